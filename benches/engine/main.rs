@@ -1,0 +1,3 @@
+//! The engine beside Ascent and datafrog.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The behavioural stages of pattern detection.

@@ -1,0 +1,1 @@
+//! Class files, archives and JDK images.

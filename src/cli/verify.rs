@@ -1,0 +1,11 @@
+//! `rolecall verify`.
+
+use super::{Console, Outcome};
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &Console) -> Result<Outcome> {
+    Err(Diagnostic::error("unbuilt", "`verify` is not built yet"))
+}

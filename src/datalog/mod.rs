@@ -1,0 +1,1 @@
+//! The Datalog engine. It knows no Java.

@@ -1,0 +1,155 @@
+//! Errors and warnings that name their place and their cause.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// A text in one of our languages, under the name that messages call it by.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into() })
+    }
+
+    /// The line, counted from 1, that holds the byte at `offset`.
+    pub fn line_of(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// An error or a warning. `code` is a stable kebab-case word, such as `unknown-relation`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    is_error: bool,
+    code: &'static str,
+    message: String,
+    labels: Vec<Label>,
+    help: Vec<String>,
+    others: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Label {
+    source: Arc<Source>,
+    span: Span,
+    text: String,
+}
+
+impl Diagnostic {
+    pub fn error(code: &'static str, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Details { is_error: true, code, message, labels: vec![], help: vec![], others: vec![] }))
+    }
+
+    pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
+        let mut warning = Self::error(code, message);
+        warning.0.is_error = false;
+        warning
+    }
+
+    /// A failure to `action` (such as "read") a file or folder.
+    pub fn io(action: &str, path: &Path, cause: impl fmt::Display) -> Self {
+        Self::error("io", format!("cannot {action} {}: {cause}", path.display()))
+    }
+
+    /// Points at a place. The first place is the main one; `label` may be empty.
+    pub fn at(mut self, source: &Arc<Source>, span: Span, label: impl Into<String>) -> Self {
+        self.0.labels.push(Label { source: source.clone(), span, text: label.into() });
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.0.help.push(text.into());
+        self
+    }
+
+    /// Adds "did you mean" with the candidates nearest to `typed`, if any is near.
+    pub fn suggest<'a>(self, typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        let near = nearest(typed, candidates);
+        if near.is_empty() { self } else { self.help(format!("did you mean `{}`?", near.join("`, `"))) }
+    }
+
+    /// Several errors as one, to be shown in order. `Ok` if there is none.
+    pub fn all(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut errors = errors.into_iter();
+        let Some(mut first) = errors.next() else { return Ok(()) };
+        first.0.others.extend(errors);
+        Err(first)
+    }
+
+    pub fn code(&self) -> &'static str {
+        self.0.code
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn render(&self, colour: bool) -> String {
+        let Details { is_error, code, message, labels, help, others } = &*self.0;
+        let level = if *is_error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(message).id(*code));
+        for (index, Label { source, span, text }) in labels.iter().enumerate() {
+            let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let start = source.text.floor_char_boundary(span.start as usize);
+            let end = source.text.ceil_char_boundary(span.end as usize).max(start);
+            let annotation = kind.span(start..end).label((!text.is_empty()).then_some(text));
+            group = group.element(Snippet::source(&source.text).path(&source.name).annotation(annotation));
+        }
+        group = group.elements(help.iter().map(|text| Level::HELP.message(text)));
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let rest = others.iter().map(|other| other.render(colour));
+        std::iter::once(renderer.render(&[group])).chain(rest).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+/// Up to three candidates that `typed` may be a misspelling of, the nearest first.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let typed = typed.to_lowercase();
+    let allowed = typed.len().div_ceil(3).min(4);
+    let mut near: Vec<(usize, &str)> = candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .collect();
+    near.sort_unstable();
+    near.dedup();
+    near.into_iter().take(3).map(|(_, candidate)| candidate).collect()
+}

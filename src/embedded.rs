@@ -1,0 +1,9 @@
+//! The files under `rules/` and `jvm/`, which the binary carries.
+
+/// Paths from the project's root, with `/`, and their texts; sorted by path.
+static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// The files below `folder`, such as `rules/patterns/`, by their whole paths.
+pub fn under(folder: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILES.iter().copied().filter(move |(path, _)| path.starts_with(folder))
+}

@@ -1,0 +1,73 @@
+//! Reading the texts that people save, and writing files whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::diagnostic::{Diagnostic, Result, Source};
+
+const SOURCE_LIMIT_MIB: u64 = 64;
+
+/// Decodes by the byte order mark, else as UTF-16 or UTF-8 where the bytes are that, else as Windows-1252.
+pub fn decode(bytes: Vec<u8>) -> String {
+    let by_zeros = match bytes[..] {
+        [1..=127, 0, _, 0, ..] => Some(UTF_16LE),
+        [0, 1..=127, 0, _, ..] => Some(UTF_16BE),
+        _ => None,
+    };
+    match Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(by_zeros) {
+        Some(encoding) => encoding.decode(&bytes).0.into_owned(),
+        None => String::from_utf8(bytes).unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned()),
+    }
+}
+
+/// Reads a rule file, chart, specification or configuration. Every line ends in LF afterwards.
+pub fn read_source(path: &Path) -> Result<Arc<Source>> {
+    let limit = SOURCE_LIMIT_MIB << 20;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| Diagnostic::io("read", path, error))?;
+    if bytes.len() as u64 > limit {
+        return Err(Diagnostic::io("read", path, format!("it is over the limit of {SOURCE_LIMIT_MIB} MiB")));
+    }
+    Ok(Source::new(path.display().to_string(), decode(bytes).replace("\r\n", "\n").replace('\r', "\n")))
+}
+
+/// Creates the folder if need be, and replaces `path` only once `write` has succeeded.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let attempt = || -> io::Result<()> {
+        // A link keeps pointing at its file.
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = fs::metadata(&path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            // A pipe or a device must be written to, not replaced.
+            return write(&mut File::options().write(true).open(&path)?);
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new().prefix(".rolecall-").make_in(folder, |at| File::create_new(at))?;
+        let mut buffered = BufWriter::with_capacity(1 << 16, draft.as_file_mut());
+        write(&mut buffered)?;
+        buffered.flush()?;
+        drop(buffered);
+        if let Some(metadata) = existing {
+            draft.as_file().set_permissions(metadata.permissions())?;
+        }
+        draft.persist(&path)?;
+        Ok(())
+    };
+    attempt().map_err(|error| Diagnostic::io("write", path, error))
+}
+
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    write_atomically(path, |out| out.write_all(text.as_bytes()))
+}
+
+/// Where caches live: `ROLECALL_CACHE`, else the user's cache folder.
+pub fn cache_folder() -> Option<PathBuf> {
+    std::env::var_os("ROLECALL_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("rolecall")))
+}

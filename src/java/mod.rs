@@ -1,0 +1,1 @@
+//! From Java sources and class files to facts.

@@ -1,0 +1,1 @@
+//! Finding a JDK, rewriting bytecode, and running programs.

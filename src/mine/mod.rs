@@ -1,0 +1,1 @@
+//! Usage protocols mined from traces.

@@ -1,0 +1,1 @@
+//! Pattern instances and their roles.

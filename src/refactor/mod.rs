@@ -1,0 +1,1 @@
+//! Whether a refactoring keeps behaviour.

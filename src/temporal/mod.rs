@@ -1,0 +1,1 @@
+//! Temporal specifications over traces.

@@ -1,0 +1,1 @@
+//! Recorded runs: their events, their stored forms and their facts.

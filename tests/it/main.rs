@@ -1,0 +1,46 @@
+//! Tests that use the binary as a user would.
+
+#[macro_use]
+mod support;
+
+mod behavior;
+mod charts;
+mod check;
+mod commands;
+mod confirm;
+mod discover;
+mod engine;
+mod explain;
+mod java_inputs;
+mod java_source;
+mod manual;
+mod mine;
+mod patterns;
+mod recorder;
+mod refactor;
+mod repl;
+mod temporal;
+
+fn main() -> std::process::ExitCode {
+    let suites = [
+        behavior::trials(),
+        charts::trials(),
+        check::trials(),
+        commands::trials(),
+        confirm::trials(),
+        discover::trials(),
+        engine::trials(),
+        explain::trials(),
+        java_inputs::trials(),
+        java_source::trials(),
+        manual::trials(),
+        mine::trials(),
+        patterns::trials(),
+        recorder::trials(),
+        refactor::trials(),
+        repl::trials(),
+        temporal::trials(),
+    ];
+    let trials = suites.into_iter().flatten().collect();
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
+}

@@ -65,7 +65,7 @@ impl<'s> Lexer<'s> {
     }
 
     /// The token, if it is no comment, and the length of what `rest` starts with.
-    fn scan(&self, rest: &'s str) -> Result<(Option<Token<'s>>, usize), String> {
+    fn token_at(&self, rest: &'s str) -> Result<(Option<Token<'s>>, usize), String> {
         if let Some(special) = (self.language.special)(rest) {
             return special.map(|(token, length)| (Some(token), length));
         }
@@ -92,7 +92,9 @@ impl<'s> Lexer<'s> {
             Some(length) if length >= word => Ok((Some(Token::Fixed(&rest[..length])), length)),
             _ if word > 0 => Ok((Some(Token::Word(&rest[..word])), word)),
             _ => Err(match rest.chars().next().unwrap_or_default() {
-                quote @ ('“' | '”' | '‘' | '’' | '\'') => format!("unexpected `{quote}`: texts stand between plain `\"`"),
+                quote @ ('“' | '”' | '‘' | '’' | '\'') => {
+                    format!("unexpected `{quote}`: texts stand between plain `\"`")
+                }
                 other => format!("unexpected character {other:?}"),
             }),
         }
@@ -119,7 +121,7 @@ impl<'s> Iterator for Lexer<'s> {
             let rest = self.text[self.offset..].trim_start();
             let start = self.text.len() - rest.len();
             let first = rest.chars().next()?;
-            match self.scan(rest).and_then(|scanned| self.track_nesting(scanned.0).map(|()| scanned)) {
+            match self.token_at(rest).and_then(|scanned| self.track_nesting(scanned.0).map(|()| scanned)) {
                 Ok((token, length)) => {
                     self.offset = start + length;
                     if let Some(token) = token {

@@ -1,0 +1,169 @@
+//! One design decision found in the code: who plays which role, and how sure that is.
+
+use std::fmt;
+
+use crate::symbol::Symbol;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instance {
+    /// In kebab case, such as `factory-method`.
+    pub pattern: String,
+    /// The pattern and the anchors' full names, joined by `:`.
+    pub id: String,
+    /// Every role that the pattern declares, in that order. An optional one may have no player.
+    pub roles: Vec<Role>,
+    pub variants: Vec<String>,
+    /// The confidence before any of the `reasons`.
+    pub base: Confidence,
+    pub reasons: Vec<Reason>,
+    pub evidence: Stage,
+    pub dynamic: Dynamic,
+}
+
+impl Instance {
+    pub fn confidence(&self) -> Confidence {
+        let points = self.reasons.iter().map(|reason| reason.weight).sum::<i32>();
+        Confidence::from_hundredths(self.base.hundredths() + points)
+    }
+
+    /// Whether it is shown only with `--all`.
+    pub fn is_weak(&self) -> bool {
+        self.confidence() < Confidence::SHOWN
+    }
+
+    pub fn anchors(&self) -> impl Iterator<Item = &Player> {
+        self.roles.iter().filter(|role| role.is_anchor).flat_map(|role| &role.players)
+    }
+
+    /// Sorted by name; none if the pattern has no such role.
+    pub fn players(&self, role: &str) -> &[Player] {
+        self.roles.iter().find(|known| known.name == role).map_or(&[], |role| &role.players)
+    }
+
+    /// Each role with each of its players.
+    pub fn cast(&self) -> impl Iterator<Item = (&Role, &Player)> {
+        self.roles.iter().flat_map(|role| role.players.iter().map(move |player| (role, player)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Role {
+    /// In snake case, such as `concrete_creator`.
+    pub name: String,
+    /// An anchor has one player, and the anchors together identify the instance.
+    pub is_anchor: bool,
+    pub players: Vec<Player>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Player {
+    pub element: Symbol,
+    /// None for what a library declares.
+    pub place: Option<Place>,
+}
+
+impl Player {
+    pub fn kind(&self) -> PlayerKind {
+        match self.element.as_str().split_once('#') {
+            None => PlayerKind::Class,
+            Some((_, member)) if member.contains('(') => PlayerKind::Method,
+            Some(_) => PlayerKind::Field,
+        }
+    }
+
+    /// The player itself if it is a class, else the class that declares it.
+    pub fn class(&self) -> &'static str {
+        let name = self.element.as_str();
+        name.split_once('#').map_or(name, |(class, _)| class)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlayerKind {
+    Class,
+    Method,
+    Field,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub file: Symbol,
+    /// 0 where a class file does not say.
+    pub line: u32,
+}
+
+/// A piece of named evidence that holds for an instance.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub name: String,
+    /// In hundredths; negative if it speaks against the instance.
+    pub weight: i32,
+    pub sentence: String,
+}
+
+/// From 0 to 1, kept in hundredths so that sums are exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Confidence(u8);
+
+impl Confidence {
+    /// The least that is shown by default, and the base of a pattern that states none.
+    pub const SHOWN: Self = Self(50);
+
+    pub fn from_hundredths(hundredths: i32) -> Self {
+        Self(hundredths.clamp(0, 100) as u8)
+    }
+
+    pub fn hundredths(self) -> i32 {
+        self.0.into()
+    }
+
+    pub fn as_f64(self) -> f64 {
+        f64::from(self.0) / 100.0
+    }
+}
+
+impl fmt::Display for Confidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2}", self.as_f64())
+    }
+}
+
+/// The strongest stage that an instance has passed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    #[default]
+    Structure,
+    Model,
+    Trace,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Structure => "structure",
+            Self::Model => "model",
+            Self::Trace => "trace",
+        }
+    }
+}
+
+/// What running the code said of an instance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dynamic {
+    Confirmed,
+    Refuted,
+    NotExercised,
+    #[default]
+    NotRun,
+}
+
+impl Dynamic {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Refuted => "refuted",
+            Self::NotExercised => "not-exercised",
+            Self::NotRun => "not-run",
+        }
+    }
+}

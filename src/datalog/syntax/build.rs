@@ -1,0 +1,197 @@
+//! What the grammar's actions build.
+
+use std::sync::Arc;
+
+use crate::datalog::ast::*;
+use crate::diagnostic::{Source, Span};
+use crate::lexer::{LexError, Token};
+
+pub enum Item {
+    Use(Vec<Name>),
+    Private(Vec<Name>),
+    Type(Name, TypeDefinition),
+    Declare(Vec<Name>, Vec<Attribute>, Vec<Name>),
+    Transfer(Direction, Vec<Name>, Vec<(Name, String)>),
+    Pragma(String, Option<String>),
+    Closure(Closure),
+    Pattern(Name, Vec<Role>),
+    Confidence(Weight),
+    Violation(Violation),
+    Goal(Vec<Literal>, Span),
+    Clause(Clause),
+}
+
+impl Module {
+    pub(in crate::datalog) fn empty(source: &Arc<Source>) -> Self {
+        Self {
+            source: source.clone(),
+            header: String::new(),
+            uses: Vec::new(),
+            types: Vec::new(),
+            declarations: Vec::new(),
+            clauses: Vec::new(),
+            goals: Vec::new(),
+            transfers: Vec::new(),
+            pragmas: Vec::new(),
+            private: Vec::new(),
+            closures: Vec::new(),
+            patterns: Vec::new(),
+            confidence: None,
+            violations: Vec::new(),
+        }
+    }
+
+    pub(super) fn add(&mut self, doc: Doc, item: Item) {
+        match item {
+            Item::Use(names) => self.uses.extend(names),
+            Item::Private(names) => self.private.extend(names),
+            Item::Type(name, definition) => self.types.push(TypeDeclaration { doc, name, definition }),
+            Item::Declare(names, columns, qualifiers) => self.declarations.extend(names.into_iter().map(|name| {
+                Declaration { doc: doc.clone(), name, columns: columns.clone(), qualifiers: qualifiers.clone() }
+            })),
+            Item::Transfer(direction, names, parameters) => {
+                self.transfers.extend(names.into_iter().map(|relation| Transfer {
+                    direction,
+                    relation,
+                    parameters: parameters.clone(),
+                }))
+            }
+            Item::Pragma(key, value) => self.pragmas.push((key, value)),
+            Item::Closure(closure) => self.closures.push(closure),
+            Item::Pattern(name, roles) => self.patterns.push(Pattern { doc, name, roles }),
+            Item::Confidence(weight) => self.confidence = Some(weight),
+            Item::Violation(violation) => self.violations.push(Violation { doc, ..violation }),
+            Item::Goal(body, span) => self.goals.push(Goal { doc, body, span }),
+            Item::Clause(clause) => self.clauses.push(Clause { doc, ..clause }),
+        }
+    }
+}
+
+fn refuse<T>(span: Span, message: String) -> Result<T, LexError> {
+    Err(LexError { span, message })
+}
+
+pub fn subset_of(primitive: &str, name: Name) -> Item {
+    let base = Name { text: primitive.into(), span: name.span };
+    Item::Type(name, TypeDefinition::Subset(base))
+}
+
+pub fn keyword(expected: &str, word: &Name) -> Result<(), LexError> {
+    if word.text == expected { Ok(()) } else { refuse(word.span, format!("expected `{expected}`")) }
+}
+
+/// Takes off a final `?`, which the lexer counts among a word's characters.
+fn without_mark(mut name: Name) -> (Name, bool) {
+    let is_marked = name.text.ends_with('?');
+    name.text.truncate(name.text.len() - usize::from(is_marked));
+    name.span.end -= u32::from(is_marked);
+    (name, is_marked)
+}
+
+pub fn role(first: Name, second: Option<Name>, is_set: bool, is_optional: bool) -> Result<Role, LexError> {
+    let is_anchor = second.is_some();
+    if is_anchor {
+        keyword("anchor", &first)?;
+    }
+    let (name, is_marked) = without_mark(second.unwrap_or(first));
+    Ok(Role { name, is_anchor, is_set, is_optional: is_optional || is_marked })
+}
+
+pub fn violation(name: Name, columns: Vec<Name>, over: Option<(Name, Name, bool)>) -> Result<Item, LexError> {
+    let mut violation = Violation { doc: Doc::default(), name, columns, over: None, may_be_empty: false };
+    if let Some((word, relation, may_be_empty)) = over {
+        keyword("over", &word)?;
+        let (relation, is_marked) = without_mark(relation);
+        violation.over = Some(relation);
+        violation.may_be_empty = may_be_empty || is_marked;
+    }
+    Ok(Item::Violation(violation))
+}
+
+pub fn weight(sign: f64, digits: &str, span: Span) -> Result<Weight, LexError> {
+    match digits.parse::<f64>() {
+        Ok(value) => Ok(Weight { value: sign * value, span }),
+        Err(_) => refuse(span, format!("`{digits}` is not a decimal number")),
+    }
+}
+
+pub fn clause(heads: Vec<Atom>, body: Option<Vec<Literal>>, plans: Option<Vec<PlanHint>>, span: Span) -> Clause {
+    let (body, plans) = (body.unwrap_or_default(), plans.unwrap_or_default());
+    Clause { doc: Doc::default(), variant: None, evidence: None, heads, body, plans, span }
+}
+
+pub fn conjunction(mut choices: Vec<Vec<Literal>>, span: Span) -> Vec<Literal> {
+    if choices.len() == 1 { choices.remove(0) } else { vec![Literal { kind: LiteralKind::Any(choices), span }] }
+}
+
+pub fn atom(relation: Name, is_closure: bool, arguments: Vec<Term>, end: usize) -> Atom {
+    Atom { span: Span::new(relation.span.start as usize, end), relation, is_closure, arguments }
+}
+
+pub fn binary(operator: Token<'_>, left: Term, right: Term) -> Term {
+    let span = Span { start: left.span.start, end: right.span.end };
+    Term { kind: TermKind::Call(operator.to_string(), vec![left, right]), span }
+}
+
+pub fn unary(start: usize, operator: Token<'_>, operand: Term) -> Term {
+    let span = Span::new(start, operand.span.end as usize);
+    let kind = match (operator, &operand.kind) {
+        (Token::Fixed("-"), TermKind::Integer(value)) => TermKind::Integer(-value),
+        (Token::Fixed("-"), TermKind::Float(value)) => TermKind::Float(-value),
+        _ => TermKind::Call(operator.to_string(), vec![operand]),
+    };
+    Term { kind, span }
+}
+
+/// Decimal, `0x` or `0b` digits, or an IPv4 address.
+pub fn parse_integer(text: &str) -> Option<i64> {
+    if let Ok(address) = text.parse::<std::net::Ipv4Addr>() {
+        return Some(address.to_bits().into());
+    }
+    let (digits, radix) = match text.split_at_checked(2) {
+        Some(("0x", digits)) => (digits, 16),
+        Some(("0b", digits)) => (digits, 2),
+        _ => (text, 10),
+    };
+    i64::from_str_radix(digits, radix).ok()
+}
+
+pub fn integer(digits: &Name) -> Result<i64, LexError> {
+    let message = || format!("`{}` is not a number of 32 bits", digits.text);
+    let value = parse_integer(digits.text.strip_suffix('u').unwrap_or(&digits.text));
+    value.filter(|&value| u32::try_from(value).is_ok()).map_or_else(|| refuse(digits.span, message()), Ok)
+}
+
+pub fn whole_number(digits: &Name) -> Result<TermKind, LexError> {
+    let value = integer(digits)?;
+    Ok(if digits.text.ends_with('u') { TermKind::Unsigned(value as u32) } else { TermKind::Integer(value) })
+}
+
+pub fn float(digits: &Name) -> Result<TermKind, LexError> {
+    match digits.text.parse::<f32>() {
+        Ok(value) if value.is_finite() => Ok(TermKind::Float(value)),
+        _ => refuse(digits.span, format!("`{}` is too large for a float", digits.text)),
+    }
+}
+
+pub fn aggregator(word: &str) -> Option<Aggregator> {
+    Some(match word {
+        "count" => Aggregator::Count,
+        "sum" => Aggregator::Sum,
+        "min" => Aggregator::Min,
+        "max" => Aggregator::Max,
+        "mean" => Aggregator::Mean,
+        _ => return None,
+    })
+}
+
+pub fn aggregate(name: &Name, target: Option<Term>, body: Vec<Literal>) -> Result<TermKind, LexError> {
+    match (aggregator(&name.text), target) {
+        (Some(Aggregator::Count), None) => Ok(TermKind::Aggregate(Aggregator::Count, None, body)),
+        (Some(Aggregator::Count), Some(target)) => {
+            refuse(target.span, "`count` takes no value: write `count : { ... }`".into())
+        }
+        (Some(aggregator), Some(target)) => Ok(TermKind::Aggregate(aggregator, Some(Box::new(target)), body)),
+        _ => refuse(name.span, format!("`{0}` needs a value: write `{0} x : {{ ... }}`", name.text)),
+    }
+}

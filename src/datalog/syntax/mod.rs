@@ -1,0 +1,144 @@
+//! From text to [`Module`].
+
+pub(super) mod build;
+mod tokens;
+
+use std::sync::Arc;
+
+use lalrpop_util::ParseError;
+
+use self::build::Item;
+use self::tokens::{Spanned, Tokens};
+use super::ast::{Doc, Goal, Module};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::lexer::{Token, syntax_error};
+
+lalrpop_util::lalrpop_mod!(grammar, "/datalog.rs");
+
+/// The error's code is `unfinished` where more input could mend it.
+pub fn parse(source: &Arc<Source>) -> Result<Module> {
+    let Tokens { code, docs } = tokens::scan(source)?;
+    let text_of = |line: &str| line[3..].strip_prefix(' ').unwrap_or(&line[3..]).trim_end().to_owned();
+    let (header, docs): (Vec<_>, Vec<_>) = docs.into_iter().partition(|(_, line)| line.starts_with("//!"));
+    let mut module = Module::empty(source);
+    module.header = header.iter().map(|(_, line)| text_of(line)).collect::<Vec<_>>().join("\n");
+    for (start, item) in items(source, &code)? {
+        // A clause's lines may also stand between its `.variant` and its head.
+        let end = if let Item::Clause(clause) = &item { clause.span.start as usize } else { start };
+        let previous = code[..code.partition_point(|token| token.0 < start)].last().map_or(0, |token| token.2);
+        let lines = &docs[docs.partition_point(|doc| doc.0 < previous)..docs.partition_point(|doc| doc.0 < end)];
+        module.add(Doc(lines.iter().map(|(_, line)| text_of(line)).collect()), item);
+    }
+    Ok(module)
+}
+
+/// Reads one goal, with or without its `?-` and its final dot.
+pub fn parse_goal(source: &Arc<Source>) -> Result<Goal> {
+    let mut code = tokens::scan(source)?.code;
+    if !matches!(code.first(), Some((_, Token::Fixed("?-"), _))) {
+        code.insert(0, (0, Token::Fixed("?-"), 0));
+    }
+    let &(_, last, end) = code.last().expect("there is a `?-`");
+    let lacks_dot = last != Token::Fixed(".");
+    if lacks_dot {
+        code.push((end, Token::Fixed("."), end));
+    }
+    let parsed = grammar::ItemsParser::new().parse(code.iter().copied().map(Ok)).map_err(|error| match error {
+        ParseError::UnrecognizedToken { token: (start, ..), expected } if lacks_dot && start == end => {
+            ParseError::UnrecognizedEof { location: end, expected }
+        }
+        other => other,
+    });
+    let mut items = parsed.map_err(|error| syntax_error(source, error))?.into_iter();
+    match (items.next(), items.next()) {
+        (Some((_, Item::Goal(body, span))), None) => Ok(Goal { doc: Doc::default(), body, span }),
+        (_, second) => {
+            let start = second.map_or(0, |(start, _)| start);
+            let error = Diagnostic::error("syntax", "a goal ends at its dot").at(source, Span::new(start, end), "");
+            Err(error.help("join conditions with `,`"))
+        }
+    }
+}
+
+/// Whether the text has a directive or a `:-`, which no goal has.
+pub fn has_rules(source: &Arc<Source>) -> bool {
+    let marks_rules = |token: &Spanned<'_>| match token.1 {
+        Token::Fixed(sign) => sign == ":-" || (sign.starts_with('.') && (sign.len() > 1 || token.0 == 0)),
+        _ => false,
+    };
+    tokens::scan(source).is_ok_and(|tokens| tokens.code.iter().any(marks_rules) || tokens.code.is_empty())
+}
+
+fn items(source: &Arc<Source>, code: &[Spanned<'_>]) -> Result<Vec<(usize, Item)>> {
+    grammar::ItemsParser::new().parse(code.iter().copied().map(Ok)).map_err(|error| {
+        let ParseError::UnrecognizedToken { token: (start, token, _), expected } = &error else {
+            return syntax_error(source, error);
+        };
+        let rest = &source.text[*start..];
+        let word = &rest[..rest.find(|next: char| next != '.' && !next.is_alphanumeric()).unwrap_or(rest.len())];
+        if *token == Token::Fixed(".") && word.len() > 1 {
+            let error = Diagnostic::error("syntax", format!("unknown directive `{word}`"));
+            return error.at(source, Span::new(*start, start + word.len()), "").suggest(word, tokens::directives());
+        }
+        let could_end = expected.iter().any(|terminal| terminal == "\".\"");
+        let hint = match token {
+            Token::Special("function", name) => format!("`{name}` is a built-in function, so no relation has its name"),
+            Token::Special("relation", _) if could_end => "is a `,` or a final `.` missing before this?".into(),
+            Token::Fixed(":-") if could_end => "does the clause before this one lack its final `.`?".into(),
+            Token::Fixed("=") if source.text[..*start].ends_with('=') => "equality is written `=`".into(),
+            _ => return syntax_error(source, error),
+        };
+        syntax_error(source, error).help(hint)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::datalog::ast::{LiteralKind, TermKind};
+
+    fn module(text: &str) -> Module {
+        parse(&Source::new("test.dl", text)).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    #[test]
+    fn reads_a_pattern_with_its_directives_and_docs() {
+        let module = module(
+            "//! Intent\n.use java.fields\n.pattern p(anchor a, b*, c*?, d?)\n.confidence 0.5\n\
+             /// {a} holds\n/// More.\n.variant by-field\np(a, b) :- Inherit+(a, b).\n\
+             .evidence -0.2\n/// weak\nq(a) :- p(a, _).\n.violation v(file, line) over p?\n.closure A through B\n",
+        );
+        assert_eq!((module.header.as_str(), module.uses[0].text.as_str()), ("Intent", "java.fields"));
+        let roles =
+            module.patterns[0].roles.iter().map(|r| (r.name.text.as_str(), r.is_anchor, r.is_set, r.is_optional));
+        let expected =
+            [("a", true, false, false), ("b", false, true, false), ("c", false, true, true), ("d", false, false, true)];
+        assert_eq!(roles.collect::<Vec<_>>(), expected);
+        let [first, second] = &module.clauses[..] else { panic!("two clauses") };
+        assert_eq!((first.doc.sentence(), first.doc.details().as_str()), (Some("{a} holds"), "More."));
+        assert_eq!(first.variant.as_ref().unwrap().text, "by-field");
+        assert!(matches!(&first.body[0].kind, LiteralKind::Atom(atom) if atom.is_closure));
+        assert_eq!((second.doc.sentence(), second.evidence.unwrap().value), (Some("weak"), -0.2));
+        assert!(module.violations[0].may_be_empty);
+        assert_eq!(module.violations[0].over.as_ref().unwrap().text, "p");
+    }
+
+    #[test]
+    fn the_names_of_aggregates_can_be_variables_and_columns() {
+        let module =
+            module(".decl r(count: number, max: number)\nr(count, max) :- count = count : s(_), max = max(1, x+(2)).");
+        let LiteralKind::Compare(_, left, right) = &module.clauses[0].body[0].kind else { panic!("a comparison") };
+        assert!(matches!((&left.kind, &right.kind), (TermKind::Variable(_), TermKind::Aggregate(..))));
+    }
+
+    #[test]
+    fn input_that_stops_early_is_unfinished() {
+        for text in ["a(x) :- b(x)", "a(x) :-", ".decl a(x:"] {
+            assert_eq!(parse(&Source::new("", text)).unwrap_err().code(), "unfinished", "{text}");
+        }
+        assert_eq!(parse_goal(&Source::new("", "a(x),")).unwrap_err().code(), "unfinished");
+        for text in ["a(x), b(x)", "?- a(x), b(x).", "a(x), b(x)."] {
+            assert_eq!(parse_goal(&Source::new("", text)).unwrap().body.len(), 2, "{text}");
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Tokens, with each word told apart by its neighbours, so that `count` or `contains` can be a user's name.
+
+use std::sync::Arc;
+
+use super::build::aggregator;
+use crate::datalog::functions::is_function;
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::lexer::{Language, Lexer, Token, syntax_error};
+
+pub type Spanned<'s> = (usize, Token<'s>, usize);
+
+/// Terms are walked by recursion, so their operators pile up no higher than this.
+const OPERATOR_LIMIT: usize = 400;
+
+const DIRECTIVES: &[&str] = &[
+    ".decl",
+    ".type",
+    ".input",
+    ".output",
+    ".printsize",
+    ".pragma",
+    ".plan",
+    ".use",
+    ".private",
+    ".closure",
+    ".pattern",
+    ".confidence",
+    ".variant",
+    ".evidence",
+    ".violation",
+    ".number_type",
+    ".symbol_type",
+];
+const OPERATORS: &[&str] = &[
+    "+", "-", "*", "/", "%", "^", "lor", "lxor", "land", "lnot", "bor", "bxor", "band", "bnot", "bshl", "bshr", "bshru",
+];
+const COMPARISONS: &[&str] = &["=", "!=", "<", "<=", ">", ">="];
+
+static LANGUAGE: Language = Language {
+    fixed: &[
+        "(", ")", "{", "}", "[", "]", ",", ";", ".", ":", ":-", "?-", "<:", "|", "!", "=", "!=", "<", "<=", ">", ">=",
+        "+", "-", "*", "/", "%", "^", "?", "$", "@", "#",
+    ],
+    word_characters: "?",
+    special,
+};
+
+fn special(rest: &str) -> Option<Result<(Token<'_>, usize), String>> {
+    let is_word = |character: char| character.is_alphanumeric() || "_?".contains(character);
+    let starts_word = |text: &str| text.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    let word_end = |from: usize| rest[from..].find(|next| !is_word(next)).map_or(rest.len(), |length| from + length);
+    if rest.starts_with("//!") || (rest.starts_with("///") && !rest.starts_with("////")) {
+        let line = &rest[..rest.find('\n').unwrap_or(rest.len())];
+        return Some(Ok((Token::Special("doc", line), line.len())));
+    }
+    if starts_word(rest) {
+        let mut end = word_end(0);
+        while rest[end..].strip_prefix('.').is_some_and(starts_word) {
+            end = word_end(end + 1);
+        }
+        let word = &rest[..end];
+        let is_fixed = OPERATORS.contains(&word) || word == "true" || word == "false";
+        return Some(Ok((if is_fixed { Token::Fixed(word) } else { Token::Word(word) }, end)));
+    }
+    if rest.starts_with('.') {
+        let word = &rest[..word_end(1)];
+        return DIRECTIVES.contains(&word).then_some(Ok((Token::Fixed(word), word.len())));
+    }
+    let dotted = rest.bytes().take(16).take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count();
+    let address = rest[..dotted].trim_end_matches('.');
+    address.parse::<std::net::Ipv4Addr>().is_ok().then_some(Ok((Token::Integer(address), address.len())))
+}
+
+pub struct Tokens<'s> {
+    pub code: Vec<Spanned<'s>>,
+    /// Each `///` and `//!` line, after its offset.
+    pub docs: Vec<(usize, &'s str)>,
+}
+
+pub fn scan(source: &Arc<Source>) -> Result<Tokens<'_>> {
+    let (mut code, mut docs) = (Vec::new(), Vec::new());
+    for token in Lexer::new(&LANGUAGE, &source.text) {
+        match token.map_err(|error| syntax_error(source, error.into()))? {
+            (start, Token::Special(_, line), _) => docs.push((start, line)),
+            token => code.push(token),
+        }
+    }
+    let mut heights = vec![0];
+    let mut in_declaration = false;
+    for at in 0..code.len() {
+        let (start, token, end) = code[at];
+        let refuse = |code, message: String| Diagnostic::error(code, message).at(source, Span::new(start, end), "");
+        if let Some(feature) = unsupported(source, &code, at) {
+            return Err(refuse("unsupported", format!("Soufflé's {feature} are not supported")));
+        }
+        match token {
+            Token::Word(word) if !in_declaration || heights.len() == 1 => code[at].1 = tell_apart(word, &code, at),
+            Token::Fixed("(" | "{") => heights.push(0),
+            Token::Fixed(")" | "}") if heights.len() > 1 => {
+                heights.pop();
+                in_declaration = false;
+            }
+            Token::Fixed("," | ";" | ".") => heights.last_mut().into_iter().for_each(|height| *height = 0),
+            Token::Fixed(sign) if sign == "!" || sign == ":" || OPERATORS.contains(&sign) => {
+                heights.last_mut().into_iter().for_each(|height| *height += 1);
+                if heights.iter().sum::<usize>() > OPERATOR_LIMIT {
+                    return Err(refuse(
+                        "too-large",
+                        format!("operators nest deeper than the limit of {OPERATOR_LIMIT}"),
+                    ));
+                }
+            }
+            Token::Fixed(directive) if directive.starts_with('.') => {
+                in_declaration = directive == ".decl";
+                heights.fill(0);
+            }
+            _ => {}
+        }
+    }
+    Ok(Tokens { code, docs })
+}
+
+fn fixed<'s>(code: &[Spanned<'s>], at: usize) -> &'s str {
+    match code.get(at) {
+        Some(&(_, Token::Fixed(sign), _)) => sign,
+        _ => "",
+    }
+}
+
+/// The signs from `from` on that stand outside further brackets, up to the bracket that closes around them.
+fn signs_on_level<'s>(code: &[Spanned<'s>], from: usize) -> impl Iterator<Item = &'s str> {
+    let signs = (from..code.len()).map(|at| fixed(code, at)).scan(0, |depth, sign| {
+        *depth += i32::from(sign == "(" || sign == "{") - i32::from(sign == ")" || sign == "}");
+        (*depth >= 0).then_some(if *depth == 0 && sign != ")" && sign != "}" { sign } else { "" })
+    });
+    signs.take(50 * OPERATOR_LIMIT).filter(|sign| !sign.is_empty())
+}
+
+fn tell_apart<'s>(word: &'s str, code: &[Spanned<'s>], at: usize) -> Token<'s> {
+    let (before, after) = (fixed(code, at.wrapping_sub(1)), fixed(code, at + 1));
+    let next_sign = |from| signs_on_level(code, from).find(|sign| !OPERATORS.contains(sign));
+    let starts_value = matches!(after, "" | ":" | "(" | "-" | "bnot" | "lnot");
+    let kind = if aggregator(word).is_some() && starts_value && next_sign(at + 1) == Some(":") {
+        "aggregate"
+    } else if after == "(" {
+        let is_operand = OPERATORS.contains(&before) || COMPARISONS.contains(&before);
+        if is_operand || is_function(word) { "function" } else { "relation" }
+    } else if after == "+" && fixed(code, at + 2) == "(" && next_sign(at + 3) == Some(",") {
+        "closure"
+    } else {
+        return Token::Word(word);
+    };
+    Token::Special(kind, word)
+}
+
+fn unsupported(source: &Source, code: &[Spanned<'_>], at: usize) -> Option<&'static str> {
+    let (start, token, _) = code[at];
+    let next_word = match code.get(at + 1) {
+        Some(&(next, Token::Word(word), _)) if next == start + 1 && fixed(code, at + 2) != "(" => word,
+        _ => "",
+    };
+    let is_in_type = || {
+        let signs = (0..at).rev().map(|before| fixed(code, before));
+        signs.into_iter().find(|sign| !matches!(*sign, "" | "=" | "|")) == Some(".type")
+    };
+    Some(match token {
+        Token::Fixed("[") => "records",
+        Token::Fixed("{") if is_in_type() => "algebraic data types",
+        Token::Fixed("$") if matches!(code.get(at + 1), Some((_, Token::Word(_), _))) => "algebraic data types",
+        Token::Fixed("$") => "counters",
+        Token::Fixed("@") => "user-defined functors and annotations",
+        Token::Fixed("#") => "preprocessor directives",
+        Token::Fixed(".") => match next_word {
+            "comp" | "init" | "override" => "components",
+            "include" | "once" => "`.include` directives",
+            "limitsize" => "`.limitsize` directives",
+            "lattice" => "lattices",
+            _ if source.text[start..].starts_with(".functor ") => "user-defined functors",
+            _ => return None,
+        },
+        Token::Word("choice") if source.text[start..].starts_with("choice-domain") => "choice domains",
+        Token::Word("eqrel") if fixed(code, at + 1) != "(" && fixed(code, at.wrapping_sub(1)) == ")" => {
+            "equivalence relations (`eqrel`)"
+        }
+        Token::Fixed("<=") if fixed(code, at.wrapping_sub(1)) == ")" => {
+            signs_on_level(code, at + 1).next().filter(|&sign| sign == ":-").map(|_| "subsumption rules")?
+        }
+        _ => return None,
+    })
+}
+
+/// The directives that a misspelt one may have meant.
+pub fn directives() -> impl Iterator<Item = &'static str> {
+    DIRECTIVES.iter().copied()
+}

@@ -1,6 +1,6 @@
 //! Typed rows of the schema's relations, and the container that extractors fill.
 
-use crate::relation::Value;
+use crate::relation::{Column, Kind, Value};
 use crate::symbol::Symbol;
 
 /// A site, value or block. Each [`Facts`] numbers its own from 0; appending renumbers them.
@@ -60,6 +60,15 @@ pub trait Row: Sized {
 pub struct Layout {
     pub name: &'static str,
     pub cells: &'static [CellType],
+    fields: &'static [&'static str],
+}
+
+impl Layout {
+    pub fn columns(&self) -> Vec<Column> {
+        let kind = |cell| if cell == CellType::Symbol { Kind::Symbol } else { Kind::Number };
+        let column = |(field, &cell): (&&str, _)| Column::new(field.trim_end_matches('_'), kind(cell));
+        self.fields.iter().zip(self.cells).map(column).collect()
+    }
 }
 
 macro_rules! relations {
@@ -87,7 +96,9 @@ macro_rules! relations {
         }
 
         /// The relations that are extracted from Java, in the schema's order.
-        pub const RELATIONS: &[Layout] = &[$(Layout { name: stringify!($name), cells: &[$(<$type>::TYPE),*] }),*];
+        pub const RELATIONS: &[Layout] = &[$(
+            Layout { name: stringify!($name), cells: &[$(<$type>::TYPE),*], fields: &[$(stringify!($column)),*] }
+        ),*];
     };
 }
 

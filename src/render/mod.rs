@@ -11,5 +11,19 @@ pub mod patterns;
 pub mod profile;
 pub mod refactor;
 pub mod sequence;
+pub mod table;
 pub mod temporal;
+mod text;
 pub mod trace;
+
+pub use text::{Style, count, escape_xml, printable};
+
+pub use crate::facts::names::short_name;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}

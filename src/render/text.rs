@@ -1,0 +1,73 @@
+//! Colour, short names, counts and escapes, which every renderer needs.
+
+use std::borrow::Cow;
+
+/// Whether text for a terminal may carry colour.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub colour: bool,
+}
+
+impl Style {
+    pub const PLAIN: Self = Self { colour: false };
+
+    fn paint(self, code: u8, text: &str) -> String {
+        if self.colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+    }
+
+    pub fn bold(self, text: &str) -> String {
+        self.paint(1, text)
+    }
+
+    pub fn dim(self, text: &str) -> String {
+        self.paint(2, text)
+    }
+
+    pub fn bad(self, text: &str) -> String {
+        self.paint(31, text)
+    }
+
+    pub fn good(self, text: &str) -> String {
+        self.paint(32, text)
+    }
+
+    pub fn doubtful(self, text: &str) -> String {
+        self.paint(33, text)
+    }
+}
+
+/// `1 class`, `2 classes`, `3 dependencies`.
+pub fn count(number: usize, noun: &str) -> String {
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        _ if number == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{number} {stem}ies"),
+        None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => format!("{number} {noun}es"),
+        None => format!("{number} {noun}s"),
+    }
+}
+
+/// Spells out control characters, which would otherwise drive the terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    text.chars().map(|c| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() }).collect()
+}
+
+/// Makes `text` safe between tags and in quoted attributes of XML, SVG and HTML.
+pub fn escape_xml(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            '\'' => escaped.push_str("&#39;"),
+            // XML 1.0 cannot hold these, even as references.
+            '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}' => escaped.push('\u{fffd}'),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}

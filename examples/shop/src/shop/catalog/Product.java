@@ -1,0 +1,8 @@
+package shop.catalog;
+
+public record Product(String name, long price, int grams) implements Item {
+    @Override
+    public void accept(ItemVisitor visitor) {
+        visitor.visitProduct(this);
+    }
+}

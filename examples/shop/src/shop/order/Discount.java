@@ -1,0 +1,6 @@
+package shop.order;
+
+/** How much is taken off a subtotal. */
+public interface Discount {
+    long off(long subtotal);
+}

@@ -1,0 +1,5 @@
+package shop.order;
+
+public interface OrderListener {
+    void orderPlaced(Order order);
+}

@@ -1,0 +1,5 @@
+package shop.shipping;
+
+public interface Shipment {
+    String label();
+}

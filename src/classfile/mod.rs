@@ -1,1 +1,18 @@
-//! Class files, archives and JDK images.
+//! Class files, and the folders, archives and JDKs that hold them.
+//!
+//! A class is decoded only when someone asks for it, and damaged bytes give an error, never a panic.
+
+mod annotation;
+mod archive;
+mod classpath;
+mod jdk;
+mod model;
+mod parse;
+mod pool;
+mod signature;
+
+pub use archive::Archive;
+pub use classpath::{ClassPath, Library, read_file};
+pub use jdk::{Jdk, JdkClasses};
+pub use model::*;
+pub use pool::Malformed;

@@ -1,0 +1,177 @@
+//! Jars, wars and zips: their classes, their sources and the jars inside them.
+
+use std::collections::hash_map::Entry;
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use zip::{CompressionMethod, ZipArchive};
+
+/// The most that one class or source file may hold, in MiB.
+pub const FILE_LIMIT_MIB: u64 = 64;
+/// The most that the compressed jars inside one archive may expand to together, in MiB.
+const NESTED_LIMIT_MIB: u64 = 1024;
+/// The most that the classes and sources of one archive may expand to together, in MiB.
+const TOTAL_LIMIT_MIB: u64 = 2048;
+/// Jars are looked for inside this many archives: an ear, a war, a jar.
+const NESTING_LIMIT: usize = 3;
+const CLASS_ROOTS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
+
+/// A part of a mapped file or of an expanded entry.
+#[derive(Clone)]
+struct Bytes(Arc<dyn AsRef<[u8]> + Send + Sync>, Range<usize>);
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        &(*self.0).as_ref()[self.1.clone()]
+    }
+}
+
+/// Errors are sentences about "it", for a message that names the archive.
+pub struct Archive {
+    /// Its path; `outer.jar!/lib/inner.jar` inside another.
+    pub name: String,
+    bytes: Bytes,
+    zip: ZipArchive<Cursor<Bytes>>,
+    /// By binary name: the entry, and the Java release that it is for.
+    classes: FxHashMap<Box<str>, (u32, u32)>,
+}
+
+impl Archive {
+    /// Of the versions in a multi-release jar, the newest that is not above `release` counts.
+    pub fn open(path: &Path, release: u32) -> Result<Self, String> {
+        let file = File::open(path).map_err(|error| error.to_string())?;
+        // SAFETY: the bytes are only read, and every offset into them is checked. Like the JVM, we
+        // count on a jar not being cut short while it is open.
+        let map = unsafe { memmap2::Mmap::map(&file) }.map_err(|error| error.to_string())?;
+        let whole = 0..map.len();
+        Self::new(path.display().to_string(), Bytes(Arc::new(map), whole), release)
+    }
+
+    fn new(name: String, bytes: Bytes, release: u32) -> Result<Self, String> {
+        let zip = ZipArchive::new(Cursor::new(bytes.clone()))
+            .map_err(|error| format!("it is not a readable archive ({error})"))?;
+        let mut archive = Self { name, bytes, zip, classes: FxHashMap::default() };
+        let manifest = archive.zip.index_for_name("META-INF/MANIFEST.MF").and_then(|entry| archive.read(entry).ok());
+        let is_multi_release = String::from_utf8_lossy(&manifest.unwrap_or_default())
+            .lines()
+            .any(|line| line.trim_end().eq_ignore_ascii_case("Multi-Release: true"));
+        let mut classes = FxHashMap::<Box<str>, (u32, u32)>::default();
+        for (entry, path) in archive.entries() {
+            let Some((class, version)) = class_at(&path) else { continue };
+            if version == 0 || is_multi_release && version <= release {
+                match classes.entry(class.replace('/', ".").into()) {
+                    Entry::Occupied(known) if known.get().1 >= version => {}
+                    slot => drop(slot.insert_entry((entry as u32, version))),
+                }
+            }
+        }
+        archive.classes = classes;
+        Ok(archive)
+    }
+
+    /// The numbers and paths of all entries.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, std::borrow::Cow<'_, str>)> {
+        self.zip.file_names().enumerate().filter_map(|(entry, name)| Some((entry, name.ok()?)))
+    }
+
+    /// Binary names and entry numbers, in no order; `module-info` is among them.
+    pub fn classes(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.classes.iter().map(|(name, &(entry, _))| (&**name, entry as usize))
+    }
+
+    pub fn entry_of(&self, class: &str) -> Option<usize> {
+        self.classes.get(class).map(|&(entry, _)| entry as usize)
+    }
+
+    pub fn read(&self, entry: usize) -> Result<Vec<u8>, String> {
+        self.expand(entry, FILE_LIMIT_MIB << 20)?
+            .ok_or_else(|| format!("it expands to more than the limit of {FILE_LIMIT_MIB} MiB"))
+    }
+
+    /// Refuses to have all of `entries` read if they are too large together.
+    pub fn check_total(&self, entries: impl Iterator<Item = usize>) -> Result<(), String> {
+        let mut zip = self.zip.clone();
+        let sizes = entries.filter_map(|entry| Some(zip.by_index_raw(entry).ok()?.size()));
+        if sizes.filter(|&size| size <= FILE_LIMIT_MIB << 20).sum::<u64>() > TOTAL_LIMIT_MIB << 20 {
+            return Err(format!("it expands to more than the limit of {TOTAL_LIMIT_MIB} MiB"));
+        }
+        Ok(())
+    }
+
+    /// None if the entry is over `limit` bytes.
+    fn expand(&self, entry: usize, limit: u64) -> Result<Option<Vec<u8>>, String> {
+        let mut zip = self.zip.clone();
+        let file = zip.by_index(entry).map_err(|error| error.to_string())?;
+        let size = file.size();
+        if size > limit {
+            return Ok(None);
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        file.take(size + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        if bytes.len() as u64 > size {
+            return Err("it is larger than its archive says".to_owned());
+        }
+        Ok(Some(bytes))
+    }
+
+    /// The jars inside it at any depth (Spring Boot's, a war's), and the names of those that could
+    /// not be opened with the cause.
+    pub fn nested(&self, release: u32) -> Vec<Result<Self, (String, String)>> {
+        let mut found = Vec::new();
+        self.collect_nested(release, 1, &mut (NESTED_LIMIT_MIB << 20), &mut found);
+        found
+    }
+
+    fn collect_nested(
+        &self,
+        release: u32,
+        depth: usize,
+        room: &mut u64,
+        found: &mut Vec<Result<Self, (String, String)>>,
+    ) {
+        for (entry, path) in self.entries().filter(|(_, path)| path.ends_with(".jar") || path.ends_with(".war")) {
+            let name = format!("{}!/{path}", self.name);
+            let bytes = if depth < NESTING_LIMIT {
+                self.nested_bytes(entry, room)
+            } else {
+                Err(format!("archives are nested deeper than the limit of {NESTING_LIMIT}"))
+            };
+            match bytes.and_then(|bytes| Self::new(name.clone(), bytes, release)) {
+                Ok(inner) => {
+                    inner.collect_nested(release, depth + 1, room, found);
+                    found.push(Ok(inner));
+                }
+                Err(cause) => found.push(Err((name, cause))),
+            }
+        }
+    }
+
+    fn nested_bytes(&self, entry: usize, room: &mut u64) -> Result<Bytes, String> {
+        let too_large = || format!("the jars inside one archive hold more than the limit of {NESTED_LIMIT_MIB} MiB");
+        let mut zip = self.zip.clone();
+        let file = zip.by_index_raw(entry).map_err(|error| error.to_string())?;
+        let limit = *room;
+        *room = room.checked_sub(file.size()).ok_or_else(too_large)?;
+        if let Some(start) = file.data_start().filter(|_| file.compression() == CompressionMethod::Stored) {
+            let start = self.bytes.1.start.saturating_add(start as usize);
+            let end = start.checked_add(file.size() as usize).filter(|&end| end <= self.bytes.1.end);
+            return Ok(Bytes(self.bytes.0.clone(), start..end.ok_or("it is cut short")?));
+        }
+        let bytes = self.expand(entry, limit)?.ok_or_else(too_large)?;
+        let whole = 0..bytes.len();
+        Ok(Bytes(Arc::new(bytes), whole))
+    }
+}
+
+/// The class that an entry holds, with slashes, and the release that it is for (0 for any).
+fn class_at(path: &str) -> Option<(&str, u32)> {
+    let path = path.strip_suffix(".class")?;
+    let path = CLASS_ROOTS.iter().find_map(|root| path.strip_prefix(root)).unwrap_or(path);
+    let Some(versioned) = path.strip_prefix("META-INF/") else { return Some((path, 0)) };
+    let (version, class) = versioned.strip_prefix("versions/")?.split_once('/')?;
+    Some((class, version.parse().ok()?))
+}

@@ -1,0 +1,148 @@
+//! Finding a JDK and reading its classes: `lib/modules`, or `rt.jar` up to Java 8.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use jimage_rs::JImage;
+use rustc_hash::FxHashMap;
+
+use super::archive::Archive;
+use super::model::package_of;
+use crate::diagnostic::{Diagnostic, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Jdk {
+    pub home: PathBuf,
+    /// Such as 8, 17 or 25.
+    pub release: u32,
+    /// Such as `17.0.15`.
+    pub version: String,
+}
+
+impl Jdk {
+    /// `chosen` (`--jdk`), else `JAVA_HOME`, else `java` on `PATH`. Only a wrong `chosen` is an error.
+    pub fn find(chosen: Option<&Path>) -> Result<Option<Self>> {
+        if let Some(home) = chosen {
+            let error = || {
+                Diagnostic::error(
+                    "not-a-jdk",
+                    format!("{} is not a JDK: it has no lib/modules and no rt.jar", home.display()),
+                )
+                .help("give --jdk the folder that holds `bin` and `lib`")
+            };
+            return Self::at(home).map(Some).ok_or_else(error);
+        }
+        let named = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).and_then(|home| Self::at(home.as_ref()));
+        Ok(named.or_else(|| {
+            env::split_paths(&env::var_os("PATH")?).find_map(|folder| {
+                let java = fs::canonicalize(folder.join(executable("java"))).ok()?;
+                Self::at(java.parent()?.parent()?)
+            })
+        }))
+    }
+
+    fn at(folder: &Path) -> Option<Self> {
+        // Java 8 keeps `java` in a JRE inside the JDK, and macOS keeps the home inside a bundle.
+        let around_jre = folder.parent().filter(|_| folder.ends_with("jre")).map(Path::to_owned);
+        let homes = around_jre.into_iter().chain([folder.to_owned(), folder.join("Contents").join("Home")]);
+        let (home, classes) = homes.into_iter().find_map(|home| class_store(&home).map(|store| (home, store)))?;
+        let described = fs::read_to_string(home.join("release")).unwrap_or_default();
+        let version =
+            described.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")).map(|text| text.trim_matches('"'));
+        let version = version.unwrap_or(if classes.ends_with("rt.jar") { "1.8" } else { "9" }).to_owned();
+        let release = version.trim_start_matches("1.").split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        Some(Self { home, release, version })
+    }
+
+    /// The path of `java`, `javac` or the like, which a JRE may lack.
+    pub fn tool(&self, name: &str) -> PathBuf {
+        self.home.join("bin").join(executable(name))
+    }
+
+    /// The file that holds its classes.
+    pub fn class_store(&self) -> PathBuf {
+        class_store(&self.home).unwrap_or_else(|| self.home.join("lib").join("modules"))
+    }
+
+    pub fn classes(&self) -> Result<JdkClasses> {
+        let path = self.class_store();
+        let unreadable = |cause: String| Diagnostic::io("read the JDK's classes in", &path, cause);
+        if path.ends_with("rt.jar") {
+            let others =
+                ["jce.jar", "jsse.jar"].map(|name| Archive::open(&path.with_file_name(name), self.release).ok());
+            let runtime = Archive::open(&path, self.release).map_err(unreadable)?;
+            let jars: Vec<Archive> = [runtime].into_iter().chain(others.into_iter().flatten()).collect();
+            let packages =
+                jars.iter().flat_map(Archive::classes).map(|(class, _)| (package_of(class).into(), "".into()));
+            return Ok(JdkClasses { modules: packages.collect(), store: Store::Jars(jars) });
+        }
+        let image = JImage::open(&path).map_err(|error| unreadable(error.to_string()))?;
+        let mut folders = FxHashMap::default();
+        for resource in image.resource_names_iter() {
+            let resource = resource.map_err(|error| unreadable(error.to_string()))?;
+            if resource.extension == "class" && !resource.parent.is_empty() {
+                folders.entry(resource.parent).or_insert(resource.module);
+            }
+        }
+        let modules =
+            folders.into_iter().map(|(folder, module)| (folder.replace('/', ".").into(), module.into())).collect();
+        Ok(JdkClasses { modules, store: Store::Image(image) })
+    }
+}
+
+fn executable(name: &str) -> String {
+    format!("{name}{}", env::consts::EXE_SUFFIX)
+}
+
+fn class_store(home: &Path) -> Option<PathBuf> {
+    let places = [
+        home.join("lib").join("modules"),
+        home.join("jre").join("lib").join("rt.jar"),
+        home.join("lib").join("rt.jar"),
+    ];
+    places.into_iter().find(|path| path.is_file())
+}
+
+pub struct JdkClasses {
+    /// The module of each package; empty before Java 9.
+    modules: FxHashMap<Box<str>, Box<str>>,
+    store: Store,
+}
+
+enum Store {
+    Image(JImage),
+    Jars(Vec<Archive>),
+}
+
+impl JdkClasses {
+    /// The class file of a binary name.
+    pub fn bytes(&self, class: &str) -> Option<Cow<'_, [u8]>> {
+        let module = self.module_of(package_of(class))?;
+        match &self.store {
+            Store::Image(image) => image.find_resource(&format!("/{module}/{}.class", class.replace('.', "/"))).ok()?,
+            Store::Jars(jars) => jars.iter().find_map(|jar| jar.read(jar.entry_of(class)?).ok()).map(Cow::Owned),
+        }
+    }
+
+    /// The `module-info.class` of a module.
+    pub fn module_bytes(&self, module: &str) -> Option<Cow<'_, [u8]>> {
+        let Store::Image(image) = &self.store else { return None };
+        image.find_resource(&format!("/{module}/module-info.class")).ok()?
+    }
+
+    pub fn module_of(&self, package: &str) -> Option<&str> {
+        self.modules.get(package).map(|module| &**module)
+    }
+
+    /// The binary names of all its classes, in no order.
+    pub fn names(&self) -> Vec<String> {
+        match &self.store {
+            Store::Image(image) => (image.resource_names_iter().flatten())
+                .filter(|resource| resource.extension == "class" && !resource.parent.is_empty())
+                .map(|resource| format!("{}.{}", resource.parent.replace('/', "."), resource.base))
+                .collect(),
+            Store::Jars(jars) => jars.iter().flat_map(Archive::classes).map(|(class, _)| class.to_owned()).collect(),
+        }
+    }
+}

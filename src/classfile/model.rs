@@ -1,0 +1,163 @@
+//! A class as its source declared it: what the compiler added (bridges, accessors, lambda bodies,
+//! hidden fields and parameters) is left out. Class names are binary names with dots.
+
+use crate::symbol::Symbol;
+
+/// The access flags of the JVM specification.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Access(pub u16);
+
+impl Access {
+    pub const PUBLIC: u16 = 0x1;
+    pub const PRIVATE: u16 = 0x2;
+    pub const PROTECTED: u16 = 0x4;
+    pub const STATIC: u16 = 0x8;
+    pub const FINAL: u16 = 0x10;
+    pub const SYNCHRONIZED: u16 = 0x20;
+    pub const VOLATILE: u16 = 0x40;
+    pub const BRIDGE: u16 = 0x40;
+    pub const TRANSIENT: u16 = 0x80;
+    pub const VARARGS: u16 = 0x80;
+    pub const NATIVE: u16 = 0x100;
+    pub const INTERFACE: u16 = 0x200;
+    pub const ABSTRACT: u16 = 0x400;
+    pub const SYNTHETIC: u16 = 0x1000;
+    pub const ANNOTATION: u16 = 0x2000;
+    pub const ENUM: u16 = 0x4000;
+
+    /// Whether any of `flags` is set.
+    pub fn has(self, flags: u16) -> bool {
+        self.0 & flags != 0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    /// By its keyword; `void` too.
+    Primitive(Symbol),
+    Class(ClassType),
+    Array(Box<Type>),
+    Variable(Symbol),
+    /// `?`
+    Wildcard,
+    Extends(Box<Type>),
+    Super(Box<Type>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClassType {
+    pub name: Symbol,
+    pub arguments: Vec<Type>,
+    /// `Outer<A>` of `Outer<A>.Inner<B>`.
+    pub outer: Option<Box<ClassType>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeParameter {
+    pub name: Symbol,
+    /// The first gives the erasure.
+    pub bounds: Vec<Type>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub class: Symbol,
+    /// Elements and their values as `AnnotationValue` has them: an array gives a pair for each item,
+    /// and a nested annotation stands as its class.
+    pub values: Vec<(Symbol, Symbol)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NestingKind {
+    Member,
+    Local,
+    Anonymous,
+}
+
+#[derive(Clone, Debug)]
+pub struct Nesting {
+    pub kind: NestingKind,
+    pub outer: Symbol,
+    /// None for an anonymous class.
+    pub simple_name: Option<Symbol>,
+    /// The name and JVM descriptor of the method of `outer` that holds a local or anonymous class
+    /// (see [`ClassFile::method`]); none in an initialiser.
+    pub method: Option<(Symbol, Symbol)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Symbol,
+    pub access: Access,
+    pub declared: Type,
+    /// Such as `java.lang.String[]`.
+    pub erased: Symbol,
+    /// The value of a compile-time constant, as text.
+    pub constant: Option<Symbol>,
+    pub annotations: Vec<Annotation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    /// `<init>` and `<clinit>` included.
+    pub name: Symbol,
+    pub access: Access,
+    /// As the JVM has it, with hidden parameters.
+    pub descriptor: Symbol,
+    pub type_parameters: Vec<TypeParameter>,
+    pub parameters: Vec<Type>,
+    /// One for each of `parameters`, such as `int[]`.
+    pub erased_parameters: Vec<Symbol>,
+    /// How many hidden parameters (an outer instance, an enum's name and ordinal) stand before them.
+    pub hidden_before: u8,
+    pub result: Type,
+    pub erased_result: Symbol,
+    pub throws: Vec<Type>,
+    pub annotations: Vec<Annotation>,
+    /// Those of all its parameters.
+    pub parameter_annotations: Vec<Annotation>,
+    /// The first line of its code, or 0.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClassFile {
+    pub name: Symbol,
+    /// For a nested class, the flags that its source gave it. `SYNTHETIC` marks a compiler's helper.
+    pub access: Access,
+    pub type_parameters: Vec<TypeParameter>,
+    /// None only for `java.lang.Object`.
+    pub superclass: Option<ClassType>,
+    pub interfaces: Vec<ClassType>,
+    pub nesting: Option<Nesting>,
+    /// Simple and binary names of the member classes that it declares.
+    pub member_classes: Vec<(Symbol, Symbol)>,
+    pub fields: Vec<Field>,
+    pub methods: Vec<Method>,
+    pub annotations: Vec<Annotation>,
+    /// The names of a record's components, which are among `fields` too.
+    pub record_components: Option<Vec<Symbol>>,
+    pub is_sealed: bool,
+    /// The `file` of its facts: its package's folders and its source file's name, `a/b/Outer.java`.
+    pub file: Symbol,
+}
+
+impl ClassFile {
+    pub fn method(&self, name: Symbol, descriptor: Symbol) -> Option<&Method> {
+        self.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
+    }
+}
+
+/// What a `module-info.class` says.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub name: Symbol,
+    /// The packages that it exports to everyone.
+    pub exports: Vec<Symbol>,
+    pub requires_transitively: Vec<Symbol>,
+}
+
+/// `a.b` of `a.b.C$D`; empty in the unnamed package.
+pub fn package_of(class: &str) -> &str {
+    class.rsplit_once('.').map_or("", |(package, _)| package)
+}

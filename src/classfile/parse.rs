@@ -1,0 +1,247 @@
+//! From the bytes of a class file to its declarations.
+
+use super::annotation;
+use super::model::{Access, ClassFile, Field, Method, Module, Nesting, NestingKind, Type, package_of};
+use super::pool::{Attributes, CodeAttribute, Parsed, Pool, malformed};
+use super::signature::{self, name_of, plain_class};
+use crate::symbol::{Symbol, sym};
+
+const MANDATED: u16 = 0x8000;
+const REQUIRES_TRANSITIVE: u16 = 0x20;
+
+impl ClassFile {
+    /// Any version is read: attributes that we do not know are passed over.
+    pub fn parse(bytes: &[u8]) -> Parsed<Self> {
+        let raw = noak::reader::Class::new(bytes)?;
+        let pool = Pool::new(raw.pool(), bytes)?;
+        let attributes = pool.attributes(raw.attributes())?;
+        let name = pool.class(raw.this_class().as_u16())?;
+        let interfaces = raw.interfaces().into_iter().map(|index| Ok(plain_class(pool.class(index?.as_u16())?)));
+        let mut class = Self {
+            name,
+            // 0x20 on a class is ACC_SUPER, not `synchronized`.
+            access: access(raw.access_flags().bits() & !Access::SYNCHRONIZED, &attributes),
+            type_parameters: Vec::new(),
+            superclass: raw.super_class().map(|index| pool.class(index.as_u16())).transpose()?.map(plain_class),
+            interfaces: interfaces.collect::<Parsed<_>>()?,
+            nesting: None,
+            member_classes: Vec::new(),
+            fields: Vec::new(),
+            methods: Vec::new(),
+            annotations: annotation::on_declaration(&pool, &attributes)?,
+            record_components: record_components(&pool, &attributes)?,
+            is_sealed: attributes.get("PermittedSubclasses").is_some(),
+            file: source_file(name, &pool, &attributes)?,
+        };
+        if let Some((parameters, mut supertypes)) = generic(&pool, &attributes, signature::class)
+            && supertypes.len() == class.interfaces.len() + 1
+        {
+            class.superclass = Some(supertypes.remove(0));
+            (class.type_parameters, class.interfaces) = (parameters, supertypes);
+        }
+        class.read_nesting(&pool, &attributes)?;
+
+        let mut captures = Captures::default();
+        for field in raw.fields() {
+            let field = field?;
+            let attributes = pool.attributes(field.attributes())?;
+            let (name, access) =
+                (pool.symbol(field.name().as_u16())?, access(field.access_flags().bits(), &attributes));
+            if access.has(Access::SYNTHETIC) {
+                captures.outer |= name.as_str().starts_with("this$");
+                captures.locals += usize::from(name.as_str().starts_with("val$"));
+            } else {
+                class.fields.push(read_field(
+                    &pool,
+                    &attributes,
+                    name,
+                    access,
+                    &pool.text(field.descriptor().as_u16())?,
+                )?);
+            }
+        }
+        for method in raw.methods() {
+            let method = method?;
+            let attributes = pool.attributes(method.attributes())?;
+            let access = access(method.access_flags().bits(), &attributes);
+            if !access.has(Access::SYNTHETIC | Access::BRIDGE) {
+                let (name, descriptor) =
+                    (pool.symbol(method.name().as_u16())?, pool.symbol(method.descriptor().as_u16())?);
+                let method = class.read_method(&pool, &attributes, (name, descriptor), access, captures)?;
+                class.methods.push(method);
+            }
+        }
+        Ok(class)
+    }
+
+    fn read_nesting(&mut self, pool: &Pool, attributes: &Attributes) -> Parsed<()> {
+        let Some(mut table) = attributes.get("InnerClasses") else { return Ok(()) };
+        for [inner, outer, name, flags] in table.list(|row| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?]))? {
+            let inner = pool.class(inner)?;
+            let outer = (outer != 0).then(|| pool.class(outer)).transpose()?;
+            let simple_name = (name != 0).then(|| pool.symbol(name)).transpose()?.filter(|name| *name != sym!(""));
+            if inner != self.name {
+                self.member_classes.extend(simple_name.filter(|_| outer == Some(self.name)).map(|name| (name, inner)));
+                continue;
+            }
+            self.access = Access(flags | self.access.0 & Access::SYNTHETIC);
+            let kind = match (simple_name, outer) {
+                (None, _) => NestingKind::Anonymous,
+                (_, None) => NestingKind::Local,
+                _ => NestingKind::Member,
+            };
+            let (outer, method) = match attributes.get("EnclosingMethod") {
+                Some(mut enclosing) => {
+                    let (class, method) = (pool.class(enclosing.u16()?)?, enclosing.u16()?);
+                    (Some(class), (method != 0).then(|| pool.name_and_type(method)).transpose()?)
+                }
+                // Before Java 5 only the name tells where a local class stands.
+                None => {
+                    (outer.or_else(|| inner.as_str().rsplit_once('$').map(|(outer, _)| Symbol::intern(outer))), None)
+                }
+            };
+            self.nesting =
+                outer.filter(|outer| *outer != inner).map(|outer| Nesting { kind, outer, simple_name, method });
+        }
+        Ok(())
+    }
+
+    fn read_method<'a>(
+        &self,
+        pool: &Pool<'_, 'a>,
+        attributes: &Attributes<'a>,
+        (name, descriptor): (Symbol, Symbol),
+        access: Access,
+        captures: Captures,
+    ) -> Parsed<Method> {
+        let mut plain = signature::method(descriptor.as_str())?;
+        let generic = generic(pool, attributes, signature::method);
+        let mut hidden_before = 0;
+        if name == sym!("<init>") {
+            let count = plain.parameters.len();
+            let after = captures.locals.min(count);
+            hidden_before = self.hidden_before(&plain.parameters, attributes, captures).min(count - after);
+            // The generic signature of a local class's constructor has only the written parameters.
+            if let Some(generic) = generic.as_ref().filter(|generic| generic.parameters.len() + after + 1 == count) {
+                hidden_before = count - after - generic.parameters.len();
+            }
+            plain.parameters.truncate(count - after);
+            plain.parameters.drain(..hidden_before);
+        }
+        let (erased_parameters, erased_result) =
+            (plain.parameters.iter().map(name_of).collect(), name_of(&plain.result));
+        let mut declared =
+            generic.filter(|generic| generic.parameters.len() == plain.parameters.len()).unwrap_or(plain);
+        if let Some(mut exceptions) = attributes.get("Exceptions").filter(|_| declared.throws.is_empty()) {
+            declared.throws = exceptions.list(|row| Ok(Type::Class(plain_class(pool.class(row.u16()?)?))))?;
+        }
+        let code = attributes.get("Code").map(|cursor| CodeAttribute::read(pool, cursor)).transpose()?;
+        Ok(Method {
+            name,
+            access,
+            descriptor,
+            type_parameters: declared.type_parameters,
+            parameters: declared.parameters,
+            erased_parameters,
+            hidden_before: hidden_before as u8,
+            result: declared.result,
+            erased_result,
+            throws: declared.throws,
+            annotations: annotation::on_declaration(pool, attributes)?,
+            parameter_annotations: annotation::on_parameters(pool, attributes)?,
+            line: code.and_then(|code| code.lines().next()).map_or(0, |(_, line)| line.into()),
+        })
+    }
+
+    /// How many of a constructor's first parameters the compiler added.
+    fn hidden_before(&self, parameters: &[Type], attributes: &Attributes, captures: Captures) -> usize {
+        if self.access.has(Access::ENUM) {
+            return 2;
+        }
+        let Some(nesting) = &self.nesting else { return 0 };
+        if parameters.first().is_none_or(|first| !matches!(first, Type::Class(_))) || self.record_components.is_some() {
+            return 0;
+        }
+        let takes_outer = name_of(&parameters[0]) == nesting.outer;
+        if nesting.kind == NestingKind::Member {
+            return usize::from(takes_outer && !self.access.has(Access::STATIC));
+        }
+        // Since Java 18 an outer instance that is never used has a parameter but no field.
+        let marked = attributes.get("MethodParameters").is_some_and(|mut table| {
+            table.take(3).and_then(|_| table.u16()).is_ok_and(|flags| flags & (MANDATED | Access::SYNTHETIC) != 0)
+        });
+        usize::from(captures.outer || takes_outer && marked)
+    }
+}
+
+/// The hidden fields of a nested class, each of which its constructors take a parameter for.
+#[derive(Clone, Copy, Default)]
+struct Captures {
+    outer: bool,
+    locals: usize,
+}
+
+/// Before Java 5, `synthetic` was an attribute and not a flag.
+pub(super) fn access(flags: u16, attributes: &Attributes) -> Access {
+    Access(flags | attributes.get("Synthetic").map_or(0, |_| Access::SYNTHETIC))
+}
+
+/// The JVM does not check generic signatures and obfuscators spoil them, so a bad one counts as none.
+fn generic<T>(pool: &Pool, attributes: &Attributes, read: impl Fn(&str) -> Parsed<T>) -> Option<T> {
+    read(&pool.text(attributes.get("Signature")?.u16().ok()?).ok()?).ok()
+}
+
+fn read_field(pool: &Pool, attributes: &Attributes, name: Symbol, access: Access, descriptor: &str) -> Parsed<Field> {
+    let plain = signature::field(descriptor)?;
+    let constant =
+        attributes.get("ConstantValue").map(|mut value| pool.constant(value.u16()?, descriptor.as_bytes()[0]));
+    Ok(Field {
+        name,
+        access,
+        erased: name_of(&plain),
+        declared: generic(pool, attributes, signature::field).unwrap_or(plain),
+        constant: constant.transpose()?,
+        annotations: annotation::on_declaration(pool, attributes)?,
+    })
+}
+
+fn record_components<'a>(pool: &Pool<'_, 'a>, attributes: &Attributes<'a>) -> Parsed<Option<Vec<Symbol>>> {
+    let Some(mut record) = attributes.get("Record") else { return Ok(None) };
+    let names = record.list(|component| {
+        let (name, _descriptor) = (pool.symbol(component.u16()?)?, component.u16()?);
+        pool.nested_attributes(component).map(|_| name)
+    });
+    names.map(Some)
+}
+
+fn source_file(class: Symbol, pool: &Pool, attributes: &Attributes) -> Parsed<Symbol> {
+    let Some(mut attribute) = attributes.get("SourceFile") else {
+        return Ok(Symbol::intern(&format!("{}.class", class.as_str().replace('.', "/"))));
+    };
+    let name = pool.text(attribute.u16()?)?;
+    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let folders = package_of(class.as_str()).replace('.', "/");
+    Ok(Symbol::intern(&if folders.is_empty() { name.to_owned() } else { format!("{folders}/{name}") }))
+}
+
+impl Module {
+    pub fn parse(bytes: &[u8]) -> Parsed<Self> {
+        let raw = noak::reader::Class::new(bytes)?;
+        let pool = Pool::new(raw.pool(), bytes)?;
+        let Some(mut module) = pool.attributes(raw.attributes())?.get("Module") else {
+            return malformed("it describes no module");
+        };
+        let name = pool.class(module.u16()?)?;
+        module.take(4)?;
+        let requires = module.list(|row| {
+            let (required, flags, _version) = (pool.class(row.u16()?)?, row.u16()?, row.u16()?);
+            Ok((flags & REQUIRES_TRANSITIVE != 0).then_some(required))
+        })?;
+        let exports = module.list(|row| {
+            let (package, _flags) = (pool.class(row.u16()?)?, row.u16()?);
+            Ok(row.list(|target| target.u16())?.is_empty().then_some(package))
+        })?;
+        let present = |names: Vec<Option<Symbol>>| names.into_iter().flatten().collect();
+        Ok(Self { name, exports: present(exports), requires_transitively: present(requires) })
+    }
+}

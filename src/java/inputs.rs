@@ -1,0 +1,98 @@
+//! What an extraction is given, and what it gives.
+
+use std::path::{Path, PathBuf};
+
+use crate::classfile::Jdk;
+use crate::facts::Facts;
+use crate::symbol::Symbol;
+
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    /// Source folders, `.java` and `.class` files, and archives.
+    pub paths: Vec<PathBuf>,
+    /// Jars and class folders for resolution only. An entry may be a list, as for `java -cp`, and may end in `*`.
+    pub classpath: Vec<PathBuf>,
+    pub jdk: Option<PathBuf>,
+    /// The label of the sources' encoding; found out for each file if none.
+    pub encoding: Option<String>,
+    /// Globs over a file's path from its root; if there are any, a file must match one.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    /// `SET=GLOB`: the files that match are `main`, `test` or `generated`, whatever their place says.
+    pub source_sets: Vec<String>,
+    pub use_cache: bool,
+}
+
+impl Default for Inputs {
+    fn default() -> Self {
+        Self {
+            paths: Vec::new(),
+            classpath: Vec::new(),
+            jdk: None,
+            encoding: None,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            source_sets: Vec::new(),
+            use_cache: true,
+        }
+    }
+}
+
+pub struct Extraction {
+    pub facts: Facts,
+    pub survey: Survey,
+    pub provenance: Provenance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SourceSet {
+    Main,
+    Test,
+    Generated,
+}
+
+impl SourceSet {
+    pub const ALL: [Self; 3] = [Self::Main, Self::Test, Self::Generated];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Main => "main",
+            Self::Test => "test",
+            Self::Generated => "generated",
+        }
+    }
+}
+
+/// A source file on disk that was analysed.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// What facts call it.
+    pub file: Symbol,
+    pub path: PathBuf,
+    pub module: Symbol,
+    pub source_set: SourceSet,
+}
+
+/// What the facts were made from.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// Sorted by `file`, which is different for each.
+    pub sources: Vec<SourceFile>,
+    /// The archives and class folders that were analysed.
+    pub binaries: Vec<PathBuf>,
+    /// The archives and class folders that served for resolution, given or found.
+    pub classpath: Vec<PathBuf>,
+    pub jdk: Option<Jdk>,
+}
+
+impl Provenance {
+    /// Where the `file` of a fact is on disk; none for class files and for sources inside archives.
+    pub fn path_of(&self, file: &str) -> Option<&Path> {
+        let index = self.sources.binary_search_by(|source| source.file.as_str().cmp(file)).ok()?;
+        Some(&self.sources[index].path)
+    }
+}
+
+/// What was read and what was not.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {}

@@ -72,9 +72,12 @@ impl Diagnostic {
     }
 
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
-        let mut warning = Self::error(code, message);
-        warning.0.is_error = false;
-        warning
+        Self::error(code, message).into_warning()
+    }
+
+    pub fn into_warning(mut self) -> Self {
+        self.0.is_error = false;
+        self
     }
 
     /// A failure to `action` (such as "read") a file or folder.

@@ -71,3 +71,13 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
 pub fn cache_folder() -> Option<PathBuf> {
     std::env::var_os("ROLECALL_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("rolecall")))
 }
+
+/// Fails unless the project's file at `path` holds `text`; with `ROLECALL_BLESS` set, writes it instead.
+#[cfg(test)]
+pub fn assert_generated(path: &str, text: &str) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if fs::read_to_string(&file).ok().as_deref() != Some(text) {
+        assert!(std::env::var_os("ROLECALL_BLESS").is_some(), "{path} is out of date: ROLECALL_BLESS=1 cargo test generated");
+        write_text(&file, text).unwrap();
+    }
+}

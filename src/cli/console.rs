@@ -1,6 +1,7 @@
 //! The terminal: results to stdout; warnings and progress to stderr.
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -10,12 +11,42 @@ use super::options::Global;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;
 use crate::render::{Format, Style};
+use crate::workspace::{Setup, Workspace};
 
 pub struct Console {
     pub global: Global,
     format: Format,
     bar: Mutex<Option<ProgressBar>>,
     write_failure: OnceLock<io::Error>,
+    /// The workspace of the prompt that a command was typed at.
+    session: Mutex<Option<Workspace>>,
+}
+
+/// A command's workspace. One that is the session's goes back there when the command is done with it.
+pub struct Lent<'c> {
+    workspace: Option<Workspace>,
+    home: Option<&'c Mutex<Option<Workspace>>>,
+}
+
+impl Deref for Lent<'_> {
+    type Target = Workspace;
+    fn deref(&self) -> &Workspace {
+        self.workspace.as_ref().expect("only dropping takes it")
+    }
+}
+
+impl DerefMut for Lent<'_> {
+    fn deref_mut(&mut self) -> &mut Workspace {
+        self.workspace.as_mut().expect("only dropping takes it")
+    }
+}
+
+impl Drop for Lent<'_> {
+    fn drop(&mut self) {
+        if let Some(home) = self.home {
+            *home.lock().unwrap_or_else(PoisonError::into_inner) = self.workspace.take();
+        }
+    }
 }
 
 fn has_colour(stream: &impl IsTerminal) -> bool {
@@ -28,7 +59,21 @@ fn is_screen(stream: &impl IsTerminal) -> bool {
 
 impl Console {
     pub fn new(global: Global, format: Format) -> Self {
-        Self { global, format, bar: Mutex::default(), write_failure: OnceLock::new() }
+        Self { global, format, bar: Mutex::default(), write_failure: OnceLock::new(), session: Mutex::default() }
+    }
+
+    /// Sets the workspace that commands with no paths get, and returns the one that they got before.
+    pub fn replace_session(&self, workspace: Option<Workspace>) -> Option<Workspace> {
+        std::mem::replace(&mut self.session.lock().unwrap_or_else(PoisonError::into_inner), workspace)
+    }
+
+    pub fn workspace(&self, setup: &Setup) -> Result<Lent<'_>> {
+        let Some(session) = setup.java.paths.is_empty().then(|| self.replace_session(None)).flatten() else {
+            return Ok(Lent { workspace: Some(Workspace::load(setup, self)?), home: None });
+        };
+        let mut lent = Lent { workspace: Some(session), home: Some(&self.session) };
+        lent.add_rules(&setup.rules)?;
+        Ok(lent)
     }
 
     pub fn format(&self) -> Format {

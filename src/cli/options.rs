@@ -4,6 +4,13 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::Console;
+use super::console::Lent;
+use crate::datalog::Limits;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::java;
+use crate::workspace::Setup;
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Global {
@@ -22,6 +29,69 @@ pub struct Global {
     /// Stop rules that need more memory than this: MiB, or 512M, 4G
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     pub max_memory: Option<usize>,
+}
+
+impl Global {
+    pub fn limits(&self) -> Limits {
+        Limits { timeout: self.timeout, max_memory: self.max_memory }
+    }
+}
+
+// A doc comment here would become the help of each command that has these flags.
+#[derive(Clone, Default, clap::Args)]
+pub struct Sources {
+    /// Source folders, .java, .class, .jar, .war and .zip files, and folders written by `export`
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Your own rules and patterns
+    #[arg(long, value_name = "FILE_OR_DIR", help_heading = READING)]
+    pub rules: Vec<PathBuf>,
+    /// Libraries to resolve names in, and not to report on; a list as for `java -cp`
+    #[arg(long, value_name = "PATHS", help_heading = READING)]
+    pub classpath: Vec<PathBuf>,
+    /// Read only the files that match
+    #[arg(long, value_name = "GLOB", help_heading = READING)]
+    pub include: Vec<String>,
+    /// Leave out the files that match
+    #[arg(long, value_name = "GLOB", help_heading = READING)]
+    pub exclude: Vec<String>,
+    /// Count the files that match as main, test or generated code
+    #[arg(long = "source-set", value_name = "SET=GLOB", help_heading = READING)]
+    pub source_sets: Vec<String>,
+    /// The encoding of the sources [default: found out for each file]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    pub encoding: Option<String>,
+}
+
+const READING: &str = "What is read";
+
+impl Sources {
+    pub fn setup(&self, console: &Console) -> Setup {
+        let Self { paths, rules, classpath, include, exclude, source_sets, encoding } = self.clone();
+        let (jdk, use_cache) = (console.global.jdk.clone(), !console.global.no_cache);
+        let java = java::Inputs { paths, classpath, jdk, encoding, include, exclude, source_sets, use_cache };
+        Setup { java, rules, limits: console.global.limits() }
+    }
+
+    /// The workspace of the paths; at the prompt, where there are none, the session's.
+    pub fn load<'c>(&self, console: &'c Console) -> Result<Lent<'c>> {
+        let workspace = self.load_if_any(console)?;
+        if !workspace.has_program() {
+            let error = Diagnostic::error("usage", "no PATH was given");
+            return Err(error.help("name a source folder, an archive, or a folder written by `export`"));
+        }
+        Ok(workspace)
+    }
+
+    /// As [`Self::load`], for a command that can do without Java.
+    pub fn load_if_any<'c>(&self, console: &'c Console) -> Result<Lent<'c>> {
+        let filters = [&self.include, &self.exclude, &self.source_sets];
+        let says_how = filters.iter().any(|filter| !filter.is_empty()) || self.encoding.is_some();
+        if self.paths.is_empty() && (says_how || !self.classpath.is_empty()) {
+            return Err(Diagnostic::error("usage", "the options say how to read Java, but no PATH was given"));
+        }
+        console.workspace(&self.setup(console))
+    }
 }
 
 const THREAD_LIMIT: usize = 1024;

@@ -128,6 +128,10 @@ impl Facts {
         self.tables[R::INDEX].chunks_exact(RELATIONS[R::INDEX].cells.len()).map(R::read)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.tables.iter().all(Vec::is_empty)
+    }
+
     pub fn new_node(&mut self) -> Node {
         self.node_count += 1;
         Node(self.node_count - 1)

@@ -1,0 +1,63 @@
+//! Holds the row structs and the reference to what `schema.dl` says.
+
+use std::fmt::Write;
+
+use crate::datalog::{self, ast};
+use crate::diagnostic::Source;
+use crate::files::assert_generated;
+
+const SCHEMA: &str = include_str!("../../facts/schema.dl");
+/// The sections from this one on are not extracted from Java, and have no row structs.
+const FIRST_OTHER_SECTION: &str = "// ## Traces";
+
+fn schema() -> ast::Module {
+    datalog::parse(&Source::new("facts/schema.dl", SCHEMA)).unwrap()
+}
+
+#[test]
+fn row_structs() {
+    let end = SCHEMA.find(FIRST_OTHER_SECTION).unwrap_or(SCHEMA.len());
+    let mut text =
+        String::from("// Generated from `facts/schema.dl`. To renew it: `ROLECALL_BLESS=1 cargo test generated`.\n");
+    text += "\nrelations! {\n";
+    for (index, relation) in schema().declarations.iter().filter(|it| it.name.span.range().start < end).enumerate() {
+        let field = |column: &ast::Attribute| {
+            let name = if column.name.text == "super" { "super_" } else { &column.name.text };
+            match column.type_name.text.as_str() {
+                "number" => format!("{name}: i32"),
+                "Node" => format!("{name}: Node"),
+                _ => format!("{name}: Symbol"),
+            }
+        };
+        let fields: Vec<_> = relation.columns.iter().map(field).collect();
+        writeln!(text, "    {index} {} {{ {} }}", relation.name.text, fields.join(", ")).unwrap();
+    }
+    assert_generated("src/facts/rows.rs", &(text + "}\n"));
+}
+
+#[test]
+fn reference() {
+    let schema = schema();
+    let mut text = String::from("# Fact relations\n\nGenerated from [`schema.dl`](schema.dl).\n");
+    text += "\n## Types\n\n| Type | Meaning |\n|---|---|\n";
+    for declared in &schema.types {
+        writeln!(text, "| `{}` | {} |", declared.name.text, declared.doc.0.join(" ")).unwrap();
+    }
+    let mut section = "";
+    for relation in &schema.declarations {
+        let heading = SCHEMA[..relation.name.span.range().start].lines().rev().find_map(|it| it.strip_prefix("// ## "));
+        if heading != Some(section) {
+            section = heading.unwrap();
+            write!(text, "\n## {section}\n\n| Relation | Meaning |\n|---|---|\n").unwrap();
+        }
+        let sentence = relation.doc.sentence().unwrap_or_else(|| panic!("{} has no sentence", relation.name.text));
+        let sentence = ast::fill(sentence, |hole| {
+            assert!(relation.columns.iter().any(|column| column.name.text == hole), "no column {hole} in {sentence}");
+            Some(format!("*{hole}*"))
+        });
+        let columns: Vec<_> = relation.columns.iter().map(|it| format!("{}: {}", it.name.text, it.type_name.text)).collect();
+        let meaning = format!("{sentence}. {}", relation.doc.details());
+        writeln!(text, "| **{}**({}) | {} |", relation.name.text, columns.join(", "), meaning.trim()).unwrap();
+    }
+    assert_generated("facts/reference.md", &text);
+}

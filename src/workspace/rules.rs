@@ -1,0 +1,126 @@
+//! The rule modules of a workspace: the embedded ones, and the user's files.
+
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use crate::datalog::{self, Engine, Origin};
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::{embedded, files};
+
+#[derive(Clone, Debug)]
+pub struct RuleFile {
+    pub module: String,
+    pub path: PathBuf,
+}
+
+/// The embedded rule files, by the names of their modules.
+fn library() -> impl Iterator<Item = (String, &'static str, &'static str)> {
+    embedded::under("rules/").filter_map(|(path, text)| {
+        let name = path.strip_prefix("rules/")?.strip_suffix(".dl")?;
+        let name = if name.starts_with("patterns/") { name.rsplit('/').next()? } else { name };
+        Some((name.replace('/', ".").replace('-', "_"), path, text))
+    })
+}
+
+pub(super) fn add_library(engine: &mut Engine) -> Result<()> {
+    for (name, path, text) in library() {
+        engine.add_module(&name, Source::new(path, text), Origin::Library)?;
+        if ["rules/java/", "rules/temporal/", "rules/patterns/"].iter().any(|folder| path.starts_with(folder)) {
+            engine.expose(&name);
+        }
+    }
+    Ok(())
+}
+
+impl Workspace {
+    /// Loads rule files and folders of them, or loads them anew. If one has a mistake, nothing changes.
+    pub fn add_rules(&mut self, paths: &[PathBuf]) -> Result<Vec<RuleFile>> {
+        let mut added: Vec<RuleFile> = Vec::new();
+        let mut sources = Vec::new();
+        for path in paths.iter().map(|path| rule_files_in(path)).collect::<Result<Vec<_>>>()?.concat() {
+            if !added.iter().any(|file| is_same_file(&file.path, &path)) {
+                let source = files::read_source(&path)?;
+                let has_pattern = !datalog::parse(&source)?.patterns.is_empty();
+                let module = module_name(&path, has_pattern, &[&self.rule_files[..], &added].concat());
+                sources.push((module.clone(), source));
+                added.push(RuleFile { module, path });
+            }
+        }
+        self.set_modules(sources)?;
+        self.rule_files.retain(|old| added.iter().all(|new| new.module != old.module));
+        self.rule_files.extend(added.iter().cloned());
+        let new_paths: Vec<_> = paths.iter().filter(|path| !self.setup.rules.contains(path)).cloned().collect();
+        self.setup.rules.extend(new_paths);
+        Ok(added)
+    }
+
+    /// Reads the user's files and folders again, and drops the rules of files that are gone.
+    pub fn reload_rules(&mut self) -> Result<Vec<RuleFile>> {
+        let files = self.add_rules(&self.setup.rules.clone())?;
+        for gone in self.rule_files.extract_if(.., |old| files.iter().all(|new| new.module != old.module)) {
+            self.engine.remove_module(&gone.module);
+            if let Some((name, path, text)) = library().find(|(name, ..)| *name == gone.module) {
+                self.engine.add_module(&name, Source::new(path, text), Origin::Library)?;
+            }
+        }
+        Ok(files)
+    }
+
+    /// Sets and checks modules of the user's, all or none.
+    pub fn set_modules(&mut self, sources: Vec<(String, std::sync::Arc<Source>)>) -> Result<()> {
+        let engine = &mut self.engine;
+        let earlier = |name: &str| {
+            let (_, origin) = engine.modules().find(|(known, _)| *known == name)?;
+            Some((engine.module(name).ok()?.source.clone(), origin))
+        };
+        let before: Vec<_> = sources.iter().map(|(name, _)| (name, earlier(name))).collect();
+        let result = (sources.iter().try_for_each(|(name, source)| engine.add_module(name, source.clone(), Origin::User)))
+            .and_then(|()| sources.iter().try_for_each(|(name, _)| engine.check(name)));
+        if result.is_err() {
+            for (name, earlier) in before {
+                match earlier {
+                    Some((source, origin)) => engine.add_module(name, source, origin)?,
+                    None => engine.remove_module(name),
+                }
+            }
+        }
+        result
+    }
+}
+
+fn is_same_file(left: &Path, right: &Path) -> bool {
+    left == right || left.canonicalize().is_ok_and(|left| right.canonicalize().is_ok_and(|right| left == right))
+}
+
+/// A file goes by its stem. Only a pattern may take the place of a built-in module, and no file that of another.
+fn module_name(path: &Path, has_pattern: bool, loaded: &[RuleFile]) -> String {
+    if let Some(file) = loaded.iter().find(|file| is_same_file(&file.path, path)) {
+        return file.module.clone();
+    }
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_");
+    let is_free = |name: &String| {
+        name != "prompt"
+            && loaded.iter().all(|file| file.module != *name)
+            && (has_pattern || library().all(|(built_in, ..)| built_in != *name))
+    };
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    std::iter::once(stem.clone()).chain(numbered).find(is_free).expect("numbers do not run out")
+}
+
+fn rule_files_in(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = Vec::new();
+    let mut walk = ignore::WalkBuilder::new(path);
+    for entry in walk.standard_filters(false).hidden(true).follow_links(true).sort_by_file_path(Path::cmp).build() {
+        let file = entry.map_err(|error| Diagnostic::io("read", path, error))?.into_path();
+        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl")) && !file.is_dir() {
+            found.push(file);
+        }
+    }
+    if found.is_empty() {
+        return Err(Diagnostic::error("no-rules", format!("{} holds no `.dl` file", path.display())));
+    }
+    Ok(found)
+}

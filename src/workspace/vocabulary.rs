@@ -1,0 +1,105 @@
+//! What the engine cannot know of Java: the meaning of a typed name, and the source line behind a row.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary};
+use crate::facts::names::{Names, Sort, class_of, member_name, short_name};
+use crate::facts::{Cell, Facts, RELATIONS, Row, rows};
+use crate::relation::{Kind, Value};
+use crate::symbol::Symbol;
+
+#[derive(Default)]
+pub struct JavaVocabulary {
+    pub facts: Arc<Facts>,
+    /// Names that only a trace mentions.
+    pub traced: Vec<Symbol>,
+    names: OnceLock<Names>,
+}
+
+impl JavaVocabulary {
+    pub fn new(facts: Arc<Facts>, traced: Vec<Symbol>) -> Self {
+        Self { facts, traced, names: OnceLock::new() }
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.get_or_init(|| {
+            let mut names = Names::of(&self.facts);
+            self.traced.iter().for_each(|&name| names.mention(name));
+            names
+        })
+    }
+}
+
+impl Vocabulary for JavaVocabulary {
+    fn resolve(&self, _: FactView<'_>, type_name: &str, typed: &str) -> Naming {
+        match Sort::of_type(type_name).map(|sort| self.names().resolve(typed, sort)) {
+            None => Naming::AsTyped,
+            Some(Ok(name)) => Naming::Stored(name.to_string()),
+            Some(Err(unknown)) if unknown.code() == "unknown-name" => Naming::Warning(unknown.into_warning()),
+            Some(Err(ambiguous)) => Naming::Error(ambiguous),
+        }
+    }
+
+    fn locate(&self, facts: FactView<'_>, relation: &RelationInfo, row: &[Value]) -> Option<Place> {
+        let cells = || relation.columns.iter().zip(row.iter().copied());
+        let cell = |name, kind| Some(cells().find(|(column, _)| column.name == name && column.kind == kind)?.1);
+        if let Some((file, line)) = cell("file", Kind::Symbol).zip(cell("line", Kind::Number)) {
+            return Some(place(Symbol::from_id(file), line as i32));
+        }
+        let entities = || cells().filter(|(column, _)| column.kind == Kind::Symbol).map(|(_, id)| Symbol::from_id(id));
+        let mut nodes = cells().filter(|(column, _)| column.type_name == "Node");
+        let mut members = entities().filter(|entity| entity.as_str().contains('#'));
+        (relation.module.is_none().then(|| behind_summary(facts, &relation.name, row)).flatten())
+            .or_else(|| nodes.find_map(|(_, node)| site(facts, node)))
+            .or_else(|| members.find_map(|member| declaration(facts, member)))
+            .or_else(|| entities().find_map(|entity| declaration(facts, entity)))
+    }
+
+    fn shorten(&self, type_name: &str, symbol: Symbol) -> String {
+        if Sort::of_type(type_name).is_some() { short_name(symbol.as_str()) } else { symbol.to_string() }
+    }
+}
+
+fn place(file: Symbol, line: i32) -> Place {
+    Place { file: file.to_string(), line: line.max(0) as u32 }
+}
+
+/// The rows of `R` that hold `value` in the column of this name.
+fn rows_with<R: Row>(facts: FactView<'_>, column: &str, value: Value) -> impl Iterator<Item = R> {
+    let layout = &RELATIONS[R::INDEX];
+    let column = layout.columns().iter().position(|known| known.name == column).expect("the schema has the column");
+    facts.rows_with(layout.name, column, value).into_iter().map(|row| R::read(&row))
+}
+
+fn declaration(facts: FactView<'_>, entity: Symbol) -> Option<Place> {
+    rows_with::<rows::Location>(facts, "entity", entity.id()).map(|row| place(row.file, row.line)).min()
+}
+
+fn site(facts: FactView<'_>, node: Value) -> Option<Place> {
+    (rows_with::<rows::CallSite>(facts, "site", node).map(|row| place(row.file, row.line)).min())
+        .or_else(|| rows_with::<rows::FieldRead>(facts, "site", node).map(|row| place(row.file, row.line)).min())
+        .or_else(|| rows_with::<rows::FieldWrite>(facts, "site", node).map(|row| place(row.file, row.line)).min())
+        .or_else(|| rows_with::<rows::Lambda>(facts, "value", node).map(|row| place(row.file, row.line)).min())
+}
+
+/// The first call or field that a row of the Codechart vocabulary sums up.
+fn behind_summary(facts: FactView<'_>, relation: &str, row: &[Value]) -> Option<Place> {
+    let &[subject, object] = row else { return None };
+    let call = |fits: &dyn Fn(Symbol) -> bool| {
+        let calls = rows_with::<rows::CallSite>(facts, "caller", subject);
+        calls.filter(|call| fits(call.callee)).map(|call| place(call.file, call.line)).min()
+    };
+    let field = |fields: &mut dyn Iterator<Item = Symbol>| {
+        let own = fields.filter(|field| class_of(field.as_str()) == Symbol::unpack(subject).as_str());
+        own.filter_map(|field| declaration(facts, field)).min()
+    };
+    match relation {
+        "Call" | "Forward" => call(&|callee| callee.id() == object),
+        "Create" | "Produce" => call(&|callee| {
+            member_name(callee.as_str()) == "<init>" && class_of(callee.as_str()) == Symbol::unpack(object).as_str()
+        }),
+        "Member" => field(&mut rows_with::<rows::FieldType>(facts, "class", object).map(|row| row.field)),
+        "Aggregate" => field(&mut rows_with::<rows::FieldElement>(facts, "element", object).map(|row| row.field)),
+        _ => None,
+    }
+}

@@ -77,7 +77,10 @@ pub fn cache_folder() -> Option<PathBuf> {
 pub fn assert_generated(path: &str, text: &str) {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     if fs::read_to_string(&file).ok().as_deref() != Some(text) {
-        assert!(std::env::var_os("ROLECALL_BLESS").is_some(), "{path} is out of date: ROLECALL_BLESS=1 cargo test generated");
+        assert!(
+            std::env::var_os("ROLECALL_BLESS").is_some(),
+            "{path} is out of date: ROLECALL_BLESS=1 cargo test generated"
+        );
         write_text(&file, text).unwrap();
     }
 }

@@ -55,7 +55,8 @@ fn reference() {
             assert!(relation.columns.iter().any(|column| column.name.text == hole), "no column {hole} in {sentence}");
             Some(format!("*{hole}*"))
         });
-        let columns: Vec<_> = relation.columns.iter().map(|it| format!("{}: {}", it.name.text, it.type_name.text)).collect();
+        let columns: Vec<_> =
+            relation.columns.iter().map(|it| format!("{}: {}", it.name.text, it.type_name.text)).collect();
         let meaning = format!("{sentence}. {}", relation.doc.details());
         writeln!(text, "| **{}**({}) | {} |", relation.name.text, columns.join(", "), meaning.trim()).unwrap();
     }

@@ -65,6 +65,7 @@ impl Workspace {
         };
         // A mistake in a rule should not wait for a long extraction; only its names need the facts.
         workspace.reload_rules()?;
+        workspace.engine.take_warnings();
         workspace.load_program(setup.java.clone(), progress)?;
         workspace.reload_rules()?;
         workspace.pass_on_warnings(progress);

@@ -14,18 +14,25 @@ use crate::relation::Table;
 impl Workspace {
     /// Puts the program of `inputs` in the place of the loaded one. If it cannot be read, nothing changes.
     pub fn load_program(&mut self, inputs: java::Inputs, progress: &dyn Progress) -> Result<()> {
-        let (exports, paths): (Vec<PathBuf>, _) = inputs.paths.iter().cloned().partition(|path| stored::is_export(path));
+        let (exports, paths): (Vec<PathBuf>, _) =
+            inputs.paths.iter().cloned().partition(|path| stored::is_export(path));
         let (mut facts, mut survey, mut provenance) = Default::default();
         if !paths.is_empty() {
-            java::Extraction { facts, survey, provenance } = java::extract(&java::Inputs { paths, ..inputs.clone() }, progress)?;
+            java::Extraction { facts, survey, provenance } =
+                java::extract(&java::Inputs { paths, ..inputs.clone() }, progress)?;
         } else if !exports.is_empty() && (!inputs.include.is_empty() || !inputs.exclude.is_empty()) {
-            let error = Diagnostic::error("usage", "`--include` and `--exclude` choose among Java files, not exported facts");
+            let error =
+                Diagnostic::error("usage", "`--include` and `--exclude` choose among Java files, not exported facts");
             return Err(error.help("give them to `export`"));
         }
         let mut lacks = Vec::new();
         for folder in &exports {
             let export = stored::read(folder, progress)?;
-            if Facts::is_empty(&facts) { facts = export.facts } else { facts.append(&export.facts) }
+            if Facts::is_empty(&facts) {
+                facts = export.facts
+            } else {
+                facts.append(&export.facts)
+            }
             let help = format!("{} lacks it; export the sources again", folder.display());
             lacks.extend(export.lacks.into_iter().map(|name| (name, help.clone())));
         }

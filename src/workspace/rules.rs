@@ -74,8 +74,9 @@ impl Workspace {
             Some((engine.module(name).ok()?.source.clone(), origin))
         };
         let before: Vec<_> = sources.iter().map(|(name, _)| (name, earlier(name))).collect();
-        let result = (sources.iter().try_for_each(|(name, source)| engine.add_module(name, source.clone(), Origin::User)))
-            .and_then(|()| sources.iter().try_for_each(|(name, _)| engine.check(name)));
+        let result =
+            (sources.iter().try_for_each(|(name, source)| engine.add_module(name, source.clone(), Origin::User)))
+                .and_then(|()| sources.iter().try_for_each(|(name, _)| engine.check(name)));
         if result.is_err() {
             for (name, earlier) in before {
                 match earlier {

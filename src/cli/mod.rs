@@ -9,6 +9,7 @@ mod discover;
 mod doctor;
 mod export;
 mod init;
+mod manual;
 mod mine;
 mod options;
 mod patterns;
@@ -23,10 +24,12 @@ mod trace;
 mod trace_check;
 mod verify;
 mod why;
-mod whynot;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
+use clap::error::ContextKind;
 use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use console::Console;
 
@@ -44,9 +47,17 @@ pub enum Outcome {
     PassedOn(u8),
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  rolecall patterns src    list the pattern instances
+  rolecall src             load the sources and open the prompt
+
+Exit status: 0 done, and what was checked holds; 1 it does not hold; 2 the job could not be done.";
+
 /// Says which class plays which design-pattern role in Java code, and why
 #[derive(Parser)]
-#[command(name = "rolecall", version, max_term_width = 100)]
+#[command(name = "rolecall", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(override_usage = "rolecall PATH...\n       rolecall COMMAND [OPTIONS]", subcommand_value_name = "COMMAND")]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -61,7 +72,7 @@ enum Command {
     Roles(roles::Args),
     Query(query::Args),
     Why(why::Args),
-    Whynot(whynot::Args),
+    Whynot(why::NotArgs),
     Export(export::Args),
     Doctor(doctor::Args),
     Run(run::Args),
@@ -77,6 +88,8 @@ enum Command {
     Discover(discover::Args),
     Mine(mine::Args),
     Refactor(refactor::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 /// Gives `--format` to each command that has none of its own with more values.
@@ -94,17 +107,42 @@ fn format_in(matches: &ArgMatches) -> Option<Format> {
     inner.or_else(|| matches.try_get_one("format").ok().flatten().copied())
 }
 
-fn run(command: Command, console: &Console) -> Result<Outcome> {
+fn grammar() -> clap::Command {
+    with_format(CommandLine::command())
+}
+
+fn parse<W: Into<OsString> + Clone>(words: &[W]) -> Result<(CommandLine, Option<Format>), clap::Error> {
+    let matches = grammar().try_get_matches_from(words.iter().cloned())?;
+    Ok((CommandLine::from_arg_matches(&matches)?, format_in(&matches)))
+}
+
+/// `rolecall PATH...` is `rolecall repl PATH...`. A word that is no path stays a mistyped command.
+fn parse_with_default_command(mut words: Vec<OsString>) -> Result<(CommandLine, Option<Format>), clap::Error> {
+    parse(&words).or_else(|error| {
+        let is_command = |word: &OsString| grammar().find_subcommand(word).is_some();
+        if !error.use_stderr() || words.len() < 2 || words[1..].iter().any(is_command) {
+            return Err(error);
+        }
+        let may_be_mistyped = error.get(ContextKind::SuggestedSubcommand).is_some() && !Path::new(&words[1]).exists();
+        words.insert(1, "repl".into());
+        if may_be_mistyped { Err(error) } else { parse(&words) }
+    })
+}
+
+fn start_threads(console: &Console) -> Result<()> {
     let threads = console.global.jobs.map_or(0, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
-    pool.map_err(|error| Diagnostic::error("threads", format!("cannot start threads: {error}")))?;
-    rayon::scope(|_| match command {
+    pool.map_err(|error| Diagnostic::error("threads", format!("cannot start threads: {error}")))
+}
+
+fn run(command: Command, console: &Console) -> Result<Outcome> {
+    let result = match command {
         Command::Repl(args) => repl::run(args, console),
         Command::Patterns(args) => patterns::run(args, console),
         Command::Roles(args) => roles::run(args, console),
         Command::Query(args) => query::run(args, console),
         Command::Why(args) => why::run(args, console),
-        Command::Whynot(args) => whynot::run(args, console),
+        Command::Whynot(args) => why::run_not(args, console),
         Command::Export(args) => export::run(args, console),
         Command::Doctor(args) => doctor::run(args, console),
         Command::Run(args) => run::run(args, console),
@@ -120,16 +158,18 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Discover(args) => discover::run(args, console),
         Command::Mine(args) => mine::run(args, console),
         Command::Refactor(args) => refactor::run(args, console),
-    })
+        Command::Completions(args) => manual::completions(args, console),
+        Command::Man(args) => manual::man(args, console),
+    };
+    console.end_progress();
+    result.and_then(|outcome| console.finish().map(|()| outcome))
 }
 
 pub fn main() -> ExitCode {
-    let matches = with_format(CommandLine::command()).get_matches();
-    let line = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let console = Console::new(line.global, format_in(&matches).unwrap_or_default());
-    let result = run(line.command, &console);
-    console.end_progress();
-    match result.and_then(|outcome| console.finish().map(|()| outcome)) {
+    let (line, format) = parse_with_default_command(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
+    let console = Console::new(line.global, format.unwrap_or_default());
+    // On a thread of the pool, for the size of its stack.
+    match start_threads(&console).and_then(|()| rayon::scope(|_| run(line.command, &console))) {
         Ok(Outcome::Holds) => ExitCode::SUCCESS,
         Ok(Outcome::DoesNotHold) => ExitCode::from(1),
         Ok(Outcome::PassedOn(status)) => ExitCode::from(status),

@@ -1,15 +1,20 @@
 //! `rolecall query`.
 
+use std::path::Path;
+
 use super::options::Sources;
 use super::{Console, Outcome};
-use crate::diagnostic::{Result, Source};
+use crate::datalog::Goal;
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::render::Format;
 use crate::render::table::Grid;
+use crate::workspace::Workspace;
 
 /// Answer one query
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rolecall query 'Inherit+(c, \"Component\"), !Abstract(c)' src")]
 pub struct Args {
-    /// Conditions joined by commas; the answer has a column for each variable
+    /// Conditions joined by commas, or a .dl file with `?-` goals; the answer has a column for each variable
     goal: String,
     #[command(flatten)]
     sources: Sources,
@@ -17,8 +22,30 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut workspace = args.sources.load(console)?;
-    let goal = workspace.goal(&Source::new("goal", args.goal), console)?;
-    let answers = workspace.query(&goal, console)?;
-    console.write(|out| Grid::of(&answers, usize::MAX).write(out, console.format(), console.style()));
+    let goals = match args.goal.ends_with(".dl") {
+        true => goals_in(Path::new(&args.goal), &mut workspace, console.format())?,
+        false => vec![workspace.goal(&Source::new("goal", args.goal), console)?],
+    };
+    for goal in &goals {
+        let answers = workspace.query(goal, console)?;
+        if goals.len() > 1 {
+            console.print(&format!("?- {}.", &goal.source.text[goal.span.range()]));
+        }
+        console.write(|out| Grid::of(&answers, usize::MAX).write(out, console.format(), console.style()));
+    }
     Ok(Outcome::Holds)
+}
+
+fn goals_in(path: &Path, workspace: &mut Workspace, format: Format) -> Result<Vec<Goal>> {
+    let mut goals = Vec::new();
+    for file in workspace.add_rules(&[path.to_owned()])? {
+        goals.extend(workspace.engine.goals(&file.module)?);
+    }
+    match &goals[..] {
+        [] => Err(Diagnostic::error("no-goal", format!("{} has no `?-` goal", path.display()))),
+        [_, second, ..] if format != Format::Table => Err(Diagnostic::error("usage", "CSV and JSON hold one answer")
+            .at(&second.source, second.span, "a second goal")
+            .help("give the file to `--rules`, and one goal as the query")),
+        _ => Ok(goals),
+    }
 }

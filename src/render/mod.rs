@@ -10,6 +10,7 @@ pub mod mine;
 pub mod patterns;
 pub mod profile;
 pub mod refactor;
+pub mod relations;
 pub mod sequence;
 pub mod table;
 pub mod temporal;

@@ -119,3 +119,4 @@ impl Workspace {
         Ok(self.evaluate(goal, progress, Engine::query)?.sorted())
     }
 }
+pub const PROMPT: &str = "prompt";

@@ -66,6 +66,10 @@ impl Workspace {
         Ok(files)
     }
 
+    pub fn has_rule_file(&self, path: &Path) -> bool {
+        self.rule_files.iter().any(|file| is_same_file(&file.path, path))
+    }
+
     /// Sets and checks modules of the user's, all or none.
     pub fn set_modules(&mut self, sources: Vec<(String, std::sync::Arc<Source>)>) -> Result<()> {
         let engine = &mut self.engine;
@@ -100,7 +104,7 @@ fn module_name(path: &Path, has_pattern: bool, loaded: &[RuleFile]) -> String {
     }
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_");
     let is_free = |name: &String| {
-        name != "prompt"
+        name != crate::workspace::PROMPT
             && loaded.iter().all(|file| file.module != *name)
             && (has_pattern || library().all(|(built_in, ..)| built_in != *name))
     };

@@ -13,12 +13,14 @@ mod engine;
 mod explain;
 mod java_inputs;
 mod java_source;
+mod layers;
 mod manual;
 mod mine;
 mod patterns;
 mod recorder;
 mod refactor;
 mod repl;
+mod report;
 mod temporal;
 
 fn main() -> std::process::ExitCode {
@@ -33,12 +35,14 @@ fn main() -> std::process::ExitCode {
         explain::trials(),
         java_inputs::trials(),
         java_source::trials(),
+        layers::trials(),
         manual::trials(),
         mine::trials(),
         patterns::trials(),
         recorder::trials(),
         refactor::trials(),
         repl::trials(),
+        report::trials(),
         temporal::trials(),
     ];
     let trials = suites.into_iter().flatten().collect();

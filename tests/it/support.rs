@@ -152,6 +152,16 @@ impl Scratch {
         fs::write(self.path(path), content).unwrap();
     }
 
+    /// Copies a file, or a folder with all that is in it.
+    pub fn copy(&self, from: &Path, to: &str) {
+        if from.is_file() {
+            return self.write(to, fs::read(from).unwrap());
+        }
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            self.copy(&entry.path(), &format!("{to}/{}", entry.file_name().display()));
+        }
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap()
     }

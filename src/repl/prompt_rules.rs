@@ -1,0 +1,91 @@
+//! The rules typed at the prompt, which together are one module.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::datalog::{self, Goal, ast};
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::progress::Progress;
+use crate::workspace::Workspace;
+
+#[derive(Default)]
+pub struct PromptRules {
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    text: String,
+    defines: Vec<String>,
+}
+
+impl PromptRules {
+    /// Adds the rules in `source`, unless they have a mistake, and returns the goals among them.
+    pub fn add(
+        &mut self,
+        source: &Arc<Source>,
+        workspace: &mut Workspace,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Goal>> {
+        let module = datalog::parse(source)?;
+        let heads = module.clauses.iter().flat_map(|clause| &clause.heads).map(|head| &head.relation);
+        let declared = module.declarations.iter().map(|declaration| &declaration.name);
+        let defines = heads.chain(declared).map(|name| name.text.clone()).collect();
+        self.replace([&self.entries[..], &[Entry { text: source.text.clone(), defines }]].concat(), workspace)?;
+        let goal =
+            |goal: &ast::Goal| workspace.goal(&Source::new(&source.name, &source.text[goal.span.range()]), progress);
+        module.goals.iter().map(goal).collect()
+    }
+
+    /// Drops the entries that define `relation`, unless others need it.
+    pub fn forget(&mut self, relation: &str, workspace: &mut Workspace) -> Result<()> {
+        let is_kept = |entry: &&Entry| entry.defines.iter().all(|name| name != relation);
+        let kept: Vec<Entry> = self.entries.iter().filter(is_kept).cloned().collect();
+        if kept.len() == self.entries.len() {
+            let error = Diagnostic::error("unknown-relation", format!("no rule typed here defines `{relation}`"));
+            return Err(
+                error.suggest(relation, self.entries.iter().flat_map(|entry| &entry.defines).map(String::as_str))
+            );
+        }
+        self.replace(kept, workspace)
+            .map_err(|error| error.help(format!("forget the rules that use `{relation}` first")))
+    }
+
+    pub fn text(&self) -> String {
+        text_of(&self.entries)
+    }
+
+    /// The rules, under a `.use` for each module that the prompt sees unasked.
+    pub fn as_file(&self, workspace: &mut Workspace) -> Result<String> {
+        if self.entries.is_empty() {
+            return Err(Diagnostic::error("no-rules", "no rule has been typed here"));
+        }
+        let module = workspace.engine.module(crate::workspace::PROMPT)?;
+        let mut names = BTreeSet::new();
+        for literal in
+            module.clauses.iter().flat_map(|clause| &clause.body).chain(module.goals.iter().flat_map(|goal| &goal.body))
+        {
+            literal.each_atom(&mut |atom| drop(names.insert(atom.relation.text.clone())));
+        }
+        let homes =
+            names.iter().filter_map(|name| workspace.engine.describe(crate::workspace::PROMPT, name).ok()?.module);
+        let uses: BTreeSet<_> =
+            homes.filter(|home| home != crate::workspace::PROMPT).map(|home| format!(".use {home}\n")).collect();
+        Ok(uses.into_iter().chain([self.text()]).collect())
+    }
+
+    /// Checks the rules again, as their names may mean something else in another program.
+    pub fn renew(&mut self, workspace: &mut Workspace) -> Result<()> {
+        self.replace(self.entries.clone(), workspace)
+    }
+
+    fn replace(&mut self, entries: Vec<Entry>, workspace: &mut Workspace) -> Result<()> {
+        workspace.set_modules(vec![(crate::workspace::PROMPT.to_owned(), Source::new("prompt", text_of(&entries)))])?;
+        self.entries = entries;
+        Ok(())
+    }
+}
+
+fn text_of(entries: &[Entry]) -> String {
+    entries.iter().flat_map(|entry| [entry.text.trim(), "\n"]).collect()
+}

@@ -1,1 +1,20 @@
-//! Recorded runs: their events, their stored forms and their facts.
+//! Traces: the events of a run in one global order, their formats, and their facts.
+//!
+//! There is one decoder: text forms are turned into binary records on the way in.
+
+mod catalog;
+mod decode;
+mod encode;
+mod event;
+pub mod format;
+mod import;
+mod reader;
+mod record;
+mod tables;
+mod writer;
+
+pub use catalog::{Catalog, ClassId, FieldId, MethodId, ThreadId};
+pub use event::{Call, Caller, Event, Object, Value, What, Write};
+pub use reader::Reader;
+pub use record::{Datum, Record, RecordKind};
+pub use writer::Writer;

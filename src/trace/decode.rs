@@ -1,0 +1,274 @@
+//! Turns records into events, keeping a stack of open calls for each thread.
+
+use super::format::{Damage, Input, Role, tag};
+use super::tables::{Place, Tables};
+use super::{Call, Caller, Event, MethodId, Object, ThreadId, Value, What, Write};
+
+struct Frame {
+    /// For a hidden frame, `index` and `depth` are those that its callees need.
+    call: Call,
+    first_arg: u32,
+    /// A lambda's body, or the traced method behind a call that has been reported already.
+    hidden: bool,
+    /// The call site that it last used, which a class's initialiser may have come between.
+    site: u32,
+}
+
+#[derive(Default)]
+struct Stack {
+    frames: Vec<Frame>,
+    args: Vec<Value>,
+}
+
+/// The event that was decoded last.
+#[derive(Clone, Copy)]
+enum Latest {
+    Call,
+    Return(Value),
+    Throw(Option<Object>),
+    Write(Write),
+    Collect(Object),
+}
+
+pub struct Decoder {
+    pub input: Input,
+    pub tables: Tables,
+    pub count: u64,
+    thread: Option<ThreadId>,
+    stack: Stack,
+    /// The stacks of the other threads.
+    parked: Vec<Stack>,
+    latest: Latest,
+    /// Objects that are collected, and still to be reported.
+    dead: Vec<Object>,
+    /// Objects that are collected, but which the end of an open call will mention.
+    lingering: Vec<Object>,
+}
+
+impl Decoder {
+    pub fn new() -> Self {
+        Self {
+            input: Input::default(),
+            tables: Tables::default(),
+            count: 0,
+            thread: None,
+            stack: Stack::default(),
+            parked: Vec::new(),
+            latest: Latest::Call,
+            dead: Vec::new(),
+            lingering: Vec::new(),
+        }
+    }
+
+    /// Forgets the threads and objects of one JVM, before those of the next.
+    pub fn start_run(&mut self) {
+        self.dead = self.tables.start_run();
+        self.dead.append(&mut self.lingering);
+        self.stack = Stack::default();
+        self.parked.clear();
+    }
+
+    #[inline]
+    pub fn event(&self) -> Event<'_> {
+        let top = || {
+            let frame = self.stack.frames.last().expect("a call's frame stays until the next event");
+            (&frame.call, &self.stack.args[frame.first_arg as usize..])
+        };
+        let (what, args) = match &self.latest {
+            Latest::Call => (What::Call(top().0), top().1),
+            Latest::Return(value) => (What::Return(top().0, *value), top().1),
+            Latest::Throw(exception) => (What::Throw(top().0, *exception), top().1),
+            Latest::Write(write) => (What::Write(write), &[][..]),
+            Latest::Collect(object) => (What::Collect(*object), &[][..]),
+        };
+        let thread = self.thread.unwrap_or(ThreadId(0));
+        Event { index: self.count, thread, what, args, catalog: &self.tables.catalog }
+    }
+
+    /// Decodes up to the next event. False if the input is spent first.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool, Damage> {
+        match self.latest {
+            Latest::Return(_) | Latest::Throw(_) => self.pop(),
+            Latest::Collect(object) => self.tables.release(object),
+            Latest::Call | Latest::Write(_) => {}
+        }
+        self.latest = Latest::Call;
+        loop {
+            if let Some(object) = self.dead.pop() {
+                self.latest = Latest::Collect(object);
+                break;
+            }
+            if self.input.is_spent() {
+                return Ok(false);
+            }
+            let head = self.input.number()?;
+            let is_event = match head {
+                tag::POINTS.. => self.point(head - tag::POINTS)?,
+                tag::RETURN_VOID => self.end(Latest::Return(Value::Void))?,
+                tag::RETURN_OBJECT..=tag::RETURN_FLOAT => {
+                    let value = self.value(b"LJZD"[(head - tag::RETURN_OBJECT) as usize])?;
+                    self.end(Latest::Return(value))?
+                }
+                tag::THROW => {
+                    let exception = self.tables.reference(&mut self.input)?;
+                    self.end(Latest::Throw(exception))?
+                }
+                tag::OBJECT => self.tables.add_object(&mut self.input).map(|()| false)?,
+                _ => self.other(head).map(|()| false)?,
+            };
+            if is_event {
+                break;
+            }
+        }
+        self.count += 1;
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn value(&mut self, kind: u8) -> Result<Value, Damage> {
+        Ok(match kind {
+            b'L' => self.tables.reference(&mut self.input)?.map_or(Value::Null, Value::Object),
+            b'J' => Value::Int(self.input.signed()?),
+            b'Z' => Value::Bool(self.input.signed()? != 0),
+            _ => Value::Float(f64::from_bits(self.input.signed()? as u64)),
+        })
+    }
+
+    #[inline]
+    fn pop(&mut self) {
+        if let Some(frame) = self.stack.frames.pop() {
+            self.stack.args.truncate(frame.first_arg as usize);
+        }
+    }
+
+    #[inline]
+    fn end(&mut self, how: Latest) -> Result<bool, Damage> {
+        if self.stack.frames.last().ok_or(Damage::Bad("a call ends that never began"))?.hidden {
+            self.pop();
+            return Ok(false);
+        }
+        self.latest = how;
+        Ok(true)
+    }
+
+    #[inline]
+    fn point(&mut self, number: u64) -> Result<bool, Damage> {
+        let place = *self.tables.place(number)?;
+        if self.thread.is_none() {
+            return Err(Damage::Bad("an event comes before any thread"));
+        }
+        let site = if matches!(place.role, Role::Entry | Role::Lambda) { self.input.number()? } else { 0 };
+        let receiver = if place.has_receiver { self.tables.reference(&mut self.input)? } else { None };
+        let mut caller = self.stack.frames.last().map_or_else(Caller::default, |Frame { call, .. }| Caller {
+            call: call.index,
+            method: Some(call.method),
+            object: call.receiver,
+            line: 0,
+        });
+        if place.role == Role::Write {
+            let value = self.value(place.kinds[0])?;
+            place.locate(&mut caller);
+            self.latest = Latest::Write(Write { field: super::FieldId(place.member), target: receiver, value, caller });
+            return Ok(true);
+        }
+        let first_arg = self.stack.args.len();
+        self.arguments(place.kinds)?;
+        let mut hidden = place.role == Role::Lambda;
+        let mut depth = 0;
+        let mut constructs = place.is_constructor;
+        let mut site = site;
+        if let Some(parent) = self.stack.frames.last_mut() {
+            depth = parent.call.depth.wrapping_add(1);
+            let same_receiver = receiver.is_some() && receiver == parent.call.receiver;
+            let catalog = &self.tables.catalog;
+            constructs = constructs && !(same_receiver && catalog[parent.call.method].is_constructor);
+            if place.role == Role::Entry {
+                hidden = same_receiver
+                    && !parent.call.traced
+                    && !place.is_constructor
+                    && Some(catalog[parent.call.method].simple_name) == place.simple_name
+                    && self.stack.args[parent.first_arg as usize..first_arg] == self.stack.args[first_arg..];
+                site = if site == 0 { parent.site.into() } else { site };
+                parent.site = if place.is_initialiser { site as u32 } else { 0 };
+            }
+        }
+        if place.role == Role::Call {
+            place.locate(&mut caller);
+        } else if site != 0 {
+            let site: &Place = self.tables.place(site - 1)?;
+            if site.simple_name.is_none() || site.simple_name == place.simple_name || place.is_initialiser {
+                site.locate(&mut caller);
+            }
+        }
+        let (index, depth) = if hidden { (caller.call, depth.wrapping_sub(1)) } else { (self.count + 1, depth) };
+        let traced = place.role != Role::Call;
+        let call = Call { index, method: MethodId(place.member), receiver, caller, depth, traced, constructs };
+        self.stack.frames.push(Frame { call, first_arg: first_arg as u32, hidden, site: 0 });
+        Ok(!hidden)
+    }
+
+    /// Objects are stored first, then primitives.
+    #[inline]
+    fn arguments(&mut self, kinds: &[u8]) -> Result<(), Damage> {
+        let first = self.stack.args.len();
+        for &kind in kinds {
+            let value = if kind == b'L' { self.value(b'L')? } else { Value::Void };
+            self.stack.args.push(value);
+        }
+        for (index, &kind) in kinds.iter().enumerate().filter(|(_, kind)| **kind != b'L') {
+            self.stack.args[first + index] = self.value(kind)?;
+        }
+        Ok(())
+    }
+
+    fn other(&mut self, head: u64) -> Result<(), Damage> {
+        match head {
+            tag::SWITCH => {
+                let thread = self.tables.thread(self.input.number()?)?;
+                self.switch(thread);
+            }
+            tag::THREAD => {
+                let thread = self.tables.add_thread(&self.input.text()?);
+                self.switch(thread);
+            }
+            tag::COLLECT => {
+                let mut dead = std::mem::take(&mut self.lingering);
+                for _ in 0..self.input.number()? {
+                    dead.push(self.tables.remove_object(&mut self.input)?);
+                }
+                let in_use = self.objects_in_calls();
+                (self.lingering, self.dead) =
+                    dead.iter().rev().partition(|dead| in_use.binary_search(&dead.id).is_ok());
+            }
+            tag::RECLASS => {
+                let object = self.tables.reclass(&mut self.input)?;
+                let building =
+                    self.stack.frames.iter_mut().rev().take_while(|frame| frame.call.receiver == Some(object));
+                building.for_each(|frame| frame.call.receiver = Some(object));
+            }
+            _ => self.tables.define(head, &mut self.input)?,
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, thread: ThreadId) {
+        self.parked.resize_with(self.tables.catalog.threads.len(), Stack::default);
+        if let Some(former) = self.thread.replace(thread) {
+            let stack = std::mem::take(&mut self.stack);
+            // A program may have millions of threads that have ended.
+            self.parked[former.0 as usize] = if stack.frames.is_empty() { Stack::default() } else { stack };
+        }
+        self.stack = std::mem::take(&mut self.parked[thread.0 as usize]);
+    }
+
+    fn objects_in_calls(&self) -> Vec<u32> {
+        let mut ids = Vec::new();
+        for stack in self.parked.iter().chain([&self.stack]) {
+            let receivers = stack.frames.iter().filter_map(|frame| frame.call.receiver);
+            ids.extend(receivers.chain(stack.args.iter().filter_map(|arg| arg.object())).map(|object| object.id));
+        }
+        ids.sort_unstable();
+        ids
+    }
+}

@@ -1,0 +1,213 @@
+//! Reading a trace in any of its forms, one event at a time.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use super::decode::Decoder;
+use super::format::{CHUNK_LIMIT, Damage, MAGIC, VERSION};
+use super::import::Importer;
+use super::{Catalog, Event};
+use crate::diagnostic::{Diagnostic, Result};
+
+pub(super) type Bytes = Box<dyn BufRead + Send>;
+
+/// What a source of records gave.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Piece {
+    RunStart,
+    Records,
+    /// The source ended inside these records.
+    LastRecords,
+    RunEnd,
+    Nothing,
+}
+
+enum Records {
+    Binary(Bytes),
+    Text(Box<Importer>),
+}
+
+/// Streams the events of a binary, JSON Lines or CSV trace, told apart by their content.
+/// Its memory follows the live objects and the open calls, not the trace's length.
+///
+/// `while let Some(event) = reader.next_event()? { ... }`, then show [`Reader::warnings`].
+pub struct Reader {
+    name: String,
+    records: Records,
+    decoder: Decoder,
+    piece: Piece,
+    in_run: bool,
+    cut: bool,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|error| Diagnostic::io("read", path, error))?;
+        Self::new(path.display().to_string(), file)
+    }
+
+    /// Reads a file that is being written, waiting at its end for as long as `is_growing` says so.
+    pub fn follow(path: &Path, is_growing: impl FnMut() -> bool + Send + 'static) -> Result<Self> {
+        let file = File::open(path).map_err(|error| Diagnostic::io("read", path, error))?;
+        Self::new(path.display().to_string(), Growing { file, is_growing })
+    }
+
+    /// `name` is what messages call the trace.
+    pub fn new(name: impl Into<String>, mut input: impl Read + Send + 'static) -> Result<Self> {
+        let name = name.into();
+        let mut start = Vec::new();
+        input.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start).map_err(|error| unreadable(&name, error))?;
+        if start.is_empty() {
+            return Err(unreadable(&name, "it is empty"));
+        }
+        let is_binary = MAGIC.starts_with(&start);
+        let bytes: Bytes = Box::new(BufReader::new(io::Cursor::new(start).chain(input)));
+        let records =
+            if is_binary { Records::Binary(bytes) } else { Records::Text(Box::new(Importer::new(&name, bytes)?)) };
+        Ok(Self { name, records, decoder: Decoder::new(), piece: Piece::RunStart, in_run: true, cut: false })
+    }
+
+    #[inline]
+    pub fn next_event(&mut self) -> Result<Option<Event<'_>>> {
+        let step = self.decoder.advance();
+        Ok((step == Ok(true) || self.read_on(step)?).then(|| self.decoder.event()))
+    }
+
+    #[cold]
+    fn read_on(&mut self, mut step: Result<bool, Damage>) -> Result<bool> {
+        loop {
+            match step {
+                Ok(true) => return Ok(true),
+                Ok(false) => {}
+                Err(Damage::Short) if self.piece == Piece::LastRecords => {}
+                Err(Damage::Short) => return Err(self.damaged("a record runs over the end of its chunk")),
+                Err(Damage::Bad(cause)) => return Err(self.damaged(cause)),
+            }
+            let input = &mut self.decoder.input;
+            input.bytes.clear();
+            input.at = 0;
+            let is_first = self.piece == Piece::RunStart;
+            if self.piece != Piece::Nothing {
+                self.piece = match &mut self.records {
+                    Records::Binary(bytes) => read_piece(bytes, &mut input.bytes).map_err(|error| {
+                        unreadable(&self.name, format!("after event {}, {error}", self.decoder.count))
+                    })?,
+                    Records::Text(importer) => importer.read_piece(&mut input.bytes)?,
+                };
+            }
+            match self.piece {
+                Piece::RunStart => {
+                    self.cut |= self.in_run && !is_first;
+                    self.in_run = true;
+                    self.decoder.start_run();
+                }
+                Piece::Records | Piece::LastRecords => self.in_run = true,
+                Piece::RunEnd => self.in_run = false,
+                Piece::Nothing => {
+                    self.cut |= self.in_run;
+                    return Ok(false);
+                }
+            }
+            step = self.decoder.advance();
+        }
+    }
+
+    fn damaged(&self, cause: &str) -> Diagnostic {
+        unreadable(&self.name, format!("it is damaged after event {}: {cause}", self.decoder.count))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.decoder.tables.catalog
+    }
+
+    pub fn events_read(&self) -> u64 {
+        self.decoder.count
+    }
+
+    /// Whether a run stops short of its end. Known once all events are read.
+    pub fn is_cut(&self) -> bool {
+        self.cut
+    }
+
+    /// What whoever relies on the trace should know, once all events are read.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        if let [first, rest @ ..] = &self.catalog().notes[..] {
+            let more = if rest.is_empty() { String::new() } else { format!(" (and {} more notes)", rest.len()) };
+            warnings.push(Diagnostic::warning("trace-incomplete", format!("{}: {first}{more}", self.name)));
+        }
+        if self.cut {
+            let message = format!("{} is cut short; its {} whole events were read", self.name, self.decoder.count);
+            let help = "the program was killed, halted or is still running, or the disk was full";
+            warnings.push(Diagnostic::warning("trace-cut", message).help(help));
+        }
+        warnings
+    }
+}
+
+pub(super) fn unreadable(name: &str, cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("bad-trace", format!("cannot read the trace {name}: {cause}"))
+}
+
+/// Reads a run's header, or a chunk into the empty `records`.
+pub(super) fn read_piece(input: &mut dyn Read, records: &mut Vec<u8>) -> io::Result<Piece> {
+    let mut word = |input: &mut dyn Read| -> io::Result<Result<[u8; 4], Piece>> {
+        input.take(4).read_to_end(records)?;
+        let short = if records.is_empty() { Piece::Nothing } else { Piece::LastRecords };
+        let word = records[..].try_into().map_err(|_| short);
+        records.clear();
+        Ok(word)
+    };
+    let head = match word(input)? {
+        Ok(head) => head,
+        Err(piece) => return Ok(piece),
+    };
+    if head == MAGIC[..4] {
+        return match word(input)? {
+            Err(_) => Ok(Piece::LastRecords),
+            Ok(rest) if rest[..3] != MAGIC[4..] => Err(io::Error::other("a run's header is damaged")),
+            Ok([.., VERSION]) => Ok(Piece::RunStart),
+            Ok([.., version]) => Err(io::Error::other(format!(
+                "it is in version {version} of the format, and this rolecall reads version {VERSION}"
+            ))),
+        };
+    }
+    let length = u32::from_le_bytes(head) as usize;
+    if length > CHUNK_LIMIT {
+        return Err(io::Error::other("it is damaged: a chunk is over the limit of 16 MiB"));
+    }
+    records.reserve(length);
+    input.take(length as u64).read_to_end(records)?;
+    Ok(match length {
+        0 => Piece::RunEnd,
+        _ if records.len() == length => Piece::Records,
+        _ => Piece::LastRecords,
+    })
+}
+
+struct Growing<F> {
+    file: File,
+    is_growing: F,
+}
+
+impl<F: FnMut() -> bool> Read for Growing<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.file.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            if !(self.is_growing)() {
+                // The last bytes may have come in between.
+                return self.file.read(buffer);
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::facts::names::class_of;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,8 +74,7 @@ impl Player {
 
     /// The player itself if it is a class, else the class that declares it.
     pub fn class(&self) -> &'static str {
-        let name = self.element.as_str();
-        name.split_once('#').map_or(name, |(class, _)| class)
+        class_of(self.element.as_str())
     }
 }
 

@@ -1,5 +1,23 @@
-//! Design patterns: what a rule file declares about one, and the instances that its rules find.
+//! Design patterns: what a rule file declares about one, the instances that its rules find, and
+//! the fixtures that say what it should find.
 
+mod definition;
+mod expectation;
+mod find;
+mod fixture;
+mod header;
 mod instance;
 
+pub use definition::{Pattern, catalog, lookup};
+pub use find::{Places, instances};
+pub use fixture::Fixture;
 pub use instance::{Confidence, Dynamic, Instance, Place, Player, PlayerKind, Reason, Role, Stage};
+
+/// Which instances are wanted.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Their ids; every pattern if there is none.
+    pub patterns: Vec<String>,
+    /// Weak candidates too.
+    pub all: bool,
+}

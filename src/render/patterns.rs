@@ -1,1 +1,189 @@
-//! patterns
+//! Pattern instances: grouped for people, or whole for programs.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+
+use super::table::{Cell, Grid};
+use super::{Format, Style, count, printable, short_name};
+use crate::patterns::{Dynamic, Instance, Pattern, Player, Role, Stage};
+
+/// How many players of one role the table lists, unless it is asked for details.
+const PLAYERS_LISTED: usize = 3;
+
+/// Weak candidates are shown if they are given. With `details`, the table has every player and the evidence.
+pub fn instances(instances: &[Instance], details: bool, format: Format, style: Style) -> String {
+    match format {
+        Format::Table => grouped(instances, details, style),
+        Format::Csv => rows(instances, |_| true).render(format, style),
+        Format::Json => {
+            let document = json!({"instances": instances.iter().map(as_json).collect::<Vec<_>>()});
+            format!("{document:#}\n")
+        }
+    }
+}
+
+/// The roles that `class` and its members play.
+pub fn roles(class: &str, instances: &[Instance], format: Format, style: Style) -> String {
+    let is_own = |player: &Player| player.class() == class;
+    if format != Format::Table {
+        return rows(instances, is_own).render(format, style);
+    }
+    let mut grid = Grid::new(["pattern", "instance", "role", "element", "confidence", "at"]);
+    for instance in instances {
+        for (role, player) in instance.cast().filter(|(_, player)| is_own(player)) {
+            let texts = [instance.pattern.clone(), title(instance), role.name.clone(), name(player)];
+            grid.push(
+                texts.map(Cell::from).into_iter().chain([Cell::number(instance.confidence()), place(player).into()]),
+            );
+        }
+    }
+    grid.render(format, style)
+}
+
+/// The sum behind a confidence, a line for each term.
+pub fn confidence(instance: &Instance, style: Style) -> Vec<String> {
+    let reasons = instance.reasons.iter().map(|reason| {
+        let weight = format!("{:+.2}", f64::from(reason.weight) / 100.0);
+        let weight = if reason.weight < 0 { style.bad(&weight) } else { style.good(&weight) };
+        format!("{weight}  {}  {}", printable(&reason.sentence), style.dim(&format!("[{}]", reason.name)))
+    });
+    std::iter::once(format!(" {}  it has the structure", instance.base)).chain(reasons).collect()
+}
+
+pub fn catalog(patterns: &[Pattern], format: Format, style: Style) -> String {
+    let is_brief = format == Format::Table;
+    let more = if is_brief { &[][..] } else { &["roles", "variants", "file"] };
+    let mut grid = Grid::new(["pattern", "family", "intent"].iter().chain(more).copied());
+    for pattern in patterns {
+        let roles: Vec<_> = pattern.roles.iter().map(|role| role.name.text.as_str()).collect();
+        let mut cells = vec![pattern.id.clone(), pattern.family().to_owned(), pattern.title_and_intent().1];
+        if !is_brief {
+            cells.extend([roles.join(" "), pattern.variant_names().join(" "), pattern.source.name.clone()]);
+        }
+        grid.push(cells.into_iter().map(Cell::from));
+    }
+    grid.render(format, style)
+}
+
+/// The short names of the anchors.
+pub fn title(instance: &Instance) -> String {
+    instance.anchors().map(name).collect::<Vec<_>>().join(", ")
+}
+
+fn name(player: &Player) -> String {
+    short_name(player.element.as_str())
+}
+
+fn place(player: &Player) -> String {
+    match player.place {
+        None => "(library)".into(),
+        Some(place) if place.line == 0 => place.file.to_string(),
+        Some(place) => format!("{}:{}", place.file, place.line),
+    }
+}
+
+fn grouped(instances: &[Instance], details: bool, style: Style) -> String {
+    let mut text = String::new();
+    for group in instances.chunk_by(|left, right| left.pattern == right.pattern) {
+        let _ = writeln!(text, "{} ({})\n", style.bold(&group[0].pattern), count(group.len(), "instance"));
+        let mut surest_first: Vec<_> = group.iter().collect();
+        surest_first.sort_by_key(|instance| Reverse(instance.confidence()));
+        for instance in surest_first {
+            let mut lines = cast_lines(instance, details, style);
+            if details {
+                lines.extend(confidence(instance, style));
+            }
+            let _ = writeln!(text, "  {}\n    {}\n", headline(instance, style), lines.join("\n    "));
+        }
+    }
+    text.truncate(text.trim_end().len());
+    text
+}
+
+fn headline(instance: &Instance, style: Style) -> String {
+    let confidence = format!("confidence {}", instance.confidence());
+    let mut notes = vec![if instance.is_weak() { style.doubtful(&format!("{confidence} (weak)")) } else { confidence }];
+    notes.extend(instance.variants.iter().map(|variant| printable(variant).into_owned()));
+    if instance.evidence != Stage::Structure {
+        notes.push(style.good(&format!("passed the {} check", instance.evidence.name())));
+    }
+    match instance.dynamic {
+        Dynamic::NotRun => {}
+        Dynamic::Confirmed => notes.push(style.good(instance.dynamic.name())),
+        Dynamic::Refuted => notes.push(style.bad(instance.dynamic.name())),
+        Dynamic::NotExercised => notes.push(style.doubtful(instance.dynamic.name())),
+    }
+    format!("{}: {}", style.bold(&printable(&title(instance))), notes.join(", "))
+}
+
+fn cast_lines(instance: &Instance, details: bool, style: Style) -> Vec<String> {
+    let mut cells: Vec<[String; 3]> = Vec::new();
+    for role in &instance.roles {
+        // "and 1 more" would take the line that the player needs.
+        let listed =
+            if details || role.players.len() <= PLAYERS_LISTED + 1 { role.players.len() } else { PLAYERS_LISTED };
+        for (index, player) in role.players[..listed].iter().enumerate() {
+            let label = if index == 0 { role.name.clone() } else { String::new() };
+            cells.push([label, name(player), place(player)].map(|text| printable(&text).into_owned()));
+        }
+        if listed < role.players.len() {
+            cells.push([String::new(), format!("and {} more", role.players.len() - listed), String::new()]);
+        }
+    }
+    let padding = |column: usize, text: &str| {
+        " ".repeat(cells.iter().map(|row| row[column].width()).max().unwrap_or(0) - text.width() + 2)
+    };
+    let line = |[role, name, place]: &[String; 3]| match place.as_str() {
+        "" => format!("{role}{}{name}", padding(0, role)),
+        _ => format!("{role}{}{name}{}{}", padding(0, role), padding(1, name), style.dim(place)),
+    };
+    cells.iter().map(line).collect()
+}
+
+fn rows(instances: &[Instance], is_wanted: impl Fn(&Player) -> bool) -> Grid {
+    let mut grid =
+        Grid::new(["pattern", "instance", "role", "element", "file", "line", "confidence", "evidence", "dynamic"]);
+    for instance in instances {
+        let mut cast: Vec<_> = instance.cast().filter(|(_, player)| is_wanted(player)).collect();
+        cast.sort_by_key(|(role, _)| &role.name);
+        for (role, player) in cast {
+            grid.push([
+                instance.pattern.as_str().into(),
+                instance.id.as_str().into(),
+                role.name.as_str().into(),
+                player.element.into(),
+                player.place.map_or("".into(), |place| place.file.into()),
+                Cell::number(player.place.map_or(0, |place| place.line)),
+                Cell::number(instance.confidence()),
+                instance.evidence.name().into(),
+                instance.dynamic.name().into(),
+            ]);
+        }
+    }
+    grid
+}
+
+fn as_json(instance: &Instance) -> serde_json::Value {
+    let player = |player: &Player| {
+        let (file, line) = player.place.map(|place| (place.file, place.line)).unzip();
+        json!({"element": player.element, "file": file, "line": line})
+    };
+    let role = |role: &Role| json!({"role": role.name, "anchor": role.is_anchor, "players": role.players.iter().map(player).collect::<Vec<_>>()});
+    let reasons = instance.reasons.iter().map(
+        |reason| json!({"name": reason.name, "weight": f64::from(reason.weight) / 100.0, "sentence": reason.sentence}),
+    );
+    json!({
+        "pattern": instance.pattern,
+        "instance": instance.id,
+        "confidence": instance.confidence().as_f64(),
+        "base": instance.base.as_f64(),
+        "reasons": reasons.collect::<Vec<_>>(),
+        "evidence": instance.evidence.name(),
+        "dynamic": instance.dynamic.name(),
+        "variants": instance.variants,
+        "roles": instance.roles.iter().map(role).collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,318 @@
+//! The statements and expressions of one file, in flat arenas, so that depth costs no stack to drop or store.
+
+use std::ops::Index;
+
+use serde::{Deserialize, Serialize};
+
+use super::outline::{ClassDecl, Primitive, TypeRef};
+use crate::symbol::Symbol;
+
+macro_rules! arenas {
+    ($($id:ident => $field:ident: $item:ty, $add:ident;)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub struct $id(pub u32);
+
+        impl Index<$id> for Bodies {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0 as usize]
+            }
+        }
+
+        impl Bodies {
+            pub fn $add(&mut self, item: $item) -> $id {
+                self.$field.push(item);
+                $id(self.$field.len() as u32 - 1)
+            }
+        }
+    )*};
+}
+
+arenas! {
+    ExprId => expressions: Expr, add_expression;
+    StmtId => statements: Stmt, add_statement;
+    LocalId => locals: Local, add_local;
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Bodies {
+    pub expressions: Vec<Expr>,
+    pub statements: Vec<Stmt>,
+    /// For each statement, whether it can complete normally (JLS 14.22).
+    pub completes: Vec<bool>,
+    pub locals: Vec<Local>,
+    /// Local and anonymous classes, and their members.
+    pub classes: Vec<ClassDecl>,
+}
+
+/// A local variable or a parameter.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Local {
+    pub name: Symbol,
+    /// A method's parameter has its type in the outline instead.
+    pub ty: TypeRef,
+    pub is_final: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Expr {
+    Null,
+    Boolean(bool),
+    Text,
+    /// `value` is kept for `int` alone, where it can decide the type of a conditional.
+    Number {
+        ty: Primitive,
+        value: i32,
+    },
+    ClassLiteral(Box<TypeRef>),
+    Name {
+        name: Symbol,
+        line: u32,
+    },
+    Select {
+        target: ExprId,
+        name: Symbol,
+        line: u32,
+    },
+    This {
+        qualifier: Option<ExprId>,
+    },
+    Super {
+        qualifier: Option<ExprId>,
+    },
+    /// An array or generic type before `::`.
+    Type(Box<TypeRef>),
+    Call(Box<Call>),
+    /// `this(..)` or `super(..)`, as the name says; the target is the enclosing instance.
+    ConstructorCall(Box<Call>),
+    New(Box<New>),
+    /// The name of a constructor is `<init>`. There are no arguments.
+    Reference(Box<Call>),
+    Lambda(Box<Lambda>),
+    NewArray(Box<NewArray>),
+    Index {
+        array: ExprId,
+        index: ExprId,
+    },
+    Unary {
+        operator: Unary,
+        operand: ExprId,
+    },
+    Binary {
+        operator: Binary,
+        left: ExprId,
+        right: ExprId,
+    },
+    /// `&&` or `||`. `guards_effect` says that the right side calls or assigns.
+    Logical {
+        is_and: bool,
+        guards_effect: bool,
+        left: ExprId,
+        right: ExprId,
+    },
+    Assign {
+        target: ExprId,
+        value: ExprId,
+    },
+    /// A compound assignment, or `++` or `--`.
+    Update {
+        target: ExprId,
+        operand: Option<ExprId>,
+    },
+    Conditional {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
+    Cast {
+        ty: Box<TypeRef>,
+        operand: ExprId,
+    },
+    InstanceOf {
+        operand: ExprId,
+        pattern: Box<Pattern>,
+    },
+    Switch(Box<Switch>),
+    /// What could be saved of text with a syntax error.
+    Broken(Box<Vec<ExprId>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unary {
+    Not,
+    Plus,
+    Minus,
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+    And,
+    Or,
+    Xor,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub target: Option<ExprId>,
+    pub name: Symbol,
+    pub line: u32,
+    pub type_arguments: Box<[TypeRef]>,
+    pub arguments: Box<[ExprId]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct New {
+    pub enclosing: Option<ExprId>,
+    pub ty: TypeRef,
+    pub is_diamond: bool,
+    pub line: u32,
+    pub arguments: Box<[ExprId]>,
+    /// A place in [`Bodies::classes`].
+    pub body: Option<u32>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Lambda {
+    pub parameters: Box<[LocalId]>,
+    pub body: LambdaBody,
+    pub line: u32,
+    /// Whether it may stand for a method that returns nothing, and for one that returns a value.
+    pub fits_void: bool,
+    pub fits_value: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum LambdaBody {
+    Expression(ExprId),
+    Block(StmtId),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct NewArray {
+    /// [`TypeRef::Inferred`] for a bare initialiser.
+    pub ty: TypeRef,
+    pub lengths: Box<[ExprId]>,
+    pub items: Box<[ExprId]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Pattern {
+    /// Also a plain `instanceof` and `_`, whose variable has no name.
+    Binding(LocalId),
+    Record {
+        ty: TypeRef,
+        components: Box<[Pattern]>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Switch {
+    pub selector: ExprId,
+    pub cases: Box<[Case]>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Case {
+    pub constants: Vec<ExprId>,
+    pub patterns: Vec<Pattern>,
+    pub guard: Option<ExprId>,
+    pub is_default: bool,
+    /// With `->`: it never falls through.
+    pub is_rule: bool,
+    pub body: Vec<StmtId>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Stmt {
+    Block(Box<[StmtId]>),
+    Expression(ExprId),
+    /// An expression that the language adds to a constructor.
+    Implied(ExprId),
+    Variable {
+        local: LocalId,
+        value: Option<ExprId>,
+    },
+    /// A place in [`Bodies::classes`].
+    Class(u32),
+    If {
+        condition: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
+    Loop(Box<Loop>),
+    ForEach {
+        local: LocalId,
+        iterable: ExprId,
+        body: StmtId,
+    },
+    Switch(Box<Switch>),
+    Labelled {
+        label: Symbol,
+        body: StmtId,
+    },
+    Break(Option<Symbol>),
+    Continue(Option<Symbol>),
+    Yield(ExprId),
+    Return(Option<ExprId>),
+    Throw(ExprId),
+    Try(Box<Try>),
+    Synchronized {
+        lock: ExprId,
+        body: StmtId,
+    },
+    Assert {
+        condition: ExprId,
+        message: Option<ExprId>,
+    },
+}
+
+/// `while`, `do` or the basic `for`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Loop {
+    pub setup: Vec<StmtId>,
+    /// None for a loop that only a jump ends.
+    pub condition: Option<ExprId>,
+    pub tests_first: bool,
+    pub updates: Vec<ExprId>,
+    pub body: StmtId,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Try {
+    /// Each is a variable or an expression, with its line.
+    pub resources: Vec<(StmtId, u32)>,
+    pub body: StmtId,
+    pub catches: Vec<(LocalId, StmtId)>,
+    pub finally: Option<StmtId>,
+}
+
+impl Bodies {
+    pub fn completes(&self, statement: StmtId) -> bool {
+        self.completes[statement.0 as usize]
+    }
+}
+
+impl Binary {
+    pub fn compares(self) -> bool {
+        self as u8 >= Self::Equal as u8
+    }
+
+    pub fn shifts(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned)
+    }
+}

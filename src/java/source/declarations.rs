@@ -1,0 +1,241 @@
+//! Classes and their members.
+
+use rustc_hash::FxHashMap;
+
+use super::annotations::{annotations, written_flags};
+use super::bodies::{Call, Expr, Local, LocalId, New, Stmt, StmtId};
+use super::flags::Flags;
+use super::literals::constant;
+use super::lower::{Lowerer, name, salvaged};
+use super::outline::*;
+use super::tree::{Field, Kind, Node, children};
+use super::type_refs::{dimensions, type_list, type_parameters, type_ref};
+use crate::symbol::{Symbol, sym};
+
+/// A parameter of a method or a lambda, or a component of a record.
+pub struct Formal {
+    pub name: Symbol,
+    pub line: u32,
+    pub is_varargs: bool,
+    pub parameter: Parameter,
+}
+
+pub fn formals(list: Option<Node>) -> Vec<Formal> {
+    let formal = |node: Node| {
+        let is_varargs = node.kind() == Kind::SpreadParameter;
+        let declarator = node.find(Kind::VariableDeclarator).unwrap_or(node);
+        let identifier = declarator.field(Field::Name);
+        let ty = type_ref(node.field(Field::Type)).array(dimensions(declarator) + usize::from(is_varargs));
+        let parameter = Parameter { ty, annotations: annotations(node) };
+        Formal { name: name(identifier), line: identifier.unwrap_or(node).line(), is_varargs, parameter }
+    };
+    children(list)
+        .filter(|node| matches!(node.kind(), Kind::FormalParameter | Kind::SpreadParameter))
+        .map(formal)
+        .collect()
+}
+
+impl Lowerer {
+    /// Returns the class's place in [`Self::classes`]. `spilled` are members that were parsed outside its body.
+    pub fn class(&mut self, node: Node, nesting: Nesting, implied: Flags, spilled: &[Node]) -> u32 {
+        let kind = match node.kind() {
+            Kind::InterfaceDeclaration => ClassKind::Interface,
+            Kind::EnumDeclaration => ClassKind::Enum,
+            Kind::RecordDeclaration => ClassKind::Record,
+            Kind::AnnotationTypeDeclaration => ClassKind::Annotation,
+            _ => ClassKind::Class,
+        };
+        let flags = written_flags(node)
+            | implied
+            | Flags::STATIC.when(kind != ClassKind::Class && nesting != Nesting::TopLevel)
+            | Flags::ABSTRACT.when(kind.is_interface())
+            | Flags::FINAL.when(kind == ClassKind::Record);
+        let identifier = node.field(Field::Name);
+        let mut class = self.new_class(name(identifier), kind, nesting, flags, identifier.unwrap_or(node).line());
+        class.annotations = annotations(node);
+        class.type_parameters = type_parameters(node);
+        class.superclass = type_list(node.field(Field::Superclass)).pop();
+        let interfaces = node.find(Kind::SuperInterfaces).or_else(|| node.find(Kind::ExtendsInterfaces));
+        class.interfaces = type_list(interfaces.and_then(Node::first));
+        let mut members = salvaged(node.field(Field::Body));
+        members.extend(spilled);
+        self.class_body(class, node.field(Field::Parameters), &members)
+    }
+
+    pub fn anonymous_class(&mut self, body: Node, line: u32) -> u32 {
+        let class = self.new_class(sym!(""), ClassKind::Class, Nesting::Anonymous, Flags::NONE, line);
+        self.class_body(class, None, &salvaged(Some(body)))
+    }
+
+    pub fn class_body(&mut self, mut class: ClassDecl, components: Option<Node>, members: &[Node]) -> u32 {
+        let was_in_body = self.is_in_body;
+        self.is_in_body |= matches!(class.nesting, Nesting::Local | Nesting::Anonymous);
+        let index = self.classes().len();
+        self.classes().push(class.without_members());
+        self.enclosing.push((class.binary_name, FxHashMap::default()));
+        let jumps = std::mem::take(&mut self.jumps);
+        for &member in members {
+            self.member(&mut class, member, components);
+        }
+        if class.kind == ClassKind::Record {
+            self.add_record_members(&mut class, formals(components));
+        }
+        self.add_lombok_members(&mut class);
+        self.add_implicit_members(&mut class);
+        self.jumps = jumps;
+        self.enclosing.pop();
+        self.classes()[index] = class;
+        self.is_in_body = was_in_body;
+        index as u32
+    }
+
+    pub fn member(&mut self, class: &mut ClassDecl, node: Node, components: Option<Node>) {
+        match node.kind() {
+            Kind::FieldDeclaration | Kind::ConstantDeclaration | Kind::LocalVariableDeclaration => {
+                node.all(Kind::VariableDeclarator).for_each(|declarator| self.field(class, node, declarator));
+            }
+            Kind::EnumConstant => self.enum_constant(class, node),
+            Kind::MethodDeclaration | Kind::AnnotationTypeElementDeclaration | Kind::ConstructorDeclaration => {
+                self.method(class, node, formals(node.field(Field::Parameters)));
+            }
+            Kind::CompactConstructorDeclaration if components.is_some() => {
+                self.method(class, node, formals(components));
+            }
+            Kind::Block | Kind::StaticInitializer => {
+                let is_static = node.kind() == Kind::StaticInitializer;
+                let block = self.statement(if is_static { node.find(Kind::Block) } else { Some(node) });
+                class.initialisers.push(Initialiser::Block { is_static, block });
+            }
+            kind if kind.declares_class() => {
+                let implied = (Flags::PUBLIC | Flags::STATIC).when(class.kind.is_interface());
+                class.member_classes.push(self.class(node, Nesting::Member, implied, &[]));
+            }
+            _ => {}
+        }
+    }
+
+    fn field(&mut self, class: &mut ClassDecl, declaration: Node, declarator: Node) {
+        let implied = (Flags::PUBLIC | Flags::STATIC | Flags::FINAL).when(class.kind.is_interface());
+        let flags = written_flags(declaration) | implied | self.origin;
+        let value = declarator.field(Field::Value);
+        if value.is_some() {
+            let value = self.expression(value);
+            class.initialisers.push(Initialiser::Field { index: class.fields.len() as u32, value });
+        }
+        class.fields.push(FieldDecl {
+            name: name(declarator.field(Field::Name)),
+            flags,
+            line: declarator.line(),
+            annotations: annotations(declaration),
+            ty: type_ref(declaration.field(Field::Type)).array(dimensions(declarator)),
+            constant: value.filter(|_| flags.has(Flags::FINAL)).and_then(constant).map(Box::new),
+        });
+    }
+
+    fn enum_constant(&mut self, class: &mut ClassDecl, node: Node) {
+        let identifier = node.field(Field::Name);
+        let line = identifier.unwrap_or(node).line();
+        let ty = TypeRef::Named(Box::new(NamedType::simple(class.name, line)));
+        let (arguments, body) = self.arguments_around(node.field(Field::Arguments), |this| {
+            node.field(Field::Body).map(|body| this.anonymous_class(body, line))
+        });
+        class.flags |= Flags::SEALED.when(body.is_some());
+        let new = New { enclosing: None, ty: ty.clone(), is_diamond: false, line, arguments, body };
+        let value = self.bodies.add_expression(Expr::New(Box::new(new)));
+        class.initialisers.push(Initialiser::Field { index: class.fields.len() as u32, value });
+        let flags = Flags::PUBLIC | Flags::STATIC | Flags::FINAL | Flags::ENUM_CONSTANT;
+        let annotations = annotations(node);
+        class.fields.push(FieldDecl { name: name(identifier), flags, line, annotations, ty, constant: None });
+    }
+
+    fn method(&mut self, class: &mut ClassDecl, node: Node, formals: Vec<Formal>) {
+        let is_constructor = matches!(node.kind(), Kind::ConstructorDeclaration | Kind::CompactConstructorDeclaration);
+        let (identifier, body) = (node.field(Field::Name), node.field(Field::Body));
+        let line = identifier.unwrap_or(node).line();
+        let mut flags = written_flags(node) | self.origin;
+        flags |= Flags::VARARGS.when(formals.last().is_some_and(|last| last.is_varargs));
+        flags |= Flags::PRIVATE.when(is_constructor && class.kind == ClassKind::Enum);
+        if class.kind.is_interface() && !flags.has(Flags::PRIVATE) {
+            flags |= Flags::PUBLIC | Flags::ABSTRACT.when(!flags.has(Flags::STATIC | Flags::DEFAULT));
+        }
+        let code = body.map(|body| {
+            let first_parameter = LocalId(self.bodies.locals.len() as u32);
+            for formal in &formals {
+                self.bodies.add_local(Local { name: formal.name, ty: TypeRef::Inferred, is_final: false });
+            }
+            let block = match node.kind() {
+                Kind::CompactConstructorDeclaration => self.constructor_body(body, line, &formals),
+                Kind::ConstructorDeclaration => self.constructor_body(body, line, &[]),
+                _ => self.statement(Some(body)),
+            };
+            Code { first_parameter, block }
+        });
+        class.methods.push(MethodDecl {
+            name: if is_constructor { sym!("<init>") } else { name(identifier) },
+            flags,
+            line,
+            annotations: annotations(node),
+            type_parameters: type_parameters(node),
+            parameters: formals.into_iter().map(|formal| formal.parameter).collect(),
+            result: match is_constructor {
+                true => TypeRef::Primitive(Primitive::Void),
+                false => type_ref(node.field(Field::Type)).array(dimensions(node)),
+            },
+            throws: type_list(node.find(Kind::Throws)),
+            code,
+        });
+    }
+
+    /// Spells out an implied `super()`, and the assignments at the end of a record's compact constructor.
+    fn constructor_body(&mut self, body: Node, line: u32, assigned: &[Formal]) -> StmtId {
+        let mut statements = Vec::new();
+        if body.find(Kind::ExplicitConstructorInvocation).is_none() {
+            let (type_arguments, arguments) = Default::default();
+            let call = Call { target: None, name: sym!("super"), line, type_arguments, arguments };
+            let call = self.bodies.add_expression(Expr::ConstructorCall(Box::new(call)));
+            statements.push(self.add(Stmt::Implied(call)));
+        }
+        body.children().for_each(|child| self.block_item(child, &mut statements));
+        for &Formal { name, .. } in assigned {
+            let this = self.bodies.add_expression(Expr::This { qualifier: None });
+            let target = self.bodies.add_expression(Expr::Select { target: this, name, line });
+            let value = self.bodies.add_expression(Expr::Name { name, line });
+            let assignment = self.bodies.add_expression(Expr::Assign { target, value });
+            statements.push(self.add(Stmt::Implied(assignment)));
+        }
+        self.add(Stmt::Block(statements.into()))
+    }
+}
+
+impl ClassDecl {
+    pub(super) fn empty(
+        name: Symbol,
+        binary_name: Symbol,
+        kind: ClassKind,
+        nesting: Nesting,
+        flags: Flags,
+        line: u32,
+    ) -> Self {
+        Self {
+            name,
+            binary_name,
+            kind,
+            nesting,
+            flags,
+            line,
+            annotations: Vec::new(),
+            type_parameters: Vec::new(),
+            superclass: None,
+            interfaces: Vec::new(),
+            fields: Vec::new(),
+            methods: Vec::new(),
+            member_classes: Vec::new(),
+            initialisers: Vec::new(),
+        }
+    }
+
+    /// Holds the class's place in a list while its members are lowered.
+    pub(super) fn without_members(&self) -> Self {
+        Self::empty(self.name, self.binary_name, self.kind, self.nesting, self.flags, self.line)
+    }
+}

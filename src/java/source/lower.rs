@@ -1,0 +1,163 @@
+//! The state of lowering, and the top level of a file.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::Unit;
+use super::bodies::Bodies;
+use super::flags::Flags;
+use super::outline::{ClassDecl, ClassKind, Import, ImportKind, ModuleDecl, Nesting, Outline};
+use super::statements::Jumps;
+use super::tree::{Field, Kind, Node, Tree, children};
+use crate::symbol::{Symbol, sym};
+
+pub struct Lowerer {
+    pub outline: Outline,
+    pub bodies: Bodies,
+    /// The binary names of the classes around the current place, each with its local classes' counts by name.
+    pub enclosing: Vec<(Symbol, FxHashMap<Symbol, u32>)>,
+    /// Whether new classes go to the bodies rather than to the outline.
+    pub is_in_body: bool,
+    /// Added to each declaration: who supplied it.
+    pub origin: Flags,
+    /// How many calls and assignments have been lowered.
+    pub effects: usize,
+    pub jumps: Jumps,
+}
+
+thread_local! {
+    /// Spares the interner's locks: most names recur.
+    static NAMES: RefCell<FxHashMap<&'static str, Symbol>> = RefCell::default();
+}
+
+pub fn intern(text: &str) -> Symbol {
+    NAMES.with_borrow_mut(|names| {
+        names.get(text).copied().unwrap_or_else(|| {
+            let symbol = Symbol::intern(text);
+            names.insert(symbol.as_str(), symbol);
+            symbol
+        })
+    })
+}
+
+/// The text of an identifier; empty if a syntax error took it.
+pub fn name(node: Option<Node>) -> Symbol {
+    intern(node.map_or("", Node::text))
+}
+
+/// The parts of the dotted name among the children of `node`.
+fn path(node: Node) -> Box<[Symbol]> {
+    let name = node.children().find(|child| matches!(child.kind(), Kind::Identifier | Kind::ScopedIdentifier));
+    name.iter().flat_map(|name| name.text().split('.')).map(|part| intern(part.trim_ascii())).collect()
+}
+
+fn dotted(node: Node) -> Symbol {
+    Symbol::intern(&path(node).iter().map(|part| part.as_str()).collect::<Vec<_>>().join("."))
+}
+
+pub fn lower(tree: &Tree, stem: &str) -> Unit {
+    let outline = Outline { package: sym!(""), imports: Vec::new(), classes: Vec::new(), module: None };
+    let mut lowerer = Lowerer {
+        outline,
+        bodies: Bodies::default(),
+        enclosing: Vec::new(),
+        is_in_body: false,
+        origin: Flags::NONE,
+        effects: 0,
+        jumps: Jumps::default(),
+    };
+    let mut problems = tree.problems.clone();
+    let stray = lowerer.file(tree, stem);
+    if let Some(line) = stray.filter(|_| problems.is_empty()) {
+        problems.push(super::Problem { line, message: "this stands outside any class".into() });
+    }
+    let Lowerer { outline, mut bodies, .. } = lowerer;
+    bodies.expressions.shrink_to_fit();
+    bodies.statements.shrink_to_fit();
+    bodies.locals.shrink_to_fit();
+    Unit { outline, bodies, problems }
+}
+
+/// The children of `node`, with those of errors in the errors' place.
+pub fn salvaged(node: Option<Node<'_>>) -> Vec<Node<'_>> {
+    let mut nodes = Vec::new();
+    for child in children(node) {
+        match child.kind() {
+            Kind::Error | Kind::EnumBodyDeclarations => nodes.extend(child.children()),
+            _ => nodes.push(child),
+        }
+    }
+    nodes
+}
+
+impl Lowerer {
+    /// Returns the line of the first thing that cannot stand at the top level.
+    fn file(&mut self, tree: &Tree, stem: &str) -> Option<u32> {
+        let mut members = Vec::new();
+        for node in salvaged(Some(tree.root())) {
+            match node.kind() {
+                Kind::PackageDeclaration => self.outline.package = dotted(node),
+                Kind::ImportDeclaration => self.outline.imports.extend(import(node)),
+                Kind::ModuleDeclaration => self.outline.module = Some(module(node)),
+                _ => members.push(node),
+            }
+        }
+        let is_method = |node: &&Node| node.kind() == Kind::MethodDeclaration;
+        if let Some(method) = members.iter().find(is_method).filter(|_| tree.problems.is_empty()) {
+            // A compact source file (JLS 7.3).
+            self.outline.imports.push(Import { kind: ImportKind::Module, path: [sym!("java"), sym!("base")].into() });
+            let class = self.new_class(intern(stem), ClassKind::Class, Nesting::TopLevel, Flags::FINAL, method.line());
+            self.class_body(class, None, &members);
+            return None;
+        }
+        // Members that a stray brace put outside their class go back into it.
+        for group in members.chunk_by(|_, next| !next.kind().declares_class()) {
+            if group[0].kind().declares_class() {
+                self.class(group[0], Nesting::TopLevel, Flags::NONE, &group[1..]);
+            }
+        }
+        members.iter().find(|node| !node.kind().declares_class()).map(|node| node.line())
+    }
+
+    pub fn classes(&mut self) -> &mut Vec<ClassDecl> {
+        if self.is_in_body { &mut self.bodies.classes } else { &mut self.outline.classes }
+    }
+
+    /// A class with no members yet, named as javac names it.
+    pub fn new_class(&mut self, name: Symbol, kind: ClassKind, nesting: Nesting, flags: Flags, line: u32) -> ClassDecl {
+        let binary_name = match self.enclosing.last_mut() {
+            None if self.outline.package == sym!("") => name.to_string(),
+            None => format!("{}.{name}", self.outline.package),
+            Some((outer, _)) if nesting == Nesting::Member => format!("{outer}${name}"),
+            Some((outer, counts)) => {
+                format!("{outer}${}{name}", counts.entry(name).and_modify(|n| *n += 1).or_insert(1))
+            }
+        };
+        ClassDecl::empty(name, Symbol::intern(&binary_name), kind, nesting, flags | self.origin, line)
+    }
+}
+
+fn import(node: Node) -> Option<Import> {
+    let path = path(node);
+    let mut words = node.text().split_ascii_whitespace().skip(1);
+    let kind = match (words.next(), node.find(Kind::Asterisk).is_some()) {
+        (Some("static"), true) => ImportKind::StaticOnDemand,
+        (Some("static"), false) => ImportKind::Static,
+        (_, true) => ImportKind::OnDemand,
+        (Some("module"), _) if path.first() != Some(&sym!("module")) => ImportKind::Module,
+        _ => ImportKind::Single,
+    };
+    (!path.is_empty()).then_some(Import { kind, path })
+}
+
+fn module(node: Node) -> ModuleDecl {
+    let directives = |kind| children(node.field(Field::Body)).filter(move |directive| directive.kind() == kind);
+    let is_transitive = |directive: &Node| directive.children().any(|child| child.text() == "transitive");
+    let is_unqualified = |directive: &Node| directive.field(Field::Modules).is_none();
+    ModuleDecl {
+        name: dotted(node),
+        exports: directives(Kind::ExportsModuleDirective).filter(is_unqualified).map(dotted).collect(),
+        requires_transitively: directives(Kind::RequiresModuleDirective).filter(is_transitive).map(dotted).collect(),
+    }
+}

@@ -1,0 +1,264 @@
+//! Declarations as they are written: all that other files can depend on.
+
+use serde::{Deserialize, Serialize};
+
+use super::bodies::{Binary, ExprId, LocalId, StmtId, Unary};
+use super::flags::Flags;
+use crate::symbol::Symbol;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Outline {
+    /// The empty text for the unnamed package.
+    pub package: Symbol,
+    pub imports: Vec<Import>,
+    /// Top-level and member classes, each after the class around it.
+    pub classes: Vec<ClassDecl>,
+    pub module: Option<ModuleDecl>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Import {
+    pub kind: ImportKind,
+    pub path: Box<[Symbol]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ImportKind {
+    Single,
+    OnDemand,
+    Static,
+    StaticOnDemand,
+    Module,
+}
+
+/// What `import module` needs of a `module-info.java`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ModuleDecl {
+    pub name: Symbol,
+    pub exports: Vec<Symbol>,
+    pub requires_transitively: Vec<Symbol>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ClassKind {
+    Class,
+    Interface,
+    Enum,
+    Record,
+    Annotation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Nesting {
+    TopLevel,
+    Member,
+    Local,
+    Anonymous,
+}
+
+/// Implied modifiers and members are filled in.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ClassDecl {
+    /// Empty for an anonymous class.
+    pub name: Symbol,
+    pub binary_name: Symbol,
+    pub kind: ClassKind,
+    pub nesting: Nesting,
+    pub flags: Flags,
+    pub line: u32,
+    pub annotations: Vec<Annotation>,
+    pub type_parameters: Vec<TypeParameter>,
+    pub superclass: Option<TypeRef>,
+    pub interfaces: Vec<TypeRef>,
+    pub fields: Vec<FieldDecl>,
+    pub methods: Vec<MethodDecl>,
+    /// Places in the list that holds this class.
+    pub member_classes: Vec<u32>,
+    /// In the order in which they run.
+    pub initialisers: Vec<Initialiser>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Initialiser {
+    Field { index: u32, value: ExprId },
+    Block { is_static: bool, block: StmtId },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TypeParameter {
+    pub name: Symbol,
+    pub bounds: Vec<TypeRef>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FieldDecl {
+    pub name: Symbol,
+    pub flags: Flags,
+    pub line: u32,
+    pub annotations: Vec<Annotation>,
+    pub ty: TypeRef,
+    /// The initialiser of a final field, if it has the form of a constant expression.
+    pub constant: Option<Box<ConstantExpr>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct MethodDecl {
+    /// `<init>` for a constructor.
+    pub name: Symbol,
+    pub flags: Flags,
+    pub line: u32,
+    pub annotations: Vec<Annotation>,
+    pub type_parameters: Vec<TypeParameter>,
+    pub parameters: Vec<Parameter>,
+    pub result: TypeRef,
+    pub throws: Vec<TypeRef>,
+    pub code: Option<Code>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parameter {
+    pub ty: TypeRef,
+    pub annotations: Vec<Annotation>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Code {
+    /// The other parameters follow it.
+    pub first_parameter: LocalId,
+    pub block: StmtId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Primitive {
+    Boolean,
+    Byte,
+    Short,
+    Char,
+    Int,
+    Long,
+    Float,
+    Double,
+    Void,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum TypeRef {
+    Primitive(Primitive),
+    Named(Box<NamedType>),
+    Array(Box<TypeRef>),
+    Wildcard,
+    Extends(Box<TypeRef>),
+    Super(Box<TypeRef>),
+    /// The types of an intersection cast or a multi-catch.
+    Several(Box<[TypeRef]>),
+    /// `var`, an implicit lambda parameter, or text that could not be parsed.
+    Inferred,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NamedType {
+    pub qualifier: Option<Box<NamedType>>,
+    pub name: Symbol,
+    pub arguments: Box<[TypeRef]>,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Annotation {
+    pub ty: NamedType,
+    pub elements: Vec<(Symbol, ElementValue)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ElementValue {
+    /// A constant, or the name of an enum constant.
+    Constant(ConstantExpr),
+    Class(TypeRef),
+    Annotation(Annotation),
+    Array(Vec<ElementValue>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum ConstantExpr {
+    Value(Constant),
+    Name(NamedType),
+    Unary(Unary, Box<ConstantExpr>),
+    /// Applied from the left, so that a long sum is not a deep tree.
+    Chain(Box<ConstantExpr>, Vec<(Binary, ConstantExpr)>),
+    Cast(Primitive, Box<ConstantExpr>),
+    Conditional(Box<[ConstantExpr; 3]>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Constant {
+    Boolean(bool),
+    /// A `byte`, `short`, `char`, `int` or `long`.
+    Integral(Primitive, i64),
+    Floating(Primitive, f64),
+    Text(Box<str>),
+}
+
+impl ClassKind {
+    pub fn is_interface(self) -> bool {
+        matches!(self, Self::Interface | Self::Annotation)
+    }
+}
+
+impl Primitive {
+    pub const ALL: [Self; 9] = {
+        use Primitive::*;
+        [Boolean, Byte, Short, Char, Int, Long, Float, Double, Void]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["boolean", "byte", "short", "char", "int", "long", "float", "double", "void"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|primitive| primitive.name() == name)
+    }
+
+    pub fn is_numeric(self) -> bool {
+        !matches!(self, Self::Boolean | Self::Void)
+    }
+
+    /// Identity or a widening primitive conversion.
+    pub fn widens_to(self, other: Self) -> bool {
+        self == other || (self.is_numeric() && other.is_numeric() && self < other && other != Self::Char)
+    }
+
+    /// Binary numeric promotion.
+    pub fn promoted_with(self, other: Self) -> Self {
+        self.max(other).max(Self::Int)
+    }
+}
+
+impl NamedType {
+    pub fn simple(name: Symbol, line: u32) -> Self {
+        Self { qualifier: None, name, arguments: Box::default(), line }
+    }
+
+    pub fn member(self, name: Symbol) -> Self {
+        Self { line: self.line, qualifier: Some(Box::new(self)), name, arguments: Box::default() }
+    }
+
+    pub fn dotted(&self) -> String {
+        match &self.qualifier {
+            Some(qualifier) => format!("{}.{}", qualifier.dotted(), self.name),
+            None => self.name.to_string(),
+        }
+    }
+}
+
+impl TypeRef {
+    /// A type that the language or Lombok supplies, by its qualified name.
+    pub fn qualified(name: &str, arguments: Vec<TypeRef>, line: u32) -> Self {
+        let mut parts = name.split('.').map(Symbol::intern);
+        let first = NamedType::simple(parts.next().expect("split yields at least one part"), line);
+        Self::Named(Box::new(NamedType { arguments: arguments.into(), ..parts.fold(first, NamedType::member) }))
+    }
+
+    pub fn array(self, dimensions: usize) -> Self {
+        (0..dimensions).fold(self, |element, _| Self::Array(Box::new(element)))
+    }
+}

@@ -1,6 +1,9 @@
 //! From Java sources and class files to facts.
 
 mod inputs;
+mod resolve;
+mod source;
+mod types;
 
 pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet, Survey};
 

@@ -1,0 +1,24 @@
+//! One table of classes, fed by sources and class files alike, and the facts about their declarations.
+//!
+//! A library class is read, and any class's members are typed, only when someone asks. Ids depend on which thread
+//! asked first, so nothing is ever ordered by them.
+
+mod class;
+mod compiled;
+mod constants;
+mod declared;
+mod fingerprint;
+mod hierarchy;
+mod imports;
+mod linking;
+mod scope;
+mod table;
+mod ty;
+mod write;
+
+pub use class::{ClassId, Field, Members, Method, VariableId};
+pub use hierarchy::Consulted;
+pub use scope::{Qualifier, Scope};
+pub use table::{Declarations, Input, Module, Table};
+pub use ty::{Arguments, Capture, Type};
+pub use write::{Place, Writer};

@@ -1,0 +1,218 @@
+//! The facts about declarations, written from the table for classes from source and from class files alike.
+
+mod annotations;
+mod libraries;
+mod uses;
+
+use std::sync::LazyLock;
+
+use super::class::{ClassId, Field, Method};
+use super::hierarchy::Consulted;
+use super::table::Table;
+use crate::classfile::ClassFile;
+use crate::facts::{Facts, rows};
+use crate::java::source::{ClassDecl, ClassKind, Flags, Nesting};
+use crate::symbol::{Symbol, sym};
+
+/// Writes the facts of one input.
+pub struct Writer<'w> {
+    pub table: &'w Table<'w>,
+    pub input: usize,
+    pub facts: &'w mut Facts,
+    pub consulted: &'w Consulted,
+}
+
+/// A declaration or a method body, and a line in it.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub entity: Symbol,
+    pub line: u32,
+}
+
+fn modifiers(flags: Flags) -> impl Iterator<Item = Symbol> {
+    static WORDS: LazyLock<[Symbol; 12]> = LazyLock::new(|| Flags::MODIFIERS.map(Symbol::intern));
+    flags.modifiers().map(|bit| WORDS[bit])
+}
+
+fn kind_name(kind: ClassKind) -> Symbol {
+    match kind {
+        ClassKind::Class => sym!("class"),
+        ClassKind::Interface => sym!("interface"),
+        ClassKind::Enum => sym!("enum"),
+        ClassKind::Record => sym!("record"),
+        ClassKind::Annotation => sym!("annotation"),
+    }
+}
+
+impl Table<'_> {
+    /// The declarations of an input that is a class file.
+    pub fn write_compiled(&self, input: usize, facts: &mut Facts) {
+        let mut writer = Writer { table: self, input, facts, consulted: &Consulted::default() };
+        for (class, file) in self.classes_of(input).filter_map(|class| Some((class, self.class_file(class)?))) {
+            writer.compiled_class(class, file);
+        }
+    }
+
+    /// The supertypes that facts name: all but `Object`.
+    fn direct_supertypes(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        self.header(class).supertypes().filter_map(|ty| ty.class()).filter(|&supertype| supertype != self.known.object)
+    }
+}
+
+impl Writer<'_> {
+    pub fn file(&self) -> Symbol {
+        self.table.input(self.input).file
+    }
+
+    pub fn source_class(&mut self, class: ClassId, declaration: &ClassDecl) {
+        let (scope, members) = (self.table.scope_of(class), self.table.members(class));
+        let place = self.class(class, declaration.line);
+        self.source_annotations(place, scope, &declaration.annotations, true);
+        for (field, written) in members.fields.iter().zip(&declaration.fields) {
+            let place = self.field(field, written.line);
+            self.source_annotations(place, scope, &written.annotations, true);
+            if let Some(initialiser) = written.constant.as_ref().filter(|_| self.table.constant(field).is_some()) {
+                self.constant_uses(place, scope, initialiser);
+            }
+        }
+        for (at, method) in members.methods.iter().enumerate() {
+            let written = declaration.methods.get(at);
+            let line = written.map(|it| it.line).or(method.delegate.map(|(field, _)| declaration.fields[field].line));
+            let place = self.method(method, line.unwrap_or(declaration.line));
+            let Some(written) = written else { continue };
+            self.source_annotations(place, scope, &written.annotations, true);
+            written.parameters.iter().for_each(|it| self.source_annotations(place, scope, &it.annotations, false));
+        }
+    }
+
+    fn compiled_class(&mut self, class: ClassId, file: &ClassFile) {
+        let (table, members) = (self.table, self.table.members(class));
+        let place = self.class(class, 0);
+        self.compiled_annotations(place, &file.annotations, true);
+        for (field, compiled) in members.fields.iter().zip(&file.fields) {
+            let place = self.field(field, 0);
+            self.compiled_annotations(place, &compiled.annotations, true);
+        }
+        for (method, compiled) in members.methods.iter().zip(&file.methods) {
+            let place = self.method(method, compiled.line);
+            self.compiled_annotations(place, &compiled.annotations, true);
+            self.compiled_annotations(place, &compiled.parameter_annotations, false);
+        }
+        let enclosing = || {
+            let (outer, wanted) = (table.shape(class).outer?, file.nesting.as_ref()?.method?);
+            let at = table.class_file(outer)?.methods.iter().position(|it| (it.name, it.descriptor) == wanted)?;
+            Some(table.method_fact_name(&table.members(outer).methods[at]))
+        };
+        if let Some(method) = enclosing() {
+            self.facts.add(rows::EnclosingMethod { class: place.entity, method });
+        }
+    }
+
+    fn entity(&mut self, place: Place, name: Symbol, flags: Flags) {
+        let Place { entity, line } = place;
+        self.facts.add(rows::Location { entity, file: self.file(), line: line as i32 });
+        if name != sym!("") {
+            self.facts.add(rows::SimpleName { entity, name });
+        }
+        modifiers(flags).for_each(|modifier| self.facts.add(rows::Modifier { entity, modifier }));
+        if flags.has(Flags::ABSTRACT) {
+            self.facts.add(rows::Abstract { entity });
+        }
+        if flags.has(Flags::SYNTHESISED) {
+            let origin = if flags.has(Flags::LOMBOK) { sym!("lombok") } else { sym!("language") };
+            self.facts.add(rows::Synthesised { entity, origin });
+        }
+    }
+
+    fn class(&mut self, id: ClassId, line: u32) -> Place {
+        let (table, shape, input) = (self.table, self.table.shape(id), self.table.input(self.input));
+        let class = table.name(id);
+        let place = Place { entity: class, line };
+        self.consulted.note(id);
+        self.entity(place, shape.simple_name, shape.flags);
+        self.facts.add(rows::Class { class });
+        self.facts.add(rows::ClassKind { class, kind: kind_name(shape.kind) });
+        self.facts.add(rows::InPackage { class, package: shape.package });
+        self.facts.add(rows::InModule {
+            class,
+            module: table.modules[input.module].name,
+            source_set: input.source_set,
+        });
+        if let Some(outer) = shape.outer {
+            let nesting = match shape.nesting {
+                Nesting::Local => sym!("local"),
+                Nesting::Anonymous => sym!("anonymous"),
+                Nesting::Member | Nesting::TopLevel => sym!("member"),
+            };
+            self.facts.add(rows::Nested { class, outer: table.name(outer), nesting });
+        }
+        table.direct_supertypes(id).for_each(|it| self.facts.add(rows::Inherit { class, super_: table.name(it) }));
+        for supertype in table.header(id).supertypes().filter(|ty| ty.class() != Some(table.known.object)) {
+            self.declared_type(place, supertype, sym!("supertype"));
+        }
+        self.bounds(place, shape.own_parameters());
+        place
+    }
+
+    fn field(&mut self, member: &Field, line: u32) -> Place {
+        let table = self.table;
+        let (class, field, ty) =
+            (table.name(member.owner), table.field_fact_name(member), table.declared_name(&member.ty));
+        let place = Place { entity: field, line };
+        self.entity(place, member.name, member.flags);
+        self.facts.add(rows::Field { field });
+        self.facts.add(rows::Declares { class, member: field });
+        self.facts.add(rows::Member { class, member: ty });
+        self.facts.add(rows::FieldType { field, class: ty });
+        if member.flags.has(Flags::ENUM_CONSTANT) {
+            self.facts.add(rows::EnumConstant { field });
+        }
+        self.declared_type(place, &member.ty, sym!("field"));
+        place
+    }
+
+    pub fn method(&mut self, member: &Method, line: u32) -> Place {
+        let table = self.table;
+        let (class, method, signature) =
+            (table.name(member.owner), table.method_fact_name(member), table.signature(member));
+        let place = Place { entity: method, line };
+        self.entity(place, member.name, member.flags);
+        self.facts.add(rows::Method { method });
+        self.facts.add(rows::Declares { class, member: method });
+        self.facts.add(rows::Member { class, member: method });
+        self.facts.add(rows::Signature { signature });
+        self.facts.add(rows::SignatureOf { signature, method });
+        for (parameter, index) in member.parameters.iter().zip(0..) {
+            self.facts.add(rows::Parameter { method, index, class: table.declared_name(parameter) });
+            self.type_use(place, parameter, sym!("parameter"));
+        }
+        for thrown in &member.throws {
+            self.facts.add(rows::Throws { method, class: table.declared_name(thrown) });
+            self.type_use(place, thrown, sym!("throws"));
+        }
+        self.bounds(place, &member.variables);
+        if member.is_constructor() {
+            self.facts.add(rows::Constructor { method });
+        } else if member.name != sym!("<clinit>") {
+            self.facts.add(rows::ReturnType { method, class: table.declared_name(&member.result) });
+            self.declared_type(place, &member.result, sym!("result"));
+            self.inheritance(member, method);
+        }
+        place
+    }
+
+    fn inheritance(&mut self, member: &Method, method: Symbol) {
+        let table = self.table;
+        let is_of_interface = table.shape(member.owner).kind.is_interface();
+        if member.flags.has(Flags::PRIVATE) || (member.is_static() && is_of_interface) {
+            return;
+        }
+        self.facts.add(rows::Inheritable { method });
+        for other in table.methods(member.owner, member.name, self.consulted) {
+            let is_overridable = !other.is_static() && (!is_of_interface || other.flags.has(Flags::PUBLIC));
+            if other.owner != member.owner && is_overridable && table.have_same_signature(member.owner, member, other) {
+                self.facts.add(rows::Override { method, overridden: table.method_fact_name(other) });
+            }
+        }
+    }
+}

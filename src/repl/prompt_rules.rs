@@ -65,7 +65,7 @@ impl PromptRules {
         for literal in
             module.clauses.iter().flat_map(|clause| &clause.body).chain(module.goals.iter().flat_map(|goal| &goal.body))
         {
-            literal.each_atom(&mut |atom| drop(names.insert(atom.relation.text.clone())));
+            literal.each_atom(&mut |atom| names.extend([atom.relation.text.clone()]));
         }
         let homes =
             names.iter().filter_map(|name| workspace.engine.describe(crate::workspace::PROMPT, name).ok()?.module);

@@ -43,6 +43,9 @@ pub struct Archive {
 impl Archive {
     /// Of the versions in a multi-release jar, the newest that is not above `release` counts.
     pub fn open(path: &Path, release: u32) -> Result<Self, String> {
+        if !path.is_file() {
+            return Err("it is not a regular file".to_owned());
+        }
         let file = File::open(path).map_err(|error| error.to_string())?;
         // SAFETY: the bytes are only read, and every offset into them is checked. Like the JVM, we
         // count on a jar not being cut short while it is open.
@@ -71,6 +74,11 @@ impl Archive {
         }
         archive.classes = classes;
         Ok(archive)
+    }
+
+    /// The list of its entries, which has a checksum of each.
+    pub fn directory(&self) -> &[u8] {
+        self.bytes.as_ref().get(self.zip.central_directory_start() as usize..).unwrap_or_default()
     }
 
     /// The numbers and paths of all entries.

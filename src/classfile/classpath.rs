@@ -5,7 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::archive::{Archive, FILE_LIMIT_MIB};
 use super::jdk::JdkClasses;
@@ -144,6 +146,18 @@ impl ClassPath {
         }
         let described = self.libraries.iter().filter_map(|library| library.read("module-info")?.1.ok());
         described.filter_map(|bytes| Module::parse(&bytes).ok()).find(|module| module.name == name)
+    }
+
+    /// Changes whenever a class of a library does.
+    pub fn fingerprint(&self) -> Vec<u64> {
+        let of_file = |(name, path): (&Box<str>, &PathBuf)| {
+            xxh3_64_with_seed(&read_file(path).unwrap_or_default(), xxh3_64(name.as_bytes()))
+        };
+        let of_library = |library: &Library| match library {
+            Library::Archive(archive) => xxh3_64(archive.directory()),
+            Library::Folder(files) => files.par_iter().map(of_file).reduce(|| 0, u64::wrapping_add),
+        };
+        self.libraries.par_iter().map(of_library).collect()
     }
 
     /// The places of the classes that were asked for and could not be read, with the causes; sorted.

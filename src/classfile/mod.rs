@@ -15,4 +15,5 @@ pub use archive::Archive;
 pub use classpath::{ClassPath, Library, read_file};
 pub use jdk::{Jdk, JdkClasses};
 pub use model::*;
-pub use pool::Malformed;
+pub use pool::{Attributes, CodeAttribute, Cursor, Malformed, Parsed, Pool, malformed};
+pub use signature::{erased, method as method_descriptor, name_of};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::survey::Survey;
 use crate::classfile::Jdk;
 use crate::facts::Facts;
 use crate::symbol::Symbol;
@@ -44,7 +45,7 @@ pub struct Extraction {
     pub provenance: Provenance,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum SourceSet {
     Main,
     Test,
@@ -92,7 +93,3 @@ impl Provenance {
         Some(&self.sources[index].path)
     }
 }
-
-/// What was read and what was not.
-#[derive(Clone, Debug, Default)]
-pub struct Survey {}

@@ -1,16 +1,17 @@
 //! From Java sources and class files to facts.
 
+mod cache;
+mod checkout;
+mod derive;
 mod inputs;
+mod pipeline;
 mod resolve;
+mod shadowing;
 mod source;
+pub mod survey;
 mod types;
+mod units;
 
-pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet, Survey};
-
-use crate::diagnostic::Result;
-use crate::progress::Progress;
-
-/// The facts are the same at any thread count, with or without the cache.
-pub fn extract(_inputs: &Inputs, _progress: &dyn Progress) -> Result<Extraction> {
-    Err(crate::diagnostic::Diagnostic::error("no-java", "found no Java"))
-}
+pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet};
+pub use pipeline::extract;
+pub use survey::Survey;

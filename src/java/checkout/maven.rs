@@ -1,0 +1,256 @@
+//! What a POM says once its parents, properties and managed versions are filled in.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use roxmltree::{Document, Node, ParsingOptions};
+use rustc_hash::FxHashMap;
+
+use super::repository::{Coordinates, Dependency, Repository};
+use super::walk::MAVEN_FILE;
+
+/// Of parents and imported POMs, and of properties that name properties.
+const DEPTH_LIMIT: usize = 32;
+const PROPERTY_LIMIT: usize = 4096;
+const ELEMENT_DEPTH_LIMIT: usize = 200;
+
+/// A POM with what it inherits, and its `${properties}` still unexpanded, as a child may override them.
+#[derive(Clone, Default)]
+pub struct Pom {
+    pub id: Coordinates,
+    pub packaging: String,
+    properties: FxHashMap<String, String>,
+    dependencies: Vec<Dependency>,
+    managed: Vec<Dependency>,
+    /// `sourceDirectory` and `testSourceDirectory`.
+    folders: [String; 2],
+}
+
+impl Pom {
+    pub fn expand(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for _ in 0..DEPTH_LIMIT {
+            let Some((before, (name, after))) =
+                text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+            else {
+                break;
+            };
+            match self.properties.get(name).filter(|_| text.len() < PROPERTY_LIMIT) {
+                Some(value) => text = format!("{before}{value}{after}"),
+                None => break,
+            }
+        }
+        text
+    }
+
+    fn expanded(&self, dependency: &Dependency) -> Dependency {
+        let Coordinates { group, artifact, version } = &dependency.on;
+        Dependency {
+            on: Coordinates {
+                group: self.expand(group),
+                artifact: self.expand(artifact),
+                version: self.expand(version),
+            },
+            classifier: self.expand(&dependency.classifier),
+            path: dependency.path.as_ref().map(|path| self.expand(&path.to_string_lossy()).into()),
+            ..dependency.clone()
+        }
+    }
+
+    pub fn encoding(&self) -> Option<String> {
+        self.properties.get("project.build.sourceEncoding").map(|label| self.expand(label))
+    }
+
+    /// Where it keeps its main and its test sources, if it says so.
+    pub fn source_folders(&self, folder: &Path) -> [Option<PathBuf>; 2] {
+        self.folders.each_ref().map(|named| (!named.is_empty()).then(|| folder.join(self.expand(named))))
+    }
+}
+
+pub struct Poms {
+    pub repository: Repository,
+    /// By canonical path. An error stands here while a POM is being read, which ends a cycle.
+    read: FxHashMap<PathBuf, Result<Arc<Pom>, String>>,
+    /// The POMs of the checkout, which may be imported without ever having been installed.
+    local: FxHashMap<Coordinates, Arc<Pom>>,
+    managed: FxHashMap<Coordinates, Arc<Vec<Dependency>>>,
+    depth: usize,
+}
+
+impl Poms {
+    pub fn new(repository: Repository) -> Self {
+        Self { repository, read: Default::default(), local: Default::default(), managed: Default::default(), depth: 0 }
+    }
+
+    pub fn at(&mut self, path: &Path) -> Result<Arc<Pom>, String> {
+        let path = path.canonicalize().map_err(|error| error.to_string())?;
+        if let Some(known) = self.read.get(&path) {
+            return known.clone();
+        }
+        self.read.insert(path.clone(), Err("it is its own parent".to_owned()));
+        self.depth += 1;
+        let pom = if self.depth > DEPTH_LIMIT {
+            Err(format!("it has more than {DEPTH_LIMIT} parents"))
+        } else {
+            self.parse(&path).map(Arc::new)
+        };
+        self.depth -= 1;
+        if let Ok(pom) = &pom
+            && path.ends_with(MAVEN_FILE)
+        {
+            self.local.insert(pom.id.clone(), pom.clone());
+        }
+        self.read.insert(path, pom.clone());
+        pom
+    }
+
+    pub fn of(&mut self, id: &Coordinates) -> Option<Arc<Pom>> {
+        self.local.get(id).cloned().or_else(|| self.at(&self.repository.file(id, ".pom")?).ok())
+    }
+
+    fn parse(&mut self, path: &Path) -> Result<Pom, String> {
+        let text = super::text_of(path).ok_or("it cannot be read")?;
+        if nesting_of(&text) > ELEMENT_DEPTH_LIMIT {
+            return Err(format!("its elements are nested deeper than the limit of {ELEMENT_DEPTH_LIMIT}"));
+        }
+        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
+        let document = Document::parse_with_options(text.trim_start(), options).map_err(|error| error.to_string())?;
+        let (project, folder) = (document.root_element(), path.parent().unwrap_or(path));
+        let parent = child(project, "parent");
+        let mut pom =
+            parent.and_then(|parent| self.parent(parent, folder)).map_or_else(Pom::default, |parent| (*parent).clone());
+
+        let (own, inherited) = (coordinates(project), parent.map(coordinates).unwrap_or_default());
+        let or_inherited = |own: String, inherited: &String| if own.is_empty() { inherited.clone() } else { own };
+        let (group, version) =
+            (or_inherited(own.group, &inherited.group), or_inherited(own.version, &inherited.version));
+        for prefix in ["project.", "pom.", ""] {
+            for (name, value) in [("groupId", &group), ("artifactId", &own.artifact), ("version", &version)] {
+                pom.properties.insert(format!("{prefix}{name}"), value.clone());
+            }
+            pom.properties.insert(format!("{prefix}basedir"), folder.to_string_lossy().into_owned());
+        }
+        pom.properties.insert("project.parent.version".to_owned(), inherited.version);
+        pom.properties.insert("project.parent.groupId".to_owned(), inherited.group);
+
+        let by_default = |profile: &Node| {
+            child(*profile, "activation").is_some_and(|when| text_in(when, "activeByDefault") == "true")
+        };
+        for part in [project].into_iter().chain(children(project, "profiles").filter(by_default)) {
+            let properties = children(part, "properties");
+            pom.properties
+                .extend(properties.map(|node| {
+                    (node.tag_name().name().to_owned(), node.text().unwrap_or_default().trim().to_owned())
+                }));
+            // What a POM says itself comes before what it inherits.
+            pom.dependencies.splice(..0, children(part, "dependencies").map(dependency));
+            let managed =
+                child(part, "dependencyManagement").into_iter().flat_map(|node| children(node, "dependencies"));
+            pom.managed.splice(..0, managed.map(dependency));
+        }
+        for (slot, name) in pom.folders.iter_mut().zip(["sourceDirectory", "testSourceDirectory"]) {
+            *slot = or_inherited(child(project, "build").map(|build| text_in(build, name)).unwrap_or_default(), slot);
+        }
+        pom.packaging = text_in(project, "packaging");
+        pom.id = Coordinates {
+            group: pom.expand(&group),
+            artifact: pom.expand(&own.artifact),
+            version: pom.expand(&version),
+        };
+        Ok(pom)
+    }
+
+    fn parent(&mut self, parent: Node, folder: &Path) -> Option<Arc<Pom>> {
+        let id = coordinates(parent);
+        let place =
+            folder.join(child(parent, "relativePath").map_or("..".to_owned(), |_| text_in(parent, "relativePath")));
+        let beside = self.at(&if place.is_dir() { place.join(MAVEN_FILE) } else { place }).ok();
+        beside.filter(|pom| pom.id.artifact == id.artifact).or_else(|| self.of(&id))
+    }
+
+    /// Its managed dependencies and those that it imports, the ones that count first.
+    pub fn managed(&mut self, pom: &Pom) -> Arc<Vec<Dependency>> {
+        if let Some(known) = self.managed.get(&pom.id) {
+            return known.clone();
+        }
+        self.managed.insert(pom.id.clone(), Arc::default());
+        let own = pom.managed.iter().map(|dependency| pom.expanded(dependency));
+        let (imports, mut managed): (Vec<_>, Vec<_>) = own.partition(|dependency| dependency.scope == "import");
+        self.depth += 1;
+        for import in imports {
+            if let Some(imported) = self.of(&import.on).filter(|_| self.depth <= DEPTH_LIMIT) {
+                managed.extend(self.managed(&imported).iter().cloned());
+            }
+        }
+        self.depth -= 1;
+        self.managed.entry(pom.id.clone()).insert_entry(Arc::new(managed)).get().clone()
+    }
+
+    pub fn dependencies(&mut self, pom: &Pom) -> Vec<Dependency> {
+        let managed = self.managed(pom);
+        let mut dependencies: Vec<Dependency> =
+            pom.dependencies.iter().map(|dependency| pom.expanded(dependency)).collect();
+        dependencies.iter_mut().for_each(|dependency| manage(dependency, &managed));
+        dependencies
+    }
+}
+
+/// Fills in what a dependency leaves to `managed`.
+pub fn manage(dependency: &mut Dependency, managed: &[Dependency]) {
+    let Some(rule) = managed.iter().find(|rule| rule.is_like(dependency)) else { return };
+    for (own, ruled) in [(&mut dependency.on.version, &rule.on.version), (&mut dependency.scope, &rule.scope)] {
+        if own.is_empty() {
+            own.clone_from(ruled);
+        }
+    }
+    dependency.exclusions.extend_from_slice(&rule.exclusions);
+}
+
+/// The XML parser recurses, so depth is measured first.
+fn nesting_of(text: &str) -> usize {
+    let mut reader = quick_xml::Reader::from_str(text);
+    let (mut depth, mut deepest) = (0usize, 0);
+    loop {
+        match reader.read_event() {
+            Ok(quick_xml::events::Event::Start(_)) => depth += 1,
+            Ok(quick_xml::events::Event::End(_)) => depth = depth.saturating_sub(1),
+            Ok(quick_xml::events::Event::Eof) | Err(_) => return deepest,
+            Ok(_) => {}
+        }
+        deepest = deepest.max(depth);
+    }
+}
+
+fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
+    node.children().find(|child| child.has_tag_name(name))
+}
+
+/// The elements inside the child `name`.
+fn children<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> + use<'a, 'i> {
+    child(node, name).into_iter().flat_map(|list| list.children()).filter(Node::is_element)
+}
+
+fn text_in(node: Node, name: &str) -> String {
+    child(node, name).and_then(|child| child.text()).unwrap_or_default().trim().to_owned()
+}
+
+fn coordinates(node: Node) -> Coordinates {
+    Coordinates {
+        group: text_in(node, "groupId"),
+        artifact: text_in(node, "artifactId"),
+        version: text_in(node, "version"),
+    }
+}
+
+fn dependency(node: Node) -> Dependency {
+    let packaging = text_in(node, "type");
+    Dependency {
+        on: coordinates(node),
+        classifier: if packaging == "test-jar" { "tests".to_owned() } else { text_in(node, "classifier") },
+        packaging,
+        scope: text_in(node, "scope"),
+        is_optional: text_in(node, "optional") == "true",
+        exclusions: children(node, "exclusions").map(coordinates).map(|id| (id.group, id.artifact)).collect(),
+        path: child(node, "systemPath").map(|_| text_in(node, "systemPath").into()),
+    }
+}

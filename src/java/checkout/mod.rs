@@ -1,0 +1,306 @@
+//! From the paths that a user names to the files to analyse, their modules and their libraries.
+//! No build is run, and nothing is downloaded.
+
+mod dependencies;
+mod filters;
+mod gradle;
+mod layout;
+mod libraries;
+mod maven;
+mod repository;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::survey::{Filter, Survey};
+use super::{Inputs, Provenance, SourceFile, SourceSet};
+use crate::classfile::{Archive, ClassPath, Jdk, read_file};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::symbol::Symbol;
+use filters::Filters;
+use layout::Layout;
+pub use layout::Module;
+use libraries::Libraries;
+use walk::{Found, Kind, Walk};
+
+/// Which versions of a multi-release jar count when there is no JDK: the newest.
+const ANY_RELEASE: u32 = u32::MAX;
+
+pub enum Place {
+    File(PathBuf),
+    Entry(Arc<Archive>, usize),
+}
+
+/// A source or class file.
+pub struct Item {
+    /// From its root, with `/`.
+    pub file: Symbol,
+    pub place: Place,
+    pub module: usize,
+    pub source_set: SourceSet,
+    /// It serves only for resolution.
+    pub is_library: bool,
+    /// The path that the user gave.
+    root: Symbol,
+}
+
+impl Item {
+    pub fn read(&self) -> Result<Vec<u8>, String> {
+        match &self.place {
+            Place::File(path) => read_file(path),
+            Place::Entry(archive, entry) => archive.read(*entry),
+        }
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.place {
+            Place::File(_) => write!(f, "{}", self.file),
+            Place::Entry(..) => write!(f, "{}!/{}", self.root, self.file),
+        }
+    }
+}
+
+pub struct Checkout {
+    /// In the order in which they shadow each other.
+    pub sources: Vec<Item>,
+    pub classes: Vec<Item>,
+    pub modules: Vec<Module>,
+    pub class_path: ClassPath,
+    pub provenance: Provenance,
+    pub survey: Survey,
+}
+
+impl Checkout {
+    pub fn of(inputs: &Inputs) -> Result<Self> {
+        let jdk = Jdk::find(inputs.jdk.as_deref())?;
+        let release = jdk.as_ref().map_or(ANY_RELEASE, |jdk| jdk.release);
+        let mut gathering = Gathering {
+            filters: Filters::of(inputs)?,
+            layout: Layout::new(),
+            libraries: Libraries::new(release),
+            release,
+            sources: Vec::new(),
+            classes: Vec::new(),
+            seen: FxHashSet::default(),
+            binaries: Vec::new(),
+            survey: Survey::default(),
+        };
+        gathering.libraries.add_named(&inputs.classpath, &mut gathering.survey)?;
+        inputs.paths.iter().try_for_each(|path| gathering.add(path))?;
+        let Gathering { mut layout, mut libraries, mut sources, classes, binaries, mut survey, .. } = gathering;
+
+        let resolved = dependencies::resolve(&mut layout.modules, &mut layout.poms);
+        libraries.add_found(resolved.jars, &mut survey);
+        survey.missing_dependencies = resolved.missing.into_iter().collect();
+        layout.problems.into_iter().for_each(|(file, cause)| survey.skip(file, cause));
+        tell_apart(&mut sources);
+        sources.sort_by_key(|item| (item.is_library, item.source_set, item.file.as_str()));
+        let (libraries, classpath) = libraries.finish();
+        let class_path = ClassPath::new(libraries, jdk.as_ref().map(Jdk::classes).transpose()?);
+        let provenance = Provenance { sources: Vec::new(), binaries, classpath, jdk };
+        Ok(Self { sources, classes, modules: layout.modules, class_path, provenance, survey })
+    }
+
+    /// A name for each module, different from all others and safe after the `@` in a class's name.
+    pub fn module_names(&self) -> Vec<Symbol> {
+        let mut names: Vec<String> = self.modules.iter().map(Module::name).collect();
+        for length in 1.. {
+            let mut uses = FxHashMap::<String, usize>::default();
+            names.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+            if uses.len() == names.len() {
+                break;
+            }
+            for (index, name) in names.iter_mut().enumerate().filter(|(_, name)| uses[*name] > 1) {
+                let parts: Vec<_> =
+                    self.modules[index].folder.iter().skip(1).map(|part| part.to_string_lossy()).collect();
+                *name = parts
+                    .len()
+                    .checked_sub(length)
+                    .map_or_else(|| format!("{name}-{index}"), |start| parts[start..].join("/"));
+            }
+        }
+        names.iter().map(|name| Symbol::intern(&name.replace(['#', '@', '(', ')', '[', ']', ','], "_"))).collect()
+    }
+
+    pub fn source_files(&self, module_names: &[Symbol]) -> Vec<SourceFile> {
+        let on_disk = self.sources.iter().filter(|item| !item.is_library).filter_map(|item| {
+            let Place::File(path) = &item.place else { return None };
+            let module = module_names[item.module];
+            Some(SourceFile { file: item.file, path: path.clone(), module, source_set: item.source_set })
+        });
+        let mut files: Vec<SourceFile> = on_disk.collect();
+        files.sort_by_key(|source| source.file.as_str());
+        files
+    }
+}
+
+struct Gathering {
+    filters: Filters,
+    layout: Layout,
+    libraries: Libraries,
+    release: u32,
+    sources: Vec<Item>,
+    classes: Vec<Item>,
+    /// The canonical paths of the files taken so far, since the given paths may overlap.
+    seen: FxHashSet<PathBuf>,
+    binaries: Vec<PathBuf>,
+    survey: Survey,
+}
+
+impl Gathering {
+    fn add(&mut self, given: &Path) -> Result<()> {
+        let path = canonical(given).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Diagnostic::error("no-such-path", format!("{} does not exist", given.display())),
+            _ => Diagnostic::io("read", given, error),
+        })?;
+        let label =
+            Symbol::intern(given.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").trim_end_matches('/'));
+        let name = given.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let has_java = match Kind::of(&name) {
+            _ if path.is_dir() => self.add_folder(&path, label),
+            Some(Kind::Archive) => {
+                self.add_archive(&path, label).map_err(|cause| Diagnostic::io("read", given, cause))?
+            }
+            Some(kind @ (Kind::Source | Kind::Class)) => {
+                let folder = path.parent().unwrap_or(&path).to_owned();
+                let label = label.as_str().strip_suffix(&name).unwrap_or_default().trim_end_matches('/');
+                self.add_file(
+                    Found { path, relative: name, kind, standing: Default::default() },
+                    &folder,
+                    Symbol::intern(label),
+                );
+                true
+            }
+            _ => false,
+        };
+        if has_java {
+            return Ok(());
+        }
+        let error = Diagnostic::error("no-java", format!("found no Java in {}", given.display()));
+        Err(error.help("give source folders, or .java, .class, .jar, .war or .zip files; the archives inside a folder are only libraries"))
+    }
+
+    fn add_folder(&mut self, root: &Path, label: Symbol) -> bool {
+        let walk = Walk::of(root);
+        walk.problems.into_iter().for_each(|(folder, cause)| self.survey.skip(format!("{label}/{folder}"), cause));
+        let has = |kind| walk.files.iter().any(|found| found.kind == kind);
+        let wanted = if has(Kind::Source) { Kind::Source } else { Kind::Class };
+        let has_java = has(wanted);
+        if wanted == Kind::Class {
+            self.binaries.push(root.to_owned());
+        }
+        let mut archives = Vec::new();
+        for found in walk.files {
+            let is_plain = found.standing.filter.is_none();
+            match found.kind {
+                Kind::Archive if libraries::is_library(&found.relative, is_plain) => archives.push(found.path),
+                Kind::Other(language) if is_plain && !found.standing.ignored => {
+                    self.survey.leave_out(Filter::Language(language), "", &found.relative);
+                }
+                kind if kind == wanted => self.add_file(found, root, label),
+                _ => {}
+            }
+        }
+        self.libraries.add_found(archives, &mut self.survey);
+        has_java
+    }
+
+    fn add_file(&mut self, Found { path, relative, kind, standing }: Found, root: &Path, label: Symbol) {
+        let is_source = kind == Kind::Source;
+        if !is_source && !is_class_to_analyse(&relative) {
+            return;
+        }
+        // Class files are ignored build output nearly always, and here they are all that there is.
+        let by_place = standing.filter.or((standing.ignored && !standing.generated).then_some(Filter::Gitignore));
+        if let Some((filter, glob)) =
+            by_place.filter(|_| is_source).map(|filter| (filter, "")).or(self.filters.excluding(&relative))
+        {
+            return self.survey.leave_out(filter, glob, &relative);
+        }
+        if !self.seen.insert(path.clone()) {
+            return;
+        }
+        let (module, by_layout) = self.layout.place(path.parent().unwrap_or(root), root);
+        let is_library = is_source && standing.ignored;
+        if is_library {
+            self.survey.leave_out(Filter::IgnoredGenerated, "", &relative);
+        }
+        let source_set = self.filters.source_set(&relative).unwrap_or(if standing.generated {
+            SourceSet::Generated
+        } else {
+            by_layout
+        });
+        let item = Item {
+            file: Symbol::intern(&relative),
+            place: Place::File(path),
+            module,
+            source_set,
+            is_library,
+            root: label,
+        };
+        if is_source { &mut self.sources } else { &mut self.classes }.push(item);
+    }
+
+    fn add_archive(&mut self, path: &Path, label: Symbol) -> Result<bool, String> {
+        if !self.seen.insert(path.to_owned()) {
+            return Ok(true);
+        }
+        let archive = Arc::new(Archive::open(path, self.release)?);
+        let classes = archive.classes().map(|(class, entry)| (format!("{}.class", class.replace('.', "/")), entry));
+        let mut entries: Vec<(String, usize)> = classes.filter(|(name, _)| is_class_to_analyse(name)).collect();
+        let is_source = |name: &str| Kind::of(name) == Some(Kind::Source) && !name.starts_with("__MACOSX/");
+        entries.extend(
+            archive.entries().filter(|(_, name)| is_source(name)).map(|(entry, name)| (name.into_owned(), entry)),
+        );
+        entries.sort();
+        archive.check_total(entries.iter().map(|&(_, entry)| entry))?;
+        self.libraries.add_nested(&archive, &mut self.survey);
+        self.binaries.push(path.to_owned());
+        let module = self.layout.module(path, "archive");
+        for (name, entry) in &entries {
+            if let Some((filter, glob)) = self.filters.excluding(name) {
+                self.survey.leave_out(filter, glob, name);
+                continue;
+            }
+            let source_set = self.filters.source_set(name).unwrap_or(SourceSet::Main);
+            let place = Place::Entry(archive.clone(), *entry);
+            let item = Item { file: Symbol::intern(name), place, module, source_set, is_library: false, root: label };
+            if is_source(name) { &mut self.sources } else { &mut self.classes }.push(item);
+        }
+        Ok(!entries.is_empty())
+    }
+}
+
+fn is_class_to_analyse(path: &str) -> bool {
+    !(path.ends_with("module-info.class")
+        || path.ends_with("package-info.class")
+        || path.contains("META-INF/versions/"))
+}
+
+/// Files that have the same path from different roots get their roots in front.
+fn tell_apart(sources: &mut [Item]) {
+    let mut uses = FxHashMap::<Symbol, usize>::default();
+    sources.iter().for_each(|item| *uses.entry(item.file).or_default() += 1);
+    for item in sources.iter_mut().filter(|item| uses[&item.file] > 1 && !item.root.as_str().is_empty()) {
+        item.file = Symbol::intern(&format!("{}/{}", item.root, item.file));
+    }
+}
+
+/// Without the `\\?\` of Windows, which `javac` and people cannot read.
+fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize()?;
+    let plain = path.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|text| !text.starts_with("UNC"));
+    Ok(plain.map(PathBuf::from).unwrap_or(path))
+}
+
+/// A build or configuration file, if it is there.
+fn text_of(path: &Path) -> Option<String> {
+    path.is_file().then(|| files::read_source(path).ok())?.map(|source| source.text.clone())
+}

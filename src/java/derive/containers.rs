@@ -1,0 +1,139 @@
+//! `ElementOf`, `AddsElement`, `RemovesElement` and `ViewOf` for the JDK's containers.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::grouped;
+use super::hierarchy::Hierarchy;
+use super::jdk_containers::{Effect, Operand, effects};
+use crate::facts::rows::{
+    AddsElement, Argument, CallSite, ElementOf, Lambda, LambdaParameter, LambdaResult, Receiver, ReceiverType,
+    RemovesElement, ViewOf,
+};
+use crate::facts::{Facts, Node};
+use crate::symbol::Symbol;
+
+ascent::ascent! {
+    struct Flow;
+
+    /// A view through which the container can be changed.
+    relation shows(Node, Node);
+    relation copies(Node, Node);
+    relation unwraps(Node, Node);
+    relation view_of(Node, Node);
+    relation element_of(Node, Node);
+    relation adds(Symbol, Node, Node);
+    relation removes(Symbol, Node);
+
+    view_of(view, container) <-- shows(view, container);
+    view_of(view, container) <-- copies(view, container);
+    view_of(view, container) <-- view_of(view, between), view_of(between, container);
+    element_of(value, container) <-- element_of(value, view), view_of(view, container);
+    element_of(value, container) <-- unwraps(value, wrapper), element_of(wrapper, container);
+    adds(method, container, value) <-- adds(method, view, value), shows(view, container);
+    removes(method, container) <-- removes(method, view), shows(view, container);
+}
+
+/// The new rows. Their nodes are those of `facts`, and some after them.
+pub fn derive(facts: &Facts, hierarchy: &Hierarchy) -> Facts {
+    let mut derived = Facts { node_count: facts.node_count, ..Facts::default() };
+    let mut flow = direct_flow(facts, hierarchy, &mut derived);
+    let (known_elements, known_additions) = (facts.rows::<ElementOf>().len(), facts.rows::<AddsElement>().len());
+    flow.run();
+    // Ascent keeps the given rows first, and those from `facts` are the first of these.
+    for &(value, container) in &flow.element_of[known_elements..] {
+        derived.add(ElementOf { value, container });
+    }
+    for &(method, container, value) in &flow.adds[known_additions..] {
+        derived.add(AddsElement { method, container, value });
+    }
+    flow.view_of.iter().for_each(|&(value, container)| derived.add(ViewOf { value, container }));
+    flow.removes.iter().for_each(|&(method, container)| derived.add(RemovesElement { method, container }));
+    derived
+}
+
+/// The calls that do something with elements, in the order of their rows.
+fn container_calls(facts: &Facts, hierarchy: &Hierarchy) -> Vec<(CallSite, Effect)> {
+    let mut known = FxHashMap::<Symbol, (bool, Vec<Effect>)>::default();
+    let (mut calls, mut clones) = (Vec::new(), FxHashMap::default());
+    for call in facts.rows::<CallSite>() {
+        let callee = call.callee.as_str();
+        let describe = || (callee.ends_with("#clone()"), effects(callee, hierarchy));
+        let (is_clone, effects) = known.entry(call.callee).or_insert_with(describe);
+        calls.extend(effects.iter().map(|&effect| (call, effect)));
+        if *is_clone {
+            clones.insert(call.site, call);
+        }
+    }
+    for ReceiverType { site, class } in facts.rows() {
+        if let Some(&call) = clones.get(&site).filter(|_| class.as_str().ends_with("[]")) {
+            calls.push((call, Effect::Copies(Operand::Result, Operand::Receiver)));
+        }
+    }
+    calls
+}
+
+fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts) -> Flow {
+    let calls = container_calls(facts, hierarchy);
+    let sites: FxHashSet<Node> = calls.iter().map(|(call, _)| call.site).collect();
+    let receivers = grouped(facts, |row: Receiver| sites.contains(&row.site).then_some((row.site, row.value)));
+    let arguments =
+        grouped(facts, |row: Argument| sites.contains(&row.site).then_some(((row.site, row.index), row.value)));
+    let lambda_parameters = grouped(facts, |row: LambdaParameter| Some((row.lambda, row.value)));
+    let lambda_results = grouped(facts, |row: LambdaResult| Some((row.lambda, row.value)));
+    let lambdas: FxHashSet<Node> = facts.rows::<Lambda>().map(|row| row.value).collect();
+
+    let mut flow = Flow {
+        element_of: facts.rows::<ElementOf>().map(|row| (row.value, row.container)).collect(),
+        adds: facts.rows::<AddsElement>().map(|row| (row.method, row.container, row.value)).collect(),
+        ..Flow::default()
+    };
+    for (CallSite { caller, site, .. }, effect) in calls {
+        let values = |operand| -> SmallVec<[Node; 4]> {
+            match operand {
+                Operand::Receiver => receivers.of(site).collect(),
+                Operand::Result => [site].into_iter().collect(),
+                Operand::Argument(index) => arguments.of((site, index)).collect(),
+            }
+        };
+        let pairs = |left: &[Node], right: Operand| -> Vec<(Node, Node)> {
+            let right = values(right);
+            left.iter().flat_map(|&left| right.iter().map(move |&right| (left, right))).collect()
+        };
+        let visitors =
+            |index| arguments.of((site, index)).flat_map(|lambda| lambda_parameters.of(lambda)).collect::<Vec<_>>();
+        let mut add = |elements: &[Node], target| {
+            flow.adds.extend(pairs(elements, target).into_iter().map(|(value, container)| (caller, container, value)));
+        };
+        match effect {
+            Effect::Takes => flow.element_of.extend(pairs(&[site], Operand::Receiver)),
+            Effect::Visits(index) => flow.element_of.extend(pairs(&visitors(index), Operand::Receiver)),
+            Effect::Unwraps => flow.unwraps.extend(pairs(&[site], Operand::Receiver)),
+            Effect::UnwrapsInto => flow.unwraps.extend(pairs(&visitors(0), Operand::Receiver)),
+            Effect::Shows(container) => flow.shows.extend(pairs(&[site], container)),
+            Effect::Copies(copy, container) => flow.copies.extend(pairs(&values(copy), container)),
+            Effect::Adds(target, index) => add(&values(Operand::Argument(index)), target),
+            Effect::AddsAll(target, index) => {
+                let element = derived.new_node();
+                add(&[element], target);
+                flow.element_of.extend(pairs(&[element], Operand::Argument(index)));
+            }
+            Effect::AddsResult(index) => {
+                for lambda in arguments.of((site, index)).filter(|value| lambdas.contains(value)) {
+                    // A method reference has no `LambdaResult`: its site is what it gives.
+                    let results: Vec<Node> = lambda_results.of(lambda).collect();
+                    add(if results.is_empty() { std::slice::from_ref(&lambda) } else { &results }, Operand::Receiver);
+                }
+            }
+            Effect::Removes => flow.removes.extend(receivers.of(site).map(|container| (caller, container))),
+            Effect::Gathers => {
+                let elements = values(Operand::Argument(0));
+                add(&elements, Operand::Result);
+                if let [array] = elements[..] {
+                    flow.shows.push((site, array));
+                }
+            }
+        }
+    }
+    flow
+}

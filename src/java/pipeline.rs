@@ -1,0 +1,211 @@
+//! The stages of an extraction. Each works on all files in parallel and keeps them in order, which
+//! is why the facts are the same at any thread count.
+
+use rayon::prelude::*;
+
+use super::cache::{Cache, Entry, Key, identity_of, key_of};
+use super::checkout::{Checkout, Item};
+use super::source::Problem;
+use super::survey::{self, ModuleSummary, ProblemKind, Survey};
+use super::types::{Declarations, Input, Module, Table};
+use super::units::{self, Decoding, Fingerprints, Head, Resolved, Rest, encoding_named};
+use super::{Extraction, Inputs, derive, shadowing};
+use crate::classfile::ClassFile;
+use crate::diagnostic::Result;
+use crate::facts::{Facts, rows};
+use crate::progress::Progress;
+use crate::symbol::Symbol;
+
+pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
+    progress.stage("Finding files", 0);
+    let (checkout, cache) = rayon::join(|| Checkout::of(inputs), || Cache::open(inputs));
+    let mut checkout = checkout?;
+    let cached = cache.as_ref().map(Cache::entries);
+
+    progress.stage("Reading", checkout.sources.len() + checkout.classes.len());
+    let (heads, rests) = read_sources(&mut checkout, inputs, cached.as_ref(), progress)?;
+    let classes = read_classes(&mut checkout, &heads, progress);
+    if checkout.sources.iter().all(|item| item.is_library) && classes.is_empty() {
+        return Err(checkout.survey.nothing_read());
+    }
+    shadowing::separate_repeated_classes(&mut checkout, &heads);
+    let module_names = checkout.module_names();
+
+    progress.stage("Resolving", heads.len() + classes.len());
+    let (inputs, modules) = describe(&checkout, &heads, &classes, &module_names);
+    let table = Table::new(&inputs, &modules, &checkout.class_path);
+    let fingerprints = fingerprints(&checkout, &table, &module_names, cache.is_some());
+    let resolved: Vec<Resolved> = (rests.into_par_iter().enumerate().with_max_len(1))
+        .map(
+            |(index, rest)| {
+                if inputs[index].is_library { rest.keep() } else { rest.resolve(&table, index, &fingerprints) }
+            },
+        )
+        .inspect(|_| progress.step())
+        .collect();
+    let compiled: Vec<Facts> = (classes.par_iter().enumerate())
+        .fold_chunks(CLASSES_A_TASK, Facts::default, |mut facts, (index, _class)| {
+            table.write_compiled(heads.len() + index, &mut facts);
+            progress.step();
+            facts
+        })
+        .collect();
+
+    progress.stage("Deriving", 0);
+    let has_changed = resolved.iter().any(|file| file.is_fresh);
+    let (parts, stored): (Vec<Facts>, Vec<Option<(Key, Entry)>>) =
+        resolved.into_iter().map(|file| (file.facts, file.stored)).unzip();
+    let store = || cache.iter().filter(|_| has_changed).for_each(|cache| cache.store(stored.iter().flatten()));
+    let complete = || {
+        let mut facts = merged(parts.into_iter().chain(compiled).collect());
+        table.write_libraries(&mut facts);
+        derive::complete(&mut facts);
+        facts
+    };
+    let (mut facts, ()) = rayon::join(complete, store);
+    drop(table);
+
+    checkout.provenance.sources = checkout.source_files(&module_names);
+    finish_survey(&mut checkout, &heads, &module_names, &mut facts);
+    checkout.survey.warnings(checkout.provenance.jdk.is_some()).into_iter().for_each(|warning| progress.warn(warning));
+    Ok(Extraction { facts, survey: checkout.survey, provenance: checkout.provenance })
+}
+
+const CLASSES_A_TASK: usize = 32;
+
+/// Keeps the items that could be read, and notes why the others could not.
+fn keep_readable<T>(items: &mut Vec<Item>, results: Vec<Result<T, Problem>>, survey: &mut Survey) -> Vec<T> {
+    let (mut results, mut kept) = (results.into_iter(), Vec::new());
+    items.retain(|item| match results.next().expect("there is a result for each item") {
+        Ok(read) => {
+            kept.push(read);
+            true
+        }
+        Err(Problem { line, message }) => {
+            survey.problems.push(survey::Problem { file: item.to_string(), line, kind: ProblemKind::Skipped, message });
+            false
+        }
+    });
+    kept
+}
+
+fn read_sources<'a>(
+    checkout: &mut Checkout,
+    inputs: &Inputs,
+    cached: Option<&rustc_hash::FxHashMap<Key, Entry<'a>>>,
+    progress: &dyn Progress,
+) -> Result<(Vec<Head>, Vec<Rest<'a>>)> {
+    let given = inputs.encoding.as_deref().map(encoding_named).transpose()?;
+    let declared: Vec<_> = checkout.modules.iter().map(|module| encoding_named(&module.encoding()?).ok()).collect();
+    let loaded = (checkout.sources.par_iter().with_max_len(1))
+        .map(|item| units::load(item, Decoding { given, declared: declared[item.module] }, cached))
+        .inspect(|_| progress.step())
+        .collect();
+    Ok(keep_readable(&mut checkout.sources, loaded, &mut checkout.survey).into_iter().unzip())
+}
+
+struct Compiled {
+    class: ClassFile,
+    bytes: Vec<u8>,
+}
+
+fn read_classes(checkout: &mut Checkout, heads: &[Head], progress: &dyn Progress) -> Vec<Compiled> {
+    let read = |item: &Item| {
+        let bytes = item.read()?;
+        Ok(Compiled { class: ClassFile::parse(&bytes).map_err(|error| error.to_string())?, bytes })
+    };
+    let loaded = checkout.classes.par_iter().map(|item| read(item).map_err(|message| Problem { line: 0, message }));
+    let loaded = loaded.inspect(|_| progress.step()).collect();
+    let classes = keep_readable(&mut checkout.classes, loaded, &mut checkout.survey);
+    let has_source = shadowing::has_source(heads);
+    let (items, classes) =
+        checkout.classes.drain(..).zip(classes).filter(|(_, compiled)| !has_source(&compiled.class)).unzip();
+    checkout.classes = items;
+    classes
+}
+
+fn describe<'a>(
+    checkout: &Checkout,
+    heads: &'a [Head],
+    classes: &'a [Compiled],
+    names: &[Symbol],
+) -> (Vec<Input<'a>>, Vec<Module>) {
+    let sources =
+        heads.iter().zip(&checkout.sources).map(|(head, item)| (Declarations::Source(&head.outline), item.file, item));
+    let classes = classes
+        .iter()
+        .zip(&checkout.classes)
+        .map(|(Compiled { class, .. }, item)| (Declarations::Compiled(class), class.file, item));
+    let inputs = sources.chain(classes).map(|(declarations, file, item)| Input {
+        declarations,
+        file,
+        module: item.module,
+        source_set: Symbol::intern(item.source_set.name()),
+        is_library: item.is_library,
+    });
+    let modules = checkout
+        .modules
+        .iter()
+        .zip(names)
+        .map(|(module, &name)| Module { name, dependencies: module.dependencies.clone() });
+    (inputs.collect(), modules.collect())
+}
+
+fn fingerprints(checkout: &Checkout, table: &Table, module_names: &[Symbol], is_needed: bool) -> Fingerprints {
+    if !is_needed || checkout.sources.is_empty() {
+        return Fingerprints { surroundings: 0, members: Vec::new() };
+    }
+    let items = checkout.sources.iter().chain(&checkout.classes);
+    let places: Vec<_> =
+        items.map(|item| (item.file.as_str(), item.module, item.source_set, item.is_library)).collect();
+    let modules: Vec<_> =
+        checkout.modules.iter().zip(module_names).map(|(module, name)| (name.as_str(), &module.dependencies)).collect();
+    let jdk = checkout.provenance.jdk.as_ref().map(|jdk| (&jdk.home, &jdk.version, identity_of(&jdk.class_store())));
+    Fingerprints {
+        members: (0..places.len()).into_par_iter().map(|input| table.members_fingerprint(input)).collect(),
+        surroundings: key_of((table.hierarchy_fingerprint(), checkout.class_path.fingerprint(), jdk, places, modules)),
+    }
+}
+
+/// Frees each part once it is copied, so that the facts are not held twice.
+fn merged(parts: Vec<Facts>) -> Facts {
+    let mut facts = Facts::default();
+    for (relation, table) in facts.tables.iter_mut().enumerate() {
+        table.reserve_exact(parts.iter().map(|part| part.tables[relation].len()).sum());
+    }
+    parts.into_iter().for_each(|part| facts.append(&part));
+    facts
+}
+
+fn finish_survey(checkout: &mut Checkout, heads: &[Head], module_names: &[Symbol], facts: &mut Facts) {
+    let survey = &mut checkout.survey;
+    let analysed = || checkout.sources.iter().zip(heads).filter(|(item, _)| !item.is_library);
+    for (item, head) in analysed() {
+        survey.source_files += 1;
+        survey.lines += head.lines;
+        survey.problems.extend(head.problems.iter().cloned().map(|Problem { line, message }| survey::Problem {
+            file: item.to_string(),
+            line,
+            kind: ProblemKind::Syntax,
+            message,
+        }));
+    }
+    survey.problems.sort();
+    for problem in &survey.problems {
+        let [file, kind, message] = [&problem.file, problem.kind.name(), &problem.message].map(Symbol::intern);
+        facts.add(rows::FileProblem { file, line: problem.line as i32, kind, message });
+    }
+
+    let summaries = checkout.modules.iter().zip(module_names);
+    survey.modules =
+        summaries.map(|(module, &name)| ModuleSummary { name, build: module.build, files: [0; 3] }).collect();
+    for item in analysed().map(|(item, _)| item).chain(&checkout.classes) {
+        survey.modules[item.module].files[item.source_set as usize] += 1;
+    }
+    survey.modules.retain(|module| module.files != [0; 3]);
+    survey.modules.sort_by_key(|module| module.name.as_str());
+
+    survey.class_files = checkout.classes.len();
+    let outlines = analysed().map(|(item, head)| (item.file, &head.outline)).collect();
+    survey.count(facts, &outlines, checkout.provenance.jdk.is_some());
+}

@@ -1,0 +1,124 @@
+//! The classes that could not be resolved, and what would mend that.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::{Filter, Survey};
+use crate::classfile::package_of;
+use crate::facts::Facts;
+use crate::facts::rows::Unresolved;
+use crate::java::source::{ImportKind, Outline};
+use crate::symbol::{Symbol, sym};
+
+const NAMES_KEPT: usize = 20;
+
+#[derive(Clone, Debug)]
+pub struct Missed {
+    /// Qualified, if an import says how.
+    pub name: String,
+    pub uses: usize,
+    /// The first of them.
+    pub file: Symbol,
+    pub line: i32,
+    pub advice: Advice,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// A file of its name was left out.
+    LeftOut(Filter, String),
+    /// It seems to belong to this dependency, which is not in the local caches.
+    Download(String),
+    UseJdk,
+    /// A library or source folder with one of these packages.
+    AddPackage(Vec<String>),
+    /// It can only be in the file's own package: a file is missing, or not generated yet.
+    AddSource,
+}
+
+pub fn most_missed(
+    facts: &Facts,
+    outlines: &FxHashMap<Symbol, &Outline>,
+    survey: &Survey,
+    has_jdk: bool,
+) -> Vec<Missed> {
+    let mut uses = FxHashMap::<(Symbol, Symbol), (usize, i32)>::default();
+    for row in facts.rows::<Unresolved>().filter(|row| row.kind == sym!("class")) {
+        let (count, line) = uses.entry((row.file, row.name)).or_insert((0, row.line));
+        (*count, *line) = (*count + 1, row.line.min(*line));
+    }
+    let mut by_name = FxHashMap::<String, Missed>::default();
+    for ((file, name), (count, line)) in uses {
+        let name = outlines
+            .get(&file)
+            .and_then(|outline| imported(outline, name.as_str()))
+            .unwrap_or_else(|| name.to_string());
+        let missed =
+            by_name.entry(name.clone()).or_insert(Missed { name, uses: 0, file, line, advice: Advice::AddSource });
+        missed.uses += count;
+        if (file.as_str(), line) < (missed.file.as_str(), missed.line) {
+            (missed.file, missed.line) = (file, line);
+        }
+    }
+    let mut missed: Vec<Missed> = by_name.into_values().collect();
+    missed.sort_by(|left, right| (Reverse(left.uses), &left.name).cmp(&(Reverse(right.uses), &right.name)));
+    missed.truncate(NAMES_KEPT);
+    for missed in &mut missed {
+        missed.advice = advice(&missed.name, outlines.get(&missed.file).copied(), survey, has_jdk);
+    }
+    missed
+}
+
+fn dotted(path: &[Symbol]) -> String {
+    path.iter().map(|part| part.as_str()).collect::<Vec<_>>().join(".")
+}
+
+fn imported(outline: &Outline, name: &str) -> Option<String> {
+    let first = name.split('.').next()?;
+    let mut single = outline.imports.iter().filter(|import| import.kind == ImportKind::Single);
+    let import = single.find(|import| import.path.last().is_some_and(|last| last.as_str() == first))?;
+    Some(dotted(&import.path) + &name[first.len()..])
+}
+
+fn advice(name: &str, outline: Option<&Outline>, survey: &Survey, has_jdk: bool) -> Advice {
+    // The top-level class is the first part with a capital.
+    let end =
+        name.split_inclusive('.').take_while(|part| !part.starts_with(char::is_uppercase)).map(str::len).sum::<usize>();
+    let class = name[end..].split(['.', '$']).next().unwrap_or_default();
+    let package = if class.is_empty() { package_of(name) } else { name[..end].trim_end_matches('.') };
+    for (&(filter, _), files) in &survey.left_out {
+        let is_named = |file: &&String| file.rsplit('/').next().and_then(|name| name.split('.').next()) == Some(class);
+        if let Some(file) = files.iter().find(is_named) {
+            return Advice::LeftOut(filter, file.clone());
+        }
+    }
+    let on_demand =
+        outline.into_iter().flat_map(|outline| &outline.imports).filter(|import| import.kind == ImportKind::OnDemand);
+    let mut packages = if package.is_empty() {
+        on_demand.map(|import| dotted(&import.path)).collect()
+    } else {
+        vec![package.to_owned()]
+    };
+    let is_of_jdk = |package: &String| package.starts_with("java.") || !has_jdk && package.starts_with("javax.");
+    if packages.iter().any(is_of_jdk) && (!has_jdk || !package.is_empty()) || packages.is_empty() && !has_jdk {
+        return Advice::UseJdk;
+    }
+    packages.retain(|package| !is_of_jdk(package));
+    let likeness =
+        |dependency: &&String| packages.iter().map(|package| shared_words(package, dependency)).max().unwrap_or(0);
+    match survey.missing_dependencies.iter().rev().max_by_key(likeness).filter(|dependency| likeness(dependency) > 0) {
+        Some(dependency) => Advice::Download(dependency.clone()),
+        None if packages.is_empty() => Advice::AddSource,
+        None => Advice::AddPackage(packages),
+    }
+}
+
+/// How many telling words a package has in common with the coordinates of a dependency.
+fn shared_words(package: &str, dependency: &str) -> usize {
+    const COMMON: [&str; 11] =
+        ["com", "org", "net", "io", "javax", "jakarta", "apache", "api", "core", "util", "github"];
+    let is_shared =
+        |word: &&str| !COMMON.contains(word) && dependency.split(['.', ':', '-']).any(|other| other == *word);
+    package.split('.').filter(is_shared).count()
+}

@@ -1,0 +1,125 @@
+//! What was read, what was left out and what could not be resolved.
+
+mod missed;
+mod warnings;
+
+use std::collections::BTreeMap;
+
+pub use missed::{Advice, Missed};
+use rustc_hash::FxHashMap;
+
+use super::source::Outline;
+use crate::facts::{Facts, rows};
+use crate::symbol::{Symbol, sym};
+
+/// Why a file is not analysed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Filter {
+    Gitignore,
+    /// Generated sources that Git ignores. They do serve for resolution.
+    IgnoredGenerated,
+    BuildOutput,
+    Resources,
+    Include,
+    Exclude,
+    Language(&'static str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    pub file: String,
+    pub line: u32,
+    pub kind: ProblemKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ProblemKind {
+    Skipped,
+    Syntax,
+}
+
+impl ProblemKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Skipped => "skipped",
+            Self::Syntax => "syntax",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ModuleSummary {
+    pub name: Symbol,
+    pub build: &'static str,
+    /// How many of its files are in each source set.
+    pub files: [usize; 3],
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    pub source_files: usize,
+    pub lines: usize,
+    pub class_files: usize,
+    pub classes: usize,
+    pub resolved_calls: usize,
+    pub unresolved_calls: usize,
+    pub modules: Vec<ModuleSummary>,
+    /// The files that each filter left out; `--exclude` has an entry for each glob.
+    pub left_out: BTreeMap<(Filter, &'static str), Vec<String>>,
+    pub problems: Vec<Problem>,
+    /// Named by a build file, and not in the local caches.
+    pub missing_dependencies: Vec<String>,
+    /// The classes that could not be resolved, the most used first.
+    pub missed: Vec<Missed>,
+}
+
+impl Survey {
+    /// As much as the facts alone tell.
+    pub fn of_export(facts: &Facts) -> Self {
+        let problems = facts.rows::<rows::FileProblem>().map(|row| Problem {
+            file: row.file.to_string(),
+            line: row.line as u32,
+            kind: if row.kind == sym!("syntax") { ProblemKind::Syntax } else { ProblemKind::Skipped },
+            message: row.message.to_string(),
+        });
+        let mut survey = Self { problems: problems.collect(), ..Self::default() };
+        survey.count(facts, &FxHashMap::default(), true);
+        survey
+    }
+
+    /// `outlines` are by file.
+    pub(super) fn count(&mut self, facts: &Facts, outlines: &FxHashMap<Symbol, &Outline>, has_jdk: bool) {
+        self.classes = facts.rows::<rows::Class>().len();
+        self.resolved_calls = facts.rows::<rows::CallSite>().len();
+        self.unresolved_calls = facts.rows::<rows::Unresolved>().filter(|row| row.kind == sym!("call")).count();
+        self.missed = missed::most_missed(facts, outlines, self, has_jdk);
+    }
+
+    pub(super) fn skip(&mut self, file: String, message: String) {
+        self.problems.push(Problem { file, line: 0, kind: ProblemKind::Skipped, message });
+    }
+
+    pub(super) fn leave_out(&mut self, filter: Filter, glob: &'static str, file: &str) {
+        self.left_out.entry((filter, glob)).or_default().push(file.to_owned());
+    }
+
+    /// From 0 to 1; 1 if there are no calls.
+    pub fn share_resolved(&self) -> f64 {
+        1.0 - self.unresolved_calls as f64 / (self.resolved_calls + self.unresolved_calls).max(1) as f64
+    }
+}
+
+impl Filter {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gitignore => ".gitignore",
+            Self::IgnoredGenerated => ".gitignore (generated; used for resolution)",
+            Self::BuildOutput => "build output",
+            Self::Resources => "resources",
+            Self::Include => "--include",
+            Self::Exclude => "--exclude",
+            Self::Language(language) => language,
+        }
+    }
+}

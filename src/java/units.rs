@@ -1,0 +1,149 @@
+//! Taking one source file through parsing and resolution, by way of the cache if there is one.
+
+use std::borrow::Cow;
+
+use encoding_rs::Encoding;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::cache::{Entry, Key, PackedFacts, key_of};
+use super::checkout::Item;
+use super::source::{self, Bodies, Outline, Problem};
+use super::types::Table;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::facts::Facts;
+use crate::files;
+
+/// What is needed of every file, changed or not.
+#[derive(Serialize, Deserialize)]
+pub struct Head {
+    pub outline: Outline,
+    pub problems: Vec<Problem>,
+    pub lines: usize,
+}
+
+/// What is needed only to resolve a file.
+pub struct Rest<'a> {
+    key: Key,
+    /// None if the file came from the cache.
+    bodies: Option<Bodies>,
+    stored: Option<Entry<'a>>,
+}
+
+/// The facts of a file hold for as long as `stamp` is what [`stamp`] gives for `consulted`.
+#[derive(Serialize, Deserialize)]
+struct Validity {
+    stamp: Key,
+    consulted: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Hash)]
+pub struct Decoding {
+    /// `--encoding`
+    pub given: Option<&'static Encoding>,
+    /// What the build file says, for files that are not UTF-8.
+    pub declared: Option<&'static Encoding>,
+}
+
+/// Takes Java's names too: `Cp1252`, `ISO8859_1`, `MS932`.
+pub fn encoding_named(label: &str) -> Result<&'static Encoding> {
+    let lower = label.to_ascii_lowercase();
+    let spellings = [lower.replace('_', "-"), lower.replace("ms", "windows-"), lower.replace(['-', '_'], ""), lower];
+    let known = spellings.iter().find_map(|spelling| Encoding::for_label_no_replacement(spelling.as_bytes()));
+    known.ok_or_else(|| {
+        Diagnostic::error("unknown-encoding", format!("the encoding `{label}` is not known"))
+            .help("use a name such as UTF-8, UTF-16LE, ISO-8859-1, windows-1252, Shift_JIS or GBK")
+    })
+}
+
+impl Decoding {
+    fn decode(self, bytes: Vec<u8>) -> String {
+        match self
+            .given
+            .or(self.declared.filter(|&declared| declared != encoding_rs::UTF_8 && str::from_utf8(&bytes).is_err()))
+        {
+            Some(encoding) => encoding.decode(&bytes).0.into_owned(),
+            None => files::decode(bytes),
+        }
+    }
+}
+
+fn packed(value: &impl Serialize) -> Cow<'static, [u8]> {
+    postcard::to_stdvec(value).unwrap_or_default().into()
+}
+
+pub fn load<'a>(
+    item: &Item,
+    decoding: Decoding,
+    cached: Option<&FxHashMap<Key, Entry<'a>>>,
+) -> Result<(Head, Rest<'a>), Problem> {
+    let bytes = item.read().map_err(|message| Problem { line: 0, message })?;
+    let key = cached.map_or(0, |_| key_of((item.file.as_str(), decoding, &bytes)));
+    if let Some(entry) = cached.and_then(|entries| entries.get(&key))
+        && let Ok(head) = postcard::from_bytes(&entry.head)
+    {
+        return Ok((head, Rest { key, bodies: None, stored: Some(entry.clone()) }));
+    }
+    let text = decoding.decode(bytes);
+    let name = item.file.as_str().rsplit('/').next().unwrap_or_default();
+    let unit = source::parse(&text, name.rsplit_once('.').map_or(name, |(stem, _)| stem))?;
+    let head = Head { outline: unit.outline, problems: unit.problems, lines: count_lines(text.as_bytes()) };
+    let stored = cached.map(|_| Entry { head: packed(&head), bodies: packed(&unit.bodies), ..Entry::default() });
+    Ok((head, Rest { key, bodies: Some(unit.bodies), stored }))
+}
+
+fn count_lines(text: &[u8]) -> usize {
+    let ends = |end| memchr::memchr_iter(end, text).count();
+    ends(b'\n').max(ends(b'\r')) + usize::from(!matches!(text.last(), None | Some(b'\n' | b'\r')))
+}
+
+/// What every file's resolution depends on, and what only those that consult an input do.
+pub struct Fingerprints {
+    pub surroundings: Key,
+    pub members: Vec<u64>,
+}
+
+fn stamp(fingerprints: &Fingerprints, input: usize, consulted: &[usize]) -> Key {
+    let members: Vec<_> = consulted.iter().chain([&input]).map(|&other| fingerprints.members.get(other)).collect();
+    key_of((fingerprints.surroundings, members))
+}
+
+pub struct Resolved<'a> {
+    pub facts: Facts,
+    pub stored: Option<(Key, Entry<'a>)>,
+    /// Whether `stored` differs from what the cache has.
+    pub is_fresh: bool,
+}
+
+impl<'a> Rest<'a> {
+    /// For a file that is not resolved, as it only serves others.
+    pub fn keep(self) -> Resolved<'a> {
+        Resolved {
+            facts: Facts::default(),
+            is_fresh: self.bodies.is_some(),
+            stored: self.stored.map(|entry| (self.key, entry)),
+        }
+    }
+
+    pub fn resolve(self, table: &Table, input: usize, fingerprints: &Fingerprints) -> Resolved<'a> {
+        if let Some(facts) = self.stored_facts(input, fingerprints) {
+            return Resolved { facts, ..self.keep() };
+        }
+        let Self { key, bodies, mut stored } = self;
+        let bodies = bodies.or_else(|| postcard::from_bytes(&stored.as_ref()?.bodies).ok());
+        let bodies = bodies.expect("this build wrote the cache, and its checksum holds");
+        let mut facts = Facts::default();
+        let consulted = super::resolve::write_source(table, input, &bodies, &mut facts);
+        if let Some(entry) = &mut stored {
+            let validity = Validity { stamp: stamp(fingerprints, input, &consulted), consulted };
+            entry.resolution = packed(&(validity, PackedFacts::of(&facts)));
+        }
+        Resolved { facts, stored: stored.map(|entry| (key, entry)), is_fresh: true }
+    }
+
+    fn stored_facts(&self, input: usize, fingerprints: &Fingerprints) -> Option<Facts> {
+        let (validity, rest) = postcard::take_from_bytes::<Validity>(&self.stored.as_ref()?.resolution).ok()?;
+        let is_valid = validity.stamp == stamp(fingerprints, input, &validity.consulted);
+        is_valid.then(|| postcard::from_bytes(rest).ok().map(PackedFacts::unpack))?
+    }
+}

@@ -1,0 +1,9 @@
+//! An iterator is asked whether it has more before each element is taken.
+
+/// {i} is advanced although `hasNext` has not just said that it has more
+property has_next(i: java.util.Iterator) from outside {
+    event has_more = i.hasNext() returns true;
+    event advance = i.next();
+
+    assert always (advance implies previously has_more);
+}

@@ -1,0 +1,99 @@
+//! Text to [`Specification`], and the specifications that the binary carries.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::ast::{Purpose, Specification};
+use super::builder::Builder;
+use super::names::is_identifier_part;
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::lexer::{Language, Lexer, Token, syntax_error};
+use crate::{embedded, files};
+
+lalrpop_util::lalrpop_mod!(grammar, "/temporal.rs");
+
+#[rustfmt::skip]
+static LANGUAGE: Language = Language {
+    fixed: &[
+        "property", "behavior", "trigger", "from", "outside", "except", "starting", "event", "assert", "never",
+        "matches", "machine", "initial", "final", "returns", "throws", "collected", "by", "within", "directly", "in",
+        "any", "true", "false", "null", "not", "and", "or", "implies", "next", "always", "eventually", "until",
+        "unless", "previously", "once", "historically", "since", "for",
+        "(", ")", "{", "}", ",", ";", ":", "=", ":=", "|", "*", "+", "?", "!", "-", "->", "..",
+    ],
+    word_characters: "",
+    special: name,
+};
+
+/// A Java name is one token, so that `i.next` holds no keyword and `c.add*` no repetition.
+fn name(text: &str) -> Option<Result<(Token<'_>, usize), String>> {
+    let mut end = 0;
+    loop {
+        let (rest, is_first) = (&text[end..], end == 0);
+        end += if let Some(quoted) = rest.strip_prefix('`') {
+            match quoted.find(['`', '\n']).filter(|&at| quoted[at..].starts_with('`')) {
+                Some(length) => length + 2,
+                None => return Some(Err("this name has no closing backtick on its line".into())),
+            }
+        } else if let Some(special) = ["<init>", "<clinit>"].iter().find(|name| !is_first && rest.starts_with(**name)) {
+            special.len()
+        } else {
+            let word = rest.strip_prefix('@').unwrap_or(rest);
+            let tail = word.trim_start_matches(|c| is_identifier_part(c) || (c == '*' && !is_first));
+            if tail.len() == word.len() || (is_first && word.starts_with(|c: char| c.is_ascii_digit())) {
+                return (!is_first).then(|| Err("a name must follow each dot".into()));
+            }
+            rest.len() - tail.len()
+        };
+        if !text[end..].starts_with('.') || text[end..].starts_with("..") {
+            break;
+        }
+        end += 1;
+    }
+    end = text.len() - text[end..].trim_start_matches("[]").len();
+    text[..end].contains(['.', '@', '`', '[', '$']).then(|| Ok((Token::Special("name", &text[..end]), end)))
+}
+
+/// Reads a file of properties.
+pub fn parse(source: &Arc<Source>) -> Result<Specification> {
+    parse_for(source, &[Purpose::Property], "a behaviour belongs beside its pattern's rule; here, write `property`")
+}
+
+/// Reads the file beside a pattern's rule.
+pub fn parse_behaviors(source: &Arc<Source>) -> Result<Specification> {
+    parse_for(source, &[Purpose::Behavior, Purpose::Trigger], "a pattern's file holds `behavior` and `trigger` only")
+}
+
+fn parse_for(source: &Arc<Source>, purposes: &[Purpose], otherwise: &str) -> Result<Specification> {
+    let mut builder = Builder::new(source);
+    let parsed = grammar::SpecificationParser::new().parse(&mut builder, Lexer::new(&LANGUAGE, &source.text));
+    let properties = parsed.map_err(|error| syntax_error(source, error))?;
+    Diagnostic::all(builder.into_errors())?;
+    if let Some(stray) = properties.iter().find(|property| !purposes.contains(&property.purpose)) {
+        return Err(Diagnostic::error("misplaced", otherwise).at(source, stray.span, ""));
+    }
+    if !properties.iter().any(|property| property.purpose == purposes[0]) {
+        return Err(Diagnostic::error("empty-specification", format!("{} states nothing to check", source.name)));
+    }
+    Ok(Specification { source: source.clone(), properties })
+}
+
+/// The built-in specifications, by name.
+pub fn built_in() -> impl Iterator<Item = (&'static str, Arc<Source>)> {
+    embedded::under("rules/temporal/").filter_map(|(path, text)| {
+        Some((path.strip_prefix("rules/temporal/")?.strip_suffix(".tl")?, Source::new(path, text)))
+    })
+}
+
+/// Reads the built-in specification of this name, or else the file.
+pub fn load(name: &Path) -> Result<Specification> {
+    if let Some((_, source)) = built_in().find(|(built_in, _)| name.as_os_str() == *built_in) {
+        return parse(&source);
+    }
+    let names: Vec<&str> = built_in().map(|(name, _)| name).collect();
+    let list = |error: Diagnostic| match name.exists() {
+        true => error,
+        false => error.help(format!("the built-in specifications are `{}`", names.join("`, `"))),
+    };
+    parse(&files::read_source(name).map_err(list)?)
+}

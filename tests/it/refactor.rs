@@ -1,3 +1,5 @@
+mod generate;
+
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![]
+    generate::trials()
 }

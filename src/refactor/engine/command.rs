@@ -1,0 +1,76 @@
+//! Any command that rewrites a folder, as an engine.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::{Applied, Engine, Files, Stance, write_files};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::refactor::generate::Target;
+
+const REFUSED: i32 = 1;
+const WARNED: i32 = 3;
+
+pub struct CommandEngine {
+    /// The program and its arguments, to which the folder is added.
+    pub words: Vec<OsString>,
+    pub time_limit: Duration,
+    pub scratch: PathBuf,
+}
+
+impl Engine for CommandEngine {
+    fn apply(&mut self, refactoring: &str, target: &Target, files: &Files) -> Result<Applied> {
+        let (folder, log) = (self.scratch.join("program"), self.scratch.join("log"));
+        write_files(&folder, files)?;
+        let program = Path::new(&self.words[0]);
+        let run = || {
+            let output = File::create(&log)?;
+            let mut child = (Command::new(program).args(&self.words[1..]).arg(&folder))
+                .env("ROLECALL_REFACTORING", refactoring)
+                .env("ROLECALL_ELEMENT", &target.element)
+                .env("ROLECALL_ARGUMENT", &target.argument)
+                .stdin(Stdio::null())
+                .stdout(output.try_clone()?)
+                .stderr(output)
+                .spawn()?;
+            let start = Instant::now();
+            while child.try_wait()?.is_none() {
+                if start.elapsed() > self.time_limit {
+                    return child.kill().and_then(|()| child.wait()).map(|_| None);
+                }
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            child.wait().map(Some)
+        };
+        let Some(status) = run().map_err(|error| Diagnostic::io("run", program, error))? else {
+            return Ok(Applied::failed(format!("no answer within {:?}", self.time_limit)));
+        };
+        let mut messages: Vec<String> = files::read_source(&log)?.text.lines().take(20).map(str::to_owned).collect();
+        let stance = match status.code() {
+            Some(0) => Stance::Passed,
+            Some(REFUSED) => Stance::Refused,
+            Some(WARNED) => Stance::Warned,
+            _ => {
+                messages.insert(0, status.to_string());
+                Stance::Failed
+            }
+        };
+        Ok(Applied { stance, messages, files: read_files(&folder)? })
+    }
+}
+
+fn read_files(folder: &Path) -> Result<Files> {
+    let mut files = Files::new();
+    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
+        if let Ok(path) = entry.path().strip_prefix(folder)
+            && path.extension().is_some_and(|extension| extension == "java")
+        {
+            let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+            files.insert(parts.join("/"), files::read_source(entry.path())?.text.clone());
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,216 @@
+//! The programs of a scope: all of them in order, or one at random.
+
+use std::ops::ControlFlow;
+
+use super::program::{Access, Class, Field, Method, Number, Program};
+use super::renaming::{Renaming, least, symmetries};
+
+/// The most that a program has of each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Scope {
+    pub packages: u8,
+    pub classes: u8,
+    pub fields: u8,
+    pub methods: u8,
+}
+
+/// A program with no bodies yet, the least of its family.
+pub struct Outline {
+    pub program: Program,
+    symmetries: Vec<Renaming>,
+}
+
+/// Calls `visit` with each list whose item `i` is below `sizes[i]`.
+fn each_choice<B>(sizes: &[usize], mut visit: impl FnMut(&[usize]) -> ControlFlow<B>) -> ControlFlow<B> {
+    let mut choice = vec![0; sizes.len()];
+    loop {
+        visit(&choice)?;
+        let Some(place) = (0..sizes.len()).rfind(|&place| choice[place] + 1 < sizes[place]) else {
+            return ControlFlow::Continue(());
+        };
+        choice[place] += 1;
+        choice[place + 1..].fill(0);
+    }
+}
+
+/// Calls `visit` with each subset of `options` that has at most `room` items, in their order.
+fn each_subset<T: Copy, B>(
+    options: &[T],
+    room: u8,
+    chosen: &mut Vec<T>,
+    visit: &mut impl FnMut(&[T]) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    visit(chosen)?;
+    for (index, &option) in options.iter().enumerate().filter(|_| room > 0) {
+        chosen.push(option);
+        each_subset(&options[index + 1..], room - 1, chosen, visit)?;
+        chosen.pop();
+    }
+    ControlFlow::Continue(())
+}
+
+/// Whether the names are 0, 1, 2 and so on, with none left out.
+fn is_gapless(names: impl Iterator<Item = u8>) -> bool {
+    (names.fold(0u32, |used, name| used | 1 << name) + 1).is_power_of_two()
+}
+
+impl Outline {
+    fn of(program: Program, known: &[Renaming]) -> Option<Self> {
+        let has_names =
+            is_gapless(program.fields.iter().map(|it| it.name)) && is_gapless(program.methods.iter().map(|it| it.name));
+        let symmetries = (has_names && program.has_sound_members()).then(|| symmetries(&program, known))??;
+        Some(Self { program, symmetries })
+    }
+
+    pub fn each_program<B>(&self, mut visit: impl FnMut(Program) -> ControlFlow<B>) -> ControlFlow<B> {
+        let options: Vec<_> = self.program.methods.iter().map(|method| self.program.bodies_for(method)).collect();
+        each_choice(&options.iter().map(Vec::len).collect::<Vec<_>>(), |choice| {
+            let bodies = options.iter().zip(choice).map(|(options, &chosen)| options[chosen]).collect();
+            let program = Program { bodies, ..self.program.clone() };
+            let is_least = self.symmetries.len() == 1 || symmetries(&program, &self.symmetries).is_some();
+            if is_least { visit(program) } else { ControlFlow::Continue(()) }
+        })
+    }
+
+    pub fn count(&self) -> u64 {
+        if self.symmetries.len() == 1 {
+            return self.program.methods.iter().map(|method| self.program.bodies_for(method).len() as u64).product();
+        }
+        let mut count = 0;
+        _ = self.each_program(|_| {
+            count += 1;
+            ControlFlow::<()>::Continue(())
+        });
+        count
+    }
+}
+
+impl Scope {
+    pub fn each_outline<B>(self, mut visit: impl FnMut(Outline) -> ControlFlow<B>) -> ControlFlow<B> {
+        for hierarchy in self.hierarchies() {
+            let owners = || hierarchy.program.class_ids();
+            let (mut fields, mut methods) = (Vec::new(), Vec::new());
+            for (owner, kind, access) in owners()
+                .flat_map(|owner| Number::ALL.map(|kind| Access::ALL.map(|access| (owner, kind, access))))
+                .flatten()
+            {
+                fields.extend((0..self.fields).map(|name| Field { owner, name, kind, access }));
+                let named =
+                    |name| Number::OR_NONE.map(|parameter| Method { owner, name, parameter, result: kind, access });
+                methods.extend((0..self.methods).flat_map(named));
+            }
+            fields.sort_unstable();
+            methods.sort_unstable();
+            each_subset(&fields, self.fields, &mut Vec::new(), &mut |fields| {
+                let program = Program { fields: fields.to_vec(), ..hierarchy.program.clone() };
+                let Some(with_fields) = Outline::of(program, &hierarchy.symmetries) else {
+                    return ControlFlow::Continue(());
+                };
+                each_subset(&methods, self.methods, &mut Vec::new(), &mut |methods| {
+                    let program = Program { methods: methods.to_vec(), ..with_fields.program.clone() };
+                    Outline::of(program, &with_fields.symmetries).map_or(ControlFlow::Continue(()), &mut visit)
+                })
+            })?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn hierarchies(self) -> Vec<Outline> {
+        let mut found = Vec::new();
+        for size in 1..=usize::from(self.classes) {
+            let packages = size.min(self.packages.into());
+            _ = each_choice(&vec![(size + 1) * packages; size], |choice| {
+                let class = |&it: &usize| Class {
+                    superclass: ((it / packages) as u8).checked_sub(1),
+                    package: (it % packages) as u8,
+                };
+                let program = Program { classes: choice.iter().map(class).collect(), ..Program::default() };
+                if program.is_acyclic() {
+                    found.extend(Outline::of(program, &[Renaming::default()]));
+                }
+                ControlFlow::<()>::Continue(())
+            });
+        }
+        found
+    }
+
+    /// Any program of the scope can come, but those that fill it, and that use a name twice, are more likely.
+    pub fn draw(self, random: &mut fastrand::Rng) -> Program {
+        loop {
+            let mut size = |least: u8, most: u8| if random.u8(..4) > 0 { most } else { random.u8(least..=most) };
+            let (classes, fields, methods) = (size(1, self.classes), size(0, self.fields), size(0, self.methods));
+            let mut program = Program::default();
+            for class in 0..classes {
+                let superclass = random.choice(0..class).filter(|_| random.u8(..4) > 0);
+                program.classes.push(Class { superclass, package: random.u8(..self.packages) });
+            }
+            let member = |random: &mut fastrand::Rng, names: u8| {
+                (
+                    random.u8(..classes),
+                    random.u8(..=names),
+                    Number::ALL[random.usize(..2)],
+                    Access::ALL[random.usize(..4)],
+                )
+            };
+            for _ in 0..fields {
+                let (owner, name, kind, access) = member(random, program.field_names());
+                program.fields.push(Field { owner, name, kind, access });
+            }
+            for _ in 0..methods {
+                let (owner, name, result, access) = member(random, program.method_names());
+                program.methods.push(Method {
+                    owner,
+                    name,
+                    parameter: Number::OR_NONE[random.usize(..3)],
+                    result,
+                    access,
+                });
+            }
+            program.fields.sort_unstable();
+            program.methods.sort_unstable();
+            if program.has_sound_members() {
+                // The constant is one body among dozens, and the only one that ends a chain of calls.
+                let body = |method| {
+                    let options = program.bodies_for(method);
+                    options[if random.u8(..3) == 0 { 0 } else { random.usize(..options.len()) }]
+                };
+                program.bodies = program.methods.iter().map(body).collect();
+                return least(&program);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn all(scope: Scope) -> Vec<Program> {
+        let mut programs = Vec::new();
+        _ = scope.each_outline(|outline| {
+            let before = programs.len();
+            outline.each_program(|program| {
+                programs.push(program);
+                ControlFlow::<()>::Continue(())
+            })?;
+            assert_eq!(outline.count() as usize, programs.len() - before);
+            ControlFlow::Continue(())
+        });
+        programs
+    }
+
+    #[test]
+    fn each_family_comes_once_and_holds_whatever_is_drawn() {
+        for (packages, classes, fields, methods) in [(2, 3, 0, 1), (2, 2, 2, 0), (1, 1, 1, 2)] {
+            let scope = Scope { packages, classes, fields, methods };
+            let programs = all(scope);
+            assert!(programs.iter().all(|program| least(program) == *program));
+            let distinct: BTreeSet<_> = programs.iter().collect();
+            assert_eq!(distinct.len(), programs.len());
+            let mut random = fastrand::Rng::with_seed(1);
+            assert!((0..2000).all(|_| distinct.contains(&scope.draw(&mut random))));
+        }
+    }
+}

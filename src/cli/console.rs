@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -20,6 +21,7 @@ pub struct Console {
     write_failure: OnceLock<io::Error>,
     /// The workspace of the prompt that a command was typed at.
     session: Mutex<Option<Workspace>>,
+    is_at_prompt: AtomicBool,
 }
 
 /// A command's workspace. One that is the session's goes back there when the command is done with it.
@@ -59,12 +61,25 @@ fn is_screen(stream: &impl IsTerminal) -> bool {
 
 impl Console {
     pub fn new(global: Global, format: Format) -> Self {
-        Self { global, format, bar: Mutex::default(), write_failure: OnceLock::new(), session: Mutex::default() }
+        Self {
+            global,
+            format,
+            bar: Mutex::default(),
+            write_failure: OnceLock::new(),
+            session: Mutex::default(),
+            is_at_prompt: false.into(),
+        }
     }
 
     /// Sets the workspace that commands with no paths get, and returns the one that they got before.
     pub fn replace_session(&self, workspace: Option<Workspace>) -> Option<Workspace> {
+        self.is_at_prompt.fetch_or(workspace.is_some(), Ordering::Relaxed);
         std::mem::replace(&mut self.session.lock().unwrap_or_else(PoisonError::into_inner), workspace)
+    }
+
+    /// Whether the command was typed at the prompt, where what it finds should become facts.
+    pub fn in_session(&self) -> bool {
+        self.is_at_prompt.load(Ordering::Relaxed)
     }
 
     pub fn workspace(&self, setup: &Setup) -> Result<Lent<'_>> {

@@ -11,6 +11,7 @@ pub mod patterns;
 pub mod profile;
 pub mod refactor;
 pub mod relations;
+pub mod report;
 pub mod sequence;
 pub mod table;
 pub mod temporal;

@@ -41,8 +41,8 @@ pub struct Workspace {
     pub engine: Engine,
     pub setup: Setup,
     pub rule_files: Vec<RuleFile>,
-    /// Both are empty where the facts come from exported folders.
     pub survey: java::Survey,
+    /// Empty where the facts come from exported folders.
     pub provenance: java::Provenance,
     vocabulary: Arc<JavaVocabulary>,
 }

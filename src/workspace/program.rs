@@ -37,6 +37,9 @@ impl Workspace {
             lacks.extend(export.lacks.into_iter().map(|name| (name, help.clone())));
         }
 
+        if !exports.is_empty() && exports.len() == inputs.paths.len() {
+            survey = java::Survey::of_export(&facts);
+        }
         for (name, table) in tables(&facts) {
             match lacks.iter().find(|(lacking, _)| *lacking == name) {
                 Some((_, help)) => self.engine.set_missing(name, help),

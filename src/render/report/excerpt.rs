@@ -1,0 +1,45 @@
+//! The source lines of the players.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use crate::files;
+use crate::java::Provenance;
+use crate::patterns::{Player, PlayerKind};
+
+const METHOD_LINES: usize = 14;
+const LINE_LENGTH: usize = 200;
+
+/// For each player in a source file, its lines from that of its name on.
+pub fn of(players: impl Iterator<Item = Player>, provenance: &Provenance) -> BTreeMap<&'static str, Vec<String>> {
+    let mut by_file: BTreeMap<&str, BTreeMap<&str, (usize, PlayerKind)>> = BTreeMap::new();
+    for (player, place) in players.filter_map(|player| Some((player, player.place.filter(|place| place.line > 0)?))) {
+        by_file
+            .entry(place.file.as_str())
+            .or_default()
+            .insert(player.element.as_str(), (place.line as usize, player.kind()));
+    }
+    let in_file = |(file, players): (&str, BTreeMap<&'static str, _>)| {
+        let source = files::read_source(provenance.path_of(file)?).ok()?;
+        let lines: Vec<&str> = source.text.lines().collect();
+        let excerpt = |(element, (line, kind))| Some((element, cut(lines.get(line - 1..)?, kind)));
+        Some(players.into_iter().filter_map(excerpt).collect::<Vec<_>>())
+    };
+    by_file.into_par_iter().filter_map(in_file).flatten().collect()
+}
+
+/// A method to its closing brace, and anything else to the end of its head. Braces in strings may mislead it, harmlessly.
+fn cut(lines: &[&str], kind: PlayerKind) -> Vec<String> {
+    let indent = lines.first().map_or("", |first| &first[..first.len() - first.trim_start().len()]);
+    let (mut excerpt, mut depth) = (Vec::new(), 0);
+    for line in lines.iter().take(METHOD_LINES) {
+        excerpt.push(line.strip_prefix(indent).unwrap_or(line).trim_end().chars().take(LINE_LENGTH).collect());
+        depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
+        if line.contains(['{', '}', ';']) && (depth <= 0 || kind != PlayerKind::Method) {
+            return excerpt;
+        }
+    }
+    excerpt.push("…".into());
+    excerpt
+}

@@ -1,1 +1,143 @@
-//! discover
+//! A discovered architecture as tables, JSON, Acme and a picture.
+
+mod acme;
+mod json;
+mod picture;
+
+use std::io::{self, Write};
+
+pub use acme::write as write_acme;
+pub use json::write as write_json;
+pub use picture::graph;
+
+use super::table::{Cell, Grid};
+use super::{Format, Style, count, escape_xml, printable, short_name};
+use crate::discover::{Architecture, Direction, Element, Findings, Origin};
+
+/// A discrepancy lists so many of the elements that show it.
+const LISTED: usize = 5;
+
+fn properties(element: &Element) -> String {
+    element.properties.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+}
+
+/// `a, b -> c` where a connector has a direction, else `a, b`.
+fn ends(architecture: &Architecture, connector: usize) -> String {
+    let side = |wanted: Direction| {
+        let ends = architecture.ends(connector).filter(|end| end.1 == wanted);
+        ends.map(|(component, _)| &*architecture.components[component].name).collect::<Vec<_>>().join(", ")
+    };
+    let [sources, unstated, sinks] = [Direction::Source, Direction::Unstated, Direction::Sink].map(side);
+    if sources.is_empty() && sinks.is_empty() {
+        return unstated;
+    }
+    let rest = if unstated.is_empty() { unstated } else { format!("; {unstated}") };
+    format!("{sources} -> {sinks}{rest}").trim().to_owned()
+}
+
+fn origin(origin: &Origin) -> String {
+    let line = if origin.line == 0 { String::new() } else { format!(" at line {}", origin.line) };
+    format!("event {}: {}{line}", origin.event, short_name(origin.what.as_str()))
+}
+
+/// An event that leaves the net, as XML.
+pub fn operation(name: &str, attributes: &[(&str, String)]) -> String {
+    let attributes: String =
+        attributes.iter().map(|(name, value)| format!(" {name}=\"{}\"", escape_xml(&printable(value)))).collect();
+    format!("<{name}{attributes}/>")
+}
+
+/// A row for each component, connector, discrepancy and violation.
+pub fn write_csv(out: &mut dyn Write, findings: &Findings) -> io::Result<()> {
+    let architecture = &findings.architecture;
+    let mut grid = Grid::new(["kind", "name", "type", "ends", "details"]);
+    let mut push = |kind: &str, name: &str, type_name: &str, ends: String, details: String| {
+        grid.push([kind.into(), name.into(), type_name.into(), ends.into(), Cell::from(details)]);
+    };
+    for element in &architecture.components {
+        push("component", &element.name, &element.type_name, String::new(), properties(element));
+    }
+    for (index, element) in architecture.connectors.iter().enumerate() {
+        push("connector", &element.name, &element.type_name, ends(architecture, index), properties(element));
+    }
+    for discrepancy in findings.discrepancies.iter().flatten() {
+        for name in discrepancy.names(architecture) {
+            push("discrepancy", name, discrepancy.kind.name(), String::new(), discrepancy.message.clone());
+        }
+    }
+    for (rule, message) in findings.violations.iter().flatten() {
+        push("violation", rule, "", String::new(), message.clone());
+    }
+    grid.write(out, Format::Csv, Style::PLAIN)
+}
+
+/// With `origins`, also the events that made each component and connector.
+pub fn write_table(out: &mut dyn Write, findings: &Findings, origins: bool, style: Style) -> io::Result<()> {
+    let architecture = &findings.architecture;
+    let mut section = |grid: Grid, is_empty: bool| {
+        if is_empty { Ok(()) } else { grid.write(out, Format::Table, style).and_then(|()| writeln!(out)) }
+    };
+    let mut components = Grid::new(["component", "type", "properties"]);
+    for element in &architecture.components {
+        components.push([(*element.name).into(), (*element.type_name).into(), properties(element).into()]);
+    }
+    section(components, architecture.components.is_empty())?;
+    let mut connectors = Grid::new(["connector", "type", "ends", "properties"]);
+    for (index, element) in architecture.connectors.iter().enumerate() {
+        connectors.push([
+            (*element.name).into(),
+            (*element.type_name).into(),
+            ends(architecture, index).into(),
+            properties(element).into(),
+        ]);
+    }
+    section(connectors, architecture.connectors.is_empty())?;
+    let mut events = Grid::new(["element", "made by"]);
+    for element in architecture.components.iter().chain(&architecture.connectors).filter(|_| origins) {
+        element.origins.iter().for_each(|made| events.push([(*element.name).into(), origin(made).into()]));
+    }
+    section(events, !origins)?;
+    out.write_all(verdict(findings, style).as_bytes())
+}
+
+/// The discrepancies, the violations and a summary.
+pub fn verdict(findings: &Findings, style: Style) -> String {
+    let mut lines = Vec::new();
+    let architecture = &findings.architecture;
+    for discrepancy in findings.discrepancies.iter().flatten() {
+        lines.push(format!(
+            "{} {}",
+            style.bad(&format!("{}:", discrepancy.kind.name())),
+            printable(&discrepancy.message)
+        ));
+        for element in discrepancy.subjects.iter().take(LISTED).map(|subject| subject.element(architecture)) {
+            let last = element.origins.last().map(|last| format!(" ({})", origin(last))).unwrap_or_default();
+            lines.push(format!("  {}", printable(&format!("{}{last}", element.name))));
+        }
+        if discrepancy.subjects.len() > LISTED {
+            lines.push(format!("  and {} more", discrepancy.subjects.len() - LISTED));
+        }
+        if let Some((name, line)) = &discrepancy.documented {
+            lines.push(format!("  {}", style.dim(&printable(&format!("{name} is documented on line {line}")))));
+        }
+    }
+    for (rule, message) in findings.violations.iter().flatten() {
+        lines.push(format!("{} {}", style.bad(&format!("{rule}:")), printable(message)));
+    }
+    let (components, connectors) =
+        (count(architecture.components.len(), "component"), count(architecture.connectors.len(), "connector"));
+    let mut summary = format!("{components} and {connectors} from {}", count(findings.events as usize, "event"));
+    let verdicts = [
+        (findings.discrepancies.as_ref().map(Vec::len), "discrepancy"),
+        (findings.violations.as_ref().map(Vec::len), "style violation"),
+    ];
+    for (found, noun) in verdicts {
+        match found {
+            None => {}
+            Some(0) => summary += &format!("; {}", style.good(&format!("no {noun}"))),
+            Some(found) => summary += &format!("; {}", style.bad(&count(found, noun))),
+        }
+    }
+    lines.push(summary);
+    lines.join("\n") + "\n"
+}

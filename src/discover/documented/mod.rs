@@ -1,0 +1,144 @@
+//! The architecture as it is documented, in our short form or in Acme.
+
+mod acme;
+
+use std::sync::Arc;
+
+use regex::RegexSet;
+use rustc_hash::FxHashMap;
+
+use super::architecture::{Direction, Element};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::lexer::{Language, Lexer, syntax_error};
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    documented
+);
+
+static LANGUAGE: Language = Language {
+    fixed: &["component", "connector", "optional", "ignore", "matches", "between", "from", "to", ":", ",", ";"],
+    word_characters: ".$-",
+    special: |_| None,
+};
+
+#[derive(Clone)]
+pub struct Word {
+    pub text: String,
+    pub span: Span,
+}
+
+pub enum Statement {
+    Component { name: Word, type_name: Option<Word>, patterns: Vec<Word>, is_optional: bool },
+    Connector { name: Word, type_name: Option<Word>, ends: Vec<(Word, Direction)>, is_optional: bool },
+    Ignore(Vec<Word>),
+}
+
+pub struct Declared {
+    pub name: String,
+    pub type_name: Option<String>,
+    pub span: Span,
+    /// A run need not show it.
+    pub is_optional: bool,
+}
+
+impl Declared {
+    pub fn admits(&self, element: &Element) -> bool {
+        self.type_name.as_ref().is_none_or(|name| **name == *element.type_name)
+    }
+}
+
+pub struct Component {
+    pub declared: Declared,
+    pub patterns: Patterns,
+}
+
+pub struct Connector {
+    pub declared: Declared,
+    pub ends: Vec<(usize, Direction)>,
+}
+
+/// Texts in which `*` stands for anything.
+pub struct Patterns(RegexSet);
+
+impl Patterns {
+    fn new(source: &Arc<Source>, words: &[Word]) -> Result<Self> {
+        let translate =
+            |word: &Word| format!("(?s)^{}$", word.text.split('*').map(regex::escape).collect::<Vec<_>>().join(".*"));
+        let too_large = |_| Diagnostic::error("limit", "these patterns are too large").at(source, words[0].span, "");
+        RegexSet::new(words.iter().map(translate)).map(Self).map_err(too_large)
+    }
+
+    pub fn written(&self) -> &[String] {
+        self.0.patterns()
+    }
+
+    /// Patterns apply to an element's name and to its `class` property.
+    pub fn cover(&self, element: &Element) -> bool {
+        self.0.is_match(&element.name) || element.property("class").is_some_and(|class| self.0.is_match(class))
+    }
+}
+
+pub struct Documented {
+    pub source: Arc<Source>,
+    pub components: Vec<Component>,
+    pub connectors: Vec<Connector>,
+    pub ignored: Patterns,
+}
+
+impl Documented {
+    pub fn parse(source: Arc<Source>) -> Result<Self> {
+        let statements = if acme::is_acme(&source) {
+            acme::read(&source)?
+        } else {
+            let parsed = documented::StatementsParser::new().parse(Lexer::new(&LANGUAGE, &source.text));
+            parsed.map_err(|error| syntax_error(&source, error))?
+        };
+        let declare = |name: Word, type_name: Option<Word>, is_optional| Declared {
+            name: name.text,
+            type_name: type_name.map(|word| word.text),
+            span: name.span,
+            is_optional,
+        };
+        let (mut components, mut unresolved, mut ignored) = (Vec::new(), Vec::new(), Vec::new());
+        for statement in statements {
+            match statement {
+                Statement::Component { name, type_name, patterns, is_optional } => {
+                    let patterns = Patterns::new(&source, &patterns)?;
+                    components.push(Component { declared: declare(name, type_name, is_optional), patterns });
+                }
+                Statement::Connector { name, type_name, ends, is_optional } => {
+                    unresolved.push((declare(name, type_name, is_optional), ends))
+                }
+                Statement::Ignore(patterns) => ignored.extend(patterns),
+            }
+        }
+        if components.is_empty() && unresolved.is_empty() {
+            return Err(Diagnostic::error("empty", format!("{} documents no component and no connector", source.name)));
+        }
+        let by_name = index(&source, components.iter().map(|component| &component.declared))?;
+        index(&source, unresolved.iter().map(|(declared, _)| declared))?;
+        let resolve = |(end, direction): (Word, Direction)| match by_name.get(&*end.text) {
+            Some(&component) => Ok((component, direction)),
+            None => Err(Diagnostic::error("unknown-component", format!("no component `{}` is documented", end.text))
+                .at(&source, end.span, "")
+                .suggest(&end.text, by_name.keys().copied())),
+        };
+        let connectors = unresolved.into_iter().map(|(declared, ends)| {
+            Ok(Connector { declared, ends: ends.into_iter().map(resolve).collect::<Result<_>>()? })
+        });
+        let (connectors, ignored) = (connectors.collect::<Result<_>>()?, Patterns::new(&source, &ignored)?);
+        Ok(Self { source, components, connectors, ignored })
+    }
+}
+
+fn index<'d>(source: &Arc<Source>, all: impl Iterator<Item = &'d Declared>) -> Result<FxHashMap<&'d str, usize>> {
+    let mut by_name = FxHashMap::default();
+    for (index, declared) in all.enumerate() {
+        if by_name.insert(&*declared.name, index).is_some() {
+            let message = format!("`{}` is documented twice", declared.name);
+            return Err(Diagnostic::error("duplicate", message).at(source, declared.span, ""));
+        }
+    }
+    Ok(by_name)
+}

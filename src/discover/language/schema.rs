@@ -1,0 +1,238 @@
+//! Event types, and reading them from XML Schema.
+
+use std::sync::Arc;
+
+use roxmltree::{Document, Node, ParsingOptions};
+
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::discover::value::Scalar;
+
+const DERIVATION_LIMIT: usize = 32;
+const STEP_LIMIT: usize = 10_000;
+const NESTING_LIMIT: usize = 100;
+const NUMBERS: &[&str] = &[
+    "decimal",
+    "integer",
+    "int",
+    "long",
+    "short",
+    "byte",
+    "float",
+    "double",
+    "nonNegativeInteger",
+    "positiveInteger",
+    "nonPositiveInteger",
+    "negativeInteger",
+    "unsignedLong",
+    "unsignedInt",
+    "unsignedShort",
+    "unsignedByte",
+];
+const STRINGS: &[&str] = &[
+    "string",
+    "normalizedString",
+    "token",
+    "language",
+    "Name",
+    "NCName",
+    "QName",
+    "ID",
+    "IDREF",
+    "IDREFS",
+    "NMTOKEN",
+    "NMTOKENS",
+    "anyURI",
+    "anySimpleType",
+    "hexBinary",
+    "base64Binary",
+    "date",
+    "time",
+    "dateTime",
+    "duration",
+];
+
+pub struct EventType {
+    pub name: String,
+    pub attributes: Vec<Attribute>,
+    /// Has `anyAttribute`: an attribute that a rule names is added as a string.
+    pub is_open: bool,
+}
+
+pub struct Attribute {
+    pub name: String,
+    pub scalar: Scalar,
+    pub is_required: bool,
+}
+
+impl EventType {
+    pub fn slot(&self, name: &str) -> Option<usize> {
+        self.attributes.iter().position(|attribute| attribute.name == name)
+    }
+}
+
+/// The type of a variable or an expression.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Type {
+    Scalar(Scalar),
+    /// By its place among the mapping's event types.
+    Event(usize),
+    /// That of `()`, which fits wherever a value may be missing.
+    Empty,
+}
+
+impl Type {
+    pub fn name(self, events: &[EventType]) -> &str {
+        match self {
+            Self::Scalar(scalar) => scalar.name(),
+            Self::Event(index) => &events[index].name,
+            Self::Empty => "()",
+        }
+    }
+}
+
+/// An event type for each top-level element, with the place of its name.
+pub fn read(source: &Arc<Source>) -> Result<Vec<(EventType, Span)>> {
+    refuse_deep_nesting(source)?;
+    let options = ParsingOptions { allow_dtd: false, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(&source.text, options).map_err(|error| {
+        let line: usize = source.text.split_inclusive('\n').take(error.pos().row as usize - 1).map(str::len).sum();
+        let start =
+            line + source.text[line..].chars().take(error.pos().col as usize - 1).map(char::len_utf8).sum::<usize>();
+        Diagnostic::error("xml", format!("the schema cannot be read: {error}")).at(
+            source,
+            Span::new(start, start + 1),
+            "",
+        )
+    })?;
+    let mut schema = Schema { source, root: document.root_element(), steps: 0 };
+    if schema.root.tag_name().name() != "schema" {
+        return Err(schema.error(schema.root, "the root element of an XML Schema is `schema`".into()));
+    }
+    let mut events = Vec::new();
+    for node in schema.root.children() {
+        match node.tag_name().name() {
+            "element" => {
+                let name = schema.name_of(node)?.to_owned();
+                let mut event = EventType { name, attributes: Vec::new(), is_open: false };
+                schema.steps = 0;
+                schema.gather(node, &mut event, 0)?;
+                events.push((event, start_of(node)));
+            }
+            "include" | "import" | "redefine" => {
+                let error = schema.error(node, "a schema cannot bring in another".into());
+                return Err(error.help("import each schema in the mapping"));
+            }
+            _ => {}
+        }
+    }
+    Ok(events)
+}
+
+/// The tree parser recurses.
+fn refuse_deep_nesting(source: &Arc<Source>) -> Result<()> {
+    use quick_xml::events::Event;
+    let (mut reader, mut depth) = (quick_xml::Reader::from_str(&source.text), 0_usize);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(_)) if depth == NESTING_LIMIT => {
+                let line = source.line_of(reader.buffer_position() as usize);
+                let message = format!("{}:{line}: elements nest deeper than the limit of {NESTING_LIMIT}", source.name);
+                return Err(Diagnostic::error("xml", message));
+            }
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
+            Ok(Event::Eof) | Err(_) => return Ok(()),
+            Ok(_) => {}
+        }
+    }
+}
+
+fn start_of(node: Node) -> Span {
+    Span::new(node.range().start, node.range().start + 1 + node.tag_name().name().len())
+}
+
+fn local(name: &str) -> &str {
+    name.rsplit(':').next().unwrap_or(name)
+}
+
+struct Schema<'a> {
+    source: &'a Arc<Source>,
+    root: Node<'a, 'a>,
+    steps: usize,
+}
+
+impl<'a> Schema<'a> {
+    fn error(&self, node: Node, message: String) -> Diagnostic {
+        Diagnostic::error("schema", message).at(self.source, start_of(node), "")
+    }
+
+    fn name_of(&self, node: Node<'a, 'a>) -> Result<&'a str> {
+        node.attribute("name").ok_or_else(|| self.error(node, format!("this `{}` has no name", node.tag_name().name())))
+    }
+
+    fn definition(&self, tag: &str, name: &str) -> Option<Node<'a, 'a>> {
+        self.root.children().find(|node| node.tag_name().name() == tag && node.attribute("name") == Some(local(name)))
+    }
+
+    fn referred(&self, node: Node, tag: &str, name: &str) -> Result<Node<'a, 'a>> {
+        self.definition(tag, name).ok_or_else(|| self.error(node, format!("the schema defines no {tag} `{name}`")))
+    }
+
+    /// Adds the attributes that `node` declares, inherits or refers to. Child elements are not part of an event.
+    fn gather(&mut self, node: Node<'a, 'a>, event: &mut EventType, depth: usize) -> Result<()> {
+        self.steps += 1;
+        if depth > DERIVATION_LIMIT || self.steps > STEP_LIMIT {
+            return Err(self.error(node, format!("the type of `{}` is circular, or too large", event.name)));
+        }
+        if let Some(base) = node.attribute("type").or(node.attribute("base")) {
+            match self.definition("complexType", base) {
+                Some(definition) => self.gather(definition, event, depth + 1)?,
+                None if local(base) == "anyType" => event.is_open = true,
+                None => drop(self.scalar_named(node, base, depth)?),
+            }
+        }
+        if let Some(group) = node.attribute("ref") {
+            self.gather(self.referred(node, "attributeGroup", group)?, event, depth + 1)?;
+        }
+        for child in node.children() {
+            match child.tag_name().name() {
+                "complexType" | "complexContent" | "simpleContent" | "extension" | "restriction" | "attributeGroup" => {
+                    self.gather(child, event, depth + 1)?;
+                }
+                "anyAttribute" => event.is_open = true,
+                "attribute" => {
+                    let declared =
+                        child.attribute("ref").map_or(Ok(child), |name| self.referred(child, "attribute", name))?;
+                    let (name, scalar) = (self.name_of(declared)?.to_owned(), self.scalar_of(declared, 0)?);
+                    event.attributes.retain(|inherited| inherited.name != name);
+                    if child.attribute("use") != Some("prohibited") {
+                        let is_required = child.attribute("use") == Some("required");
+                        event.attributes.push(Attribute { name, scalar, is_required });
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn scalar_of(&self, node: Node<'a, 'a>, depth: usize) -> Result<Scalar> {
+        let restriction = node.descendants().find(|inner| inner.tag_name().name() == "restriction");
+        let name = node.attribute("type").or_else(|| restriction?.attribute("base"));
+        name.map_or(Ok(Scalar::String), |name| self.scalar_named(node, name, depth))
+    }
+
+    fn scalar_named(&self, node: Node<'a, 'a>, name: &str, depth: usize) -> Result<Scalar> {
+        match (self.definition("simpleType", name), local(name)) {
+            (Some(definition), _) if depth < DERIVATION_LIMIT => self.scalar_of(definition, depth + 1),
+            (Some(_), _) => Err(self.error(node, format!("the type `{name}` is circular"))),
+            (None, "boolean") => Ok(Scalar::Boolean),
+            (None, name) if NUMBERS.contains(&name) => Ok(Scalar::Number),
+            (None, name) if STRINGS.contains(&name) => Ok(Scalar::String),
+            (None, _) => {
+                let known = NUMBERS.iter().chain(STRINGS).copied();
+                Err(self.error(node, format!("unknown type `{name}`")).suggest(local(name), known))
+            }
+        }
+    }
+}

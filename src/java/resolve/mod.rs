@@ -1,15 +1,22 @@
 //! Resolves the bodies of one source file and writes its facts.
+//!
+//! `check` visits each expression once, in the order that inference needs, and notes what it refers to. `emit` then
+//! walks in the order of evaluation and follows values. The code is taken to compile: types are compared only to
+//! choose, never to complain, and a choice that hangs on something unseen is left unresolved.
+
+mod attribution;
+mod check;
+mod emit;
+mod infer;
 
 use super::source::Bodies;
 use super::types::{Consulted, Table, Writer};
 use crate::facts::Facts;
 
 /// Returns the inputs on whose members the facts depend.
-pub fn write_source(table: &Table, input: usize, _bodies: &Bodies, facts: &mut Facts) -> Vec<usize> {
+pub fn write_source(table: &Table, input: usize, bodies: &Bodies, facts: &mut Facts) -> Vec<usize> {
     let consulted = Consulted::default();
-    let mut writer = Writer { table, input, facts, consulted: &consulted };
-    for (class, declaration) in table.classes_of(input).zip(&table.outline(input).classes) {
-        writer.source_class(class, declaration);
-    }
+    let attribution = check::check(table, input, bodies, &consulted);
+    emit::emit(Writer { table, input, facts, consulted: &consulted }, bodies, &attribution);
     consulted.inputs(table)
 }

@@ -211,13 +211,10 @@ pub struct NewArray {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Pattern {
-    /// Also a plain `instanceof` and `_`, whose variable has no name.
-    Binding(LocalId),
-    Record {
-        ty: TypeRef,
-        components: Box<[Pattern]>,
-    },
+pub struct Pattern {
+    /// It has no name in a record pattern, a plain `instanceof` and `_`.
+    pub variable: LocalId,
+    pub components: Box<[Pattern]>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -288,6 +285,7 @@ pub struct Loop {
     /// None for a loop that only a jump ends.
     pub condition: Option<ExprId>,
     pub tests_first: bool,
+    pub is_left_by_break: bool,
     pub updates: Vec<ExprId>,
     pub body: StmtId,
 }

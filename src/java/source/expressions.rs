@@ -92,12 +92,7 @@ impl Lowerer {
             }
             Kind::InstanceofExpression => {
                 let operand = self.part(node, Field::Left);
-                let pattern = match node.field(Field::Pattern) {
-                    Some(pattern) => self.pattern(pattern),
-                    None => {
-                        Pattern::Binding(self.local(node, node.field(Field::Name), type_ref(node.field(Field::Right))))
-                    }
-                };
+                let pattern = self.pattern(node.field(Field::Pattern).unwrap_or(node));
                 Expr::InstanceOf { operand, pattern: Box::new(pattern) }
             }
             Kind::SwitchExpression => Expr::Switch(self.switch(node, true).0),
@@ -253,14 +248,14 @@ impl Lowerer {
     }
 
     pub fn pattern(&mut self, node: Node) -> Pattern {
-        match (node.kind(), node.first()) {
-            (Kind::Pattern, Some(inner)) => self.pattern(inner),
-            (Kind::RecordPattern, ty) => {
-                let components = children(node.find(Kind::RecordPatternBody)).map(|part| self.pattern(part)).collect();
-                Pattern::Record { ty: type_ref(ty), components }
-            }
-            _ => Pattern::Binding(self.local(node, node.find(Kind::Identifier), type_ref(type_child(node)))),
-        }
+        let (identifier, ty) = match (node.kind(), node.first()) {
+            (Kind::Pattern, Some(inner)) => return self.pattern(inner),
+            (Kind::RecordPattern, ty) => (None, ty),
+            (Kind::InstanceofExpression, _) => (node.field(Field::Name), node.field(Field::Right)),
+            _ => (node.find(Kind::Identifier), type_child(node)),
+        };
+        let components = children(node.find(Kind::RecordPatternBody)).map(|part| self.pattern(part)).collect();
+        Pattern { variable: self.local(node, identifier, type_ref(ty)), components }
     }
 
     pub fn local(&mut self, declaration: Node, identifier: Option<Node>, ty: TypeRef) -> LocalId {

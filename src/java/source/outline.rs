@@ -258,6 +258,16 @@ impl TypeRef {
         Self::Named(Box::new(NamedType { arguments: arguments.into(), ..parts.fold(first, NamedType::member) }))
     }
 
+    /// The line of the first name in it.
+    pub fn line(&self) -> Option<u32> {
+        match self {
+            Self::Named(named) => Some(named.line),
+            Self::Array(inner) | Self::Extends(inner) | Self::Super(inner) => inner.line(),
+            Self::Several(parts) => parts.first()?.line(),
+            Self::Primitive(_) | Self::Wildcard | Self::Inferred => None,
+        }
+    }
+
     pub fn array(self, dimensions: usize) -> Self {
         (0..dimensions).fold(self, |element, _| Self::Array(Box::new(element)))
     }

@@ -170,7 +170,8 @@ impl Lowerer {
         let condition = condition.filter(|&condition| !matches!(self.bodies[condition], Expr::Boolean(true)));
         let body = early_body.unwrap_or_else(|| body(self));
         let updates = node.fields(Field::Update).map(|update| self.expression(Some(update))).collect();
-        Stmt::Loop(Box::new(Loop { setup, condition, tests_first, updates, body }))
+        let is_left_by_break = self.jumps.targets.last().is_some_and(|target| target.1);
+        Stmt::Loop(Box::new(Loop { setup, condition, tests_first, is_left_by_break, updates, body }))
     }
 
     fn attempt(&mut self, node: Node) -> Stmt {

@@ -209,6 +209,36 @@ impl Table<'_> {
         })
     }
 
+    /// The same without those that are overridden, and with one for each signature that is inherited twice.
+    pub fn overloads(&self, class: ClassId, name: Symbol, consulted: &Consulted) -> Vec<&Method> {
+        let mut kept: Vec<&Method> = Vec::new();
+        for method in self.methods(class, name, consulted) {
+            match kept.iter_mut().find(|it| it.owner != method.owner && self.have_same_signature(class, it, method)) {
+                Some(other) if self.is_preferred(method, other) => *other = method,
+                Some(_) => {}
+                None => kept.push(method),
+            }
+        }
+        kept
+    }
+
+    /// Whether a call means `later` rather than `earlier`, which has its signature and stands before it in an ancestry.
+    pub fn is_preferred(&self, later: &Method, earlier: &Method) -> bool {
+        if self.inherits(earlier.owner, later.owner) && self.shape(earlier.owner).kind.is_interface() {
+            return false;
+        }
+        if earlier.owner == self.known.object || self.shape(earlier.owner).kind.is_interface() {
+            if self.inherits(later.owner, earlier.owner) {
+                return self.shape(earlier.owner).kind.is_interface();
+            }
+        }
+        let result = |method: &Method| self.erasure(&method.result).class();
+        let is_narrower = |(a, b)| a != b && self.inherits(a, b);
+        earlier.flags.has(Flags::ABSTRACT)
+            && !self.inherits(earlier.owner, later.owner)
+            && result(later).zip(result(earlier)).is_some_and(is_narrower)
+    }
+
     /// The erased parameters of `method` as a member of `view`, a type of its class.
     fn erased_parameters(&self, view: &Type, method: &Method) -> Vec<Type> {
         let bound = |&variable: &VariableId| self.erasure(&self.seen_from(view, &self.bound(variable)));

@@ -73,7 +73,7 @@ impl<'s> Scope<'s> {
         rest.split_terminator('.').fold(outermost, |outer, name| self.missing_member(outer, name))
     }
 
-    fn missing_member(&self, outer: ClassId, name: &str) -> ClassId {
+    pub fn missing_member(&self, outer: ClassId, name: &str) -> ClassId {
         self.table.class_named(Some(self.input), &format!("{}${name}", self.table.name(outer)))
     }
 

@@ -1,0 +1,212 @@
+//! Calls, lambdas and method references.
+
+use smallvec::SmallVec;
+
+use super::super::attribution::{Callee, Function, Target};
+use super::Emitter;
+use super::values::{Role, Value};
+use crate::facts::{Node, rows};
+use crate::java::source::{Call, Expr, ExprId, Lambda, LambdaBody, New};
+use crate::java::types::{Method, Type};
+use crate::symbol::{Symbol, sym};
+
+type Values = SmallVec<[Value; 4]>;
+
+/// A call, once its receiver and arguments are evaluated.
+pub struct Invocation<'i> {
+    pub callee: &'i Callee<'i>,
+    pub kind: Symbol,
+    pub name: Symbol,
+    pub line: u32,
+    pub receiver: Value,
+    pub arguments: &'i [Value],
+}
+
+impl<'e> Emitter<'e> {
+    fn callee(&self, id: ExprId) -> Option<&'e Callee<'e>> {
+        if let Target::Call(callee) = &self.found[id] { Some(callee) } else { None }
+    }
+
+    fn arguments(&mut self, arguments: &[ExprId]) -> Values {
+        arguments.iter().map(|&argument| self.expression(argument)).collect()
+    }
+
+    /// Evaluates what stands before the dot.
+    fn target(&mut self, id: ExprId, call: &Call) -> Value {
+        for ty in self.found.type_arguments.get(&id).into_iter().flatten() {
+            let place = self.place(call.line);
+            self.writer.type_use(place, ty, sym!("type-argument"));
+        }
+        call.target.map_or(Value::None, |target| self.expression(target))
+    }
+
+    pub fn invoke(&mut self, invocation: Invocation) -> Node {
+        let site = self.site();
+        self.describe(site, invocation);
+        site
+    }
+
+    fn describe(&mut self, site: Node, Invocation { callee, kind, name, line, receiver, arguments }: Invocation) {
+        let (table, file, caller, line) = (self.writer.table, self.writer.file(), self.frame().method, line as i32);
+        let facts = &mut *self.writer.facts;
+        match callee.method {
+            Some(method) => {
+                facts.add(rows::CallSite { caller, callee: table.method_fact_name(method), file, line, site })
+            }
+            None => facts.add(rows::Unresolved { entity: caller, kind: sym!("call"), name, file, line, site }),
+        }
+        facts.add(rows::CallKind { site, kind });
+        let has_receiver = callee.method.is_none_or(|method| !method.is_static() && !method.is_constructor());
+        if let Some(class) = table.type_name(&callee.site).filter(|_| has_receiver) {
+            facts.add(rows::ReceiverType { site, class });
+        }
+        if !callee.method.is_some_and(Method::is_static) {
+            self.play(receiver, Role::Receiver(site));
+        }
+        let last =
+            callee.method.filter(|_| callee.is_spread).map_or(i32::MAX, |method| method.parameters.len() as i32 - 1);
+        arguments.iter().zip(0..).for_each(|(&value, index)| self.play(value, Role::Argument(site, index.min(last))));
+    }
+
+    pub fn call(&mut self, id: ExprId, call: &Call) -> Value {
+        let Some(callee) = self.callee(id) else {
+            self.assertion(&call.arguments);
+            return Value::None;
+        };
+        let target = self.target(id, call);
+        let receiver = callee.this.map_or(target, |class| self.this(class));
+        let arguments = &self.arguments(&call.arguments);
+        let is_on_type =
+            call.target.map_or(callee.this.is_none(), |target| matches!(self.found[target], Target::Type(_)));
+        let kind = match call.target.map(|target| &self.bodies[target]) {
+            _ if callee.method.map_or(is_on_type, Method::is_static) => sym!("static"),
+            Some(Expr::Super { .. }) => sym!("super"),
+            _ => sym!("instance"),
+        };
+        Value::Node(self.invoke(Invocation { callee, kind, name: call.name, line: call.line, receiver, arguments }))
+    }
+
+    pub fn constructor_call(&mut self, id: ExprId, call: &Call) -> Value {
+        self.target(id, call);
+        let arguments = self.arguments(&call.arguments);
+        self.chain(self.callee(id), call.name == sym!("super"), call.line, &arguments);
+        Value::None
+    }
+
+    /// Calls another constructor on this object. After the superclass's, the initialisers run.
+    fn chain(&mut self, callee: Option<&Callee>, is_super: bool, line: u32, arguments: &[Value]) {
+        if let Some(callee) = callee {
+            let class = self.frame().class;
+            let (kind, receiver) =
+                (if is_super { sym!("super-constructor") } else { sym!("this-constructor") }, self.this(class));
+            self.invoke(Invocation { callee, kind, name: sym!("<init>"), line, receiver, arguments });
+        }
+        if is_super {
+            self.initialise(false);
+        }
+    }
+
+    pub fn anonymous_constructor(&mut self, creation: Option<&Callee>, parameters: &[Value]) {
+        let callee = creation.map(|creation| Callee::new(creation.method, creation.site.clone()));
+        let line = self.frame().declaration.line;
+        self.chain(callee.as_ref(), true, line, parameters);
+    }
+
+    /// The body that Lombok's `@Delegate` gives `method`.
+    pub fn delegation(&mut self, method: &Method, field: usize, target: Symbol, parameters: &[Value]) {
+        let (table, file, caller) = (self.writer.table, self.writer.file(), self.frame().method);
+        let (line, field) = (self.frame().declaration.fields[field].line, &table.members(method.owner).fields[field]);
+        let this = self.this(method.owner);
+        let (receiver, site) = (self.read_field(field, this, line), self.site());
+        self.writer.facts.add(rows::CallSite { caller, callee: target, file, line: line as i32, site });
+        self.writer.facts.add(rows::CallKind { site, kind: sym!("instance") });
+        self.writer.facts.add(rows::ReceiverType { site, class: table.declared_name(&field.ty) });
+        self.play(receiver, Role::Receiver(site));
+        parameters.iter().zip(0..).for_each(|(&value, index)| self.play(value, Role::Argument(site, index)));
+        if method.result != Type::VOID {
+            self.play(Value::Node(site), Role::Returned(caller));
+        }
+        self.frame().statements = 1;
+    }
+
+    pub fn instantiation(&mut self, id: ExprId, new: &New) -> Value {
+        let Some(written) = self.callee(id) else { return Value::None };
+        self.arguments(new.enclosing.as_slice());
+        let arguments = &self.arguments(&new.arguments);
+        let (table, place) = (self.writer.table, self.place(new.line));
+        self.writer.argument_uses(place, &written.site);
+        let anonymous = new.body.and_then(|index| self.found.classes[index as usize]).map(|class| {
+            let constructor = table.members(class).methods_named(sym!("<init>")).next();
+            Callee { is_spread: written.is_spread, ..Callee::new(constructor, Type::plain(class)) }
+        });
+        let callee = anonymous.as_ref().unwrap_or(written);
+        callee.site.class().into_iter().for_each(|class| self.writer.report_if_missing(place, class));
+        let site = self.invoke(Invocation {
+            callee,
+            kind: sym!("new"),
+            name: sym!("<init>"),
+            line: new.line,
+            receiver: Value::None,
+            arguments,
+        });
+        new.body.into_iter().for_each(|index| self.local_class(index, Some(written)));
+        Value::Node(site)
+    }
+
+    /// Writes what a lambda or reference implements, and returns a value for each of `count` parameters.
+    fn function(&mut self, value: Node, function: Option<Function>, line: u32, count: usize) -> Values {
+        let (table, file, method) = (self.writer.table, self.writer.file(), self.frame().method);
+        if let Some(function) = function {
+            let (interface, implemented) = (table.name(function.interface), table.method_fact_name(function.method));
+            self.writer.facts.add(rows::Lambda { method, interface, implemented, file, line: line as i32, value });
+        }
+        let parameter = |index| {
+            let parameter = self.node();
+            self.writer.facts.add(rows::LambdaParameter { value: parameter, lambda: value, index });
+            Value::Node(parameter)
+        };
+        (0..count as i32).map(parameter).collect()
+    }
+
+    pub fn reference(&mut self, id: ExprId, call: &Call) -> Value {
+        let target = self.target(id, call);
+        let Some(callee) = self.callee(id) else { return Value::None };
+        let site = self.site();
+        let count = callee.function.map_or(0, |function| function.method.parameters.len());
+        let parameters = self.function(site, callee.function, call.line, count);
+        let (receiver, arguments) = match parameters.split_first() {
+            Some((&first, rest)) if callee.is_unbound => (first, rest),
+            _ => (target, &parameters[..]),
+        };
+        if call.name != sym!("<init>") || !matches!(callee.site, Type::Array(_)) {
+            self.describe(
+                site,
+                Invocation { callee, kind: sym!("reference"), name: call.name, line: call.line, receiver, arguments },
+            );
+        }
+        Value::Node(site)
+    }
+
+    pub fn lambda(&mut self, id: ExprId, lambda: &Lambda) -> Value {
+        let function = if let Target::Lambda(function) = self.found[id] { Some(function) } else { None };
+        self.block(sym!("lambda"), |this, block| {
+            let parameters = this.function(block, function, lambda.line, lambda.parameters.len());
+            let outer = (this.frame().lambda.replace(block), std::mem::take(&mut this.frame().exits));
+            this.apart(|this| {
+                lambda.parameters.iter().zip(parameters).for_each(|(&local, value)| this.local_variable(local, value));
+                match lambda.body {
+                    LambdaBody::Block(body) => this.statement(body),
+                    LambdaBody::Expression(result) => {
+                        let result = this.expression(result);
+                        if function.is_none_or(|function| function.method.result != Type::VOID) {
+                            this.play(result, Role::LambdaResult(block));
+                        }
+                    }
+                }
+            });
+            let frame = this.frame();
+            (frame.lambda, frame.exits) = outer;
+            Value::Node(block)
+        })
+    }
+}

@@ -1,0 +1,302 @@
+//! Expressions other than calls.
+
+use super::super::attribution::Target;
+use super::Emitter;
+use super::values::{Role, Value};
+use crate::facts::{Node, rows};
+use crate::java::source::{Binary, Expr, ExprId, Flags, LocalId, NewArray, Pattern, TypeRef, deeper};
+use crate::java::types::{Field, Type};
+use crate::symbol::{Symbol, sym};
+
+/// What can be read and assigned, once the expressions within it are evaluated.
+#[derive(Clone, Copy)]
+enum Variable<'e> {
+    Local(LocalId),
+    Field {
+        field: &'e Field,
+        receiver: Value,
+        line: u32,
+    },
+    Unresolved {
+        name: Symbol,
+        receiver: Value,
+        line: u32,
+    },
+    Element {
+        array: Value,
+    },
+    Length {
+        array: Value,
+    },
+    /// A type or a package.
+    None,
+}
+
+impl<'e> Emitter<'e> {
+    pub fn expression(&mut self, id: ExprId) -> Value {
+        deeper(|| self.evaluate(id))
+    }
+
+    fn evaluate(&mut self, id: ExprId) -> Value {
+        let target = &self.found[id];
+        match self.bodies[id] {
+            Expr::Null => self.literal(sym!("null")),
+            Expr::Boolean(_) => self.literal(sym!("boolean")),
+            Expr::Text => self.literal(sym!("string")),
+            Expr::Number { .. } => self.literal(sym!("number")),
+            Expr::ClassLiteral(ref written) => {
+                self.written_type(id, written, sym!("class-literal"));
+                self.literal(sym!("class"))
+            }
+            Expr::Name { .. } | Expr::Select { .. } | Expr::Index { .. } => {
+                let variable = self.variable(id);
+                self.read(variable)
+            }
+            Expr::This { .. } | Expr::Super { .. } => target.this().map_or(Value::None, |class| self.this(class)),
+            Expr::Type(ref written) => {
+                self.written_type(
+                    id,
+                    written,
+                    if matches!(**written, TypeRef::Array(_)) { sym!("array") } else { sym!("type-argument") },
+                );
+                Value::None
+            }
+            Expr::Call(ref call) => self.call(id, call),
+            Expr::ConstructorCall(ref call) => self.constructor_call(id, call),
+            Expr::New(ref new) => self.instantiation(id, new),
+            Expr::Reference(ref call) => self.reference(id, call),
+            Expr::Lambda(ref lambda) => self.lambda(id, lambda),
+            Expr::NewArray(ref array) => self.new_array(id, array),
+            Expr::Unary { operand, .. } if matches!(self.bodies[operand], Expr::Number { .. }) => {
+                self.expression(operand)
+            }
+            Expr::Unary { .. } | Expr::Binary { .. } | Expr::Logical { .. } | Expr::InstanceOf { .. } => {
+                let mut operands = Vec::new();
+                self.operands(id, &mut operands);
+                self.computed(&operands)
+            }
+            Expr::Assign { target, value } => {
+                let (variable, value) = (self.variable(target), self.expression(value));
+                self.write(variable, value);
+                value
+            }
+            Expr::Update { target, operand } => {
+                let variable = self.variable(target);
+                let mut operands = vec![self.read(variable)];
+                operand.into_iter().for_each(|operand| self.operands(operand, &mut operands));
+                let value = self.computed(&operands);
+                self.write(variable, value);
+                value
+            }
+            Expr::Conditional { condition, then, otherwise } => {
+                let condition = self.expression(condition);
+                let [then, otherwise] =
+                    self.choice(condition, |this| this.expression(then), |this| this.expression(otherwise));
+                self.flow.either(then, otherwise)
+            }
+            Expr::Cast { ref ty, operand } => {
+                let value = self.expression(operand);
+                if let Some(ty) = self.written_type(id, ty, sym!("cast")) {
+                    self.cast(value, ty);
+                }
+                value
+            }
+            Expr::Switch(ref switch) => self.switch(switch, true),
+            Expr::Broken(ref parts) => {
+                let parts: Vec<Value> = parts.iter().map(|&part| self.expression(part)).collect();
+                self.computed(&parts)
+            }
+        }
+    }
+
+    fn written_type(&mut self, id: ExprId, written: &TypeRef, usage: Symbol) -> Option<&'e Type> {
+        let Target::Type(ty) = &self.found[id] else { return None };
+        self.type_use(written, ty, usage);
+        Some(ty)
+    }
+
+    fn cast(&mut self, value: Value, ty: &Type) {
+        if let Some(class) = self.writer.table.type_name(ty).filter(|_| ty.primitive().is_none()) {
+            self.play(value, Role::Cast(class));
+        }
+    }
+
+    fn computed(&mut self, operands: &[Value]) -> Value {
+        let result = self.node();
+        for same in operands.chunk_by(|a, b| a == b) {
+            self.play(same[0], Role::Operand(result));
+        }
+        Value::Node(result)
+    }
+
+    /// Evaluates a tree of operators, and collects the values at its leaves.
+    fn operands(&mut self, id: ExprId, leaves: &mut Vec<Value>) {
+        deeper(|| match self.bodies[id] {
+            Expr::Unary { operand, .. } => self.operands(operand, leaves),
+            Expr::Binary { operator: Binary::Equal | Binary::NotEqual, left, right }
+                if [left, right].iter().any(|&side| matches!(self.bodies[side], Expr::Null)) =>
+            {
+                for side in [left, right] {
+                    let (value, method) = (self.expression(side), self.frame().method);
+                    leaves.push(value);
+                    if !matches!(self.bodies[side], Expr::Null) {
+                        self.play(value, Role::NullTest(method));
+                    }
+                }
+            }
+            Expr::Logical { guards_effect: true, left, right, .. } => {
+                let first = leaves.len();
+                self.operands(left, leaves);
+                let condition = if leaves.len() == first + 1 {
+                    leaves[first]
+                } else {
+                    self.computed(&leaves[first.max(leaves.len().saturating_sub(GUARD_OPERAND_LIMIT))..])
+                };
+                self.choice(condition, |this| this.operands(right, leaves), |_| ());
+            }
+            Expr::Binary { left, right, .. } | Expr::Logical { left, right, .. } => {
+                self.operands(left, leaves);
+                self.operands(right, leaves);
+            }
+            Expr::InstanceOf { operand, ref pattern } => {
+                let value = self.expression(operand);
+                self.pattern(pattern, value);
+                leaves.push(value);
+            }
+            _ => leaves.push(self.expression(id)),
+        })
+    }
+
+    pub fn pattern(&mut self, pattern: &Pattern, value: Value) {
+        let (local, ty) = (&self.bodies[pattern.variable], &self.found[pattern.variable].ty);
+        self.type_use(&local.ty, ty, sym!("instanceof"));
+        if let Some(class) = self.writer.table.type_name(ty).filter(|_| !matches!(local.ty, TypeRef::Inferred)) {
+            let method = self.frame().method;
+            self.play(value, Role::TypeTest(method, class));
+            if local.name != sym!("") {
+                self.cast(value, ty);
+            }
+        }
+        self.declare(pattern.variable, value);
+        for component in &pattern.components {
+            let part = self.computed(&[value]);
+            self.pattern(component, part);
+        }
+    }
+
+    fn new_array(&mut self, id: ExprId, array: &NewArray) -> Value {
+        for &length in &array.lengths {
+            self.expression(length);
+        }
+        let (value, method) = (self.node(), self.frame().method);
+        if let Some(class) =
+            self.written_type(id, &array.ty, sym!("array")).and_then(|ty| self.writer.table.type_name(ty))
+        {
+            self.writer.facts.add(rows::NewArray { value, class });
+        }
+        let mut previous = Value::None;
+        for &item in &array.items {
+            let item = self.expression(item);
+            if std::mem::replace(&mut previous, item) != item {
+                self.play(item, Role::Element(Value::Node(value), method));
+            }
+        }
+        Value::Node(value)
+    }
+
+    fn variable(&mut self, id: ExprId) -> Variable<'e> {
+        let (name, line, receiver) = match self.bodies[id] {
+            Expr::Name { name, line } => (name, line, Value::None),
+            Expr::Select { target, name, line } if !matches!(self.found[id], Target::Type(_)) => {
+                (name, line, self.expression(target))
+            }
+            Expr::Select { name, line, .. } => (name, line, Value::None),
+            Expr::Index { array, index } => {
+                let array = self.expression(array);
+                self.expression(index);
+                return Variable::Element { array };
+            }
+            _ => {
+                self.expression(id);
+                return Variable::None;
+            }
+        };
+        match self.found[id] {
+            Target::Local(local) => Variable::Local(local),
+            Target::Field { field, .. } if field.flags.has(Flags::STATIC) => {
+                Variable::Field { field, receiver: Value::None, line }
+            }
+            Target::Field { field, this } => {
+                Variable::Field { field, receiver: this.map_or(receiver, |it| self.this(it)), line }
+            }
+            Target::UnresolvedField => Variable::Unresolved { name, receiver, line },
+            Target::ArrayLength => Variable::Length { array: receiver },
+            Target::Type(Type::Class(class, _)) => {
+                let place = self.place(line);
+                self.writer.report_if_missing(place, class);
+                Variable::None
+            }
+            _ => Variable::None,
+        }
+    }
+
+    fn read(&mut self, variable: Variable) -> Value {
+        match variable {
+            Variable::Local(local) => self.flow.read(local),
+            Variable::Field { field, receiver, line } => self.read_field(field, receiver, line),
+            Variable::Unresolved { name, receiver, line } => Value::Node(self.unresolved_field(name, receiver, line)),
+            Variable::Element { array } => self.element_of(array),
+            Variable::Length { array } => self.computed(&[array]),
+            Variable::None => Value::None,
+        }
+    }
+
+    fn write(&mut self, variable: Variable, value: Value) {
+        match variable {
+            Variable::Local(local) => self.flow.assign(local, value),
+            Variable::Field { field, receiver, line } => self.write_field(field, receiver, value, line),
+            Variable::Unresolved { name, receiver, line } => {
+                let site = self.unresolved_field(name, receiver, line);
+                self.play(value, Role::Stored(site));
+            }
+            Variable::Element { array } => {
+                let method = self.frame().method;
+                self.play(value, Role::Element(array, method));
+            }
+            Variable::Length { .. } | Variable::None => {}
+        }
+    }
+
+    pub fn element_of(&mut self, container: Value) -> Value {
+        let element = self.node();
+        self.play(container, Role::Container(element));
+        Value::Node(element)
+    }
+
+    fn access(&mut self, receiver: Value) -> (Symbol, Symbol, Node) {
+        let site = self.site();
+        self.play(receiver, Role::Receiver(site));
+        (self.frame().method, self.writer.file(), site)
+    }
+
+    pub fn read_field(&mut self, field: &Field, receiver: Value, line: u32) -> Value {
+        let ((method, file, site), field) = (self.access(receiver), self.writer.table.field_fact_name(field));
+        self.writer.facts.add(rows::FieldRead { method, field, file, line: line as i32, site });
+        Value::Node(site)
+    }
+
+    pub fn write_field(&mut self, field: &Field, receiver: Value, value: Value, line: u32) {
+        let ((method, file, site), field) = (self.access(receiver), self.writer.table.field_fact_name(field));
+        self.writer.facts.add(rows::FieldWrite { method, field, file, line: line as i32, site });
+        self.play(value, Role::Stored(site));
+    }
+
+    fn unresolved_field(&mut self, name: Symbol, receiver: Value, line: u32) -> Node {
+        let (entity, file, site) = self.access(receiver);
+        self.writer.facts.add(rows::Unresolved { entity, kind: sym!("field"), name, file, line: line as i32, site });
+        site
+    }
+}
+
+/// A choice made by `&&` or `||` tests at most this many of the operands before it, the nearest ones.
+const GUARD_OPERAND_LIMIT: usize = 16;

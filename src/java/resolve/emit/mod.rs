@@ -1,0 +1,214 @@
+//! Writes the facts of bodies, in the order of evaluation.
+
+mod calls;
+mod expressions;
+mod statements;
+mod values;
+
+use rustc_hash::FxHashSet;
+
+use self::statements::Exit;
+use self::values::{Flow, Role, Value};
+use super::attribution::{Attribution, Callee};
+use crate::facts::{Node, rows};
+use crate::java::source::{Bodies, ClassDecl, ClassKind, Flags, Initialiser, LocalId, Nesting, TypeRef};
+use crate::java::types::{ClassId, Method, Place, Type, Writer};
+use crate::symbol::{Symbol, sym};
+
+/// The method whose body is being written.
+struct Frame<'e> {
+    method: Symbol,
+    class: ClassId,
+    declaration: &'e ClassDecl,
+    block: Node,
+    /// The lambda that a `return` would leave.
+    lambda: Option<Node>,
+    exits: Vec<Exit>,
+    statements: i32,
+    /// One value stands for each kind of literal, and one for each current instance.
+    shared: Vec<(Symbol, Node)>,
+}
+
+struct Emitter<'e> {
+    writer: Writer<'e>,
+    bodies: &'e Bodies,
+    found: &'e Attribution<'e>,
+    flow: Flow,
+    /// The method of each open class is behind those of the classes within it.
+    frames: Vec<Frame<'e>>,
+    /// An initialiser is written once for each constructor, but a class in it only once.
+    is_written: FxHashSet<u32>,
+}
+
+pub fn emit<'e>(writer: Writer<'e>, bodies: &'e Bodies, found: &'e Attribution<'e>) {
+    let (table, input) = (writer.table, writer.input);
+    let flow = Flow::new(bodies.locals.len());
+    let mut emitter = Emitter { writer, bodies, found, flow, frames: Vec::new(), is_written: FxHashSet::default() };
+    for (class, declaration) in table.classes_of(input).zip(&table.outline(input).classes) {
+        emitter.class(class, declaration, None);
+    }
+    emitter.flow.finish(emitter.writer.facts);
+}
+
+impl<'e> Emitter<'e> {
+    fn frame(&mut self) -> &mut Frame<'e> {
+        self.frames.last_mut().expect("statements and expressions stand in a method")
+    }
+
+    fn place(&mut self, line: u32) -> Place {
+        Place { entity: self.frame().method, line }
+    }
+
+    fn node(&mut self) -> Node {
+        self.writer.facts.new_node()
+    }
+
+    fn site(&mut self) -> Node {
+        let (site, block) = (self.node(), self.frame().block);
+        self.writer.facts.add(rows::InBlock { site, block });
+        site
+    }
+
+    fn play(&mut self, value: Value, role: Role) {
+        self.flow.play(value, role, self.writer.facts);
+    }
+
+    fn block<R>(&mut self, kind: Symbol, inside: impl FnOnce(&mut Self, Node) -> R) -> R {
+        let block = self.node();
+        let parent = std::mem::replace(&mut self.frame().block, block);
+        self.writer.facts.add(rows::Block { block, parent, kind });
+        let result = inside(self, block);
+        self.frame().block = parent;
+        result
+    }
+
+    fn shared(&mut self, key: Symbol, describe: impl FnOnce(&mut Self, Node)) -> Value {
+        Value::Node(self.frame().shared.iter().find(|entry| entry.0 == key).map(|entry| entry.1).unwrap_or_else(|| {
+            let node = self.node();
+            self.frame().shared.push((key, node));
+            describe(self, node);
+            node
+        }))
+    }
+
+    fn literal(&mut self, kind: Symbol) -> Value {
+        self.shared(kind, |this, value| this.writer.facts.add(rows::Literal { value, kind }))
+    }
+
+    fn this(&mut self, class: ClassId) -> Value {
+        let class = self.writer.table.name(class);
+        self.shared(class, |this, value| this.writer.facts.add(rows::ThisValue { value, class }))
+    }
+
+    fn type_use(&mut self, written: &TypeRef, ty: &Type, usage: Symbol) {
+        if let Some(line) = written.line() {
+            let place = self.place(line);
+            self.writer.type_use(place, ty, usage);
+        }
+    }
+
+    fn declare(&mut self, local: LocalId, value: Value) {
+        self.flow.declare(local, self.found[local].is_reassigned, value);
+    }
+
+    /// `creation` is the `new` of an anonymous class.
+    fn local_class(&mut self, index: u32, creation: Option<&Callee>) {
+        let Some(class) = self.found.classes[index as usize] else { return };
+        if !self.is_written.insert(index) {
+            return;
+        }
+        let declaration = &self.bodies.classes[index as usize];
+        if declaration.nesting != Nesting::Member {
+            let (class, method) = (self.writer.table.name(class), self.frame().method);
+            self.writer.facts.add(rows::EnclosingMethod { class, method });
+        }
+        self.class(class, declaration, creation);
+        declaration.member_classes.iter().for_each(|&member| self.local_class(member, None));
+    }
+
+    fn class(&mut self, class: ClassId, declaration: &'e ClassDecl, creation: Option<&Callee>) {
+        self.writer.source_class(class, declaration);
+        for (at, method) in self.writer.table.members(class).methods.iter().enumerate() {
+            match declaration.methods.get(at).map(|written| written.code) {
+                Some(None) => {}
+                Some(Some(code)) => self.body(method, declaration, |this, parameters| {
+                    parameters
+                        .iter()
+                        .zip(code.first_parameter.0..)
+                        .for_each(|(&value, local)| this.declare(LocalId(local), value));
+                    this.statement(code.block);
+                }),
+                None => self.body(method, declaration, |this, parameters| match method.delegate {
+                    Some((field, target)) => this.delegation(method, field, target, parameters),
+                    None => this.anonymous_constructor(creation, parameters),
+                }),
+            }
+        }
+        if self.initialisers(class, declaration, true).next().is_some() || declaration.kind == ClassKind::Enum {
+            let method = Method::new(class, sym!("<clinit>"), Flags::STATIC, Box::default());
+            self.writer.method(&method, declaration.line);
+            self.body(&method, declaration, |this, _| this.initialise(true));
+        }
+    }
+
+    fn body(&mut self, member: &Method, declaration: &'e ClassDecl, inside: impl FnOnce(&mut Self, &[Value])) {
+        let (method, block) = (self.writer.table.method_fact_name(member), self.node());
+        let (lambda, exits, statements, shared) = Default::default();
+        self.frames.push(Frame { method, class: member.owner, declaration, block, lambda, exits, statements, shared });
+        let parameter = |index| {
+            let value = self.node();
+            self.writer.facts.add(rows::ParameterValue { value, method, index });
+            Value::Node(value)
+        };
+        let parameters: Vec<Value> = (0..member.parameters.len() as i32).map(parameter).collect();
+        self.apart(|this| inside(this, &parameters));
+        let statements = self.frame().statements;
+        self.frames.pop();
+        self.writer.facts.add(rows::Body { method, block, statements });
+    }
+
+    /// For code that sees the variables here, but runs at another time.
+    fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
+        let (state, scope) = (self.flow.state.clone(), self.flow.open_scope());
+        self.flow.state.is_reachable = true;
+        inside(self);
+        self.flow.close_scope(scope);
+        self.flow.state = state;
+    }
+
+    /// Those that run: a static constant has its value without one.
+    fn initialisers(
+        &self,
+        class: ClassId,
+        declaration: &'e ClassDecl,
+        wanted: bool,
+    ) -> impl Iterator<Item = Initialiser> + use<'e> {
+        let table = self.writer.table;
+        declaration.initialisers.iter().copied().filter(move |initialiser| match *initialiser {
+            Initialiser::Block { is_static, .. } => is_static == wanted,
+            Initialiser::Field { index, .. } => {
+                let field = &table.members(class).fields[index as usize];
+                field.flags.has(Flags::STATIC) == wanted && !(wanted && table.constant(field).is_some())
+            }
+        })
+    }
+
+    fn initialise(&mut self, is_static: bool) {
+        let Frame { class, declaration, statements, .. } = *self.frame();
+        for initialiser in self.initialisers(class, declaration, is_static) {
+            match initialiser {
+                Initialiser::Block { block, .. } => self.statement(block),
+                Initialiser::Field { index, value } => {
+                    let field = &self.writer.table.members(class).fields[index as usize];
+                    let receiver = if is_static { Value::None } else { self.this(class) };
+                    let value = self.expression(value);
+                    self.write_field(field, receiver, value, declaration.fields[index as usize].line);
+                    self.frame().statements += 1;
+                }
+            }
+        }
+        if !is_static {
+            self.frame().statements = statements;
+        }
+    }
+}

@@ -1,1 +1,245 @@
-//! The behavioural stages of pattern detection.
+//! Whether pattern candidates behave as their patterns say: in a model of the code, and in recorded runs.
+//!
+//! The model errs on the side of the candidate. It is rejected only if its whole model has no path that shows
+//! the behaviour; one whose model is cut short is kept.
+
+mod checker;
+mod interactions;
+mod library;
+mod messages;
+mod model;
+mod program;
+mod promela;
+mod scope;
+mod validation;
+mod witness;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::interactions::Interactions;
+pub use self::library::source_of;
+use self::messages::Deed;
+use self::model::Model;
+use self::program::Program;
+use self::scope::Scope;
+pub use self::witness::{Arrow, ArrowKind, Lifeline, Witness};
+use crate::diagnostic::Result;
+use crate::facts::Facts;
+use crate::facts::names::short_name;
+use crate::patterns::{Dynamic, Instance, Pattern, Reason, Stage};
+use crate::symbol::Symbol;
+use crate::temporal::{Automaton, Property, Roles, Specification};
+
+pub const DEFAULT_DEPTH: usize = 6;
+
+/// What the static stage found for a candidate.
+pub enum Outcome {
+    Shown(Witness),
+    /// No path of the whole model shows the behaviour.
+    Absent,
+    CutShort(Cut),
+    /// The pattern has no behaviour, or none whose roles the candidate fills.
+    NoBehavior,
+}
+
+/// Why a model lacks paths that the program may have.
+#[derive(Clone, Copy, Debug)]
+pub enum Cut {
+    Depth,
+    Size,
+    Unresolved(Symbol),
+    Library(Symbol),
+    Lambda(Symbol),
+    Collection,
+}
+
+impl fmt::Display for Cut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Depth => f.write_str("calls nest deeper than the bound"),
+            Self::Size => f.write_str("it outgrows the limit on its size"),
+            Self::Unresolved(method) => {
+                write!(f, "{} leads to an unresolved or reflective call", short_name(method.as_str()))
+            }
+            Self::Library(method) => write!(f, "{} belongs to a library", short_name(method.as_str())),
+            Self::Lambda(method) => write!(f, "a lambda implements {}", short_name(method.as_str())),
+            Self::Collection => f.write_str("the code does not say when objects are collected"),
+        }
+    }
+}
+
+/// A place that a test must reach: a line of a method, or else its beginning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Statement {
+    pub method: Symbol,
+    pub line: Option<u32>,
+}
+
+struct Candidate {
+    id: String,
+    specification: Arc<Specification>,
+    /// Its behaviour, then that one's triggers.
+    properties: Range<usize>,
+    /// A method's overriders play its role too.
+    roles: Roles,
+}
+
+/// Some candidates, known by their places in the list that they came in, and what each must show.
+pub struct Behaviors {
+    program: Program,
+    candidates: Vec<Option<Candidate>>,
+}
+
+impl Behaviors {
+    pub fn new(facts: &Facts, catalog: &[Pattern], instances: &[Instance]) -> Result<Self> {
+        let program = Program::new(facts);
+        let mut specifications = Vec::new();
+        // A mistake in a user's file is reported even while its pattern has no instance.
+        for pattern in catalog
+            .iter()
+            .filter(|pattern| !pattern.is_built_in || instances.iter().any(|found| found.pattern == pattern.id))
+        {
+            specifications.extend(library::load(pattern, catalog)?.map(|found| (&pattern.id, Arc::new(found))));
+        }
+        let candidate = |instance: &Instance| {
+            let (_, specification) = specifications.iter().find(|(id, _)| **id == instance.pattern)?;
+            let players = |role: &crate::patterns::Role| {
+                let named = role.players.iter().map(|player| player.element);
+                (
+                    role.name.clone(),
+                    named.clone().chain(named.flat_map(|method| program.overriders.of(method)).copied()).collect(),
+                )
+            };
+            Some(Candidate {
+                id: instance.id.clone(),
+                properties: library::choose(specification, instance)?,
+                specification: specification.clone(),
+                roles: instance.roles.iter().map(players).collect(),
+            })
+        };
+        Ok(Self { candidates: instances.iter().map(candidate).collect(), program })
+    }
+
+    fn candidate(&self, at: usize) -> Option<(&[Property], &Roles)> {
+        let Candidate { specification, properties, roles, .. } = self.candidates[at].as_ref()?;
+        Some((&specification.properties[properties.clone()], roles))
+    }
+
+    /// The behaviour that a candidate must show.
+    pub fn behavior(&self, candidate: usize) -> Option<&Property> {
+        self.candidate(candidate).map(|(properties, _)| &properties[0])
+    }
+
+    /// The static stage, for every candidate.
+    pub fn check_all(&self, depth: usize) -> Result<Vec<Outcome>> {
+        let check =
+            |candidate| Ok(self.search(candidate, depth, |_, _| {})?.map_or(Outcome::NoBehavior, |found| found.0));
+        (0..self.candidates.len()).into_par_iter().map(check).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Tries shallow models first, as most behaviours show in them. `visit` sees each; the last is returned.
+    fn search(
+        &self,
+        candidate: usize,
+        bound: usize,
+        mut visit: impl FnMut(&Scope<'_>, &Interactions),
+    ) -> Result<Option<(Outcome, Interactions, Model)>> {
+        let Some(([property, ..], roles)) = self.candidate(candidate) else { return Ok(None) };
+        let mut scope = Scope::new(&self.program, property, roles);
+        let mut automaton = Automaton::new(property);
+        let mut depth = bound.min(2);
+        loop {
+            let is_last = depth == bound;
+            let is_whole = scope.widen(if is_last { usize::MAX } else { depth });
+            let interactions = Interactions::new(&scope, depth);
+            let mut model = Model::new(&interactions);
+            model.cut = scope.blind_spot().or(model.cut).or((!is_whole).then_some(Cut::Size));
+            visit(&scope, &interactions);
+            let outcome = match (checker::find_path(&model, &mut automaton)?, model.cut) {
+                (Some(path), _) => Outcome::Shown(Witness::new(&scope, &interactions, &model, &path)),
+                (None, None) => Outcome::Absent,
+                (None, Some(cut)) if is_last => Outcome::CutShort(cut),
+                (None, Some(_)) => {
+                    depth = bound.min(depth + depth / 2);
+                    continue;
+                }
+            };
+            return Ok(Some((outcome, interactions, model)));
+        }
+    }
+
+    /// The model that decided the static stage, with the formula.
+    pub fn promela(&self, candidate: usize, depth: usize) -> Result<Option<String>> {
+        let found = self
+            .search(candidate, depth, |_, _| {})?
+            .zip(self.behavior(candidate))
+            .zip(self.candidates[candidate].as_ref());
+        found
+            .map(|(((_, interactions, model), property), candidate)| {
+                promela::promela(&candidate.id, property, &interactions, &model)
+            })
+            .transpose()
+    }
+
+    /// For each event of the candidate's behaviour that the model has, the places of which a test must reach one.
+    pub fn targets(&self, candidate: usize) -> Result<Vec<Vec<Statement>>> {
+        let mut targets = vec![Vec::new(); self.behavior(candidate).map_or(0, |property| property.events.len())];
+        self.search(candidate, DEFAULT_DEPTH, |scope, interactions| {
+            for message in &interactions.messages {
+                let frame = &interactions.frames[message.frame];
+                let site = frame
+                    .parent
+                    .map(|parent| Statement { method: interactions.frames[parent].method, line: Some(frame.line) });
+                let mut bodies = [&[frame.method], self.program.overriders.of(frame.method)].concat();
+                bodies.retain(|&method| !self.program.bodies.of(method).is_empty());
+                for event in message.readings.iter().map(|reading| reading.event) {
+                    let has_context =
+                        scope.property.events[event].patterns.iter().any(|pattern| !pattern.context.is_empty());
+                    targets[event].extend(match message.deed {
+                        Deed::Write { line, .. } => vec![Statement { method: frame.method, line: Some(line) }],
+                        _ if has_context || bodies.is_empty() => Vec::from_iter(site),
+                        _ => bodies.iter().map(|&method| Statement { method, line: None }).collect(),
+                    });
+                }
+            }
+        })?;
+        for statements in &mut targets {
+            statements.sort_by_key(|statement| (statement.method.as_str(), statement.line));
+            statements.dedup();
+        }
+        targets.retain(|statements| !statements.is_empty());
+        Ok(targets)
+    }
+}
+
+/// Puts the static stage's outcome on an instance. One that it rejects loses all confidence.
+pub fn record_outcome(instance: &mut Instance, outcome: &Outcome) {
+    match outcome {
+        Outcome::Shown(_) => instance.evidence = instance.evidence.max(Stage::Model),
+        Outcome::Absent => {
+            let (weight, sentence) =
+                (-instance.confidence().hundredths(), "no path through the code shows the pattern's behaviour");
+            instance.reasons.push(Reason { name: "behavior_absent".into(), weight, sentence: sentence.into() });
+        }
+        Outcome::CutShort(_) | Outcome::NoBehavior => {}
+    }
+}
+
+/// Puts a run's verdict on an instance.
+pub fn record(instance: &mut Instance, verdict: Dynamic) {
+    instance.dynamic = verdict;
+    let (name, weight, sentence) = match verdict {
+        Dynamic::Confirmed => ("behavior_seen", 10, "a run shows the pattern's behaviour"),
+        Dynamic::Refuted => ("behavior_refuted", -30, "a run called for the pattern's behaviour, and does not show it"),
+        Dynamic::NotExercised | Dynamic::NotRun => return,
+    };
+    if verdict == Dynamic::Confirmed {
+        instance.evidence = Stage::Trace;
+        instance.reasons.retain(|reason| reason.name != "behavior_absent");
+    }
+    instance.reasons.push(Reason { name: name.into(), weight, sentence: sentence.into() });
+}

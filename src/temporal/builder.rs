@@ -102,9 +102,9 @@ impl Builder {
         }
         let looks_back = |node: &Node| matches!(node, Node::Previously(_) | Node::Since(..));
         if property.purpose != Purpose::Property
-            && matches!(&property.body, Body::Formula(formula) if formula.nodes.iter().any(looks_back))
+            && !matches!(&property.body, Body::Formula(formula) if !formula.nodes.iter().any(looks_back))
         {
-            self.fail("past-operator", "a pattern's behaviour may use future operators only", property.span);
+            self.fail("misplaced", "a pattern's behaviour is an `assert` with future operators only", property.span);
         }
     }
 

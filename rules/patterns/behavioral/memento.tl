@@ -1,0 +1,12 @@
+//! Memento: an object is put back into a state that it once handed out.
+
+/// the originator is restored from a memento that it handed out
+behavior restores(originator: @originator, memento: @memento) {
+    event saves = originator.@create_memento(..) returns memento;
+    event is_restored = originator.@set_memento(.., memento, ..);
+    assert eventually (saves and eventually is_restored);
+}
+
+trigger saves_and_is_set(originator: @originator) {
+    assert eventually (originator.@create_memento(..) returns _ and eventually originator.@set_memento(..) returns _);
+}

@@ -1,0 +1,13 @@
+//! State: what an object does changes as its state object is replaced.
+
+/// the context's requests are handled by one state, and later by another
+behavior changes_state(context: @context, earlier: @state, later: @state) {
+    event earlier_handles = earlier.@handle(..) within context.@request(..);
+    event later_handles = later.@handle(..) within context.@request(..);
+    assert eventually (earlier_handles and eventually later_handles);
+}
+
+trigger asked_before_and_after_a_transition(context: @context) {
+    event handles = _.@handle(..) within context.@request(..);
+    assert eventually (handles and eventually (_.@transition(..) returns _ and next eventually handles));
+}

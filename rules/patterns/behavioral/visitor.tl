@@ -1,0 +1,22 @@
+//! Visitor: an element that accepts a visitor is visited by it.
+
+/// an element accepts a visitor, and calls it back with itself
+behavior dispatches_twice(visitor: @visitor, element: @element) {
+    event visits = visitor.@visit(.., element, ..) within element.@accept(.., visitor, ..);
+    assert eventually visits;
+}
+
+trigger accepts(visitor: @visitor) {
+    assert eventually _.@accept(.., visitor, ..) returns _;
+}
+
+// The elements have no method of their own for it.
+/// a walk calls the visitor that it was given
+behavior is_called_back(visitor: @visitor) {
+    event visits = visitor.@visit(..) within _.@accept(.., visitor, ..);
+    assert eventually visits;
+}
+
+trigger walks(visitor: @visitor) {
+    assert eventually _.@accept(.., visitor, ..) returns _;
+}

@@ -1,0 +1,13 @@
+//! Abstract Factory: the products of a family come from one factory object.
+
+/// one factory makes two new products
+behavior makes_a_family(factory: @abstract_factory, one: @abstract_product, other: @abstract_product) {
+    event makes_one = one.new(..) within factory.@create(..);
+    event makes_other = other.new(..) within factory.@create(..);
+    assert eventually (makes_one and eventually makes_other);
+}
+
+trigger asked_twice(factory: @abstract_factory) {
+    event answers = factory.@create(..) returns _;
+    assert eventually (answers and next eventually answers);
+}

@@ -1,0 +1,61 @@
+//! The behaviour file beside each pattern's rule, and which of its behaviours a candidate must show.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::patterns::{Instance, Pattern};
+use crate::temporal::ast::Purpose;
+use crate::temporal::{self, NameKind, Property, Specification};
+use crate::{embedded, files};
+
+/// The file with the stem of the pattern's rule file, or else with the pattern's id.
+pub fn source_of(pattern: &Pattern, catalog: &[Pattern]) -> Result<Option<Arc<Source>>> {
+    let rule = Path::new(&pattern.source.name);
+    let is_alone = catalog.iter().filter(|other| other.module == pattern.module).count() == 1;
+    let paths = [is_alone.then(|| rule.with_extension("tl")), Some(rule.with_file_name(format!("{}.tl", pattern.id)))];
+    let mut paths = paths.into_iter().flatten();
+    if pattern.is_built_in {
+        let found =
+            paths.find_map(|wanted| embedded::under("rules/patterns/").find(|(path, _)| wanted == Path::new(path)));
+        return Ok(found.map(|(path, text)| Source::new(path, text)));
+    }
+    paths.find(|path| path.is_file()).map(|path| files::read_source(&path)).transpose()
+}
+
+pub fn load(pattern: &Pattern, catalog: &[Pattern]) -> Result<Option<Specification>> {
+    let Some(source) = source_of(pattern, catalog)? else { return Ok(None) };
+    let specification = temporal::parse_behaviors(&source)?;
+    let roles: Vec<&str> = pattern.roles.iter().map(|role| role.name.text.as_str()).collect();
+    let variants: Vec<&str> = pattern.variants.iter().map(|variant| variant.name.as_str()).collect();
+    let unknown = |what: &str, name: &str, known: &[&str], span| {
+        let error = Diagnostic::error("unknown-role", format!("the pattern {} has no {what} `{name}`", pattern.id));
+        (!known.contains(&name)).then(|| error.at(&source, span, "").suggest(name, known.iter().copied()))
+    };
+    let mut errors = Vec::new();
+    if let Some(first) = specification.properties.first().filter(|first| first.purpose == Purpose::Trigger) {
+        errors.push(Diagnostic::error("misplaced", "a `trigger` follows its `behavior`").at(&source, first.span, ""));
+    }
+    for property in &specification.properties {
+        errors.extend(roles_in(property).filter_map(|name| unknown("role", &name.text, &roles, name.span)));
+        errors.extend(property.variants.iter().filter_map(|name| unknown("variant", name, &variants, property.span)));
+    }
+    Diagnostic::all(errors).map(|()| Some(specification))
+}
+
+pub fn roles_in(property: &Property) -> impl Iterator<Item = &temporal::Name> {
+    property.names().into_iter().map(|(name, _)| name).filter(|name| name.kind == NameKind::Role)
+}
+
+/// The first behaviour that is for the instance's variant and whose roles all have players, then its triggers.
+pub fn choose(specification: &Specification, instance: &Instance) -> Option<Range<usize>> {
+    let first = specification.properties.iter().position(|property| {
+        property.purpose == Purpose::Behavior
+            && (property.variants.is_empty()
+                || property.variants.iter().any(|variant| instance.variants.contains(variant)))
+            && roles_in(property).all(|role| !instance.players(&role.text).is_empty())
+    })?;
+    let triggers = specification.properties[first + 1..].iter().take_while(|next| next.purpose == Purpose::Trigger);
+    Some(first..first + 1 + triggers.count())
+}

@@ -1,0 +1,224 @@
+//! The part of the program that one candidate's behaviour can be seen in, and where it is entered.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Cut;
+use super::program::Program;
+use crate::facts::names::member_of;
+use crate::symbol::{Symbol, sym};
+use crate::temporal::ast::{Action, Call, Term};
+use crate::temporal::{Name, NameKind, Property, Roles};
+
+/// Following more methods than this back from the events cuts the model short.
+const MAX_METHODS: usize = 2000;
+
+pub struct Scope<'a> {
+    pub program: &'a Program,
+    pub property: &'a Property,
+    pub roles: &'a Roles,
+    /// For each parameter that has types, the static types that its objects can be seen under.
+    guises: Vec<Option<FxHashSet<Symbol>>>,
+    players: FxHashMap<&'a str, FxHashSet<Symbol>>,
+    participants: FxHashSet<Symbol>,
+    /// The methods whose calls, and the fields whose writes, may be events.
+    eventful: FxHashSet<Symbol>,
+    /// How many calls lie between the body of a method and the nearest event, that one included.
+    distances: FxHashMap<Symbol, usize>,
+    /// For a callee, the overriders worth telling apart from it.
+    overriders: FxHashMap<Symbol, Vec<Symbol>>,
+    frontier: Vec<Symbol>,
+    horizon: usize,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(program: &'a Program, property: &'a Property, roles: &'a Roles) -> Self {
+        let classes = roles.values().flatten().map(|&player| program.declarer(player));
+        let mut scope = Self {
+            program,
+            property,
+            roles,
+            guises: Vec::new(),
+            players: super::library::roles_in(property)
+                .map(|role| (&*role.text, roles[&role.text].iter().copied().collect()))
+                .collect(),
+            participants: program.with_supertypes(classes),
+            eventful: FxHashSet::default(),
+            distances: FxHashMap::default(),
+            overriders: FxHashMap::default(),
+            frontier: Vec::new(),
+            horizon: 0,
+        };
+        let typed =
+            property.parameters.iter().map(|parameter| (!parameter.types.is_empty()).then_some(&parameter.types));
+        scope.guises = typed.map(|types| scope.guises_of(types?)).collect();
+        scope.eventful = property.patterns().flat_map(|(_, pattern)| scope.members_of(&pattern.action)).collect();
+        scope.frontier = scope.eventful.iter().copied().collect();
+        scope
+    }
+
+    fn guises_of(&self, types: &[Name]) -> Option<FxHashSet<Symbol>> {
+        let mut classes = Vec::new();
+        for name in types {
+            match name.kind {
+                NameKind::Role => classes.extend(&self.players[&*name.text]),
+                _ => classes
+                    .extend(self.program.classes.iter().filter(|class| name.is_class(class.as_str(), self.roles))),
+            }
+        }
+        let is_anything = classes.contains(&sym!("java.lang.Object"));
+        (!is_anything).then(|| self.program.with_supertypes(self.program.with_subtypes(classes)))
+    }
+
+    fn members_of(&self, action: &Action) -> Vec<Symbol> {
+        let (holder, name) = match action {
+            Action::Call(call, _) => (&call.receiver, &call.method),
+            Action::Write { holder, field, .. } => (holder, field),
+            Action::Collected(_) => return Vec::new(),
+        };
+        if name.kind == NameKind::Role {
+            return self.players[&*name.text].iter().copied().collect();
+        }
+        let classes = match holder {
+            &Term::Parameter(at) => self.guises[at].clone(),
+            Term::Type(name) => self.guises_of(std::slice::from_ref(name)),
+            _ => None,
+        };
+        let classes = classes.map_or_else(|| self.program.classes.clone(), Vec::from_iter);
+        let members = classes.into_iter().flat_map(|class| self.program.members.of(class)).copied();
+        members
+            .filter(|&member| match action {
+                Action::Call(call, _) => member.as_str().ends_with(')') && self.is_call_of(call, member),
+                _ => !member.as_str().ends_with(')') && self.is_named(name, member),
+            })
+            .collect()
+    }
+
+    pub fn is_named(&self, name: &Name, member: Symbol) -> bool {
+        match name.kind {
+            NameKind::Role => self.players[&*name.text].contains(&member),
+            _ => name.is_member(member.as_str(), self.roles, |_| false),
+        }
+    }
+
+    pub fn is_call_of(&self, call: &Call, method: Symbol) -> bool {
+        self.is_named(&call.method, method) && call.takes_arguments_of(method.as_str(), self.roles)
+    }
+
+    /// Whether an object of the static type `class` may stand for the parameter.
+    pub fn may_play(&self, parameter: usize, class: Option<Symbol>) -> bool {
+        let known = class.filter(|&class| class != sym!("java.lang.Object"));
+        self.guises[parameter].as_ref().zip(known).is_none_or(|(guises, class)| guises.contains(&class))
+    }
+
+    pub fn is_eventful(&self, member: Symbol) -> bool {
+        self.eventful.contains(&member)
+    }
+
+    pub fn distance(&self, method: Symbol) -> Option<usize> {
+        self.distances.get(&method).copied()
+    }
+
+    pub fn overriders(&self, callee: Symbol) -> &[Symbol] {
+        self.overriders.get(&callee).map_or(&[], Vec::as_slice)
+    }
+
+    fn is_participant(&self, method: Symbol) -> bool {
+        self.participants.contains(&self.program.declarer(method))
+    }
+
+    /// Finds the methods that are up to `horizon` calls from an event. Says whether there are no others.
+    pub fn widen(&mut self, horizon: usize) -> bool {
+        let program = self.program;
+        while self.horizon < horizon && !self.frontier.is_empty() && self.distances.len() < MAX_METHODS {
+            self.horizon += 1;
+            let mut next = Vec::new();
+            for method in std::mem::take(&mut self.frontier) {
+                let mut callers = program.users.of(method).to_vec();
+                callers.extend(program.enclosing.of(program.declarer(method)));
+                for &root in program.overridden.of(method) {
+                    // Dispatch is narrowed to the participants wherever one of them can be the target.
+                    let is_narrowed = || program.overriders.of(root).iter().any(|&other| self.is_participant(other));
+                    let is_like_root = self.is_eventful(root) && self.distance(method).is_none();
+                    if !is_like_root && (self.is_participant(method) || !is_narrowed()) {
+                        let known = self.overriders.entry(root).or_default();
+                        if let Err(at) = known.binary_search_by_key(&method.as_str(), |known| known.as_str()) {
+                            known.insert(at, method);
+                        }
+                        callers.extend(program.users.of(root));
+                    }
+                }
+                callers.retain(|&caller| !self.distances.contains_key(&caller));
+                next.extend(callers);
+            }
+            next.retain(|&caller| self.distances.insert(caller, self.horizon).is_none());
+            self.frontier = next;
+        }
+        self.frontier.is_empty()
+    }
+
+    fn callers(&self, method: Symbol) -> impl Iterator<Item = Symbol> {
+        let roots = self.program.overridden.of(method).iter();
+        let roots = roots.filter(|&&root| self.program.is_analysed(root) || self.is_eventful(root));
+        [method].into_iter().chain(roots.copied()).flat_map(|callee| self.program.users.of(callee)).copied()
+    }
+
+    /// The clients' methods, and each method of a participant that no client leads to and others may call.
+    pub fn entries(&self) -> Vec<Symbol> {
+        let inner = self.distances.keys().filter(|&&method| self.is_participant(method));
+        let mut inner: Vec<Symbol> = inner.chain(&self.eventful).copied().collect();
+        let mut seen: FxHashSet<Symbol> = inner.iter().copied().collect();
+        let mut callees: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
+        let mut entries = Vec::new();
+        let mut uncalled = FxHashSet::default();
+        let mut at = 0;
+        while let Some(&method) = inner.get(at) {
+            at += 1;
+            let is_callback = self.program.overridden.of(method).iter().any(|&root| !self.program.is_analysed(root));
+            if is_callback || self.callers(method).next().is_none() {
+                uncalled.insert(method);
+            }
+            for caller in self.callers(method) {
+                callees.entry(caller).or_default().push(method);
+                if seen.insert(caller) {
+                    if self.is_participant(caller) { &mut inner } else { &mut entries }.push(caller);
+                }
+            }
+        }
+        inner.retain(|&method| self.program.is_analysed(method) && !self.program.private.contains(&method));
+        entries.extend(inner.iter().filter(|method| uncalled.contains(method)));
+        // What is left unreached then are methods that only call each other.
+        let reached = super::program::closure(entries.clone(), |method| callees.get(&method).into_iter().flatten());
+        entries.extend(inner.iter().filter(|method| !reached.contains(method)));
+        entries.sort_by_key(|&method| (self.distance(method), method.as_str()));
+        entries.dedup();
+        entries
+    }
+
+    /// Why calls that the behaviour asks for may be made where no model can see them.
+    pub fn blind_spot(&self) -> Option<Cut> {
+        let (program, patterns) = (self.program, || self.property.patterns().map(|(_, pattern)| pattern));
+        if patterns().any(|pattern| matches!(pattern.action, Action::Collected(_))) {
+            return Some(Cut::Collection);
+        }
+        let players = |call: &Call| self.players.get(&*call.method.text).filter(|_| call.method.kind == NameKind::Role);
+        let around =
+            || patterns().flat_map(|pattern| &pattern.context).filter_map(|context| players(context.call()?)).flatten();
+        let first = |methods: &mut dyn Iterator<Item = &Symbol>| methods.copied().min_by_key(|method| method.as_str());
+        let mut of_libraries = patterns()
+            .flat_map(|pattern| pattern.calls())
+            .filter_map(players)
+            .flatten()
+            .filter(|&&method| !program.is_analysed(method));
+        (first(&mut of_libraries).map(Cut::Library))
+            .or_else(|| {
+                first(&mut around().filter(|method| program.implemented_by_lambdas.contains(method))).map(Cut::Lambda)
+            })
+            .or_else(|| first(&mut around().filter(|&&method| self.may_hide_events(method))).map(Cut::Unresolved))
+    }
+
+    pub fn may_hide_events(&self, method: Symbol) -> bool {
+        let awaits_creation = || self.eventful.iter().any(|method| member_of(method.as_str()).starts_with("<init>"));
+        self.program.hide_calls.contains(&method)
+            || (self.program.hide_creations.contains(&method) && awaits_creation())
+    }
+}

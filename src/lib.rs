@@ -1,5 +1,21 @@
-//! A Datalog query engine over Java program facts.
+//! A Datalog query engine over Java program facts. It reads a checkout without building it, and says which class
+//! plays which design-pattern role.
+//!
+//! ```
+//! use rolecall::{Options, Project};
+//!
+//! let mut shop = Project::load(["examples/shop/src"], Options::default())?;
+//! let instances = shop.patterns()?;
+//! let composite = instances.iter().find(|it| it.pattern() == "composite" && !it.is_weak()).unwrap();
+//! assert!(composite.players().any(|it| (it.role(), it.element()) == ("leaf", "shop.catalog.Product")));
+//! # Ok::<(), rolecall::Error>(())
+//! ```
+//!
+//! Work runs on rayon's global pool. Names are interned for the life of the process.
 
+#![warn(missing_docs)]
+
+mod api;
 mod behavior;
 mod check;
 mod classfile;
@@ -27,5 +43,6 @@ mod testgen;
 mod trace;
 mod workspace;
 
+pub use api::{Answers, Error, Instance, Options, Player, Project, Value};
 #[doc(hidden)]
 pub use cli::main as run_command_line;

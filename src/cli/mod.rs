@@ -165,6 +165,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
     result.and_then(|outcome| console.finish().map(|()| outcome))
 }
 
+/// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let (line, format) = parse_with_default_command(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
     let console = Console::new(line.global, format.unwrap_or_default());

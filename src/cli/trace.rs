@@ -1,11 +1,42 @@
 //! `rolecall trace`.
 
-use super::{Console, Outcome};
-use crate::diagnostic::{Diagnostic, Result};
+mod read;
+mod record;
 
+pub use record::outlive_interrupts;
+
+use super::{Console, Outcome, trace_check};
+use crate::diagnostic::Result;
+
+/// Record a run of a Java program, look at it, and check it
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  rolecall trace record --out run.rct -- java -cp classes shop.Main\n  \
+                        rolecall trace check close run.rct")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub fn run(_: Args, _: &Console) -> Result<Outcome> {
-    Err(Diagnostic::error("unbuilt", "`trace` is not built yet"))
+#[derive(clap::Subcommand)]
+enum Command {
+    Record(record::RecordArgs),
+    Options(record::OptionsArgs),
+    Check(trace_check::Args),
+    Info(read::InfoArgs),
+    Show(read::ShowArgs),
+    Export(read::ExportArgs),
+    #[command(hide = true)]
+    Serve(record::ServeArgs),
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    match args.command {
+        Command::Record(args) => record::record(args, console),
+        Command::Options(args) => record::options(args, console),
+        Command::Check(args) => trace_check::run(args, console),
+        Command::Info(args) => read::info(args, console),
+        Command::Show(args) => read::show(args, console),
+        Command::Export(args) => read::export(args, console),
+        Command::Serve(args) => record::serve(args, console),
+    }
 }

@@ -10,7 +10,7 @@ struct Frame {
     first_arg: u32,
     /// A lambda's body, or the traced method behind a call that has been reported already.
     hidden: bool,
-    /// The call site that it last used, which a class's initialiser may have come between.
+    /// A call site whose callee is still to come, after a class's loading or initialiser.
     site: u32,
 }
 
@@ -190,16 +190,22 @@ impl Decoder {
                     && Some(catalog[parent.call.method].simple_name) == place.simple_name
                     && self.stack.args[parent.first_arg as usize..first_arg] == self.stack.args[first_arg..];
                 site = if site == 0 { parent.site.into() } else { site };
-                parent.site = if place.is_initialiser { site as u32 } else { 0 };
+                parent.site = 0;
+                if site != 0 {
+                    let calling: &Place = self.tables.place(site - 1)?;
+                    if place.is_initialiser || calling.simple_name.is_some_and(|name| Some(name) != place.simple_name) {
+                        parent.site = site as u32;
+                    }
+                    if place.is_initialiser || parent.site == 0 {
+                        calling.locate(&mut caller);
+                    }
+                }
             }
+        } else if place.role == Role::Entry && site != 0 {
+            self.tables.place(site - 1)?.locate(&mut caller);
         }
         if place.role == Role::Call {
             place.locate(&mut caller);
-        } else if site != 0 {
-            let site: &Place = self.tables.place(site - 1)?;
-            if site.simple_name.is_none() || site.simple_name == place.simple_name || place.is_initialiser {
-                site.locate(&mut caller);
-            }
         }
         let (index, depth) = if hidden { (caller.call, depth.wrapping_sub(1)) } else { (self.count + 1, depth) };
         let traced = place.role != Role::Call;

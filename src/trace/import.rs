@@ -1,38 +1,116 @@
-//! Reading JSON Lines.
+//! Reading JSON Lines and CSV, as programs write them and as people and spreadsheets save them.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use super::Record;
 use super::encode::Encoder;
 use super::reader::{Bytes, Piece, unreadable};
 use super::writer::CHUNK_BYTES;
+use super::{Record, columns};
 use crate::diagnostic::Result;
+use crate::files;
+
+const LINE_LIMIT: u64 = 1 << 20;
+const UTF_16_LIMIT: u64 = 1 << 30;
+/// How many title rows may stand above a CSV header.
+const TITLE_ROWS: usize = 8;
+
+enum Rows {
+    Json(Bytes),
+    Csv(csv::Reader<Limited>, Vec<Option<&'static str>>),
+}
 
 pub struct Importer {
     name: String,
-    bytes: Bytes,
+    rows: Rows,
     line: u64,
+    buffer: Vec<u8>,
     encoder: Encoder,
     has_ended: bool,
 }
 
+/// Ends every line in LF, and refuses a row that is too long, as one with an open quote is.
+struct Limited {
+    bytes: Bytes,
+    since_row: u64,
+    has_only_cr: bool,
+}
+
+impl Read for Limited {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.since_row > LINE_LIMIT {
+            return Err(io::Error::other("a row is over the limit of 1 MiB"));
+        }
+        let count = self.bytes.read(buffer)?;
+        self.since_row += count as u64;
+        buffer[..count].iter_mut().filter(|byte| self.has_only_cr && **byte == b'\r').for_each(|byte| *byte = b'\n');
+        Ok(count)
+    }
+}
+
+/// The text as UTF-8 or Windows-1252 with no byte order mark, and a copy of its start.
+fn plain_text(mut bytes: Bytes) -> io::Result<(Limited, String)> {
+    let mut start = Vec::new();
+    bytes.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut start)?;
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, _, 0, ..] | [0, 1..=127, 0, _, ..] = start[..] {
+        if bytes.by_ref().take(UTF_16_LIMIT).read_to_end(&mut start)? as u64 == UTF_16_LIMIT {
+            return Err(io::Error::other("it is UTF-16 and over the limit of 1 GiB; save it as UTF-8"));
+        }
+        start = files::decode(start).into_bytes();
+    }
+    start.drain(..if start.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+    let has_only_cr = !start.contains(&b'\n');
+    let shown =
+        String::from_utf8_lossy(&start[..start.len().min(CHUNK_BYTES)]).replace("\r\n", "\n").replace('\r', "\n");
+    Ok((Limited { bytes: Box::new(Cursor::new(start).chain(bytes)), since_row: 0, has_only_cr }, shown))
+}
+
+fn csv_rows(text: Limited, start: &str) -> Result<Rows, String> {
+    let is_header = |line: &str, separator: u8| {
+        let cells: Vec<_> =
+            line.split(char::from(separator)).map(|cell| columns::named(cell.trim().trim_matches('"'))).collect();
+        cells.contains(&Some("event")) && cells.iter().flatten().count() > 1
+    };
+    let header = start.lines().take(TITLE_ROWS + 1).find_map(|line| b",;\t|".iter().find(|&&it| is_header(line, it)));
+    let Some(&separator) = header else {
+        return Err("it is not a binary trace, JSON Lines, or CSV with a header such as `event,method,object`".into());
+    };
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text);
+    let mut row = csv::ByteRecord::new();
+    while reader.read_byte_record(&mut row).map_err(|error| error.to_string())? {
+        let cells: Vec<String> = row.iter().map(|cell| files::decode(cell.to_vec())).collect();
+        let names: Vec<_> = cells.iter().map(|cell| columns::named(cell)).collect();
+        if names.contains(&Some("event")) && names.iter().flatten().count() > 1 {
+            for (place, (cell, name)) in cells.iter().zip(&names).enumerate() {
+                if name.is_none() && !cell.trim().is_empty() {
+                    return Err(format!("`{cell}` is not a column; they are {}", columns::HEADER.join(", ")));
+                } else if name.is_some() && names[..place].contains(name) {
+                    return Err(format!("the header has `{cell}` twice"));
+                }
+            }
+            return Ok(Rows::Csv(reader, names));
+        }
+    }
+    Err("a quote above the header is never closed".into())
+}
+
 impl Importer {
     pub fn new(name: &str, bytes: Bytes) -> Result<Self> {
-        Ok(Self { name: name.to_owned(), bytes, line: 0, encoder: Encoder::default(), has_ended: false })
+        let (text, start) = plain_text(bytes).map_err(|error| unreadable(name, error))?;
+        let rows = if start.trim_start().starts_with('{') {
+            Rows::Json(if text.has_only_cr { Box::new(BufReader::new(Unlimited(text))) } else { text.bytes })
+        } else {
+            csv_rows(text, &start).map_err(|cause| unreadable(name, cause))?
+        };
+        let encoder = Encoder::default();
+        Ok(Self { name: name.to_owned(), rows, line: 0, buffer: Vec::new(), encoder, has_ended: false })
     }
 
     pub fn read_piece(&mut self, records: &mut Vec<u8>) -> Result<Piece> {
-        let mut line = String::new();
         while self.encoder.out.len() < CHUNK_BYTES {
-            line.clear();
-            self.line += 1;
-            let refuse = |cause: String| unreadable(&self.name, format!("line {}: {cause}", self.line));
-            if self.bytes.by_ref().take(1 << 20).read_line(&mut line).map_err(|error| refuse(error.to_string()))? == 0 {
+            let added =
+                self.next_record().and_then(|record| record.map(|record| self.encoder.add(&record)).transpose());
+            if added.map_err(|cause| unreadable(&self.name, format!("line {}: {cause}", self.line)))?.is_none() {
                 break;
-            }
-            if !line.trim().is_empty() {
-                let record: Record = serde_json::from_str(&line).map_err(|error| refuse(error.to_string()))?;
-                self.encoder.add(&record).map_err(refuse)?;
             }
         }
         std::mem::swap(records, &mut self.encoder.out);
@@ -41,5 +119,60 @@ impl Importer {
             true if self.encoder.is_cut || std::mem::replace(&mut self.has_ended, true) => Piece::Nothing,
             true => Piece::RunEnd,
         })
+    }
+
+    fn next_record(&mut self) -> Result<Option<Record>, String> {
+        loop {
+            self.line += 1;
+            match &mut self.rows {
+                Rows::Json(bytes) => {
+                    self.buffer.clear();
+                    match bytes
+                        .take(LINE_LIMIT)
+                        .read_until(b'\n', &mut self.buffer)
+                        .map_err(|error| error.to_string())?
+                    {
+                        0 => return Ok(None),
+                        count if count as u64 == LINE_LIMIT => return Err("it is over the limit of 1 MiB".into()),
+                        _ if self.buffer.trim_ascii().is_empty() => continue,
+                        _ => {}
+                    }
+                    let parsed = match std::str::from_utf8(&self.buffer) {
+                        Ok(line) => serde_json::from_str(line),
+                        Err(_) => serde_json::from_str(&files::decode(self.buffer.clone())),
+                    };
+                    return match parsed {
+                        Ok(record) => Ok(Some(record)),
+                        Err(error) if error.is_eof() && !self.buffer.ends_with(b"\n") && self.line > 1 => {
+                            self.encoder.is_cut = true;
+                            Ok(None)
+                        }
+                        Err(error) if error.is_eof() => Err("the record is not whole; each must be on one line".into()),
+                        Err(error) => Err(error.to_string().replace(" at line 1 column ", ", at column ")),
+                    };
+                }
+                Rows::Csv(reader, names) => {
+                    let mut row = csv::ByteRecord::new();
+                    reader.get_mut().since_row = 0;
+                    if !reader.read_byte_record(&mut row).map_err(|error| error.to_string())? {
+                        return Ok(None);
+                    }
+                    self.line = row.position().map_or(self.line, csv::Position::line);
+                    if row.iter().any(|cell| !cell.trim_ascii().is_empty()) {
+                        return columns::read(names, row.iter().map(|cell| files::decode(cell.to_vec()))).map(Some);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// For JSON Lines, whose lines are measured as they are read.
+struct Unlimited(Limited);
+
+impl Read for Unlimited {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.since_row = 0;
+        self.0.read(buffer)
     }
 }

@@ -3,18 +3,26 @@
 //! There is one decoder: text forms are turned into binary records on the way in.
 
 mod catalog;
+mod columns;
 mod decode;
 mod encode;
 mod event;
+mod export;
+pub mod facts;
 pub mod format;
 mod import;
 mod reader;
 mod record;
+mod runs;
+mod summary;
 mod tables;
 mod writer;
 
 pub use catalog::{Catalog, ClassId, FieldId, MethodId, ThreadId};
 pub use event::{Call, Caller, Event, Object, Value, What, Write};
+pub use export::{Form, export};
 pub use reader::Reader;
 pub use record::{Datum, Record, RecordKind};
+pub use runs::append_runs;
+pub use summary::Summary;
 pub use writer::Writer;

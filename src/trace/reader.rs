@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::decode::Decoder;
 use super::format::{CHUNK_LIMIT, Damage, MAGIC, VERSION};
 use super::import::Importer;
+use super::runs::Runs;
 use super::{Catalog, Event};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -40,10 +41,19 @@ pub struct Reader {
     piece: Piece,
     in_run: bool,
     cut: bool,
+    stops_with_run: bool,
 }
 
 impl Reader {
+    /// A file, or a folder with a file for each run.
     pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            let runs = Runs::in_folder(path).map_err(|error| Diagnostic::io("read", path, error))?;
+            if runs.is_empty() {
+                return Err(unreadable(&path.display().to_string(), "it is a folder with no .rct file"));
+            }
+            return Self::new(path.display().to_string(), runs);
+        }
         let file = File::open(path).map_err(|error| Diagnostic::io("read", path, error))?;
         Self::new(path.display().to_string(), file)
     }
@@ -52,6 +62,11 @@ impl Reader {
     pub fn follow(path: &Path, is_growing: impl FnMut() -> bool + Send + 'static) -> Result<Self> {
         let file = File::open(path).map_err(|error| Diagnostic::io("read", path, error))?;
         Self::new(path.display().to_string(), Growing { file, is_growing })
+    }
+
+    /// Reads a file that is being written until its first run ends.
+    pub fn follow_run(path: &Path) -> Result<Self> {
+        Ok(Self { stops_with_run: true, ..Self::follow(path, || true)? })
     }
 
     /// `name` is what messages call the trace.
@@ -66,7 +81,15 @@ impl Reader {
         let bytes: Bytes = Box::new(BufReader::new(io::Cursor::new(start).chain(input)));
         let records =
             if is_binary { Records::Binary(bytes) } else { Records::Text(Box::new(Importer::new(&name, bytes)?)) };
-        Ok(Self { name, records, decoder: Decoder::new(), piece: Piece::RunStart, in_run: true, cut: false })
+        Ok(Self {
+            name,
+            records,
+            decoder: Decoder::new(),
+            piece: Piece::RunStart,
+            in_run: true,
+            cut: false,
+            stops_with_run: false,
+        })
     }
 
     #[inline]
@@ -104,6 +127,7 @@ impl Reader {
                     self.decoder.start_run();
                 }
                 Piece::Records | Piece::LastRecords => self.in_run = true,
+                Piece::RunEnd if self.stops_with_run => (self.in_run, self.piece) = (false, Piece::Nothing),
                 Piece::RunEnd => self.in_run = false,
                 Piece::Nothing => {
                     self.cut |= self.in_run;

@@ -44,6 +44,8 @@ pub struct Workspace {
     pub survey: java::Survey,
     /// Empty where the facts come from exported folders.
     pub provenance: java::Provenance,
+    /// The trace whose facts rules see.
+    pub trace: Option<PathBuf>,
     vocabulary: Arc<JavaVocabulary>,
 }
 
@@ -61,8 +63,10 @@ impl Workspace {
             rule_files: Vec::new(),
             survey: java::Survey::default(),
             provenance: java::Provenance::default(),
+            trace: None,
             vocabulary: Arc::default(),
         };
+        workspace.forget_trace();
         // A mistake in a rule should not wait for a long extraction; only its names need the facts.
         workspace.reload_rules()?;
         workspace.engine.take_warnings();

@@ -1,0 +1,17 @@
+//! Splicing code into class files.
+//!
+//! What is spliced in has no branches and keeps its values in fresh locals, so the stack map frames
+//! need no type inference: they are only moved and lengthened.
+
+mod assemble;
+mod body;
+mod class;
+mod frames;
+pub mod op;
+mod splice;
+
+pub use assemble::{Assembler, Slot};
+pub use body::{Body, Instruction};
+pub use class::{Constants, Member, MethodInfo, rewrite_class};
+pub use frames::Verified;
+pub use splice::{CatchAll, Splice};

@@ -1,0 +1,159 @@
+//! The classes that a running program can see, read when asked for, and what its references resolve to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::bytecode::Member;
+use crate::classfile::{Access, Archive, ClassFile, Jdk, JdkClasses, Method, package_of, read_file};
+use crate::diagnostic::Result;
+use crate::symbol::{Symbol, sym};
+
+enum Root {
+    Folder(PathBuf),
+    Archive(Archive),
+}
+
+pub struct Hierarchy {
+    pub jdk: JdkClasses,
+    release: u32,
+    roots: Vec<Root>,
+    known_roots: FxHashSet<PathBuf>,
+    classes: FxHashMap<Symbol, Option<Arc<ClassFile>>>,
+}
+
+/// As in the static facts.
+pub fn method_name(class: Symbol, name: Symbol, parameters: &[Symbol]) -> Symbol {
+    let parameters: Vec<&str> = parameters.iter().map(|parameter| parameter.as_str()).collect();
+    Symbol::intern(&format!("{class}#{name}({})", parameters.join(",")))
+}
+
+impl Hierarchy {
+    pub fn new(jdk: &Jdk) -> Result<Self> {
+        let (roots, known_roots, classes) = Default::default();
+        Ok(Self { jdk: jdk.classes()?, release: jdk.release, roots, known_roots, classes })
+    }
+
+    /// Adds a folder of classes, or a jar and those that its manifest names. What cannot be read is passed over,
+    /// as the JVM does.
+    pub fn add_root(&mut self, path: &Path) {
+        if !self.known_roots.insert(std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())) {
+            return;
+        }
+        self.classes.retain(|_, class| class.is_some());
+        if path.is_dir() {
+            self.roots.push(Root::Folder(path.to_owned()));
+        } else if let Ok(archive) = Archive::open(path, self.release) {
+            let linked = manifest_class_path(&archive);
+            let nested = archive.nested(self.release);
+            self.roots.extend([archive].into_iter().chain(nested.into_iter().flatten()).map(Root::Archive));
+            linked.iter().for_each(|entry| self.add_root(&path.with_file_name("").join(path_of_url(entry))));
+        }
+    }
+
+    pub fn is_jdk(&self, class: Symbol) -> bool {
+        self.jdk.module_of(package_of(class.as_str())).is_some()
+    }
+
+    pub fn bytes(&self, class: Symbol) -> Option<Vec<u8>> {
+        if self.is_jdk(class) {
+            return self.jdk.bytes(class.as_str()).map(Into::into);
+        }
+        self.roots.iter().find_map(|root| match root {
+            Root::Folder(folder) => read_file(&folder.join(format!("{}.class", class.as_str().replace('.', "/")))).ok(),
+            Root::Archive(archive) => archive.read(archive.entry_of(class.as_str())?).ok(),
+        })
+    }
+
+    pub fn class(&mut self, name: Symbol) -> Option<Arc<ClassFile>> {
+        if let Some(known) = self.classes.get(&name) {
+            return known.clone();
+        }
+        let class = self.bytes(name).and_then(|bytes| ClassFile::parse(&bytes).ok());
+        self.classes.entry(name).or_insert(class.filter(|class| class.name == name).map(Arc::new)).clone()
+    }
+
+    /// The class that was really loaded takes the place of any of its name.
+    pub fn remember(&mut self, class: ClassFile) -> Arc<ClassFile> {
+        let class = Arc::new(class);
+        self.classes.insert(class.name, Some(class.clone()));
+        class
+    }
+
+    /// The class and its supertypes that can be read, in the order in which a member is looked for.
+    pub fn ancestry(&mut self, name: Symbol) -> Vec<Arc<ClassFile>> {
+        let mut found: Vec<Arc<ClassFile>> = Vec::new();
+        let mut add = |found: &mut Vec<Arc<ClassFile>>, name| {
+            let class = self.class(name).filter(|_| found.iter().all(|known| known.name != name));
+            class.map(|class| found.push(class)).is_some()
+        };
+        let mut next = Some(if name.as_str().ends_with(']') { sym!("java.lang.Object") } else { name });
+        while next.is_some_and(|name| add(&mut found, name)) {
+            let class = &found[found.len() - 1];
+            next = class.superclass.as_ref().filter(|_| !class.access.has(Access::INTERFACE)).map(|parent| parent.name);
+        }
+        let mut visited = 0;
+        while let Some(class) = found.get(visited).cloned() {
+            class.interfaces.iter().for_each(|interface| _ = add(&mut found, interface.name));
+            visited += 1;
+        }
+        add(&mut found, sym!("java.lang.Object"));
+        found
+    }
+
+    /// The declaration that a call means. Of those in interfaces, one that another overrides does not count.
+    pub fn resolve_method(&mut self, called: Member) -> Option<(Arc<ClassFile>, usize)> {
+        let declared = |class: Arc<ClassFile>| {
+            let is_handle = class.name.as_str().starts_with("java.lang.invoke.");
+            let fits = |method: &Method| {
+                let takes_anything =
+                    is_handle && method.access.has(Access::NATIVE) && method.access.has(Access::VARARGS);
+                method.name == called.name && (method.descriptor == called.descriptor || takes_anything)
+            };
+            class.methods.iter().position(fits).map(|index| (class, index))
+        };
+        if let Some(found) = self.class(called.owner).and_then(declared) {
+            return Some(found);
+        } else if called.name == sym!("<init>") {
+            return None;
+        }
+        let mut candidates = self.ancestry(called.owner).into_iter().filter_map(declared);
+        let mut best = candidates.next()?;
+        for other in candidates {
+            let is_interface = best.0.access.has(Access::INTERFACE);
+            if is_interface && self.ancestry(other.0.name).iter().any(|parent| parent.name == best.0.name) {
+                best = other;
+            }
+        }
+        Some(best)
+    }
+
+    pub fn field_declarer(&mut self, field: Member) -> Option<Symbol> {
+        let declares = |class: &Arc<ClassFile>| class.fields.iter().any(|declared| declared.name == field.name);
+        self.ancestry(field.owner).into_iter().find(declares).map(|class| class.name)
+    }
+}
+
+fn manifest_class_path(archive: &Archive) -> Vec<String> {
+    let entry = archive.entries().find(|(_, path)| path == "META-INF/MANIFEST.MF").map(|(entry, _)| entry);
+    let manifest = entry.and_then(|entry| archive.read(entry).ok()).unwrap_or_default();
+    let unfolded = String::from_utf8_lossy(&manifest).replace("\r\n", "\n").replace("\n ", "");
+    let list = unfolded.lines().find_map(|line| line.strip_prefix("Class-Path:")).unwrap_or_default();
+    list.split_whitespace().map(str::to_owned).collect()
+}
+
+/// The path of a `file:` URL or a relative one.
+pub fn path_of_url(url: &str) -> PathBuf {
+    let path = url.strip_prefix("file://").or(url.strip_prefix("file:")).unwrap_or(url);
+    let has_drive = cfg!(windows) && path.get(2..3) == Some(":");
+    let mut parts = path[usize::from(has_drive)..].split('%');
+    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for part in parts {
+        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
+            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned().into()
+}

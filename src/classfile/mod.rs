@@ -4,7 +4,9 @@
 
 mod annotation;
 mod archive;
+mod bodies;
 mod classpath;
+mod code;
 mod jdk;
 mod model;
 mod parse;
@@ -12,7 +14,9 @@ mod pool;
 mod signature;
 
 pub use archive::Archive;
+pub use bodies::{Bodies, Body, Constant, Reference};
 pub use classpath::{ClassPath, Library, read_file};
+pub use code::{Code, Handler, Invoke, Op};
 pub use jdk::{Jdk, JdkClasses};
 pub use model::*;
 pub use pool::{Attributes, CodeAttribute, Cursor, Malformed, Parsed, Pool, malformed};

@@ -117,6 +117,12 @@ impl<'p, 'a> Pool<'p, 'a> {
         })
     }
 
+    /// The indexes of the classes that [`Self::class`] has not been asked for.
+    pub fn unread_classes(&self) -> impl Iterator<Item = u16> {
+        let classes = self.items.iter_indices().filter(|(_, item)| matches!(item, Item::Class(_)));
+        classes.map(|(index, _)| index.as_u16()).filter(|&index| self.symbols[usize::from(index)].get().is_none())
+    }
+
     pub fn name_and_type(&self, index: u16) -> Parsed<(Symbol, Symbol)> {
         let pair = self.items.get(Index::<cpool::NameAndType>::new(index)?)?;
         Ok((self.symbol(pair.name.as_u16())?, self.symbol(pair.descriptor.as_u16())?))

@@ -3,7 +3,6 @@
 use super::options::Sources;
 use super::{Console, Outcome};
 use crate::diagnostic::Result;
-use crate::java::Survey;
 use crate::render;
 
 /// Say what was read, skipped or not resolved, and how to mend it
@@ -16,8 +15,6 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let workspace = args.sources.load(console)?;
-    let exported = workspace.survey.modules.is_empty().then(|| Survey::of_export(workspace.facts()));
-    let survey = exported.as_ref().unwrap_or(&workspace.survey);
-    console.print(&render::doctor::survey(survey, &workspace.provenance, console.format(), console.style()));
+    console.print(&render::doctor::survey(&workspace.survey, &workspace.provenance, console.format(), console.style()));
     Ok(Outcome::Holds)
 }

@@ -1,5 +1,7 @@
 //! From Java sources and class files to facts.
 
+mod builtin;
+mod bytecode;
 mod cache;
 mod checkout;
 mod derive;

@@ -3,6 +3,7 @@
 
 use rayon::prelude::*;
 
+use super::bytecode::{Compiled, Program};
 use super::cache::{Cache, Entry, Key, identity_of, key_of};
 use super::checkout::{Checkout, Item};
 use super::source::Problem;
@@ -10,7 +11,7 @@ use super::survey::{self, ModuleSummary, ProblemKind, Survey};
 use super::types::{Declarations, Input, Module, Table};
 use super::units::{self, Decoding, Fingerprints, Head, Resolved, Rest, encoding_named};
 use super::{Extraction, Inputs, derive, shadowing};
-use crate::classfile::ClassFile;
+use crate::classfile::{Access, ClassFile};
 use crate::diagnostic::Result;
 use crate::facts::{Facts, rows};
 use crate::progress::Progress;
@@ -43,13 +44,8 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
         )
         .inspect(|_| progress.step())
         .collect();
-    let compiled: Vec<Facts> = (classes.par_iter().enumerate())
-        .fold_chunks(CLASSES_A_TASK, Facts::default, |mut facts, (index, _class)| {
-            table.write_compiled(heads.len() + index, &mut facts);
-            progress.step();
-            facts
-        })
-        .collect();
+    let program = Program { table: &table, classes: &classes, first_input: heads.len() };
+    let compiled = write_classes(program, &checkout.classes, &mut checkout.survey, progress);
 
     progress.stage("Deriving", 0);
     let has_changed = resolved.iter().any(|file| file.is_fresh);
@@ -64,6 +60,7 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     };
     let (mut facts, ()) = rayon::join(complete, store);
     drop(table);
+    checkout.class_path.damaged().into_iter().for_each(|(place, cause)| checkout.survey.skip(place, cause));
 
     checkout.provenance.sources = checkout.source_files(&module_names);
     finish_survey(&mut checkout, &heads, &module_names, &mut facts);
@@ -104,22 +101,29 @@ fn read_sources<'a>(
     Ok(keep_readable(&mut checkout.sources, loaded, &mut checkout.survey).into_iter().unzip())
 }
 
-struct Compiled {
-    class: ClassFile,
-    bytes: Vec<u8>,
+fn write_classes(program: Program, items: &[Item], survey: &mut Survey, progress: &dyn Progress) -> Vec<Facts> {
+    let write = |(mut facts, mut problems): (Facts, Vec<_>), (index, item): (usize, &Item)| {
+        problems.extend(program.write(index, &mut facts).err().map(|cause| (item.to_string(), cause)));
+        progress.step();
+        (facts, problems)
+    };
+    let chunks = items.par_iter().enumerate().fold_chunks(CLASSES_A_TASK, Default::default, write);
+    let (facts, problems): (Vec<Facts>, Vec<Vec<_>>) = chunks.unzip();
+    for (file, message) in problems.into_iter().flatten() {
+        survey.problems.push(survey::Problem { file, line: 0, kind: ProblemKind::Syntax, message });
+    }
+    facts
 }
 
 fn read_classes(checkout: &mut Checkout, heads: &[Head], progress: &dyn Progress) -> Vec<Compiled> {
-    let read = |item: &Item| {
-        let bytes = item.read()?;
-        Ok(Compiled { class: ClassFile::parse(&bytes).map_err(|error| error.to_string())?, bytes })
-    };
+    let read = |item: &Item| Compiled::parse(item.read()?).map_err(|error| error.to_string());
     let loaded = checkout.classes.par_iter().map(|item| read(item).map_err(|message| Problem { line: 0, message }));
     let loaded = loaded.inspect(|_| progress.step()).collect();
     let classes = keep_readable(&mut checkout.classes, loaded, &mut checkout.survey);
-    let has_source = shadowing::has_source(heads);
+    let has_source = shadowing::has_source(&checkout.sources, heads);
+    let is_wanted = |class: &ClassFile| !class.access.has(Access::SYNTHETIC) && !has_source(class);
     let (items, classes) =
-        checkout.classes.drain(..).zip(classes).filter(|(_, compiled)| !has_source(&compiled.class)).unzip();
+        checkout.classes.drain(..).zip(classes).filter(|(_, compiled)| is_wanted(&compiled.class)).unzip();
     checkout.classes = items;
     classes
 }

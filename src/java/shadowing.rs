@@ -19,6 +19,7 @@ fn source_root(item: &Item, outline: &Outline) -> Option<std::path::PathBuf> {
     let path = match &item.place {
         Place::File(path) => path.clone(),
         Place::Entry(archive, _) => Path::new(&archive.name).join(item.file.as_str()),
+        Place::BuiltIn(_) => return None,
     };
     let mut root = path.parent()?;
     for part in outline.package.as_str().rsplit('.') {
@@ -68,9 +69,10 @@ fn repeats(sources: &[Item], heads: &[Head]) -> Vec<(usize, usize, Symbol)> {
 }
 
 /// Tells the class files that were compiled from the analysed sources.
-pub fn has_source(heads: &[Head]) -> impl Fn(&ClassFile) -> bool {
+pub fn has_source(sources: &[Item], heads: &[Head]) -> impl Fn(&ClassFile) -> bool + use<> {
+    let analysed = sources.iter().zip(heads).filter(|(item, _)| !item.is_library);
     let declared: FxHashSet<&str> =
-        heads.iter().flat_map(|head| top_level(&head.outline)).map(Symbol::as_str).collect();
+        analysed.flat_map(|(_, head)| top_level(&head.outline)).map(Symbol::as_str).collect();
     move |class| {
         let name = class.name.as_str();
         let mut outer_names = name.match_indices('$').map(|(end, _)| &name[..end]);

@@ -34,6 +34,7 @@ const ANY_RELEASE: u32 = u32::MAX;
 pub enum Place {
     File(PathBuf),
     Entry(Arc<Archive>, usize),
+    BuiltIn(&'static str),
 }
 
 /// A source or class file.
@@ -54,6 +55,7 @@ impl Item {
         match &self.place {
             Place::File(path) => read_file(path),
             Place::Entry(archive, entry) => archive.read(*entry),
+            Place::BuiltIn(text) => Ok(text.as_bytes().to_vec()),
         }
     }
 }
@@ -61,7 +63,7 @@ impl Item {
 impl fmt::Display for Item {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.place {
-            Place::File(_) => write!(f, "{}", self.file),
+            Place::File(_) | Place::BuiltIn(_) => write!(f, "{}", self.file),
             Place::Entry(..) => write!(f, "{}!/{}", self.root, self.file),
         }
     }
@@ -94,6 +96,9 @@ impl Checkout {
         };
         gathering.libraries.add_named(&inputs.classpath, &mut gathering.survey)?;
         inputs.paths.iter().try_for_each(|path| gathering.add(path))?;
+        if jdk.is_none() {
+            gathering.add_built_in_types();
+        }
         let Gathering { mut layout, mut libraries, mut sources, classes, binaries, mut survey, .. } = gathering;
 
         let resolved = dependencies::resolve(&mut layout.modules, &mut layout.poms);
@@ -185,6 +190,18 @@ impl Gathering {
         }
         let error = Diagnostic::error("no-java", format!("found no Java in {}", given.display()));
         Err(error.help("give source folders, or .java, .class, .jar, .war or .zip files; the archives inside a folder are only libraries"))
+    }
+
+    fn add_built_in_types(&mut self) {
+        let module = self.layout.module(Path::new("built-in"), "built-in");
+        self.sources.extend(super::builtin::STUBS.iter().map(|&(name, text)| Item {
+            file: Symbol::intern(name),
+            place: Place::BuiltIn(text),
+            module,
+            source_set: SourceSet::Main,
+            is_library: true,
+            root: Symbol::intern(""),
+        }));
     }
 
     fn add_folder(&mut self, root: &Path, label: Symbol) -> bool {

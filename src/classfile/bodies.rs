@@ -1,0 +1,141 @@
+//! The code of a class file, the compiler's own methods included, and the constants that it refers to.
+
+use noak::reader::cpool::{self, Item, MethodKind};
+
+use super::code::{Code, Invoke};
+use super::model::Access;
+use super::parse::access;
+use super::pool::{CodeAttribute, Cursor, Parsed, Pool, malformed};
+use crate::symbol::Symbol;
+
+/// A field or method as an instruction names it. `owner` may only have inherited it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub owner: Symbol,
+    pub name: Symbol,
+    pub descriptor: Symbol,
+}
+
+pub struct Body<'a> {
+    pub name: Symbol,
+    pub descriptor: Symbol,
+    pub access: Access,
+    code: Cursor<'a>,
+}
+
+/// An `invokedynamic`.
+pub struct Dynamic {
+    pub bootstrap: Reference,
+    /// Indexes into the pool.
+    pub arguments: Vec<u16>,
+    pub name: Symbol,
+    pub descriptor: Symbol,
+}
+
+pub struct Bodies<'p, 'a> {
+    pub pool: Pool<'p, 'a>,
+    /// 52 is Java 8.
+    pub version: u16,
+    pub methods: Vec<Body<'a>>,
+    /// Each method handle with its arguments.
+    bootstraps: Vec<(u16, Vec<u16>)>,
+    /// The classes that attributes name, and not only code.
+    described: Vec<u16>,
+}
+
+impl<'a> Bodies<'_, 'a> {
+    pub fn read<T>(bytes: &'a [u8], with: impl FnOnce(&Bodies<'_, 'a>) -> Parsed<T>) -> Parsed<T> {
+        let raw = noak::reader::Class::new(bytes)?;
+        let pool = Pool::new(raw.pool(), bytes)?;
+        let (mut methods, mut described) = (Vec::new(), Vec::new());
+        for method in raw.methods() {
+            let method = method?;
+            let attributes = pool.attributes(method.attributes())?;
+            if let Some(code) = attributes.get("Code") {
+                let (name, descriptor) =
+                    (pool.symbol(method.name().as_u16())?, pool.symbol(method.descriptor().as_u16())?);
+                methods.push(Body {
+                    name,
+                    descriptor,
+                    access: access(method.access_flags().bits(), &attributes),
+                    code,
+                });
+            }
+        }
+        let attributes = pool.attributes(raw.attributes())?;
+        if let Some(mut table) = attributes.get("InnerClasses") {
+            described = table.list(|row| Ok(([row.u16()?, row.u16()?], row.take(4)?).0))?.concat();
+        }
+        let bootstrap = |row: &mut Cursor| Ok((row.u16()?, row.list(Cursor::u16)?));
+        let bootstraps = attributes.get("BootstrapMethods").map(|mut table| table.list(bootstrap)).transpose()?;
+        with(&Bodies {
+            pool,
+            version: raw.version().major,
+            methods,
+            bootstraps: bootstraps.unwrap_or_default(),
+            described,
+        })
+    }
+
+    pub fn code(&self, body: &Body<'a>) -> Parsed<Code> {
+        Code::decode(&CodeAttribute::read(&self.pool, body.code)?)
+    }
+
+    pub fn reference(&self, index: u16) -> Parsed<Reference> {
+        let (Item::FieldRef(cpool::FieldRef { class, name_and_type })
+        | Item::MethodRef(cpool::MethodRef { class, name_and_type })
+        | Item::InterfaceMethodRef(cpool::InterfaceMethodRef { class, name_and_type })) = self.pool.item(index)?
+        else {
+            return malformed("a constant is not the field or method that it should be");
+        };
+        let (name, descriptor) = self.pool.name_and_type(name_and_type.as_u16())?;
+        Ok(Reference { owner: self.pool.class(class.as_u16())?, name, descriptor })
+    }
+
+    /// The method that a method handle calls, and how.
+    pub fn handle(&self, index: u16) -> Parsed<(Invoke, Reference)> {
+        let Item::MethodHandle(handle) = self.pool.item(index)? else { return malformed("a method handle is missing") };
+        let invoke = match handle.kind {
+            MethodKind::InvokeStatic => Invoke::Static,
+            MethodKind::InvokeSpecial | MethodKind::NewInvokeSpecial => Invoke::Special,
+            _ => Invoke::Virtual,
+        };
+        Ok((invoke, self.reference(handle.reference.as_u16())?))
+    }
+
+    pub fn dynamic(&self, index: u16) -> Parsed<Dynamic> {
+        let Item::InvokeDynamic(site) = self.pool.item(index)? else { return malformed("a dynamic call is missing") };
+        let Some((handle, arguments)) = self.bootstraps.get(usize::from(site.bootstrap_method_attr)) else {
+            return malformed("a bootstrap method is missing");
+        };
+        let (name, descriptor) = self.pool.name_and_type(site.name_and_type.as_u16())?;
+        Ok(Dynamic { bootstrap: self.handle(*handle)?.1, arguments: arguments.clone(), name, descriptor })
+    }
+
+    pub fn constant(&self, index: u16) -> Parsed<Constant> {
+        Ok(match self.pool.item(index)? {
+            Item::Class(_) => Constant::Class(self.pool.class(index)?),
+            Item::String(_) => Constant::Text,
+            Item::Integer(_) | Item::Long(_) | Item::Float(_) | Item::Double(_) => Constant::Number,
+            Item::MethodType(method) => Constant::MethodType(self.pool.symbol(method.descriptor.as_u16())?),
+            _ => Constant::Other,
+        })
+    }
+
+    /// The classes in the pool that nothing has asked for so far. Since Java 9, those whose constants
+    /// were copied into this class are among them.
+    pub fn unused_classes(&self) -> impl Iterator<Item = Symbol> {
+        let unused = self.pool.unread_classes().filter(|index| !self.described.contains(index));
+        unused.filter_map(|index| self.pool.class(index).ok())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Constant {
+    Number,
+    Text,
+    Class(Symbol),
+    /// With its descriptor.
+    MethodType(Symbol),
+    Other,
+}

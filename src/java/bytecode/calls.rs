@@ -1,0 +1,175 @@
+//! The rows of calls, field accesses and lambdas.
+
+use super::artefacts::Fold;
+use super::sites::{MethodWriter, Step};
+use super::uses::{Action, Callee, Lambda, LambdaCode, Use};
+use super::values::{Link, Meaning, Vertex};
+use crate::classfile::{NestingKind, Op, Parsed};
+use crate::facts::{Node, rows};
+use crate::java::types::Type;
+use crate::symbol::{Symbol, sym};
+
+impl MethodWriter<'_, '_> {
+    pub fn use_member(&mut self, step: Step) -> Parsed<()> {
+        let Some(used) = step.body.uses[step.at].as_deref() else { return Ok(()) };
+        let (operands, result) = (step.operands(), step.result());
+        match &used.action {
+            Action::Field { .. } => self.field(step, used),
+            Action::Call(callee) => self.call(step, used, callee),
+            Action::Lambda(lambda) => self.lambda(step, lambda)?,
+            Action::Outer(class) => self.values.define(result, Meaning::This(*class), &[]),
+            Action::Same => self.values.define(result, Meaning::OneOf, operands),
+            Action::Hidden => self.values.define(result, Meaning::Unknown, &[]),
+            Action::Concatenation => self.values.define(result, Meaning::Computed, operands),
+            Action::TypeSwitch(types) => {
+                let tested = &operands[..operands.len().min(1)];
+                tested.iter().for_each(|&value| types.iter().for_each(|ty| self.type_test(step, ty, value)));
+                self.values.define(result, Meaning::OneOf, tested);
+            }
+        }
+        Ok(())
+    }
+
+    fn report_missing(&mut self, step: Step, owner: &Type) {
+        owner.class().into_iter().for_each(|class| self.writer.report_if_missing(self.place(step.line()), class));
+    }
+
+    fn unresolved(&mut self, step: Step, kind: Symbol, name: Symbol, site: Node) {
+        let (entity, file, line) = (self.method, self.writer.file(), step.line());
+        self.writer.facts.add(rows::Unresolved { entity, kind, name, file, line, site });
+    }
+
+    fn field(&mut self, step: Step, used: &Use) {
+        let Action::Field { field, ref owner, has_receiver, reads, writes } = used.action else { return };
+        let (method, file, line, operands) = (self.method, self.writer.file(), step.line(), step.operands());
+        self.report_missing(step, owner);
+        for is_write in
+            [(reads, false), (writes, true)].into_iter().filter_map(|(does, is_write)| does.then_some(is_write))
+        {
+            let site = self.site(step.block);
+            match field {
+                Some(field) if is_write => self.writer.facts.add(rows::FieldWrite { method, field, file, line, site }),
+                Some(field) => self.writer.facts.add(rows::FieldRead { method, field, file, line, site }),
+                None => self.unresolved(step, sym!("field"), used.reference.name, site),
+            }
+            let (receiver, stored) = operands.split_at(usize::from(has_receiver).min(operands.len()));
+            receiver.iter().for_each(|&value| self.values.link(Link::Receiver(site), value));
+            match (is_write, reads) {
+                (false, _) => self.values.define(step.result(), Meaning::Node(site), &[]),
+                (true, true) => {
+                    let updated = self.values.add(Meaning::Computed);
+                    self.values.define(updated, Meaning::Computed, &[stored, &[step.result()]].concat());
+                    self.values.link(Link::Stored(site), updated);
+                }
+                (true, false) => {
+                    let letter = used.operands.last().copied().unwrap_or(b'L');
+                    stored.iter().for_each(|&value| self.values.link_as(Link::Stored(site), value, letter));
+                    self.values.define(step.result(), Meaning::OneOf, stored);
+                }
+            }
+        }
+    }
+
+    fn call_site(&mut self, step: Step, callee: &Callee, kind: Symbol) -> Node {
+        self.report_missing(step, &callee.owner);
+        let site = self.site(step.block);
+        let (caller, file, line) = (self.method, self.writer.file(), step.line());
+        match callee.method {
+            Some(callee) => self.writer.facts.add(rows::CallSite { caller, callee, file, line, site }),
+            None => self.unresolved(step, sym!("call"), callee.name, site),
+        }
+        self.writer.facts.add(rows::CallKind { site, kind });
+        if callee.has_receiver && callee.name != sym!("<init>") {
+            self.writer.facts.add(rows::ReceiverType { site, class: self.writer.table.declared_name(&callee.owner) });
+        }
+        site
+    }
+
+    fn call(&mut self, step: Step, used: &Use, callee: &Callee) {
+        let (receiver, arguments) = step.operands().split_at(usize::from(callee.has_receiver).min(used.operands.len()));
+        let created = step.body.flow.source(step.at, 0).filter(|&at| matches!(step.body.op(at), Op::New(_)));
+        let kind = match (callee.name == sym!("<init>"), callee.is_super) {
+            (true, _) if created.is_some() => sym!("new"),
+            (true, true) => sym!("super-constructor"),
+            (true, false) => sym!("this-constructor"),
+            (false, true) => sym!("super"),
+            (false, false) if callee.has_receiver => sym!("instance"),
+            (false, false) => sym!("static"),
+        };
+        let site = self.call_site(step, callee, kind);
+        if kind == sym!("new") {
+            receiver.iter().for_each(|&object| self.values.define(object, Meaning::Node(site), &[]));
+            self.enclose(used.reference.owner);
+        } else {
+            receiver.iter().for_each(|&value| self.values.link(Link::Receiver(site), value));
+            self.values.define(step.result(), Meaning::Node(site), &[]);
+        }
+        let written =
+            arguments.iter().zip(&used.operands[receiver.len()..]).take(callee.written.end).skip(callee.written.start);
+        for ((&value, &letter), index) in written.zip(0..) {
+            let link = Link::Argument(site, if callee.is_polymorphic { 0 } else { index });
+            match step.body.flow.producer(value).filter(|&array| step.folds[array] == Fold::VariableArgument) {
+                Some(array) => self.variable_arguments(step, array, link),
+                None => self.values.link_as(link, value, letter),
+            }
+        }
+    }
+
+    fn variable_arguments(&mut self, step: Step, array: usize, link: Link) {
+        let flow = &step.body.flow;
+        let stores = (array + 1..step.at)
+            .filter(|&at| step.folds[at] == Fold::VariableArgument && flow.source(at, 0) == Some(array));
+        stores.filter_map(|store| flow.operands(store).get(2)).for_each(|&value| self.values.link(link, value));
+    }
+
+    /// The class file of an anonymous class names no method if it is in an initialiser, and a
+    /// compiler's method if it is in a lambda.
+    fn enclose(&mut self, created: Symbol) {
+        let nesting =
+            created.as_str().contains('$').then(|| self.linker.compiled(created)?.class.nesting.as_ref()).flatten();
+        if let Some(nesting) =
+            nesting.filter(|it| it.kind == NestingKind::Anonymous && it.outer == self.linker.class.name)
+            && nesting.method.is_none_or(|(name, descriptor)| self.linker.class.method(name, descriptor).is_none())
+        {
+            self.writer
+                .facts
+                .add(rows::EnclosingMethod { class: self.linker.name_in_facts(created), method: self.method });
+        }
+    }
+
+    fn lambda(&mut self, step: Step, lambda: &Lambda) -> Parsed<()> {
+        let value = match &lambda.code {
+            LambdaCode::Reference(callee) => self.call_site(step, callee, sym!("reference")),
+            LambdaCode::Body(_) => {
+                let block = self.writer.facts.new_node();
+                self.writer.facts.add(rows::Block { block, parent: step.block, kind: sym!("lambda") });
+                block
+            }
+        };
+        self.values.define(step.result(), Meaning::Node(value), &[]);
+        self.report_missing(step, &lambda.interface);
+        if let Some(implemented) = lambda.implemented {
+            let (method, interface) = (self.method, self.writer.table.declared_name(&lambda.interface));
+            let (file, line) = (self.writer.file(), step.line());
+            self.writer.facts.add(rows::Lambda { method, interface, implemented, file, line, value });
+        }
+        let mut given: Vec<Vertex> = step.operands().to_vec();
+        for index in 0..lambda.parameter_count as i32 {
+            let parameter = self.writer.facts.new_node();
+            self.writer.facts.add(rows::LambdaParameter { value: parameter, lambda: value, index });
+            given.push(self.values.add(Meaning::Node(parameter)));
+        }
+        match &lambda.code {
+            LambdaCode::Body(body) => {
+                self.body(&self.linker.bodies.methods[*body], &given, value, Link::LambdaResult(value))?
+            }
+            LambdaCode::Reference(callee) => {
+                let mut given = given.into_iter();
+                let receiver = (callee.has_receiver && callee.name != sym!("<init>")).then(|| given.next()).flatten();
+                receiver.into_iter().for_each(|receiver| self.values.link(Link::Receiver(value), receiver));
+                given.zip(0..).for_each(|(argument, index)| self.values.link(Link::Argument(value, index), argument));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! The handlers and the repeated code behind `finally`, `synchronized` and `try` with resources.
+
+use std::mem::discriminant;
+
+use super::Analysed;
+use super::artefacts::Folding;
+use crate::classfile::{Handler, Op};
+use crate::symbol::sym;
+
+impl Analysed {
+    /// The `throw` with which a handler passes on what it caught and stored.
+    pub fn rethrow(&self, handler: usize) -> Option<usize> {
+        let Op::Store { slot, .. } = self.op(handler) else { return None };
+        (handler + 2..self.code.ops.len())
+            .find(|&at| self.op(at) == Op::Throw && self.op(at - 1) == Op::Load { slot, size: 1 })
+    }
+
+    pub fn is_unlocking(&self, handler: usize) -> bool {
+        self.op(handler + 2) == Op::Unlock || self.op(handler + 1) == Op::Unlock
+    }
+
+    /// If a resource is closed from `start` on, where that ends: `[if (r != null)] r.close()`.
+    fn closing(&self, start: usize) -> Option<usize> {
+        let at = if matches!(self.op(start + 1), Op::If { tests_null: true, .. }) { start + 2 } else { start };
+        (matches!(self.op(at), Op::Load { .. }) && self.names(at + 1, sym!("close"))).then_some(at + 2)
+    }
+
+    /// The same, with the handler that suppresses a second exception.
+    fn guarded_closing(&self, start: usize) -> Option<usize> {
+        let end = self.closing(start)? + 5;
+        self.names(end - 1, sym!("addSuppressed")).then_some(end)
+    }
+
+    fn repeats(&self, original: usize, copy: usize, length: usize) -> bool {
+        let is_alike = |offset| match (self.op(original + offset), self.op(copy + offset)) {
+            (one @ (Op::Invoke(..) | Op::Field { .. }), other) => one == other,
+            (one, other) => discriminant(&one) == discriminant(&other),
+        };
+        (0..length).all(is_alike)
+    }
+}
+
+impl Folding<'_> {
+    pub fn handlers(&mut self) {
+        let body = self.body;
+        let mut handlers: Vec<&Handler> =
+            body.code.handlers.iter().filter(|handler| handler.start < handler.target).collect();
+        handlers.sort_by_key(|handler| handler.target);
+        for ranges in handlers.chunk_by(|one, other| one.target == other.target) {
+            let (Handler { target, class, .. }, ends) = (*ranges[0], ranges.iter().map(|range| range.end));
+            if body.is_unlocking(target) {
+                self.drop(target..body.rethrow(target).unwrap_or(target + 2) + 1);
+            } else if let Some(end) = body.guarded_closing(target + 1) {
+                // As with a `finally`, the call in the handler stands for all copies.
+                self.drop(target..end - 6);
+                self.drop(end - 5..end + 2);
+                ends.for_each(|start| self.drop(start..body.closing(start).unwrap_or(start)));
+            } else if class == 0 {
+                self.finally(target, ends);
+            } else {
+                self.old_resource(ranges[0]);
+            }
+        }
+    }
+
+    /// Keeps the copy in the handler, and drops those on the other ways out of the `try`.
+    fn finally(&mut self, handler: usize, ends: impl Iterator<Item = usize>) {
+        let Some(rethrow) = self.body.rethrow(handler) else { return };
+        let length = rethrow - handler - 2;
+        for copy in ends
+            .filter(|&copy| copy + length <= handler && self.body.repeats(handler + 1, copy, length))
+            .collect::<Vec<_>>()
+        {
+            self.drop(copy..copy + length);
+        }
+        self.drop(handler..handler + 1);
+        self.drop(rethrow - 1..rethrow + 1);
+    }
+
+    /// Java 7 and 8 keep the first exception in a variable, and close in a `finally`.
+    fn old_resource(&mut self, handler: &Handler) {
+        let (body, at) = (self.body, handler.target);
+        if let [Op::Store { .. }, Op::Load { .. }, Op::Store { .. }, Op::Load { .. }, Op::Throw] =
+            [0, 1, 2, 3, 4].map(|next| body.op(at + next))
+            && let Some(end) = body.rethrow(at + 5)
+            && (at..end).any(|call| body.names(call, sym!("addSuppressed")) || body.names(call, sym!("$closeResource")))
+        {
+            let closing = (at..end).rfind(|&call| body.names(call, sym!("close"))).unwrap_or(end + 1);
+            self.drop(at..closing);
+            self.drop(closing + 1..end + 1);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The facts of compiled bodies: the same sites, values and blocks as source gives, without what the
+//! compiler added.
+//!
+//! A body goes through four passes: [`frames`] finds which values each instruction takes,
+//! [`artefacts`] marks what the source did not say, [`regions`] rebuilds the statements that hold
+//! others, and [`sites`] writes the rows.
+
+mod artefacts;
+mod calls;
+mod copies;
+mod frames;
+mod regions;
+mod sites;
+mod uses;
+mod values;
+
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use super::source::{ClassKind, Flags};
+use super::types::{Consulted, Place, Table, Writer};
+use crate::classfile::{Access, Bodies, ClassFile, Code, Op, Parsed, Reference};
+use crate::facts::Facts;
+use crate::symbol::{Symbol, sym};
+use frames::Flow;
+use sites::MethodWriter;
+use uses::{Accessor, Linker, Use};
+
+/// A class file that is analysed.
+pub struct Compiled {
+    pub class: ClassFile,
+    bytes: Vec<u8>,
+    /// By name; read when another class first calls one.
+    accessors: OnceLock<Vec<(Symbol, Accessor)>>,
+}
+
+impl Compiled {
+    pub fn parse(bytes: Vec<u8>) -> Parsed<Self> {
+        Ok(Self { class: ClassFile::parse(&bytes)?, bytes, accessors: OnceLock::new() })
+    }
+}
+
+/// The analysed class files, which are the table's inputs from `first_input` on.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub table: &'a Table<'a>,
+    pub classes: &'a [Compiled],
+    pub first_input: usize,
+}
+
+impl Program<'_> {
+    /// Writes all facts of `classes[index]`. A body that cannot be read costs only its own facts; the
+    /// first such cause is returned.
+    pub fn write(self, index: usize, facts: &mut Facts) -> Result<(), String> {
+        let (table, input, compiled) = (self.table, self.first_input + index, &self.classes[index]);
+        table.write_compiled(input, facts);
+        let Some(class) = table.classes_of(input).next() else { return Ok(()) };
+        let consulted = Consulted::default();
+        let outcome = Bodies::read(&compiled.bytes, |bodies| {
+            let mut linker = Linker::new(self, input, &compiled.class, bodies);
+            let mut outcome = Ok(());
+            let mut remaining = bodies.methods.iter();
+            for (method, declared) in table.members(class).methods.iter().zip(&compiled.class.methods) {
+                let is_of_enums = table.shape(class).kind == ClassKind::Enum && method.flags.has(Flags::IMPLICIT);
+                if declared.access.has(Access::ABSTRACT | Access::NATIVE) || is_of_enums && !method.is_constructor() {
+                    continue;
+                }
+                let found = remaining.find(|body| (body.name, body.descriptor) == (declared.name, declared.descriptor));
+                let Some(body) = found else { break };
+                let name = table.method_fact_name(method);
+                let written = MethodWriter::write(
+                    Writer { table, input, facts, consulted: &consulted },
+                    &mut linker,
+                    name,
+                    declared,
+                    body,
+                );
+                outcome = outcome.and(written.map_err(|cause| format!("the body of {name} was not read: {}", cause.0)));
+            }
+            let mut writer = Writer { table, input, facts, consulted: &consulted };
+            write_constant_uses(&mut writer, table.name(class), &compiled.class, bodies);
+            Ok(outcome)
+        });
+        outcome.map_err(|error| error.to_string())?
+    }
+}
+
+/// A constant's value is copied to where it is used, and only its class is left as a trace.
+fn write_constant_uses(writer: &mut Writer, entity: Symbol, file: &ClassFile, bodies: &Bodies) {
+    let table = writer.table;
+    let is_declared =
+        |name| file.name == name || file.superclass.iter().chain(&file.interfaces).any(|it| it.name == name);
+    for name in bodies.unused_classes().filter(|&name| !is_declared(name)) {
+        let Some(class) = table.linked_type(writer.input, name).class() else { continue };
+        let is_thrown = || {
+            table.inherits(class, table.linked_type(writer.input, sym!("java.lang.Throwable")).class().unwrap_or(class))
+        };
+        let is_constant =
+            |field: &&super::types::Field| !field.flags.has(Flags::PRIVATE) && table.constant(field).is_some();
+        if table.members(class).fields.iter().any(|field| is_constant(&field)) && !is_thrown() {
+            writer.class_use(Place { entity, line: 0 }, class, sym!("constant"));
+        }
+    }
+}
+
+/// One method's or lambda's instructions, with what is known about each.
+struct Analysed {
+    code: Code,
+    /// For each instruction that names a field or method, or is a dynamic call.
+    uses: Vec<Option<Rc<Use>>>,
+    flow: Flow,
+}
+
+impl Analysed {
+    fn op(&self, at: usize) -> Op {
+        self.code.ops.get(at).copied().unwrap_or(Op::Nop)
+    }
+
+    fn reference(&self, at: usize) -> Option<Reference> {
+        Some(self.uses.get(at)?.as_ref()?.reference)
+    }
+
+    /// Whether the instruction names a field or method called `name`.
+    fn names(&self, at: usize, name: Symbol) -> bool {
+        self.reference(at).is_some_and(|reference| reference.name == name)
+    }
+}

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::class::{Ancestry, ClassId, Field, Method, Origin, VariableId};
+use super::class::{Ancestry, ClassId, Field, Origin, VariableId};
 use super::table::Table;
 use super::ty::Type;
 use crate::java::source::Flags;
@@ -197,86 +197,6 @@ impl Table<'_> {
     pub fn field(&self, class: ClassId, name: Symbol, consulted: &Consulted) -> Option<&Field> {
         consulted.note(class);
         self.inherited(class, |owner| self.members(owner).field(name).map(|field| (field, field.flags)))
-    }
-
-    /// The methods of this name in the class and its supertypes, overridden ones too, nearest first.
-    pub fn methods(&self, class: ClassId, name: Symbol, consulted: &Consulted) -> impl Iterator<Item = &Method> {
-        consulted.note(class);
-        let declared = self.ancestry(class).types.iter().flat_map(move |it| self.members(it.0).methods_named(name));
-        declared.filter(move |method| {
-            let is_of_interface_alone = method.is_static() && self.shape(method.owner).kind.is_interface();
-            method.owner == class || (self.is_inherited(class, method.owner, method.flags) && !is_of_interface_alone)
-        })
-    }
-
-    /// The same without those that are overridden, and with one for each signature that is inherited twice.
-    pub fn overloads(&self, class: ClassId, name: Symbol, consulted: &Consulted) -> Vec<&Method> {
-        let mut kept: Vec<&Method> = Vec::new();
-        for method in self.methods(class, name, consulted) {
-            match kept.iter_mut().find(|it| it.owner != method.owner && self.have_same_signature(class, it, method)) {
-                Some(other) if self.is_preferred(method, other) => *other = method,
-                Some(_) => {}
-                None => kept.push(method),
-            }
-        }
-        kept
-    }
-
-    /// Whether a call means `later` rather than `earlier`, which has its signature and stands before it in an ancestry.
-    pub fn is_preferred(&self, later: &Method, earlier: &Method) -> bool {
-        if self.inherits(earlier.owner, later.owner) && self.shape(earlier.owner).kind.is_interface() {
-            return false;
-        }
-        if earlier.owner == self.known.object || self.shape(earlier.owner).kind.is_interface() {
-            if self.inherits(later.owner, earlier.owner) {
-                return self.shape(earlier.owner).kind.is_interface();
-            }
-        }
-        let result = |method: &Method| self.erasure(&method.result).class();
-        let is_narrower = |(a, b)| a != b && self.inherits(a, b);
-        earlier.flags.has(Flags::ABSTRACT)
-            && !self.inherits(earlier.owner, later.owner)
-            && result(later).zip(result(earlier)).is_some_and(is_narrower)
-    }
-
-    /// The erased parameters of `method` as a member of `view`, a type of its class.
-    fn erased_parameters(&self, view: &Type, method: &Method) -> Vec<Type> {
-        let bound = |&variable: &VariableId| self.erasure(&self.seen_from(view, &self.bound(variable)));
-        let bounds: Vec<Type> = method.variables.iter().map(bound).collect();
-        method.parameters.iter().map(|ty| self.seen_from(view, &ty.substitute(&method.variables, &bounds))).collect()
-    }
-
-    /// Whether the two have one signature as members of `class` (JLS 8.4.2).
-    pub fn have_same_signature(&self, class: ClassId, method: &Method, other: &Method) -> bool {
-        let as_member = |method: &Method| {
-            let view = self.ancestry(class).types.iter().find(|ancestor| ancestor.0 == method.owner);
-            view.map_or_else(|| method.parameters.to_vec(), |view| self.erased_parameters(&view.1, method))
-        };
-        method.parameters.len() == other.parameters.len()
-            && (self.same_erasures(&method.parameters, &other.parameters)
-                || self.same_erasures(&as_member(method), &as_member(other)))
-    }
-
-    /// The one abstract method of a functional interface (JLS 9.8).
-    pub fn functional_method(&self, interface: ClassId, consulted: &Consulted) -> Option<&Method> {
-        consulted.note(interface);
-        if !self.shape(interface).kind.is_interface() {
-            return None;
-        }
-        let methods = self.ancestry(interface).types.iter().flat_map(|ancestor| &self.members(ancestor.0).methods);
-        let overrides = |lower: &Method, method: &Method| {
-            let is_below = match lower.owner == self.known.object {
-                true => lower.flags.has(Flags::PUBLIC),
-                false => lower.owner != method.owner && self.inherits(lower.owner, method.owner),
-            };
-            is_below && self.have_same_signature(interface, lower, method)
-        };
-        let mut open = methods.filter(|method| {
-            method.flags.has(Flags::ABSTRACT)
-                && !self.methods(interface, method.name, consulted).any(|it| overrides(it, method))
-        });
-        let first = open.next()?;
-        open.all(|other| other.name == first.name && self.have_same_signature(interface, first, other)).then_some(first)
     }
 
     /// The local classes and type variables that were in scope where a class was declared.

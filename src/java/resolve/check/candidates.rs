@@ -62,7 +62,7 @@ impl<'t> Checker<'t> {
             let candidate = Candidate { method, site: site.clone() };
             let is_same = |other: &&mut Candidate| table.same_erasures(&other.method.parameters, &method.parameters);
             match search.candidates[..earlier].iter_mut().find(is_same) {
-                Some(other) if table.is_preferred(method, other.method) => *other = candidate,
+                Some(other) if std::ptr::eq(table.preferred(&[other.method, method]), method) => *other = candidate,
                 Some(_) => {}
                 None => search.candidates.push(candidate),
             }
@@ -133,10 +133,19 @@ impl<'t> Checker<'t> {
 
     /// The types of a candidate's parameters and of its result, with fresh variables for what is to be inferred.
     pub(super) fn instantiate(&mut self, search: &Search, candidate: &Candidate) -> (Vec<Type>, Type) {
+        self.instantiate_with(search, candidate, &search.type_arguments)
+    }
+
+    pub(super) fn instantiate_with(
+        &mut self,
+        search: &Search,
+        candidate: &Candidate,
+        written: &[Type],
+    ) -> (Vec<Type>, Type) {
         let (table, method) = (self.table, candidate.method);
         let owner = table.shape(method.owner);
         let mut variables: SmallVec<[_; 4]> = method.variables.iter().copied().collect();
-        let written = if search.type_arguments.len() == variables.len() { &search.type_arguments[..] } else { &[] };
+        let written = if written.len() == variables.len() { written } else { &[] };
         let mut view = match method.is_static() || owner.parameters.is_empty() {
             true => None,
             false => table.as_super(&candidate.site, method.owner),

@@ -147,7 +147,7 @@ impl<'t> Checker<'t> {
         let view = table.as_super(site, method.owner).filter(|_| !method.is_static() && !search.is_diamond);
         let own: Vec<Type> =
             method.parameters.iter().map(|ty| view.as_ref().map_or(ty.clone(), |it| table.seen_from(it, ty))).collect();
-        let (others, _) = self.instantiate(search, &search.candidates[that.candidate]);
+        let (others, _) = self.instantiate_with(search, &search.candidates[that.candidate], &[]);
         let count =
             if phase == Phase::Spread { arguments.len().max(own.len()).max(others.len()) } else { arguments.len() };
         let holds = (0..count).all(|at| {

@@ -37,6 +37,25 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>> {
     Ok(Source::new(path.display().to_string(), decode(bytes).replace("\r\n", "\n").replace('\r', "\n")))
 }
 
+/// The file `path` itself, or the files below the folder that have the extension, sorted; there must be one.
+pub fn with_extension(path: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = Vec::new();
+    let mut walk = ignore::WalkBuilder::new(path);
+    for entry in walk.standard_filters(false).hidden(true).follow_links(true).sort_by_file_path(Path::cmp).build() {
+        let file = entry.map_err(|error| Diagnostic::io("read", path, error))?.into_path();
+        if file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) && !file.is_dir() {
+            found.push(file);
+        }
+    }
+    if found.is_empty() {
+        return Err(Diagnostic::error("no-files", format!("{} holds no `.{extension}` file", path.display())));
+    }
+    Ok(found)
+}
+
 /// Creates the folder if need be, and replaces `path` only once `write` has succeeded.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let attempt = || -> io::Result<()> {

@@ -30,6 +30,13 @@ pub struct Lent<'c> {
     home: Option<&'c Mutex<Option<Workspace>>>,
 }
 
+impl Lent<'_> {
+    /// For a workspace that no session lent.
+    pub fn into_inner(mut self) -> Workspace {
+        self.workspace.take().expect("only dropping takes it")
+    }
+}
+
 impl Deref for Lent<'_> {
     type Target = Workspace;
     fn deref(&self) -> &Workspace {

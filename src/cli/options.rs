@@ -94,6 +94,34 @@ impl Sources {
     }
 }
 
+// What a goal is asked of.
+#[derive(clap::Args)]
+pub struct Subject {
+    #[command(flatten)]
+    sources: Sources,
+    /// A recorded run, whose events become facts too; PATH may then be left out
+    #[arg(long, value_name = "FILE", help_heading = READING)]
+    trace: Option<PathBuf>,
+}
+
+impl Subject {
+    pub fn load<'c>(&self, console: &'c Console) -> Result<Lent<'c>> {
+        if self.trace.is_some() || console.in_session() {
+            self.load_if_any(console)
+        } else {
+            self.sources.load(console)
+        }
+    }
+
+    pub fn load_if_any<'c>(&self, console: &'c Console) -> Result<Lent<'c>> {
+        let mut workspace = self.sources.load_if_any(console)?;
+        if let Some(trace) = &self.trace {
+            workspace.load_trace(trace, console)?;
+        }
+        Ok(workspace)
+    }
+}
+
 const THREAD_LIMIT: usize = 1024;
 
 fn threads(text: &str) -> Result<NonZero<usize>, String> {

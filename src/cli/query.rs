@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::options::Sources;
+use super::options::Subject;
 use super::{Console, Outcome};
 use crate::datalog::Goal;
 use crate::diagnostic::{Diagnostic, Result, Source};
@@ -17,11 +17,11 @@ pub struct Args {
     /// Conditions joined by commas, or a .dl file with `?-` goals; the answer has a column for each variable
     goal: String,
     #[command(flatten)]
-    sources: Sources,
+    subject: Subject,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let mut workspace = args.sources.load(console)?;
+    let mut workspace = args.subject.load(console)?;
     let goals = match args.goal.ends_with(".dl") {
         true => goals_in(Path::new(&args.goal), &mut workspace, console.format())?,
         false => vec![workspace.goal(&Source::new("goal", args.goal), console)?],

@@ -1,6 +1,6 @@
 //! `rolecall repl`, and the other commands as the prompt runs them.
 
-use super::options::{Global, Sources};
+use super::options::{Global, Subject};
 use super::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::{Format, Style};
@@ -15,11 +15,11 @@ const NOT_AT_THE_PROMPT: [&str; 5] = ["repl", "run", "completions", "man", "help
 #[command(after_help = "Example:\n  echo 'Inherit(c, \"Component\")' | rolecall repl src")]
 pub struct Args {
     #[command(flatten)]
-    sources: Sources,
+    subject: Subject,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let workspace = Workspace::load(&args.sources.setup(console), console)?;
+    let workspace = args.subject.load_if_any(console)?.into_inner();
     console.end_progress();
     Ok(match repl::run(workspace, console.format(), console)? {
         Ending::Fine => Outcome::Holds,

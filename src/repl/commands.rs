@@ -31,7 +31,8 @@ pub const OWN: &[Command] = commands! {
     whynot "GOAL" "Show the condition that fails"
     profile "GOAL" "Answer with the time, rows and plan of each rule"
     patterns "[ID]..." "Show pattern instances; --all adds the weak ones"
-    load "PATH..." "Add Java, exported facts, rule files or a trace to what is loaded"
+    load "PATH..." "Add Java, exported facts or rule files to what is loaded"
+    trace "FILE" "Load the events of a recorded run; `:trace check` and the rest are the command line's"
     reload "" "Read the Java and the rule files again"
     list "" "Show the rules typed here"
     forget "RELATION" "Drop the rules typed here that define a relation"
@@ -163,6 +164,18 @@ impl Session<'_> {
         let files = self.workspace().add_rules(&rules)?;
         host.note(&self.loaded());
         self.answer_goals_in(&files)
+    }
+
+    fn trace(&mut self, rest: &str) -> Result<()> {
+        let (host, words) = (self.host, words::split(rest)?);
+        match &words[..] {
+            [file] if Path::new(file).is_file() || file.contains('.') => {
+                let events = self.workspace().load_trace(Path::new(file), host)?;
+                host.note(&format!("Loaded {}.", count(events as usize, "event")));
+                Ok(())
+            }
+            _ => self.pass_to_host(["trace".to_owned()].into_iter().chain(words)),
+        }
     }
 
     fn reload(&mut self, _: &str) -> Result<()> {

@@ -112,6 +112,8 @@ impl Workspace {
         progress: &dyn Progress,
         job: impl FnOnce(&mut Engine, &Goal) -> Result<T>,
     ) -> Result<T> {
+        let needed = self.engine.needs(goal)?;
+        self.supply_trace_facts(&needed, progress)?;
         progress.stage("evaluating", 0);
         let result = job(&mut self.engine, goal);
         self.pass_on_warnings(progress);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::datalog::{self, Engine, Origin};
-use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::diagnostic::{Result, Source};
 use crate::{embedded, files};
 
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Workspace {
     pub fn add_rules(&mut self, paths: &[PathBuf]) -> Result<Vec<RuleFile>> {
         let mut added: Vec<RuleFile> = Vec::new();
         let mut sources = Vec::new();
-        for path in paths.iter().map(|path| rule_files_in(path)).collect::<Result<Vec<_>>>()?.concat() {
+        for path in paths.iter().map(|path| files::with_extension(path, "dl")).collect::<Result<Vec<_>>>()?.concat() {
             if !added.iter().any(|file| is_same_file(&file.path, &path)) {
                 let source = files::read_source(&path)?;
                 let has_pattern = !datalog::parse(&source)?.patterns.is_empty();
@@ -110,22 +110,4 @@ fn module_name(path: &Path, has_pattern: bool, loaded: &[RuleFile]) -> String {
     };
     let numbered = (2..).map(|number| format!("{stem}_{number}"));
     std::iter::once(stem.clone()).chain(numbered).find(is_free).expect("numbers do not run out")
-}
-
-fn rule_files_in(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut found = Vec::new();
-    let mut walk = ignore::WalkBuilder::new(path);
-    for entry in walk.standard_filters(false).hidden(true).follow_links(true).sort_by_file_path(Path::cmp).build() {
-        let file = entry.map_err(|error| Diagnostic::io("read", path, error))?.into_path();
-        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl")) && !file.is_dir() {
-            found.push(file);
-        }
-    }
-    if found.is_empty() {
-        return Err(Diagnostic::error("no-rules", format!("{} holds no `.dl` file", path.display())));
-    }
-    Ok(found)
 }

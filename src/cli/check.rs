@@ -1,11 +1,112 @@
 //! `rolecall check`.
 
+use std::path::PathBuf;
+
+use super::options::Sources;
 use super::{Console, Outcome};
+use crate::check::{self, Baseline, Config, Standing};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
+use crate::render::{self, Format, count};
+use crate::workspace::Setup;
 
+/// Check every chart and rule of a project, for CI
+///
+/// The project is that of the nearest rolecall.toml, in or above a PATH or the working folder. With no PATH, or
+/// the folder of that file, its `sources` are checked; any other PATH takes their place.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  rolecall check --sarif rolecall.sarif")]
+pub struct Args {
+    #[command(flatten)]
+    sources: Sources,
+    /// The configuration [default: the nearest rolecall.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// How to print results
+    #[arg(long, value_enum, default_value = "table")]
+    format: CheckFormat,
+    /// Write SARIF 2.1.0 to this file as well
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// Freeze all present violations in the baseline
+    #[arg(long, group = "baseline")]
+    update_baseline: bool,
+    /// Drop fixed violations from the baseline, and add none
+    #[arg(long, group = "baseline")]
+    prune_baseline: bool,
+    /// Report frozen violations too
+    #[arg(long, group = "baseline")]
+    no_baseline: bool,
+}
 
-pub fn run(_: Args, _: &Console) -> Result<Outcome> {
-    Err(Diagnostic::error("unbuilt", "`check` is not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CheckFormat {
+    Table,
+    Csv,
+    Json,
+    Sarif,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    let config = configuration(&args, console)?;
+    let mut baseline = if args.no_baseline { Baseline::default() } else { Baseline::read(&config.baseline)? };
+    let mut workspace = console.workspace(&setup(&args.sources, &config, console))?;
+    let mut report = workspace.check(&config, &baseline, console)?;
+    if args.update_baseline || args.prune_baseline {
+        if report.count(Standing::Unchecked) > 0 {
+            console.note("the baseline stays as it is until everything can be checked");
+        } else {
+            let keys = report.keys().into_iter().filter(|key| args.update_baseline || baseline.keys.contains(key));
+            baseline = Baseline { keys: keys.collect() };
+            baseline.write(&config.baseline)?;
+            console.note(&format!("wrote {} to {}", count(baseline.keys.len(), "entry"), config.baseline.display()));
+            report = workspace.check(&config, &baseline, &crate::progress::Quiet::default())?;
+        }
+    }
+    let in_format = |format| render::check::report(&report, format, console.style());
+    console.print(&match args.format {
+        CheckFormat::Table => in_format(Format::Table),
+        CheckFormat::Csv => in_format(Format::Csv),
+        CheckFormat::Json => in_format(Format::Json),
+        CheckFormat::Sarif => render::check::sarif(&report),
+    });
+    if let Some(path) = &args.sarif {
+        files::write_text(path, &render::check::sarif(&report))?;
+    }
+    Ok(if report.passes() { Outcome::Holds } else { Outcome::DoesNotHold })
+}
+
+fn configuration(args: &Args, console: &Console) -> Result<Config> {
+    let near = match args.sources.paths.is_empty() && console.in_session() {
+        true => console.workspace(&Setup::default())?.setup.java.paths.clone(),
+        false => args.sources.paths.clone(),
+    };
+    match args.config.clone().or_else(|| Config::find(&near)) {
+        Some(path) => Config::read(&path),
+        None if !args.sources.rules.is_empty() || console.in_session() => Config::blank(),
+        None => {
+            let error = Diagnostic::error("no-config", format!("there is no {} here or above", check::FILE_NAME));
+            Err(error.help("`rolecall init` writes one; or name rule files with `--rules`"))
+        }
+    }
+}
+
+/// The command line adds to the configuration. At the prompt, the program is the one that is loaded.
+fn setup(sources: &Sources, config: &Config, console: &Console) -> Setup {
+    let mut setup = sources.setup(console);
+    let (java, written) = (&mut setup.java, config.inputs.clone());
+    if java.paths.is_empty() && !console.in_session() {
+        java.paths.push(config.root.clone());
+    }
+    let root = config.root.canonicalize().ok();
+    let meant =
+        |path: &PathBuf| if path.canonicalize().ok() == root { written.paths.clone() } else { vec![path.clone()] };
+    java.paths = java.paths.iter().flat_map(meant).collect();
+    java.classpath.extend(written.classpath);
+    java.include.extend(written.include);
+    java.exclude.extend(written.exclude);
+    java.source_sets.extend(written.source_sets);
+    java.encoding = java.encoding.take().or(written.encoding);
+    setup.rules.extend(config.rules.iter().cloned());
+    setup
 }

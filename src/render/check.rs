@@ -1,1 +1,106 @@
-//! check
+//! The result of `check`.
+
+mod sarif;
+
+pub use sarif::sarif;
+use serde_json::json;
+
+use super::chart::{place_cells, place_text};
+use super::table::{Cell, Grid};
+use super::{Format, Style, count, printable};
+use crate::check::{Report, Rule, Standing, Violation};
+
+fn standing_name(standing: Standing) -> &'static str {
+    match standing {
+        Standing::New => "new",
+        Standing::Frozen => "frozen",
+        Standing::Unchecked => "unchecked",
+    }
+}
+
+pub fn report(report: &Report, format: Format, style: Style) -> String {
+    match format {
+        Format::Table => {
+            let lines = report.rules.iter().flat_map(|rule| rule_lines(rule, style));
+            lines.chain([String::new(), conclusion(report, style)]).collect::<Vec<_>>().join("\n")
+        }
+        Format::Csv => {
+            let mut grid = Grid::new(["rule", "status", "file", "line", "message"]);
+            for rule in &report.rules {
+                for Violation { place, message, standing, .. } in &rule.violations {
+                    let first = [&*rule.id, standing_name(*standing)].map(Cell::from);
+                    grid.push(first.into_iter().chain(place_cells(place.as_ref())).chain([message.clone().into()]));
+                }
+            }
+            grid.render(format, style)
+        }
+        Format::Json => {
+            let rules: Vec<_> = report.rules.iter().map(rule_json).collect();
+            format!("{:#}", json!({"passes": report.passes(), "rules": rules, "fixed": report.fixed}))
+        }
+    }
+}
+
+fn rule_lines(rule: &Rule, style: Style) -> Vec<String> {
+    let failures = rule.failures().count();
+    let frozen = rule.violations.len() - failures;
+    let remarks = [
+        (failures > 0, count(failures, "violation")),
+        (true, format!("{} checked", count(rule.checked.0, rule.checked.1))),
+        (frozen > 0, format!("{frozen} frozen")),
+        (rule.exempt_methods > 0, format!("{} exempt", count(rule.exempt_methods, "abstract method"))),
+    ];
+    let remarks: Vec<String> = remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect();
+    let mark = if failures == 0 { style.good("ok  ") } else { style.bad("FAIL") };
+    let mut lines = vec![format!("{mark}  {}: {}", style.bold(&printable(&rule.id)), remarks.join(", "))];
+    let line = |violation: &Violation| {
+        let place = place_text(violation.place.as_ref().unwrap_or(&rule.defined_at));
+        format!("      {}: {}", printable(&place), printable(&violation.message))
+    };
+    lines
+        .extend(rule.failures().filter(|one| rule.tangles.is_empty() || one.standing == Standing::Unchecked).map(line));
+    for tangle in rule.tangles.iter().filter(|tangle| !tangle.cut.is_empty()) {
+        let (size, packages) = (count(tangle.packages.len(), "package"), tangle.packages.join(", "));
+        lines.push(format!("      {}: {}", style.bold(&format!("a tangle of {size}")), printable(&packages)));
+        let is_inside = |cut: &&Violation| cut.symbols.first().is_some_and(|from| tangle.packages.contains(&&**from));
+        lines.extend(rule.failures().filter(is_inside).map(line));
+    }
+    lines
+}
+
+fn conclusion(report: &Report, style: Style) -> String {
+    let failed = report.rules.iter().filter(|rule| rule.failures().next().is_some()).count();
+    let checks = count(report.rules.len(), "check");
+    let verdict = if failed == 0 {
+        style.good(&format!("passed: {checks}"))
+    } else {
+        style.bad(&format!("failed: {failed} of {checks}"))
+    };
+    match report.fixed.len() {
+        0 => verdict,
+        fixed => format!("{verdict}; {} fixed, which --prune-baseline drops", count(fixed, "baseline entry")),
+    }
+}
+
+fn rule_json(rule: &Rule) -> serde_json::Value {
+    let violations = rule.violations.iter().map(|Violation { place, message, symbols, standing }| {
+        let (file, line) = (place.as_ref().map(|place| &place.file), place.as_ref().map(|place| place.line));
+        json!({"status": standing_name(*standing), "message": message, "file": file, "line": line, "symbols": symbols})
+    });
+    let tangles = rule.tangles.iter().map(|tangle| {
+        let edges = tangle.edges.iter().map(|edge| {
+            let is_cut = tangle.cut.iter().any(|(cut, _)| cut == edge);
+            json!({"from": edge.from, "to": edge.to, "uses": edge.weight, "cut": is_cut, "frozen": edge.is_frozen})
+        });
+        json!({"packages": tangle.packages, "edges": edges.collect::<Vec<_>>()})
+    });
+    json!({
+        "id": rule.id,
+        "description": rule.description,
+        "passes": rule.failures().next().is_none(),
+        "checked": rule.checked.0,
+        "exempt": rule.exempt_methods,
+        "violations": violations.collect::<Vec<_>>(),
+        "tangles": tangles.collect::<Vec<_>>(),
+    })
+}

@@ -1,0 +1,110 @@
+//! The violations that Datalog rules declare.
+
+use super::report::place_in;
+use super::{Rule, Standing, Violation};
+use crate::datalog::ast::{self, Atom, Literal, LiteralKind, TermKind};
+use crate::datalog::{Engine, Place};
+use crate::diagnostic::{Result, Source, Span};
+use crate::facts::names::{Sort, short_name};
+use crate::relation::{Kind, Value};
+use crate::symbol::Symbol;
+
+/// One rule for each `.violation` of a module.
+pub fn declared(engine: &mut Engine, module: &str) -> Result<Vec<Rule>> {
+    let text = engine.module(module)?.clone();
+    text.violations.iter().map(|violation| rule(engine, module, &text, violation)).collect()
+}
+
+fn rule(engine: &mut Engine, module: &str, text: &ast::Module, declared: &ast::Violation) -> Result<Rule> {
+    let name = &declared.name.text;
+    let description = [declared.doc.details(), text.header.lines().next().unwrap_or_default().into(), name.clone()];
+    let description = description.into_iter().find(|text| !text.is_empty()).unwrap_or_default();
+    let mut rule = Rule::new(name.clone(), description, place_in(&text.source, declared.name.span), (0, "row"));
+    for (span, rows) in selections(engine, module, text, declared)? {
+        rule.checked.0 += rows;
+        if rows == 0 && !declared.may_be_empty {
+            let selection = &text.source.text[span.range()];
+            let message = format!("`{selection}` is empty, so nothing was checked; `over RELATION?` allows that");
+            rule.violations.push(Violation::unchecked(place_in(&text.source, span), message));
+        }
+    }
+    let info = engine.describe(module, name)?;
+    let table = engine.relation(module, name)?;
+    let column = |name: &str| declared.columns.iter().position(|column| column.text == name);
+    let kind = |index: usize| info.columns[index].kind;
+    let file = column("file").filter(|&index| kind(index) == Kind::Symbol);
+    let line = column("line").filter(|&index| matches!(kind(index), Kind::Number | Kind::Unsigned));
+    // Numbers are lines, counts or sites, and none of those is steady. The file stands in if nothing else does.
+    let mut keyed: Vec<usize> =
+        (0..info.columns.len()).filter(|&one| kind(one) == Kind::Symbol && Some(one) != file).collect();
+    keyed.extend(file.filter(|_| keyed.is_empty()));
+    for row in table.rows() {
+        let shown = |index: usize| {
+            let text = kind(index).show(row[index]).to_string();
+            if Sort::of_type(&info.columns[index].type_name).is_some() { short_name(&text) } else { text }
+        };
+        let message = match declared.doc.sentence() {
+            Some(sentence) => ast::fill(sentence, |hole| column(hole).map(shown)),
+            None => format!("{name}({})", (0..row.len()).map(shown).collect::<Vec<_>>().join(", ")),
+        };
+        let place = match file {
+            Some(file) => Some(place(row[file], line.map_or(0, |line| row[line]))),
+            None => keyed
+                .iter()
+                .find_map(|&index| engine.facts().rows_with("Location", 0, row[index]).pop())
+                .map(|at| place(at[1], at[2])),
+        };
+        let symbols = keyed.iter().map(|&index| Symbol::from_id(row[index]).to_string()).collect();
+        rule.violations.push(Violation { place, message, symbols, standing: Standing::New });
+    }
+    Ok(rule)
+}
+
+pub(super) fn place(file: Value, line: Value) -> Place {
+    Place { file: Symbol::from_id(file).to_string(), line: (line as i32).max(0) as u32 }
+}
+
+/// Where each selection is written, and its size: the relation after `over`, else each clause's first atom.
+fn selections(
+    engine: &mut Engine,
+    module: &str,
+    text: &ast::Module,
+    declared: &ast::Violation,
+) -> Result<Vec<(Span, usize)>> {
+    if let Some(over) = &declared.over {
+        return Ok(vec![(over.span, engine.relation(module, &over.text)?.len())]);
+    }
+    let defines = |clause: &&ast::Clause| clause.heads.iter().any(|head| head.relation.text == declared.name.text);
+    let clauses: Vec<_> = text.clauses.iter().filter(defines).collect();
+    if clauses.is_empty() {
+        return Ok(vec![(declared.name.span, 0)]);
+    }
+    let atoms = clauses.into_iter().flat_map(|clause| first_atoms(&clause.body));
+    let atoms = atoms.filter(|atom| atom.relation.text != declared.name.text);
+    atoms.map(|atom| Ok((atom.span, size(engine, module, text, atom)?))).collect()
+}
+
+/// The first atom that is not negated, of each alternative.
+fn first_atoms(body: &[Literal]) -> Vec<&Atom> {
+    let atoms = body.iter().map(|literal| match &literal.kind {
+        LiteralKind::Atom(atom) if !matches!(&*atom.relation.text, "match" | "contains") => vec![atom],
+        LiteralKind::Any(choices) => choices.iter().flat_map(|choice| first_atoms(choice)).collect(),
+        _ => Vec::new(),
+    });
+    atoms.into_iter().find(|atoms| !atoms.is_empty()).unwrap_or_default()
+}
+
+/// Asks the atom as a user's goal, so that its constants mean what they do in the rule.
+fn size(engine: &mut Engine, module: &str, text: &ast::Module, atom: &Atom) -> Result<usize> {
+    let relation = engine.describe(module, &atom.relation.text)?;
+    let home = relation.module.map(|home| format!("{home}.")).unwrap_or_default();
+    let arguments = atom.arguments.iter().enumerate().map(|(index, argument)| match argument.kind {
+        TermKind::Call(..) | TermKind::Aggregate(..) => format!("column_{index}"),
+        _ => text.source.text[argument.span.range()].to_owned(),
+    });
+    let (closure, arguments) = (if atom.is_closure { "+" } else { "" }, arguments.collect::<Vec<_>>().join(", "));
+    let goal = engine.goal(&Source::new("selection", format!("{home}{}{closure}({arguments})", relation.name)))?;
+    // The rule has warned of its names already.
+    engine.take_warnings();
+    Ok(engine.query(&goal)?.len())
+}

@@ -1,0 +1,193 @@
+//! Sorts classes into the groups that the built-in checks speak of.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use toml::Spanned;
+
+use super::config::{Cycles, Forbid, Selectors, span_of};
+use super::report::place_in;
+use super::selector::Selector;
+use super::{Config, Rule, Violation};
+use crate::datalog::Engine;
+use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::progress::Progress;
+use crate::relation::{Column, Kind, Table};
+use crate::symbol::{Symbol, sym};
+
+const LAYERS: &str = "layers";
+
+pub enum Wording<'a> {
+    Layers,
+    Forbidden(&'a Forbid),
+    Cycles,
+}
+
+/// The rows of `InGroup` and `Boundary`, and the rules that wait for their crossings.
+pub struct Plan<'a> {
+    config: &'a Config,
+    /// The analysed classes that are checked, with their packages.
+    own: Vec<(Symbol, &'static str)>,
+    /// Those, and all that they use.
+    known: Vec<Symbol>,
+    pub groups: Table,
+    pub boundaries: Table,
+    pub rules: Vec<(Rule, Wording<'a>)>,
+}
+
+fn any_matches(selectors: &Selectors, class: Symbol) -> bool {
+    selectors.iter().any(|selector| selector.get_ref().matches(class.as_str()))
+}
+
+fn is_idle(selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
+    !selected.iter().any(|class| selector.get_ref().matches(class.as_str()))
+}
+
+fn listed(selectors: &Selectors) -> String {
+    selectors.iter().map(|selector| &*selector.get_ref().text).collect::<Vec<_>>().join(", ")
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(engine: &mut Engine, config: &'a Config, progress: &dyn Progress) -> Result<Self> {
+        let mut known = FxHashSet::default();
+        if !config.layers.is_empty() || !config.forbidden.is_empty() {
+            known.extend(engine.relation("checks.dependencies", "used_class")?.rows().map(|row| row[0]));
+        }
+        let is_left_out = |row: &&[u32]| !config.include_tests && row[2] == sym!("test").id();
+        let left_out: FxHashSet<_> = engine.facts().rows("InModule").filter(is_left_out).map(|row| row[0]).collect();
+        let packaged = engine.facts().rows("InPackage").filter(|row| !left_out.contains(&row[0]));
+        let own: Vec<_> = packaged.map(|row| (Symbol::from_id(row[0]), Symbol::from_id(row[1]).as_str())).collect();
+        known.extend(own.iter().map(|(class, _)| class.id()));
+        let known = known.difference(&left_out).copied().map(Symbol::from_id).collect();
+        let table = |names: [&str; 3]| Table::new(names.map(|name| Column::new(name, Kind::Symbol)).into());
+        let (groups, boundaries) = (table(["class", "check", "group"]), table(["check", "group", "other"]));
+        let mut plan = Self { config, own, known, groups, boundaries, rules: Vec::new() };
+        plan.layers();
+        config.forbidden.iter().for_each(|forbid| plan.forbid(forbid, progress));
+        config.cycles.iter().for_each(|cycles| plan.cycles(cycles));
+        Ok(plan)
+    }
+
+    fn add_group(&mut self, check: &str, group: &str, classes: &[Symbol]) {
+        let [check, group] = [check, group].map(|name| Symbol::intern(name).id());
+        classes.iter().for_each(|class| self.groups.push(&[class.id(), check, group]));
+    }
+
+    fn add_boundary(&mut self, row: [&str; 3]) {
+        self.boundaries.push(&row.map(|name| Symbol::intern(name).id()));
+    }
+
+    /// An analysed package that `stem` may be a misspelling of.
+    fn near_package(&self, stem: &str) -> Option<&'static str> {
+        let packages: FxHashSet<&str> = self.own.iter().map(|(_, package)| *package).collect();
+        nearest(stem, packages)
+            .into_iter()
+            .find(|package| *package != stem && !stem.starts_with(&format!("{package}.")))
+    }
+
+    /// A failure for each pattern that has none of `selected` to its name.
+    fn idle(&self, selectors: &Selectors, selected: &[Symbol], allow_empty: bool) -> Vec<Violation> {
+        let failure = |selector: &Spanned<Selector>| {
+            let hint = match self.near_package(selector.get_ref().stem()) {
+                Some(package) => format!("did you mean `{package}`?"),
+                None => "`allow-empty = true` allows that".into(),
+            };
+            let message = format!("`{}` selects no class, so it checks nothing; {hint}", selector.get_ref().text);
+            Violation::unchecked(place_in(&self.config.source, span_of(selector)), message)
+        };
+        selectors.iter().filter(|selector| !allow_empty && is_idle(selector, selected)).map(failure).collect()
+    }
+
+    fn layers(&mut self) {
+        let layers = &self.config.layers;
+        let Some(first) = layers.first() else { return };
+        let mut members = vec![Vec::new(); layers.len()];
+        for &class in &self.known {
+            let patterns = layers
+                .iter()
+                .enumerate()
+                .rev()
+                .flat_map(|(index, layer)| layer.classes.iter().map(move |one| (index, one.get_ref())));
+            if let Some((index, _)) =
+                patterns.filter(|(_, one)| one.matches(class.as_str())).max_by_key(|(_, one)| one.precision())
+            {
+                members[index].push(class);
+            }
+        }
+        let names: Vec<&str> = layers.iter().map(|layer| layer.name.get_ref().as_str()).collect();
+        let description = format!("Each layer uses only those that it may: {}", names.join(", "));
+        let checked = (members.iter().map(Vec::len).sum(), "class");
+        let mut rule =
+            Rule::new(LAYERS.into(), description, place_in(&self.config.source, span_of(&first.name)), checked);
+        for (index, layer) in layers.iter().enumerate() {
+            rule.violations.extend(self.idle(&layer.classes, &members[index], layer.allow_empty));
+            self.add_group(LAYERS, names[index], &members[index]);
+            let is_allowed = |other: usize| match &layer.may_use {
+                Some(allowed) => other == index || allowed.iter().any(|name| name.get_ref() == names[other]),
+                None => other >= index,
+            };
+            (0..layers.len())
+                .filter(|&other| !is_allowed(other))
+                .for_each(|other| self.add_boundary([LAYERS, names[index], names[other]]));
+        }
+        self.rules.push((rule, Wording::Layers));
+    }
+
+    fn forbid(&mut self, forbid: &'a Forbid, progress: &dyn Progress) {
+        let Forbid { name, from, to, except_from, except_to, allow_empty, .. } = forbid;
+        let own = self.own.iter().map(|&(class, _)| class);
+        let users: Vec<Symbol> =
+            own.filter(|&class| any_matches(from, class) && !any_matches(except_from, class)).collect();
+        let used: Vec<Symbol> = self
+            .known
+            .iter()
+            .copied()
+            .filter(|&class| any_matches(to, class) && !any_matches(except_to, class))
+            .collect();
+        let description = format!("{} may not use {}", listed(from), listed(to));
+        let defined_at = place_in(&self.config.source, span_of(name));
+        let mut rule = Rule::new(name.get_ref().clone(), description, defined_at, (users.len(), "class"));
+        rule.violations = self.idle(from, &users, *allow_empty);
+        // A library that nothing uses is what the rule asks for, so an idle `to` is suspect only if it looks misspelt.
+        for selector in to.iter().filter(|selector| !allow_empty && is_idle(selector, &used)) {
+            if let Some(package) = self.near_package(selector.get_ref().stem()) {
+                let warning =
+                    Diagnostic::warning("unknown-name", "this pattern matches no class that the code has or uses");
+                progress.warn(
+                    warning.at(&self.config.source, span_of(selector), "").help(format!("did you mean `{package}`?")),
+                );
+            }
+        }
+        self.add_group(&rule.id, "from", &users);
+        self.add_group(&rule.id, "to", &used);
+        self.add_boundary([&rule.id, "from", "to"]);
+        self.rules.push((rule, Wording::Forbidden(forbid)));
+    }
+
+    fn cycles(&mut self, cycles: &Spanned<Cycles>) {
+        let Cycles { name, classes, depth, allow_empty } = cycles.get_ref();
+        let mut packages = BTreeMap::<&str, Vec<Symbol>>::new();
+        for &(class, package) in self.own.iter().filter(|(class, _)| classes.is_empty() || any_matches(classes, *class))
+        {
+            let end = depth.and_then(|depth| package.match_indices('.').nth(depth.get() - 1));
+            let package = end.map_or(package, |(end, _)| &package[..end]);
+            packages.entry(if package.is_empty() { "(unnamed)" } else { package }).or_default().push(class);
+        }
+        let id = name.clone().unwrap_or_else(|| "cycles".into());
+        let defined_at = place_in(&self.config.source, span_of(cycles));
+        let mut rule = Rule::new(
+            id,
+            "No package depends on itself through others".into(),
+            defined_at,
+            (packages.len(), "package"),
+        );
+        rule.violations = self.idle(classes, &packages.values().flatten().copied().collect::<Vec<_>>(), *allow_empty);
+        if packages.is_empty() && classes.is_empty() && !allow_empty {
+            let message = "there is only test code, so nothing was checked; `include-tests = true` checks it";
+            rule.violations.push(Violation::unchecked(rule.defined_at.clone(), message.into()));
+        }
+        packages.iter().for_each(|(package, members)| self.add_group(&rule.id, package, members));
+        self.add_boundary([&rule.id, "*", "*"]);
+        self.rules.push((rule, Wording::Cycles));
+    }
+}

@@ -1,0 +1,107 @@
+//! Finds the assignments of a chart's open variables.
+//!
+//! Each variable keeps its candidates, which the formulas narrow. The search tries each candidate for the
+//! variables that take one entity, and for the roots of hierarchies; `sets` then makes the most of what is left.
+
+mod narrow;
+mod sets;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::structure::{Entities, Structure, sorted};
+use super::verify::judge;
+use super::{Assignment, Chart, Value, Verdict};
+use crate::datalog::Engine;
+use crate::diagnostic::{Diagnostic, Result};
+use narrow::{Candidates, Problem};
+
+const ASSIGNMENT_LIMIT: usize = 10_000;
+const TRIAL_LIMIT: usize = 2_000_000;
+
+pub struct Detection {
+    /// On the formulas that have no open variable. If one fails, nothing is found.
+    pub verdict: Verdict,
+    /// Sorted.
+    pub assignments: Vec<Assignment>,
+    /// No limit cut the search short.
+    pub is_complete: bool,
+}
+
+pub fn detect(engine: &mut Engine, chart: &Chart, given: &Assignment) -> Result<Detection> {
+    for (index, variable) in chart.variables.iter().enumerate() {
+        if given[index].is_none() && variable.domain.dimension > 1 {
+            let error = Diagnostic::error("open-set-of-sets", format!("`{}` must be assigned", variable.name));
+            let declaration = chart.formulas.iter().find(|formula| formula.claim == super::Claim::Declaration(index));
+            let span = declaration.map(|formula| formula.span).unwrap_or_default();
+            return Err(error.at(
+                &chart.source,
+                span,
+                "detection finds entities, sets and hierarchies, not sets of sets",
+            ));
+        }
+    }
+    let structure = Structure::of(engine, chart, given)?;
+    let verdict = judge(engine.facts(), chart, given, &structure);
+    let problem = Problem::new(chart, given, &structure);
+    let mut search = Search { problem: &problem, found: Vec::new(), trials: 0, is_complete: true };
+    if verdict.holds() {
+        search.explore(problem.candidates(), &problem.open_slots());
+    }
+    let Search { found, is_complete, .. } = search;
+    let mut assignments = without_parts(chart, found);
+    assignments.sort_unstable();
+    Ok(Detection { verdict, assignments, is_complete })
+}
+
+struct Search<'a> {
+    problem: &'a Problem<'a>,
+    found: Vec<Assignment>,
+    trials: usize,
+    is_complete: bool,
+}
+
+impl Search<'_> {
+    fn explore(&mut self, mut candidates: Candidates, changed: &[usize]) {
+        if !self.problem.narrow(&mut candidates, changed) {
+            return;
+        }
+        let undecided = self.problem.singles.iter().copied().filter(|&slot| candidates[slot].len() > 1);
+        let Some(slot) = undecided.min_by_key(|&slot| candidates[slot].len()) else {
+            let (assignment, is_complete) = sets::complete(self.problem, candidates);
+            self.found.extend(assignment);
+            self.is_complete &= is_complete;
+            return;
+        };
+        for entity in sorted(candidates[slot].iter().copied()) {
+            self.trials += 1;
+            if self.trials > TRIAL_LIMIT || self.found.len() >= ASSIGNMENT_LIMIT {
+                self.is_complete = false;
+                return;
+            }
+            let mut chosen = candidates.clone();
+            chosen[slot] = Rc::new(Entities::from_iter([entity]));
+            self.explore(chosen, &[slot]);
+        }
+    }
+}
+
+/// Drops each assignment that lies within another, as one with a lower root does.
+fn without_parts(chart: &Chart, assignments: Vec<Assignment>) -> Vec<Assignment> {
+    let mut alike = FxHashMap::<_, Vec<Assignment>>::default();
+    for assignment in assignments {
+        let singles = assignment.iter().zip(&chart.variables).filter(|(_, variable)| variable.domain.dimension == 0);
+        let key: Vec<_> = singles.flat_map(|(value, _)| value).flat_map(Value::entities).collect();
+        alike.entry(key).or_default().push(assignment);
+    }
+    let lies_within = |part: &Assignment, whole: &Assignment| {
+        let mut values = part.iter().flatten().zip(whole.iter().flatten());
+        values.all(|(part, whole)| part.elements().iter().all(|one| whole.elements().binary_search(one).is_ok()))
+            && part != whole
+    };
+    let wholes = |rivals: &Vec<Assignment>| -> Vec<Assignment> {
+        rivals.iter().filter(|part| !rivals.iter().any(|whole| lies_within(part, whole))).cloned().collect()
+    };
+    alike.values().flat_map(wholes).collect()
+}

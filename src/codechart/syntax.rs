@@ -1,0 +1,83 @@
+//! A chart as it was written.
+
+use std::sync::Arc;
+
+pub use crate::datalog::ast::Name;
+use crate::diagnostic::{Result, Source, Span};
+use crate::lexer::{self, Language, Lexer, Token};
+
+lalrpop_util::lalrpop_mod!(grammar, "/codechart.rs");
+
+static LANGUAGE: Language = Language {
+    fixed: &["in", "∈", "of", "*", "⊗", "+", "(", ")", "{", "}", ",", "="],
+    // A Java name is one word.
+    word_characters: ".$#@[]<>-",
+    special: |_| None,
+};
+
+pub enum Statement {
+    Declaration { variables: Vec<Name>, domain: DomainName },
+    Formula { head: Name, is_closure: bool, arguments: Vec<Argument>, span: Span },
+    Assignment { variable: Name, value: Expression },
+}
+
+/// `P(P(Class))` has two `powers`.
+pub struct DomainName {
+    pub powers: Vec<Name>,
+    pub base: Name,
+}
+
+pub enum Argument {
+    Plain(Expression),
+    Closure(Name),
+    Superimposed(Expression, Expression),
+}
+
+#[derive(Clone, Debug)]
+pub enum Expression {
+    Word(Name),
+    /// Quoted, or with parameters.
+    Constant(Name),
+    Set(Vec<Expression>, Span),
+    /// `subclasses of Shape`
+    Selection {
+        what: Name,
+        class: Name,
+    },
+}
+
+impl Expression {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Word(name) | Self::Constant(name) => name.span,
+            Self::Set(_, span) => *span,
+            Self::Selection { what, class } => Span { end: class.span.end, ..what.span },
+        }
+    }
+}
+
+impl Argument {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Plain(expression) => expression.span(),
+            Self::Closure(name) => name.span,
+            Self::Superimposed(left, right) => Span { end: right.span().end, ..left.span() },
+        }
+    }
+}
+
+pub fn parse(source: &Arc<Source>) -> Result<Vec<Statement>> {
+    let tokens = Lexer::new(&LANGUAGE, &source.text);
+    grammar::StatementsParser::new().parse(tokens).map_err(|error| lexer::syntax_error(source, error))
+}
+
+pub fn is_variable_name(word: &str) -> bool {
+    word.chars().all(|character| character.is_alphanumeric() || character == '_')
+}
+
+/// A Java name as an assignment must spell it.
+pub fn spell(name: &str) -> String {
+    let is_plain = |word: &str| matches!(Lexer::new(&LANGUAGE, word).next(), Some(Ok((0, Token::Word(_), end))) if end == word.len());
+    let mut words = name.split(['(', ',', ')']).filter(|word| !word.is_empty());
+    if words.all(is_plain) { name.into() } else { lexer::quote(name) }
+}

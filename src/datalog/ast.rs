@@ -235,6 +235,16 @@ pub enum Aggregator {
     Min,
     Max,
     Mean,
+    /// Has no syntax: 1 if the body holds at all, else 0.
+    Any,
+}
+
+impl Clause {
+    /// Calls `visit` on each atom of the body, and of any aggregate in a head.
+    pub fn each_atom<'a>(&'a self, visit: &mut impl FnMut(&'a Atom)) {
+        self.heads.iter().flat_map(|head| &head.arguments).for_each(|term| term.each_atom(visit));
+        self.body.iter().for_each(|literal| literal.each_atom(visit));
+    }
 }
 
 impl Literal {

@@ -1,6 +1,276 @@
-//! Built-in functions and operators.
+//! Built-in functions and operators: their names, their types and their values. Arithmetic wraps.
 
-pub fn is_function(name: &str) -> bool {
-    let names = ["as", "cat", "ord", "strlen", "substr", "range", "min", "max", "autoinc"];
-    names.contains(&name) || matches!(name, "to_number" | "to_unsigned" | "to_float" | "to_string")
+use std::ops::RangeInclusive;
+
+use super::ast::Comparison;
+use super::rule::{Register, Variable};
+use super::syntax::build::parse_integer;
+use crate::relation::{Kind, Value};
+use crate::symbol::Symbol;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    Negate,
+    BitAnd,
+    BitOr,
+    BitXor,
+    BitNot,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+    And,
+    Or,
+    Xor,
+    Not,
+    Min,
+    Max,
+    Cat,
+    Ord,
+    Length,
+    Substring,
+    Convert(Kind),
+    Cast,
+    /// Has a result for each step.
+    Range,
+    /// These two are written as conditions, and give 1 or 0.
+    Match,
+    Contains,
+}
+
+/// A set of kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kinds(pub u8);
+
+impl Kinds {
+    pub const ANY: Self = Self(0b1111);
+    pub const NUMERIC: Self = Self(0b1110);
+    pub const INTEGER: Self = Self(0b0110);
+
+    pub const fn only(kind: Kind) -> Self {
+        Self(1 << kind as u8)
+    }
+
+    /// The kind to assume comes first.
+    pub fn members(self) -> impl Iterator<Item = Kind> {
+        let all = [Kind::Number, Kind::Unsigned, Kind::Float, Kind::Symbol];
+        all.into_iter().filter(move |&kind| self.0 & Self::only(kind).0 != 0)
+    }
+}
+
+pub enum Signature {
+    /// The operands and the result are all of one of these kinds.
+    Uniform(Kinds),
+    /// The last operand's kinds go for any further ones.
+    Fixed(&'static [Kinds], Kind),
+}
+
+const MANY: usize = usize::MAX;
+
+const NAMES: &[(&str, RangeInclusive<usize>, Function)] = &[
+    ("+", 2..=2, Function::Add),
+    ("-", 2..=2, Function::Subtract),
+    ("-", 1..=1, Function::Negate),
+    ("*", 2..=2, Function::Multiply),
+    ("/", 2..=2, Function::Divide),
+    ("%", 2..=2, Function::Remainder),
+    ("^", 2..=2, Function::Power),
+    ("band", 2..=2, Function::BitAnd),
+    ("bor", 2..=2, Function::BitOr),
+    ("bxor", 2..=2, Function::BitXor),
+    ("bnot", 1..=1, Function::BitNot),
+    ("bshl", 2..=2, Function::ShiftLeft),
+    ("bshr", 2..=2, Function::ShiftRight),
+    ("bshru", 2..=2, Function::ShiftRightUnsigned),
+    ("land", 2..=2, Function::And),
+    ("lor", 2..=2, Function::Or),
+    ("lxor", 2..=2, Function::Xor),
+    ("lnot", 1..=1, Function::Not),
+    ("min", 2..=MANY, Function::Min),
+    ("max", 2..=MANY, Function::Max),
+    ("cat", 1..=MANY, Function::Cat),
+    ("ord", 1..=1, Function::Ord),
+    ("strlen", 1..=1, Function::Length),
+    ("substr", 3..=3, Function::Substring),
+    ("to_number", 1..=1, Function::Convert(Kind::Number)),
+    ("to_unsigned", 1..=1, Function::Convert(Kind::Unsigned)),
+    ("to_float", 1..=1, Function::Convert(Kind::Float)),
+    ("to_string", 1..=1, Function::Convert(Kind::Symbol)),
+    ("as", 2..=2, Function::Cast),
+    ("range", 2..=3, Function::Range),
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    NAMES.iter().map(|entry| entry.0)
+}
+
+/// The numbers of operands that go with each function of this name.
+pub fn named(name: &str) -> impl Iterator<Item = (RangeInclusive<usize>, Function)> {
+    NAMES.iter().filter(move |entry| entry.0 == name).map(|entry| (entry.1.clone(), entry.2))
+}
+
+pub fn named_condition(name: &str) -> Option<Function> {
+    [("match", Function::Match), ("contains", Function::Contains)]
+        .iter()
+        .find(|entry| entry.0 == name)
+        .map(|entry| entry.1)
+}
+
+impl Function {
+    pub fn signature(self) -> Signature {
+        const TEXT: Kinds = Kinds::only(Kind::Symbol);
+        const NUMBER: Kinds = Kinds::only(Kind::Number);
+        match self {
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Power | Self::Negate | Self::Range => {
+                Signature::Uniform(Kinds::NUMERIC)
+            }
+            Self::Min | Self::Max | Self::Cast => Signature::Uniform(Kinds::ANY),
+            Self::Cat => Signature::Fixed(&[TEXT], Kind::Symbol),
+            Self::Ord => Signature::Fixed(&[Kinds::ANY], Kind::Number),
+            Self::Length | Self::Match | Self::Contains => Signature::Fixed(&[TEXT], Kind::Number),
+            Self::Substring => Signature::Fixed(&[TEXT, NUMBER], Kind::Symbol),
+            Self::Convert(kind) => Signature::Fixed(&[Kinds::ANY], kind),
+            _ => Signature::Uniform(Kinds::INTEGER),
+        }
+    }
+
+    pub fn can_fail(self, operands: &[Variable], registers: &[Register]) -> bool {
+        let last = &registers[operands[operands.len() - 1]];
+        match self {
+            Self::Divide | Self::Remainder => last.kind != Kind::Float && last.value.is_none_or(|value| value == 0),
+            Self::Convert(kind) => last.kind == Kind::Symbol && kind != Kind::Symbol,
+            _ => false,
+        }
+    }
+
+    /// The value of a function of numbers, all of `kind`; none for a division by zero. One operand goes in twice.
+    #[inline]
+    pub fn calculate(self, kind: Kind, left: Value, right: Value) -> Option<Value> {
+        let (is_signed, signed_left, signed_right) = (kind == Kind::Number, left as i32, right as i32);
+        Some(match self {
+            Self::Min => std::cmp::min_by(left, right, |&left, &right| kind.compare(left, right)),
+            Self::Max => std::cmp::max_by(left, right, |&left, &right| kind.compare(left, right)),
+            Self::Cast | Self::Ord => left,
+            _ if kind == Kind::Float => self.calculate_float(f32::from_bits(left), f32::from_bits(right)).to_bits(),
+            Self::Add => left.wrapping_add(right),
+            Self::Subtract => left.wrapping_sub(right),
+            Self::Multiply => left.wrapping_mul(right),
+            Self::Negate => left.wrapping_neg(),
+            Self::Divide | Self::Remainder if right == 0 => return None,
+            Self::Divide if is_signed => signed_left.wrapping_div(signed_right) as u32,
+            Self::Divide => left / right,
+            Self::Remainder if is_signed => signed_left.wrapping_rem(signed_right) as u32,
+            Self::Remainder => left % right,
+            Self::Power if is_signed && signed_right < 0 => f64::from(signed_left).powi(signed_right) as i32 as u32,
+            Self::Power => left.wrapping_pow(right),
+            Self::BitAnd => left & right,
+            Self::BitOr => left | right,
+            Self::BitXor => left ^ right,
+            Self::BitNot => !left,
+            Self::ShiftLeft => left.wrapping_shl(right),
+            Self::ShiftRight if is_signed => signed_left.wrapping_shr(right) as u32,
+            Self::ShiftRight | Self::ShiftRightUnsigned => left.wrapping_shr(right),
+            Self::And => u32::from(left != 0 && right != 0),
+            Self::Or => u32::from(left != 0 || right != 0),
+            Self::Xor => u32::from((left != 0) != (right != 0)),
+            Self::Not => u32::from(left == 0),
+            _ => unreachable!("{self:?} is no function of numbers"),
+        })
+    }
+
+    fn calculate_float(self, left: f32, right: f32) -> f32 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+            Self::Power => left.powf(right),
+            Self::Negate => -left,
+            _ => unreachable!("{self:?} takes no floats"),
+        }
+    }
+}
+
+impl Comparison {
+    #[inline]
+    pub fn holds(self, kind: Kind, left: Value, right: Value) -> bool {
+        let order = match (kind, self) {
+            (Kind::Float, _) => f32::from_bits(left).partial_cmp(&f32::from_bits(right)),
+            (_, Self::Equal | Self::NotEqual) => Some(left.cmp(&right)),
+            _ => Some(kind.compare(left, right)),
+        };
+        order.map_or(self == Self::NotEqual, |order| match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+        })
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::GreaterOrEqual,
+            Self::LessOrEqual => Self::Greater,
+            Self::Greater => Self::LessOrEqual,
+            Self::GreaterOrEqual => Self::Less,
+        }
+    }
+
+    /// With its sides swapped.
+    pub fn mirrored(self) -> Self {
+        [Self::Equal, Self::NotEqual, Self::Greater, Self::GreaterOrEqual, Self::Less, Self::LessOrEqual][self as usize]
+    }
+
+    pub fn sign(self) -> &'static str {
+        ["=", "!=", "<", "<=", ">", ">="][self as usize]
+    }
+}
+
+/// A number of any kind, exactly.
+pub fn widen(kind: Kind, value: Value) -> f64 {
+    match kind {
+        Kind::Number => f64::from(value as i32),
+        Kind::Float => f64::from(f32::from_bits(value)),
+        _ => f64::from(value),
+    }
+}
+
+pub fn narrow(kind: Kind, number: f64) -> Value {
+    if kind == Kind::Float { (number as f32).to_bits() } else { number as i64 as u32 }
+}
+
+/// A number of `kind` from its text. Integers may have a sign, and `0x` or `0b`.
+pub fn parse_number(kind: Kind, text: &str) -> Option<Value> {
+    let text = text.trim();
+    if kind == Kind::Float {
+        return kind.parse(text);
+    }
+    let magnitude = |digits: &str| parse_integer(digits).filter(|_| !digits.contains(['+', '-']));
+    let number = match text.strip_prefix('-') {
+        Some(digits) => -magnitude(digits)?,
+        None => magnitude(text.strip_prefix('+').unwrap_or(text))?,
+    };
+    if kind == Kind::Number { i32::try_from(number).ok().map(|number| number as u32) } else { number.try_into().ok() }
+}
+
+/// `to_string`, with a float's six decimals as in Soufflé.
+pub fn to_text(kind: Kind, value: Value) -> String {
+    if kind == Kind::Float { format!("{:.6}", f32::from_bits(value)) } else { kind.show(value).to_string() }
+}
+
+/// Counts bytes, as Soufflé does, but never cuts a character. None if `start` is outside the text.
+pub fn substring(text: Symbol, start: i32, length: i32) -> Option<&'static str> {
+    let text = text.as_str();
+    let start = usize::try_from(start).ok().filter(|&start| start <= text.len())?;
+    let end = usize::try_from(length).map_or(text.len(), |length| start + length);
+    Some(&text[text.floor_char_boundary(start)..text.floor_char_boundary(end)])
 }

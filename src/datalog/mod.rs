@@ -1,9 +1,26 @@
 //! The Datalog engine. It knows no Java.
+//!
+//! Text goes through `syntax` to [`ast`], through `check` to flat rules in the `catalog`, and through `plan` to
+//! steps that `eval` runs over the `store`.
 
 pub mod ast;
+mod catalog;
+mod check;
 mod engine;
+mod eval;
 mod functions;
+mod goal;
+mod graph;
+mod plan;
+mod rule;
+mod store;
 mod syntax;
+mod types;
+mod vocabulary;
 
-pub use engine::*;
+pub use catalog::{Origin, PROMPT};
+pub use engine::Engine;
+pub use eval::{Limits, profile};
+pub use goal::{Goal, Input};
 pub use syntax::parse;
+pub use vocabulary::{ColumnInfo, FactView, Naming, Place, RelationInfo, Vocabulary};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::build::aggregator;
-use crate::datalog::functions::is_function;
+use crate::datalog::functions;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::lexer::{Language, Lexer, Token, syntax_error};
 
@@ -144,7 +144,7 @@ fn tell_apart<'s>(word: &'s str, code: &[Spanned<'s>], at: usize) -> Token<'s> {
         "aggregate"
     } else if after == "(" {
         let is_operand = OPERATORS.contains(&before) || COMPARISONS.contains(&before);
-        if is_operand || is_function(word) { "function" } else { "relation" }
+        if is_operand || functions::named(word).next().is_some() { "function" } else { "relation" }
     } else if after == "+" && fixed(code, at + 2) == "(" && next_sign(at + 3) == Some(",") {
         "closure"
     } else {

@@ -1,0 +1,182 @@
+//! The modules, and the relations of theirs that have been checked so far.
+//!
+//! A relation is checked when it is first needed, after all that it reads. So a checked relation only ever reads
+//! checked ones, and forgetting one forgets its readers.
+
+mod module;
+mod names;
+
+use std::sync::Arc;
+
+pub use module::{Definition, Module, Origin, Outline};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ast::{self, Doc};
+use super::graph::reach;
+use super::rule::{Id, Rule};
+use super::types::{Type, Types};
+use super::vocabulary::{ColumnInfo, RelationInfo};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+
+/// The module of the rules typed at a prompt. Goals see what it sees.
+pub const PROMPT: &str = "prompt";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    /// `None` for facts.
+    pub module: Option<String>,
+    pub name: String,
+    /// `name+`
+    pub is_closure: bool,
+}
+
+pub struct Predicate {
+    pub info: RelationInfo,
+    /// `None` while nothing is known about an inferred column.
+    pub types: Vec<Option<Type>>,
+    /// Its declaration, or its first head.
+    pub place: Option<(Arc<Source>, Span)>,
+    pub rules: Vec<Arc<Rule>>,
+    pub reads: Vec<Id>,
+    /// The relations that it is recursive with, itself included; empty if it is not recursive.
+    pub cycle: Arc<[Id]>,
+    pub inlining: Inlining,
+}
+
+pub enum Inlining {
+    Never,
+    WherePossible,
+    /// Its rules bind too little to be run alone, as this error says.
+    Always(Diagnostic),
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    pub modules: std::collections::BTreeMap<String, Module>,
+    pub exposed: FxHashSet<String>,
+    /// The types that facts are declared with.
+    pub types: Types,
+    /// The `.closure` directives that came with the facts.
+    pub fact_closures: Vec<ast::Closure>,
+    /// Follows Soufflé: every relation is declared, and types must fit exactly.
+    pub is_strict: bool,
+    facts: FxHashMap<String, Id>,
+    keys: Vec<Key>,
+    ids: FxHashMap<Key, Id>,
+    predicates: FxHashMap<Id, Predicate>,
+}
+
+impl Predicate {
+    pub fn new(key: &Key, doc: Doc, columns: Vec<(String, Option<Type>)>, place: Option<(Arc<Source>, Span)>) -> Self {
+        let name = format!("{}{}", key.name, if key.is_closure { "+" } else { "" });
+        let (names, types): (Vec<_>, _) = columns.into_iter().unzip();
+        let column = |name| ColumnInfo { name, kind: crate::relation::Kind::Symbol, type_name: String::new() };
+        let columns = names.into_iter().map(column).collect();
+        let info = RelationInfo { name, module: key.module.clone(), columns, doc, is_visible: true };
+        let (rules, reads) = (Vec::new(), Vec::new());
+        let mut predicate = Self { info, types, place, rules, reads, cycle: Arc::new([]), inlining: Inlining::Never };
+        predicate.publish_types();
+        predicate
+    }
+
+    pub fn declared(key: &Key, source: &Arc<Source>, declaration: &ast::Declaration, types: &Types) -> Result<Self> {
+        let mut columns = Vec::new();
+        for ast::Attribute { name, type_name } in &declaration.columns {
+            if columns.iter().any(|(earlier, _)| *earlier == name.text) {
+                let message = format!("`{}` has two columns named `{}`", key.name, name.text);
+                return Err(Diagnostic::error("redefined", message).at(source, name.span, ""));
+            }
+            columns.push((name.text.clone(), Some(types.get(source, type_name)?)));
+        }
+        Ok(Self::new(key, declaration.doc.clone(), columns, Some((source.clone(), declaration.name.span))))
+    }
+
+    pub fn publish_types(&mut self) {
+        for (column, known) in self.info.columns.iter_mut().zip(&self.types) {
+            if let Some(known) = known {
+                (column.kind, column.type_name) = (known.kind, known.name.to_string());
+            }
+        }
+    }
+
+    /// Such as `Inherit(class, super)`.
+    pub fn signature(&self) -> String {
+        let names: Vec<&str> = self.info.columns.iter().map(|column| column.name.as_str()).collect();
+        format!("{}({})", self.info.name, names.join(", "))
+    }
+}
+
+impl Catalog {
+    pub fn id(&mut self, key: Key) -> Id {
+        *self.ids.entry(key).or_insert_with_key(|key| {
+            self.keys.push(key.clone());
+            Id(self.keys.len() as u32 - 1)
+        })
+    }
+
+    pub fn existing(&self, key: &Key) -> Option<Id> {
+        self.ids.get(key).copied()
+    }
+
+    pub fn key(&self, id: Id) -> &Key {
+        &self.keys[id.0 as usize]
+    }
+
+    /// None for a temporary relation, and for one that is not checked.
+    pub fn get(&self, id: Id) -> Option<&Predicate> {
+        self.predicates.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: Id) -> &mut Predicate {
+        self.predicates.get_mut(&id).expect("it is being checked")
+    }
+
+    pub fn set(&mut self, id: Id, predicate: Predicate) {
+        let key = self.key(id);
+        if key.module.is_none() && !key.is_closure {
+            self.facts.insert(key.name.clone(), id);
+        }
+        self.predicates.insert(id, predicate);
+    }
+
+    pub fn unset(&mut self, id: Id) {
+        self.predicates.remove(&id);
+    }
+
+    pub fn fact(&self, name: &str) -> Option<Id> {
+        self.facts.get(name).copied()
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = Id> {
+        self.facts.values().copied()
+    }
+
+    pub fn is_fact(&self, id: Id) -> bool {
+        self.get(id).is_some() && self.key(id).module.is_none() && !self.key(id).is_closure
+    }
+
+    pub fn is_closure(&self, id: Id) -> bool {
+        self.get(id).is_some() && self.key(id).is_closure
+    }
+
+    /// The checked relations that `is_start` picks, and all that read those, directly or not.
+    pub fn with_readers(&self, is_start: impl Fn(Id) -> bool) -> FxHashSet<Id> {
+        let mut readers: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
+        for (&id, predicate) in &self.predicates {
+            predicate.reads.iter().for_each(|&read| readers.entry(read).or_default().push(id));
+        }
+        reach(self.predicates.keys().copied().filter(|&id| is_start(id)), |id| readers.remove(&id).unwrap_or_default())
+    }
+
+    /// `start`, and all that those read, directly or not.
+    pub fn with_reads(&self, start: impl IntoIterator<Item = Id>) -> FxHashSet<Id> {
+        reach(start, |id| self[id].reads.clone())
+    }
+}
+
+impl std::ops::Index<Id> for Catalog {
+    type Output = Predicate;
+    fn index(&self, id: Id) -> &Predicate {
+        &self.predicates[&id]
+    }
+}

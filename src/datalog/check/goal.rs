@@ -1,0 +1,114 @@
+//! Goals, and the bodies of clauses asked as goals.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::kinds::Unifier;
+use super::lower::Setting;
+use super::{Checker, Draft, Pending, Subject, binding, drafts, report};
+use crate::datalog::ast::{self, Literal};
+use crate::datalog::rule::{Atom, Id, Rule, Variable};
+use crate::datalog::vocabulary::ColumnInfo;
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+
+/// Rules for [`Id::FIRST_TEMPORARY`], which has a column for each variable that every alternative has.
+#[derive(Clone)]
+pub struct Query {
+    pub columns: Vec<ColumnInfo>,
+    pub rules: Vec<Arc<Rule>>,
+    pub reads: Vec<Id>,
+}
+
+impl Draft {
+    fn variable(&self, name: &str) -> Option<Variable> {
+        self.variables.iter().copied().find(|&variable| self.rule.registers[variable].name() == Some(name))
+    }
+}
+
+impl Checker<'_> {
+    /// `is_typed` says that a user wrote the constants.
+    pub fn goal(
+        &mut self,
+        module: &str,
+        source: &Arc<Source>,
+        body: &[Literal],
+        span: Span,
+        is_typed: bool,
+    ) -> Result<Query> {
+        let mut atoms = Vec::new();
+        body.iter().for_each(|literal| literal.each_atom(&mut |atom| atoms.push(atom)));
+        let subject = Subject { label: "goal".into(), head: None, body, span, clause: None };
+        self.query(module, source, &atoms, &subject, is_typed)
+    }
+
+    /// The body of a clause. Its head is read too, as it may have the witnesses of an aggregate.
+    pub fn clause_body(&mut self, module: &str, place: usize) -> Result<Query> {
+        let outline = self.catalog.outline(module)?.clone();
+        let (source, clause) = (&outline.syntax.source, &outline.syntax.clauses[place]);
+        let head = &clause.heads[0];
+        let key = self.catalog.resolve(module, source, &head.relation)?.expect("the module defines it");
+        let id = self.catalog.id(key);
+        self.ensure(&[id])?;
+        let mut atoms = Vec::new();
+        clause.each_atom(&mut |atom| atoms.push(atom));
+        let label = head.relation.text.as_str().into();
+        let subject =
+            Subject { label, head: Some((head, id)), body: &clause.body, span: clause.span, clause: Some(place) };
+        self.query(module, source, &atoms, &subject, self.catalog.is_users(module))
+    }
+
+    fn query(
+        &mut self,
+        module: &str,
+        source: &Arc<Source>,
+        atoms: &[&ast::Atom],
+        subject: &Subject<'_>,
+        is_typed: bool,
+    ) -> Result<Query> {
+        let (mut pending, mut errors) = (Pending::default(), Vec::new());
+        let uses = self.link(module, source, atoms, &mut pending, &mut errors);
+        report(errors)?;
+        self.ensure_linked(uses)?;
+        let (types, open, mut unifier) = (self.catalog.types_in(module)?, FxHashMap::default(), Unifier::default());
+        let setting = Setting { catalog: self.catalog, source, types: &types, links: &pending.links, open: &open };
+        let mut drafts = drafts(setting, &mut unifier, subject)?;
+
+        let first = &drafts[0];
+        let is_shown =
+            |name: &&str| !name.starts_with('_') && drafts.iter().all(|draft| draft.variable(name).is_some());
+        let names: Vec<&str> =
+            first.variables.iter().filter_map(|&at| first.rule.registers[at].name()).filter(is_shown).collect();
+        let heads: Vec<Vec<Variable>> =
+            drafts.iter().map(|draft| names.iter().filter_map(|name| draft.variable(name)).collect()).collect();
+        for (draft, head) in drafts.iter().zip(&heads) {
+            for ((&own, &firsts), name) in head.iter().zip(&heads[0]).zip(&names) {
+                unifier.unify(draft.notes[own].slot, first.notes[firsts].slot).map_err(|_| {
+                    let error =
+                        Diagnostic::error("type", format!("`{name}` is of another kind in an earlier alternative"));
+                    error.at(source, draft.rule.registers[own].span, "")
+                })?;
+            }
+        }
+        drafts.iter_mut().for_each(|draft| draft.settle_kinds(&mut unifier));
+
+        let (mut rules, mut columns) = (Vec::new(), Vec::new());
+        for (draft, arguments) in drafts.into_iter().zip(heads) {
+            if columns.is_empty() {
+                let (types, _) = super::typing::infer(self.catalog, &draft);
+                columns.extend(names.iter().zip(&arguments).map(|(name, &argument)| {
+                    let register = &draft.rule.registers[argument];
+                    let type_name = types[argument].as_ref().map_or(register.type_name, |known| known.name).to_string();
+                    ColumnInfo { name: (*name).to_owned(), kind: register.kind, type_name }
+                }));
+            }
+            for mut rule in self.finish(draft, is_typed)? {
+                let body = std::mem::take(&mut rule.body);
+                let rule = rule.derive(Atom { predicate: Id::FIRST_TEMPORARY, arguments: arguments.clone() }, body);
+                binding::check(&rule)?;
+                rules.push(Arc::new(rule));
+            }
+        }
+        Ok(Query { columns, rules, reads: pending.reads })
+    }
+}

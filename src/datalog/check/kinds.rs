@@ -1,0 +1,63 @@
+//! Which of the four kinds each variable, constant and inferred column is of, by unification.
+
+use crate::datalog::functions::Kinds;
+use crate::relation::Kind;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot(usize);
+
+#[derive(Default)]
+pub struct Unifier {
+    parents: Vec<usize>,
+    allowed: Vec<Kinds>,
+}
+
+/// What the first side is, and what the second would have it be.
+pub struct Clash(pub Kinds, pub Kinds);
+
+impl Unifier {
+    pub fn fresh(&mut self, allowed: Kinds) -> Slot {
+        self.parents.push(self.parents.len());
+        self.allowed.push(allowed);
+        Slot(self.parents.len() - 1)
+    }
+
+    fn root(&mut self, Slot(mut at): Slot) -> usize {
+        while self.parents[at] != at {
+            self.parents[at] = self.parents[self.parents[at]];
+            at = self.parents[at];
+        }
+        at
+    }
+
+    pub fn restrict(&mut self, slot: Slot, wanted: Kinds) -> Result<(), Clash> {
+        let root = self.root(slot);
+        match self.allowed[root].0 & wanted.0 {
+            0 => return Err(Clash(self.allowed[root], wanted)),
+            both => self.allowed[root] = Kinds(both),
+        }
+        Ok(())
+    }
+
+    pub fn unify(&mut self, left: Slot, right: Slot) -> Result<(), Clash> {
+        let right = self.root(right);
+        self.restrict(left, self.allowed[right])?;
+        self.parents[right] = self.root(left);
+        Ok(())
+    }
+
+    pub fn kind(&mut self, slot: Slot) -> Kind {
+        let root = self.root(slot);
+        self.allowed[root].members().next().expect("a clash changes nothing")
+    }
+}
+
+pub fn describe(kinds: Kinds) -> &'static str {
+    match kinds.members().next() {
+        _ if kinds == Kinds::INTEGER => "a whole number",
+        Some(Kind::Number) => "a number",
+        Some(Kind::Unsigned) => "an unsigned number",
+        Some(Kind::Float) => "a float",
+        _ => "a symbol",
+    }
+}

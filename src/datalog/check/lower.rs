@@ -1,0 +1,279 @@
+//! From one alternative of a clause to a flat body whose kinds are still open.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::aggregates::Postponed;
+use super::expand::Leaf;
+use super::kinds::{Clash, Slot, Unifier, describe};
+use crate::datalog::ast::{self, Comparison, LiteralKind, Name, Term, TermKind};
+use crate::datalog::catalog::Catalog;
+use crate::datalog::functions::{self, Function, Kinds, Signature};
+use crate::datalog::rule::{Atom, Computation, Condition, Id, Register, Role, Test, Variable};
+use crate::datalog::types::{Type, Types};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::relation::Kind;
+use crate::symbol::Symbol;
+
+/// A plan has a step for each register and runs by recursion.
+const REGISTER_LIMIT: usize = 2000;
+
+/// What a clause is read against.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub catalog: &'a Catalog,
+    pub source: &'a Arc<Source>,
+    pub types: &'a Types,
+    /// The relation of each atom, by the atom's span. `match` and `contains` have none.
+    pub links: &'a FxHashMap<Span, Id>,
+    /// The columns that are being inferred.
+    pub open: &'a FxHashMap<Id, Vec<Slot>>,
+}
+
+/// What is known of a register only until kinds and types are settled.
+#[derive(Clone)]
+pub struct Note {
+    pub slot: Slot,
+    pub integer: Option<i64>,
+    pub cast: Option<Type>,
+}
+
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub names: Vec<(&'a str, Variable)>,
+    pub body: Vec<Condition>,
+    pub postponed: Vec<Postponed<'a>>,
+}
+
+pub struct Lowering<'a, 'u> {
+    pub setting: Setting<'a>,
+    pub unifier: &'u mut Unifier,
+    pub registers: Vec<Register>,
+    pub notes: Vec<Note>,
+    /// The literal at hand.
+    pub span: Span,
+}
+
+impl<'a, 'u> Lowering<'a, 'u> {
+    pub fn new(setting: Setting<'a>, unifier: &'u mut Unifier, span: Span) -> Self {
+        Self { setting, unifier, registers: Vec::new(), notes: Vec::new(), span }
+    }
+
+    pub fn error(&self, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(code, message).at(self.setting.source, span, "")
+    }
+
+    pub fn register(&mut self, role: Role, allowed: Kinds, span: Span) -> Variable {
+        self.registers.push(Register::new(role, Kind::Number, None, span));
+        self.notes.push(Note { slot: self.unifier.fresh(allowed), integer: None, cast: None });
+        self.registers.len() - 1
+    }
+
+    fn constant(&mut self, kind: Kind, value: u32, span: Span) -> Variable {
+        let constant = self.register(Role::Constant, Kinds::only(kind), span);
+        self.registers[constant].value = Some(value);
+        constant
+    }
+
+    fn clash(&self, variable: Variable, span: Span, Clash(is, wanted): Clash) -> Diagnostic {
+        let (source, first) = (self.setting.source, self.registers[variable].span);
+        let text = &source.text[span.range()];
+        let error =
+            self.error("type", span, format!("`{text}` is {}, but {} is needed here", describe(is), describe(wanted)));
+        let error = if first == span { error } else { error.at(source, first, "first mentioned here") };
+        match self.registers[variable].role {
+            Role::Constant if wanted == Kinds::only(Kind::Symbol) => {
+                error.help(format!("a text has quotes: `\"{text}\"`"))
+            }
+            Role::Constant => error,
+            _ => error.help("`to_string`, `to_number`, `to_unsigned` and `to_float` convert"),
+        }
+    }
+
+    pub fn restrict(&mut self, variable: Variable, span: Span, wanted: Kinds) -> Result<()> {
+        self.unifier.restrict(self.notes[variable].slot, wanted).map_err(|clash| self.clash(variable, span, clash))
+    }
+
+    pub fn unify(&mut self, variable: Variable, span: Span, other: Slot) -> Result<()> {
+        self.unifier.unify(self.notes[variable].slot, other).map_err(|clash| self.clash(variable, span, clash))
+    }
+
+    pub fn push(&self, scope: &mut Scope<'a>, test: Test) {
+        scope.body.push(Condition { test, span: self.span });
+    }
+
+    pub fn leaf(&mut self, scope: &mut Scope<'a>, Leaf { kind, is_negated, span }: Leaf<'a>) -> Result<()> {
+        self.span = span;
+        let test = match kind {
+            LiteralKind::Atom(atom) => match self.setting.links.get(&atom.span) {
+                Some(&id) if is_negated => Test::Absent(self.atom(scope, atom, id)?),
+                Some(&id) => Test::Present(self.atom(scope, atom, id)?),
+                None => self.text_test(scope, atom, is_negated)?,
+            },
+            LiteralKind::Compare(comparison, left_term, right_term) => {
+                let (left, right) = (self.term(scope, left_term)?, self.term(scope, right_term)?);
+                self.unify(right, right_term.span, self.notes[left].slot)?;
+                Test::Compare(if is_negated { comparison.negated() } else { *comparison }, left, right)
+            }
+            LiteralKind::Truth(truth) => {
+                let zero = self.constant(Kind::Number, 0, span);
+                Test::Compare(if *truth == is_negated { Comparison::NotEqual } else { Comparison::Equal }, zero, zero)
+            }
+            LiteralKind::Not(_) | LiteralKind::Any(_) => unreachable!("a leaf is neither"),
+        };
+        self.push(scope, test);
+        Ok(())
+    }
+
+    pub fn atom(&mut self, scope: &mut Scope<'a>, atom: &'a ast::Atom, id: Id) -> Result<Atom> {
+        let predicate = &self.setting.catalog[id];
+        let (given, wanted) = (atom.arguments.len(), predicate.types.len());
+        if given != wanted {
+            let (name, plural) = (&predicate.info.name, if wanted == 1 { "" } else { "s" });
+            let mut error =
+                self.error("arity", atom.span, format!("`{name}` has {wanted} column{plural}, not {given}"));
+            if let Some((source, span)) = predicate.place.as_ref().filter(|place| place.0 == *self.setting.source) {
+                error = error.at(source, *span, "its columns are set here");
+            }
+            let wildcard = if given < wanted { "; `_` stands for any value" } else { "" };
+            return Err(error.help(format!("it is `{}`{wildcard}", predicate.signature())));
+        }
+        let mut arguments = Vec::new();
+        for (place, (term, column)) in atom.arguments.iter().zip(&predicate.info.columns).enumerate() {
+            let argument = self.term(scope, term)?;
+            let fits = match self.setting.open.get(&id) {
+                Some(slots) => self.unify(argument, term.span, slots[place]),
+                None => self.restrict(argument, term.span, Kinds::only(column.kind)),
+            };
+            fits.map_err(|error| {
+                error.help(format!("this is the column `{}` of `{}`", column.name, predicate.signature()))
+            })?;
+            arguments.push(argument);
+        }
+        if arguments.is_empty() {
+            arguments.push(self.constant(Kind::Number, 0, atom.span));
+        }
+        Ok(Atom { predicate: id, arguments })
+    }
+
+    fn text_test(&mut self, scope: &mut Scope<'a>, atom: &'a ast::Atom, is_negated: bool) -> Result<Test> {
+        let name = &atom.relation.text;
+        let function = functions::named_condition(name).filter(|_| atom.arguments.len() == 2 && !atom.is_closure);
+        let function = function.ok_or_else(|| {
+            let first = if name == "match" { "pattern" } else { "part" };
+            self.error("arity", atom.span, format!("`{name}` takes two texts"))
+                .help(format!("it is `{name}({first}, text)`"))
+        })?;
+        let result = self.constant(Kind::Number, u32::from(!is_negated), atom.span);
+        self.computation(scope, function, result, &atom.arguments)
+    }
+
+    fn computation(
+        &mut self,
+        scope: &mut Scope<'a>,
+        function: Function,
+        result: Variable,
+        terms: &'a [Term],
+    ) -> Result<Test> {
+        let mut operands = Vec::new();
+        for (place, term) in terms.iter().enumerate() {
+            let operand = self.term(scope, term)?;
+            match function.signature() {
+                Signature::Uniform(_) => self.unify(operand, term.span, self.notes[result].slot)?,
+                Signature::Fixed(kinds, _) => self.restrict(operand, term.span, kinds[place.min(kinds.len() - 1)])?,
+            }
+            operands.push(operand);
+        }
+        Ok(Test::Compute(Computation { function, result, operands }))
+    }
+
+    fn call(&mut self, scope: &mut Scope<'a>, name: &str, terms: &'a [Term], span: Span) -> Result<Variable> {
+        let Some((_, function)) = functions::named(name).find(|(counts, _)| counts.contains(&terms.len())) else {
+            return Err(match functions::named(name).next() {
+                Some((counts, _)) => {
+                    let more = if counts.start() == counts.end() { "" } else { " or more" };
+                    let count = if *counts.end() == 3 && !more.is_empty() {
+                        "2 or 3".into()
+                    } else {
+                        format!("{}{more}", counts.start())
+                    };
+                    self.error(
+                        "arity",
+                        span,
+                        format!("the number of arguments of `{name}` is {count}, not {}", terms.len()),
+                    )
+                }
+                None if name == "autoinc" => self.error("unsupported", span, "Soufflé's counters are not supported"),
+                None => self
+                    .error("unknown-function", span, format!("there is no function `{name}`"))
+                    .suggest(name, functions::names()),
+            });
+        };
+        let kinds = match function.signature() {
+            Signature::Uniform(kinds) => kinds,
+            Signature::Fixed(_, kind) => Kinds::only(kind),
+        };
+        let result = self.register(Role::Computed, kinds, span);
+        if function == Function::Cast {
+            let TermKind::Variable(text) = &terms[1].kind else {
+                return Err(self.error("type", terms[1].span, "the second argument of `as` is the name of a type"));
+            };
+            let cast =
+                self.setting.types.get(self.setting.source, &Name { text: text.clone(), span: terms[1].span })?;
+            self.restrict(result, span, Kinds::only(cast.kind))?;
+            self.notes[result].cast = Some(cast);
+        }
+        let test =
+            self.computation(scope, function, result, if function == Function::Cast { &terms[..1] } else { terms })?;
+        self.push(scope, test);
+        Ok(result)
+    }
+
+    fn integer(&mut self, value: i64, span: Span) -> Variable {
+        let text = &self.setting.source.text[span.range()];
+        let is_bit_pattern = text.contains(['x', 'b', '.']);
+        let fits = |kind| match kind {
+            Kind::Number => i32::try_from(value).is_ok() || (is_bit_pattern && value > 0),
+            Kind::Unsigned => value >= 0,
+            _ => true,
+        };
+        let kinds = Kinds(Kinds::NUMERIC.members().filter(|&kind| fits(kind)).map(|kind| Kinds::only(kind).0).sum());
+        let constant = self.register(Role::Constant, kinds, span);
+        (self.registers[constant].value, self.notes[constant].integer) = (Some(value as u32), Some(value));
+        constant
+    }
+
+    pub fn term(&mut self, scope: &mut Scope<'a>, term: &'a Term) -> Result<Variable> {
+        let span = term.span;
+        if self.registers.len() > REGISTER_LIMIT {
+            let message = format!("this rule has more than the limit of {REGISTER_LIMIT} variables and constants");
+            return Err(self.error("too-large", span, message).help("split it into several"));
+        }
+        Ok(match &term.kind {
+            TermKind::Variable(name) => match scope.names.iter().find(|known| known.0 == name) {
+                Some(&(_, variable)) => variable,
+                None if name == "nil" && self.setting.catalog.is_strict => {
+                    return Err(self.error("unsupported", span, "Soufflé's records are not supported"));
+                }
+                None => {
+                    let variable = self.register(Role::Named(Symbol::intern(name)), Kinds::ANY, span);
+                    scope.names.push((name, variable));
+                    variable
+                }
+            },
+            TermKind::Wildcard => self.register(Role::Wildcard, Kinds::ANY, span),
+            TermKind::Text(text) => self.constant(Kind::Symbol, Symbol::intern(text).id(), span),
+            TermKind::Integer(value) => self.integer(*value, span),
+            TermKind::Unsigned(value) => self.constant(Kind::Unsigned, *value, span),
+            TermKind::Float(value) => self.constant(Kind::Float, value.to_bits(), span),
+            TermKind::Call(name, terms) => self.call(scope, name, terms, span)?,
+            TermKind::Aggregate(aggregator, target, body) => {
+                let result = self.register(Role::Computed, Kinds::ANY, span);
+                let (aggregator, target, literal) = (*aggregator, target.as_deref(), self.span);
+                scope.postponed.push(Postponed { aggregator, target, body, result, span, literal });
+                result
+            }
+        })
+    }
+}

@@ -1,0 +1,251 @@
+//! From syntax to [`Rule`]s: names, arities, kinds, types, bound variables and stratification.
+
+mod aggregates;
+mod binding;
+mod component;
+pub mod directives;
+mod expand;
+mod goal;
+mod inline;
+mod kinds;
+mod lower;
+mod typing;
+mod usage;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::expand::{ALTERNATIVES_LIMIT, alternatives};
+pub use self::goal::Query;
+use self::kinds::Unifier;
+use self::lower::{Lowering, Note, Scope, Setting};
+use super::ast::{self, Literal};
+use super::catalog::{Catalog, Key};
+use super::eval::Store;
+use super::graph::{self, Graph};
+use super::rule::{Atom, Id, Role, Rule, Variable};
+use super::types::{Type, Types};
+use super::vocabulary::{FactView, Naming, Vocabulary};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::relation::Kind;
+use crate::symbol::Symbol;
+
+/// More mistakes than this at once help nobody.
+const ERROR_LIMIT: usize = 10;
+
+pub struct Checker<'a> {
+    pub catalog: &'a mut Catalog,
+    pub store: &'a Store,
+    pub vocabulary: Option<&'a dyn Vocabulary>,
+    pub warnings: &'a mut Vec<Diagnostic>,
+}
+
+/// A rule whose kinds and types are not settled.
+struct Draft {
+    rule: Rule,
+    notes: Vec<Note>,
+    /// The variables outside aggregates, in the order of the text.
+    variables: Vec<Variable>,
+}
+
+/// A relation that is about to be checked.
+#[derive(Default)]
+struct Pending {
+    links: FxHashMap<Span, Id>,
+    reads: Vec<Id>,
+    /// For a closure, its first use.
+    used_at: Option<(Arc<Source>, Span)>,
+}
+
+/// A relation, and an atom that reads it.
+type Use = (Id, Option<(Arc<Source>, Span)>);
+
+/// A clause with one head, or a goal.
+struct Subject<'a> {
+    label: Arc<str>,
+    head: Option<(&'a ast::Atom, Id)>,
+    body: &'a [Literal],
+    span: Span,
+    clause: Option<usize>,
+}
+
+fn report(mut errors: Vec<Diagnostic>) -> Result<()> {
+    errors.dedup();
+    errors.truncate(ERROR_LIMIT);
+    Diagnostic::all(errors)
+}
+
+impl Checker<'_> {
+    /// Checks the relations, and first all that they read.
+    pub fn ensure(&mut self, ids: &[Id]) -> Result<()> {
+        self.ensure_linked(ids.iter().rev().map(|&id| (id, None)).collect())
+    }
+
+    fn ensure_linked(&mut self, mut waiting: Vec<Use>) -> Result<()> {
+        let (mut pending, mut errors) = (FxHashMap::<Id, Pending>::default(), Vec::new());
+        while let Some((id, used_at)) = waiting.pop() {
+            if self.catalog.get(id).is_none() && !pending.contains_key(&id) {
+                let mut entry = Pending { used_at, ..Pending::default() };
+                match self.link_relation(id, &mut entry, &mut errors) {
+                    Ok(reads) => waiting.extend(reads),
+                    Err(error) => errors.push(error),
+                }
+                pending.insert(id, entry);
+            }
+        }
+        report(std::mem::take(&mut errors))?;
+        let graph: Graph = pending.iter().map(|(&id, entry)| (id, entry.reads.clone())).collect();
+        let mut types: FxHashMap<String, Types> = FxHashMap::default();
+        for members in graph::components(&graph) {
+            let is_ready = |read: &Id| self.catalog.get(*read).is_some() || members.contains(read);
+            if members.iter().all(|member| graph[member].iter().all(is_ready))
+                && let Err(error) = self.component(&members, &pending, &mut types)
+            {
+                members.iter().for_each(|&member| self.catalog.unset(member));
+                errors.push(error);
+            }
+        }
+        report(errors)
+    }
+
+    /// Finds what a relation reads, and gives each of those with the place that reads it.
+    fn link_relation(&mut self, id: Id, entry: &mut Pending, errors: &mut Vec<Diagnostic>) -> Result<Vec<Use>> {
+        let key = self.catalog.key(id).clone();
+        if key.is_closure {
+            entry.reads = self.steps_of_closure(key)?;
+            return Ok(entry.reads.iter().map(|&read| (read, None)).collect());
+        }
+        let module = key.module.expect("facts are checked when they are declared");
+        let outline = self.catalog.outline(&module)?.clone();
+        let mut atoms = Vec::new();
+        for (clause, _) in outline.heads(&outline.definitions[&key.name]) {
+            outline.syntax.clauses[clause].each_atom(&mut |atom| atoms.push(atom));
+        }
+        Ok(self.link(&module, &outline.syntax.source, &atoms, entry, errors))
+    }
+
+    fn link(
+        &mut self,
+        module: &str,
+        source: &Arc<Source>,
+        atoms: &[&ast::Atom],
+        entry: &mut Pending,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Vec<Use> {
+        let mut reads = Vec::new();
+        for atom in atoms {
+            match self.catalog.resolve(module, source, &atom.relation) {
+                Ok(Some(key)) => {
+                    let read = self.catalog.id(Key { is_closure: atom.is_closure, ..key });
+                    entry.links.insert(atom.span, read);
+                    entry.reads.push(read);
+                    reads.push((read, Some((source.clone(), atom.span))));
+                }
+                Ok(None) => {}
+                Err(error) if errors.len() < ERROR_LIMIT => errors.push(error),
+                Err(_) => break,
+            }
+        }
+        entry.reads.sort_unstable();
+        entry.reads.dedup();
+        reads
+    }
+
+    /// The relation itself, then those that a `.closure` adds.
+    fn steps_of_closure(&mut self, closure: Key) -> Result<Vec<Id>> {
+        let mut steps = vec![Key { is_closure: false, ..closure.clone() }];
+        let through = |directives: &[ast::Closure]| -> Vec<ast::Name> {
+            let own = directives.iter().filter(|directive| directive.relation.text == closure.name);
+            own.flat_map(|directive| directive.through.clone()).collect()
+        };
+        match &closure.module {
+            None => steps.extend(through(&self.catalog.fact_closures).into_iter().map(|name| Key {
+                name: name.text,
+                module: None,
+                is_closure: false,
+            })),
+            Some(module) => {
+                let syntax = &self.catalog.outline(module)?.syntax;
+                for name in through(&syntax.closures) {
+                    steps.extend(self.catalog.resolve(module, &syntax.source, &name)?);
+                }
+            }
+        }
+        Ok(steps.into_iter().map(|key| self.catalog.id(key)).collect())
+    }
+
+    /// Settles the types of a draft, takes its constants through the vocabulary, and inlines.
+    fn finish(&mut self, mut draft: Draft, is_users: bool) -> Result<Vec<Rule>> {
+        let (mut types, conflict) = typing::infer(self.catalog, &draft);
+        conflict.map_or(Ok(()), Err)?;
+        typing::check_head(self.catalog, &draft, &types)?;
+        typing::type_constants(self.catalog, &draft, &mut types);
+        for (register, known) in draft.rule.registers.iter_mut().zip(types) {
+            register.type_name = known.map_or(register.type_name, |known| known.name);
+        }
+        if is_users {
+            self.resolve_names(&mut draft.rule)?;
+        }
+        inline::expand(self.catalog, draft.rule)
+    }
+
+    fn resolve_names(&mut self, rule: &mut Rule) -> Result<()> {
+        let Some(vocabulary) = self.vocabulary else { return Ok(()) };
+        let facts = FactView { catalog: self.catalog, store: self.store };
+        for register in rule.registers.iter_mut().filter(|register| register.kind == Kind::Symbol) {
+            let Some(typed) = register.value.map(Symbol::from_id) else { continue };
+            match vocabulary.resolve(facts, register.type_name.as_str(), typed.as_str()) {
+                Naming::AsTyped => {}
+                Naming::Stored(name) => register.value = Some(Symbol::intern(&name).id()),
+                Naming::Warning(warning) => self.warnings.push(warning.at(&rule.source, register.span, "")),
+                Naming::Error(error) => return Err(error.at(&rule.source, register.span, "")),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A draft for each alternative of the body. Without a head, the draft's own has no arguments yet.
+fn drafts(setting: Setting<'_>, unifier: &mut Unifier, subject: &Subject<'_>) -> Result<Vec<Draft>> {
+    let Subject { head, body, span, clause, .. } = *subject;
+    let too_many = || {
+        let message = format!("this has more than the limit of {ALTERNATIVES_LIMIT} alternatives");
+        Diagnostic::error("too-large", message)
+            .at(setting.source, span, "")
+            .help("give some of them a relation of their own")
+    };
+    let draft = |leaves: Vec<_>| {
+        let (mut lowering, mut scope) = (Lowering::new(setting, unifier, span), Scope::default());
+        // The body comes first, so that a mistake is blamed on the head only if the body agrees with itself.
+        leaves.into_iter().try_for_each(|leaf| lowering.leaf(&mut scope, leaf))?;
+        let head = match head {
+            Some((atom, id)) => {
+                lowering.span = atom.span;
+                lowering.atom(&mut scope, atom, id)?
+            }
+            None => Atom { predicate: Id::FIRST_TEMPORARY, arguments: Vec::new() },
+        };
+        lowering.finish_scope(&mut scope, 0)?;
+        scope.body.sort_by_key(|condition| {
+            (condition.span.start < body.first().map_or(0, |first| first.span.start), condition.span.start)
+        });
+        let (label, source, Lowering { registers, notes, .. }) =
+            (subject.label.clone(), setting.source.clone(), lowering);
+        let rule = Rule { label, source, span, clause, head, body: scope.body, registers };
+        Ok(Draft { rule, notes, variables: scope.names.iter().map(|name| name.1).collect() })
+    };
+    alternatives(body).ok_or_else(too_many)?.into_iter().map(draft).collect()
+}
+
+impl Draft {
+    fn settle_kinds(&mut self, unifier: &mut Unifier) {
+        for (register, note) in self.rule.registers.iter_mut().zip(&self.notes) {
+            register.kind = unifier.kind(note.slot);
+            register.type_name = Type::name_of(register.kind);
+            if let (Role::Constant, Kind::Float, Some(integer)) = (register.role, register.kind, note.integer) {
+                register.value = Some((integer as f32).to_bits());
+            }
+        }
+    }
+}

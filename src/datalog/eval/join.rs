@@ -1,0 +1,187 @@
+//! The step that binds a variable: walk the smallest set, and intersect it with the others a word at a time.
+
+use super::machine::Machine;
+use crate::datalog::ast::Comparison;
+use crate::datalog::plan::{Bind, Cursor, Step, Sweep};
+use crate::datalog::store::Word;
+use crate::datalog::store::words::{advance, seek};
+use crate::relation::{Kind, Value};
+
+/// The values of a step that one sweep goes over: the words at `start..end` of the driving set, those of their bits
+/// that are in `mask`, and of those the values in `low..=high`.
+#[derive(Clone, Copy)]
+struct Window {
+    start: usize,
+    end: usize,
+    mask: u32,
+    low: Value,
+    high: Value,
+}
+
+impl Machine<'_, '_> {
+    #[inline]
+    pub fn bind(&mut self, bind: &Bind, rest: &[Step]) -> bool {
+        let is_shared = bind.is_outermost && self.share.of > 1;
+        match (&bind.sources[..], bind.sweep, &rest[0]) {
+            _ if is_shared || !bind.bounds.is_empty() => self.bind_in_windows(bind, rest, is_shared),
+            (&[only], Sweep::WholeWords, Step::Emit(key, _)) => {
+                let words = self.slots[only.slot].node.words;
+                self.aim(key);
+                words.iter().filter(|word| word.bits != 0).for_each(|&word| self.sink.add(word));
+                self.tick(words.len())
+            }
+            (&[only], Sweep::EachValue, _) => {
+                let words = self.slots[only.slot].node.words;
+                for (place, word) in words.iter().enumerate() {
+                    for value in word.values() {
+                        self.registers[bind.variable] = value;
+                        self.descend(only, place, value);
+                        if self.tick(1) || self.run(rest) {
+                            return true;
+                        }
+                    }
+                }
+                false
+            }
+            (_, Sweep::EachValue | Sweep::WholeWords, _) => {
+                let driver = self.driver(bind);
+                let end = self.slots[driver].node.words.len();
+                self.sweep_up::<false>(
+                    bind,
+                    rest,
+                    driver,
+                    Window { start: 0, end, mask: u32::MAX, low: 0, high: u32::MAX },
+                )
+            }
+            _ => self.bind_in_windows(bind, rest, false),
+        }
+    }
+
+    #[inline(always)]
+    fn driver(&self, bind: &Bind) -> usize {
+        let slots = bind.sources.iter().map(|cursor| cursor.slot);
+        slots.min_by_key(|&slot| self.slots[slot].node.words.len()).expect("a step has a source")
+    }
+
+    /// Sets are ordered as unsigned numbers are, so a range of signed ones may lie in two pieces.
+    fn ranges(&self, bind: &Bind) -> [Option<(Value, Value)>; 2] {
+        let is_signed = self.rule.registers[bind.variable].kind == Kind::Number;
+        let (mut low, mut high) = if is_signed { (i32::MIN.into(), i32::MAX.into()) } else { (0, i64::from(u32::MAX)) };
+        for &(comparison, other) in &bind.bounds {
+            let limit = if is_signed { i64::from(self.registers[other] as i32) } else { self.registers[other].into() };
+            match comparison {
+                Comparison::Less => high = high.min(limit - 1),
+                Comparison::LessOrEqual => high = high.min(limit),
+                Comparison::Greater => low = low.max(limit + 1),
+                _ => low = low.max(limit),
+            }
+        }
+        [(low, high.min(-1)), (low.max(0), high)]
+            .map(|(low, high)| (low <= high).then_some((low as Value, high as Value)))
+    }
+
+    fn bind_in_windows(&mut self, bind: &Bind, rest: &[Step], is_shared: bool) -> bool {
+        let (driver, mut ranges, gathered) = (self.driver(bind), self.ranges(bind), self.tally.count);
+        let words = self.slots[driver].node.words;
+        if bind.sweep == Sweep::FromGreatest {
+            ranges.reverse();
+        }
+        for (low, high) in ranges.into_iter().flatten() {
+            let mut window =
+                Window { start: seek(words, low >> 5), end: seek(words, (high >> 5) + 1), mask: u32::MAX, low, high };
+            if is_shared {
+                // Sharing the bits of each word as well evens out sets whose heavy values lie together.
+                let (run, runs, length) = (self.share.index / 4, self.share.of / 4, window.end - window.start);
+                window.mask = 0x1111_1111 << (self.share.index % 4);
+                (window.start, window.end) =
+                    (window.start + length * run / runs, window.start + length * (run + 1) / runs);
+            }
+            let stops = match bind.sweep {
+                Sweep::FromGreatest => self.sweep_down(bind, rest, driver, window),
+                _ => self.sweep_up::<true>(bind, rest, driver, window),
+            };
+            if stops || (matches!(bind.sweep, Sweep::FromLeast | Sweep::FromGreatest) && self.tally.count != gathered) {
+                return stops;
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, bind: &Bind, rest: &[Step], value: Value) -> bool {
+        self.registers[bind.variable] = value;
+        for &cursor in &bind.sources {
+            self.descend(cursor, self.slots[cursor.slot].place, value);
+        }
+        self.tick(1) || self.run(rest)
+    }
+
+    fn sweep_up<const IS_CLIPPED: bool>(&mut self, bind: &Bind, rest: &[Step], driver: usize, window: Window) -> bool {
+        let (words, gathered) = (&self.slots[driver].node.words[..window.end], self.tally.count);
+        bind.sources.iter().for_each(|cursor| self.slots[cursor.slot].place = 0);
+        let (mut place, mut skipped) = (window.start, 0);
+        'words: while let Some(&(mut word)) = words.get(place) {
+            for &Cursor { slot, .. } in bind.sources.iter().filter(|cursor| cursor.slot != driver) {
+                let other = &mut self.slots[slot];
+                other.place += advance(&other.node.words[other.place..], word.block);
+                match other.node.words.get(other.place) {
+                    Some(found) if found.block == word.block => word.bits &= found.bits,
+                    Some(found) => {
+                        place += 1 + advance(&words[place + 1..], found.block);
+                        skipped += 1;
+                        continue 'words;
+                    }
+                    None => break 'words,
+                }
+            }
+            if IS_CLIPPED {
+                word = Word { bits: word.bits & window.mask, ..word }.clipped(window.low, window.high);
+            }
+            self.slots[driver].place = place;
+            (place, skipped) = (place + 1, skipped + 1);
+            match (bind.sweep, &rest[0]) {
+                _ if word.bits == 0 => {}
+                (Sweep::WholeWords, Step::Emit(key, _)) => {
+                    self.aim(key);
+                    self.sink.add(word);
+                }
+                (Sweep::WholeWords, _) => self.tally.count += u64::from(word.bits.count_ones()),
+                _ => {
+                    for value in word.values() {
+                        let stops = self.visit(bind, rest, value);
+                        if stops || (IS_CLIPPED && bind.sweep == Sweep::FromLeast && self.tally.count != gathered) {
+                            return stops;
+                        }
+                    }
+                }
+            }
+        }
+        self.tick(skipped)
+    }
+
+    fn sweep_down(&mut self, bind: &Bind, rest: &[Step], driver: usize, window: Window) -> bool {
+        let (mut words, gathered) = (&self.slots[driver].node.words[window.start..window.end], self.tally.count);
+        'words: while let Some((word, earlier)) = words.split_last() {
+            let mut word = word.clipped(window.low, window.high);
+            words = earlier;
+            for cursor in &bind.sources {
+                let other = &mut self.slots[cursor.slot];
+                let Some(place) = seek(other.node.words, word.block + 1).checked_sub(1) else { break 'words };
+                let found = other.node.words[place];
+                if found.block != word.block {
+                    words = &words[..seek(words, found.block + 1)];
+                    continue 'words;
+                }
+                (other.place, word.bits) = (place, word.bits & found.bits);
+            }
+            while let Some(bit) = word.bits.checked_ilog2() {
+                word.bits ^= 1 << bit;
+                let stops = self.visit(bind, rest, (word.block << 5) | bit);
+                if stops || self.tally.count != gathered {
+                    return stops;
+                }
+            }
+        }
+        self.tick(1)
+    }
+}

@@ -1,0 +1,247 @@
+//! Runs a plan on one thread. Each step calls the rest of the steps once for each way in which it holds.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::guard::{Guard, Halt};
+use crate::datalog::ast::Aggregator;
+use crate::datalog::functions::{Function, narrow, widen};
+use crate::datalog::plan::{Cursor, Outcome, Plan, Step, Subquery};
+use crate::datalog::rule::{Rule, Variable};
+use crate::datalog::store::{Growing, Level, Node, Sink, Trie, Word};
+use crate::relation::{Kind, Value};
+
+/// The guard is asked after about this many values.
+const TICKS: u64 = 1 << 13;
+/// A subquery that took this many values is worth remembering.
+const MEMO_TICKS: u64 = 32;
+const MEMO_LIMIT: usize = 1 << 18;
+
+/// What an input of a plan reads.
+#[derive(Clone, Copy)]
+pub enum Data<'a> {
+    Trie(&'a Trie),
+    Known(&'a Growing),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Slot<'a> {
+    pub node: Node<'a>,
+    /// How far the step that reads the node has got in it.
+    pub place: usize,
+    /// The node's level, and those below.
+    levels: &'a [Level],
+    known: Option<&'a Growing>,
+}
+
+/// One of `of` parts of the outermost step's values.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub index: usize,
+    pub of: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub count: u64,
+    value: Value,
+    /// Wider than a float, so that the order of the terms does not show.
+    sum: f64,
+}
+
+type Memo = FxHashMap<SmallVec<[Value; 4]>, Option<Value>>;
+
+pub struct Machine<'a, 'w> {
+    pub rule: &'a Rule,
+    pub guard: &'a Guard,
+    pub share: Share,
+    pub sink: Sink<'a, 'w>,
+    pub registers: Vec<Value>,
+    pub slots: Vec<Slot<'a>>,
+    pub tally: Tally,
+    pub halt: Option<Halt>,
+    pub patterns: FxHashMap<Value, Option<Regex>>,
+    /// The newest symbol that was charged for.
+    pub newest_symbol: Value,
+    memos: Vec<Memo>,
+    ticks: u64,
+    next_check: u64,
+}
+
+impl<'a, 'w> Machine<'a, 'w> {
+    pub fn new(
+        rule: &'a Rule,
+        plan: &Plan,
+        data: impl Iterator<Item = Data<'a>>,
+        sink: Sink<'a, 'w>,
+        guard: &'a Guard,
+        share: Share,
+    ) -> Self {
+        let mut slots = vec![Slot::default(); plan.slots];
+        for (input, data) in plan.inputs.iter().zip(data) {
+            match data {
+                Data::Known(known) => slots[input.slot].known = Some(known),
+                Data::Trie(trie) => {
+                    slots[input.slot].node = trie.root();
+                    (0..input.columns.len()).for_each(|depth| slots[input.slot + depth].levels = &trie.levels[depth..]);
+                }
+            }
+        }
+        let registers = rule.registers.iter().map(|register| register.value.unwrap_or(0)).collect();
+        let (tally, patterns, memos) = (Tally::default(), FxHashMap::default(), vec![Memo::default(); plan.subqueries]);
+        Self {
+            rule,
+            guard,
+            share,
+            sink,
+            registers,
+            slots,
+            tally,
+            halt: None,
+            patterns,
+            newest_symbol: 0,
+            memos,
+            ticks: 0,
+            next_check: TICKS,
+        }
+    }
+
+    /// The number of new rows, and what stopped the run, if anything did.
+    pub fn finish(mut self, plan: &Plan) -> (usize, Option<Halt>) {
+        let stack = (64 << 10) + 4096 * self.registers.len();
+        stacker::maybe_grow(stack, 2 * stack, || self.run(&plan.steps));
+        self.sink.flush();
+        self.guard.working.fetch_add(self.sink.grown, Relaxed);
+        (self.sink.added, self.halt)
+    }
+
+    /// Counts work. True if the run must stop.
+    #[inline(always)]
+    pub fn tick(&mut self, work: usize) -> bool {
+        self.ticks += work as u64;
+        self.ticks >= self.next_check && self.ask_guard()
+    }
+
+    #[cold]
+    fn ask_guard(&mut self) -> bool {
+        self.next_check = self.ticks + TICKS;
+        self.guard.working.fetch_add(std::mem::take(&mut self.sink.grown), Relaxed);
+        self.halt = self.guard.check(0).err();
+        self.halt.is_some()
+    }
+
+    #[inline(always)]
+    pub fn descend(&mut self, cursor: Cursor, place: usize, value: Value) {
+        if cursor.descends {
+            let Slot { node, levels, .. } = self.slots[cursor.slot];
+            self.slots[cursor.slot + 1].node = node.child(levels, place, value);
+        }
+    }
+
+    #[inline(always)]
+    pub fn aim(&mut self, key: &[Variable]) {
+        let registers = &self.registers;
+        self.sink.aim(|place| registers[key[place]]);
+    }
+
+    /// True if nothing more is wanted: the subquery has its answer, or the run has halted.
+    pub fn run(&mut self, mut steps: &[Step]) -> bool {
+        while let Some((step, rest)) = steps.split_first() {
+            let holds = match step {
+                Step::Bind(bind) => return self.bind(bind, rest),
+                &Step::Seek(cursor, variable) => {
+                    let value = self.registers[variable];
+                    self.slots[cursor.slot].node.find(value).map(|place| self.descend(cursor, place, value)).is_some()
+                }
+                Step::Lookup(slot, key) => {
+                    let key: SmallVec<[Value; 8]> = key.iter().map(|&variable| self.registers[variable]).collect();
+                    let slot = &mut self.slots[*slot];
+                    slot.known.and_then(|known| known.get(&key)).map(|words| slot.node.words = words).is_some()
+                }
+                &Step::Compare(comparison, kind, left, right) => {
+                    comparison.holds(kind, self.registers[left], self.registers[right])
+                }
+                &Step::Copy { from, to } => {
+                    self.registers[to] = self.registers[from];
+                    true
+                }
+                Step::Compute(compute) if compute.computation.function == Function::Range => {
+                    return self.range(compute, rest);
+                }
+                Step::Compute(compute) => self.compute(compute),
+                Step::Subquery(subquery) => self.subquery(subquery),
+                Step::Fail => false,
+                &Step::Gather(aggregator, target) => return self.gather(aggregator, target),
+                Step::Emit(key, member) => {
+                    self.aim(key);
+                    self.sink.add(Word::of(self.registers[*member]));
+                    false
+                }
+            };
+            if !holds {
+                break;
+            }
+            steps = rest;
+        }
+        self.halt.is_some()
+    }
+
+    fn gather(&mut self, aggregator: Aggregator, target: Option<Variable>) -> bool {
+        let tally = &mut self.tally;
+        tally.count += 1;
+        if let Some(target) = target {
+            let (kind, value) = (self.rule.registers[target].kind, self.registers[target]);
+            match aggregator {
+                Aggregator::Min if tally.count > 1 && kind.compare(tally.value, value).is_le() => {}
+                Aggregator::Max if tally.count > 1 && kind.compare(tally.value, value).is_ge() => {}
+                Aggregator::Min | Aggregator::Max => tally.value = value,
+                _ => (tally.value, tally.sum) = (tally.value.wrapping_add(value), tally.sum + widen(kind, value)),
+            }
+        }
+        aggregator == Aggregator::Any
+    }
+
+    fn subquery(&mut self, subquery: &Subquery) -> bool {
+        let key = |machine: &Self| {
+            subquery.parameters.iter().map(|&variable| machine.registers[variable]).collect::<SmallVec<_>>()
+        };
+        let memo = &self.memos[subquery.number];
+        let remembered = if memo.is_empty() { None } else { memo.get(&key(self)).copied() };
+        let result = remembered.unwrap_or_else(|| {
+            let before = self.ticks;
+            let result = self.aggregate(subquery);
+            if self.ticks - before >= MEMO_TICKS {
+                let (key, memo) = (key(self), &mut self.memos[subquery.number]);
+                if memo.len() >= MEMO_LIMIT {
+                    memo.clear();
+                }
+                memo.insert(key, result);
+            }
+            result
+        });
+        result.filter(|_| self.halt.is_none()).is_some_and(|result| match subquery.outcome {
+            Outcome::MustHold(wanted) => (result != 0) == wanted,
+            Outcome::Equals(variable) => self.registers[variable] == result,
+            Outcome::Binds(variable) => {
+                self.registers[variable] = result;
+                true
+            }
+        })
+    }
+
+    fn aggregate(&mut self, subquery: &Subquery) -> Option<Value> {
+        let outer = std::mem::take(&mut self.tally);
+        self.run(&subquery.steps);
+        let Tally { count, value, sum } = std::mem::replace(&mut self.tally, outer);
+        let is_float = || matches!(subquery.steps.last(), Some(&Step::Gather(_, Some(target))) if self.rule.registers[target].kind == Kind::Float);
+        match subquery.aggregator {
+            Aggregator::Count | Aggregator::Any => Some(count as Value),
+            Aggregator::Sum => Some(if is_float() { narrow(Kind::Float, sum) } else { value }),
+            Aggregator::Mean => (count > 0).then(|| narrow(Kind::Float, sum / count as f64)),
+            Aggregator::Min | Aggregator::Max => (count > 0).then_some(value),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Evaluation: only what is asked for, stratum by stratum.
+
+mod compute;
+mod demand;
+mod fixpoint;
+mod growth;
+mod guard;
+mod join;
+mod machine;
+mod magic;
+pub mod profile;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::guard::{Guard, Limits};
+use self::profile::Profile;
+use super::catalog::{Catalog, Inlining};
+use super::graph::{self, Graph};
+use super::rule::{Id, Rule, each_atom};
+use super::store::Relation;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::relation::{Column, Table};
+
+/// What outlasts an evaluation.
+#[derive(Default)]
+pub struct Store {
+    /// Facts, and derived relations that are complete.
+    pub relations: FxHashMap<Id, Relation>,
+    /// The help for facts that are declared but not there.
+    pub missing: FxHashMap<Id, String>,
+    /// Closures that were too large to compute on the off chance.
+    pub oversized: FxHashSet<Id>,
+}
+
+/// One evaluation. If it fails, the store keeps the relations that it completed, and no others.
+pub struct Evaluator<'a> {
+    pub catalog: &'a Catalog,
+    pub store: &'a mut Store,
+    pub guard: Guard,
+    pub profile: Option<&'a mut Profile>,
+    /// Off, every relation that is read is computed in full.
+    pub uses_demand: bool,
+    last_temporary: Id,
+    /// Whether a relation is, or reads, a recursive one that is not computed.
+    recursion_below: FxHashMap<Id, bool>,
+}
+
+impl Drop for Evaluator<'_> {
+    fn drop(&mut self) {
+        self.store.relations.retain(|&id, _| id < Id::FIRST_TEMPORARY);
+    }
+}
+
+/// Chains of rules are followed by recursion, and may be long.
+fn with_stack<T>(job: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 8 << 20, job)
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(catalog: &'a Catalog, store: &'a mut Store, guard: Guard, profile: Option<&'a mut Profile>) -> Self {
+        let (last_temporary, recursion_below) = (Id::FIRST_TEMPORARY, FxHashMap::default());
+        Self { catalog, store, guard, profile, uses_demand: true, last_temporary, recursion_below }
+    }
+
+    pub fn temporary(&mut self) -> Id {
+        self.last_temporary.0 += 1;
+        self.last_temporary
+    }
+
+    /// Computes all of a relation, unless it is there.
+    pub fn ensure(&mut self, id: Id) -> Result<&Relation> {
+        if !self.store.relations.contains_key(&id) {
+            let predicate = &self.catalog[id];
+            if self.catalog.is_fact(id) {
+                let error = Diagnostic::error("missing-facts", format!("there are no `{}` facts", predicate.info.name));
+                return Err(self.store.missing.get(&id).into_iter().fold(error, Diagnostic::help));
+            }
+            if let Inlining::Always(error) = &predicate.inlining {
+                return Err(error.clone());
+            }
+            let mut rules = Vec::new();
+            for &member in if predicate.cycle.is_empty() { std::slice::from_ref(&id) } else { &predicate.cycle } {
+                let member_predicate = &self.catalog[member];
+                if member_predicate.rules.is_empty() {
+                    self.store
+                        .relations
+                        .insert(member, Relation::listed(member_predicate.types.len().max(1), Vec::new()));
+                } else if !self.store.relations.contains_key(&member) {
+                    rules.extend_from_slice(&member_predicate.rules);
+                }
+            }
+            with_stack(|| self.solve(rules, false))?;
+        }
+        Ok(&self.store.relations[&id])
+    }
+
+    /// The rows that rules with one temporary head give. A goal's constants may spare us much of what they read.
+    pub fn answer(&mut self, rules: &[Arc<Rule>], arity: usize, is_goal: bool) -> Result<Relation> {
+        self.solve(rules.to_vec(), is_goal)?;
+        let answers = rules.first().and_then(|rule| self.store.relations.remove(&rule.head.predicate));
+        let answers = answers.unwrap_or_else(|| Relation::listed(arity.max(1), Vec::new()));
+        self.guard.kept.fetch_sub(answers.bytes(), Relaxed);
+        self.check_listing(&answers, rules)?;
+        Ok(answers)
+    }
+
+    pub fn list(&mut self, id: Id, columns: Vec<Column>) -> Result<Table> {
+        self.ensure(id)?;
+        self.check_listing(&self.store.relations[&id], &self.catalog[id].rules)?;
+        Ok(self.store.relations[&id].to_table(columns))
+    }
+
+    /// Rows take far more room once they are listed and sorted.
+    fn check_listing(&self, relation: &Relation, rules: &[Arc<Rule>]) -> Result<()> {
+        let (Some(rule), rows) = (rules.last(), relation.size()) else { return Ok(()) };
+        self.guard.check((8 * relation.arity + 16) * rows).map_err(|halt| self.guard.complain(halt, rule, rows))
+    }
+
+    /// Computes the heads of `rules`, and first what else they read.
+    fn solve(&mut self, mut rules: Vec<Arc<Rule>>, is_goal: bool) -> Result<()> {
+        let mut graph: Graph = rules.iter().map(|rule| (rule.head.predicate, Vec::new())).collect();
+        let heads: FxHashSet<Id> = graph.keys().copied().collect();
+        let mut by_head: FxHashMap<Id, Vec<Arc<Rule>>> = FxHashMap::default();
+        for rule in &mut rules {
+            if self.uses_demand {
+                self.narrow_reads(rule, &heads, is_goal)?;
+            }
+            let mut reads = Vec::new();
+            each_atom(&rule.body, &mut |atom, span, _| reads.push((atom.predicate, span)));
+            for (read, span) in reads {
+                if heads.contains(&read) {
+                    graph.entry(rule.head.predicate).or_default().push(read);
+                } else {
+                    let is_fact = self.catalog.is_fact(read);
+                    self.ensure(read)
+                        .map_err(|error| if is_fact { error.at(&rule.source, span, "") } else { error })?;
+                }
+            }
+            by_head.entry(rule.head.predicate).or_default().push(rule.clone());
+        }
+        for members in graph::components(&graph) {
+            let rules: Vec<Arc<Rule>> = members.iter().filter_map(|member| by_head.remove(member)).flatten().collect();
+            let relations =
+                fixpoint::solve(&members, &rules, &self.store.relations, &self.guard, self.profile.as_deref_mut())?;
+            self.guard.kept.fetch_add(relations.iter().map(Relation::bytes).sum(), Relaxed);
+            self.store.relations.extend(members.into_iter().zip(relations));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! Where the time of an evaluation went.
+
+use std::time::Duration;
+
+use crate::datalog::ast::Aggregator;
+use crate::datalog::plan::{Input, Outcome, Plan, Step, Version};
+use crate::datalog::rule::{Rule, Variable};
+use crate::datalog::vocabulary::Place;
+
+#[derive(Default)]
+pub struct Profile {
+    /// In the order in which they finished.
+    pub rules: Vec<RuleProfile>,
+}
+
+/// A rule with several recursive atoms has one for each.
+pub struct RuleProfile {
+    pub relation: String,
+    pub place: Place,
+    /// With the planning and the indexes that it was the first to need.
+    pub time: Duration,
+    /// Those that were new.
+    pub rows: usize,
+    pub runs: usize,
+    /// How often a plan was chosen.
+    pub plans: usize,
+    /// The dearest one.
+    pub plan: Vec<PlanStep>,
+}
+
+pub struct PlanStep {
+    /// How many side conditions and aggregates it is inside.
+    pub depth: usize,
+    pub action: Action,
+}
+
+pub enum Action {
+    /// A variable, the atoms whose values are intersected, and whether comparisons narrow them.
+    Bind(String, Vec<Reading>, bool),
+    /// A value, and the atom that must have it.
+    Seek(String, Reading),
+    Test(String),
+    Exists,
+    Absent,
+    Aggregate(String),
+}
+
+pub struct Reading {
+    pub atom: String,
+    /// It reads only the last round's rows.
+    pub is_fresh: bool,
+}
+
+impl Profile {
+    pub(super) fn add(&mut self, rule: RuleProfile) {
+        self.rules.push(rule);
+    }
+}
+
+impl RuleProfile {
+    pub(super) fn new(
+        rule: &Rule,
+        plan: Option<&Plan>,
+        plans: usize,
+        time: Duration,
+        rows: usize,
+        runs: usize,
+    ) -> Self {
+        let place =
+            Place { file: rule.source.name.clone(), line: rule.source.line_of(rule.span.start as usize) as u32 };
+        let mut steps = Vec::new();
+        plan.inspect(|plan| describe(rule, &plan.inputs, &plan.steps, 0, &mut steps));
+        Self { relation: rule.label.to_string(), place, time, rows, runs, plans, plan: steps }
+    }
+}
+
+fn describe(rule: &Rule, inputs: &[Input], steps: &[Step], depth: usize, lines: &mut Vec<PlanStep>) {
+    let one_line = |span| rule.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+    let name = |variable: Variable| {
+        rule.registers[variable].name().map_or_else(|| one_line(rule.registers[variable].span), str::to_owned)
+    };
+    let reading = |slot: usize| {
+        let input = &inputs[inputs.partition_point(|input| input.slot <= slot) - 1];
+        let atom =
+            if input.span == rule.span && rule.clause.is_some() { "the demand".into() } else { one_line(input.span) };
+        Reading { atom, is_fresh: input.version == Version::Fresh }
+    };
+    for step in steps {
+        let action = match step {
+            Step::Bind(bind) => Action::Bind(
+                name(bind.variable),
+                bind.sources.iter().map(|cursor| reading(cursor.slot)).collect(),
+                !bind.bounds.is_empty(),
+            ),
+            Step::Seek(cursor, variable) => Action::Seek(name(*variable), reading(cursor.slot)),
+            Step::Compare(comparison, _, left, right) => {
+                Action::Test(format!("{} {} {}", name(*left), comparison.sign(), name(*right)))
+            }
+            Step::Copy { from, to } => Action::Test(format!("{} = {}", name(*to), name(*from))),
+            Step::Compute(compute) => Action::Test(one_line(rule.registers[compute.computation.result].span)),
+            Step::Subquery(subquery) => match subquery.outcome {
+                Outcome::MustHold(false) => Action::Absent,
+                _ if subquery.aggregator == Aggregator::Any => Action::Exists,
+                _ => Action::Aggregate(format!("{:?}", subquery.aggregator).to_lowercase()),
+            },
+            Step::Fail => Action::Test("false".into()),
+            Step::Lookup(..) | Step::Gather(..) | Step::Emit(..) => continue,
+        };
+        lines.push(PlanStep { depth, action });
+        if let Step::Subquery(subquery) = step {
+            describe(rule, inputs, &subquery.steps, depth + 1, lines);
+        }
+    }
+}

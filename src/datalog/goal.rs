@@ -1,0 +1,113 @@
+//! Asking goals.
+
+use std::sync::Arc;
+
+use super::Engine;
+use super::ast::{self, LiteralKind, TermKind};
+use super::catalog::PROMPT;
+use super::check::Query;
+use super::syntax::{has_rules, parse, parse_goal};
+use super::vocabulary::{ColumnInfo, table_columns};
+use crate::diagnostic::{Result, Source, Span};
+use crate::relation::Table;
+
+/// A checked goal.
+pub struct Goal {
+    pub source: Arc<Source>,
+    pub span: Span,
+    /// One for each variable that every alternative has and whose name does not start with `_`.
+    pub columns: Vec<ColumnInfo>,
+    module: String,
+    body: Vec<ast::Literal>,
+    is_typed: bool,
+    /// Valid for the engine's generation of this number.
+    checked: (u64, Query),
+}
+
+pub enum Input {
+    Goal,
+    Rules,
+}
+
+impl Engine {
+    /// Tells rules from a goal at the prompt. The error `unfinished` asks for another line.
+    ///
+    /// An atom of constants with a final dot is a fact, unless its relation exists outside the prompt.
+    pub fn classify(&self, source: &Arc<Source>) -> Result<Input> {
+        let states_fact = |goal: &ast::Goal| match &goal.body[..] {
+            [ast::Literal { kind: LiteralKind::Atom(atom), .. }] => {
+                let home = self.catalog.find(PROMPT, &atom.relation.text).map(|key| key.map(|key| key.module));
+                atom.arguments.iter().all(|term| !matches!(term.kind, TermKind::Variable(_) | TermKind::Wildcard))
+                    && home.is_ok_and(|home| home.is_none_or(|module| module.as_deref() == Some(PROMPT)))
+            }
+            _ => false,
+        };
+        match (parse_goal(source), parse(source)) {
+            (Ok(goal), Ok(module)) if module.goals.is_empty() && states_fact(&goal) => Ok(Input::Rules),
+            (Ok(_), _) => Ok(Input::Goal),
+            (Err(_), Ok(_)) => Ok(Input::Rules),
+            (Err(as_goal), Err(as_rules)) => Err(if has_rules(source) { as_rules } else { as_goal }),
+        }
+    }
+
+    /// A goal as a user typed it, with or without its `?-` and its final dot.
+    pub fn goal(&mut self, source: &Arc<Source>) -> Result<Goal> {
+        self.check_goal(PROMPT, source, parse_goal(source)?, true)
+    }
+
+    /// A goal that sees what `module` sees, its constants taken as they are.
+    pub fn goal_in(&mut self, module: &str, source: &Arc<Source>) -> Result<Goal> {
+        self.check_goal(module, source, parse_goal(source)?, false)
+    }
+
+    /// The `?-` goals of a module.
+    pub fn goals(&mut self, module: &str) -> Result<Vec<Goal>> {
+        let (outline, is_typed) = (self.catalog.outline(module)?.clone(), self.catalog.is_users(module));
+        outline
+            .syntax
+            .goals
+            .iter()
+            .map(|goal| self.check_goal(module, &outline.syntax.source, goal.clone(), is_typed))
+            .collect()
+    }
+
+    fn check_goal(&mut self, module: &str, source: &Arc<Source>, goal: ast::Goal, is_typed: bool) -> Result<Goal> {
+        let ast::Goal { body, span, .. } = goal;
+        let query = self.checker().goal(module, source, &body, span, is_typed)?;
+        let (source, columns, module) = (source.clone(), query.columns.clone(), module.to_owned());
+        Ok(Goal { source, span, columns, module, body, is_typed, checked: (self.generation, query) })
+    }
+
+    pub(super) fn current(&mut self, goal: &Goal) -> Result<Query> {
+        if goal.checked.0 == self.generation {
+            return Ok(goal.checked.1.clone());
+        }
+        let warned = self.warnings.len();
+        let query = self.checker().goal(&goal.module, &goal.source, &goal.body, goal.span, goal.is_typed);
+        self.warnings.truncate(warned);
+        query
+    }
+
+    fn answers(&mut self, query: &Query, is_goal: bool) -> Result<Table> {
+        let answers = self.evaluate(|evaluator| evaluator.answer(&query.rules, query.columns.len(), is_goal))?;
+        Ok(answers.to_table(table_columns(&query.columns)))
+    }
+
+    /// The distinct answers, in no order.
+    pub fn query(&mut self, goal: &Goal) -> Result<Table> {
+        self.current(goal).and_then(|query| self.answers(&query, true))
+    }
+
+    /// The ways in which the body of a clause, given by its place in [`ast::Module::clauses`], holds.
+    pub fn solutions(&mut self, module: &str, clause: usize) -> Result<Table> {
+        let warned = self.warnings.len();
+        let query = self.checker().clause_body(module, clause)?;
+        self.warnings.truncate(warned);
+        self.answers(&query, false)
+    }
+
+    /// The fact relations that a goal reads, directly or not.
+    pub fn needs(&mut self, goal: &Goal) -> Result<Vec<String>> {
+        self.current(goal).map(|query| self.facts_below(&query.reads))
+    }
+}

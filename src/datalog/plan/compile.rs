@@ -1,0 +1,325 @@
+//! From an order of variables to steps, and to the indexes that they read.
+
+use super::estimate::Move;
+use super::problem::{Problem, Purpose};
+use super::{Bind, Compute, Cursor, Input, Outcome, Plan, Request, Step, Subquery, Sweep, Version};
+use crate::datalog::ast::{Aggregator, Comparison};
+use crate::datalog::rule::{Aggregate, Atom, Role, Test, Variable};
+use crate::diagnostic::Span;
+use crate::relation::Kind;
+
+pub fn plan(request: &Request<'_>) -> Plan {
+    let (rule, bound) = (request.rule, request.rule.known());
+    let head = &rule.head.arguments;
+    let problem =
+        Problem::new(request, &rule.body, Purpose::Emit(head, request.set_column.map(|column| head[column])), &bound);
+    let best = problem.solve(bound.clone());
+    let times = binding_times(&best.moves, bound.len());
+    let innermost = || (0..head.len()).max_by_key(|&column| times[head[column]]).expect("a head has an argument");
+    let (set_column, cost) = (request.set_column.unwrap_or_else(innermost), problem.score(&best) - best.setup);
+    let mut plan = Plan { steps: Vec::new(), inputs: Vec::new(), slots: 0, subqueries: 0, set_column, cost };
+    let mut key = head.clone();
+    let member = key.remove(set_column);
+    let mut steps = Compiler::new(request, &problem, &mut plan, bound, &times).steps(&best.moves);
+    if let Some(Step::Bind(last)) = steps.last_mut()
+        && last.variable == member
+        && !key.contains(&member)
+    {
+        last.sweep = Sweep::WholeWords;
+    }
+    if let Some(Step::Bind(first)) = steps.iter_mut().find(|step| matches!(step, Step::Bind(_))) {
+        first.is_outermost = true;
+    }
+    steps.push(Step::Emit(key, member));
+    Plan { steps, ..plan }
+}
+
+/// 0 for what is bound from the start.
+fn binding_times(moves: &[Move], registers: usize) -> Vec<usize> {
+    fn visit(moves: &[Move], times: &mut [usize], now: &mut usize) {
+        for next in moves {
+            *now += 1;
+            match next {
+                Move::Bind(variable) | Move::Apply(_, Some(variable)) => times[*variable] = *now,
+                Move::Apply(_, None) => {}
+                Move::Exists(moves, _) => visit(moves, times, now),
+            }
+        }
+    }
+    let mut times = vec![0; registers];
+    visit(moves, &mut times, &mut 0);
+    times
+}
+
+/// Puts columns in the order of their variables' times. Those bound from the start may follow any existing index.
+fn arrange(
+    mut columns: Vec<(usize, Variable)>,
+    time: impl Fn(Variable) -> usize,
+    orders: &[Vec<usize>],
+) -> Vec<(usize, Variable)> {
+    columns.sort_by_key(|&(column, variable)| (time(variable), column));
+    let following = |order: &Vec<usize>| {
+        let entry = |wanted: &usize| columns.iter().find(|column| column.0 == *wanted).copied();
+        let entries: Vec<_> = order.get(..columns.len())?.iter().map(entry).collect::<Option<_>>()?;
+        entries.is_sorted_by_key(|entry| time(entry.1)).then_some(entries)
+    };
+    orders.iter().find_map(following).unwrap_or(columns)
+}
+
+/// How far the steps so far have gone into an atom.
+struct Descent {
+    columns: Vec<(usize, Variable)>,
+    depth: usize,
+    /// The slot of the column at `depth`. Known rows have none until they are looked up.
+    slot: Option<usize>,
+}
+
+struct Compiler<'c, 'a> {
+    request: &'c Request<'a>,
+    problem: &'c Problem<'c>,
+    plan: &'c mut Plan,
+    bound: Vec<bool>,
+    descents: Vec<Descent>,
+}
+
+impl Plan {
+    fn add_input(&mut self, mut input: Input) -> usize {
+        input.slot = self.slots;
+        self.slots += if input.version == Version::Known { 1 } else { input.columns.len() };
+        self.inputs.push(input);
+        self.inputs[self.inputs.len() - 1].slot
+    }
+
+    fn subquery(
+        &mut self,
+        aggregator: Aggregator,
+        target: Option<Variable>,
+        mut steps: Vec<Step>,
+        parameters: Vec<Variable>,
+        outcome: Outcome,
+    ) -> Step {
+        steps.push(Step::Gather(aggregator, target));
+        self.subqueries += 1;
+        Step::Subquery(Box::new(Subquery { number: self.subqueries - 1, aggregator, steps, parameters, outcome }))
+    }
+}
+
+impl<'c, 'a> Compiler<'c, 'a> {
+    fn new(
+        request: &'c Request<'a>,
+        problem: &'c Problem<'c>,
+        plan: &'c mut Plan,
+        bound: Vec<bool>,
+        times: &[usize],
+    ) -> Self {
+        let descents = problem.readings.iter().map(|reading| {
+            let columns = arrange(reading.columns.clone(), |variable| times[variable], &reading.orders);
+            let (predicate, version, span) = (reading.predicate, reading.version, reading.span);
+            let input =
+                Input { predicate, version, columns: columns.iter().map(|column| column.0).collect(), slot: 0, span };
+            let slot = (version != Version::Known && !columns.is_empty()).then(|| plan.add_input(input));
+            Descent { columns, depth: 0, slot }
+        });
+        let descents = descents.collect();
+        Self { request, problem, plan, bound, descents }
+    }
+
+    fn steps(&mut self, moves: &[Move]) -> Vec<Step> {
+        if self.problem.readings.iter().any(|reading| reading.all_rows == 0.0) {
+            return vec![Step::Fail];
+        }
+        let mut steps = Vec::new();
+        (0..self.descents.len()).for_each(|reading| self.descend(reading, &mut steps));
+        self.add_moves(moves, &mut steps);
+        steps
+    }
+
+    fn add_moves(&mut self, moves: &[Move], steps: &mut Vec<Step>) {
+        let mut last_bind = None;
+        for next in moves {
+            let newly_bound = match *next {
+                Move::Bind(variable) => {
+                    let bind = self.bind(variable, steps);
+                    last_bind = Some(steps.len());
+                    steps.push(Step::Bind(bind));
+                    Some(variable)
+                }
+                Move::Apply(check, binds) => {
+                    let step = self.check(check, binds);
+                    let open = last_bind
+                        .and_then(|place| if let Step::Bind(bind) = &mut steps[place] { Some(bind) } else { None });
+                    if !open.zip(step.as_ref()).is_some_and(|(bind, step)| bind.absorb(step)) {
+                        steps.extend(step);
+                    }
+                    last_bind = last_bind.filter(|_| binds.is_none());
+                    binds
+                }
+                Move::Exists(ref moves, ref parameters) => {
+                    let mut inner = Vec::new();
+                    self.add_moves(moves, &mut inner);
+                    steps.push(self.plan.subquery(
+                        Aggregator::Any,
+                        None,
+                        inner,
+                        parameters.to_vec(),
+                        Outcome::MustHold(true),
+                    ));
+                    None
+                }
+            };
+            if let Some(variable) = newly_bound {
+                self.bound[variable] = true;
+                self.problem.mentions[variable].0.iter().for_each(|&reading| self.descend(reading, steps));
+            }
+        }
+    }
+
+    /// Takes the slot of a reading's next column, looking it up if need be, and moves on to the column after.
+    fn enter(&mut self, reading: usize, steps: &mut Vec<Step>) -> Cursor {
+        let slot = self.open(reading, steps);
+        let descent = &mut self.descents[reading];
+        descent.depth += 1;
+        let descends =
+            descent.depth < descent.columns.len() && self.problem.readings[reading].version != Version::Known;
+        descent.slot = descends.then_some(slot + 1);
+        Cursor { slot, descends }
+    }
+
+    fn open(&mut self, reading: usize, steps: &mut Vec<Step>) -> usize {
+        let (descent, reading) = (&mut self.descents[reading], &self.problem.readings[reading]);
+        *descent.slot.get_or_insert_with(|| {
+            let mut key = descent.columns[..descent.depth].to_vec();
+            key.sort_unstable();
+            let columns = key.iter().chain([&descent.columns[descent.depth]]).map(|column| column.0).collect();
+            let slot = self.plan.add_input(Input {
+                predicate: reading.predicate,
+                version: reading.version,
+                columns,
+                slot: 0,
+                span: reading.span,
+            });
+            steps.push(Step::Lookup(slot, key.into_iter().map(|column| column.1).collect()));
+            slot
+        })
+    }
+
+    /// Goes past the columns whose variables are bound.
+    fn descend(&mut self, reading: usize, steps: &mut Vec<Step>) {
+        while let Some(&(_, variable)) = self.descents[reading].columns.get(self.descents[reading].depth) {
+            let descent = &mut self.descents[reading];
+            if !self.bound[variable] {
+                if descent.depth > 0 {
+                    self.open(reading, steps);
+                }
+                return;
+            }
+            if descent.slot.is_none() && descent.depth + 1 < descent.columns.len() {
+                // The lookup that follows has this column in its key.
+                descent.depth += 1;
+            } else {
+                let cursor = self.enter(reading, steps);
+                steps.push(Step::Seek(cursor, variable));
+            }
+        }
+    }
+
+    fn bind(&mut self, variable: Variable, steps: &mut Vec<Step>) -> Bind {
+        let readings = &self.problem.mentions[variable].0;
+        // The first column of known rows would need a map of its own, which the lookup after it can spare us.
+        let is_at_hand =
+            |reading: &usize| self.descents[*reading].slot.is_some() || self.descents[*reading].columns.len() == 1;
+        let mut chosen: Vec<usize> = readings.iter().copied().filter(is_at_hand).collect();
+        if chosen.is_empty() {
+            chosen.push(readings[0]);
+        }
+        let sources = chosen.into_iter().map(|reading| self.enter(reading, steps)).collect();
+        Bind { variable, sources, bounds: Vec::new(), sweep: Sweep::EachValue, is_outermost: false }
+    }
+
+    /// None if it always holds.
+    fn check(&mut self, place: usize, binds: Option<Variable>) -> Option<Step> {
+        let (check, registers) = (&self.problem.checks[place], self.problem.registers);
+        Some(match (&*check.test, binds) {
+            (&Test::Compare(_, left, right), Some(to)) => {
+                Step::Copy { from: if to == left { right } else { left }, to }
+            }
+            (&Test::Compare(comparison, left, right), None) => {
+                Step::Compare(comparison, registers[left].kind, left, right)
+            }
+            (Test::Compute(computation), _) => {
+                let kind = registers[computation.operands[0]].kind;
+                Step::Compute(Compute { computation: computation.clone(), kind, binds: binds.is_some() })
+            }
+            (Test::Absent(atom), _) => self.absence(atom, check.span)?,
+            (Test::Aggregate(aggregate), _) => self.aggregate(aggregate, binds.is_some()),
+            (Test::Present(_), _) => unreachable!("it is a reading"),
+        })
+    }
+
+    fn absence(&mut self, atom: &Atom, span: Span) -> Option<Step> {
+        let extent = (self.request.extent)(atom.predicate);
+        if extent.rows == 0.0 {
+            return None;
+        }
+        let given = atom
+            .arguments
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|column| self.problem.registers[column.1].role != Role::Wildcard);
+        let (columns, variables): (Vec<usize>, Vec<Variable>) =
+            arrange(given.collect(), |_| 0, &extent.orders).into_iter().unzip();
+        if columns.is_empty() {
+            return Some(Step::Fail);
+        }
+        let slot =
+            self.plan.add_input(Input { predicate: atom.predicate, version: Version::Whole, columns, slot: 0, span });
+        let seek = |(depth, &variable)| {
+            Step::Seek(Cursor { slot: slot + depth, descends: depth + 1 < variables.len() }, variable)
+        };
+        let steps = variables.iter().enumerate().map(seek).collect();
+        Some(self.plan.subquery(Aggregator::Any, None, steps, variables, Outcome::MustHold(false)))
+    }
+
+    fn aggregate(&mut self, aggregate: &Aggregate, binds: bool) -> Step {
+        let Aggregate { aggregator, result, target, ref parameters, ref body } = *aggregate;
+        let purpose = match (aggregator, target) {
+            (Aggregator::Min | Aggregator::Max, Some(target)) => Purpose::Extreme(target),
+            (Aggregator::Any, _) => Purpose::Existence,
+            _ => Purpose::Total,
+        };
+        let problem = Problem::new(self.request, body, purpose, &self.bound);
+        let moves = problem.solve(self.bound.clone()).moves;
+        let times = binding_times(&moves, self.bound.len());
+        let mut steps = Compiler::new(self.request, &problem, self.plan, self.bound.clone(), &times).steps(&moves);
+        let is_final = matches!(steps.last(), Some(Step::Bind(_)));
+        if let Some(Step::Bind(last)) = steps.iter_mut().rfind(|step| matches!(step, Step::Bind(_))) {
+            let is_ordered = target == Some(last.variable) && is_integer(problem.registers[last.variable].kind);
+            last.sweep = match aggregator {
+                Aggregator::Count if is_final => Sweep::WholeWords,
+                Aggregator::Min if is_ordered => Sweep::FromLeast,
+                Aggregator::Max if is_ordered => Sweep::FromGreatest,
+                _ => Sweep::EachValue,
+            };
+        }
+        let outcome = if binds { Outcome::Binds(result) } else { Outcome::Equals(result) };
+        self.plan.subquery(aggregator, target, steps, parameters.clone(), outcome)
+    }
+}
+
+fn is_integer(kind: Kind) -> bool {
+    matches!(kind, Kind::Number | Kind::Unsigned)
+}
+
+impl Bind {
+    /// Takes over a comparison with an earlier variable, if the order of a set can answer it.
+    fn absorb(&mut self, step: &Step) -> bool {
+        let &Step::Compare(comparison, kind, left, right) = step else { return false };
+        let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let fits = is_order && is_integer(kind) && (left == self.variable) != (right == self.variable);
+        if fits {
+            self.bounds.push(if left == self.variable { (comparison, right) } else { (comparison.mirrored(), left) });
+        }
+        fits
+    }
+}

@@ -1,0 +1,217 @@
+//! Checked rules. Constants and the parts of expressions have registers as variables do, so a body is flat.
+
+use std::sync::Arc;
+
+use super::ast::{Aggregator, Comparison};
+use super::functions::Function;
+use super::types::Type;
+use crate::diagnostic::{Source, Span};
+use crate::relation::{Kind, Value};
+use crate::symbol::Symbol;
+
+/// A place in [`Rule::registers`].
+pub type Variable = usize;
+
+/// A relation of the catalogue, or one that lasts for an evaluation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(pub u32);
+
+impl Id {
+    pub const FIRST_TEMPORARY: Self = Self(1 << 31);
+}
+
+/// One head and one alternative of a clause.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// What messages and profiles call the head.
+    pub label: Arc<str>,
+    pub source: Arc<Source>,
+    pub span: Span,
+    /// The place in its module's clauses; none for goals and closures.
+    pub clause: Option<usize>,
+    pub head: Atom,
+    pub body: Vec<Condition>,
+    pub registers: Vec<Register>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Register {
+    pub role: Role,
+    pub kind: Kind,
+    pub type_name: Symbol,
+    /// Known before the rule runs.
+    pub value: Option<Value>,
+    /// Its first mention.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Named(Symbol),
+    Wildcard,
+    Constant,
+    Computed,
+}
+
+/// An atom of a relation without columns has one argument, the constant 0.
+#[derive(Clone, Debug)]
+pub struct Atom {
+    pub predicate: Id,
+    pub arguments: Vec<Variable>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub test: Test,
+    /// The literal that it came from, which may have given several.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    Present(Atom),
+    Absent(Atom),
+    Compare(Comparison, Variable, Variable),
+    Compute(Computation),
+    Aggregate(Aggregate),
+}
+
+/// Binds `result`, or checks it if it is bound.
+#[derive(Clone, Debug)]
+pub struct Computation {
+    pub function: Function,
+    pub result: Variable,
+    pub operands: Vec<Variable>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Aggregate {
+    pub aggregator: Aggregator,
+    pub result: Variable,
+    pub target: Option<Variable>,
+    /// The variables that it shares with what surrounds it.
+    pub parameters: Vec<Variable>,
+    pub body: Vec<Condition>,
+}
+
+impl Register {
+    pub fn new(role: Role, kind: Kind, value: Option<Value>, span: Span) -> Self {
+        Self { role, kind, type_name: Type::name_of(kind), value, span }
+    }
+
+    pub fn name(&self) -> Option<&'static str> {
+        if let Role::Named(name) = self.role { Some(name.as_str()) } else { None }
+    }
+}
+
+impl Test {
+    /// The variables that must be bound before it can run. For an equation, either side will do.
+    pub fn inputs(&self, registers: &[Register]) -> Vec<Variable> {
+        match self {
+            Self::Present(_) => Vec::new(),
+            Self::Absent(atom) => {
+                atom.arguments.iter().copied().filter(|&at| registers[at].role != Role::Wildcard).collect()
+            }
+            Self::Compare(_, left, right) => vec![*left, *right],
+            Self::Compute(computation) => computation.operands.clone(),
+            Self::Aggregate(aggregate) => aggregate.parameters.clone(),
+        }
+    }
+
+    /// The variables that it can bind.
+    pub fn outputs(&self) -> &[Variable] {
+        match self {
+            Self::Present(atom) => &atom.arguments,
+            Self::Compute(Computation { result, .. }) | Self::Aggregate(Aggregate { result, .. }) => {
+                std::slice::from_ref(result)
+            }
+            Self::Absent(_) | Self::Compare(..) => &[],
+        }
+    }
+
+    pub fn variables(&self, registers: &[Register]) -> Vec<Variable> {
+        [&self.inputs(registers)[..], self.outputs()].concat()
+    }
+
+    /// Whether running it can be an error.
+    pub fn can_fail(&self, registers: &[Register]) -> bool {
+        match self {
+            Self::Compute(computation) => computation.function.can_fail(&computation.operands, registers),
+            Self::Aggregate(aggregate) => aggregate.body.iter().any(|inner| inner.test.can_fail(registers)),
+            _ => false,
+        }
+    }
+}
+
+/// Visits each atom of `body`, with its literal's span and whether it is outside negations and aggregates.
+pub fn each_atom<'a>(body: &'a [Condition], visit: &mut dyn FnMut(&'a Atom, Span, bool)) {
+    for condition in body {
+        match &condition.test {
+            Test::Present(atom) => visit(atom, condition.span, true),
+            Test::Absent(atom) => visit(atom, condition.span, false),
+            Test::Aggregate(aggregate) => each_atom(&aggregate.body, &mut |atom, span, _| visit(atom, span, false)),
+            _ => {}
+        }
+    }
+}
+
+/// Marks what `body` binds, given what `bound` marks already.
+pub fn bind_all(body: &[Condition], registers: &[Register], bound: &mut [bool]) {
+    let mut waiting: Vec<&Test> = body.iter().map(|condition| &condition.test).collect();
+    loop {
+        let before = waiting.len();
+        waiting.retain(|test| match **test {
+            Test::Compare(Comparison::Equal, left, right) if bound[left] || bound[right] => {
+                (bound[left], bound[right]) = (true, true);
+                false
+            }
+            _ if test.inputs(registers).iter().all(|&input| bound[input]) => {
+                test.outputs().iter().for_each(|&output| bound[output] = true);
+                false
+            }
+            _ => true,
+        });
+        if waiting.len() == before {
+            return;
+        }
+    }
+}
+
+impl Rule {
+    /// Which registers have a value before the rule runs.
+    pub fn known(&self) -> Vec<bool> {
+        self.registers.iter().map(|register| register.value.is_some()).collect()
+    }
+
+    /// A rule with the same registers and place.
+    pub fn derive(&self, head: Atom, body: Vec<Condition>) -> Self {
+        let (label, source, registers) = (self.label.clone(), self.source.clone(), self.registers.clone());
+        let mut rule = Self { label, source, span: self.span, clause: self.clause, head, body, registers };
+        if rule.head.arguments.is_empty() {
+            rule.head.arguments.push(rule.registers.len());
+            rule.registers.push(Register::new(Role::Constant, Kind::Number, Some(0), rule.span));
+        }
+        rule
+    }
+
+    pub fn condition(&self, test: Test) -> Condition {
+        Condition { test, span: self.span }
+    }
+
+    pub fn positive_atoms(&self) -> impl Iterator<Item = (usize, &Atom)> {
+        self.body.iter().enumerate().filter_map(|(place, condition)| match &condition.test {
+            Test::Present(atom) => Some((place, atom)),
+            _ => None,
+        })
+    }
+
+    /// How often a variable stands in the head and the body.
+    pub fn mentions(&self, variable: Variable) -> usize {
+        let body = self.body.iter().flat_map(|condition| condition.test.variables(&self.registers));
+        body.chain(self.head.arguments.iter().copied()).filter(|&other| other == variable).count()
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.source.text[span.range()]
+    }
+}

@@ -1,0 +1,157 @@
+//! A finished relation, with the indexes that have been asked of it.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::{Growing, Statistics, Trie, Word};
+use crate::relation::{Column, Table, Value};
+
+/// A relation without columns is stored with one, which holds 0.
+pub struct Relation {
+    pub arity: usize,
+    rows: Rows,
+    indexes: Mutex<Vec<Arc<Trie>>>,
+    statistics: OnceLock<Statistics>,
+}
+
+enum Rows {
+    /// As they were inserted, so perhaps with repeats.
+    Listed(Vec<Value>),
+    Derived(Growing),
+}
+
+impl Relation {
+    fn new(arity: usize, rows: Rows) -> Self {
+        Self { arity, rows, indexes: Mutex::default(), statistics: OnceLock::new() }
+    }
+
+    pub fn listed(arity: usize, cells: Vec<Value>) -> Self {
+        Self::new(arity, Rows::Listed(cells))
+    }
+
+    pub fn from_table(table: Table) -> Self {
+        match table.columns().len() {
+            0 => Self::listed(1, vec![0; table.len().min(1)]),
+            arity => Self::listed(arity, table.into_cells()),
+        }
+    }
+
+    pub fn derived(mut rows: Growing) -> Self {
+        rows.seal();
+        Self::new(rows.columns.len(), Rows::Derived(rows))
+    }
+
+    /// The rows as they were inserted; none for a derived relation.
+    pub fn listed_rows(&self) -> impl Iterator<Item = &[Value]> {
+        let cells = if let Rows::Listed(cells) = &self.rows { &cells[..] } else { &[] };
+        cells.chunks_exact(self.arity)
+    }
+
+    /// The number of rows, repeats included.
+    pub fn size(&self) -> usize {
+        match &self.rows {
+            Rows::Listed(cells) => cells.len() / self.arity,
+            Rows::Derived(rows) => rows.len(),
+        }
+    }
+
+    /// The number of distinct rows.
+    pub fn count(&self) -> usize {
+        if let Rows::Derived(rows) = &self.rows { rows.len() } else { self.whole_index().len() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let rows = match &self.rows {
+            Rows::Listed(cells) => 4 * cells.len(),
+            Rows::Derived(rows) => rows.bytes(),
+        };
+        rows + self.indexes().iter().map(|index| index.bytes()).sum::<usize>()
+    }
+
+    pub fn statistics(&self) -> &Statistics {
+        self.statistics.get_or_init(|| match &self.rows {
+            Rows::Listed(cells) => Statistics::of_cells(cells, self.arity),
+            Rows::Derived(rows) => Statistics::of_growing(rows),
+        })
+    }
+
+    fn indexes(&self) -> MutexGuard<'_, Vec<Arc<Trie>>> {
+        self.indexes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The columns of each index there is.
+    pub fn orders(&self) -> Vec<Vec<usize>> {
+        self.indexes().iter().map(|index| index.columns.clone()).collect()
+    }
+
+    pub fn existing_index(&self, columns: &[usize]) -> Option<Arc<Trie>> {
+        self.indexes().iter().find(|index| index.columns.starts_with(columns)).cloned()
+    }
+
+    /// What building an index takes for a moment, in bytes.
+    pub fn index_space(&self, columns: &[usize]) -> usize {
+        let rows = match &self.rows {
+            Rows::Derived(rows) if columns.last() == rows.columns.last() => rows.word_count(),
+            _ => self.size(),
+        };
+        8 * rows * (columns.len() + 1)
+    }
+
+    /// An index whose first levels are `columns`.
+    pub fn index(&self, columns: &[usize]) -> Arc<Trie> {
+        self.existing_index(columns).unwrap_or_else(|| {
+            let mut index = Trie::build(columns, &mut self.word_rows(columns));
+            index.shrink();
+            let (index, mut indexes) = (Arc::new(index), self.indexes());
+            indexes.retain(|shorter| !columns.starts_with(&shorter.columns));
+            indexes.push(index.clone());
+            index
+        })
+    }
+
+    pub fn word_rows(&self, columns: &[usize]) -> Vec<u32> {
+        if let Rows::Derived(rows) = &self.rows {
+            return rows.word_rows(columns);
+        }
+        let (&last, leading) = columns.split_last().expect("an index has a column");
+        let mut rows = Vec::with_capacity(self.size() * (columns.len() + 1));
+        for row in self.listed_rows() {
+            let word = Word::of(row[last]);
+            rows.extend(leading.iter().map(|&column| row[column]));
+            rows.extend([word.block, word.bits]);
+        }
+        rows
+    }
+
+    fn whole_index(&self) -> Arc<Trie> {
+        let existing = self.indexes().iter().find(|index| index.columns.len() == self.arity).cloned();
+        existing.unwrap_or_else(|| self.index(&(0..self.arity).collect::<Vec<_>>()))
+    }
+
+    /// Visits each distinct row.
+    pub fn each_row(&self, mut visit: impl FnMut(&[Value])) {
+        let Rows::Derived(rows) = &self.rows else { return self.whole_index().each_row(&[], &mut visit) };
+        let (mut row, set_column) = (vec![0; self.arity], rows.set_column());
+        for (key, words) in rows.groups() {
+            rows.columns.iter().zip(key).for_each(|(&column, &cell)| row[column] = cell);
+            for value in words.iter().flat_map(|word| word.values()) {
+                row[set_column] = value;
+                visit(&row);
+            }
+        }
+    }
+
+    /// The distinct rows that have the given value in each of the given columns.
+    pub fn rows_with(&self, cells: &[(usize, Value)]) -> Vec<Vec<Value>> {
+        let (mut columns, prefix): (Vec<usize>, Vec<Value>) = cells.iter().copied().unzip();
+        columns.extend((0..self.arity).filter(|column| cells.iter().all(|cell| cell.0 != *column)));
+        let mut rows = Vec::new();
+        self.index(&columns).each_row(&prefix, &mut |row| rows.push(row.to_vec()));
+        rows
+    }
+
+    pub fn to_table(&self, columns: Vec<Column>) -> Table {
+        let (width, mut table) = (columns.len(), Table::new(columns));
+        self.each_row(|row| table.push(&row[..width]));
+        table
+    }
+}

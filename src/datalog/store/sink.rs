@@ -1,0 +1,116 @@
+//! One thread's way into a [`super::Growing`] relation.
+
+use std::sync::PoisonError;
+
+use smallvec::SmallVec;
+
+use super::growing::{Writer, shard_of};
+use super::words::{Word, normalise};
+use crate::relation::Value;
+
+/// A batch is handed over when it has this many words.
+const BATCH_WORDS: usize = 2048;
+const HINTS: usize = 4096;
+/// With fewer words than this, repeats are left for sorting to remove.
+const HINT_THRESHOLD: usize = 16;
+
+/// Gathers the values of one key for as long as the key stays the same, and takes a lock only for a batch of keys.
+pub struct Sink<'w, 'a> {
+    writer: &'w Writer<'a>,
+    key: SmallVec<[Value; 8]>,
+    words: Vec<Word>,
+    /// By the low bits of a block: where in `words` it may be.
+    hints: Vec<u32>,
+    /// `words` is cleared of repeats when it grows to this.
+    crowded: usize,
+    batches: Vec<Batch>,
+    /// New rows so far.
+    pub added: usize,
+    /// What the relation has grown by, in bytes, since this was last reset.
+    pub grown: usize,
+}
+
+#[derive(Default)]
+struct Batch {
+    /// Each key, then the number of its words.
+    keys: Vec<u32>,
+    words: Vec<Word>,
+}
+
+impl<'w, 'a> Sink<'w, 'a> {
+    pub fn new(writer: &'w Writer<'a>) -> Self {
+        let batches = writer.shards.iter().map(|_| Batch::default()).collect();
+        let key = SmallVec::from_elem(0, writer.width);
+        Self { writer, key, words: Vec::new(), hints: Vec::new(), crowded: 4 * HINTS, batches, added: 0, grown: 0 }
+    }
+
+    /// Names the key of the words that follow, cell by cell.
+    #[inline(always)]
+    pub fn aim(&mut self, cell: impl Fn(usize) -> Value) {
+        if self.key.iter().enumerate().any(|(place, &kept)| kept != cell(place)) {
+            self.close_key();
+            self.key.iter_mut().enumerate().for_each(|(place, kept)| *kept = cell(place));
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, word: Word) {
+        if self.words.len() >= HINT_THRESHOLD {
+            if self.hints.is_empty() || self.words.len() >= self.crowded {
+                self.make_room();
+            }
+            let hint = &mut self.hints[word.block as usize % HINTS];
+            match self.words.get_mut(*hint as usize) {
+                Some(kept) if kept.block == word.block => return kept.bits |= word.bits,
+                _ => *hint = self.words.len() as u32,
+            }
+        }
+        self.words.push(word);
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        self.hints.resize(HINTS, 0);
+        normalise(&mut self.words);
+        self.crowded = self.crowded.max(2 * self.words.len());
+        self.grown += 8 * self.words.len();
+    }
+
+    fn close_key(&mut self) {
+        if self.words.is_empty() {
+            return;
+        }
+        normalise(&mut self.words);
+        let shard = shard_of(&self.key, self.batches.len());
+        let batch = &mut self.batches[shard];
+        self.key.iter().for_each(|&cell| batch.keys.push(cell));
+        batch.keys.push(self.words.len() as u32);
+        batch.words.append(&mut self.words);
+        if batch.words.len() >= BATCH_WORDS {
+            self.hand_over(shard);
+        }
+    }
+
+    fn hand_over(&mut self, shard: usize) {
+        let (batch, width) = (&mut self.batches[shard], self.key.len());
+        let mut shard = self.writer.shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+        let (before, mut rest) = (shard.bytes(), &batch.words[..]);
+        for entry in batch.keys.chunks_exact(width + 1) {
+            let words;
+            (words, rest) = rest.split_at(entry[width] as usize);
+            self.added += shard.insert(&entry[..width], words);
+        }
+        self.grown += shard.bytes().saturating_sub(before);
+        batch.keys.clear();
+        batch.words.clear();
+    }
+
+    pub fn flush(&mut self) {
+        self.close_key();
+        for shard in 0..self.batches.len() {
+            if !self.batches[shard].keys.is_empty() {
+                self.hand_over(shard);
+            }
+        }
+    }
+}

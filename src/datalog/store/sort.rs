@@ -1,0 +1,69 @@
+//! Sorting word rows by all but their bits.
+
+/// Below this many rows, comparing is quicker than counting.
+const RADIX_THRESHOLD: usize = 192;
+const DIGIT_BITS: u32 = 11;
+
+pub fn sort_rows(cells: &mut Vec<u32>, width: usize) {
+    match width {
+        2 => sort_fixed::<2>(cells),
+        3 => sort_fixed::<3>(cells),
+        4 => sort_fixed::<4>(cells),
+        5 => sort_fixed::<5>(cells),
+        6 => sort_fixed::<6>(cells),
+        7 => sort_fixed::<7>(cells),
+        _ => {
+            let mut rows: Vec<&[u32]> = cells.chunks_exact(width).collect();
+            rows.sort_unstable();
+            *cells = rows.concat();
+        }
+    }
+}
+
+fn sort_fixed<const WIDTH: usize>(cells: &mut [u32]) {
+    sort_from(cells.as_chunks_mut::<WIDTH>().0, 0, &mut Vec::new());
+}
+
+/// Sorts rows that are equal before `column`.
+fn sort_from<const WIDTH: usize>(rows: &mut [[u32; WIDTH]], column: usize, spare: &mut Vec<[u32; WIDTH]>) {
+    if !rows.is_sorted_by_key(|row| row[column]) {
+        if rows.len() < RADIX_THRESHOLD {
+            rows.sort_unstable_by_key(|row| row[column]);
+        } else {
+            sort_by_digits(rows, column, spare);
+        }
+    }
+    if column + 2 < WIDTH {
+        for run in rows.chunk_by_mut(|left, right| left[column] == right[column]).filter(|run| run.len() > 1) {
+            sort_from(run, column + 1, spare);
+        }
+    }
+}
+
+fn sort_by_digits<const WIDTH: usize>(rows: &mut [[u32; WIDTH]], column: usize, spare: &mut Vec<[u32; WIDTH]>) {
+    let (low, high) = rows.iter().fold((u32::MAX, 0), |(low, high), row| (low.min(row[column]), high.max(row[column])));
+    let bits = 32 - (high - low).leading_zeros();
+    let passes = bits.div_ceil(DIGIT_BITS.min(rows.len().ilog2()));
+    let digit_bits = bits.div_ceil(passes);
+    if spare.len() < rows.len() {
+        spare.resize(rows.len(), [0; WIDTH]);
+    }
+    let (mut to, mut from) = (&mut spare[..rows.len()], rows);
+    let mut places = vec![0; 1 << digit_bits];
+    for pass in 0..passes {
+        let digit =
+            |row: &[u32; WIDTH]| (((row[column] - low) >> (pass * digit_bits)) & ((1 << digit_bits) - 1)) as usize;
+        places.fill(0);
+        from.iter().for_each(|row| places[digit(row)] += 1);
+        places.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for row in from.iter() {
+            let place = &mut places[digit(row)];
+            to[*place] = *row;
+            *place += 1;
+        }
+        std::mem::swap(&mut from, &mut to);
+    }
+    if passes % 2 == 1 {
+        to.copy_from_slice(from);
+    }
+}

@@ -60,7 +60,7 @@ impl PromptRules {
         if self.entries.is_empty() {
             return Err(Diagnostic::error("no-rules", "no rule has been typed here"));
         }
-        let module = workspace.engine.module(crate::workspace::PROMPT)?;
+        let module = workspace.engine.module(datalog::PROMPT)?;
         let mut names = BTreeSet::new();
         for literal in
             module.clauses.iter().flat_map(|clause| &clause.body).chain(module.goals.iter().flat_map(|goal| &goal.body))
@@ -68,9 +68,9 @@ impl PromptRules {
             literal.each_atom(&mut |atom| names.extend([atom.relation.text.clone()]));
         }
         let homes =
-            names.iter().filter_map(|name| workspace.engine.describe(crate::workspace::PROMPT, name).ok()?.module);
+            names.iter().filter_map(|name| workspace.engine.describe(datalog::PROMPT, name).ok()?.module);
         let uses: BTreeSet<_> =
-            homes.filter(|home| home != crate::workspace::PROMPT).map(|home| format!(".use {home}\n")).collect();
+            homes.filter(|home| home != datalog::PROMPT).map(|home| format!(".use {home}\n")).collect();
         Ok(uses.into_iter().chain([self.text()]).collect())
     }
 
@@ -80,7 +80,7 @@ impl PromptRules {
     }
 
     fn replace(&mut self, entries: Vec<Entry>, workspace: &mut Workspace) -> Result<()> {
-        workspace.set_modules(vec![(crate::workspace::PROMPT.to_owned(), Source::new("prompt", text_of(&entries)))])?;
+        workspace.set_modules(vec![(datalog::PROMPT.to_owned(), Source::new("prompt", text_of(&entries)))])?;
         self.entries = entries;
         Ok(())
     }

@@ -53,7 +53,8 @@ impl Workspace {
     pub fn load(setup: &Setup, progress: &dyn Progress) -> Result<Self> {
         let mut engine = Engine::new();
         engine.set_limits(setup.limits);
-        for (path, text) in embedded::under("facts/").filter(|(path, _)| path.ends_with(".dl")) {
+        let others = embedded::under("facts/").filter(|(path, _)| path.ends_with(".dl") && *path != "facts/schema.dl");
+        for (path, text) in embedded::under("facts/schema.dl").chain(others) {
             engine.declare(&Source::new(path, text))?;
         }
         rules::add_library(&mut engine)?;
@@ -125,4 +126,3 @@ impl Workspace {
         Ok(self.evaluate(goal, progress, Engine::query)?.sorted())
     }
 }
-pub const PROMPT: &str = "prompt";

@@ -104,7 +104,7 @@ fn module_name(path: &Path, has_pattern: bool, loaded: &[RuleFile]) -> String {
     }
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace(|c: char| !c.is_alphanumeric(), "_");
     let is_free = |name: &String| {
-        name != crate::workspace::PROMPT
+        name != datalog::PROMPT
             && loaded.iter().all(|file| file.module != *name)
             && (has_pattern || library().all(|(built_in, ..)| built_in != *name))
     };

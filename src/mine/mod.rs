@@ -1,1 +1,153 @@
-//! Usage protocols mined from traces.
+//! The usage protocols of classes, after CompositeMiner (Dai, Mao, Lei and Chen).
+//!
+//! An object's state is the abstraction of its fields, in which a subcomponent with a specification shows as the
+//! state of its monitor. Memory follows the live objects and the models, never the length of a trace.
+
+mod code;
+mod draft;
+mod evaluate;
+mod facts;
+mod miner;
+mod model;
+mod monitors;
+mod objects;
+mod selection;
+mod specs;
+mod stacks;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+pub use evaluate::Evaluation;
+pub use facts::tables;
+use miner::Miner;
+pub use model::{Letter, Model, State, Violation};
+use specs::Specs;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::progress::Progress;
+use crate::trace::Reader;
+
+pub const DEFAULT_MAX_STATES: usize = 200;
+
+/// Which objects with a specification are monitored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Monitoring {
+    /// Each, from its creation on.
+    #[default]
+    All,
+    /// Those that are stored in a field before anyone uses them.
+    Fresh,
+    /// None: the null abstraction.
+    Off,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// As typed. With none, every traced class is mined.
+    pub classes: Vec<String>,
+    pub monitoring: Monitoring,
+    /// Files or built-in names, which come before the three that apply by default.
+    pub specifications: Vec<PathBuf>,
+    pub without_built_in: bool,
+    /// Types whose objects join the alphabet of whoever hands them out, besides iterators and enumerations.
+    pub related: Vec<String>,
+    pub without_related: bool,
+    pub fields: Vec<String>,
+    pub ignored_fields: Vec<String>,
+    pub without_throws: bool,
+    pub max_states: usize,
+    /// The seed with which to compare each model with the baseline.
+    pub evaluate: Option<u64>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            classes: Vec::new(),
+            monitoring: Monitoring::All,
+            specifications: Vec::new(),
+            without_built_in: false,
+            related: Vec::new(),
+            without_related: false,
+            fields: Vec::new(),
+            ignored_fields: Vec::new(),
+            without_throws: false,
+            max_states: DEFAULT_MAX_STATES,
+            evaluate: None,
+        }
+    }
+}
+
+pub struct Mined {
+    /// Sorted by class, and never none.
+    pub models: Vec<Model>,
+    /// For each model, if they were asked for.
+    pub evaluations: Vec<Evaluation>,
+    pub violations: Vec<Violation>,
+    pub events: u64,
+}
+
+/// Mines each trace in one pass, and unites the models.
+pub fn mine(
+    traces: impl IntoIterator<Item = Result<Reader>>,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Mined> {
+    let is_monitored = options.monitoring != Monitoring::Off;
+    let specs = Specs::load(&options.specifications, is_monitored && !options.without_built_in)?;
+    let mut miners = vec![Miner::new(options, is_monitored.then_some(&specs))];
+    miners.extend(options.evaluate.map(|_| Miner::new(options, None)));
+    let mut events = 0;
+    for reader in traces {
+        let mut reader = reader?;
+        miner::read(&mut reader, &mut miners)?;
+        reader.warnings().into_iter().for_each(|warning| progress.warn(warning));
+        events += reader.events_read();
+    }
+    let models = models(&miners[0], &specs, progress)?;
+    let evaluate = |(baseline, seed): (&Miner, u64)| {
+        let of = |model: &Model| baseline.objects.drafts.iter().find(|draft| draft.class.as_str() == model.class);
+        let pairs = models.iter().filter_map(|model| Some((of(model)?.finish(&specs), model)));
+        pairs.map(|(baseline, model)| evaluate::evaluate(&baseline, model, seed)).collect()
+    };
+    let evaluations = miners.get(1).zip(options.evaluate).map(evaluate).unwrap_or_default();
+    Ok(Mined { models, evaluations, violations: miners.swap_remove(0).violations, events })
+}
+
+fn models(miner: &Miner, specs: &Specs, progress: &dyn Progress) -> Result<Vec<Model>> {
+    let named = miner.selection.resolve()?;
+    let mut drafts: Vec<_> = miner.objects.drafts.iter().filter(|draft| !draft.is_empty()).collect();
+    drafts.retain(|draft| named.is_empty() || named.contains(&draft.class));
+    drafts.sort_by_key(|draft| draft.class.as_str());
+    if let Some(class) = named.iter().find(|&&class| drafts.iter().all(|draft| draft.class != class)) {
+        let error = Diagnostic::error(
+            "no-objects",
+            format!("no object of exactly the class {class} is constructed in the trace"),
+        );
+        return Err(error.help("name a concrete class, and record with `--include` for its package"));
+    }
+    miner.selection.check_fields()?;
+    let mut models = Vec::new();
+    for draft in drafts {
+        if draft.is_too_large() && !named.is_empty() {
+            return Err(draft.outgrown(Diagnostic::error));
+        } else if draft.is_too_large() {
+            progress.warn(draft.outgrown(Diagnostic::warning));
+            continue;
+        } else if draft.fields.is_empty() && !named.is_empty() {
+            let warning =
+                Diagnostic::warning("no-fields", format!("{} has no field to tell states apart", draft.class));
+            progress.warn(warning.help("fields are seen only in classes that were recorded with `--include`"));
+        }
+        models.push(draft.finish(specs));
+    }
+    if models.is_empty() {
+        return Err(Diagnostic::error(
+            "no-objects",
+            "there is no model: no object of a traced class is constructed, or each model is too large",
+        ));
+    }
+    Ok(models)
+}

@@ -1,1 +1,168 @@
-//! mine
+//! Mined models as tables, JSON, pictures and specifications.
+
+mod saved;
+
+use std::collections::BTreeMap;
+
+pub use saved::specification;
+use serde_json::json;
+
+use super::graph::{Graph, Line, Node, Shape};
+use super::table::{Cell, Grid};
+use super::{Format, Style, count, printable, short_name};
+use crate::mine::{Letter, Mined, Model, State, Violation};
+
+/// An edge of a picture lists so many calls, the most frequent ones.
+const CALLS_DRAWN: usize = 8;
+
+fn call(letter: Letter) -> String {
+    let signature = short_name(&format!("#{}", letter.signature))[1..].to_owned();
+    letter.related.map_or(signature.clone(), |related| format!("{}.{signature}", short_name(related)))
+}
+
+fn model_text(model: &Model, style: Style) -> String {
+    let mut states = Grid::new(["state", "final", "fields"]);
+    for (id, state) in model.states.iter().enumerate() {
+        states.push([Cell::number(id), if state.endings > 0 { "yes" } else { "" }.into(), state.label.as_str().into()]);
+    }
+    let mut transitions = Grid::new(["from", "call", "to", "count"]);
+    for step in &model.transitions {
+        transitions.push([
+            Cell::number(step.from),
+            call(step.letter).into(),
+            Cell::number(step.to),
+            Cell::number(step.count),
+        ]);
+    }
+    let [states, transitions] = [states, transitions].map(|grid| grid.render(Format::Table, style));
+    format!(
+        "{}, from {}\n\n{states}\n{transitions}\n",
+        style.bold(&printable(model.class)),
+        count(model.objects() as usize, "object")
+    )
+}
+
+fn violation_text(violation: &Violation) -> String {
+    let Violation { specification, state, object, event, trace, .. } = violation;
+    let owner = violation.owner.map(|owner| format!(", held by a {},", short_name(owner.as_str()))).unwrap_or_default();
+    let caller = violation.caller.map(|caller| format!(" from {}", short_name(caller.as_str()))).unwrap_or_default();
+    let line = if violation.line == 0 { String::new() } else { format!(" at line {}", violation.line) };
+    let more = if violation.count == 1 { String::new() } else { format!(", and {} more like it", violation.count - 1) };
+    let (class, method) = (short_name(violation.class.as_str()), short_name(violation.method.as_str()));
+    format!(
+        "{class}@{object}{owner} breaks `{specification}` in the state `{state}` by {method}{caller}{line} (event {event} of {trace}{more})"
+    )
+}
+
+/// A line for each way in which subcomponents broke their specifications.
+pub fn violations(mined: &Mined, style: Style) -> String {
+    mined
+        .violations
+        .iter()
+        .map(|one| format!("{} {}\n", style.doubtful("violation:"), printable(&violation_text(one))))
+        .collect()
+}
+
+fn evaluation(mined: &Mined) -> Grid {
+    let mut grid = Grid::new(["class", "baseline_states", "states", "walks", "rejected_percent"]);
+    for (model, result) in mined.models.iter().zip(&mined.evaluations) {
+        let numbers = [result.baseline_states as u64, model.states.len() as u64, result.walks].map(Cell::number);
+        grid.push(
+            [model.class.into()]
+                .into_iter()
+                .chain(numbers)
+                .chain([Cell::Number(format!("{:.2}", 100.0 * result.rejected))]),
+        );
+    }
+    grid
+}
+
+/// The models, or if they were evaluated, the evaluation.
+pub fn table(mined: &Mined, style: Style) -> String {
+    let body = match mined.evaluations[..] {
+        [] => mined.models.iter().map(|model| model_text(model, style)).collect(),
+        _ => evaluation(mined).render(Format::Table, style) + "\n",
+    };
+    let (models, events) = (count(mined.models.len(), "model"), count(mined.events as usize, "event"));
+    format!("{body}{}{models} from {events}\n", violations(mined, style))
+}
+
+/// A row for each transition, or if the models were evaluated, for each class.
+pub fn csv(mined: &Mined) -> String {
+    let mut grid =
+        Grid::new(["class", "from", "from_label", "receiver", "method", "to", "to_label", "to_final", "count"]);
+    for model in &mined.models {
+        for step in &model.transitions {
+            let (from, to) = (&model.states[step.from], &model.states[step.to]);
+            let start = [model.class.into(), Cell::number(step.from), from.label.as_str().into()];
+            let call = [model.receiver(step.letter).into(), step.letter.signature.into()];
+            let end = [
+                Cell::number(step.to),
+                to.label.as_str().into(),
+                Cell::number(to.endings > 0),
+                Cell::number(step.count),
+            ];
+            grid.push(start.into_iter().chain(call).chain(end));
+        }
+    }
+    if mined.evaluations.is_empty() { grid } else { evaluation(mined) }.render(Format::Csv, Style::PLAIN)
+}
+
+pub fn json(mined: &Mined) -> String {
+    let model = |(index, model): (usize, &Model)| {
+        let states = model.states.iter().enumerate().map(|(id, state)| {
+            let fields: BTreeMap<_, _> =
+                model.fields.iter().zip(state.values.iter().map(|value| value.name())).collect();
+            json!({"id": id, "label": state.label, "initial": id == 0, "final": state.endings > 0, "fields": fields})
+        });
+        let transitions = model.transitions.iter().map(|step| {
+            json!({"from": step.from, "to": step.to, "receiver": model.receiver(step.letter), "method": step.letter.signature, "count": step.count})
+        });
+        let (states, transitions): (Vec<_>, Vec<_>) = (states.collect(), transitions.collect());
+        let mut described =
+            json!({"class": model.class, "objects": model.objects(), "states": states, "transitions": transitions});
+        if let Some(result) = mined.evaluations.get(index) {
+            described["evaluation"] =
+                json!({"baseline_states": result.baseline_states, "walks": result.walks, "rejected": result.rejected});
+        }
+        described
+    };
+    let violation = |one: &Violation| {
+        json!({
+            "specification": one.specification, "class": one.class, "state": one.state, "method": one.method, "caller": one.caller,
+            "line": one.line, "count": one.count, "trace": one.trace, "event": one.event, "object": one.object, "owner": one.owner,
+        })
+    };
+    let (models, violations): (Vec<_>, Vec<_>) =
+        (mined.models.iter().enumerate().map(model).collect(), mined.violations.iter().map(violation).collect());
+    format!("{:#}", json!({"models": models, "violations": violations, "events": mined.events}))
+}
+
+/// The models side by side. Each starts at a box with its class, and final states have a double border.
+pub fn graph(models: &[Model]) -> Graph {
+    let mut graph = Graph::new(match models {
+        [only] => only.class,
+        _ => "Mined models",
+    });
+    for model in models {
+        let node = |(id, state): (usize, &State)| match id {
+            0 => Node { filled: true, ..Node::new(Shape::Box, short_name(model.class)) },
+            _ => Node {
+                caption: id.to_string(),
+                double_border: state.endings > 0,
+                ..Node::new(Shape::Rounded, state.label.replace(", ", "\n"))
+            },
+        };
+        let nodes: Vec<_> = model.states.iter().enumerate().map(|state| graph.node(node(state))).collect();
+        let mut edges: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        model.transitions.iter().for_each(|step| edges.entry((step.from, step.to)).or_default().push(step));
+        for ((from, to), mut steps) in edges {
+            steps.sort_by_key(|step| std::cmp::Reverse(step.count));
+            let mut lines: Vec<String> =
+                steps.iter().take(CALLS_DRAWN).map(|step| format!("{} ×{}", call(step.letter), step.count)).collect();
+            lines.extend((steps.len() > CALLS_DRAWN).then(|| format!("and {} more", steps.len() - CALLS_DRAWN)));
+            graph.edge(nodes[from], nodes[to], lines.join("\n"), Line::default());
+        }
+    }
+    graph
+}

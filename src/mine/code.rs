@@ -1,0 +1,78 @@
+//! Abstract values as small numbers. Every field's default value is 0, so a new object is all zeros.
+
+use std::cmp::Ordering;
+
+use smallvec::SmallVec;
+
+use super::model::Abstract;
+use crate::trace::Value;
+
+pub type Code = u16;
+
+/// A code for each field of an object, without the zeros at the end.
+pub type Codes = SmallVec<[Code; 12]>;
+
+pub const NOT_NULL: Code = 1;
+const POSITIVE: Code = 2;
+const NEGATIVE: Code = 3;
+const NOT_A_NUMBER: Code = 4;
+const TRUE: Code = 5;
+/// From here on, codes are the states of monitors.
+pub const FIRST_MONITORED: Code = 6;
+
+#[inline]
+pub fn of(value: Value) -> Code {
+    let sign = match value {
+        Value::Void | Value::Null | Value::Bool(false) => return 0,
+        Value::Object(_) => return NOT_NULL,
+        Value::Bool(true) => return TRUE,
+        Value::Int(number) => Some(number.cmp(&0)),
+        Value::Float(number) => number.partial_cmp(&0.0),
+    };
+    match sign {
+        Some(Ordering::Equal) => 0,
+        Some(Ordering::Greater) => POSITIVE,
+        Some(Ordering::Less) => NEGATIVE,
+        None => NOT_A_NUMBER,
+    }
+}
+
+/// Whether that changed anything.
+#[inline]
+pub fn set(codes: &mut Codes, field: usize, code: Code) -> bool {
+    if codes.get(field).copied().unwrap_or(0) == code {
+        return false;
+    }
+    while codes.len() <= field {
+        codes.push(0);
+    }
+    codes[field] = code;
+    while codes.last() == Some(&0) {
+        codes.pop();
+    }
+    true
+}
+
+/// `others` are the codes that the field has elsewhere, which tell its type where a trace does not.
+pub fn meaning(
+    code: Code,
+    type_name: &str,
+    mut others: impl Iterator<Item = Code>,
+    monitored: impl Fn(Code) -> String,
+) -> Abstract {
+    match code {
+        NOT_NULL => Abstract::NotNull,
+        POSITIVE => Abstract::Positive,
+        NEGATIVE => Abstract::Negative,
+        NOT_A_NUMBER => Abstract::NotANumber,
+        TRUE => Abstract::True,
+        FIRST_MONITORED.. => Abstract::Monitored(monitored(code)),
+        0 => match (others.find(|&other| other != 0), type_name) {
+            (Some(TRUE), _) | (None, "boolean") => Abstract::False,
+            (Some(POSITIVE..TRUE), _) | (None, "byte" | "char" | "short" | "int" | "long" | "float" | "double") => {
+                Abstract::Zero
+            }
+            _ => Abstract::Null,
+        },
+    }
+}

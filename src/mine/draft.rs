@@ -1,0 +1,205 @@
+//! The union of the models of all objects of one class, while it grows. It outlives a trace, so it goes by names.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{self, Code, Codes};
+use super::model::{Abstract, Letter, Model, State, Transition};
+use super::specs::Specs;
+use crate::diagnostic::Diagnostic;
+use crate::facts::names::{member_name, short_name};
+use crate::symbol::Symbol;
+
+/// The state before the constructor.
+pub const INITIAL: u32 = 0;
+
+/// A [`Letter`], in symbols.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// The class itself, or a related type.
+    pub receiver: Symbol,
+    pub signature: Symbol,
+}
+
+pub struct Draft {
+    pub class: Symbol,
+    /// The name and the type of each field that counts.
+    pub fields: Vec<(Symbol, Symbol)>,
+    /// Numbered from 1.
+    states: FxHashMap<Codes, u32>,
+    endings: Vec<u64>,
+    transitions: FxHashMap<(u32, u32, Call), u64>,
+    pub handing_out: FxHashSet<(Symbol, Symbol)>,
+    pub subclasses: BTreeSet<&'static str>,
+    state_limit: usize,
+}
+
+impl Draft {
+    pub fn new(class: Symbol, state_limit: usize) -> Self {
+        let (fields, states, transitions, handing_out, subclasses) = Default::default();
+        Self { class, fields, states, endings: vec![0], transitions, handing_out, subclasses, state_limit }
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.endings.len() > self.state_limit
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.transitions.is_empty()
+    }
+
+    /// A model that is too large stops growing, and is thrown away at the end.
+    pub fn state(&mut self, codes: &Codes) -> u32 {
+        match self.states.get(codes) {
+            Some(&state) => state,
+            None if self.is_too_large() => INITIAL,
+            None => {
+                self.endings.push(0);
+                self.states.insert(codes.clone(), self.endings.len() as u32 - 1);
+                self.endings.len() as u32 - 1
+            }
+        }
+    }
+
+    #[inline]
+    pub fn count(&mut self, from: u32, call: Call, to: u32) {
+        *self.transitions.entry((from, to, call)).or_insert(0) += 1;
+    }
+
+    pub fn end(&mut self, state: u32) {
+        self.endings[state as usize] += 1;
+    }
+
+    fn field_names(&self) -> Vec<String> {
+        let simple = |field: &(Symbol, Symbol)| member_name(field.0.as_str());
+        let is_unique = |field| self.fields.iter().filter(|other| simple(other) == simple(field)).count() == 1;
+        self.fields
+            .iter()
+            .map(|field| if is_unique(field) { simple(field).to_owned() } else { short_name(field.0.as_str()) })
+            .collect()
+    }
+
+    /// Names the fields whose leaving out merges the most states, one after the other.
+    pub fn outgrown(&self, diagnostic: fn(&'static str, String) -> Diagnostic) -> Diagnostic {
+        let (names, mut dropped, mut causes) = (self.field_names(), Vec::new(), Vec::new());
+        let left_without = |dropped: &[usize]| {
+            let without = |codes: &Codes| {
+                let mut codes = codes.clone();
+                for &field in dropped {
+                    code::set(&mut codes, field, 0);
+                }
+                codes
+            };
+            1 + self.states.keys().map(without).collect::<FxHashSet<_>>().len()
+        };
+        let mut varying: Vec<usize> =
+            (0..names.len()).filter(|&field| self.column(field).collect::<FxHashSet<_>>().len() > 1).collect();
+        while causes.len() < 8 && left_without(&dropped) > self.state_limit.div_ceil(4).max(2) {
+            let with = |field: usize| left_without(&[&dropped[..], &[field]].concat());
+            let Some(best) = (0..varying.len()).min_by_key(|&at| with(varying[at])) else { break };
+            let field = varying.remove(best);
+            causes.push(format!(
+                "{} `{}` ({})",
+                if causes.is_empty() { "without" } else { "then" },
+                names[field],
+                with(field)
+            ));
+            dropped.push(field);
+        }
+        let flags: Vec<String> = dropped.iter().map(|&field| format!("--ignore-field {}", names[field])).collect();
+        let error = diagnostic(
+            "too-many-states",
+            format!("the model of {} outgrows the limit of {} states", self.class, self.state_limit),
+        );
+        if causes.is_empty() {
+            return error.help("raise --max-states");
+        }
+        error
+            .help(format!("these fields cause it; so many states are left {}", causes.join(", ")))
+            .help(format!("try {}, or raise --max-states", flags.join(" ")))
+    }
+
+    fn column(&self, field: usize) -> impl Iterator<Item = Code> {
+        self.states.keys().map(move |codes| codes.get(field).copied().unwrap_or(0))
+    }
+
+    fn values(&self, specs: &Specs) -> Vec<Vec<Abstract>> {
+        let mut values = vec![Vec::new(); self.endings.len()];
+        for (field, (_, type_name)) in self.fields.iter().enumerate() {
+            let codes: BTreeSet<Code> = self.column(field).collect();
+            let specs_here: BTreeSet<usize> =
+                codes.range(code::FIRST_MONITORED..).map(|&code| specs.state(code).spec).collect();
+            let monitored = |code| match specs.state(code) {
+                state if specs_here.len() > 1 => format!("{} of {}", state.name, specs.all[state.spec].property.name),
+                state => state.name.clone(),
+            };
+            for (&state, code) in self.states.values().zip(self.column(field)) {
+                values[state as usize].push(code::meaning(code, type_name.as_str(), codes.iter().copied(), monitored));
+            }
+        }
+        values
+    }
+
+    /// States are numbered by a breadth-first search in the order of names, so the order of events does not show.
+    pub fn finish(&self, specs: &Specs) -> Model {
+        let (fields, values) = (self.field_names(), self.values(specs));
+        let letter = |call: Call| Letter {
+            related: (call.receiver != self.class).then(|| call.receiver.as_str()),
+            signature: call.signature.as_str(),
+        };
+        let transition = |(&(from, to, call), &count): (&(u32, u32, Call), &u64)| Transition {
+            from: from as usize,
+            letter: letter(call),
+            to: to as usize,
+            count,
+        };
+        let mut transitions: Vec<Transition> = self.transitions.iter().map(transition).collect();
+        transitions.sort_by_key(|transition| (transition.from, transition.letter, &values[transition.to]));
+
+        let (mut numbers, mut order, mut queue) = (FxHashMap::from_iter([(0, 0)]), Vec::new(), VecDeque::from([0]));
+        while let Some(state) = queue.pop_front() {
+            order.push(state);
+            let leaving = &transitions[transitions.partition_point(|transition| transition.from < state)..];
+            for transition in leaving.iter().take_while(|transition| transition.from == state) {
+                let next = numbers.len();
+                if *numbers.entry(transition.to).or_insert(next) == next {
+                    queue.push_back(transition.to);
+                }
+            }
+        }
+        for transition in &mut transitions {
+            (transition.from, transition.to) = (numbers[&transition.from], numbers[&transition.to]);
+        }
+        transitions.sort_unstable();
+
+        let varies = |&field: &usize| order[1..].iter().any(|&state| values[state][field] != values[order[1]][field]);
+        let varying: Vec<usize> = (0..fields.len()).filter(varies).collect();
+        let state = |&state: &usize| {
+            let label = match state {
+                0 => "initial".to_owned(),
+                _ if varying.is_empty() => "alive".to_owned(),
+                _ => varying
+                    .iter()
+                    .map(|&field| phrase(&fields[field], &values[state][field]))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            };
+            State { label, values: values[state].clone(), endings: self.endings[state] }
+        };
+        let mut handing_out: Vec<_> =
+            self.handing_out.iter().map(|(method, related)| (method.as_str(), related.as_str())).collect();
+        handing_out.sort_unstable();
+        let (states, subclasses) = (order.iter().map(state).collect(), self.subclasses.iter().copied().collect());
+        Model { class: self.class.as_str(), fields, states, transitions, handing_out, subclasses }
+    }
+}
+
+fn phrase(field: &str, value: &Abstract) -> String {
+    match value {
+        Abstract::True => field.to_owned(),
+        Abstract::False => format!("not {field}"),
+        Abstract::Monitored(state) => format!("{field} [{state}]"),
+        other => format!("{field} {}", other.name()),
+    }
+}

@@ -1,0 +1,212 @@
+//! One streaming pass over a trace.
+
+use rustc_hash::FxHashMap;
+
+use super::Options;
+use super::code;
+use super::draft::Draft;
+use super::model::Violation;
+use super::monitors::{Monitors, add_violation};
+use super::objects::Objects;
+use super::selection::Selection;
+use super::specs::Specs;
+use super::stacks::{Stacks, grown};
+use crate::diagnostic::Result;
+use crate::symbol::{Symbol, sym};
+use crate::trace::{Call, Catalog, ClassId, Event, FieldId, Object, Reader, Value, What, Write};
+
+/// What outlives a trace.
+pub struct Miner<'m> {
+    options: &'m Options,
+    /// `None` for the null abstraction.
+    specs: Option<&'m Specs>,
+    pub selection: Selection<'m>,
+    pub objects: Objects,
+    drafts: FxHashMap<Symbol, u32>,
+    pub violations: Vec<Violation>,
+}
+
+/// What a field is to the objects of one class.
+#[derive(Clone, Copy)]
+struct FieldPlan {
+    /// Its place among their codes; `None` if it is left out.
+    position: Option<u16>,
+    /// A lock or a type variable, declared as `Object`, holds no subcomponent.
+    is_typed: bool,
+}
+
+/// A miner at work on one trace, whose numbers for classes and fields it goes by.
+pub struct Pass<'p, 'm> {
+    miner: &'p mut Miner<'m>,
+    monitors: Option<Monitors<'m>>,
+    stacks: Stacks,
+    /// By class, once asked: the draft that its objects add to.
+    drafts: Vec<Option<Option<u32>>>,
+    /// By class, once asked.
+    related_types: Vec<Option<Option<Symbol>>>,
+    /// By field, for each draft that has met it.
+    fields: Vec<Vec<(u32, FieldPlan)>>,
+}
+
+impl<'m> Miner<'m> {
+    pub fn new(options: &'m Options, specs: Option<&'m Specs>) -> Self {
+        let (objects, drafts, violations) = Default::default();
+        Self { options, specs, selection: Selection::new(options), objects, drafts, violations }
+    }
+
+    pub fn begin<'p>(&'p mut self, trace: &str) -> Pass<'p, 'm> {
+        let monitors = self.specs.map(|specs| Monitors::new(specs, self.options.monitoring, trace));
+        let (stacks, drafts, related_types, fields) = Default::default();
+        Pass { miner: self, monitors, stacks, drafts, related_types, fields }
+    }
+}
+
+/// Shows each event of a trace to each miner.
+pub fn read(reader: &mut Reader, miners: &mut [Miner]) -> Result<()> {
+    let mut passes: Vec<Pass> = miners.iter_mut().map(|miner| miner.begin(reader.name())).collect();
+    while let Some(event) = reader.next_event()? {
+        for pass in &mut passes {
+            pass.take(&event);
+        }
+    }
+    passes.into_iter().for_each(|pass| pass.finish(reader.catalog()));
+    Ok(())
+}
+
+impl Pass<'_, '_> {
+    #[inline]
+    fn take(&mut self, event: &Event) {
+        match event.what {
+            What::Call(call) => {
+                let is_outside = self.stacks.enter(event.thread, call);
+                if let (true, Some(receiver)) = (is_outside, call.receiver) {
+                    self.begin(event, call, receiver);
+                }
+                self.monitor(event, call, is_outside);
+            }
+            What::Return(call, _) | What::Throw(call, _) => {
+                let is_outside = self.stacks.leave(event.thread, call);
+                self.monitor(event, call, is_outside);
+                if let (true, Some(receiver)) = (is_outside, call.receiver) {
+                    self.end(event, call, receiver);
+                }
+            }
+            What::Write(write) => self.write(event, write),
+            What::Collect(object) => self.miner.objects.let_go(object),
+        }
+    }
+
+    #[inline]
+    fn monitor(&mut self, event: &Event, call: &Call, is_outside: bool) {
+        if let Some(monitors) = &mut self.monitors {
+            monitors.call(event, call, is_outside, &self.stacks, &mut self.miner.objects);
+        }
+    }
+
+    #[inline]
+    fn begin(&mut self, event: &Event, call: &Call, receiver: Object) {
+        let method = &event.catalog[call.method];
+        if call.constructs {
+            let draft = match self.drafts.get(receiver.class.0 as usize) {
+                Some(&Some(draft)) => draft,
+                _ => self.learn_class(event.catalog, receiver.class, call.traced),
+            };
+            let Some(draft) = draft else { return };
+            self.miner.objects.construct(receiver, draft);
+        } else if !method.is_public || method.is_constructor {
+            return;
+        }
+        self.miner.objects.begin(receiver, method.signature, call.index);
+    }
+
+    #[inline]
+    fn end(&mut self, event: &Event, call: &Call, receiver: Object) {
+        let objects = &mut self.miner.objects;
+        let counts = matches!(event.what, What::Return(..)) || !self.miner.options.without_throws;
+        objects.end(receiver, call.index, counts);
+        if call.constructs && !counts {
+            objects.let_go(receiver);
+        }
+        if let What::Return(_, Value::Object(result)) = event.what {
+            let find = || self.miner.selection.related_type(event.catalog, result.class);
+            let method = &event.catalog[call.method];
+            if let Some(related) = *grown(&mut self.related_types, result.class.0 as usize).get_or_insert_with(find)
+                && method.is_public
+            {
+                objects.relate(receiver, method.signature, result, related);
+            }
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, event: &Event, write: &Write) {
+        let Some((target, draft)) =
+            write.target.and_then(|target| Some((target, self.miner.objects.draft_of(target)?)))
+        else {
+            return;
+        };
+        let plan = match grown(&mut self.fields, write.field.0 as usize).iter().find(|known| known.0 == draft) {
+            Some(known) => known.1,
+            None => self.learn_field(event.catalog, target.class, draft, write.field),
+        };
+        let objects = &mut self.miner.objects;
+        let Some(holder) = plan.position.and_then(|position| objects.holder(target, position.into())) else { return };
+        match (write.value, &mut self.monitors) {
+            (Value::Object(part), Some(monitors)) if plan.is_typed && part != target => {
+                let code = monitors.hold(event, part, holder, objects);
+                objects.write(holder, code, part.id);
+            }
+            (value, _) => objects.write(holder, code::of(value), 0),
+        }
+    }
+
+    #[cold]
+    fn learn_class(&mut self, catalog: &Catalog, class: ClassId, is_traced: bool) -> Option<u32> {
+        let (name, Miner { selection, objects, drafts, options, .. }) = (catalog[class].name, &mut *self.miner);
+        let draft = selection.wants(name, is_traced).then(|| {
+            *drafts.entry(name).or_insert_with(|| {
+                objects.drafts.push(Draft::new(name, options.max_states));
+                objects.drafts.len() as u32 - 1
+            })
+        });
+        if let Some(draft) = draft {
+            for field in catalog.all_fields(class) {
+                self.learn_field(catalog, class, draft, field);
+            }
+        }
+        *grown(&mut self.drafts, class.0 as usize) = Some(draft);
+        draft
+    }
+
+    #[cold]
+    fn learn_field(&mut self, catalog: &Catalog, class: ClassId, draft: u32, id: FieldId) -> FieldPlan {
+        let (field, Draft { class: name, fields, .. }) = (&catalog[id], &mut self.miner.objects.drafts[draft as usize]);
+        let ancestry: Vec<Symbol> = catalog.ancestry(class).into_iter().map(|class| catalog[class].name).collect();
+        let position = self.miner.selection.keeps(*name, field.name, &ancestry).then(|| {
+            fields.iter().position(|known| known.0 == field.name).unwrap_or_else(|| {
+                fields.push((field.name, field.type_name));
+                fields.len() - 1
+            })
+        });
+        let plan = FieldPlan {
+            position: position.and_then(|position| position.try_into().ok()),
+            is_typed: field.type_name != sym!("java.lang.Object"),
+        };
+        grown(&mut self.fields, id.0 as usize).push((draft, plan));
+        plan
+    }
+
+    fn finish(self, catalog: &Catalog) {
+        let miner = self.miner;
+        miner.objects.end_all();
+        miner.selection.note_classes(catalog);
+        for class in &catalog.classes {
+            for &draft in class.supers.iter().filter_map(|&parent| miner.drafts.get(&catalog[parent].name)) {
+                miner.objects.drafts[draft as usize].subclasses.insert(class.name.as_str());
+            }
+        }
+        for violation in self.monitors.into_iter().flat_map(|monitors| monitors.violations) {
+            add_violation(&mut miner.violations, violation);
+        }
+    }
+}

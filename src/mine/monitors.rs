@@ -1,0 +1,269 @@
+//! A monitor for each object that has a specification, whose state its owners see in place of "not null".
+//!
+//! A subcomponent has one state, so the events of all its related objects, such as its iterators, go to one monitor.
+
+use smallvec::SmallVec;
+
+use super::Monitoring;
+use super::code::{Code, FIRST_MONITORED, NOT_NULL};
+use super::model::Violation;
+use super::objects::{Holder, Objects};
+use super::specs::{Events, Specs};
+use super::stacks::{Stacks, grown};
+use crate::temporal::Matcher;
+use crate::trace::{Call, ClassId, Event, Object, Value, What};
+
+const UNSEEN: Code = 0;
+/// Its owners see "not null" from now on.
+const STOPPED: Code = NOT_NULL;
+
+#[derive(Clone, Copy, Default)]
+struct ClassPlan {
+    is_known: bool,
+    /// [`UNSEEN`] if the class has no specification.
+    start: Code,
+    needs_constructor: bool,
+    can_be_related: bool,
+}
+
+/// From a related object to the subcomponent that it came from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Link {
+    slot: u32,
+    id: u32,
+}
+
+#[derive(Default)]
+struct Watch {
+    id: u32,
+    class: u32,
+    state: Code,
+    holders: SmallVec<[Holder; 1]>,
+    links: SmallVec<[Link; 2]>,
+}
+
+pub struct Monitors<'s> {
+    specs: &'s Specs,
+    matcher: Matcher<'s>,
+    monitoring: Monitoring,
+    classes: Vec<ClassPlan>,
+    /// By method: what its entry and its end may be.
+    methods: Vec<Option<[Events; 2]>>,
+    /// By slot.
+    watches: Vec<Watch>,
+    trace: String,
+    pub violations: Vec<Violation>,
+}
+
+impl<'s> Monitors<'s> {
+    pub fn new(specs: &'s Specs, monitoring: Monitoring, trace: &str) -> Self {
+        let matcher = Matcher::new(specs.all.iter().map(|spec| (&spec.property, &specs.roles)).collect());
+        let (classes, methods, watches, violations) = Default::default();
+        Self { specs, matcher, monitoring, classes, methods, watches, trace: trace.to_owned(), violations }
+    }
+
+    #[inline]
+    fn plan(&mut self, event: &Event, class: ClassId) -> ClassPlan {
+        match self.classes.get(class.0 as usize) {
+            Some(&plan) if plan.is_known => plan,
+            _ => self.learn(event, class),
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, event: &Event, class: ClassId) -> ClassPlan {
+        let (spec, can_be_related) =
+            (self.specs.of_class(event.catalog, class), self.specs.relates(event.catalog, class));
+        let (start, needs_constructor) = spec.map_or((UNSEEN, false), |spec| (spec.start, spec.needs_constructor));
+        let plan = ClassPlan { is_known: true, start, needs_constructor, can_be_related };
+        *grown(&mut self.classes, class.0 as usize) = plan;
+        plan
+    }
+
+    /// The watch of an object, which begins where the object is first seen.
+    #[inline]
+    fn watch(&mut self, object: Object, plan: ClassPlan, is_constructed: bool) -> &mut Watch {
+        let watch = grown(&mut self.watches, object.slot as usize);
+        if watch.id != object.id {
+            (watch.id, watch.class) = (object.id, object.class.0);
+            watch.state = if plan.needs_constructor && !is_constructed { STOPPED } else { plan.start };
+            watch.holders.clear();
+            watch.links.clear();
+        }
+        watch
+    }
+
+    /// What `holder` sees of the object that it now holds.
+    #[inline]
+    pub fn hold(&mut self, event: &Event, part: Object, holder: Holder, objects: &Objects) -> Code {
+        let plan = self.plan(event, part.class);
+        if plan.start == UNSEEN {
+            return NOT_NULL;
+        }
+        let watch = self.watch(part, plan, false);
+        if watch.state < FIRST_MONITORED {
+            return NOT_NULL;
+        }
+        // Holders that have let go are dropped before the list would grow.
+        if watch.holders.len() == watch.holders.capacity() {
+            watch.holders.retain(|holder| objects.holds(*holder, part.id));
+        }
+        if watch.holders.last() != Some(&holder) {
+            watch.holders.push(holder);
+        }
+        watch.state
+    }
+
+    /// Takes the beginning or the end of a call on an object.
+    #[inline]
+    pub fn call(&mut self, event: &Event, call: &Call, is_outside: bool, stacks: &Stacks, objects: &mut Objects) {
+        let Some(receiver) = call.receiver else { return };
+        let plan = self.plan(event, receiver.class);
+        if plan.start != UNSEEN || plan.can_be_related {
+            self.watched_call(event, call, (receiver, plan), is_outside, stacks, objects);
+        }
+    }
+
+    fn watched_call(
+        &mut self,
+        event: &Event,
+        call: &Call,
+        (receiver, plan): (Object, ClassPlan),
+        is_outside: bool,
+        stacks: &Stacks,
+        objects: &mut Objects,
+    ) {
+        let (specs, is_entry, method) = (self.specs, matches!(event.what, What::Call(_)), &event.catalog[call.method]);
+        let events = grown(&mut self.methods, call.method.0 as usize)
+            .get_or_insert_with(|| specs.events_of(method.name.as_str()));
+        let events = events[usize::from(!is_entry)];
+        let is_use = is_entry && is_outside && plan.start != UNSEEN && method.is_public && !call.constructs;
+        if events == 0 && !is_use && !call.constructs {
+            return;
+        }
+        let is_fresh_only = self.monitoring == Monitoring::Fresh;
+        let watch = self.watch(receiver, plan, call.constructs);
+        if is_use && watch.state >= FIRST_MONITORED {
+            match (&watch.holders[..], call.caller.object) {
+                ([], _) if is_fresh_only => watch.state = STOPPED,
+                ([], _) => {}
+                ([only], Some(caller)) if only.owner == caller.id => {}
+                _ => self.check_caller(receiver, call, stacks.caller(event.thread, call), objects),
+            }
+        }
+        let watch = &self.watches[receiver.slot as usize];
+        let is_moved = |watch: &Watch| {
+            watch.state >= FIRST_MONITORED && {
+                let state = specs.state(watch.state);
+                state.moving & events != 0 && (is_outside || !specs.all[state.spec].from_outside)
+            }
+        };
+        let mut moved = SmallVec::<[u32; 4]>::new();
+        if is_moved(watch) {
+            moved.push(receiver.slot);
+        }
+        for link in &watch.links {
+            let watch = &self.watches[link.slot as usize];
+            if watch.id == link.id && is_moved(watch) {
+                moved.push(link.slot);
+            }
+        }
+        for slot in moved {
+            self.step(event, receiver, slot, objects);
+        }
+    }
+
+    /// Each holder but the caller falls back to "not null". An object's own iterators act for whoever holds it.
+    fn check_caller(&mut self, part: Object, call: &Call, caller: u32, objects: &mut Objects) {
+        let link = Link { slot: part.slot, id: part.id };
+        let watch_of = |object: Object| self.watches.get(object.slot as usize).filter(|watch| watch.id == object.id);
+        if call.caller.object.and_then(watch_of).is_some_and(|watch| watch.links.contains(&link)) {
+            return;
+        }
+        let watch = &mut self.watches[part.slot as usize];
+        let mut has_lost_one = false;
+        watch.holders.retain(|holder| {
+            let is_owner = holder.owner == caller;
+            has_lost_one |= !is_owner && objects.show(*holder, part.id, NOT_NULL);
+            is_owner
+        });
+        if watch.holders.is_empty() && (has_lost_one || self.monitoring == Monitoring::Fresh) {
+            watch.state = STOPPED;
+        }
+    }
+
+    /// Moves the monitor at `slot` on by a call on `receiver`, which is its object or a related one.
+    fn step(&mut self, event: &Event, receiver: Object, slot: u32, objects: &mut Objects) {
+        let Watch { id, state: before, .. } = self.watches[slot as usize];
+        let (spec, mut state, mut related) = (self.specs.state(before).spec, before, SmallVec::<[u32; 2]>::new());
+        for (_, hit) in self.matcher.hits(event).iter().filter(|(property, _)| *property == spec) {
+            let [first, others @ ..] = hit.objects.0.map(|object| object.map(u32::from));
+            if first.map_or(receiver.id != id, |first| first == id) {
+                state = self.specs.state(state).next[hit.event];
+                related.extend(others.into_iter().flatten().filter(|&other| other != receiver.id));
+            }
+        }
+        let result = if let What::Return(_, result) = event.what { result } else { Value::Void };
+        for object in event
+            .args
+            .iter()
+            .chain([&result])
+            .filter_map(|value| value.object())
+            .filter(|object| related.contains(&object.id))
+        {
+            let plan = self.plan(event, object.class);
+            let links = &mut self.watch(object, plan, false).links;
+            // An object that many share, such as the empty iterator, follows only the latest few.
+            if links.len() == 4 {
+                links.remove(0);
+            }
+            if !links.contains(&Link { slot, id }) {
+                links.push(Link { slot, id });
+            }
+        }
+        if self.specs.state(state).is_violation {
+            self.log(event, slot, objects);
+            state = STOPPED;
+        }
+        if state != before {
+            let watch = &mut self.watches[slot as usize];
+            watch.state = state;
+            watch.holders.retain(|holder| objects.show(*holder, id, state));
+        }
+    }
+
+    #[cold]
+    fn log(&mut self, event: &Event, slot: u32, objects: &Objects) {
+        let (watch, catalog, Some(call)) = (&self.watches[slot as usize], event.catalog, event.call()) else { return };
+        let state = self.specs.state(watch.state);
+        let violation = Violation {
+            specification: self.specs.all[state.spec].property.name.clone(),
+            class: catalog[ClassId(watch.class)].name,
+            state: state.name.clone(),
+            method: catalog[call.method].name,
+            caller: call.caller.method.map(|method| catalog[method].name),
+            line: call.caller.line,
+            count: 1,
+            trace: self.trace.clone(),
+            event: event.index,
+            object: watch.id,
+            owner: watch
+                .holders
+                .iter()
+                .find(|holder| objects.holds(**holder, watch.id))
+                .map(|holder| objects.class_of(*holder)),
+        };
+        add_violation(&mut self.violations, violation);
+    }
+}
+
+pub fn add_violation(all: &mut Vec<Violation>, new: Violation) {
+    let is_alike = |known: &&mut Violation| {
+        (known.line, known.method, known.caller, known.class) == (new.line, new.method, new.caller, new.class)
+            && (&known.specification, &known.state) == (&new.specification, &new.state)
+    };
+    match all.iter_mut().find(is_alike) {
+        Some(known) => known.count += new.count,
+        None => all.push(new),
+    }
+}

@@ -1,0 +1,68 @@
+//! The receivers of each thread's open calls, which tell the calls from outside an object from its own.
+
+use crate::trace::{Call, ThreadId};
+
+#[derive(Clone, Copy)]
+struct Frame {
+    /// 0 for a static method.
+    receiver: u32,
+    is_outside: bool,
+}
+
+#[derive(Default)]
+pub struct Stacks {
+    threads: Vec<Vec<Frame>>,
+    /// By slot, the threads that are inside the object. Mostly none, and then no stack is searched.
+    visitors: Vec<u32>,
+}
+
+/// The item at `index`, for which `items` grows if it must.
+#[inline]
+pub fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    #[cold]
+    fn grow<T: Default>(items: &mut Vec<T>, index: usize) {
+        items.resize_with(index + 1, T::default);
+    }
+    if index >= items.len() {
+        grow(items, index);
+    }
+    &mut items[index]
+}
+
+impl Stacks {
+    /// Whether no other call on the receiver is under way in the thread.
+    #[inline]
+    pub fn enter(&mut self, thread: ThreadId, call: &Call) -> bool {
+        let frames = grown(&mut self.threads, thread.0 as usize);
+        let mut frame = Frame { receiver: 0, is_outside: false };
+        if let Some(receiver) = call.receiver {
+            let visitors = grown(&mut self.visitors, receiver.slot as usize);
+            let is_outside = *visitors == 0 || !frames.iter().rev().any(|frame| frame.receiver == receiver.id);
+            *visitors += u32::from(is_outside);
+            frame = Frame { receiver: receiver.id, is_outside };
+        }
+        frames.push(frame);
+        frame.is_outside
+    }
+
+    /// What [`Self::enter`] said of the call that ends.
+    #[inline]
+    pub fn leave(&mut self, thread: ThreadId, call: &Call) -> bool {
+        let is_outside = grown(&mut self.threads, thread.0 as usize).pop().is_some_and(|frame| frame.is_outside);
+        if let (true, Some(receiver)) = (is_outside, call.receiver) {
+            let visitors = grown(&mut self.visitors, receiver.slot as usize);
+            *visitors = visitors.saturating_sub(1);
+        }
+        is_outside
+    }
+
+    /// The id of the object that made the call that has just begun. Static helpers act for whoever called them.
+    pub fn caller(&self, thread: ThreadId, call: &Call) -> u32 {
+        let below = self.threads[thread.0 as usize].iter().rev().skip(1);
+        call.caller
+            .object
+            .map(|object| object.id)
+            .or_else(|| below.map(|frame| frame.receiver).find(|&id| id != 0))
+            .unwrap_or(0)
+    }
+}

@@ -1,29 +1,37 @@
 //! `rolecall discover`.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
+use super::options::Sources;
 use super::{Console, Outcome};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{self, Documented, Events, Findings, Mapping, Watcher};
 use crate::files;
+use crate::jvm::{Recording, Selection};
 use crate::progress::Progress;
 use crate::render::{Style, discover as render};
 
 /// Find the architecture of a run, and compare it with the documented one
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rolecall discover client-server run.trace --with jdbc --documented shop.arch")]
+#[command(after_help = "Example:\n  rolecall discover client-server run.rct --with jdbc --documented shop.arch\n  \
+                        rolecall discover publish-subscribe --watch -- java -cp classes shop.Main")]
 pub struct Args {
     /// A DiscoSTEP file, or a built-in mapping: client-server, jdbc, pipe-and-filter, publish-subscribe
     mapping: String,
     /// A trace or XML events; `-` reads them from stdin as they come
-    events: PathBuf,
+    #[arg(required_unless_present = "command", conflicts_with_all = ["command", "include", "exclude", "out"])]
+    events: Option<PathBuf>,
     /// Apply this mapping too
     #[arg(long, value_name = "MAPPING")]
     with: Vec<String>,
     /// The architecture to compare with, in the short form or in Acme
     #[arg(long, value_name = "FILE")]
     documented: Option<PathBuf>,
+    /// Style constraints: Datalog rules that declare violations
+    #[arg(long, value_name = "FILE_OR_DIR")]
+    rules: Vec<PathBuf>,
     /// Show the events that made each element
     #[arg(long)]
     origins: bool,
@@ -33,7 +41,21 @@ pub struct Args {
     /// How to print the architecture
     #[arg(long, value_name = "FORMAT", default_value = "table")]
     format: Output,
+    /// Trace only these packages or classes [default: all classes from outside the JDK]
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',', help_heading = LIVE)]
+    include: Vec<String>,
+    /// Do not trace these packages or classes
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',', help_heading = LIVE)]
+    exclude: Vec<String>,
+    /// Keep the trace in this file
+    #[arg(long, value_name = "FILE", help_heading = LIVE)]
+    out: Option<PathBuf>,
+    /// In place of EVENTS, `java` and its arguments: the program to run and watch
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
 }
+
+const LIVE: &str = "With a COMMAND";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Output {
@@ -46,18 +68,57 @@ enum Output {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let mapping = Mapping::load(&[&[args.mapping.clone()], &args.with[..]].concat())?;
+    let mapping = Mapping::load(&[std::slice::from_ref(&args.mapping), &args.with].concat())?;
     let documented = args.documented.as_deref().map(|path| Documented::parse(files::read_source(path)?)).transpose()?;
-    let events = match args.events.to_str() {
-        Some("-") => Events::new("stdin".into(), io::stdin())?,
-        _ => Events::open(&args.events)?,
-    };
+    let sources = Sources { rules: args.rules.clone(), ..Sources::default() };
+    let workspace =
+        (console.in_session() || !args.rules.is_empty()).then(|| sources.load_if_any(console)).transpose()?;
+
     let show = |name: &str, attributes: &[(&str, String)]| console.note(&render::operation(name, attributes));
-    console.stage("discovering", 0);
-    let mut findings = discover::discover(&mapping, events, args.watch.then_some(&show as Watcher), console)?;
+    let discover = |events| discover::discover(&mapping, events, args.watch.then_some(&show as Watcher), console);
+    let mut findings = match &args.events {
+        None => live(&args, &mapping, console, discover)?,
+        Some(path) if path.as_os_str() == "-" => discover(Events::new("stdin".into(), io::stdin())?)?,
+        Some(path) => {
+            console.stage("discovering", 0);
+            discover(Events::open(path)?)?
+        }
+    };
     findings.discrepancies = documented.map(|documented| discover::compare(&findings.architecture, &documented));
+    if let Some(mut workspace) = workspace {
+        workspace.set_architecture(&findings)?;
+        findings.violations = (!args.rules.is_empty()).then(|| workspace.style_violations()).transpose()?;
+    }
     print(&args, &findings, console)?;
     Ok(if findings.hold() { Outcome::Holds } else { Outcome::DoesNotHold })
+}
+
+/// Runs the command under the recorder, and reads its events as they happen.
+fn live(
+    args: &Args,
+    mapping: &Mapping,
+    console: &Console,
+    discover: impl Fn(Events) -> Result<Findings>,
+) -> Result<Findings> {
+    let scratch = tempfile::tempdir().map_err(|error| Diagnostic::io("write to", &std::env::temp_dir(), error))?;
+    let out = args.out.clone().unwrap_or_else(|| scratch.path().join("live.rct"));
+    let (include, exclude, strings) = (args.include.clone(), args.exclude.clone(), mapping.strings.clone());
+    let selection = Selection { class_path: include.is_empty(), include, exclude, strings };
+    let recording = Recording {
+        selection,
+        jdk: console.global.jdk.clone(),
+        no_cache: console.global.no_cache,
+        divert_output: true,
+    };
+    let running = recording.start(&out, &args.command, console)?;
+    console.end_progress();
+    super::trace::outlive_interrupts();
+    let findings = running.reader().and_then(|reader| discover(Events::Trace(Box::new(reader))));
+    let status = running.wait(console)?;
+    if !status.success() {
+        console.warn(Diagnostic::warning("program-failed", format!("the program ended with {status}")));
+    }
+    findings
 }
 
 fn print(args: &Args, findings: &Findings, console: &Console) -> Result<()> {

@@ -41,6 +41,8 @@ pub struct Element {
     /// Sorted by name.
     pub properties: Vec<(Rc<str>, Rc<str>)>,
     pub origins: Rc<[Origin]>,
+    /// The event at which it appeared.
+    pub created: u64,
     /// A component's ports or a connector's roles, sorted by name.
     pub parts: Vec<Element>,
 }
@@ -48,6 +50,10 @@ pub struct Element {
 impl Element {
     pub fn property(&self, name: &str) -> Option<&str> {
         self.properties.iter().find(|(key, _)| **key == *name).map(|(_, value)| &**value)
+    }
+
+    pub fn creation(&self) -> Option<&Origin> {
+        self.origins.iter().find(|origin| origin.event == self.created)
     }
 
     /// Whether the name is only an object's id, which means nothing in another run.

@@ -111,8 +111,8 @@ pub fn verdict(findings: &Findings, style: Style) -> String {
             printable(&discrepancy.message)
         ));
         for element in discrepancy.subjects.iter().take(LISTED).map(|subject| subject.element(architecture)) {
-            let last = element.origins.last().map(|last| format!(" ({})", origin(last))).unwrap_or_default();
-            lines.push(format!("  {}", printable(&format!("{}{last}", element.name))));
+            let made = element.creation().map(|made| format!(" ({})", origin(made))).unwrap_or_default();
+            lines.push(format!("  {}", printable(&format!("{}{made}", element.name))));
         }
         if discrepancy.subjects.len() > LISTED {
             lines.push(format!("  and {} more", discrepancy.subjects.len() - LISTED));

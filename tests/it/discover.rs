@@ -1,3 +1,173 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, Scratch, Tool, command, project, rolecall};
+
+const EVENTS: &str = "examples/chat/events.xml";
+
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![]
+    trials![
+        the_papers_events_give_a_server_and_two_clients,
+        events_are_taken_as_they_come,
+        acme_output_documents_another_run,
+        the_first_documented_formats_still_open,
+        style_constraints_and_the_prompt_see_the_facts,
+        names_stay_text_in_every_format,
+        a_live_chat_gives_a_client_and_a_connector_for_each_connection needs Jdk,
+        the_built_in_mappings_read_one_recorded_run needs Jdk,
+    ]
+}
+
+fn parsed(run: Run, status: i32) -> Value {
+    serde_json::from_str(&run.exits(status).stdout).unwrap()
+}
+
+fn of_type<'a>(architecture: &'a Value, list: &str, type_name: &str) -> Vec<&'a Value> {
+    architecture[list].as_array().unwrap().iter().filter(|element| element["type"] == type_name).collect()
+}
+
+fn assert_chat(architecture: &Value, clients: usize) {
+    let [server] = of_type(architecture, "components", "ServerT")[..] else { panic!("{architecture:#}") };
+    let (found, connectors) =
+        (of_type(architecture, "components", "ClientT"), of_type(architecture, "connectors", "CSConnectorT"));
+    assert_eq!((found.len(), connectors.len()), (clients, clients), "{architecture:#}");
+    for client in found {
+        assert_eq!(client["properties"], json!({"Read": "true", "Write": "true"}));
+        assert!(connectors.iter().any(|connector| connector["ends"] == json!([server["name"], client["name"]])));
+    }
+}
+
+fn the_papers_events_give_a_server_and_two_clients() {
+    assert_chat(&parsed(rolecall(["discover", "client-server", EVENTS, "--format", "json"]), 0), 2);
+    rolecall(["discover", "client-sever", EVENTS]).exits(2).complains("did you mean `client-server`");
+}
+
+fn events_are_taken_as_they_come() {
+    let mut discover = command();
+    discover
+        .args(["discover", "client-server", "-", "--watch"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped());
+    let mut child = discover.spawn().unwrap();
+    writeln!(child.stdin.as_mut().unwrap(), r#"<init constructor_name="ServerSocket" instance_id="7"/>"#).unwrap();
+    let mut line = String::new();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    assert_eq!(line.trim_end(), r#"<create_component name="7" type="ServerT"/>"#);
+    assert!(child.wait().unwrap().success());
+}
+
+fn acme_output_documents_another_run() {
+    let events = std::fs::read_to_string(project(EVENTS)).unwrap();
+    let acme = rolecall(["discover", "client-server", EVENTS, "--format", "acme"]).exits(0).stdout;
+    let idle = format!("{events}<init constructor_name='ServerSocket' instance_id='99'/>");
+    let scratch =
+        Scratch::with(&[("chat.acme", &acme), ("other.xml", &events.replace("=\"1", "=\"7")), ("idle.xml", &idle)]);
+    scratch
+        .rolecall(["discover", "client-server", "other.xml", "--documented", "chat.acme"])
+        .exits(0)
+        .prints("no discrepancy");
+    let found = parsed(
+        scratch.rolecall(["discover", "client-server", "idle.xml", "--documented", "chat.acme", "--format", "json"]),
+        1,
+    );
+    assert_eq!(
+        (&found["discrepancies"][0]["kind"], &found["discrepancies"][0]["elements"]),
+        (&json!("isolated"), &json!(["99"]))
+    );
+}
+
+fn the_first_documented_formats_still_open() {
+    for documented in ["chat.acme", "chat.arch"] {
+        rolecall([
+            "discover",
+            "client-server",
+            EVENTS,
+            "--documented",
+            &format!("tests/cases/formats/v1/{documented}"),
+        ])
+        .exits(0);
+    }
+}
+
+fn style_constraints_and_the_prompt_see_the_facts() {
+    rolecall(["discover", "client-server", EVENTS, "--rules", "examples/chat/style.dl"])
+        .exits(1)
+        .prints("crowded: the server 10 has 2 clients");
+    let session = format!(
+        ":discover client-server {EVENTS}\n?- ElementOrigin(\"connector\", \"12-10\", _, event, _, line), event > 1, sum = 4000 + line.\n"
+    );
+    Run::of(command().arg("repl"), &session).exits(0).prints("4004");
+}
+
+fn names_stay_text_in_every_format() {
+    let name = "=&lt;/text&gt;&quot;;}\\";
+    let events = format!(
+        "<init constructor_name='ServerSocket' instance_id='{name}'/><call method_name='ServerSocket.accept' callee_id='{name}' return_id='b'/>"
+    );
+    let scratch = Scratch::with(&[("events.xml", &events)]);
+    let print =
+        |format| scratch.rolecall(["discover", "client-server", "events.xml", "--format", format]).exits(0).stdout;
+    let svg = print("svg");
+    assert!(roxmltree::Document::parse(&svg).unwrap().descendants().any(|node| node.text() == Some("=</text>\";}\\")));
+    assert!(print("csv").contains("component,\"'=</text>\"\";}\\\",ServerT"));
+    scratch.write("own.acme", print("acme"));
+    scratch.rolecall(["discover", "client-server", "events.xml", "--documented", "own.acme"]).exits(0);
+}
+
+fn compiled(source: &str) -> Scratch {
+    let (scratch, mut javac) = (Scratch::with(&[]), Command::new(Tool::Jdk.path().join("bin").join("javac")));
+    Run::of(javac.arg("-d").arg(scratch.path("classes")).arg(project(source)), "").exits(0);
+    scratch
+}
+
+fn a_live_chat_gives_a_client_and_a_connector_for_each_connection() {
+    let scratch = compiled("examples/chat/Chat.java");
+    let live = parsed(
+        scratch.rolecall([
+            "discover",
+            "client-server",
+            "--format",
+            "json",
+            "--out",
+            "chat.rct",
+            "--",
+            "java",
+            "-cp",
+            "classes",
+            "Chat",
+        ]),
+        0,
+    );
+    assert_chat(&live, 3);
+    assert_eq!(parsed(scratch.rolecall(["discover", "client-server", "chat.rct", "--format", "json"]), 0), live);
+}
+
+fn the_built_in_mappings_read_one_recorded_run() {
+    let scratch = compiled("tests/cases/discover/Styles.java");
+    let jdbc = parsed(
+        scratch.rolecall([
+            "discover", "jdbc", "--format", "json", "--out", "run.rct", "--", "java", "-cp", "classes", "Styles",
+        ]),
+        0,
+    );
+    let discover = |mapping| parsed(scratch.rolecall(["discover", mapping, "run.rct", "--format", "json"]), 0);
+    let connectors = |architecture: &Value| {
+        let class = |end: &Value| end.as_str().unwrap().split('@').next().unwrap().replace("Styles$", "");
+        let outline = |connector: &Value| {
+            let ends: Vec<_> = connector["ends"].as_array().unwrap().iter().map(class).collect();
+            format!("{}({})", connector["type"].as_str().unwrap(), ends.join(" "))
+        };
+        architecture["connectors"].as_array().unwrap().iter().map(outline).collect::<Vec<_>>()
+    };
+    assert_eq!(connectors(&jdbc), ["DatabaseReadT(Accounts database)", "DatabaseWriteT(Page database)"]);
+    assert_eq!(connectors(&discover("pipe-and-filter")), ["PipeT(Source Upper)", "PipeT(Upper Sink)"]);
+    assert_eq!(connectors(&discover("publish-subscribe")), ["EventBusT(Sensor Display)", "EventBusT()"]);
+    let channels = discover("client-server");
+    let activity: Vec<_> =
+        of_type(&channels, "components", "ClientT").iter().map(|client| &client["properties"]).collect();
+    assert_eq!(activity, [&json!({"Read": "true"}), &json!({"Write": "true"})]);
+    assert_eq!(of_type(&channels, "components", "ServerT").len(), 1);
 }

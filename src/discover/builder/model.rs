@@ -18,6 +18,7 @@ pub struct Node {
     pub type_name: Value,
     pub properties: Vec<(Value, Value)>,
     origins: Option<Rc<[Origin]>>,
+    created: u64,
     owner: u32,
     /// Its place among its owner's parts.
     position: u32,
@@ -28,6 +29,9 @@ pub struct Node {
 
 impl Node {
     pub fn add_origins(&mut self, origins: Rc<[Origin]>) {
+        if self.origins.is_none() {
+            self.created = origins.last().map_or(0, |origin| origin.event);
+        }
         self.origins = Some(match &self.origins {
             Some(earlier) if !Rc::ptr_eq(earlier, &origins) => {
                 Origin::digest(&mut earlier.iter().chain(&*origins).copied().collect())
@@ -181,7 +185,14 @@ impl Model {
                 node.properties.iter().map(|(name, value)| (text(name), text(value))).collect();
             properties.sort_unstable();
             let origins = node.origins.take().unwrap_or_else(|| empty.origins.clone());
-            elements.push(Element { name, type_name: text(&node.type_name), properties, origins, parts });
+            elements.push(Element {
+                name,
+                type_name: text(&node.type_name),
+                properties,
+                origins,
+                created: node.created,
+                parts,
+            });
         }
         elements
     }

@@ -188,7 +188,7 @@ impl<'a> Schema<'a> {
             match self.definition("complexType", base) {
                 Some(definition) => self.gather(definition, event, depth + 1)?,
                 None if local(base) == "anyType" => event.is_open = true,
-                None => drop(self.scalar_named(node, base, depth)?),
+                None => self.scalar_named(node, base, depth).map(drop)?,
             }
         }
         if let Some(group) = node.attribute("ref") {

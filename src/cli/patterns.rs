@@ -1,7 +1,10 @@
 //! `rolecall patterns`.
 
+use std::path::PathBuf;
+
 use super::options::Sources;
 use super::{Console, Outcome};
+use crate::behavior;
 use crate::diagnostic::Result;
 use crate::patterns::{Instance, Selection};
 use crate::render::{self, Format, count};
@@ -28,6 +31,15 @@ pub struct Search {
     /// Show weak candidates too
     #[arg(long)]
     all: bool,
+    /// Also say of each instance whether this recorded run confirms it
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Skip the static check of behaviour
+    #[arg(long, conflicts_with = "depth")]
+    structure_only: bool,
+    /// How many calls deep the static check of behaviour looks
+    #[arg(long, value_name = "N", default_value_t = behavior::DEFAULT_DEPTH as u8, value_parser = clap::value_parser!(u8).range(1..=32))]
+    depth: u8,
 }
 
 impl Search {
@@ -40,7 +52,18 @@ impl Search {
     ) -> Result<(Vec<Instance>, usize)> {
         let mut instances = workspace.instances(&Selection { patterns: self.patterns.clone(), all: true }, console)?;
         instances.retain(wanted);
-        let hidden = instances.extract_if(.., |instance| instance.is_weak() && !self.all).count();
+        let hide = |instances: &mut Vec<Instance>| {
+            instances.extract_if(.., |instance| instance.is_weak() && !self.all).count()
+        };
+        let mut hidden = hide(&mut instances);
+        if !self.structure_only {
+            workspace.check_models(&mut instances, self.depth.into(), console)?;
+            hidden += hide(&mut instances);
+        }
+        // What a run refutes stays in sight, with its verdict.
+        if let Some(trace) = &self.trace {
+            workspace.validate_trace(&mut instances, trace, console)?;
+        }
         Ok((instances, hidden))
     }
 }

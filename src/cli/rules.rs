@@ -2,7 +2,7 @@
 
 mod test;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::options::Sources;
@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::render::table::Grid;
 use crate::render::{self, Format};
 use crate::workspace::Workspace;
-use crate::{files, patterns};
+use crate::{behavior, files, patterns};
 
 /// Work with built-in and custom rules
 #[derive(clap::Args)]
@@ -37,10 +37,13 @@ enum Action {
     Show {
         /// A pattern such as observer, or a module such as java.fields
         name: String,
+        /// Print the pattern's behaviour, and not its rules
+        #[arg(long)]
+        behavior: bool,
         #[command(flatten)]
         own: OwnRules,
     },
-    /// Copy a built-in file, to change it and pass it to --rules
+    /// Copy a built-in file, with its behaviour, to change it and pass it to --rules
     #[command(after_help = "Example:\n  rolecall rules copy observer my-rules/")]
     Copy {
         /// A pattern such as observer, or a module such as java.fields
@@ -78,11 +81,16 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
                 false => render::patterns::catalog(&workspace.patterns()?, format, style),
             });
         }
-        Action::Show { name, own } => show(&*source_of(&name, &*own.into_sources().load_if_any(console)?)?, console),
+        Action::Show { name, behavior, own } => {
+            let sources = files_of(&name, &*own.into_sources().load_if_any(console)?)?;
+            let lacks = || Diagnostic::error("no-behavior", format!("`{name}` has no behaviour"));
+            show(sources.get(usize::from(behavior)).ok_or_else(lacks)?, console);
+        }
         Action::Copy { name, to, force } => {
-            let source = source_of(&name, &*OwnRules::default().into_sources().load_if_any(console)?)?;
-            let path = copy(&source, to, force)?;
-            console.note(&format!("wrote {0}; use it with --rules {0}", path.display()));
+            let sources = files_of(&name, &*OwnRules::default().into_sources().load_if_any(console)?)?;
+            let paths = copy(&sources, to, force)?;
+            paths.iter().for_each(|path| console.note(&format!("wrote {}", path.display())));
+            console.note(&format!("use it with --rules {}", paths[0].display()));
         }
         Action::Test(args) => return test::run(args, console),
     }
@@ -102,12 +110,15 @@ fn other_modules(workspace: &Workspace) -> Result<Grid> {
     Ok(grid)
 }
 
-fn source_of(name: &str, workspace: &Workspace) -> Result<Arc<Source>> {
+/// The rule file, then the behaviour if it is a pattern that has one.
+fn files_of(name: &str, workspace: &Workspace) -> Result<Vec<Arc<Source>>> {
     let catalog = workspace.patterns()?;
     let modules = || workspace.engine.modules().map(|(name, _)| name);
     match patterns::lookup(&catalog, name) {
-        Ok(pattern) => Ok(pattern.source.clone()),
-        Err(_) if modules().any(|module| module == name) => Ok(workspace.engine.module(name)?.source.clone()),
+        Ok(pattern) => {
+            Ok([pattern.source.clone()].into_iter().chain(behavior::source_of(pattern, &catalog)?).collect())
+        }
+        Err(_) if modules().any(|module| module == name) => Ok(vec![workspace.engine.module(name)?.source.clone()]),
         Err(unknown) => Err(unknown.suggest(name, modules().filter(|module| module.contains('.')))),
     }
 }
@@ -121,12 +132,15 @@ fn show(source: &Source, console: &Console) {
     console.print(&grid.render(console.format(), console.style()));
 }
 
-fn copy(source: &Source, to: PathBuf, force: bool) -> Result<PathBuf> {
+fn copy(sources: &[Arc<Source>], to: PathBuf, force: bool) -> Result<Vec<PathBuf>> {
     let is_file = to.extension().is_some_and(|extension| extension == "dl") && !to.is_dir();
-    let path = if is_file { to } else { to.join(source.name.rsplit(['/', '\\']).next().unwrap_or_default()) };
-    if path.exists() && !force {
-        let error = Diagnostic::error("exists", format!("{} is there already", path.display()));
+    let rules = if is_file { to } else { to.join(Path::new(&sources[0].name).file_name().unwrap_or_default()) };
+    let path = |source: &Arc<Source>| rules.with_extension(Path::new(&source.name).extension().unwrap_or_default());
+    let paths: Vec<_> = sources.iter().map(path).collect();
+    if let Some(taken) = paths.iter().find(|path| path.exists() && !force) {
+        let error = Diagnostic::error("exists", format!("{} is there already", taken.display()));
         return Err(error.help("name another place, or replace it with --force"));
     }
-    files::write_text(&path, &source.text).map(|()| path)
+    paths.iter().zip(sources).try_for_each(|(path, source)| files::write_text(path, &source.text))?;
+    Ok(paths)
 }

@@ -1,6 +1,7 @@
 //! Design patterns: what a rule file declares about one, the instances that its rules find, and
 //! the fixtures that say what it should find.
 
+mod coverage;
 mod definition;
 mod expectation;
 mod find;
@@ -8,6 +9,7 @@ mod fixture;
 mod header;
 mod instance;
 
+pub use coverage::Coverage;
 pub use definition::{Pattern, catalog, lookup};
 pub use find::{Places, instances};
 pub use fixture::Fixture;

@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::rows;
 use crate::patterns::{self, Fixture, Instance, Pattern, Places, Selection};
 use crate::progress::{Progress, Quiet};
+use crate::relation::Value;
 use crate::{files, java};
 
 impl Workspace {
@@ -32,9 +33,19 @@ impl Workspace {
         Ok(instances)
     }
 
+    /// The instance that a row of `relation` belongs to, if that is a pattern's relation.
+    pub fn instance_of(&mut self, relation: &str, row: &[Value], progress: &dyn Progress) -> Result<Option<Instance>> {
+        let catalog = self.patterns()?;
+        let Some(pattern) = catalog.iter().find(|pattern| pattern.relation.text == relation) else { return Ok(None) };
+        let anchors = || pattern.columns().zip(row).filter(|(role, _)| role.is_anchor).map(|(_, &player)| player);
+        let mut instances =
+            self.instances(&Selection { patterns: vec![pattern.id.clone()], all: true }, progress)?.into_iter();
+        Ok(instances.find(|instance| instance.anchors().map(|player| player.element.id()).eq(anchors())))
+    }
+
     /// Puts `fixture` in the place of the loaded program, and returns its failures.
     pub fn test_fixture(&mut self, fixture: &Fixture) -> Result<Vec<Diagnostic>> {
-        self.load_texts(&[&fixture.java])?;
+        self.load_text(&fixture.java)?;
         let problem =
             |row: rows::FileProblem| fixture.failure_at(row.line as u32, format!("this is not Java: {}", row.message));
         let problems: Vec<_> = self.facts().rows().map(problem).collect();
@@ -45,13 +56,11 @@ impl Workspace {
         Ok(fixture.compare(&self.instances(&selection, &Quiet::default())?))
     }
 
-    fn load_texts(&mut self, texts: &[&str]) -> Result<()> {
+    fn load_text(&mut self, java: &str) -> Result<()> {
         let folder = tempfile::tempdir().map_err(|error| Diagnostic::io("write to", &std::env::temp_dir(), error))?;
-        for (index, text) in texts.iter().enumerate() {
-            files::write_text(&folder.path().join(format!("Fixture{index}.java")), text)?;
-        }
-        let inputs =
-            java::Inputs { paths: vec![folder.path().to_owned()], use_cache: false, ..self.setup.java.clone() };
+        let path = folder.path().join("Fixture.java");
+        files::write_text(&path, java)?;
+        let inputs = java::Inputs { paths: vec![path], use_cache: false, ..self.setup.java.clone() };
         self.load_program(inputs, &Quiet::default())
     }
 }

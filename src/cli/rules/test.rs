@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::cli::options::Sources;
 use crate::cli::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::patterns::{self, Fixture, Pattern};
+use crate::patterns::{self, Coverage, Fixture, Pattern};
 use crate::progress::Progress;
 use crate::render::table::Grid;
 use crate::render::{Format, count};
@@ -24,6 +24,9 @@ pub struct Args {
     /// Libraries that the fixtures use; a list as for `java -cp`
     #[arg(long, value_name = "PATHS")]
     classpath: Vec<PathBuf>,
+    /// Fail too if a clause holds in no fixture
+    #[arg(long)]
+    coverage: bool,
 }
 
 #[derive(Default)]
@@ -39,24 +42,31 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let sources = Sources { rules: subjects.rules.clone(), classpath: args.classpath, ..Sources::default() };
     // Fixtures take the place of the program, so this is never the workspace of the prompt.
     let mut workspace = Workspace::load(&sources.setup(console), console)?;
-    let fixtures = subjects.fixtures(&workspace.patterns()?, console)?;
+    let catalog = workspace.patterns()?;
+    let fixtures = subjects.fixtures(&catalog, console)?;
+    let mut coverage = args.coverage.then(|| Coverage::new(&workspace.engine, &catalog, &fixtures)).transpose()?;
 
     console.stage("testing", fixtures.len());
     let mut grid = Grid::new(["result", "fixture", "patterns"]);
     let mut failed = 0;
     for fixture in &fixtures {
         let failures = workspace.test_fixture(fixture)?;
+        if let Some(coverage) = &mut coverage {
+            coverage.record(&mut workspace.engine, fixture)?;
+        }
         failures.iter().for_each(|failure| console.report(failure));
         failed += usize::from(!failures.is_empty());
         let result = if failures.is_empty() { "ok" } else { "failed" };
         grid.push([result.into(), fixture.name.as_str().into(), fixture.patterns.join(" ").into()]);
         console.step();
     }
+    let idle = coverage.map_or_else(Vec::new, Coverage::into_failures);
+    idle.iter().for_each(|failure| console.report(failure));
     console.print(&grid.render(console.format(), console.style()));
     if console.format() == Format::Table {
         console.note(&format!("{} of {} passed", fixtures.len() - failed, count(fixtures.len(), "fixture")));
     }
-    Ok(if failed == 0 { Outcome::Holds } else { Outcome::DoesNotHold })
+    Ok(if failed == 0 && idle.is_empty() { Outcome::Holds } else { Outcome::DoesNotHold })
 }
 
 impl Subjects {

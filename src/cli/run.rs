@@ -1,11 +1,50 @@
 //! `rolecall run`.
 
+use std::path::PathBuf;
+
 use super::{Console, Outcome};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::datalog::souffle::Program;
+use crate::diagnostic::Result;
+use crate::progress::Progress;
+use crate::{files, render};
 
+/// Run a plain Datalog program, with Soufflé's files and flags
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  rolecall run paths.dl -F facts -D out")]
+pub struct Args {
+    #[arg(value_name = "PROGRAM.dl")]
+    program: PathBuf,
+    /// Where `.input` relations are read from [default: .]
+    #[arg(short = 'F', long, value_name = "DIR")]
+    fact_dir: Option<PathBuf>,
+    /// Where `.output` relations are written; - is stdout [default: .]
+    #[arg(short = 'D', long, value_name = "DIR", allow_hyphen_values = true)]
+    output_dir: Option<PathBuf>,
+    /// Show no warnings
+    #[arg(short = 'w', long)]
+    no_warn: bool,
+    /// Show the time, rows and plan of each rule on stderr
+    #[arg(long)]
+    profile: bool,
+}
 
-pub fn run(_: Args, _: &Console) -> Result<Outcome> {
-    Err(Diagnostic::error("unbuilt", "`run` is not built yet"))
+pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    let mut program =
+        Program::new(files::read_source(&args.program)?, args.fact_dir.as_deref(), args.output_dir.as_deref())?;
+    program.engine.set_limits(console.global.limits());
+    if args.profile {
+        program.engine.start_profile();
+    }
+    console.stage("evaluating", 0);
+    let outcome = program.evaluate();
+    console.end_progress();
+    if !args.no_warn {
+        program.engine.take_warnings().into_iter().for_each(|warning| console.warn(warning));
+    }
+    if let Some(profile) = program.engine.take_profile() {
+        console.note(&render::profile::profile(&profile, console.format()));
+    }
+    outcome?;
+    program.write(|write| console.write(write))?;
+    Ok(Outcome::Holds)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::ast::{Aggregator, Comparison};
 use super::functions::Function;
 use super::types::Type;
+use super::vocabulary::Place;
 use crate::diagnostic::{Source, Span};
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
@@ -155,6 +156,17 @@ pub fn each_atom<'a>(body: &'a [Condition], visit: &mut dyn FnMut(&'a Atom, Span
     }
 }
 
+/// The conditions of `body`, then those inside its aggregates.
+pub fn flatten(body: &[Condition]) -> Vec<&Condition> {
+    let mut all: Vec<&Condition> = body.iter().collect();
+    for condition in body {
+        if let Test::Aggregate(aggregate) = &condition.test {
+            all.extend(flatten(&aggregate.body));
+        }
+    }
+    all
+}
+
 /// Marks what `body` binds, given what `bound` marks already.
 pub fn bind_all(body: &[Condition], registers: &[Register], bound: &mut [bool]) {
     let mut waiting: Vec<&Test> = body.iter().map(|condition| &condition.test).collect();
@@ -209,6 +221,15 @@ impl Rule {
     pub fn mentions(&self, variable: Variable) -> usize {
         let body = self.body.iter().flat_map(|condition| condition.test.variables(&self.registers));
         body.chain(self.head.arguments.iter().copied()).filter(|&other| other == variable).count()
+    }
+
+    pub fn place(&self) -> Place {
+        Place { file: self.source.name.clone(), line: self.source.line_of(self.span.start as usize) as u32 }
+    }
+
+    /// The text of a span, on one line.
+    pub fn excerpt(&self, span: Span) -> String {
+        self.text(span).lines().map(str::trim).collect::<Vec<_>>().join(" ")
     }
 
     pub fn text(&self, span: Span) -> &str {

@@ -1,1 +1,264 @@
-//! explain
+//! Proofs and near misses, as trees and as JSON.
+
+use serde_json::{Value as Json, json};
+
+use super::{Format, Style, count, printable};
+use crate::datalog::Goal;
+use crate::datalog::Place;
+use crate::datalog::explain::{Attempt, Claim, Failure, Proofs, Reason, Refutation, Step, Verdict};
+use crate::relation::{Kind, Value};
+
+/// Deeper lines are indented no further.
+const INDENT_LIMIT: usize = 40;
+
+/// Any format but JSON gives the tree.
+pub fn proofs(goal: &Goal, proofs: &Proofs, format: Format, style: Style) -> String {
+    if format == Format::Json {
+        let answer = |(row, steps): &(Vec<Value>, Vec<usize>)| {
+            let values =
+                goal.columns.iter().zip(row).map(|(column, &value)| (column.name.clone(), cell(column.kind, value)));
+            json!({"values": Json::Object(values.collect()), "steps": steps})
+        };
+        let (answers, roots): (Vec<Json>, _) =
+            (proofs.answers.iter().map(answer).collect(), proofs.answers.iter().flat_map(|answer| answer.1.clone()));
+        let steps = steps_json(&proofs.steps, roots.collect());
+        return format!(
+            "{:#}",
+            json!({"holds": proofs.total > 0, "total": proofs.total, "answers": answers, "steps": steps})
+        );
+    }
+    let mut tree = Tree::new(&proofs.steps, style);
+    for (number, (_, steps)) in proofs.answers.iter().enumerate() {
+        tree.text += if number > 0 { "\n" } else { "" };
+        steps.iter().for_each(|&step| tree.draw(Branch::Step(step)));
+        tree.text += if steps.is_empty() { "it holds as it stands\n" } else { "" };
+    }
+    if proofs.total > proofs.answers.len() {
+        tree.text += &format!("\n{} not shown\n", count(proofs.total - proofs.answers.len(), "further answer"));
+    }
+    tree.text
+}
+
+/// Any format but JSON gives the tree.
+pub fn refutation(refutation: &Refutation, format: Format, style: Style) -> String {
+    if format == Format::Json {
+        let mut roots = Vec::new();
+        let attempts = attempts_json(&refutation.attempts, &mut roots);
+        return format!(
+            "{:#}",
+            json!({"holds": false, "attempts": attempts, "steps": steps_json(&refutation.steps, roots)})
+        );
+    }
+    let mut tree = Tree::new(&refutation.steps, style);
+    for attempt in &refutation.attempts {
+        match &attempt.findings[..] {
+            [(claim, verdict)] => tree.draw(Branch::Finding(claim, verdict, true)),
+            _ => tree.draw(Branch::Attempt(attempt, true)),
+        }
+    }
+    if let Some(miss) = refutation.attempts.first().and_then(|attempt| tree.nearest_miss(attempt)) {
+        tree.text += &format!("\n{} {miss}\n", style.bold("nearest miss:"));
+    }
+    tree.text
+}
+
+#[derive(Clone, Copy)]
+enum Branch<'a> {
+    Step(usize),
+    /// With whether its conditions are shown.
+    Attempt(&'a Attempt, bool),
+    /// With whether the conditions of every clause below are shown, and not only those of the nearest.
+    Finding(&'a Claim, &'a Verdict, bool),
+    Near(&'a Claim),
+}
+
+struct Tree<'a> {
+    steps: &'a [Step],
+    is_shown: Vec<bool>,
+    style: Style,
+    text: String,
+}
+
+fn located(place: &Place) -> String {
+    let file = printable(&place.file);
+    if place.line == 0 { file.into_owned() } else { format!("{file}:{}", place.line) }
+}
+
+fn clause_name(reason: &Reason) -> String {
+    let file = reason.place.file.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+    let place = located(&Place { file, line: reason.place.line });
+    reason.variant.as_ref().map_or(place.clone(), |variant| format!("{}, {place}", printable(variant)))
+}
+
+impl<'a> Tree<'a> {
+    fn new(steps: &'a [Step], style: Style) -> Self {
+        Self { steps, is_shown: vec![false; steps.len()], style, text: String::new() }
+    }
+
+    fn claim(&self, claim: &Claim, reason: Option<&Reason>, shows_place: bool) -> String {
+        let (words, name) = match &claim.sentence {
+            Some(sentence) => {
+                (format!("{}{sentence}", if claim.is_negated { "not: " } else { "" }), claim.relation.clone())
+            }
+            None => (claim.text.clone(), None),
+        };
+        let tags: Vec<String> = name.into_iter().chain(reason.map(clause_name)).collect();
+        let tags = (!tags.is_empty()).then(|| self.style.dim(&format!("[{}]", tags.join(", "))));
+        let place = claim.place.as_ref().filter(|_| shows_place).map(located);
+        [printable(&words).into_owned()].into_iter().chain(tags).chain(place).collect::<Vec<_>>().join("  ")
+    }
+
+    /// Such as "4 of 5 hold; not so: save() forwards to delegate (AuditRepo.java:52)".
+    fn summary(&self, attempt: &Attempt) -> String {
+        let tally = format!("{} of {} hold", attempt.held(), attempt.findings.len());
+        let Some((claim, _)) = attempt.first_failure() else { return tally };
+        let words = match &claim.sentence {
+            Some(sentence) if claim.is_negated => format!("but {sentence}"),
+            sentence => format!("not so: {}", sentence.as_ref().unwrap_or(&claim.text)),
+        };
+        let place = claim.place.as_ref().map(|place| format!(" ({})", located(place))).unwrap_or_default();
+        format!("{tally}; {}{place}", printable(&words))
+    }
+
+    /// The summary of the deepest clause on the nearest path in which something holds.
+    fn nearest_miss(&self, attempt: &Attempt) -> Option<String> {
+        let deeper = match attempt.first_failure() {
+            Some((_, Failure::Underived(attempts))) => attempts.first().and_then(|attempt| self.nearest_miss(attempt)),
+            _ => None,
+        };
+        deeper.or_else(|| (attempt.held() > 0).then(|| self.summary(attempt)))
+    }
+
+    fn expand(&mut self, branch: Branch<'a>) -> (String, Vec<Branch<'a>>) {
+        match branch {
+            Branch::Step(mut place) => {
+                // A chain of one link is that link.
+                while let ([link], Some(true)) = (
+                    &self.steps[place].premises[..],
+                    self.steps[place].claim.relation.as_ref().map(|name| name.ends_with('+')),
+                ) {
+                    place = *link;
+                }
+                let Step { claim, reason, premises } = &self.steps[place];
+                let line = self.claim(claim, reason.as_ref(), premises.is_empty());
+                if std::mem::replace(&mut self.is_shown[place], true) && !premises.is_empty() {
+                    return (format!("{line}  {}", self.style.dim("(as above)")), Vec::new());
+                }
+                (line, premises.iter().map(|&premise| Branch::Step(premise)).collect())
+            }
+            Branch::Attempt(attempt, is_open) => {
+                let name = attempt
+                    .reason
+                    .as_ref()
+                    .map_or("the goal".into(), |reason| format!("clause {}", clause_name(reason)));
+                let findings = attempt
+                    .findings
+                    .iter()
+                    .filter(|_| is_open)
+                    .map(|(claim, verdict)| Branch::Finding(claim, verdict, attempt.reason.is_none()));
+                (format!("{}: {}", self.style.bold(&name), self.summary(attempt)), findings.collect())
+            }
+            Branch::Finding(claim, verdict, opens_all) => {
+                let (mark, below) = match verdict {
+                    Verdict::Holds => (self.style.good("holds"), Vec::new()),
+                    Verdict::NotReached => (self.style.dim("untried"), Vec::new()),
+                    Verdict::Fails(failure) => (
+                        self.style.bad("fails"),
+                        match failure {
+                            Failure::Plain => Vec::new(),
+                            Failure::Near(claims) => claims.iter().map(Branch::Near).collect(),
+                            Failure::Contradicted(step) => vec![Branch::Step(*step)],
+                            Failure::Underived(attempts) => attempts
+                                .iter()
+                                .enumerate()
+                                .map(|(rank, attempt)| Branch::Attempt(attempt, opens_all || rank == 0))
+                                .collect(),
+                        },
+                    ),
+                };
+                (format!("{mark}: {}", self.claim(claim, None, true)), below)
+            }
+            Branch::Near(claim) => {
+                (format!("{}: {}", self.style.doubtful("near"), self.claim(claim, None, true)), Vec::new())
+            }
+        }
+    }
+
+    /// Without recursion, as a proof is as deep as the data make it.
+    fn draw(&mut self, root: Branch<'a>) {
+        let (mut waiting, mut has_more) = (vec![(root, 0, false)], Vec::new());
+        while let Some((branch, depth, is_followed)) = waiting.pop() {
+            has_more.truncate(depth);
+            has_more.push(is_followed);
+            let (line, children) = self.expand(branch);
+            let rails =
+                has_more[..depth].iter().skip(1).take(INDENT_LIMIT).map(|&more| if more { "│  " } else { "   " });
+            let fork = (depth > 0).then_some(if is_followed { "├─ " } else { "└─ " });
+            let indent: String = rails.chain(fork).collect();
+            self.text += &format!("{}{line}\n", if depth == 0 { indent } else { self.style.dim(&indent) });
+            waiting.extend(
+                children.iter().enumerate().rev().map(|(place, &child)| (child, depth + 1, place + 1 < children.len())),
+            );
+        }
+    }
+}
+
+fn cell(kind: Kind, value: Value) -> Json {
+    let text = kind.show(value).to_string();
+    if kind == Kind::Symbol { text.into() } else { text.parse().unwrap_or(Json::String(text)) }
+}
+
+fn claim_json(claim: &Claim) -> Json {
+    let row: Vec<Json> =
+        claim.row.iter().map(|known| known.map_or(Json::Null, |(kind, value)| cell(kind, value))).collect();
+    json!({
+        "text": claim.text, "sentence": claim.sentence, "relation": claim.relation, "row": row,
+        "negated": claim.is_negated, "place": claim.place,
+    })
+}
+
+fn reason_json(reason: Option<&Reason>) -> Json {
+    reason.map_or(
+        Json::Null,
+        |reason| json!({"file": reason.place.file, "line": reason.place.line, "variant": reason.variant}),
+    )
+}
+
+/// The steps that `roots` lead to, each with its number.
+fn steps_json(steps: &[Step], mut roots: Vec<usize>) -> Vec<Json> {
+    let mut is_used = vec![false; steps.len()];
+    while let Some(step) = roots.pop() {
+        if !std::mem::replace(&mut is_used[step], true) {
+            roots.extend(&steps[step].premises);
+        }
+    }
+    let used = steps.iter().enumerate().filter(|(id, _)| is_used[*id]);
+    used.map(|(id, step)| json!({"id": id, "claim": claim_json(&step.claim), "clause": reason_json(step.reason.as_ref()), "premises": step.premises})).collect()
+}
+
+fn attempts_json(attempts: &[Attempt], roots: &mut Vec<usize>) -> Vec<Json> {
+    let attempt = |attempt: &Attempt| {
+        let conditions = attempt.findings.iter().map(|(claim, verdict)| {
+            let word = match verdict {
+                Verdict::Holds => "holds",
+                Verdict::Fails(_) => "fails",
+                Verdict::NotReached => "untried",
+            };
+            let mut condition = json!({"claim": claim_json(claim), "verdict": word});
+            match verdict {
+                Verdict::Fails(Failure::Near(claims)) => condition["near"] = claims.iter().map(claim_json).collect(),
+                Verdict::Fails(Failure::Underived(attempts)) => {
+                    condition["attempts"] = attempts_json(attempts, roots).into()
+                }
+                Verdict::Fails(Failure::Contradicted(step)) => {
+                    roots.push(*step);
+                    condition["contradicted_by"] = json!(step);
+                }
+                _ => {}
+            }
+            condition
+        });
+        json!({"clause": reason_json(attempt.reason.as_ref()), "held": attempt.held(), "conditions": conditions.collect::<Vec<_>>()})
+    };
+    attempts.iter().map(attempt).collect()
+}

@@ -3,7 +3,7 @@
 use super::Draft;
 use crate::datalog::ast::{Aggregator, Comparison};
 use crate::datalog::catalog::Catalog;
-use crate::datalog::rule::{Atom, Condition, Role, Test, Variable};
+use crate::datalog::rule::{Atom, Condition, Role, Test, Variable, flatten};
 use crate::datalog::types::Type;
 use crate::diagnostic::{Diagnostic, Result, Span};
 
@@ -15,16 +15,6 @@ struct Inference<'a> {
     types: RegisterTypes,
     /// The first variable that was given two types with no value in common.
     conflict: Option<Diagnostic>,
-}
-
-fn flatten(body: &[Condition]) -> Vec<&Condition> {
-    let mut all: Vec<&Condition> = body.iter().collect();
-    for condition in body {
-        if let Test::Aggregate(aggregate) = &condition.test {
-            all.extend(flatten(&aggregate.body));
-        }
-    }
-    all
 }
 
 /// Each argument of an atom, with its column's type.

@@ -66,23 +66,23 @@ impl RuleProfile {
         rows: usize,
         runs: usize,
     ) -> Self {
-        let place =
-            Place { file: rule.source.name.clone(), line: rule.source.line_of(rule.span.start as usize) as u32 };
         let mut steps = Vec::new();
         plan.inspect(|plan| describe(rule, &plan.inputs, &plan.steps, 0, &mut steps));
-        Self { relation: rule.label.to_string(), place, time, rows, runs, plans, plan: steps }
+        Self { relation: rule.label.to_string(), place: rule.place(), time, rows, runs, plans, plan: steps }
     }
 }
 
 fn describe(rule: &Rule, inputs: &[Input], steps: &[Step], depth: usize, lines: &mut Vec<PlanStep>) {
-    let one_line = |span| rule.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
     let name = |variable: Variable| {
-        rule.registers[variable].name().map_or_else(|| one_line(rule.registers[variable].span), str::to_owned)
+        rule.registers[variable].name().map_or_else(|| rule.excerpt(rule.registers[variable].span), str::to_owned)
     };
     let reading = |slot: usize| {
         let input = &inputs[inputs.partition_point(|input| input.slot <= slot) - 1];
-        let atom =
-            if input.span == rule.span && rule.clause.is_some() { "the demand".into() } else { one_line(input.span) };
+        let atom = if input.span == rule.span && rule.clause.is_some() {
+            "the demand".into()
+        } else {
+            rule.excerpt(input.span)
+        };
         Reading { atom, is_fresh: input.version == Version::Fresh }
     };
     for step in steps {
@@ -97,7 +97,7 @@ fn describe(rule: &Rule, inputs: &[Input], steps: &[Step], depth: usize, lines: 
                 Action::Test(format!("{} {} {}", name(*left), comparison.sign(), name(*right)))
             }
             Step::Copy { from, to } => Action::Test(format!("{} = {}", name(*to), name(*from))),
-            Step::Compute(compute) => Action::Test(one_line(rule.registers[compute.computation.result].span)),
+            Step::Compute(compute) => Action::Test(rule.excerpt(rule.registers[compute.computation.result].span)),
             Step::Subquery(subquery) => match subquery.outcome {
                 Outcome::MustHold(false) => Action::Absent,
                 _ if subquery.aggregator == Aggregator::Any => Action::Exists,

@@ -14,6 +14,7 @@ pub mod words;
 pub use growing::{Growing, Writer};
 pub use relation::Relation;
 pub use sink::Sink;
+pub use sort::sort_rows;
 pub use statistics::Statistics;
 pub use trie::{Level, Node, Trie};
 pub use words::Word;

@@ -1,0 +1,188 @@
+//! Why a goal holds, or why not. Nothing is recorded during evaluation: both are worked out by further queries.
+
+mod search;
+mod why;
+mod whynot;
+mod wording;
+
+use std::sync::Arc;
+
+use super::eval::Evaluator;
+use super::rule::{Atom, Condition, Rule, Variable};
+use super::vocabulary::{Place, Vocabulary};
+use super::{Engine, Goal};
+use crate::diagnostic::Result;
+use crate::relation::{Kind, Value};
+
+/// One condition, with the values that it has here.
+#[derive(Clone, Debug, Default)]
+pub struct Claim {
+    /// As a rule would have it, with short names.
+    pub text: String,
+    /// From its `///` line. That of a negation says what is denied.
+    pub sentence: Option<String>,
+    /// None for a comparison or the like.
+    pub relation: Option<String>,
+    /// The relation's row, as far as it is known.
+    pub row: Vec<Option<(Kind, Value)>>,
+    pub is_negated: bool,
+    pub place: Option<Place>,
+}
+
+/// A clause.
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub place: Place,
+    pub variant: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub claim: Claim,
+    /// None for facts, tests, negations and closures.
+    pub reason: Option<Reason>,
+    /// Places in the same list of steps. A step may be the premise of several.
+    pub premises: Vec<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Proofs {
+    pub steps: Vec<Step>,
+    /// For each of the first answers: its row, and the steps for the goal's conditions.
+    pub answers: Vec<(Vec<Value>, Vec<usize>)>,
+    /// How many answers there are in all; 0 if the goal does not hold.
+    pub total: usize,
+}
+
+#[derive(Debug)]
+pub struct Refutation {
+    /// One for each alternative of the goal, the nearest first.
+    pub attempts: Vec<Attempt>,
+    /// The proofs that [`Failure::Contradicted`] points into.
+    pub steps: Vec<Step>,
+}
+
+/// How near a clause comes to holding.
+#[derive(Debug)]
+pub struct Attempt {
+    /// None for the goal itself.
+    pub reason: Option<Reason>,
+    /// In the order in which they were tried, with the values of the nearest miss.
+    pub findings: Vec<(Claim, Verdict)>,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    /// Together with all others that hold.
+    Holds,
+    Fails(Failure),
+    /// It needs a variable that only a failed condition binds.
+    NotReached,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    /// There is no more to say.
+    Plain,
+    /// These facts differ from the missing one in one column.
+    Near(Vec<Claim>),
+    /// The clauses of its relation, the nearest first.
+    Underived(Vec<Attempt>),
+    /// The step that proves what it denies.
+    Contradicted(usize),
+}
+
+impl Attempt {
+    pub fn held(&self) -> usize {
+        self.findings.iter().filter(|finding| matches!(finding.1, Verdict::Holds)).count()
+    }
+
+    pub fn first_failure(&self) -> Option<(&Claim, &Failure)> {
+        self.findings.iter().find_map(
+            |(claim, verdict)| if let Verdict::Fails(failure) = verdict { Some((claim, failure)) } else { None },
+        )
+    }
+}
+
+struct Explainer<'e, 'a> {
+    evaluator: &'e mut Evaluator<'a>,
+    vocabulary: Option<Arc<dyn Vocabulary>>,
+    steps: Vec<Step>,
+    /// How many more clauses `whynot` may try.
+    budget: usize,
+}
+
+impl Engine {
+    /// The shallowest proofs of the goal's first answers, at most `limit` of them.
+    pub fn why(&mut self, goal: &Goal, limit: usize) -> Result<Proofs> {
+        let query = self.current(goal)?;
+        self.explain(|explainer| explainer.why(&query, limit))
+    }
+
+    /// None if the goal holds.
+    pub fn whynot(&mut self, goal: &Goal) -> Result<Option<Refutation>> {
+        let query = self.current(goal)?;
+        self.explain(|explainer| explainer.whynot(&query))
+    }
+
+    fn explain<T>(&mut self, job: impl FnOnce(&mut Explainer<'_, '_>) -> Result<T>) -> Result<T> {
+        let vocabulary = self.vocabulary.clone();
+        self.evaluate(|evaluator| {
+            job(&mut Explainer { evaluator, vocabulary, steps: Vec::new(), budget: whynot::BUDGET })
+        })
+    }
+}
+
+fn compare_rows(kinds: impl Iterator<Item = Kind>, left: &[Value], right: &[Value]) -> std::cmp::Ordering {
+    let mut orders = kinds.zip(left.iter().zip(right)).map(|(kind, (&left, &right))| kind.compare(left, right));
+    orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+}
+
+impl Rule {
+    fn kinds<'a>(&'a self, variables: &'a [Variable]) -> impl Iterator<Item = Kind> {
+        variables.iter().map(|&variable| self.registers[variable].kind)
+    }
+
+    /// Gives variables values. False if one has another already.
+    fn assume(&mut self, values: impl IntoIterator<Item = (Variable, Value)>) -> bool {
+        values.into_iter().all(|(variable, value)| *self.registers[variable].value.get_or_insert(value) == value)
+    }
+
+    fn values(&self, variables: &[Variable]) -> Vec<Option<Value>> {
+        variables.iter().map(|&variable| self.registers[variable].value).collect()
+    }
+
+    /// The conditions of each literal.
+    fn literals(&self) -> impl Iterator<Item = &[Condition]> {
+        self.body.chunk_by(|left, right| left.span == right.span)
+    }
+}
+
+impl Explainer<'_, '_> {
+    /// The values of `variables` for which `body` holds, in no order.
+    fn ask(&mut self, rule: &Rule, body: &[Condition], variables: &[Variable]) -> Result<Vec<Vec<Value>>> {
+        let head = Atom { predicate: self.evaluator.temporary(), arguments: variables.to_vec() };
+        let answers = self.evaluator.answer(&[Arc::new(rule.derive(head, body.to_vec()))], variables.len(), true)?;
+        let mut rows = Vec::new();
+        answers.each_row(|row| rows.push(row[..variables.len()].to_vec()));
+        Ok(rows)
+    }
+
+    /// Gives the variables of `body`, which must be satisfiable, the least values for which it holds.
+    ///
+    /// It goes atom by atom, as all solutions together can be very many.
+    fn complete(&mut self, rule: &mut Rule, body: &[Condition]) -> Result<()> {
+        for condition in body {
+            let mut open = condition.test.variables(&rule.registers);
+            open.retain(|&variable| rule.registers[variable].value.is_none());
+            if !open.is_empty() {
+                let least = self
+                    .ask(rule, body, &open)?
+                    .into_iter()
+                    .min_by(|left, right| compare_rows(rule.kinds(&open), left, right));
+                rule.assume(open.into_iter().zip(least.unwrap_or_default()));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,185 @@
+//! Finds the shallowest derivation of rows, by going down from them a level at a time.
+//!
+//! A proof of height `h` uses only rows within `h` levels, so the search ends as soon as it has one that low.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Explainer, compare_rows};
+use crate::datalog::graph::shortest_path;
+use crate::datalog::rule::{Atom, Id, Rule, Test, Variable};
+use crate::datalog::store::Relation;
+use crate::diagnostic::Result;
+use crate::relation::Value;
+
+/// Deeper than this, computing a recursive relation once is cheaper than asking for parts of it at every level.
+const DEMAND_LEVELS: usize = 16;
+
+pub type Row = (Id, Vec<Value>);
+
+/// One way to derive a row.
+pub struct Way {
+    node: usize,
+    pub how: How,
+    /// The derived rows that it needs.
+    premises: Vec<usize>,
+}
+
+pub enum How {
+    /// A rule, and the values of the variables in its head and its derived atoms.
+    Rule(Arc<Rule>, Arc<[Variable]>, Vec<Value>),
+    /// The shortest chain of a closure's steps.
+    Chain,
+}
+
+#[derive(Default)]
+pub struct Derivations {
+    pub rows: Vec<Row>,
+    pub nodes: FxHashMap<Row, usize>,
+    ways: Vec<Way>,
+    /// For each node that is proved so far: its height, and the way that has it.
+    best: Vec<Option<(usize, usize)>>,
+}
+
+impl Derivations {
+    pub fn node(&mut self, row: Row) -> usize {
+        *self.nodes.entry(row).or_insert_with_key(|row| {
+            self.rows.push(row.clone());
+            self.rows.len() - 1
+        })
+    }
+
+    pub fn way(&self, node: usize) -> &Way {
+        &self.ways[self.best[node].expect("a row that holds has a derivation").1]
+    }
+
+    /// Of equally shallow ways, the first is taken.
+    fn measure(&mut self) {
+        let mut users = vec![Vec::new(); self.rows.len()];
+        for (place, way) in self.ways.iter().enumerate() {
+            way.premises.iter().for_each(|&premise| users[premise].push(place));
+        }
+        let mut open: Vec<usize> = self.ways.iter().map(|way| way.premises.len()).collect();
+        let mut ready: VecDeque<(usize, usize)> =
+            (0..open.len()).filter(|&way| open[way] == 0).map(|way| (1, way)).collect();
+        self.best = vec![None; self.rows.len()];
+        while let Some((height, way)) = ready.pop_front() {
+            let node = self.ways[way].node;
+            if self.best[node].is_none() {
+                for &user in &users[node] {
+                    open[user] -= 1;
+                    ready.extend((open[user] == 0).then_some((height + 1, user)));
+                }
+            }
+            self.best[node] = Some(self.best[node].map_or((height, way), |best| best.min((height, way))));
+        }
+    }
+}
+
+impl Explainer<'_, '_> {
+    /// `roots` hold. Those of a temporary relation come from the rules `goal`.
+    pub(super) fn search(&mut self, roots: &[Row], goal: &[Arc<Rule>]) -> Result<Derivations> {
+        let mut found = Derivations::default();
+        roots.iter().for_each(|root| drop(found.node(root.clone())));
+        let (roots, mut expanded, mut measured) = (found.rows.len(), 0, 0);
+        for level in 1.. {
+            let mut frontier: BTreeMap<Id, Vec<usize>> = BTreeMap::new();
+            (expanded..found.rows.len()).for_each(|node| frontier.entry(found.rows[node].0).or_default().push(node));
+            expanded = found.rows.len();
+            for (id, nodes) in frontier {
+                match self.evaluator.catalog.get(id) {
+                    None => self.expand(&mut found, goal, &nodes)?,
+                    Some(predicate) if self.evaluator.catalog.is_closure(id) && predicate.cycle.len() == 1 => {
+                        self.expand_closure(&mut found, id, &nodes)?
+                    }
+                    Some(predicate) => {
+                        if level > DEMAND_LEVELS && !predicate.cycle.is_empty() {
+                            self.evaluator.ensure(id)?;
+                        }
+                        self.expand(&mut found, &predicate.rules, &nodes)?;
+                    }
+                }
+            }
+            let is_complete = expanded == found.rows.len();
+            if is_complete || found.ways.len() > measured + measured / 4 {
+                measured = found.ways.len();
+                found.measure();
+                if is_complete || found.best[..roots].iter().all(|best| best.is_some_and(|(height, _)| height <= level))
+                {
+                    break;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn expand(&mut self, found: &mut Derivations, rules: &[Arc<Rule>], nodes: &[usize]) -> Result<()> {
+        let (catalog, wanted, (id, first)) =
+            (self.evaluator.catalog, self.evaluator.temporary(), &found.rows[nodes[0]]);
+        let (id, cells) = (*id, nodes.iter().flat_map(|&node| &found.rows[node].1).copied().collect());
+        self.evaluator.store.relations.insert(wanted, Relation::listed(first.len(), cells));
+        for rule in rules {
+            let derived: Vec<&Atom> =
+                rule.positive_atoms().map(|(_, atom)| atom).filter(|atom| !catalog.is_fact(atom.predicate)).collect();
+            let mut variables: Vec<Variable> =
+                derived.iter().chain([&&rule.head]).flat_map(|atom| atom.arguments.clone()).collect();
+            variables.sort_unstable();
+            variables.dedup();
+            let mut solutions = if rule.body.is_empty() {
+                vec![rule.values(&variables).into_iter().flatten().collect()]
+            } else {
+                let asked = rule.condition(Test::Present(Atom { predicate: wanted, ..rule.head.clone() }));
+                self.ask(rule, &[&rule.body[..], &[asked]].concat(), &variables)?
+            };
+            solutions.sort_unstable_by(|left, right| compare_rows(rule.kinds(&variables), left, right));
+            let variables: Arc<[Variable]> = variables.into();
+            for values in solutions {
+                let row = |atom: &Atom| {
+                    atom.arguments
+                        .iter()
+                        .map(|argument| values[variables.partition_point(|known| known < argument)])
+                        .collect()
+                };
+                let Some(&node) = found.nodes.get(&(id, row(&rule.head))) else { continue };
+                let premises = derived.iter().map(|atom| found.node((atom.predicate, row(atom)))).collect();
+                found.ways.push(Way { node, premises, how: How::Rule(rule.clone(), variables.clone(), values) });
+            }
+        }
+        self.evaluator.store.relations.remove(&wanted);
+        Ok(())
+    }
+
+    fn expand_closure(&mut self, found: &mut Derivations, id: Id, nodes: &[usize]) -> Result<()> {
+        let catalog = self.evaluator.catalog;
+        // A chain of facts has the same height however long it is, so finding it can wait.
+        let has_derived_steps = catalog[id].reads.iter().any(|&step| !catalog.is_fact(step));
+        for &node in nodes {
+            let chain = if has_derived_steps { self.chain(&found.rows[node].clone())? } else { Vec::new() };
+            let premises =
+                chain.into_iter().filter(|link| !catalog.is_fact(link.0)).map(|link| found.node(link)).collect();
+            found.ways.push(Way { node, how: How::Chain, premises });
+        }
+        Ok(())
+    }
+
+    /// The fewest steps that make a row of a closure.
+    pub(super) fn chain(&mut self, (id, row): &Row) -> Result<Vec<Row>> {
+        let closure = &self.evaluator.catalog[*id];
+        closure.reads.iter().try_for_each(|&step| self.evaluator.ensure(step).map(drop))?;
+        let relations = &self.evaluator.store.relations;
+        let links = |from: Value| {
+            let rows =
+                move |&step: &Id| relations[&step].rows_with(&[(0, from)]).into_iter().map(move |row| (step, row));
+            closure.reads.iter().flat_map(rows)
+        };
+        let successors = |from| {
+            let mut next: Vec<Value> = links(from).map(|link| link.1[1]).collect();
+            next.sort_unstable_by(|&left, &right| closure.info.columns[0].kind.compare(left, right));
+            next
+        };
+        let path = shortest_path(row[0], row[1], successors).expect("the row is in the closure");
+        Ok(path.windows(2).filter_map(|pair| links(pair[0]).find(|link| link.1 == pair)).collect())
+    }
+}

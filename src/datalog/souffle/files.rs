@@ -1,0 +1,100 @@
+//! The parameters of `.input` and `.output`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::datalog::ast::{Direction, Module, Transfer};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+
+const PARAMETERS: &[&str] = &["IO", "filename", "delimiter", "headers", "rfc4180", "columns", "compress"];
+
+pub enum Channel {
+    Path(PathBuf),
+    /// Stdin or stdout.
+    Stream,
+}
+
+pub struct File {
+    pub direction: Direction,
+    pub channel: Channel,
+    pub delimiter: String,
+    pub has_header: bool,
+    /// Cells may stand in quotes, as in RFC 4180.
+    pub is_quoted: bool,
+    /// For each of the relation's columns, the file's.
+    pub columns: Option<Vec<usize>>,
+    /// The relation's name in the directive.
+    pub span: Span,
+}
+
+/// The directives, then the old qualifiers of declarations that mean the same.
+pub fn transfers(module: &Module) -> Vec<Transfer> {
+    let mut transfers = module.transfers.clone();
+    for declaration in &module.declarations {
+        for (word, direction) in
+            [("input", Direction::Input), ("output", Direction::Output), ("printsize", Direction::PrintSize)]
+        {
+            if declaration.qualifiers.iter().any(|qualifier| qualifier.text == word) {
+                transfers.push(Transfer { direction, relation: declaration.name.clone(), parameters: Vec::new() });
+            }
+        }
+    }
+    transfers
+}
+
+impl File {
+    pub fn new(
+        source: &Arc<Source>,
+        transfer: &Transfer,
+        folder: &Path,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let Transfer { direction, ref relation, ref parameters } = *transfer;
+        let is_input = direction == Direction::Input;
+        let mut name = format!("{}.{}", relation.text, if is_input { "facts" } else { "csv" });
+        let (mut is_stream, mut delimiter, mut columns) = (!is_input && folder == Path::new("-"), None, None);
+        let (mut has_header, mut is_quoted) = (false, false);
+        for (key, value) in parameters {
+            let refuse = |code, message: String| Diagnostic::error(code, message).at(source, key.span, "");
+            let flag = || {
+                value
+                    .parse()
+                    .map_err(|_| refuse("directive", format!("`{}` is `true` or `false`, not `{value}`", key.text)))
+            };
+            match (key.text.as_str(), value.as_str()) {
+                ("IO", "file") | ("compress", "false") => {}
+                ("IO", stream) if stream == if is_input { "stdin" } else { "stdout" } => is_stream = true,
+                ("IO" | "compress", _) => {
+                    return Err(refuse("unsupported", format!("`{}={value}` is not supported here", key.text)));
+                }
+                ("filename" | "delimiter", "") => {
+                    return Err(refuse("directive", format!("the {} is empty", key.text)));
+                }
+                ("filename", _) => name.clone_from(value),
+                ("delimiter", _) => delimiter = Some(value.clone()),
+                ("headers", _) => has_header = flag()?,
+                ("rfc4180", _) => is_quoted = flag()?,
+                ("columns", _) => {
+                    let numbers = value.split(':').map(|number| number.trim().parse()).collect::<Result<_, _>>();
+                    columns = Some(
+                        numbers.map_err(|_| refuse("directive", "`columns` lists numbers, such as \"0:2\"".into()))?,
+                    );
+                }
+                (unknown, _) => {
+                    let warning = Diagnostic::warning("directive", format!("the parameter `{unknown}` is ignored"));
+                    warnings.push(warning.at(source, key.span, "").suggest(unknown, PARAMETERS.iter().copied()));
+                }
+            }
+        }
+        let delimiter = delimiter.unwrap_or_else(|| if is_quoted { "," } else { "\t" }.into());
+        if is_quoted && delimiter.contains('"') {
+            return Err(Diagnostic::error("directive", "with `rfc4180`, a quote cannot be in the delimiter").at(
+                source,
+                relation.span,
+                "",
+            ));
+        }
+        let channel = if is_stream { Channel::Stream } else { Channel::Path(folder.join(name)) };
+        Ok(Self { direction, channel, delimiter, has_header, is_quoted, columns, span: relation.span })
+    }
+}

@@ -1,0 +1,129 @@
+//! Plain Datalog programs, with Soufflé's rules and files.
+
+mod files;
+mod read;
+mod strict;
+mod write;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::files::{Channel, File};
+use super::ast::Direction;
+use super::functions::Function;
+use super::rule::{Atom, Condition, Id, Register, Role, Rule, Test, flatten};
+use super::store::Relation;
+use super::vocabulary::table_columns;
+use super::{Engine, Origin};
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::relation::{Kind, Table};
+
+const MODULE: &str = "program";
+
+/// A checked program.
+pub struct Program {
+    pub engine: Engine,
+    source: Arc<Source>,
+    files: Vec<(Id, File)>,
+}
+
+impl Program {
+    /// A folder that is not given is that of a `.pragma`, else the current one. The output folder `-` is stdout.
+    pub fn new(source: Arc<Source>, facts: Option<&Path>, output: Option<&Path>) -> Result<Self> {
+        let mut engine = Engine::new();
+        engine.catalog.is_strict = true;
+        engine.add_module(MODULE, source.clone(), Origin::Generated)?;
+        let outline = engine.catalog.outline(MODULE)?.clone();
+        strict::refuse_additions(&outline.syntax)?;
+        engine.check(MODULE)?;
+        let transfers = files::transfers(&outline.syntax);
+        strict::check_inlining(&engine.catalog, MODULE, &outline, &transfers)?;
+        let folder = |given: Option<&Path>, key: &str| {
+            let pragma =
+                outline.syntax.pragmas.iter().find(|pragma| pragma.0 == key).and_then(|pragma| pragma.1.as_ref());
+            given.map(Path::to_owned).or(pragma.map(PathBuf::from)).unwrap_or_default()
+        };
+        let (facts, output, mut files) = (folder(facts, "fact-dir"), folder(output, "output-dir"), Vec::new());
+        for transfer in &transfers {
+            let folder = if transfer.direction == Direction::Input { &facts } else { &output };
+            let file = File::new(&source, transfer, folder, &mut engine.warnings)?;
+            files.push((engine.lookup(MODULE, &transfer.relation.text)?, file));
+        }
+        Ok(Self { engine, source, files })
+    }
+
+    /// Reads the inputs, and computes all that is to be written.
+    pub fn evaluate(&mut self) -> Result<()> {
+        let catalog = &self.engine.catalog;
+        let is_ord = |condition: &&Condition| matches!(&condition.test, Test::Compute(computation) if computation.function == Function::Ord);
+        let reads = catalog.with_reads(self.files.iter().map(|file| file.0));
+        if !reads.iter().flat_map(|&id| &catalog[id].rules).any(|rule| flatten(&rule.body).iter().any(is_ord)) {
+            return self.read_and_solve();
+        }
+        // `ord` shows the order in which texts were first seen, which threads would make a matter of chance.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+        pool.map_err(|error| Diagnostic::error("io", format!("cannot start a thread: {error}")))?
+            .install(|| self.read_and_solve())
+    }
+
+    fn read_and_solve(&mut self) -> Result<()> {
+        let (inputs, outputs): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|(_, file)| file.direction == Direction::Input);
+        let catalog = &self.engine.catalog;
+        let read =
+            |(id, file): &&(Id, File)| read::table(&self.source, file, table_columns(&catalog[*id].info.columns));
+        let tables: Vec<_> = inputs.par_iter().map(read).collect();
+        for (number, ((id, file), outcome)) in inputs.iter().zip(tables).enumerate() {
+            let (table, warning) = outcome?;
+            self.engine.warnings.extend(warning);
+            if self.engine.catalog[*id].rules.is_empty() && inputs.iter().filter(|input| input.0 == *id).count() == 1 {
+                self.engine.store.relations.insert(*id, Relation::from_table(table));
+            } else {
+                add_input(&mut self.engine, &self.source, *id, file, number, table)?;
+            }
+        }
+        self.engine.evaluate(|evaluator| outputs.iter().try_for_each(|(id, _)| evaluator.ensure(*id).map(drop)))
+    }
+
+    /// Writes the output files, and gives what belongs on stdout to `print`.
+    pub fn write(&self, mut print: impl FnMut(&dyn Fn(&mut dyn Write) -> std::io::Result<()>)) -> Result<()> {
+        for (id, file) in self.files.iter().filter(|(_, file)| file.direction != Direction::Input) {
+            let (info, relation) = (&self.engine.catalog[*id].info, &self.engine.store.relations[id]);
+            match (&file.channel, file.direction) {
+                (_, Direction::PrintSize) => print(&|out| writeln!(out, "{}\t{}", info.name, relation.count())),
+                (Channel::Stream, _) => print(&|out| write::framed(out, file, info, relation)),
+                (Channel::Path(path), _) => {
+                    crate::files::write_atomically(path, |out| write::plain(out, file, info, relation))?
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// For a relation that has rules or further inputs: one more rule, which copies the rows.
+fn add_input(
+    engine: &mut Engine,
+    source: &Arc<Source>,
+    id: Id,
+    file: &File,
+    number: usize,
+    table: Table,
+) -> Result<()> {
+    let (name, span) = (format!("input {number}"), file.span);
+    let kinds = table.columns().iter().map(|column| column.kind);
+    let mut registers: Vec<Register> = kinds.map(|kind| Register::new(Role::Computed, kind, None, span)).collect();
+    if registers.is_empty() {
+        registers.push(Register::new(Role::Computed, Kind::Number, None, span));
+    }
+    engine.insert(&name, table)?;
+    let atom = |predicate| Atom { predicate, arguments: (0..registers.len()).collect() };
+    let (head, input) = (atom(id), atom(engine.lookup(MODULE, &name)?));
+    let predicate = engine.catalog.get_mut(id);
+    let (label, body) = (predicate.info.name.as_str().into(), vec![Condition { test: Test::Present(input), span }]);
+    predicate.rules.push(Arc::new(Rule { label, source: source.clone(), span, clause: None, head, body, registers }));
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! Fact files.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::files::{Channel, File};
+use crate::datalog::functions::parse_number;
+use crate::datalog::types::Type;
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::files::decode;
+use crate::relation::{Column, Kind, Table, Value};
+use crate::symbol::Symbol;
+
+/// Threads read pieces of about this many bytes.
+const PIECE_BYTES: usize = 1 << 18;
+
+struct Reader<'a> {
+    text: &'a str,
+    file: &'a File,
+    columns: &'a [Column],
+}
+
+#[derive(Default)]
+struct Piece {
+    cells: Vec<Value>,
+    rows: usize,
+    /// The first cell that no column takes.
+    surplus: Option<Range<usize>>,
+}
+
+struct Flaw(Range<usize>, String);
+
+/// The rows, and perhaps a warning.
+pub fn table(program: &Arc<Source>, file: &File, columns: Vec<Column>) -> Result<(Table, Option<Diagnostic>)> {
+    let (mut bytes, refuse) = (Vec::new(), |error: Diagnostic| error.at(program, file.span, ""));
+    let (path, outcome) = match &file.channel {
+        Channel::Path(path) => {
+            (path.as_path(), std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)))
+        }
+        Channel::Stream => ("stdin".as_ref(), std::io::stdin().read_to_end(&mut bytes)),
+    };
+    outcome.map_err(|error| {
+        refuse(Diagnostic::io("read", path, error)).help("`-F DIR` names the folder of the fact files")
+    })?;
+    if let Some(listed) = file.columns.as_ref().filter(|listed| listed.len() != columns.len()) {
+        return Err(refuse(Diagnostic::error(
+            "directive",
+            format!("`columns` lists {}, for a relation of {}", listed.len(), columns.len()),
+        )));
+    }
+    let mut text = decode(bytes);
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
+    }
+    let reader = Reader { text: &text, file, columns: &columns };
+    let locate = |diagnostic: Diagnostic, at: Range<usize>| {
+        // Only the line is kept, as the file may be huge.
+        let start = text[..at.start].rfind('\n').map_or(0, |end| end + 1);
+        let end = text[at.start..].find('\n').map_or(text.len(), |length| at.start + length);
+        let before = text[..start].matches('\n').count();
+        let line = Source::new(path.display().to_string(), "\n".repeat(before) + &text[start..end]);
+        diagnostic.at(&line, Span::new(before + at.start - start, before + at.end.min(end) - start), "")
+    };
+    let pieces: Vec<_> = reader.split().into_par_iter().map(|range| reader.piece(range)).collect();
+    let pieces = pieces.into_iter().collect::<Result<Vec<Piece>, Flaw>>();
+    let pieces = pieces.map_err(|Flaw(at, message)| locate(Diagnostic::error("bad-fact", message), at))?;
+    let surplus = pieces.iter().find_map(|piece| piece.surplus.clone());
+    let warning = surplus
+        .map(|at| locate(Diagnostic::warning("bad-fact", "cells beyond the relation's columns are ignored"), at));
+    let mut table =
+        Table::from_cells(columns.clone(), pieces.iter().map(|piece| &piece.cells[..]).collect::<Vec<_>>().concat());
+    if columns.is_empty() && pieces.iter().any(|piece| piece.rows > 0) {
+        table.push(&[]);
+    }
+    Ok((table, warning))
+}
+
+impl<'a> Reader<'a> {
+    fn line_end(&self, from: usize) -> usize {
+        let rest = self.text.as_bytes().get(from..).unwrap_or_default();
+        memchr::memchr(b'\n', rest).map_or(self.text.len(), |length| from + length)
+    }
+
+    fn split(&self) -> Vec<Range<usize>> {
+        let (mut start, mut ranges) = (if self.file.has_header { self.line_end(0) + 1 } else { 0 }, Vec::new());
+        while start < self.text.len() {
+            // A quoted cell may have line ends in it.
+            let end = if self.file.is_quoted { self.text.len() } else { self.line_end(start + PIECE_BYTES) };
+            ranges.push(start..self.text.len().min(end + 1));
+            start = end + 1;
+        }
+        ranges
+    }
+
+    #[inline]
+    fn cell_end(&self, from: usize) -> usize {
+        let (bytes, delimiter) = (self.text.as_bytes(), self.file.delimiter.as_bytes());
+        let ends_at = |&at: &usize| {
+            bytes[at] == b'\n'
+                || (bytes[at] == delimiter[0] && (delimiter.len() == 1 || bytes[at..].starts_with(delimiter)))
+        };
+        (from..bytes.len()).find(ends_at).unwrap_or(bytes.len())
+    }
+
+    /// The text of the cell that starts at `from`, and where it ends.
+    #[inline]
+    fn cell(&self, from: usize) -> Result<(Cow<'a, str>, usize), Flaw> {
+        if !(self.file.is_quoted && self.text[from..].starts_with('"')) {
+            let end = self.cell_end(from);
+            return Ok((Cow::Borrowed(&self.text[from..end]), end));
+        }
+        let mut end = from;
+        while self.text[end..].starts_with('"') {
+            let length = self.text[end + 1..]
+                .find('"')
+                .ok_or_else(|| Flaw(from..from + 1, "this quote is never closed".into()))?;
+            end += length + 2;
+        }
+        if self.cell_end(end) != end {
+            return Err(Flaw(end..self.cell_end(end), "a cell goes on after its closing quote".into()));
+        }
+        Ok((Cow::Owned(self.text[from + 1..end - 1].replace("\"\"", "\"")), end))
+    }
+
+    fn piece(&self, range: Range<usize>) -> Result<Piece, Flaw> {
+        let (mut piece, mut row, mut at) = (Piece::default(), Vec::new(), range.start);
+        let takes_blank_lines = self.columns.len() < 2 && self.columns.iter().all(|column| column.kind == Kind::Symbol);
+        while at < range.end {
+            let start = at;
+            row.clear();
+            loop {
+                let (text, end) = self.cell(at)?;
+                row.push((text, at..end));
+                let is_last = self.text.as_bytes().get(end).is_none_or(|&byte| byte == b'\n');
+                at = end + if is_last { 1 } else { self.file.delimiter.len() };
+                if is_last {
+                    break;
+                }
+            }
+            if at == start + 1 && !takes_blank_lines {
+                continue;
+            }
+            for (place, column) in self.columns.iter().enumerate() {
+                let missing = || Flaw(start..at - 1, format!("this row has no cell for the column `{}`", column.name));
+                let (text, range) =
+                    row.get(self.file.columns.as_ref().map_or(place, |listed| listed[place])).ok_or_else(missing)?;
+                let value = match column.kind {
+                    Kind::Symbol => Some(Symbol::intern(text).id()),
+                    kind => kind.parse(text).or_else(|| parse_number(kind, text)),
+                };
+                let unfit = || {
+                    Flaw(
+                        range.clone(),
+                        format!("this is no `{}`, as the column `{}` needs", Type::name_of(column.kind), column.name),
+                    )
+                };
+                piece.cells.push(value.ok_or_else(unfit)?);
+            }
+            if piece.surplus.is_none() && self.file.columns.is_none() {
+                piece.surplus = row.get(self.columns.len().max(1)).map(|cell| cell.1.clone());
+            }
+            piece.rows += 1;
+        }
+        Ok(piece)
+    }
+}

@@ -18,7 +18,7 @@ TYPES = {
         IndexOutOfBoundsException ClassCastException NumberFormatException InterruptedException
         CloneNotSupportedException ClassNotFoundException Override Deprecated SuppressWarnings
         FunctionalInterface SafeVarargs""",
-    "java.io": "IOException InputStream PrintStream Reader Writer",
+    "java.io": "IOException UncheckedIOException File InputStream PrintStream PrintWriter BufferedReader StringWriter",
     "java.util": """ArrayList LinkedList Vector Stack ArrayDeque PriorityQueue HashSet LinkedHashSet TreeSet EnumSet
         HashMap LinkedHashMap TreeMap EnumMap WeakHashMap IdentityHashMap Hashtable Properties Map$Entry
         ListIterator Enumeration Comparator Collections Arrays Objects Optional Observer Observable

@@ -66,13 +66,13 @@ impl<'f> Folding<'f> {
         self.body.reference(at).is_some_and(|it| it.owner == class && it.name == sym!("<init>"))
     }
 
-    /// The calls in the condition and the message stay.
+    /// The test whether assertions are on stays as a choice, with the calls of the condition and the message in it.
     fn assertion(&mut self, at: usize) {
         let body = self.body;
         let fails = |&end: &usize| self.is_new(end, sym!("java.lang.AssertionError")) && body.op(end + 1) == Op::Throw;
         if let Op::If { .. } = body.op(at + 1) {
             let end = (at..self.folds.len()).find(fails).unwrap_or(at);
-            (at..end)
+            (at + 2..end)
                 .filter(|&test| matches!(body.op(test), Op::If { .. }))
                 .for_each(|test| self.folds[test] = Fold::Nothing);
             self.drop(end..end + 2);

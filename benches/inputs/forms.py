@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Compare the facts of a library's sources with those of its class files.
+
+Each difference in `Call` is put under the first cause of docs/inputs.md that fits it. The exit status is 1 if
+`Inherit` or `Member` differ, or if a difference has no cause.
+"""
+
+import argparse
+import csv
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+Rows = set[tuple[str, ...]]
+Facts = dict[str, Rows]
+
+WRAPPERS = r"java\.lang\.(Boolean|Byte|Character|Short|Integer|Long|Float|Double|Number)"
+# A cause, whether source (or else a class file) has the extra call, and the callees that it accounts for.
+CAUSES = [
+    ("boxing", True, rf"{WRAPPERS}#(valueOf\([a-z]+\)|[a-z]+Value\(\))"),
+    ("concatenation", True, r"java\.lang\.(StringBuilder|StringBuffer)#(<init>|append|toString)\(.*"),
+    ("concatenation", True, r"java\.lang\.String#valueOf\(java\.lang\.Object\)"),
+    ("iterator loop", True, r".*#(iterator|hasNext|next)\(\)"),
+    ("ordinal switch", True, r"java\.lang\.Enum#ordinal\(\)"),
+    ("concatenation", False, r"java\.lang\.(StringBuilder|StringBuffer)#(<init>|append|toString)\(.*"),
+]
+
+
+def facts_of(rolecall: str, path: str, options: list[str]) -> Facts:
+    with tempfile.TemporaryDirectory() as out:
+        subprocess.run([rolecall, "export", path, "--out", out, *options], check=True)
+        facts = {}
+        for relation in ("Inherit", "Member", "Call"):
+            with Path(out, f"{relation}.csv").open(newline="", encoding="utf-8") as table:
+                facts[relation] = {tuple(row) for row in list(csv.reader(table))[1:]}
+        return facts
+
+
+def cause_of(call: tuple[str, ...], is_of_source: bool, other_side: set[tuple[str, str]]) -> str | None:
+    caller, callee = call
+    for cause, side, callees in CAUSES:
+        if side == is_of_source and re.fullmatch(callees, callee):
+            return cause
+    return "another declarer" if (caller, name_of(callee)) in other_side else None
+
+
+def name_of(method: str) -> str:
+    return method.partition("#")[2].partition("(")[0]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rolecall", help="the binary")
+    parser.add_argument("sources")
+    parser.add_argument("classes", help="a jar or a folder")
+    args, options = parser.parse_known_args()
+    source, compiled = (facts_of(args.rolecall, path, options) for path in (args.sources, args.classes))
+
+    unexplained = []
+    for relation, rows in source.items():
+        print(f"{relation}: {len(rows & compiled[relation])} in both, {len(rows ^ compiled[relation])} in one")
+    for side, ours, theirs in (("source", source, compiled), ("class files", compiled, source)):
+        for relation in ("Inherit", "Member"):
+            unexplained += [f"{side} only: {relation}{row}" for row in sorted(ours[relation] - theirs[relation])]
+        other_side = {(caller, name_of(callee)) for caller, callee in theirs["Call"]}
+        causes = {call: cause_of(call, ours is source, other_side) for call in sorted(ours["Call"] - theirs["Call"])}
+        for cause, count in Counter(filter(None, causes.values())).most_common():
+            print(f"  Call, {side} only, {cause}: {count}")
+        unexplained += [f"{side} only: Call{call}" for call, cause in causes.items() if cause is None]
+    print(f"{len(unexplained)} with no cause", *unexplained, sep="\n")
+    return 1 if unexplained else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

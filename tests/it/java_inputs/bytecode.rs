@@ -1,0 +1,81 @@
+//! Class files give the facts that their sources give.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use super::{ask, compile, files_in, run};
+use crate::support::{Scratch, Tool, project};
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    trials![
+        as_compiled_for_java_8 needs Jdk,
+        as_compiled_for_java_17_with_debugging_information needs Jdk,
+        as_compiled_for_java_25 needs Jdk25,
+        damaged_class_files_cause_no_panic needs Jdk,
+    ]
+}
+
+const FILES: [&str; 2] = ["src/p/Features.java", "src/p/Shapes.java"];
+const SAME_RELATIONS: &str = "Class Inherit Member Call Forward Create Return Produce Aggregate FieldElement Override \
+    Nested EnclosingMethod Modifier Parameter Annotation AnnotationValue TypeArgument Abstract";
+
+fn compiled(jdk: Tool, options: &[&str], folders: &[&str]) -> Scratch {
+    let scratch = Scratch::with(&[]);
+    folders.iter().for_each(|folder| scratch.copy(&project("tests/cases/inputs").join(folder), "src"));
+    compile(jdk, &scratch, options, &FILES[..folders.len()]);
+    scratch
+}
+
+fn assert_same_facts(scratch: &Scratch) {
+    let rules = project("tests/cases/inputs/described.dl");
+    let [of_source, of_classes] = ["src", "out"].map(|path| {
+        run(scratch, &["export", path, "--out", &format!("{path}-facts")]).exits(0);
+        let described = ask(scratch, "described(a, b, c, d)", &[path, "--rules", rules.to_str().unwrap()]);
+        let mut rows: BTreeSet<String> = described.into_iter().collect();
+        for relation in SAME_RELATIONS.split(' ') {
+            rows.extend(
+                scratch.read(&format!("{path}-facts/{relation}.csv")).lines().map(|row| format!("{relation} {row}")),
+            );
+        }
+        rows
+    });
+    assert!(of_source.contains("p.Features#each(),p.Features#each(),stands in,body/loop"), "{of_source:#?}");
+    let only = |these: &BTreeSet<String>, those| these.difference(those).cloned().collect::<Vec<_>>().join("\n");
+    assert!(
+        of_source == of_classes,
+        "source only:\n{}\nclass files only:\n{}",
+        only(&of_source, &of_classes),
+        only(&of_classes, &of_source)
+    );
+}
+
+fn as_compiled_for_java_8() {
+    assert_same_facts(&compiled(Tool::Jdk, &["--release", "8"], &["classic"]));
+}
+
+fn as_compiled_for_java_17_with_debugging_information() {
+    assert_same_facts(&compiled(Tool::Jdk, &["--release", "17", "-g"], &["classic", "modern"]));
+}
+
+fn as_compiled_for_java_25() {
+    assert_same_facts(&compiled(Tool::Jdk25, &[], &["classic", "modern"]));
+}
+
+fn damaged_class_files_cause_no_panic() {
+    let scratch = compiled(Tool::Jdk, &["--release", "8", "-g"], &["classic"]);
+    let classes: Vec<Vec<u8>> = files_in(&scratch.path("out/p")).iter().map(|path| fs::read(path).unwrap()).collect();
+    let largest = classes.iter().max_by_key(|bytes| bytes.len()).unwrap();
+    let (mut random, count) = (fastrand::Rng::with_seed(3), 600);
+    for index in 0..count {
+        let mut bytes = if random.bool() { largest } else { &classes[random.usize(..classes.len())] }.clone();
+        for _ in 0..random.usize(1..4) {
+            let at = random.usize(8..bytes.len());
+            bytes[at] = if random.bool() { random.u8(..) } else { bytes[at].wrapping_add(1) };
+        }
+        scratch.write(&format!("damaged/{index}.class"), bytes);
+    }
+    run(&scratch, &["doctor", "damaged", "--format", "csv"])
+        .exits(0)
+        .prints("not a valid class file")
+        .prints("was not read");
+}

@@ -1,0 +1,75 @@
+//! Neither the cache nor the number of threads changes a fact.
+
+use std::fs;
+
+use super::{at_home, class_file, files_in, jar};
+use crate::support::{Run, Scratch, project};
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    trials![edits_reach_the_files_that_depend_on_them, a_damaged_or_contested_cache_is_harmless, threads_change_nothing]
+}
+
+/// Every exported table, nodes included.
+fn facts(scratch: &Scratch, name: &str, options: &[&str]) -> String {
+    let mut command = at_home(scratch);
+    command.env("ROLECALL_CACHE", scratch.path("cache")).args(["export", "src", "--out", name]).args(options);
+    Run::of(&mut command, "").exits(0);
+    let tables =
+        files_in(&scratch.path(name)).into_iter().filter(|path| path.extension().is_some_and(|it| it == "csv"));
+    tables.map(|path| fs::read_to_string(path).unwrap()).collect()
+}
+
+fn shop() -> Scratch {
+    let scratch = Scratch::with(&[]);
+    scratch.copy(&project("examples/shop/src"), "src");
+    scratch
+}
+
+fn edits_reach_the_files_that_depend_on_them() {
+    let scratch = Scratch::with(&[
+        ("src/User.java", "class User { @Tag(Base.N) void f(Sub s, Late l) { s.take(1); l.toString(); } }"),
+        ("src/Tag.java", "@interface Tag { int value(); }"),
+        ("src/Sub.java", "class Sub extends Base {}"),
+    ]);
+    let library = jar(&[("Late.class", &class_file("Late", "java/lang/Object"))]);
+    let edits: [(&str, &[u8], &str); 6] = [
+        ("src/Base.java", b"class Base { static final int N = 1; void take(long x) {} }", "Base#take(long)"),
+        ("src/Base.java", b"class Base { static final int N = 1; void take(int  x) {} }", "Base#take(int)"),
+        ("src/Base.java", b"class Base { static final int N = 7; void take(int  x) {} }", "Tag,value,7"),
+        ("src/Sub.java", b"class Sub extends Base { void take(int x) {} }", "Sub#take(int),User.java"),
+        ("src/late.jar", &library, "java.lang.Object#toString(),User.java"),
+        ("src/Late.java", b"class Late { public String toString() { return null; } }", "Late#toString(),User.java"),
+    ];
+    for (file, content, expected) in edits {
+        scratch.write(file, content);
+        let cached = facts(&scratch, "cached", &[]);
+        assert!(cached.contains(expected), "no {expected} after writing {file}");
+        assert_eq!(cached, facts(&scratch, "fresh", &["--no-cache"]));
+    }
+}
+
+fn a_damaged_or_contested_cache_is_harmless() {
+    let scratch = shop();
+    let expected = facts(&scratch, "fresh", &["--no-cache"]);
+    assert!(!scratch.path("cache").exists());
+    std::thread::scope(|scope| {
+        for name in ["one", "two", "three"] {
+            scope.spawn(|| assert_eq!(facts(&scratch, name, &[]), expected));
+        }
+    });
+    let [file] = &files_in(&scratch.path("cache/facts"))[..] else { panic!("expected one cache file") };
+    let (sound, written) = (fs::read(file).unwrap(), fs::metadata(file).unwrap().modified().unwrap());
+    assert_eq!(facts(&scratch, "warm", &[]), expected);
+    assert_eq!(fs::metadata(file).unwrap().modified().unwrap(), written, "a warm run worked a file out again");
+    let mut flipped = sound.clone();
+    flipped[sound.len() / 2] ^= 1;
+    for damaged in [&flipped[..], &sound[..sound.len() / 2], b"rolecall facts cache 0\n"] {
+        fs::write(file, damaged).unwrap();
+        assert_eq!(facts(&scratch, "mended", &[]), expected);
+    }
+}
+
+fn threads_change_nothing() {
+    let scratch = shop();
+    assert_eq!(facts(&scratch, "one", &["--no-cache", "-j", "1"]), facts(&scratch, "five", &["--no-cache", "-j", "5"]));
+}

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bytecode::Member;
+use super::support::classes_in;
 use crate::classfile::{Access, Archive, ClassFile, Jdk, JdkClasses, Method, package_of, read_file};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
@@ -50,6 +51,24 @@ impl Hierarchy {
             self.roots.extend([archive].into_iter().chain(nested.into_iter().flatten()).map(Root::Archive));
             linked.iter().for_each(|entry| self.add_root(&path.with_file_name("").join(path_of_url(entry))));
         }
+    }
+
+    /// Adds roots, and returns the names of the classes in them, sorted.
+    pub fn add_own_roots(&mut self, paths: &[PathBuf]) -> Vec<Symbol> {
+        let mut names = Vec::new();
+        for path in paths {
+            let first = self.roots.len();
+            self.add_root(path);
+            match self.roots.get(first) {
+                Some(Root::Folder(folder)) => names.extend(classes_in(folder).into_iter().map(|(name, _)| name)),
+                Some(Root::Archive(archive)) => names.extend(archive.classes().map(|(name, _)| Symbol::intern(name))),
+                None => {}
+            }
+        }
+        names.retain(|&name| !self.is_jdk(name));
+        names.sort_by_key(|name| name.as_str());
+        names.dedup();
+        names
     }
 
     pub fn is_jdk(&self, class: Symbol) -> bool {

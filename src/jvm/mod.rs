@@ -11,9 +11,12 @@ pub mod wire;
 
 use std::path::{Path, PathBuf};
 
+pub use hierarchy::{Hierarchy, method_name};
+pub use probes::Rewriter;
 pub use recording::{Recording, Running, argument_file};
 pub use selection::Selection;
 pub use serve::serve;
+pub use support::{Support, option, require_jdk, scratch_folder};
 
 /// The cache folder, or `scratch` if there is none or it is not to be used.
 pub fn cache_or(scratch: &Path, no_cache: bool) -> PathBuf {

@@ -15,6 +15,7 @@ mod vocabulary;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use confirm::{Attempt, Confirmation};
 pub use rules::RuleFile;
 use vocabulary::JavaVocabulary;
 

@@ -87,20 +87,32 @@ fn events(jdk: Tool) {
     assert_eq!((traced.status, traced.stdout, traced.stderr), (plain.status, plain.stdout, plain.stderr));
 
     let log = log(&scratch);
-    assert_logged(&log, &[
-        "Tour.total = 7 (Tour.java:32)",
-        "Tour.label = String (Tour.java:33)",
-        r#"Tour.mix(-1, Tour, 1099511627776, true, "text", 0.5, 65, null, Tour) (Tour.java:34)"#,
-        "return 1099511627776.0",
-    ]);
+    assert_logged(
+        &log,
+        &[
+            "Tour.total = 7 (Tour.java:32)",
+            "Tour.label = String (Tour.java:33)",
+            r#"Tour.mix(-1, Tour, 1099511627776, true, "text", 0.5, 65, null, Tour) (Tour.java:34)"#,
+            "return 1099511627776.0",
+        ],
+    );
     let thrown = "throw NumberFormatException";
-    assert_logged(&log, &["Tour.fail(0) (Tour.java:41)", "Integer.parseInt(String) (Tour.java:39)", thrown, thrown, thrown]);
-    assert_logged(&log, &[
-        "Tour$Base.<init>(0) (Tour.java:74)",
-        "Tour$Derived.prepare() (Tour.java:64)",
-        "Tour$Derived.ready = 1 (Tour.java:79)",
-    ]);
-    assert_logged(&log, &["throw IllegalArgumentException", "throw IllegalArgumentException", "new Tour$Names() (Tour.java:107)"]);
+    assert_logged(
+        &log,
+        &["Tour.fail(0) (Tour.java:41)", "Integer.parseInt(String) (Tour.java:39)", thrown, thrown, thrown],
+    );
+    assert_logged(
+        &log,
+        &[
+            "Tour$Base.<init>(0) (Tour.java:74)",
+            "Tour$Derived.prepare() (Tour.java:64)",
+            "Tour$Derived.ready = 1 (Tour.java:79)",
+        ],
+    );
+    assert_logged(
+        &log,
+        &["throw IllegalArgumentException", "throw IllegalArgumentException", "new Tour$Names() (Tour.java:107)"],
+    );
     assert_logged(&log, &["new Tour$Size(1) (Tour.java:97)"]);
     assert_logged(&log, &["Tour$$Lambda$IntSupplier.getAsInt() (Tour.java:118)", "Tour.next() (Tour.java:117)"]);
     assert_logged(&log, &["Tour$Plugin.run() (Tour.java:162)", "PrintStream.println(String) (Tour.java:155)"]);
@@ -135,10 +147,14 @@ fn jdk_classes_on_jdk_25() {
 fn jdk_classes(jdk: Tool) {
     let scratch = Scratch::with(&[]);
     let options = "--include java.io,java.util,app.Tour,com.sun.tools.javac.comp";
-    let linked = Run::of(&mut recorder(&scratch, options, &java(jdk, "app.Link java.io java.util com.sun.tools.javac.comp")), "");
+    let linked = Run::of(
+        &mut recorder(&scratch, options, &java(jdk, "app.Link java.io java.util com.sun.tools.javac.comp")),
+        "",
+    );
     assert!(linked.exits(0).stdout.trim().parse::<u32>().unwrap() > 2000);
 
-    Run::of(&mut recorder(&scratch, options, &java(jdk, "app.Tour streams constructors threads overflow")), "").exits(0);
+    Run::of(&mut recorder(&scratch, options, &java(jdk, "app.Tour streams constructors threads overflow")), "")
+        .exits(0);
     let log = log(&scratch);
     assert_logged(&log, &["Tour$1.write(1) (Tour.java:191)"]);
     assert!(log.contains("Tour$1.out = ByteArrayOutputStream (FilterOutputStream.java:"));

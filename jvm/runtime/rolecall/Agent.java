@@ -19,8 +19,6 @@ public final class Agent implements ClassFileTransformer {
     /** The JVM's own hooks run in the order of their slots, and the program's are in slot 1. */
     private static final int LAST_HOOK = 9;
     private static final int FLUSH_MILLISECONDS = 50;
-    /** Enough levels of recursion to stand for the calls of one exchange. */
-    private static final int STACK_RESERVE = 512;
 
     private final Channel channel;
     private boolean isBroken;
@@ -96,7 +94,7 @@ public final class Agent implements ClassFileTransformer {
         if (module == Object.class.getModule() || loader == null && !module.isNamed()) {
             return null;
         }
-        descend(STACK_RESERVE);
+        RolecallRecorder.reserveStack();
         RolecallTrack track = RolecallTrack.mute();
         try {
             CodeSource source = domain == null ? null : domain.getCodeSource();
@@ -105,11 +103,6 @@ public final class Agent implements ClassFileTransformer {
         } finally {
             track.unmute();
         }
-    }
-
-    /** A stack overflow in mid-exchange would leave the pipes out of step. */
-    private static int descend(int levels) {
-        return levels == 0 ? 0 : descend(levels - 1) + 1;
     }
 
     private synchronized byte[] exchange(ClassLoader loader, String origin, byte[] bytes) {

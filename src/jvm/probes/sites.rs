@@ -77,6 +77,9 @@ impl Prober<'_, '_, '_, '_> {
     /// Returns the code to go before the call, and leaves in the assembler the code to go after it.
     pub(super) fn call(&mut self, instruction: &Instruction, line: u32, is_super_call: bool) -> Parsed<Vec<u8>> {
         let called = self.code.constants.member(instruction.operand())?;
+        if called.owner == sym!("java.lang.RolecallBranches") {
+            return Ok(Vec::new());
+        }
         let callee = self.callee(called, instruction.opcode())?;
         let is_constructor = called.name == sym!("<init>");
         let has_receiver = instruction.opcode() != op::INVOKESTATIC;

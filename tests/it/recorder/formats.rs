@@ -22,7 +22,13 @@ fn exported(scratch: &Scratch, trace: &str) -> String {
 
 /// Each form gives the same events, down to what the log does not show.
 pub fn assert_round_trips(scratch: &Scratch, trace: &str) {
-    let events = |trace| exported(scratch, trace).lines().filter(|line| !line.starts_with(r#"{"event":"class""#)).map(str::to_owned).collect::<Vec<_>>();
+    let events = |trace| {
+        exported(scratch, trace)
+            .lines()
+            .filter(|line| !line.starts_with(r#"{"event":"class""#))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
     let original = events(trace);
     for copy in ["copy.jsonl", "copy.csv", "copy.rct"] {
         scratch.rolecall(["trace", "export", trace, "--out", copy]).exits(0);
@@ -38,7 +44,8 @@ fn sample(ending: &str) -> Vec<u8> {
 
 fn the_first_version_is_read_in_each_form() {
     let shown = |ending| rolecall(["trace", "show", &format!("{SAMPLES}/trace.{ending}")]).exits(0);
-    let binary = shown("rct").prints(r#"Tour.mix(-1, Tour@6, 1099511627776, true, "text", 0.5, 65, null, Tour@6)  (Tour.java:34)"#);
+    let binary = shown("rct")
+        .prints(r#"Tour.mix(-1, Tour@6, 1099511627776, true, "text", 0.5, 65, null, Tour@6)  (Tour.java:34)"#);
     assert_eq!(binary.stderr, "");
     assert_eq!(shown("jsonl").stdout, binary.stdout);
     assert_eq!(shown("csv").stdout, binary.stdout);
@@ -54,7 +61,13 @@ fn a_file_cut_anywhere_gives_its_whole_events() {
     let scratch = Scratch::with(&[]);
     let whole = rolecall(["trace", "show", &format!("{SAMPLES}/trace.rct")]).stdout;
     let (binary, text) = (sample("rct"), sample("jsonl"));
-    for part in [&binary[..3], &binary[..10], &binary[..binary.len() - 100], &binary[..binary.len() - 1], &text[..text.len() - 9]] {
+    for part in [
+        &binary[..3],
+        &binary[..10],
+        &binary[..binary.len() - 100],
+        &binary[..binary.len() - 1],
+        &text[..text.len() - 9],
+    ] {
         scratch.write("cut", part);
         let shown = scratch.rolecall(["trace", "show", "cut"]).exits(0).complains("is cut short").stdout;
         assert!(whole.starts_with(&shown) && shown.is_empty() == (part.len() < 20), "{shown}");
@@ -79,7 +92,12 @@ fn text_may_be_saved_in_any_usual_way() {
     ] {
         scratch.write("trace", &saved);
         let shown = scratch.rolecall(["trace", "show", "trace"]).exits(0).stdout;
-        assert_eq!(shown, "     1  main  Ré@7.open(-1)\n     2  main    return 0.5\n", "{}", String::from_utf8_lossy(&saved));
+        assert_eq!(
+            shown,
+            "     1  main  Ré@7.open(-1)\n     2  main    return 0.5\n",
+            "{}",
+            String::from_utf8_lossy(&saved)
+        );
     }
 }
 
@@ -107,12 +125,16 @@ fn bad_text_is_refused_with_its_line() {
 
 fn a_traces_facts_join_the_static_ones() {
     let trace = format!("{SAMPLES}/trace.rct");
-    let ask = |goal| rolecall(["query", goal, "tests/cases/recorder/app", "--trace", &trace, "--format", "csv"]).exits(0);
+    let ask =
+        |goal| rolecall(["query", goal, "tests/cases/recorder/app", "--trace", &trace, "--format", "csv"]).exits(0);
     // Every call with a line is one that the source has, but for those that the compiler adds.
     let unknown = "CallEvent(e, callee, _), EventCaller(e, caller, _, file, line), line > 0, !CallSite(caller, callee, _, line, _), \
                    !Override(callee, _)";
     let unknown = ask(unknown).stdout;
-    assert_eq!(unknown.lines().skip(1).filter(|row| !row.contains("java.lang.Enum#<init>")).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(
+        unknown.lines().skip(1).filter(|row| !row.contains("java.lang.Enum#<init>")).collect::<Vec<_>>(),
+        [""; 0]
+    );
     ask(r#"WriteEvent(e, "Tour#total", _), EventValue(e, value), EventParent(e, c), CallEvent(c, m, o), ObjectClass(o, class)"#)
         .prints("8,7,7,app.Tour#values(),6,app.Tour");
     ask("ArgumentObject(call, index, o), ObjectText(o, text), CallEnd(call, end)").prints("10,4,9,text,11");

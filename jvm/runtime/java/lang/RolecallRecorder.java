@@ -73,8 +73,8 @@ public final class RolecallRecorder {
     }
 
     /** Overflows the stack now, rather than halfway through a longer job. */
-    static void reserveStack() {
-        descend(256);
+    public static void reserveStack() {
+        descend(512);
     }
 
     @DontInline

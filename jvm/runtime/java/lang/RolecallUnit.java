@@ -26,7 +26,7 @@ public final class RolecallUnit {
         in.readFully(definition);
     }
 
-    /** Units must come in the order of their points, on a muted thread. */
+    /** With no loader, the unit is that of every class of its name. If JDK classes are traced, mute the thread first. */
     public static void register(String name, ClassLoader loader, DataInput in) throws IOException {
         RolecallUnit unit = new RolecallUnit(in);
         String key = key(name, loader);
@@ -36,7 +36,7 @@ public final class RolecallUnit {
             recorder.threads.lock();
         }
         try {
-            BY_POINT.add(unit);
+            BY_POINT.add(countUpTo(unit.firstPoint), unit);
             BY_NAME.put(key, unit);
         } finally {
             if (recorder != null) {
@@ -50,19 +50,23 @@ public final class RolecallUnit {
     }
 
     static RolecallUnit of(Class<?> type) {
-        return BY_NAME.get(key(type.getName(), type.getClassLoader0()));
+        return BY_NAME.getOrDefault(key(type.getName(), type.getClassLoader0()), BY_NAME.get(type.getName()));
     }
 
     static RolecallUnit at(int point) {
+        return BY_POINT.get(countUpTo(point) - 1);
+    }
+
+    private static int countUpTo(int point) {
         int low = 0;
-        for (int high = BY_POINT.size(); high - low > 1;) {
+        for (int high = BY_POINT.size(); low < high;) {
             int middle = low + high >>> 1;
             if (BY_POINT.get(middle).firstPoint <= point) {
-                low = middle;
+                low = middle + 1;
             } else {
                 high = middle;
             }
         }
-        return BY_POINT.get(low);
+        return low;
     }
 }

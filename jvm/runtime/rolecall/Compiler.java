@@ -1,0 +1,79 @@
+package rolecall;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+/** Compiles texts, with no annotation processors; src/testgen/compile.rs is the other end. */
+final class Compiler {
+    private static final List<String> OPTIONS =
+            List.of("-g", "-nowarn", "-proc:none", "-implicit:none", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW");
+
+    private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
+    /** Kept, as it remembers the JDK's classes. */
+    private final StandardJavaFileManager files = javac.getStandardFileManager(null, Locale.ROOT, null);
+
+    private static final class Text extends SimpleJavaFileObject {
+        final int number;
+        private final String name;
+        private final String content;
+
+        Text(int number, String name, String content) {
+            super(URI.create("text:///" + number + "/" + encoded(name)), Kind.SOURCE);
+            this.number = number;
+            this.name = name;
+            this.content = content;
+        }
+
+        private static String encoded(String name) {
+            return java.net.URLEncoder.encode(name, java.nio.charset.StandardCharsets.UTF_8).replace("+", "%20");
+        }
+
+        @Override
+        public String getName() {
+            return name;
+        }
+
+        @Override
+        public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+            return content;
+        }
+    }
+
+    void compile(Channel channel) throws IOException {
+        files.setLocation(StandardLocation.CLASS_OUTPUT, List.of(new File(channel.readText())));
+        List<File> classPath = new ArrayList<>();
+        for (int count = channel.in.readInt(); count > 0; count--) {
+            classPath.add(new File(channel.readText()));
+        }
+        files.setLocation(StandardLocation.CLASS_PATH, classPath);
+        files.setLocation(StandardLocation.SOURCE_PATH, List.of());
+        List<Text> texts = new ArrayList<>();
+        for (int count = channel.in.readInt(); count > 0; count--) {
+            texts.add(new Text(texts.size(), channel.readText(), channel.readText()));
+        }
+        DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
+        javac.getTask(new StringWriter(), files, found, OPTIONS, null, texts).call();
+        var errors = found.getDiagnostics().stream().filter(each -> each.getKind() == Diagnostic.Kind.ERROR).toList();
+        channel.out.writeInt(errors.size());
+        for (Diagnostic<? extends JavaFileObject> error : errors) {
+            channel.out.writeInt(error.getSource() instanceof Text text ? text.number : -1);
+            channel.out.writeInt((int) error.getLineNumber());
+            channel.out.writeInt((int) error.getPosition());
+            channel.writeText(error.getCode());
+            channel.writeText(error.getMessage(Locale.ROOT));
+        }
+    }
+}

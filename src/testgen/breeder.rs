@@ -1,0 +1,286 @@
+//! Makes random tests, crosses them and mutates them. Every test that comes out is well typed.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::catalog::Catalog;
+use super::goals::Goal;
+use super::literals;
+use super::subject::Subject;
+use super::test::{Action, Callable, Input, Statement, Test, is_primitive};
+use crate::classfile::package_of;
+use crate::jvm::bytecode::op;
+use crate::symbol::{Symbol, sym};
+
+/// How deep the making of an argument may need other objects.
+const NESTING: u32 = 4;
+const LENGTH_LIMIT: usize = 60;
+
+type Statements = Vec<Statement>;
+
+pub struct Breeder<'s> {
+    pub rng: Rng,
+    catalog: Catalog<'s>,
+    /// For each goal: the calls that lead to it, by how many calls lie between.
+    approaches: Vec<Vec<Vec<Arc<Callable>>>>,
+    /// The calls that write what the targets read.
+    preparations: Vec<Arc<Callable>>,
+    /// The classes whose objects are preferred.
+    players: Vec<Symbol>,
+    literals: Vec<Input>,
+}
+
+/// The package with the most of the targets' code, so that the most can be called.
+fn home(subject: &Subject, goals: &[Goal]) -> Symbol {
+    let flows = goals.iter().flat_map(|goal| &goal.flows).filter(|(_, depth)| *depth == 0);
+    let mut packages: Vec<&str> = flows.map(|&(flow, _)| package_of(subject.flows[flow].class.as_str())).collect();
+    packages.sort_unstable();
+    Symbol::intern(packages.chunk_by(PartialEq::eq).max_by_key(|run| run.len()).map_or("", |run| run[0]))
+}
+
+impl<'s> Breeder<'s> {
+    pub fn new(subject: &'s Subject, goals: &[Goal], players: &[Symbol], seed: u64) -> Self {
+        let mut catalog = Catalog::new(subject, home(subject, goals));
+        let mut ways_to = |flow: usize| {
+            let flow = &subject.flows[flow];
+            catalog.ways_to(flow.class, flow.name, flow.descriptor)
+        };
+        let (mut approaches, mut players, mut literals, mut writers) =
+            (Vec::new(), players.to_vec(), Vec::new(), Vec::new());
+        for goal in goals {
+            let layers = goal.flows.chunk_by(|left, right| left.1 == right.1);
+            let mut layers: Vec<Vec<_>> =
+                layers.map(|layer| layer.iter().flat_map(|it| ways_to(it.0)).collect()).collect();
+            layers.retain(|layer| !layer.is_empty());
+            approaches.push(layers);
+            for &(flow, depth) in goal.flows.iter().filter(|(_, depth)| *depth <= 1) {
+                let flow = &subject.flows[flow];
+                literals.extend(flow.literals.iter().cloned());
+                players.extend((depth == 0).then_some(flow.class));
+                let reads = flow
+                    .nodes
+                    .iter()
+                    .filter_map(|node| node.member)
+                    .filter(|it| matches!(it.0, op::GETFIELD | op::GETSTATIC));
+                for &(user, place) in reads.flat_map(|(_, field)| &subject.uses[&(field.name, field.descriptor)]) {
+                    let is_write =
+                        matches!(subject.flows[user].nodes[place].member, Some((op::PUTFIELD | op::PUTSTATIC, _)));
+                    writers.extend((is_write && depth == 0 && !writers.contains(&user)).then_some(user));
+                }
+            }
+        }
+        let mut preparations: Vec<_> = writers.into_iter().flat_map(&mut ways_to).collect();
+        // An object of a class that a test cannot name comes from the methods that make one.
+        let hidden: Vec<_> = players.iter().copied().filter(|&class| !catalog.is_visible(class)).collect();
+        for (index, _) in
+            subject.flows.iter().enumerate().filter(|(_, it)| it.name == sym!("<init>") && hidden.contains(&it.class))
+        {
+            for maker in subject.callers(index).map(|(maker, _)| &subject.flows[maker]) {
+                preparations.extend(catalog.ways_to(maker.class, maker.name, maker.descriptor));
+            }
+        }
+        players.sort_by_key(|player| player.as_str());
+        players.dedup();
+        Self { rng: Rng::with_seed(seed), catalog, approaches, preparations, players, literals }
+    }
+
+    pub fn can_call(&self) -> bool {
+        self.approaches.iter().any(|layers| !layers.is_empty())
+    }
+
+    fn chance(&mut self, percent: u8) -> bool {
+        self.rng.u8(..100) < percent
+    }
+
+    fn finish(&self, mut statements: Statements) -> Test {
+        statements.truncate(LENGTH_LIMIT);
+        Test { package: self.catalog.package, statements }
+    }
+
+    /// Aims at each of the `open` goals, of which a long list is sampled, with other calls between.
+    pub fn random(&mut self, open: &[usize]) -> Test {
+        let mut statements = Vec::new();
+        for &goal in open {
+            if self.rng.usize(..open.len()) < 5 {
+                self.approach(&mut statements, goal);
+                while self.chance(40) {
+                    self.any_call(&mut statements, open);
+                }
+            }
+        }
+        self.finish(statements)
+    }
+
+    /// The start of one test, and the end of another from the same relative place.
+    pub fn cross(&mut self, first: &Test, second: &Test) -> Test {
+        let share = self.rng.f64();
+        let cut = |test: &Test| (share * test.statements.len() as f64).round() as usize;
+        let mut statements = first.statements[..cut(first)].to_vec();
+        self.graft(&mut statements, &second.statements[cut(second)..], vec![None; cut(second)]);
+        self.finish(statements)
+    }
+
+    pub fn mutate(&mut self, test: &Test, open: &[usize]) -> Test {
+        let old = &test.statements;
+        let choice = if old.is_empty() { 99 } else { self.rng.u8(..100) };
+        if let Some(nudged) = (choice < 30).then(|| self.nudge(test)).flatten() {
+            return nudged;
+        }
+        let at = self.rng.usize(..old.len() + usize::from(choice >= 62));
+        let mut statements = old[..at].to_vec();
+        let mut places: Vec<_> = (0..at).map(Some).collect();
+        match choice {
+            ..42 => {
+                let mut statement = old[at].clone();
+                if let Some(place) = self.rng.choice(0..statement.inputs.len()) {
+                    let wanted = statement.callable.input_types().nth(place).unwrap_or(statement.callable.class);
+                    let is_receiver = place == 0 && statement.callable.receiver.is_some();
+                    statement.inputs[place] = self.value(&mut statements, wanted, 0, is_receiver);
+                }
+                places.push(Some(statements.len()));
+                statements.push(statement);
+            }
+            42..52 => places.push(None),
+            52..62 => {
+                // Another object, perhaps of another class, takes this one's place wherever it is used.
+                let uses = old.iter().flat_map(|it| it.inputs.iter().zip(it.callable.input_types()));
+                let wanted: Vec<_> =
+                    uses.filter(|(input, _)| **input == Input::Variable(at)).map(|used| used.1).collect();
+                let made = self.rng.choice(wanted).and_then(|wanted| self.make(&mut statements, wanted, 0));
+                places.push(made);
+            }
+            62..72 if at > 0 => {
+                let again = statements[self.rng.usize(..at)].clone();
+                statements.push(again);
+            }
+            _ => self.any_call(&mut statements, open),
+        }
+        let rest = &old[places.len()..];
+        self.graft(&mut statements, rest, places);
+        self.finish(statements)
+    }
+
+    pub fn nudge(&mut self, test: &Test) -> Option<Test> {
+        let mut test = test.clone();
+        let is_literal = |input: &&mut Input| matches!(input, Input::Integer(..) | Input::Float(..) | Input::Text(_));
+        let inputs: Vec<_> = test.statements.iter_mut().flat_map(|it| &mut it.inputs).filter(is_literal).collect();
+        let input = self.rng.choice(inputs)?;
+        *input = literals::nudged(&mut self.rng, input)?;
+        Some(test)
+    }
+
+    /// Appends `more`, whose variables so far are now at `places`. One that is gone or no longer fits is replaced.
+    fn graft(&mut self, statements: &mut Statements, more: &[Statement], mut places: Vec<Option<usize>>) {
+        for statement in more {
+            let mut statement = statement.clone();
+            for (place, wanted) in statement.callable.clone().input_types().enumerate() {
+                let Input::Variable(old) = statement.inputs[place] else { continue };
+                let fits = |&new: &usize| self.catalog.is_subtype(statements[new].callable.result, wanted);
+                statement.inputs[place] = match places[old].filter(fits) {
+                    Some(new) => Input::Variable(new),
+                    None => self.value(statements, wanted, 1, true),
+                };
+                if let Input::Variable(new) = statement.inputs[place] {
+                    places[old].get_or_insert(new);
+                }
+            }
+            places.push(Some(statements.len()));
+            statements.push(statement);
+        }
+    }
+
+    fn approach(&mut self, statements: &mut Statements, goal: usize) {
+        let mut depth = 0;
+        while depth + 1 < self.approaches[goal].len() && self.chance(35) {
+            depth += 1;
+        }
+        if let Some(callable) = self.approaches[goal].get(depth).and_then(|layer| self.rng.choice(layer)).cloned() {
+            self.call(statements, callable, None, 0);
+        }
+    }
+
+    fn any_call(&mut self, statements: &mut Statements, open: &[usize]) {
+        let choice = self.rng.u8(..100);
+        let receiver = self.rng.choice(0..statements.len()).filter(|_| choice >= 55);
+        let methods = receiver.map(|receiver| self.catalog.methods_of(statements[receiver].callable.result));
+        if let Some(method) = methods.and_then(|methods| self.rng.choice(methods.iter()).cloned()) {
+            self.call(statements, method, receiver, 0);
+        } else if let Some(preparation) = self.rng.choice(&self.preparations).filter(|_| choice >= 35).cloned() {
+            self.call(statements, preparation, None, 0);
+        } else if let Some(&goal) = self.rng.choice(open) {
+            self.approach(statements, goal);
+        }
+    }
+
+    fn call(
+        &mut self,
+        statements: &mut Statements,
+        callable: Arc<Callable>,
+        receiver: Option<usize>,
+        depth: u32,
+    ) -> usize {
+        let mut inputs: Vec<Input> = receiver.map(Input::Variable).into_iter().collect();
+        for (place, wanted) in callable.input_types().enumerate().skip(inputs.len()) {
+            inputs.push(self.value(statements, wanted, depth, place == 0 && callable.receiver.is_some()));
+        }
+        statements.push(Statement { callable, inputs });
+        statements.len() - 1
+    }
+
+    fn value(&mut self, statements: &mut Statements, wanted: Symbol, depth: u32, is_needed: bool) -> Input {
+        if let Some(letter) = literals::letter_of(wanted) {
+            return literals::number(&mut self.rng, letter, &self.literals);
+        }
+        let takes = |this: &mut Self, given| this.catalog.is_subtype(given, wanted) && this.chance(20);
+        if !is_needed && self.chance(3) {
+            return Input::Null;
+        } else if wanted == sym!("java.lang.String") || takes(self, sym!("java.lang.String")) {
+            return literals::text(&mut self.rng, &self.literals);
+        } else if wanted == sym!("java.lang.Number") || takes(self, sym!("java.lang.Integer")) {
+            return literals::number(&mut self.rng, b'I', &self.literals);
+        } else if wanted == sym!("java.lang.Class") {
+            let class = self.rng.choice(&self.players).copied().filter(|&class| self.catalog.is_visible(class));
+            return Input::Class(class.unwrap_or(sym!("java.lang.String")));
+        }
+        let fits =
+            |at: &usize| !is_primitive(wanted) && self.catalog.is_subtype(statements[*at].callable.result, wanted);
+        let existing: Vec<usize> = (0..statements.len()).filter(fits).collect();
+        let existing = self.rng.choice(existing);
+        let is_reused = existing.is_some() && (depth >= NESTING || self.chance(if is_needed { 85 } else { 65 }));
+        let made = if is_reused || depth >= NESTING { None } else { self.make(statements, wanted, depth + 1) };
+        made.or(existing).map_or(Input::Null, Input::Variable)
+    }
+
+    fn make(&mut self, statements: &mut Statements, wanted: Symbol, depth: u32) -> Option<usize> {
+        let compound = |action, parameters| {
+            let (class, name, result) = (wanted, sym!(""), wanted);
+            Arc::new(Callable { action, class, name, receiver: None, parameters, result, is_overloaded: false })
+        };
+        if let Some(element) = wanted.as_str().strip_suffix("[]") {
+            let items = vec![Symbol::intern(element); self.rng.usize(..4)];
+            return Some(self.call(statements, compound(Action::Array, items), None, depth));
+        }
+        let mut fitting = self.players.clone();
+        fitting.retain(|&player| self.catalog.is_subtype(player, wanted));
+        let narrowed =
+            self.rng.choice(fitting).filter(|_| self.chance(70)).map(|player| self.catalog.producers(player));
+        let narrowed = narrowed
+            .filter(|producers| !producers.direct.is_empty() || self.rng.bool() && !producers.indirect.is_empty());
+        let producers = narrowed.unwrap_or_else(|| self.catalog.producers(wanted));
+        let stub_chance =
+            if producers.direct.is_empty() { 70 + 30 * u8::from(producers.indirect.is_empty()) } else { 10 };
+        if self.catalog.is_interface(wanted) && self.chance(stub_chance) {
+            let mut answers = self.catalog.results_of(wanted);
+            answers.retain(|&answer| answer != sym!("java.lang.Object") && depth < NESTING - 1 && self.rng.u8(..5) < 3);
+            answers.truncate(4);
+            return Some(self.call(statements, compound(Action::Stub, answers), None, depth + 1));
+        }
+        let is_indirect = producers.direct.is_empty() || !producers.indirect.is_empty() && self.chance(10);
+        let choices = if is_indirect { &producers.indirect } else { &producers.direct };
+        // The better of two draws, since fewer arguments mean fewer ways to fail.
+        let drawn = [self.rng.choice(choices)?, self.rng.choice(choices)?];
+        let producer = drawn.into_iter().min_by_key(|producer| producer.parameters.len())?;
+        Some(self.call(statements, producer.clone(), None, depth))
+    }
+}

@@ -1,0 +1,287 @@
+//! What a test in one package can call, and how it can come by a value of each type.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::subject::Subject;
+use super::test::{Action, Callable, is_primitive};
+use crate::classfile::{Access, ClassFile, Method, NestingKind, package_of};
+use crate::symbol::{Symbol, sym};
+
+/// Concrete classes for the JDK's abstract types, and makers of those that have no constructor worth calling.
+const JDK_MAKERS: &[&str] = &[
+    "java.util.ArrayList#<init>()",
+    "java.util.LinkedList#<init>()",
+    "java.util.LinkedHashSet#<init>()",
+    "java.util.TreeSet#<init>()",
+    "java.util.LinkedHashMap#<init>()",
+    "java.util.TreeMap#<init>()",
+    "java.util.Vector#<init>()",
+    "java.util.Hashtable#<init>()",
+    "java.util.Vector#elements()",
+    "java.util.ArrayList#iterator()",
+    "java.util.Optional#ofNullable(java.lang.Object)",
+    "java.util.Random#<init>(long)",
+    "java.util.Date#<init>(long)",
+    "java.lang.StringBuilder#<init>(java.lang.String)",
+    "java.lang.RuntimeException#<init>(java.lang.String)",
+    "java.math.BigDecimal#valueOf(long)",
+    "java.math.BigInteger#valueOf(long)",
+    "java.time.Duration#ofMillis(long)",
+    "java.time.LocalDate#ofEpochDay(long)",
+    "java.io.ByteArrayInputStream#<init>(byte[])",
+    "java.io.ByteArrayOutputStream#<init>()",
+    "java.io.StringReader#<init>(java.lang.String)",
+    "java.io.StringWriter#<init>()",
+    "java.io.PrintStream#<init>(java.io.OutputStream)",
+    "java.io.PrintWriter#<init>(java.io.Writer)",
+    "java.io.File#<init>(java.lang.String)",
+    "java.io.File#toPath()",
+    "java.awt.Panel#<init>()",
+    "java.awt.image.BufferedImage#<init>(int,int,int)",
+    "java.awt.image.BufferedImage#createGraphics()",
+];
+/// What is worth calling on the JDK's objects: what fills them.
+const JDK_FILLERS: [&str; 3] = ["add", "put", "append"];
+
+pub type Callables = Rc<[Arc<Callable>]>;
+
+#[derive(Default)]
+pub struct Producers {
+    /// Constructors, static methods and constants.
+    pub direct: Vec<Arc<Callable>>,
+    /// Methods of other objects.
+    pub indirect: Vec<Arc<Callable>>,
+}
+
+pub struct Catalog<'s> {
+    subject: &'s Subject,
+    pub package: Symbol,
+    supertypes: FxHashMap<Symbol, Vec<Symbol>>,
+    visible: FxHashMap<Symbol, bool>,
+    methods: FxHashMap<Symbol, Callables>,
+    producers: FxHashMap<Symbol, Rc<Producers>>,
+    /// The subject's methods and constants that give objects, by their declared type.
+    givers: Vec<(Symbol, Vec<(usize, Giver)>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Giver {
+    Method(usize),
+    Field(usize),
+}
+
+fn is_jdk(class: Symbol) -> bool {
+    class.as_str().starts_with("java.") || class.as_str().starts_with("javax.")
+}
+
+impl<'s> Catalog<'s> {
+    pub fn new(subject: &'s Subject, package: Symbol) -> Self {
+        let mut givers = FxHashMap::<Symbol, Vec<_>>::default();
+        for (index, class) in subject.classes.iter().enumerate() {
+            for (at, method) in class.methods.iter().enumerate() {
+                givers.entry(method.erased_result).or_default().push((index, Giver::Method(at)));
+            }
+            for (at, field) in class.fields.iter().enumerate().filter(|(_, field)| field.access.has(Access::STATIC)) {
+                givers.entry(field.erased).or_default().push((index, Giver::Field(at)));
+            }
+        }
+        let mut givers: Vec<_> = givers.into_iter().filter(|(given, _)| subject.owns(*given)).collect();
+        givers.sort_by_key(|(given, _)| given.as_str());
+        let (supertypes, visible, methods, producers) = Default::default();
+        Self { subject, package, supertypes, visible, methods, producers, givers }
+    }
+
+    pub fn is_subtype(&mut self, lower: Symbol, upper: Symbol) -> bool {
+        let ancestry = || self.subject.ancestry(lower).iter().map(|class| class.name).collect();
+        let is_object = lower != sym!("void") && !is_primitive(lower);
+        lower == upper || is_object && self.supertypes.entry(lower).or_insert_with(ancestry).contains(&upper)
+    }
+
+    fn allows(&self, class: Symbol, access: Access) -> bool {
+        access.has(Access::PUBLIC)
+            || !access.has(Access::PRIVATE) && package_of(class.as_str()) == self.package.as_str()
+    }
+
+    pub fn is_visible(&mut self, name: Symbol) -> bool {
+        if let Some(&known) = self.visible.get(&name) {
+            return known;
+        }
+        let element = Symbol::intern(name.as_str().trim_end_matches("[]"));
+        // Damaged classes may claim to enclose each other.
+        self.visible.insert(name, false);
+        let is_named = |class: &Arc<ClassFile>| {
+            !class.access.has(Access::SYNTHETIC) && (name.as_str().contains('.') || self.package == sym!(""))
+        };
+        let is_visible = is_primitive(element)
+            || self.subject.class(element).filter(is_named).is_some_and(|class| {
+                let outer = class.nesting.as_ref();
+                self.allows(class.name, class.access)
+                    && outer.is_none_or(|nesting| nesting.kind == NestingKind::Member && self.is_visible(nesting.outer))
+            });
+        self.visible.insert(name, is_visible);
+        is_visible
+    }
+
+    pub fn is_interface(&self, name: Symbol) -> bool {
+        let is_open = |class: Arc<ClassFile>| class.access.has(Access::INTERFACE) && !class.is_sealed;
+        self.subject.class(name).is_some_and(is_open)
+    }
+
+    /// A method of `declarer`, called through `class`.
+    fn callable(&mut self, class: Symbol, declarer: &ClassFile, method: &Method) -> Option<Arc<Callable>> {
+        let is_constructor = method.name == sym!("<init>");
+        let is_usable = self.allows(declarer.name, method.access)
+            && method.name != sym!("<clinit>")
+            && !(is_constructor && declarer.access.has(Access::ABSTRACT | Access::ENUM))
+            && !(method.access.has(Access::STATIC) && declarer.access.has(Access::INTERFACE) && class != declarer.name)
+            && [class].iter().chain(&method.erased_parameters).all(|&used| self.is_visible(used));
+        if !is_usable {
+            return None;
+        }
+        let outer = declarer.nesting.as_ref().filter(|_| method.hidden_before == 1).map(|nesting| nesting.outer);
+        let rivals = if is_constructor { vec![Arc::new(declarer.clone())] } else { self.subject.ancestry(class) };
+        let is_rival = |other: &Method| {
+            other.name == method.name
+                && other.erased_parameters != method.erased_parameters
+                && (other.parameters.len() == method.parameters.len() || other.access.has(Access::VARARGS))
+        };
+        let result = if is_constructor { class } else { method.erased_result };
+        Some(Arc::new(Callable {
+            action: if is_constructor { Action::New } else { Action::Call },
+            class,
+            name: method.name,
+            receiver: if is_constructor { outer } else { (!method.access.has(Access::STATIC)).then_some(class) },
+            parameters: method.erased_parameters.clone(),
+            result: if result == sym!("void") || self.is_visible(result) { result } else { sym!("java.lang.Object") },
+            is_overloaded: method.access.has(Access::VARARGS)
+                || rivals.iter().any(|it| it.methods.iter().any(is_rival)),
+        }))
+    }
+
+    /// How a test calls a method with code: on its own class, else on a subclass, else as the method that it overrides.
+    pub fn ways_to(&mut self, class: Symbol, name: Symbol, descriptor: Symbol) -> Vec<Arc<Callable>> {
+        let ancestry = self.subject.ancestry(class);
+        let Some((declarer, method)) = ancestry.first().and_then(|own| Some((own, own.method(name, descriptor)?)))
+        else {
+            return Vec::new();
+        };
+        if let Some(direct) = self.callable(class, declarer, method) {
+            return vec![direct];
+        } else if method.access.has(Access::PRIVATE) || name == sym!("<init>") {
+            return Vec::new();
+        }
+        let below = self.subject.subtypes.get(&class).into_iter().flatten();
+        let mut ways: Vec<_> = below.filter_map(|&subclass| self.callable(subclass, declarer, method)).collect();
+        for parent in &ancestry[1..] {
+            let overridden =
+                parent.methods.iter().filter(|it| it.name == name && it.parameters.len() == method.parameters.len());
+            ways.extend(overridden.filter_map(|overridden| self.callable(parent.name, parent, overridden)));
+        }
+        ways
+    }
+
+    /// The methods that are worth calling on an object.
+    pub fn methods_of(&mut self, class: Symbol) -> Callables {
+        if let Some(known) = self.methods.get(&class) {
+            return known.clone();
+        }
+        let mut found: Vec<Arc<Callable>> = Vec::new();
+        for declarer in self.subject.ancestry(class) {
+            for method in
+                declarer.methods.iter().filter(|it| !it.access.has(Access::STATIC) && it.name != sym!("<init>"))
+            {
+                let is_new =
+                    !found.iter().any(|it| it.name == method.name && it.parameters == method.erased_parameters);
+                if is_new && (!is_jdk(declarer.name) || JDK_FILLERS.contains(&method.name.as_str())) {
+                    found.extend(self.callable(class, &declarer, method));
+                }
+            }
+        }
+        self.methods.entry(class).or_insert(found.into()).clone()
+    }
+
+    pub fn producers(&mut self, wanted: Symbol) -> Rc<Producers> {
+        if let Some(known) = self.producers.get(&wanted) {
+            return known.clone();
+        }
+        let mut all = Vec::new();
+        for &name in self.subject.subtypes.get(&wanted).into_iter().flatten() {
+            all.extend(self.own_makers(name, false));
+        }
+        for at in 0..self.givers.len() {
+            if self.is_subtype(self.givers[at].0, wanted) {
+                for (class, giver) in self.givers[at].1.clone() {
+                    all.extend(self.give(&self.subject.classes[class], giver));
+                }
+            }
+        }
+        if !self.subject.owns(wanted) {
+            let known = self.jdk_makers(wanted);
+            let is_served = known.iter().any(|maker| maker.result == wanted);
+            all.extend(known.into_iter().chain(if is_served { Vec::new() } else { self.own_makers(wanted, true) }));
+        }
+        all.retain(|maker| self.is_subtype(maker.result, wanted));
+        let (direct, indirect) =
+            all.into_iter().partition(|it| it.receiver.is_none() || it.action == Action::New || is_jdk(it.class));
+        self.producers.entry(wanted).or_insert(Rc::new(Producers { direct, indirect })).clone()
+    }
+
+    /// The constructors of a class, and perhaps its own constants and static methods.
+    fn own_makers(&mut self, name: Symbol, with_statics: bool) -> Vec<Arc<Callable>> {
+        let Some(class) = self.subject.class(name).filter(|class| class.name == name) else { return Vec::new() };
+        let is_maker = |method: &Method| {
+            method.name == sym!("<init>")
+                || with_statics && method.access.has(Access::STATIC) && method.erased_result == name
+        };
+        let methods = (0..class.methods.len()).filter(|&at| is_maker(&class.methods[at])).map(Giver::Method);
+        let is_constant = |at: &usize| {
+            with_statics && class.fields[*at].access.has(Access::STATIC) && class.fields[*at].erased == name
+        };
+        methods
+            .chain((0..class.fields.len()).filter(is_constant).map(Giver::Field))
+            .filter_map(|it| self.give(&class, it))
+            .collect()
+    }
+
+    fn give(&mut self, class: &ClassFile, giver: Giver) -> Option<Arc<Callable>> {
+        let field = match giver {
+            Giver::Method(at) => return self.callable(class.name, class, &class.methods[at]),
+            Giver::Field(at) => &class.fields[at],
+        };
+        let is_usable =
+            self.allows(class.name, field.access) && self.is_visible(class.name) && self.is_visible(field.erased);
+        let (action, class, name, result) = (Action::Read, class.name, field.name, field.erased);
+        is_usable.then(|| {
+            Arc::new(Callable { action, class, name, receiver: None, parameters: vec![], result, is_overloaded: false })
+        })
+    }
+
+    fn jdk_makers(&mut self, wanted: Symbol) -> Vec<Arc<Callable>> {
+        let mut found = Vec::new();
+        for &maker in JDK_MAKERS {
+            let Some(class) = self.subject.class(Symbol::intern(crate::facts::names::class_of(maker))) else {
+                continue;
+            };
+            let name = maker[class.name.as_str().len() + 1..].split('(').next().unwrap_or_default();
+            let is_it = |it: &&Method| {
+                it.name.as_str() == name
+                    && crate::jvm::method_name(class.name, it.name, &it.erased_parameters).as_str() == maker
+            };
+            found.extend(class.methods.iter().find(is_it).and_then(|method| self.callable(class.name, &class, method)));
+        }
+        found.retain(|maker| self.is_subtype(maker.result, wanted));
+        found
+    }
+
+    /// The types of the objects that an interface's methods return.
+    pub fn results_of(&mut self, interface: Symbol) -> Vec<Symbol> {
+        let mut results: Vec<Symbol> = self.methods_of(interface).iter().map(|method| method.result).collect();
+        results.retain(|&result| result != sym!("void") && !is_primitive(result));
+        results.sort_by_key(|result| result.as_str());
+        results.dedup();
+        results
+    }
+}

@@ -1,0 +1,139 @@
+//! What a search aims at, and how far a run stayed from it: approach level plus normalised branch distance.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::branches::Flow;
+use super::subject::Subject;
+use crate::symbol::Symbol;
+
+/// Methods are named as in the facts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Method(Symbol),
+    Line(Symbol, u32),
+}
+
+// Levels are in hundredths of a branch that the target depends on. The small steps reward a test that gets further
+// before it throws.
+const BRANCH: u32 = 100;
+const CALL: u32 = 50;
+const STEP: u32 = 1;
+/// The distance of a run that came to no method from which the goal is reached.
+const FAR: f64 = 100.0;
+const CALL_DEPTH: usize = 4;
+const CALLERS_LIMIT: usize = 200;
+
+/// Places of which a test must reach one.
+pub(super) struct Goal {
+    /// The flows that hold the places, then those that call them, with the number of calls between.
+    pub flows: Vec<(usize, usize)>,
+    /// For each spot from which a place can be reached, the approach level.
+    levels: FxHashMap<u32, u32>,
+}
+
+impl Goal {
+    /// None if no target is in the subject's code.
+    pub fn of_targets(subject: &Subject, targets: &[Target]) -> Option<Self> {
+        let mut places = Vec::new();
+        for &target in targets {
+            let (Target::Method(method) | Target::Line(method, _)) = target;
+            for &index in subject.named.get(&method).into_iter().flatten() {
+                let flow = &subject.flows[index];
+                let is_wanted = |place: usize| match target {
+                    Target::Method(_) => place == 0 && !flow.name.as_str().starts_with("lambda$"),
+                    Target::Line(_, line) => flow.nodes[place].line == line,
+                };
+                places.extend(
+                    flow.spots.iter().filter(|it| it.is_line && is_wanted(it.place)).map(|it| (index, it.place)),
+                );
+            }
+        }
+        (!places.is_empty()).then(|| Self::of_places(subject, &places))
+    }
+
+    /// One for the entry of a method, and one for each way out of its branches.
+    pub fn of_branches(subject: &Subject, method: Symbol) -> Vec<Self> {
+        let mut goals = Vec::new();
+        for &index in subject.named.get(&method).into_iter().flatten() {
+            let flow = &subject.flows[index];
+            for spot in flow.spots.iter().filter(|spot| !spot.is_line || spot.place == 0) {
+                let mut goal = Self::of_places(subject, &[(index, spot.place)]);
+                // Another way to the same place is not this one.
+                goal.levels
+                    .iter_mut()
+                    .for_each(|(&number, level)| *level = (*level).max(STEP) * u32::from(number != spot.number));
+                goals.push(goal);
+            }
+        }
+        goals
+    }
+
+    fn of_places(subject: &Subject, places: &[(usize, usize)]) -> Self {
+        let mut goal = Self { flows: Vec::new(), levels: FxHashMap::default() };
+        let mut sources: Vec<_> = places.iter().map(|&(flow, place)| (flow, place, 0)).collect();
+        for depth in 0..=CALL_DEPTH {
+            sources.sort_unstable();
+            let mut callers = Vec::new();
+            for group in sources.chunk_by(|left, right| left.0 == right.0) {
+                let index = group[0].0;
+                if goal.flows.iter().any(|known| known.0 == index) || depth > 0 && goal.flows.len() >= CALLERS_LIMIT {
+                    continue;
+                }
+                let flow = &subject.flows[index];
+                let levels = levels(flow, &group.iter().map(|source| (source.1, source.2)).collect::<Vec<_>>());
+                goal.levels.extend(flow.spots.iter().filter_map(|spot| Some((spot.number, levels[spot.place]?))));
+                goal.flows.push((index, depth));
+                callers.extend(levels[0].into_iter().flat_map(|entry| {
+                    subject.callers(index).map(move |(caller, place)| (caller, place, entry + CALL))
+                }));
+            }
+            sources = callers;
+        }
+        goal
+    }
+
+    /// 0 if the run reached it. `near` has the spots that the run came near, and how near.
+    pub fn distance(&self, near: &FxHashMap<u32, f64>) -> f64 {
+        let through = |level: u32, apart: f64| {
+            // The logarithm keeps large distances apart where x / (x + 1) would round them to 1.
+            let apart = apart.ln_1p();
+            f64::from(level) / f64::from(BRANCH) + apart / (apart + 1.0)
+        };
+        if self.levels.len() < near.len() {
+            self.levels.iter().filter_map(|(spot, &level)| Some(through(level, *near.get(spot)?))).fold(FAR, f64::min)
+        } else {
+            near.iter().filter_map(|(spot, &apart)| Some(through(*self.levels.get(spot)?, apart))).fold(FAR, f64::min)
+        }
+    }
+}
+
+/// For each instruction, the least level of a way to one of the `sources`, which have levels of their own.
+fn levels(flow: &Flow, sources: &[(usize, u32)]) -> Vec<Option<u32>> {
+    // A branch counts if one of its ways leads to no source without going round a loop.
+    let mut leads = vec![false; flow.nodes.len()];
+    sources.iter().for_each(|&(place, _)| leads[place] = true);
+    for (place, node) in flow.nodes.iter().enumerate().rev() {
+        leads[place] |= node.next.iter().any(|&next| next > place && leads[next]);
+    }
+    let mut steps = vec![0; flow.nodes.len()];
+    flow.spots.iter().filter(|spot| spot.is_line).for_each(|spot| steps[spot.place] = STEP);
+    let mut earlier = vec![Vec::new(); flow.nodes.len()];
+    for (place, node) in flow.nodes.iter().enumerate() {
+        let counts = node.next.len() > 1 && node.next.iter().any(|&next| next <= place || !leads[next]);
+        node.next.iter().for_each(|&next| earlier[next].push((place, if counts { BRANCH } else { 0 } + steps[next])));
+    }
+    flow.handlers.iter().for_each(|&(covered, handler)| earlier[handler].push((covered, BRANCH)));
+
+    let mut levels = vec![None; flow.nodes.len()];
+    let mut nearest: BinaryHeap<_> = sources.iter().map(|&(place, level)| Reverse((level, place))).collect();
+    while let Some(Reverse((level, place))) = nearest.pop() {
+        if levels[place].is_none() {
+            levels[place] = Some(level);
+            nearest.extend(earlier[place].iter().map(|&(before, cost)| Reverse((level + cost, before))));
+        }
+    }
+    levels
+}

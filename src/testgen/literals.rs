@@ -1,0 +1,89 @@
+//! Making up numbers and strings, and changing them a little or a lot.
+
+use fastrand::Rng;
+
+use super::test::{Input, PRIMITIVES};
+use crate::symbol::Symbol;
+
+const WORDS: [&str; 6] = ["", "a", "b", "1", "name", "two words"];
+const TEXT_LIMIT: usize = 64;
+
+/// The letter of a primitive type or its box.
+pub fn letter_of(type_name: Symbol) -> Option<u8> {
+    PRIMITIVES.iter().find(|it| it.1 == type_name.as_str() || it.2 == type_name.as_str()).map(|it| it.0)
+}
+
+/// Of any size, each power of two as likely as another.
+fn magnitude(rng: &mut Rng, bits: u32) -> i64 {
+    let bits = rng.u32(..bits);
+    let size = (1 << bits) + (rng.i64(0..) & ((1 << bits) - 1));
+    if rng.bool() { size } else { -size }
+}
+
+fn width(letter: u8) -> u32 {
+    match letter {
+        b'B' | b'C' => 7,
+        b'S' => 15,
+        b'J' => 62,
+        _ => 31,
+    }
+}
+
+fn typed(letter: u8, number: i64) -> Input {
+    match letter {
+        b'F' | b'D' => Input::Float(letter, number as f64),
+        b'Z' => Input::Integer(letter, number & 1),
+        b'B' => Input::Integer(letter, (number as i8).into()),
+        b'S' => Input::Integer(letter, (number as i16).into()),
+        b'C' => Input::Integer(letter, (number as u16).into()),
+        b'I' => Input::Integer(letter, (number as i32).into()),
+        _ => Input::Integer(letter, number),
+    }
+}
+
+/// `known` are the literals of the code that the search aims at.
+pub fn number(rng: &mut Rng, letter: u8, known: &[Input]) -> Input {
+    match (rng.choice(known), rng.u8(..20)) {
+        (Some(&Input::Integer(_, number)), 0..5) => typed(letter, number.wrapping_add([0, 0, 1, -1][rng.usize(..4)])),
+        (Some(&Input::Float(_, number)), 0..5) if b"FD".contains(&letter) => Input::Float(letter, number),
+        _ if letter == b'C' => typed(letter, rng.i64(32..127)),
+        (_, 5) => typed(letter, magnitude(rng, width(letter))),
+        (_, 6..10) => typed(letter, rng.i64(-10..100)),
+        _ => typed(letter, rng.i64(0..5)),
+    }
+}
+
+pub fn text(rng: &mut Rng, known: &[Input]) -> Input {
+    match rng.choice(known) {
+        Some(Input::Text(text)) if text.len() <= TEXT_LIMIT && rng.bool() => Input::Text(text.clone()),
+        _ => Input::Text(WORDS[rng.usize(..WORDS.len())].into()),
+    }
+}
+
+/// None for what is not a number or a string.
+pub fn nudged(rng: &mut Rng, input: &Input) -> Option<Input> {
+    Some(match *input {
+        Input::Integer(b'Z', truth) => Input::Integer(b'Z', 1 - truth),
+        Input::Integer(letter, number) => {
+            // Steps up to the number's own size are those that close in on a value.
+            let own = 65 - number.unsigned_abs().leading_zeros();
+            let bits = if rng.u8(..4) == 0 { width(letter) } else { own.clamp(3, width(letter)) };
+            typed(letter, number.wrapping_add(magnitude(rng, bits)))
+        }
+        Input::Float(letter, number) if rng.u8(..8) == 0 => Input::Float(letter, (number * 4.0).round() / 4.0),
+        Input::Float(letter, number) => Input::Float(letter, number + magnitude(rng, 40) as f64 / f64::from(1 << 16)),
+        Input::Text(ref text) => {
+            let mut letters: Vec<char> = text.chars().collect();
+            let place = rng.usize(..=letters.len());
+            match letters.get_mut(place) {
+                Some(letter) if rng.u8(..4) != 0 => {
+                    *letter = char::from((*letter as i64 + magnitude(rng, 6)).clamp(32, 126) as u8);
+                }
+                Some(_) if rng.bool() => _ = letters.remove(place),
+                _ => letters.insert(place, rng.char(' '..='~')),
+            }
+            Input::Text(letters.into_iter().take(TEXT_LIMIT).collect::<String>().into())
+        }
+        Input::Null | Input::Variable(_) | Input::Class(_) => return None,
+    })
+}

@@ -1,0 +1,171 @@
+//! The genetic algorithm: tournament selection, crossover and mutation over tests.
+
+use std::time::{Duration, Instant};
+
+use super::breeder::Breeder;
+use super::goals::{Goal, Target};
+use super::jvm::{Jvm, Mode, Outcome};
+use super::subject::Subject;
+use super::test::Test;
+use crate::diagnostic::Result;
+use crate::symbol::Symbol;
+
+const POPULATION: usize = 40;
+const TOURNAMENT: usize = 5;
+/// That the best of a tournament wins; else the next has the same chance.
+const WINNING_CHANCE: f64 = 0.8;
+const CROSSOVER_CHANCE: f64 = 0.25;
+const NEWCOMER_CHANCE: f64 = 0.1;
+/// The population starts again after this many tests that are no better than its best.
+const PATIENCE: usize = 1500;
+/// The search gives up when its tests have ended this many JVMs.
+const CRASH_LIMIT: usize = 2;
+/// Longer tests lose ties.
+const EASY_LENGTH: usize = 20;
+
+/// A search stops at whichever comes first. One that stops by the count repeats exactly with its seed.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub time: Duration,
+    pub tests: usize,
+}
+
+pub struct Search<'s> {
+    pub subject: &'s Subject,
+    /// Classes whose objects are preferred, besides those of the targets.
+    pub players: Vec<Symbol>,
+    pub seed: u64,
+    pub budget: Budget,
+    /// Makes every test anew, with no selection: the baseline that the search is measured against.
+    pub is_random: bool,
+}
+
+/// A test that has been run.
+pub struct Trial<'t> {
+    pub test: &'t Test,
+    /// How many goals it reached.
+    pub reached: usize,
+    /// Whether it reached all that any test has, or that are still open.
+    pub is_complete: bool,
+    /// Whether it was the first to reach a goal.
+    pub is_first: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub tests: usize,
+    /// How many goals there are in the subject's code, and how many some test reached.
+    pub goals: usize,
+    pub reached: usize,
+    pub crashes: usize,
+}
+
+struct Individual {
+    test: Test,
+    distances: Vec<f64>,
+    /// What breaks ties: the statements that threw, and excess length.
+    flaws: usize,
+}
+
+impl Individual {
+    fn fitness(&self, open: &[usize]) -> (f64, usize) {
+        (open.iter().map(|&goal| self.distances[goal]).sum(), self.flaws)
+    }
+}
+
+/// Says whether the search is over.
+pub type Judge<'j> = dyn FnMut(&mut Jvm, &Trial) -> Result<bool> + 'j;
+
+impl Search<'_> {
+    /// Looks for single tests that reach one target of each list, and shows `judge` every test that it runs.
+    pub fn reach_together(&self, jvm: &mut Jvm, targets: &[Vec<Target>], judge: &mut Judge) -> Result<Effort> {
+        let goals: Vec<Goal> = targets.iter().filter_map(|targets| Goal::of_targets(self.subject, targets)).collect();
+        self.evolve(jvm, &goals, false, judge)
+    }
+
+    /// Looks for tests that between them enter each method and take each way out of its branches.
+    pub fn cover(&self, jvm: &mut Jvm, methods: &[Symbol], judge: &mut Judge) -> Result<Effort> {
+        let goals: Vec<Goal> = methods.iter().flat_map(|&method| Goal::of_branches(self.subject, method)).collect();
+        self.evolve(jvm, &goals, true, judge)
+    }
+
+    fn evolve(&self, jvm: &mut Jvm, goals: &[Goal], retires_goals: bool, judge: &mut Judge) -> Result<Effort> {
+        let mut breeder = Breeder::new(self.subject, goals, &self.players, self.seed);
+        let mut effort = Effort { goals: goals.len(), ..Effort::default() };
+        if !breeder.can_call() {
+            return Ok(effort);
+        }
+        jvm.open(self.subject)?;
+        let start = Instant::now();
+        let all: Vec<usize> = (0..goals.len()).collect();
+        let (mut open, mut ever_reached) = (all.clone(), vec![false; goals.len()]);
+        // Sorted, the fittest first.
+        let mut population: Vec<Individual> = Vec::new();
+        let (mut stale, mut is_climbing) = (0, 0u8);
+        while effort.tests < self.budget.tests && start.elapsed() < self.budget.time && effort.crashes < CRASH_LIMIT {
+            let aims = if open.is_empty() { &all } else { &open };
+            // A nearer miss of the same branch calls for more changes to the best test's literals.
+            let nudged = population.first().filter(|_| is_climbing > 0).and_then(|best| breeder.nudge(&best.test));
+            is_climbing = is_climbing.saturating_sub(1);
+            let was_nudged = nudged.is_some();
+            let test = nudged.unwrap_or_else(|| breed(&mut breeder, &population, aims));
+            effort.tests += 1;
+            let Some(run) = jvm.run(self.subject, &test, Mode::SEARCH)? else {
+                effort.crashes += 1;
+                continue;
+            };
+            let distances: Vec<f64> = goals.iter().map(|goal| goal.distance(&run.near)).collect();
+            let reached = distances.iter().filter(|&&distance| distance == 0.0).count();
+            ever_reached.iter_mut().zip(&distances).for_each(|(ever, &distance)| *ever |= distance == 0.0);
+            let before = std::mem::replace(&mut effort.reached, ever_reached.iter().filter(|&&ever| ever).count());
+            let is_first = before < effort.reached;
+            let is_complete = if retires_goals { effort.reached == goals.len() } else { reached == goals.len() };
+            if judge(jvm, &Trial { test: &test, reached, is_complete, is_first })? {
+                break;
+            }
+            if retires_goals && is_first {
+                open.retain(|&goal| !ever_reached[goal]);
+                population.sort_by(|left, right| left.fitness(&open).0.total_cmp(&right.fitness(&open).0));
+            }
+            if self.is_random {
+                continue;
+            }
+            let failures = run.outcomes.iter().filter(|outcome| !matches!(outcome, Outcome::Returned(_))).count();
+            let child =
+                Individual { flaws: failures + test.statements.len().saturating_sub(EASY_LENGTH) / 8, test, distances };
+            let fitness = child.fitness(&open);
+            let gain = population.first().map_or(1.0, |best| best.fitness(&open).0 - fitness.0);
+            stale = if gain > 0.0 { 0 } else { stale + 1 };
+            if gain > 0.0 && population.len() >= POPULATION && (was_nudged || gain < 0.5) {
+                is_climbing = 60;
+            }
+            // It goes before its equals, so that the population drifts across plateaus.
+            let place = population.partition_point(|other| other.fitness(&open) < fitness);
+            population.insert(place, child);
+            population.truncate(if stale >= PATIENCE { 0 } else { POPULATION });
+        }
+        Ok(effort)
+    }
+}
+
+fn breed(breeder: &mut Breeder, population: &[Individual], aims: &[usize]) -> Test {
+    if population.len() < POPULATION || breeder.rng.f64() < NEWCOMER_CHANCE {
+        return breeder.random(aims);
+    }
+    let select = |breeder: &mut Breeder| {
+        let mut drawn = [0; TOURNAMENT].map(|_| breeder.rng.usize(..population.len()));
+        drawn.sort_unstable();
+        &population[drawn.into_iter().find(|_| breeder.rng.f64() < WINNING_CHANCE).unwrap_or(drawn[0])].test
+    };
+    let mut child = select(breeder).clone();
+    if breeder.rng.f64() < CROSSOVER_CHANCE {
+        let other = select(breeder);
+        child = breeder.cross(&child, other);
+    }
+    loop {
+        child = breeder.mutate(&child, aims);
+        if breeder.rng.f64() < 0.6 {
+            return child;
+        }
+    }
+}

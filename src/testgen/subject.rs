@@ -1,0 +1,146 @@
+//! The code under test: its classes with branch probes, its flow graphs, and its libraries.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::branches::{Flow, instrument};
+use crate::classfile::{ClassFile, Jdk};
+use crate::diagnostic::Result;
+use crate::jvm::{Hierarchy, Rewriter, Selection, method_name};
+use crate::symbol::{Symbol, sym};
+
+/// A class as a JVM gets it: its bytes, none if there is no such class, and its unit if it is traced.
+pub(super) type Served = Arc<(Vec<u8>, Option<Vec<u8>>)>;
+
+pub struct Subject {
+    pub(super) number: i32,
+    pub(super) roots: Vec<PathBuf>,
+    /// Its own, sorted by name.
+    pub(super) classes: Vec<Arc<ClassFile>>,
+    pub(super) flows: Vec<Flow>,
+    pub(super) spots: u32,
+    /// Places in `flows`, by the method's name in the facts; a lambda's body is under the method that holds it.
+    pub(super) named: FxHashMap<Symbol, Vec<usize>>,
+    /// By a member's name and descriptor: the flows that use one like it, and where.
+    pub(super) uses: FxHashMap<(Symbol, Symbol), Vec<(usize, usize)>>,
+    /// Its own classes below each type, the type included.
+    pub(super) subtypes: FxHashMap<Symbol, Vec<Symbol>>,
+    probed: FxHashMap<Symbol, Vec<u8>>,
+    is_traced: bool,
+    rewriter: Mutex<Rewriter>,
+    served: Mutex<FxHashMap<Symbol, Served>>,
+}
+
+impl Subject {
+    /// Both lists are of jars and class folders. Only the tests of a traced subject can be recorded.
+    pub fn new(classes: &[PathBuf], libraries: &[PathBuf], jdk: &Jdk, is_traced: bool) -> Result<Self> {
+        static COUNT: AtomicI32 = AtomicI32::new(0);
+        let absolute = |root: &PathBuf| std::path::absolute(root).unwrap_or_else(|_| root.clone());
+        let mut hierarchy = Hierarchy::new(jdk)?;
+        let names = hierarchy.add_own_roots(classes);
+        libraries.iter().for_each(|root| hierarchy.add_root(root));
+        let (mut own, mut flows, mut probed, mut spots) = (Vec::new(), Vec::new(), FxHashMap::default(), 0);
+        let (mut named, mut subtypes) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for name in names {
+            let Some((class, bytes)) = hierarchy.class(name).zip(hierarchy.bytes(name)) else { continue };
+            // A class that cannot take probes is served as it is.
+            let Ok((bytes, class_flows)) = instrument(&bytes, &mut spots) else { continue };
+            for flow in class_flows {
+                if let Some(method) = written_as(&class, &flow) {
+                    named
+                        .entry(method_name(name, method.name, &method.erased_parameters))
+                        .or_default()
+                        .push(flows.len());
+                }
+                flows.push(flow);
+            }
+            hierarchy.ancestry(name).iter().for_each(|parent| subtypes.entry(parent.name).or_default().push(name));
+            probed.insert(name, bytes);
+            own.push(class);
+        }
+        let mut uses = FxHashMap::<_, Vec<_>>::default();
+        for (index, flow) in flows.iter().enumerate() {
+            for (place, (_, member)) in flow.nodes.iter().enumerate().filter_map(|(at, node)| Some((at, node.member?)))
+            {
+                uses.entry((member.name, member.descriptor)).or_default().push((index, place));
+            }
+        }
+        let rewriter = Rewriter::new(hierarchy, Selection { class_path: true, ..Selection::default() })?;
+        Ok(Self {
+            number: COUNT.fetch_add(1, Ordering::Relaxed),
+            roots: classes.iter().chain(libraries).map(absolute).collect(),
+            classes: own,
+            flows,
+            spots,
+            named,
+            uses,
+            subtypes,
+            probed,
+            is_traced,
+            rewriter: Mutex::new(rewriter),
+            served: Mutex::default(),
+        })
+    }
+
+    fn rewriter(&self) -> MutexGuard<'_, Rewriter> {
+        self.rewriter.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// One of its own, a library's or the JDK's.
+    pub(super) fn class(&self, name: Symbol) -> Option<Arc<ClassFile>> {
+        self.rewriter().hierarchy.class(name)
+    }
+
+    pub(super) fn ancestry(&self, name: Symbol) -> Vec<Arc<ClassFile>> {
+        self.rewriter().hierarchy.ancestry(name)
+    }
+
+    pub(super) fn owns(&self, class: Symbol) -> bool {
+        self.probed.contains_key(&class)
+    }
+
+    /// Whether the method, named as in the facts, has code here.
+    pub fn has_code(&self, method: Symbol) -> bool {
+        self.named.contains_key(&method)
+    }
+
+    /// The places that may call a flow.
+    pub(super) fn callers(&self, flow: usize) -> impl Iterator<Item = (usize, usize)> {
+        let Flow { class, name, descriptor, .. } = self.flows[flow];
+        let is_below = |lower, upper| self.subtypes.get(&upper).is_some_and(|below| below.contains(&lower));
+        self.uses.get(&(name, descriptor)).into_iter().flatten().copied().filter(move |&(user, place)| {
+            let Some((_, member)) = self.flows[user].nodes[place].member else { return false };
+            member.owner == class
+                || name != sym!("<init>") && (is_below(class, member.owner) || is_below(member.owner, class))
+        })
+    }
+
+    pub(super) fn serve(&self, name: Symbol) -> Served {
+        let make = || {
+            let mut rewriter = self.rewriter();
+            let bytes = self.probed.get(&name).cloned().or_else(|| rewriter.hierarchy.bytes(name)).unwrap_or_default();
+            let class = rewriter.hierarchy.class(name).filter(|_| self.is_traced);
+            Arc::new(match class.and_then(|class| rewriter.rewrite((*class).clone(), &bytes).ok().flatten()) {
+                Some(traced) => (traced.bytes, Some(traced.unit)),
+                None => (bytes, None),
+            })
+        };
+        self.served.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert_with(make).clone()
+    }
+}
+
+/// The method that a flow is; for a `lambda$name$0`, the last of that name that starts before it.
+fn written_as<'c>(class: &'c ClassFile, flow: &Flow) -> Option<&'c crate::classfile::Method> {
+    class.method(flow.name, flow.descriptor).or_else(|| {
+        let name = match flow.name.as_str().strip_prefix("lambda$")?.rsplit_once('$')?.0 {
+            "new" => "<init>",
+            "static" => "<clinit>",
+            other => other,
+        };
+        let namesakes = class.methods.iter().filter(|method| method.name.as_str() == name);
+        namesakes.max_by_key(|method| Some(method.line).filter(|&line| line <= flow.nodes[0].line))
+    })
+}

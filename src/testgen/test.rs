@@ -1,0 +1,149 @@
+//! A generated test: statements that build objects and call them.
+
+use std::sync::Arc;
+
+use crate::symbol::Symbol;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    New = 0,
+    Call = 1,
+    /// Reads a field.
+    Read = 2,
+    /// Makes an array of its inputs.
+    Array = 3,
+    /// Implements an interface. A method answers with the first input that fits its result, else with null or zero.
+    Stub = 4,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Callable {
+    pub action: Action,
+    pub class: Symbol,
+    pub name: Symbol,
+    /// The type of the receiver, or of an inner class's outer instance.
+    pub receiver: Option<Symbol>,
+    /// Erased, as is the result, which may be `void`.
+    pub parameters: Vec<Symbol>,
+    pub result: Symbol,
+    /// Whether Java needs the arguments' exact types to choose it.
+    pub is_overloaded: bool,
+}
+
+impl Callable {
+    /// The receiver's type first.
+    pub fn input_types(&self) -> impl Iterator<Item = Symbol> {
+        self.receiver.into_iter().chain(self.parameters.iter().copied())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Null,
+    /// What an earlier statement gave.
+    Variable(usize),
+    /// With the descriptor's letter of its type, one of `ZBSCIJ`.
+    Integer(u8, i64),
+    /// With `F` or `D`.
+    Float(u8, f64),
+    Text(Arc<str>),
+    Class(Symbol),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statement {
+    pub callable: Arc<Callable>,
+    /// One for each of the callable's input types.
+    pub inputs: Vec<Input>,
+}
+
+impl Statement {
+    pub fn variables(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().filter_map(|input| if let Input::Variable(index) = input { Some(*index) } else { None })
+    }
+}
+
+/// A statement that throws gives null, and the test goes on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    /// Where it must stand to see what it uses.
+    pub package: Symbol,
+    pub statements: Vec<Statement>,
+}
+
+impl Test {
+    /// Without one statement. Those that use it as a receiver go too; others get null in its place.
+    fn without(&self, dropped: usize) -> Self {
+        let (mut places, mut statements) = (Vec::new(), Vec::new());
+        for (index, statement) in self.statements.iter().enumerate() {
+            let mut statement = statement.clone();
+            for input in &mut statement.inputs {
+                if let Input::Variable(used) = *input {
+                    *input = Option::map_or(places[used], Input::Null, Input::Variable);
+                }
+            }
+            let stays =
+                index != dropped && (statement.callable.receiver.is_none() || statement.inputs[0] != Input::Null);
+            places.push(stays.then_some(statements.len()));
+            statements.extend(stays.then_some(statement));
+        }
+        Self { package: self.package, statements }
+    }
+
+    /// Drops statements and simplifies literals for as long as `holds` stays true.
+    pub fn minimised<E>(mut self, mut holds: impl FnMut(&Self) -> Result<bool, E>) -> Result<Self, E> {
+        let mut length = usize::MAX;
+        while self.statements.len() < std::mem::replace(&mut length, self.statements.len()) {
+            for index in (0..length).rev() {
+                let shorter = self.without(index);
+                if holds(&shorter)? {
+                    self = shorter;
+                }
+            }
+        }
+        for index in 0..self.statements.len() {
+            for place in 0..self.statements[index].inputs.len() {
+                for simpler in self.statements[index].inputs[place].simpler() {
+                    let mut changed = self.clone();
+                    changed.statements[index].inputs[place] = simpler;
+                    if holds(&changed)? {
+                        self = changed;
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl Input {
+    /// The simplest first.
+    fn simpler(&self) -> Vec<Self> {
+        let mut simple = match *self {
+            Self::Integer(b'C', _) => vec![Self::Integer(b'C', b'a'.into())],
+            Self::Integer(letter, _) => vec![Self::Integer(letter, 0), Self::Integer(letter, 1)],
+            Self::Float(letter, _) => vec![Self::Float(letter, 0.0), Self::Float(letter, 1.0)],
+            Self::Text(_) => vec![Self::Text("".into()), Self::Text("a".into())],
+            Self::Null | Self::Variable(_) | Self::Class(_) => Vec::new(),
+        };
+        simple.truncate(simple.iter().position(|input| input == self).unwrap_or(simple.len()));
+        simple
+    }
+}
+
+/// The descriptor's letters and the names of the primitive types and their boxes.
+pub(super) const PRIMITIVES: [(u8, &str, &str); 8] = [
+    (b'Z', "boolean", "java.lang.Boolean"),
+    (b'B', "byte", "java.lang.Byte"),
+    (b'S', "short", "java.lang.Short"),
+    (b'C', "char", "java.lang.Character"),
+    (b'I', "int", "java.lang.Integer"),
+    (b'J', "long", "java.lang.Long"),
+    (b'F', "float", "java.lang.Float"),
+    (b'D', "double", "java.lang.Double"),
+];
+
+pub(super) fn is_primitive(type_name: Symbol) -> bool {
+    PRIMITIVES.iter().any(|primitive| primitive.1 == type_name.as_str())
+}

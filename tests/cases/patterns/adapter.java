@@ -1,0 +1,81 @@
+import java.util.*;
+
+interface Rower { void row(); } // $ target
+class Sailboat { void sail() {} } // $ adaptee specific_request
+class Oars implements Rower { // $ adapter variant:object
+    private final Sailboat boat = new Sailboat();
+    public void row() { boat.sail(); } // $ request
+}
+class RowedSailboat extends Sailboat implements Rower { // $ adapter variant:class
+    public void row() { sail(); }
+}
+
+// Both types are the JDK's.
+class Enumerated implements Iterator<String> { // $ adapter
+    private final Enumeration<String> old;
+    Enumerated(Enumeration<String> old) { this.old = old; }
+    public boolean hasNext() { return old.hasMoreElements(); }
+    public String next() { return old.nextElement(); }
+}
+
+class Panel { void zoom() {} }
+class ZoomAdapter implements Runnable { // $ adapter
+    private final Panel panel;
+    private int runs;
+    ZoomAdapter(Panel panel) { this.panel = panel; }
+    public void run() { runs++; zoom(); }
+    private void zoom() { panel.zoom(); }
+}
+
+// The twin: a request that an invoker keeps is a command.
+interface Command { void execute(); } // $ command.command
+class Sail implements Command { // $ weak:adapter
+    private final Sailboat boat;
+    Sail(Sailboat boat) { this.boat = boat; }
+    public void execute() { boat.sail(); }
+}
+class Zoom implements Command { // $ weak:adapter
+    private final Panel panel;
+    Zoom(Panel panel) { this.panel = panel; }
+    public void execute() { panel.zoom(); }
+}
+class Button {
+    private Command command;
+    void bind(Command command) { this.command = command; }
+    void click() { command.execute(); }
+}
+
+class Exporter { Exporter(Panel panel) {} void export() {} }
+class ExportAdapter implements Runnable { // $ adapter variant:on-demand
+    public void run() { new Exporter(new Panel()).export(); }
+}
+
+// It has work of its own, and the boat is one of its means.
+class Voyage implements Runnable { // $ weak:adapter
+    private final Sailboat boat = new Sailboat();
+    public void run() { boat.sail(); }
+    public int days() { int days = 1; days++; days++; days++; return days; }
+}
+
+// A part of its adaptee, which reads a value and ignores what it is asked.
+class Colour {
+    private int rgb;
+    int rgb() { return rgb; }
+    static class Flat implements java.util.function.Function<String, Integer> { // $ weak:adapter
+        private final Colour colour;
+        Flat(Colour colour) { this.colour = colour; }
+        public Integer apply(String name) { return colour.rgb(); }
+    }
+}
+
+class Words { boolean has(String word) { return true; } }
+record Known(Words words) implements java.util.function.Predicate<String> { // $ adapter
+    public boolean test(String word) { return ask(word); }
+    private boolean ask(String word) { return look(word); }
+    private boolean look(String word) { return words.has(word); }
+}
+
+// Every kind of grip works on a panel, so none of them is an afterthought.
+interface Grip { void pull(); }
+record Corner(Panel panel) implements Grip { public void pull() { panel.zoom(); } } // $ weak:adapter
+record Edge(Panel panel) implements Grip { public void pull() { panel.zoom(); } } // $ weak:adapter

@@ -1,0 +1,43 @@
+import java.util.*;
+
+class Fixture { // $ abstract_class variant:hook
+    void run() { setUp(); System.out.println(); tearDown(); } // $ template_method
+    protected void setUp() { System.out.println(); } // $ primitive_operation
+    void tearDown() {} // $ primitive_operation
+}
+class Database extends Fixture { // $ concrete_class
+    protected void setUp() {}
+    void tearDown() {}
+}
+
+interface Exporter { // $ abstract_class variant:default-method
+    default void export(String[] rows) { begin(); for (String row : rows) write(row); }
+    void begin();
+    void write(String row);
+}
+
+abstract class Loader { // $ abstract_class
+    private Object loaded;
+    Object load() { if (loaded == null) loaded = read(); return loaded; }
+    protected abstract Object read();
+}
+class FileLoader extends Loader {
+    protected Object read() { String name = "a"; name += ".txt"; return name; }
+}
+
+// The step is the JDK's.
+abstract class Sorted implements Comparator<String> { // $ weak:abstract_class
+    String first(String one, String other) { return compare(one, other) < 0 ? one : other; }
+}
+
+// Subclasses supply a value, not a step.
+abstract class Animal { // $ weak:abstract_class
+    abstract String name();
+    String greeting() { return "I am " + name(); }
+}
+
+// An overload that fills in an argument has no outline.
+abstract class Printer {
+    void print() { print(""); }
+    abstract void print(String text);
+}

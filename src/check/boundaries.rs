@@ -19,7 +19,6 @@ use crate::progress::Progress;
 use crate::symbol::Symbol;
 
 /// One use of a class in the group `other` by a member of one in `group`.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Crossing {
     place: Place,
     member: &'static str,
@@ -55,7 +54,7 @@ pub fn boundaries(
     }
     let finished = rules.into_iter().map(|(mut rule, wording)| {
         let mut crossings = crossings.remove(&*rule.id).unwrap_or_default();
-        crossings.sort_unstable();
+        crossings.sort_unstable_by(|one, other| one.order().cmp(&other.order()));
         crossings
             .dedup_by(|one, other| (&one.place, one.member, one.target) == (&other.place, other.member, other.target));
         match wording {
@@ -74,6 +73,11 @@ pub fn boundaries(
 }
 
 impl Crossing {
+    /// Of several uses on one line the first is shown, and that a class is missing says least.
+    fn order(&self) -> impl Ord {
+        (&self.place, self.member, self.target, self.usage == "missing", self.usage)
+    }
+
     fn sentence(&self) -> String {
         let verb = match self.usage {
             "supertype" => "inherits from",

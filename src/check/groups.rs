@@ -9,7 +9,7 @@ use super::config::{Cycles, Forbid, Selectors, span_of};
 use super::report::place_in;
 use super::selector::Selector;
 use super::{Config, Rule, Violation};
-use crate::datalog::Engine;
+use crate::datalog::{Engine, FactView};
 use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::progress::Progress;
 use crate::relation::{Column, Kind, Table};
@@ -43,6 +43,15 @@ fn is_idle(selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
     !selected.iter().any(|class| selector.get_ref().matches(class.as_str()))
 }
 
+/// A missing class that comes by a `*` import has no known package, so no pattern can catch it.
+fn warn_of_unplaced_classes(facts: FactView<'_>, progress: &dyn Progress) {
+    let missing = facts.rows("Unresolved").filter(|row| row[1] == sym!("class").id());
+    if let Some(name) = missing.map(|row| Symbol::from_id(row[2]).as_str()).filter(|name| !name.contains('.')).min() {
+        let message = format!("the package of `{name}` is not known, so `[[forbid]]` cannot see such uses");
+        progress.warn(Diagnostic::warning("unresolved-class", message).help("add its library to `classpath`"));
+    }
+}
+
 fn listed(selectors: &Selectors) -> String {
     selectors.iter().map(|selector| &*selector.get_ref().text).collect::<Vec<_>>().join(", ")
 }
@@ -62,6 +71,9 @@ impl<'a> Plan<'a> {
         let table = |names: [&str; 3]| Table::new(names.map(|name| Column::new(name, Kind::Symbol)).into());
         let (groups, boundaries) = (table(["class", "check", "group"]), table(["check", "group", "other"]));
         let mut plan = Self { config, own, known, groups, boundaries, rules: Vec::new() };
+        if !config.forbidden.is_empty() {
+            warn_of_unplaced_classes(engine.facts(), progress);
+        }
         plan.layers();
         config.forbidden.iter().for_each(|forbid| plan.forbid(forbid, progress));
         config.cycles.iter().for_each(|cycles| plan.cycles(cycles));

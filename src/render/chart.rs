@@ -61,7 +61,7 @@ fn judgement_lines(chart: &Chart, judgement: &Judgement, every_witness: bool, st
     lines
 }
 
-/// `Composite fails: formula (11) of 11`
+/// `Composite fails at (11): 1 of 11 formulas`
 pub fn conclusion(verdict: &Verdict, style: Style) -> String {
     let (name, formulas) = (printable(&verdict.chart.name), count(verdict.chart.formulas.len(), "formula"));
     let failed = verdict.judgements.iter().filter(|judgement| !judgement.holds());
@@ -72,7 +72,9 @@ pub fn conclusion(verdict: &Verdict, style: Style) -> String {
     };
     match failed.is_empty() {
         true => format!("{name} {}: {formulas}{exempt}", style.good("holds")),
-        false => format!("{name} {}: {} of {formulas}{exempt}", style.bad("fails"), failed.join(", ")),
+        false => {
+            format!("{name} {} at {}: {} of {formulas}{exempt}", style.bad("fails"), failed.join(", "), failed.len())
+        }
     }
 }
 

@@ -1,3 +1,276 @@
+use serde_json::{Value, json};
+
+use crate::support::{Run, Scratch, project, rolecall};
+
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![]
+    trials![
+        a_pinned_instance_fails_on_the_line_that_breaks_it,
+        layers_and_forbidden_dependencies_name_each_use,
+        a_tangle_comes_with_its_lightest_cut,
+        any_rule_can_declare_violations,
+        a_baseline_survives_moved_lines_and_fixes,
+        a_frozen_tangle_may_shrink_but_not_grow,
+        an_empty_selection_fails_unless_it_opts_out,
+        unreadable_files_fail_unless_allowed,
+        test_code_is_left_out_unless_asked_for,
+        sarif_has_rules_results_and_steady_fingerprints,
+        init_writes_a_configuration_that_runs,
+        mistakes_in_the_configuration_name_their_line,
+        files_of_the_first_release_still_open,
+    ]
+}
+
+const LAYERS: &str = "
+[[layer]]
+name = 'web'
+classes = ['app.web..']
+[[layer]]
+name = 'core'
+classes = ['app..']
+";
+const SOUND_CORE: &str = "package app.core;\npublic class Core {\n    public void run() {}\n}";
+const LEAKY_CORE: &str = "package app.core;\npublic class Core {\n    public void run() { new app.web.Page(); }\n}";
+
+fn app(config: &str, core: &str) -> Scratch {
+    Scratch::with(&[
+        ("rolecall.toml", &format!("version = 1\n{config}")),
+        (
+            "src/Page.java",
+            "package app.web;\npublic class Page {\n    app.core.Core core;\n    app.core.Core spare;\n}",
+        ),
+        ("src/Core.java", core),
+    ])
+}
+
+fn check(scratch: &Scratch) -> Run {
+    scratch.rolecall(["check"])
+}
+
+fn parsed(run: &Run) -> Value {
+    serde_json::from_str(&run.stdout).unwrap()
+}
+
+fn a_pinned_instance_fails_on_the_line_that_breaks_it() {
+    let scratch = Scratch::with(&[]);
+    scratch.copy(&project("examples/shop"), "shop");
+    scratch
+        .rolecall(["patterns", "shop/src", "--format", "csv"])
+        .prints("composite:shop.catalog.Bundle:shop.catalog.Item");
+    let instance = "composite:shop.catalog.Bundle:shop.catalog.Item";
+    scratch.rolecall(["chart", "pin", instance, "shop/src", "--out", "shop/charts/pinned.chart"]).exits(0);
+    scratch.rolecall(["check", "shop"]).exits(0).prints("ok    chart:pinned");
+
+    let path = "shop/src/shop/catalog/Bundle.java";
+    let broken = scratch.read(path).replace("sum += part.price();", "sum += 100;");
+    let line = 1 + broken.lines().position(|line| line.contains("long price()")).unwrap();
+    scratch.write(path, broken);
+    let expected = format!("{path}:{line}: Bundle#price() does not forward to Item#price()");
+    scratch.rolecall(["check", "shop"]).exits(1).prints("FAIL  chart:pinned: 1 violation").prints(&expected);
+}
+
+fn layers_and_forbidden_dependencies_name_each_use() {
+    check(&app(LAYERS, SOUND_CORE)).exits(0).prints("ok    layers: 2 classes checked");
+    check(&app(LAYERS, LEAKY_CORE))
+        .exits(1)
+        .prints("src/Core.java:3: Core#run() calls app.web.Page: the layer core may not use web");
+    let strict = LAYERS.replace("name = 'web'", "name = 'web'\nmay-use = []");
+    check(&app(&strict, SOUND_CORE)).exits(1).prints("src/Page.java:4: Page#spare is of type app.core.Core");
+
+    let forbid = "[[forbid]]\nname = 'plain'\nfrom = ['app.core']\nto = ['org.lib..', 'java.lang.System']\nreason = 'keep it plain'";
+    let core = "package app.core;\nimport org.lib.Missing;\npublic class Core {\n  Missing one;\n  Object out = System.out;\n  \
+        void make() { new Missing(); }\n  void ask() { Missing.help(); }\n}";
+    check(&app(forbid, core))
+        .exits(1)
+        .prints("src/Core.java:4: Core#one is of type org.lib.Missing: keep it plain")
+        .prints("src/Core.java:5: Core#<init>() reads a field of java.lang.System")
+        .prints("src/Core.java:6: ")
+        .prints("src/Core.java:7: ");
+    check(&app(forbid, "package app.core; import org.lib.*; public class Core { Wild one; }"))
+        .complains("`Wild` is not known");
+    check(&app(&format!("{forbid}\nexcept-to = ['org..', '..System']"), core)).exits(0);
+}
+
+fn a_tangle_comes_with_its_lightest_cut() {
+    check(&app("[[cycles]]", SOUND_CORE)).exits(0).prints("2 packages checked");
+    check(&app("[[cycles]]\ndepth = 1", LEAKY_CORE)).exits(0);
+    let scratch = app("[[cycles]]", LEAKY_CORE);
+    check(&scratch)
+        .exits(1)
+        .prints("a tangle of 2 packages: app.core, app.web")
+        .prints("src/Core.java:3: cut app.core → app.web");
+    let edges = json!([
+        {"from": "app.core", "to": "app.web", "uses": 1, "cut": true, "frozen": false},
+        {"from": "app.web", "to": "app.core", "uses": 2, "cut": false, "frozen": false},
+    ]);
+    assert_eq!(parsed(&scratch.rolecall(["check", "--format", "json"]))["rules"][0]["tangles"][0]["edges"], edges);
+}
+
+const RULES: &str = "
+/// {caller} creates a page
+.violation creates_page(caller, file, line)
+creates_page(caller, file, line) :- CallSite(caller, callee, file, line, _), Declares(\"Page\", callee).
+
+/// {field} is a spare
+.violation spare(field) over Field
+spare(field) :- Field(field), SimpleName(field, \"spare\").
+";
+
+fn any_rule_can_declare_violations() {
+    let scratch = app("rules = ['house.dl']", LEAKY_CORE);
+    scratch.write("house.dl", RULES);
+    check(&scratch)
+        .exits(1)
+        .prints("src/Core.java:3: Core#run() creates a page")
+        .prints("src/Page.java:4: Page#spare is a spare");
+    std::fs::remove_file(scratch.path("rolecall.toml")).unwrap();
+    scratch.rolecall(["check", "src"]).exits(2).complains("rolecall init");
+    scratch
+        .rolecall(["check", "src", "--rules", "house.dl", "--format", "csv"])
+        .exits(1)
+        .prints("spare,new,src/Page.java,4,");
+}
+
+fn a_baseline_survives_moved_lines_and_fixes() {
+    let leaky = LEAKY_CORE.replace("\n}", "\n    Object hook = new Object() { app.web.Page page; };\n}");
+    let scratch = app(LAYERS, &leaky);
+    check(&scratch).exits(1);
+    assert!(!scratch.path("rolecall-baseline.json").exists());
+    scratch.rolecall(["check", "--update-baseline"]).exits(0).prints("2 frozen");
+    let frozen = scratch.read("rolecall-baseline.json");
+
+    scratch
+        .write("src/Core.java", leaky.replace("class Core {", "class Core {\n\n    Object first = new Object() {};"));
+    check(&scratch).exits(0).prints("2 frozen");
+    scratch.rolecall(["check", "--no-baseline"]).exits(1);
+    scratch.write("src/Core.java", LEAKY_CORE.replace("\n}", "\n    app.web.Page page;\n}"));
+    check(&scratch).exits(1).prints("1 violation,").prints("Core#page");
+    scratch.write("src/Core.java", LEAKY_CORE);
+    check(&scratch).exits(0).prints("1 baseline entry fixed");
+    assert_eq!(scratch.read("rolecall-baseline.json"), frozen);
+
+    scratch.write("src/Core.java", LEAKY_CORE.replace("\n}", "\n    app.web.Page page;\n}"));
+    scratch.rolecall(["check", "--prune-baseline"]).exits(1).complains("wrote 1 entry");
+    scratch.write("rolecall-baseline.json", "<<<<<<< HEAD");
+    check(&scratch).exits(2).complains("is no baseline");
+}
+
+fn a_frozen_tangle_may_shrink_but_not_grow() {
+    let scratch = Scratch::with(&[("rolecall.toml", "version = 1\n[[cycles]]")]);
+    let set = |name: &str, uses: &str| {
+        let fields: String = uses.chars().map(|used| format!("{used}.T to_{used};")).collect();
+        scratch.write(&format!("{name}/T.java"), format!("package {name}; public class T {{ {fields} }}"));
+    };
+    [("a", "b"), ("b", "ac"), ("c", "a")].into_iter().for_each(|(name, uses)| set(name, uses));
+    scratch.rolecall(["check", "--update-baseline"]).exits(0);
+    set("c", "");
+    check(&scratch).exits(0);
+    set("c", "b");
+    check(&scratch).exits(1).prints("cut c → b");
+}
+
+fn an_empty_selection_fails_unless_it_opts_out() {
+    let misspelt = LAYERS.replace("app.web..", "app.wep..");
+    let scratch = app(&misspelt, SOUND_CORE);
+    check(&scratch).exits(1).prints("rolecall.toml:5: `app.wep..` selects no class").prints("did you mean `app.web`?");
+    scratch.rolecall(["check", "--update-baseline"]).exits(1);
+    assert!(!scratch.path("rolecall-baseline.json").exists());
+    check(&app(&misspelt.replace("name = 'web'", "name = 'web'\nallow-empty = true"), SOUND_CORE)).exits(0);
+    check(&app("[[forbid]]\nname = 'x'\nfrom = ['gone..']\nto = ['app..']", SOUND_CORE))
+        .exits(1)
+        .prints("`gone..` selects no");
+    check(&app("[[forbid]]\nname = 'x'\nfrom = ['app.core']\nto = ['app.wep']", SOUND_CORE))
+        .exits(0)
+        .complains("`app.web`");
+    check(&app("", SOUND_CORE)).exits(2).complains("nothing-to-check");
+
+    let scratch = app("rules = ['house.dl']", SOUND_CORE);
+    for (over, atom, status) in [
+        ("", "ClassKind(c, \"enum\")", 1),
+        ("", "Member(c, \"Core\")", 0),
+        ("over Throws", "Class(c)", 1),
+        ("over Throws?", "ClassKind(c, \"enum\")", 0),
+    ] {
+        scratch.write("house.dl", format!(".violation odd(c) {over}\nodd(c) :- {atom}, Abstract(c)."));
+        check(&scratch).exits(status).prints(if status == 0 {
+            "ok    odd"
+        } else {
+            "is empty, so nothing was checked"
+        });
+    }
+}
+
+fn unreadable_files_fail_unless_allowed() {
+    for (config, status) in [("", 1), ("allow-unreadable = ['**/Draft.java']", 0)] {
+        let scratch = app(&format!("{config}\n[[cycles]]"), SOUND_CORE);
+        scratch.write("src/Draft.java", "package app.core;\nclass Draft { void f( }");
+        assert_eq!(check(&scratch).exits(status).stdout.contains("src/Draft.java:2: not read in full"), status == 1);
+    }
+}
+
+fn test_code_is_left_out_unless_asked_for() {
+    for (config, status) in [("", 0), ("include-tests = true", 1)] {
+        let scratch = app(&format!("{config}\n{LAYERS}"), SOUND_CORE);
+        scratch
+            .write("src/test/java/app/core/CoreTest.java", "package app.core; class CoreTest { app.web.Page page; }");
+        check(&scratch).exits(status);
+    }
+}
+
+fn sarif_has_rules_results_and_steady_fingerprints() {
+    let scratch = app("[[forbid]]\nname = 'no-web'\nfrom = ['app.core']\nto = ['app.web']\nreason = '{0}'", "");
+    scratch.write("src/my core/Core.java", LEAKY_CORE);
+    let log = parsed(&scratch.rolecall(["check", "--format", "sarif"]).exits(1));
+    assert_eq!(log["version"], "2.1.0");
+    let (driver, result) = (&log["runs"][0]["tool"]["driver"], &log["runs"][0]["results"][0]);
+    assert_eq!(driver["name"], "rolecall");
+    assert_eq!(driver["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"], "no-web");
+    assert_eq!((&result["ruleId"], &result["level"]), (&json!("no-web"), &json!("error")));
+    assert_eq!(result["message"]["text"], "Core#run() calls app.web.Page: {{0}}");
+    let file = json!({"uri": "src/my%20core/Core.java", "uriBaseId": "%SRCROOT%"});
+    assert_eq!(
+        result["locations"],
+        json!([{"physicalLocation": {"artifactLocation": file, "region": {"startLine": 3}}}])
+    );
+
+    scratch.write("src/my core/Core.java", format!("\n{LEAKY_CORE}"));
+    scratch.rolecall(["check", "--sarif", "out.sarif"]).exits(1).prints("FAIL");
+    let moved: Value = serde_json::from_str(&scratch.read("out.sarif")).unwrap();
+    assert!(result["partialFingerprints"]["symbols/v1"].is_string());
+    assert_eq!(moved["runs"][0]["results"][0]["partialFingerprints"], result["partialFingerprints"]);
+}
+
+fn init_writes_a_configuration_that_runs() {
+    let scratch = Scratch::with(&[("src/Core.java", SOUND_CORE)]);
+    scratch.rolecall(["init"]).exits(0);
+    check(&scratch).exits(0).prints("ok    cycles");
+    scratch.rolecall(["init"]).exits(2).complains("it exists");
+}
+
+fn mistakes_in_the_configuration_name_their_line() {
+    for (config, complaint) in [
+        ("chart = ['a']", "unknown field `chart`"),
+        ("charts = ['gone']", "gone does not exist"),
+        ("sources = 'src'", "expected a sequence"),
+        ("cycles = [{ classes = ['app/web'] }]", "is no pattern"),
+        (
+            "layer = [{ name = 'a', classes = ['a'], may-use = ['bb'] }, { name = 'b', classes = ['b'] }]",
+            "did you mean `b`",
+        ),
+        ("forbid = [{ name = 'a', from = ['app..'], to = [] }]", "each need a pattern"),
+    ] {
+        check(&app(config, SOUND_CORE)).exits(2).complains(complaint).complains("rolecall.toml:2:");
+    }
+    let scratch = app("charts = ['open.chart']", SOUND_CORE);
+    scratch.write("open.chart", "c in Class");
+    check(&scratch).exits(2).complains("leaves `c` without a value");
+    scratch.write("rolecall.toml", "version = 2\nnovelty = true");
+    check(&scratch).exits(2).complains("reads version 1");
+}
+
+fn files_of_the_first_release_still_open() {
+    rolecall(["check", "tests/cases/formats/v1/check"])
+        .exits(0)
+        .prints("chart:design")
+        .prints("1 frozen")
+        .prints("2 frozen");
 }

@@ -66,7 +66,7 @@ impl Draft {
     pub fn role(&mut self, role: &str, sort: Sort, players: impl Iterator<Item = Symbol>) -> Option<usize> {
         let plural = match role {
             "leaf" => "leaves".into(),
-            _ if sort == Sort::Signature => format!("{role}_ops"),
+            _ if sort == Sort::Signature && !role.contains("operation") => format!("{role}_ops"),
             _ if role.ends_with('s') => format!("{role}es"),
             _ => role.strip_suffix('y').map_or_else(|| format!("{role}s"), |stem| format!("{stem}ies")),
         };
@@ -77,7 +77,7 @@ impl Draft {
         }
     }
 
-    /// The chart's text. Formulas lead from `sources` to `targets`, and each defined target is in one at least.
+    /// The chart's text. Formulas lead from `sources` to `targets`, and each target's methods are in one at least.
     pub fn write(self, engine: &mut Engine, title: &str, sources: &[Term], targets: &[Term]) -> Result<String> {
         let probe = Chart::parse("probe", Source::new("probe", PROBE))?;
         let all = [Sort::Class, Sort::Signature].map(|sort| {
@@ -131,15 +131,18 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Says `ALL(Method, term)` of the methods that no other formula mentions.
+    /// Says `ALL(Method, term)` of the terms with methods that no other formula mentions.
     fn defined(&mut self) {
         let mentioned: FxHashSet<Term> = self.claims.iter().flat_map(|claim| claim.terms()).collect();
-        let is_left_out = |target: &&Known| target.domain.sort == Sort::Method && !mentioned.contains(&target.term);
-        for (target, relation) in
-            self.targets.iter().filter(is_left_out).zip(Relation::named("Method").into_iter().cycle())
-        {
-            let predicate = Predicate::All;
-            self.claims.push(Claim::Relation { predicate, relation, is_closure: false, from: target.term, to: None });
+        let mentioned = self.sources.iter().filter(|source| mentioned.contains(&source.term));
+        let mut covered: Entities = mentioned.flat_map(|source| &source.entities).copied().collect();
+        let relation = Relation::named("Method").expect("it is in the table");
+        for target in self.targets.iter().filter(|target| target.domain.sort == Sort::Method) {
+            if !target.entities.is_subset(&covered) {
+                covered.extend(&target.entities);
+                let (predicate, from) = (Predicate::All, target.term);
+                self.claims.push(Claim::Relation { predicate, relation, is_closure: false, from, to: None });
+            }
         }
     }
 

@@ -9,7 +9,7 @@ pub const LABEL_SIZE: f64 = 14.0;
 pub const SMALL_SIZE: f64 = 11.0;
 pub const LINE_SPACING: f64 = 1.3;
 pub const SHADOW: f64 = 4.0;
-const INSET_GAP: f64 = 10.0;
+const INSET_GAP: f64 = 16.0;
 
 /// A node's place on the page.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,8 +17,10 @@ pub struct Figure {
     pub shape: Shape,
     pub center: Point,
     pub size: Size,
-    /// The middle of its text, below the centre.
-    pub text_offset: f64,
+    /// The middle of its text, from its centre.
+    pub text_offset: Point,
+    /// How much of its width is for its own text, and so for its own edges.
+    pub own_width: f64,
 }
 
 /// No font is at hand, so this errs on the wide side of the usual sans-serif faces.
@@ -47,31 +49,33 @@ impl Node {
     }
 }
 
-/// Sizes `node` and its insets, with the node's centre at the origin.
+/// Sizes `node` and its insets, with the node's centre at the origin. The insets stand in a row after its text.
 pub fn measure(graph: &Graph, node: NodeId, figures: &mut [Figure]) {
     let (shape, text) = (graph.nodes[node.0].shape, graph.nodes[node.0].text_size());
     let insets: Vec<NodeId> = graph.insets(node).collect();
-    let mut content = text;
+    let own_width = text.width.max(if insets.is_empty() { 32.0 } else { 64.0 });
+    let mut content = Size::new(own_width, text.height);
     for &inset in &insets {
         measure(graph, inset, figures);
         let size = figures[inset.0].size;
-        content = Size::new(content.width.max(size.width), content.height + size.height + INSET_GAP);
+        content = Size::new(content.width + INSET_GAP + size.width, content.height.max(size.height));
     }
     let size = match shape {
-        Shape::Box | Shape::Rounded => Size::new((content.width + 28.0).max(60.0), content.height + 22.0),
+        Shape::Box | Shape::Rounded => Size::new(content.width + 28.0, content.height + 22.0),
         Shape::Ellipse => Size::new(content.width * 1.25 + 24.0, content.height * 1.35 + 10.0),
-        Shape::Triangle => Size::new(content.width * 1.9 + 30.0, content.height * 1.9 + 26.0),
+        Shape::Triangle => Size::new(content.width * 1.55 + 36.0, content.height * 2.6 + 40.0),
         Shape::Dot => Size::new(14.0, 14.0),
     };
     // A triangle is widest at its base, so its content sinks there.
-    let top = if shape == Shape::Triangle { size.height / 2.0 - content.height - 8.0 } else { -content.height / 2.0 };
-    let mut bottom = top + text.height;
+    let middle = if shape == Shape::Triangle { (size.height - content.height) / 2.0 - 10.0 } else { 0.0 };
+    let mut right = own_width - content.width / 2.0;
+    let text_offset = Point::new(right - own_width / 2.0, middle);
     for inset in insets {
         let figure = &mut figures[inset.0];
-        bottom += INSET_GAP + figure.size.height;
-        figure.center = Point::new(0.0, bottom - figure.size.height / 2.0 - 2.0);
+        right += INSET_GAP + figure.size.width;
+        figure.center = Point::new(right - figure.size.width / 2.0, middle);
     }
-    figures[node.0] = Figure { shape, center: Point::default(), size, text_offset: top + text.height / 2.0 };
+    figures[node.0] = Figure { shape, center: Point::default(), size, text_offset, own_width };
 }
 
 impl Figure {

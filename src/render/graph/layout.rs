@@ -12,6 +12,8 @@ const EDGE_LIMIT: usize = 1500;
 /// Each layer that an edge crosses takes a waypoint, and the time goes with their number.
 const WAYPOINT_LIMIT: usize = 20_000;
 
+const PORT_STEP: f64 = 28.0;
+
 pub struct Arrangement {
     pub figures: Vec<Figure>,
     pub routes: Vec<Route>,
@@ -40,8 +42,12 @@ pub fn arrange(graph: &Graph) -> Result<Arrangement> {
     for node in graph.top_nodes() {
         figure::measure(graph, node, &mut figures);
     }
-    let draft = place(graph, &figures, None)?;
-    place(graph, &figures, Some(&draft))
+    let mut arrangement = place(graph, &figures, None)?;
+    // Ports change the order of nodes, and that the best order of ports, so insets take one more round.
+    for _ in 0..if graph.hosts.iter().all(Option::is_none) { 1 } else { 2 } {
+        arrangement = place(graph, &figures, Some(&arrangement))?;
+    }
+    Ok(arrangement)
 }
 
 fn options(graph: &Graph) -> LayoutOptions {
@@ -51,8 +57,9 @@ fn options(graph: &Graph) -> LayoutOptions {
     options.spacing.node_gap = 32.0;
     options.spacing.stub = 20.0;
     options.spacing.port_gap = 22.0;
-    options.self_loops.size = 28.0;
-    // The other two sides stay free for loops and insets.
+    options.self_loops.size = 26.0;
+    options.self_loops.gap = 24.0;
+    // The other two sides stay free for loops.
     options.routing.port_sides = PortSides::FacingOnly;
     options.routing.bundle_parallel = false;
     options.limits.max_dummies = Some(WAYPOINT_LIMIT);
@@ -60,7 +67,7 @@ fn options(graph: &Graph) -> LayoutOptions {
 }
 
 /// A label is laid out as a node halfway along its edge, so that it cannot be taken for another's. Both
-/// halves must run the same way, and an edge leaves an inset by the side that faces its other end: a
+/// halves must run the same way, and an edge leaves an inset on the side of its other end: a
 /// `draft` without either tells which way and which side.
 fn place(graph: &Graph, measured: &[Figure], draft: Option<&Arrangement>) -> Result<Arrangement> {
     let mut builder = GraphBuilder::new();
@@ -68,16 +75,15 @@ fn place(graph: &Graph, measured: &[Figure], draft: Option<&Arrangement>) -> Res
     for node in graph.top_nodes() {
         ids.insert(node, builder.add_box(measured[node.0].size));
     }
-    let mut ports =
-        Ports { graph, measured, draft: draft.map(|draft| &draft.figures[..]), taken: FxHashMap::default() };
+    let ports = draft.map_or_else(|| vec![[None; 2]; graph.edges.len()], |draft| ports(graph, measured, draft));
     let mut plans = Vec::new();
     for (index, Edge { from, to, label, line }) in graph.edges.iter().enumerate() {
         let text = figure::text_size(label, SMALL_SIZE);
         let whole = graphlay::Edge {
             label_size: (!label.is_empty()).then(|| Size::new(text.width + 8.0, text.height + 2.0)),
             reverse_for_ranking: draft.map_or(line.backward, |draft| draft.routes[index].reversed),
-            source_port: ports.take(*from, *to),
-            target_port: ports.take(*to, *from),
+            source_port: ports[index][0],
+            target_port: ports[index][1],
             ..graphlay::Edge::new(ids[&graph.host(*from)], ids[&graph.host(*to)])
         };
         let first = match whole.label_size {
@@ -117,39 +123,56 @@ fn place(graph: &Graph, measured: &[Figure], draft: Option<&Arrangement>) -> Res
     Ok(Arrangement { figures, routes })
 }
 
-/// Hands out places on a node's sides, level with its insets, no place twice.
-struct Ports<'a> {
-    graph: &'a Graph,
-    measured: &'a [Figure],
-    draft: Option<&'a [Figure]>,
-    taken: FxHashMap<(NodeId, bool), usize>,
-}
-
-impl Ports<'_> {
-    fn take(&mut self, node: NodeId, other: NodeId) -> Option<PortHint> {
-        let draft = self.draft?;
-        let is_loop = self.graph.host(node) == self.graph.host(other);
-        if self.graph.hosts[node.0].is_none() && !(is_loop && node != other) {
-            return None;
-        }
-        let host = &draft[self.graph.host(node).0];
-        let left = is_loop || draft[other.0].center.x < host.center.x - host.size.width / 2.0;
-        let taken = self.taken.entry((node, left)).or_default();
-        let step = [0.0, 9.0, -9.0][*taken % 3];
-        *taken += 1;
-        let figure = &self.measured[node.0];
-        let t = (figure.center.y + figure.text_offset + step) * 2.0 / host.size.height;
-        Some(PortHint::Offset { side: if left { Side::Left } else { Side::Right }, t: t.clamp(-1.0, 1.0) })
+/// Where each edge meets a node that has insets: above or below the part that it is meant for. The ends at one
+/// part are spread over its width, in the order in which they lead away.
+fn ports(graph: &Graph, measured: &[Figure], draft: &Arrangement) -> Vec<[Option<PortHint>; 2]> {
+    let height = |node: NodeId| draft.figures[graph.host(node).0].center.y;
+    let ends = || {
+        let edges = graph.edges.iter().enumerate();
+        edges.flat_map(|(index, edge)| [(index, 0, edge.from, edge.to), (index, 1, edge.to, edge.from)])
+    };
+    let mut parts = FxHashMap::<(NodeId, bool), Vec<(f64, usize, usize)>>::default();
+    for (index, end, node, other) in ends().filter(|end| graph.insets(graph.host(end.2)).next().is_some()) {
+        let host = graph.host(node);
+        let leaving = |lean: fn(&f64, &f64) -> bool| {
+            ends().filter(|end| graph.host(end.2) == host && lean(&height(end.3), &height(host))).count()
+        };
+        let is_loop = graph.host(other) == host;
+        let is_top = if is_loop { leaving(f64::lt) <= leaving(f64::gt) } else { height(other) < height(host) };
+        let far = &draft.figures[other.0];
+        let towards = match draft.routes[index].label {
+            // A loop's ends go outermost, so that it crosses no other edge of its parts.
+            _ if is_loop && other == node => f64::MIN,
+            _ if is_loop => {
+                (far.center.x + far.text_offset.x - draft.figures[node.0].center.x - measured[node.0].text_offset.x)
+                    * 1e3
+            }
+            Some(label) => label.x,
+            None => far.center.x + far.text_offset.x,
+        };
+        parts.entry((node, is_top)).or_default().push((towards, index, end));
     }
+    let mut ports = vec![[None; 2]; graph.edges.len()];
+    for ((node, is_top), mut ends) in parts {
+        ends.sort_by(|left, right| left.0.total_cmp(&right.0));
+        let (part, host) = (&measured[node.0], &measured[graph.host(node).0]);
+        let step = (part.own_width / (ends.len() as f64 - 1.0).max(1.0)).min(PORT_STEP);
+        for (place, &(_, index, end)) in ends.iter().enumerate() {
+            let x = part.center.x + part.text_offset.x + (place as f64 - (ends.len() as f64 - 1.0) / 2.0) * step;
+            let side = if is_top { Side::Top } else { Side::Bottom };
+            ports[index][end] = Some(PortHint::Offset { side, t: (x * 2.0 / host.size.width).clamp(-1.0, 1.0) });
+        }
+    }
+    ports
 }
 
 impl Route {
-    /// Sets the heights of a loop's ports, of which the layout keeps only the side, and puts its label outside it.
+    /// Places a loop's ports, of which the layout keeps only the side, and puts its label outside it.
     fn finish_loop(&mut self, host: &Figure, edge: &graphlay::Edge) {
         let [a, b, c, d] = &mut self.points[..] else { return };
-        let level = |port: Option<PortHint>| Some(host.center.y + port?.offset()? * host.size.height / 2.0);
-        if let (Some(from), Some(to)) = (level(edge.source_port), level(edge.target_port)) {
-            (a.y, b.y, c.y, d.y) = (from, from, to, to);
+        let across = |port: Option<PortHint>| Some(host.center.x + port?.offset()? * host.size.width / 2.0);
+        if let (Some(from), Some(to)) = (across(edge.source_port), across(edge.target_port)) {
+            (a.x, b.x, c.x, d.x) = (from, from, to, to);
         }
         let (x, y) = ((b.x + c.x) / 2.0, (b.y + c.y) / 2.0);
         self.label = edge.label_size.map(|size| match (b.x - a.x, b.y - a.y) {

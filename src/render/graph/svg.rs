@@ -105,7 +105,7 @@ impl Canvas {
         self.body += &format!("<{element} fill=\"{fill}\" stroke=\"{stroke}\"/>\n");
     }
 
-    fn node(&mut self, node: &Node, &Figure { shape, center, size, text_offset }: &Figure) {
+    fn node(&mut self, node: &Node, &Figure { shape, center, size, text_offset, .. }: &Figure) {
         let stroke = ink(node.failed);
         for depth in (1..=node.shadows).rev() {
             let shift = f64::from(depth) * SHADOW;
@@ -122,11 +122,11 @@ impl Canvas {
         if node.double_border {
             self.shape(shape, center, Size::new(size.width - 7.0, size.height - 7.0), "none", stroke);
         }
-        let mut top = center.y + text_offset - node.text_size().height / 2.0;
+        let mut top = center.y + text_offset.y - node.text_size().height / 2.0;
         for (text, font_size) in node.texts() {
             let height = text_size(text, font_size).height;
             let colour = if font_size < LABEL_SIZE && !node.failed { FAINT } else { stroke };
-            self.text(text, Point::new(center.x, top + height / 2.0), font_size, colour);
+            self.text(text, Point::new(center.x + text_offset.x, top + height / 2.0), font_size, colour);
             top += height;
         }
     }

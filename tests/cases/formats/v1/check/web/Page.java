@@ -1,0 +1,9 @@
+package web;
+
+public class Page {
+    core.Shape shape;
+
+    void show() {
+        shape.draw();
+    }
+}

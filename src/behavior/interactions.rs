@@ -48,7 +48,8 @@ struct Unfolding<'a> {
     scope: &'a Scope<'a>,
     bound: usize,
     graph: Interactions,
-    objects: FxHashMap<(usize, Node), Object>,
+    /// For each frame, what its values stand for.
+    objects: Vec<FxHashMap<Node, Object>>,
     object_count: u32,
     frame_count: usize,
 }
@@ -57,8 +58,7 @@ impl Interactions {
     /// Calls nest up to `bound` deep below an entry.
     pub fn new(scope: &Scope<'_>, bound: usize) -> Self {
         let graph = Self { frames: Vec::new(), messages: Vec::new(), points: 1, edges: Vec::new(), cut: None };
-        let mut unfolding =
-            Unfolding { scope, bound, graph, objects: FxHashMap::default(), object_count: 0, frame_count: 0 };
+        let mut unfolding = Unfolding { scope, bound, graph, objects: Vec::new(), object_count: 0, frame_count: 0 };
         for method in scope.entries() {
             let this = unfolding.object(Origin::Own, Some(scope.program.declarer(method)), false);
             let given = |class| Some(unfolding.object(Origin::Beside(this.id), Symbol::existing(class), false));
@@ -137,7 +137,7 @@ impl Unfolding<'_> {
             _ => (Origin::Unknown, None),
         };
         let fresh = self.object(origin, class, exits.repeated);
-        Some(*self.objects.entry((exits.frame, value)).or_insert(fresh))
+        Some(*self.objects[exits.frame].entry(value).or_insert(fresh))
     }
 
     /// One call, from its beginning to its return. `site` is its value in the caller.
@@ -147,6 +147,7 @@ impl Unfolding<'_> {
         let recursion = around.filter(|&at| self.graph.frames[at].method == method).count();
         let (message_count, edge_count) = (self.graph.messages.len(), self.graph.edges.len());
         self.graph.frames.push(frame);
+        self.objects.push(FxHashMap::default());
         self.frame_count += 1;
         let mut at = self.send(id, Deed::Call, from);
         let thrown = self.point();
@@ -180,23 +181,23 @@ impl Unfolding<'_> {
         if self.graph.messages.len() == message_count {
             self.graph.frames.truncate(id);
             self.graph.edges.truncate(edge_count);
-            self.objects.retain(|(frame, _), _| *frame < id);
+            self.objects.truncate(id);
             return from;
         }
         at
     }
 
     fn sequence(&mut self, block: Node, from: Point, exits: Exits) -> Point {
-        let mut children = self.scope.program.children.at(block).to_vec();
-        children.sort_unstable();
-        children.dedup();
-        children.into_iter().fold(from, |from, node| {
-            let to = stacker::maybe_grow(1 << 16, 1 << 20, || self.node(node, from, exits));
-            if let Some(caught) = exits.caught.filter(|_| to != from) {
-                self.link(to, caught);
-            }
-            to
-        })
+        self.scope.program.children(block).into_iter().fold(from, |from, node| self.step(node, from, exits))
+    }
+
+    /// One site or block, after which an exception may end the `try` around it.
+    fn step(&mut self, node: Node, from: Point, exits: Exits) -> Point {
+        let to = stacker::maybe_grow(1 << 16, 1 << 20, || self.node(node, from, exits));
+        if let Some(caught) = exits.caught.filter(|_| to != from) {
+            self.link(to, caught);
+        }
+        to
     }
 
     /// `body` any number of times.
@@ -250,10 +251,8 @@ impl Unfolding<'_> {
         match kind {
             "choice" => {
                 let program = self.scope.program;
-                let mut children = program.children.at(block).to_vec();
-                children.sort_unstable();
                 let (mut tested, mut ends) = (from, Vec::new());
-                for child in children {
+                for child in program.children(block) {
                     match program.item(child) {
                         Item::Block(kind) if kind.as_str() == "branch" => {
                             ends.push(self.sequence(child, tested, exits))
@@ -293,14 +292,12 @@ impl Unfolding<'_> {
         }
     }
 
-    /// One turn of a loop. Its test stands in it too, so it may be left after anything but a branch's end.
+    /// One turn of a loop. Its test stands in it too, and it may be left after that.
     fn turn(&mut self, block: Node, head: Point, exits: Exits) -> Point {
         let program = self.scope.program;
         let last_test = program.conditions.at(block).iter().max();
-        let mut children = program.children.at(block).to_vec();
-        children.sort_unstable();
-        children.into_iter().fold(head, |from, node| {
-            let to = self.node(node, from, exits);
+        program.children(block).into_iter().fold(head, |from, node| {
+            let to = self.step(node, from, exits);
             if last_test.is_some_and(|&last| node <= last) && to != from {
                 self.link(to, head);
             }

@@ -193,6 +193,7 @@ impl Reader<'_> {
                 reading.is_sure &= known.id == object.id;
                 reading.objects[at] = Some(known);
             }
+            (Term::Type(name), Some(Object { class: Some(class), .. })) if self.scope.is_surely(class, name) => {}
             _ => reading.is_sure = false,
         }
         Some(reading)

@@ -13,12 +13,16 @@ use super::messages::{Binding, Object, Reading};
 const MAX_NODES: usize = 50_000;
 /// A message with more doubtful readings than this is taken for one of them at a time.
 const MAX_DOUBTS: usize = 4;
+/// A witness within one call of an entry says more, as its objects are known to be the same.
+const ENTRY_COST: usize = 8;
 
 pub struct Edge {
     pub to: usize,
     /// Sorted; none for a step that the slice does not show.
     pub events: SmallVec<[usize; 2]>,
     pub message: Option<usize>,
+    /// About how many arrows it adds to a witness.
+    pub cost: usize,
 }
 
 /// A path begins and ends at node 0.
@@ -49,7 +53,9 @@ impl Model {
                         nodes.push(node);
                         nodes.len() - 1
                     });
-                    edges.push(Edge { to, events, message });
+                    let shown = message.filter(|_| !events.is_empty()).map(|at| interactions.messages[at].frame);
+                    let arrows = shown.map_or(0, |frame| 1 + interactions.frames[frame].depth);
+                    edges.push(Edge { to, events, message, cost: arrows + if to == 0 { ENTRY_COST } else { 0 } });
                 }
             }
             model.edges.push(edges);

@@ -1,6 +1,7 @@
 //! The facts of bodies and hierarchies, indexed once for all candidates.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::messages::Object;
 use crate::facts::names::{class_of, member_name};
@@ -15,14 +16,17 @@ pub struct Index<V> {
 
 impl<V: Copy> Index<V> {
     fn new(pairs: impl Iterator<Item = (u32, V)>) -> Self {
-        let mut pairs: Vec<(u32, V)> = pairs.collect();
-        pairs.sort_by_key(|&(key, _)| key);
-        let mut starts = Vec::new();
-        for (at, &(key, _)) in pairs.iter().enumerate() {
-            starts.resize(key as usize + 1, at as u32);
+        let pairs: Vec<(u32, V)> = pairs.collect();
+        // A counting sort, in which the end of each key's values moves back to their start.
+        let mut starts = vec![0; pairs.iter().map(|&(key, _)| key as usize + 2).max().unwrap_or(0)];
+        pairs.iter().for_each(|&(key, _)| starts[key as usize] += 1);
+        (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+        let mut values: Vec<V> = pairs.iter().map(|&(_, value)| value).collect();
+        for &(key, value) in pairs.iter().rev() {
+            starts[key as usize] -= 1;
+            values[starts[key as usize] as usize] = value;
         }
-        starts.push(pairs.len() as u32);
-        Self { starts, values: pairs.into_iter().map(|(_, value)| value).collect() }
+        Self { starts, values }
     }
 
     fn get(&self, key: u32) -> &[V] {
@@ -76,8 +80,7 @@ pub enum CallKind {
 
 pub struct Program {
     items: Vec<Item>,
-    /// The sites and blocks of each block, unordered.
-    pub children: Index<Node>,
+    children: Index<Node>,
     pub receivers: Index<Node>,
     pub receiver_types: Index<Symbol>,
     pub arguments: Index<(i32, Node)>,
@@ -102,6 +105,7 @@ pub struct Program {
     pub statics: FxHashSet<Symbol>,
     pub implemented_by_lambdas: FxHashSet<Symbol>,
     analysed: FxHashSet<Symbol>,
+    known: FxHashSet<Symbol>,
     declarers: FxHashMap<Symbol, Symbol>,
     /// Methods that can come to an unresolved or reflective call.
     pub hide_calls: FxHashSet<Symbol>,
@@ -150,6 +154,7 @@ impl Program {
             implemented_by_lambdas: facts.rows::<rows::Lambda>().map(|row| row.implemented).collect(),
             analysed: facts.rows::<rows::Method>().map(|row| row.method).collect(),
             declarers: declared.chain(facts.rows::<rows::LibraryMethod>().map(|row| (row.method, row.class))).collect(),
+            known: FxHashSet::default(),
             hide_calls: FxHashSet::default(),
             hide_creations: FxHashSet::default(),
         };
@@ -163,11 +168,25 @@ impl Program {
         let calls = program.callers_of(unresolved.chain(methods_named(&["invoke", "invokeExact"])).collect());
         program.hide_creations = program.callers_of(methods_named(&["clone", "newInstance", "readObject"]));
         program.hide_calls = calls;
+        program.known = program.classes.iter().copied().collect();
         program
     }
 
     pub fn item(&self, node: Node) -> Item {
         self.items.get(node.0 as usize).copied().unwrap_or(Item::Other)
+    }
+
+    /// The sites and blocks of a block, in the order of evaluation.
+    pub fn children(&self, block: Node) -> Vec<Node> {
+        let mut children = self.children.at(block).to_vec();
+        children.sort_unstable();
+        children.dedup();
+        children
+    }
+
+    /// Whether the class could be resolved.
+    pub fn is_known(&self, class: Symbol) -> bool {
+        self.known.contains(&class)
     }
 
     pub fn is_analysed(&self, method: Symbol) -> bool {
@@ -187,7 +206,17 @@ impl Program {
     }
 
     pub fn is_a(&self, class: Symbol, parent: Symbol) -> bool {
-        class == parent || parent == sym!("java.lang.Object") || self.with_supertypes([class]).contains(&parent)
+        let mut found: SmallVec<[Symbol; 16]> = smallvec![class];
+        let mut next = 0;
+        while let Some(&known) = found.get(next).filter(|&&known| known != parent) {
+            for &above in self.supertypes.of(known) {
+                if !found.contains(&above) {
+                    found.push(above);
+                }
+            }
+            next += 1;
+        }
+        next < found.len() || parent == sym!("java.lang.Object")
     }
 
     /// The object, now that it is known to be a `class`.

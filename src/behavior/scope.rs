@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cut;
 use super::program::Program;
-use crate::facts::names::member_of;
 use crate::symbol::{Symbol, sym};
 use crate::temporal::ast::{Action, Call, Term};
 use crate::temporal::{Name, NameKind, Property, Roles};
@@ -26,6 +25,9 @@ pub struct Scope<'a> {
     distances: FxHashMap<Symbol, usize>,
     /// For a callee, the overriders worth telling apart from it.
     overriders: FxHashMap<Symbol, Vec<Symbol>>,
+    awaits_creation: bool,
+    /// For a callee, whether a participant overrides it.
+    is_narrowed: FxHashMap<Symbol, bool>,
     frontier: Vec<Symbol>,
     horizon: usize,
 }
@@ -45,6 +47,10 @@ impl<'a> Scope<'a> {
             eventful: FxHashSet::default(),
             distances: FxHashMap::default(),
             overriders: FxHashMap::default(),
+            awaits_creation: property
+                .patterns()
+                .any(|(_, pattern)| matches!(&pattern.action, Action::Call(call, _) if call.method.text == "<init>")),
+            is_narrowed: FxHashMap::default(),
             frontier: Vec::new(),
             horizon: 0,
         };
@@ -65,7 +71,8 @@ impl<'a> Scope<'a> {
                     .extend(self.program.classes.iter().filter(|class| name.is_class(class.as_str(), self.roles))),
             }
         }
-        let is_anything = classes.contains(&sym!("java.lang.Object"));
+        let is_anything =
+            classes.iter().any(|&class| class == sym!("java.lang.Object") || !self.program.is_known(class));
         (!is_anything).then(|| self.program.with_supertypes(self.program.with_subtypes(classes)))
     }
 
@@ -106,8 +113,12 @@ impl<'a> Scope<'a> {
 
     /// Whether an object of the static type `class` may stand for the parameter.
     pub fn may_play(&self, parameter: usize, class: Option<Symbol>) -> bool {
-        let known = class.filter(|&class| class != sym!("java.lang.Object"));
+        let known = class.filter(|&class| class != sym!("java.lang.Object") && self.program.is_known(class));
         self.guises[parameter].as_ref().zip(known).is_none_or(|(guises, class)| guises.contains(&class))
+    }
+
+    pub fn is_surely(&self, class: Symbol, name: &Name) -> bool {
+        self.program.with_supertypes([class]).iter().any(|class| name.is_class(class.as_str(), self.roles))
     }
 
     pub fn is_eventful(&self, member: Symbol) -> bool {
@@ -137,9 +148,13 @@ impl<'a> Scope<'a> {
                 callers.extend(program.enclosing.of(program.declarer(method)));
                 for &root in program.overridden.of(method) {
                     // Dispatch is narrowed to the participants wherever one of them can be the target.
-                    let is_narrowed = || program.overriders.of(root).iter().any(|&other| self.is_participant(other));
+                    let mut classes = program.overriders.of(root).iter().map(|&other| program.declarer(other));
+                    let is_narrowed = *self
+                        .is_narrowed
+                        .entry(root)
+                        .or_insert_with(|| classes.any(|class| self.participants.contains(&class)));
                     let is_like_root = self.is_eventful(root) && self.distance(method).is_none();
-                    if !is_like_root && (self.is_participant(method) || !is_narrowed()) {
+                    if !is_like_root && (self.is_participant(method) || !is_narrowed) {
                         let known = self.overriders.entry(root).or_default();
                         if let Err(at) = known.binary_search_by_key(&method.as_str(), |known| known.as_str()) {
                             known.insert(at, method);
@@ -217,8 +232,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn may_hide_events(&self, method: Symbol) -> bool {
-        let awaits_creation = || self.eventful.iter().any(|method| member_of(method.as_str()).starts_with("<init>"));
         self.program.hide_calls.contains(&method)
-            || (self.program.hide_creations.contains(&method) && awaits_creation())
+            || (self.awaits_creation && self.program.hide_creations.contains(&method))
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::ast::{Action, Call, Context, Literal, MAX_PARAMETERS, Pattern, Phase, Property, Setting, Term};
-use super::instances::{ObjectId, Tuple};
+use super::ast::{Action, Call, Context, Literal, Pattern, Phase, Property, Setting, Term};
+use super::instances::ObjectId;
 use super::monitor::Hit;
 use super::names::{Name, NameKind, Roles};
 use crate::facts::names::{class_of, member_of, without_module};
@@ -35,6 +35,8 @@ pub struct Matcher<'p> {
     is_dropped: Vec<bool>,
     /// By method, then by entry, return and throw.
     by_method: Vec<[Vec<Candidate<'p>>; 3]>,
+    /// Long lists of `by_method`, less those that a receiver's class rules out.
+    by_receiver: FxHashMap<(MethodId, usize, Option<ClassId>), Vec<Candidate<'p>>>,
     by_field: Vec<Vec<Candidate<'p>>>,
     on_collection: Vec<Candidate<'p>>,
     /// `None` if no property looks at them.
@@ -54,6 +56,7 @@ impl<'p> Matcher<'p> {
         let mut matcher = Self {
             is_dropped: vec![false; subjects.len()],
             by_method: Vec::new(),
+            by_receiver: FxHashMap::default(),
             by_field: Vec::new(),
             on_collection: Vec::new(),
             stacks: has_stacks.then(Vec::new),
@@ -77,6 +80,7 @@ impl<'p> Matcher<'p> {
 
     pub fn drop_property(&mut self, subject: usize) {
         self.is_dropped[subject] = true;
+        self.by_receiver.clear();
         let lists = self.by_method.iter_mut().flatten().chain(&mut self.by_field).chain([&mut self.on_collection]);
         lists.for_each(|candidates| candidates.retain(|candidate| candidate.0 != subject));
     }
@@ -122,20 +126,36 @@ impl<'p> Matcher<'p> {
                 stacks[thread].cut_to(call.depth as usize);
             }
         }
+        let trial = |subject: usize| {
+            let (property, roles) = self.subjects[subject];
+            let stack = self.stacks.as_ref().map_or(&NO_STACK, |stacks| &stacks[thread]);
+            Trial { subject: subject as u32, property, roles, event, stack, answers: &self.answers }
+        };
         let candidates = match event.what {
-            What::Call(call) => &self.by_method[call.method.0 as usize][0],
-            What::Return(call, _) => &self.by_method[call.method.0 as usize][1],
-            What::Throw(call, _) => &self.by_method[call.method.0 as usize][2],
             What::Write(write) => &self.by_field[write.field.0 as usize],
             What::Collect(_) => &self.on_collection,
+            What::Call(call) | What::Return(call, _) | What::Throw(call, _) => {
+                let phase = usize::from(matches!(event.what, What::Return(..)))
+                    + 2 * usize::from(matches!(event.what, What::Throw(..)));
+                let all = &self.by_method[call.method.0 as usize][phase];
+                let can_receive = |&&(subject, index, pattern): &&Candidate<'p>| {
+                    let receiver = pattern.calls().next().map_or(&Term::Anything, |call| &call.receiver);
+                    trial(subject)
+                        .holder(receiver, call.receiver, Some(catalog[call.method].class), Hit::of(index))
+                        .is_some()
+                };
+                let key = (call.method, phase, call.receiver.map(|receiver| receiver.class));
+                match all.len() {
+                    ..=2 => all,
+                    _ => {
+                        self.by_receiver.entry(key).or_insert_with(|| all.iter().filter(can_receive).copied().collect())
+                    }
+                }
+            }
         };
         self.hits.clear();
         for &(subject, index, pattern) in candidates {
-            let (property, roles) = self.subjects[subject];
-            let stack = self.stacks.as_ref().map_or(&NO_STACK, |stacks| &stacks[thread]);
-            let trial = Trial { subject: subject as u32, property, roles, event, stack, answers: &self.answers };
-            let empty = Hit { event: index, objects: Tuple::default(), classes: [ClassId(0); MAX_PARAMETERS] };
-            trial.pattern(pattern, empty, &mut |hit| self.hits.push((subject, hit)));
+            trial(subject).pattern(pattern, Hit::of(index), &mut |hit| self.hits.push((subject, hit)));
         }
         if self.hits.len() > 1 {
             self.hits.sort_unstable();

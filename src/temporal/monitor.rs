@@ -25,6 +25,13 @@ pub struct Hit {
     pub classes: Classes,
 }
 
+impl Hit {
+    /// With no objects yet.
+    pub fn of(event: usize) -> Self {
+        Self { event, objects: Tuple::default(), classes: [ClassId(0); MAX_PARAMETERS] }
+    }
+}
+
 /// The classes of a [`Tuple`]'s objects.
 pub type Classes = [ClassId; MAX_PARAMETERS];
 

@@ -1,7 +1,7 @@
 //! Abstract Factory: the products of a family come from one factory object.
 
 /// one factory makes two new products
-behavior makes_a_family(factory: @abstract_factory, one: @abstract_product, other: @abstract_product) {
+behavior makes_a_family(factory: @abstract_factory, one: @concrete_product, other: @concrete_product) {
     event makes_one = one.new(..) within factory.@create(..);
     event makes_other = other.new(..) within factory.@create(..);
     assert eventually (makes_one and eventually makes_other);

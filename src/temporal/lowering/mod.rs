@@ -32,9 +32,8 @@ impl Lowering<'_> {
     }
 
     fn rule(&mut self, head: &str, body: &[String]) {
-        let body = body.join(", ");
-        let separator = if head.len() + body.len() > 115 { "\n    " } else { " " };
-        self.text.extend([head, " :-", separator, &body, ".\n"]);
+        let separator = if head.len() + body.join(", ").len() > 115 { "\n    " } else { " " };
+        self.text.extend([head, " :-", separator, &body.join(&format!(",{separator}")), ".\n"]);
     }
 
     /// Parameters get a suffix, which keeps them apart from our own variables and from keywords.

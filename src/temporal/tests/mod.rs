@@ -8,8 +8,10 @@ use fastrand::Rng;
 
 use self::oracle::RandomProperty;
 use super::*;
+use crate::datalog::{Engine, Origin};
 use crate::diagnostic::Source;
-use crate::trace::Reader;
+use crate::embedded;
+use crate::trace::{Reader, facts};
 
 type Verdicts = BTreeMap<Vec<u32>, Verdict>;
 
@@ -35,6 +37,29 @@ fn monitored(specification: &Specification, trace: &str) -> Verdicts {
     verdicts
 }
 
+fn lowered(specification: &Specification, trace: &str) -> Verdicts {
+    let mut engine = Engine::new();
+    let embedded = |path| embedded::under(path).map(|(path, text)| Source::new(path, text)).next().unwrap();
+    engine.declare(&embedded("facts/schema.dl")).unwrap();
+    engine.declare(&embedded("facts/trace.dl")).unwrap();
+    let wanted =
+        facts::Wanted { relations: facts::RELATIONS.iter().map(|&name| name.into()).collect(), ..Default::default() };
+    for (name, table) in facts::load(&mut reader(trace), &wanted).unwrap() {
+        engine.insert(name, table).unwrap();
+    }
+    engine.add_module("temporal.order", embedded("rules/temporal/order.dl"), Origin::Library).unwrap();
+    engine.add_module("meaning", Source::new("meaning.dl", lower(specification)), Origin::Generated).unwrap();
+    let mut verdicts = Verdicts::new();
+    for verdict in [Verdict::Holds, Verdict::Violated, Verdict::Pending] {
+        let table = engine.relation("meaning", &format!("p_{}", verdict.name()));
+        for row in table.unwrap_or_else(|error| panic!("{error}\n{}", specification.source.text)).rows() {
+            assert_eq!(verdicts.insert(row.to_vec(), verdict), None, "an instance has two verdicts");
+        }
+    }
+    assert_eq!(verdicts, monitored(specification, trace), "{}", specification.source.text);
+    verdicts
+}
+
 /// Compares `evaluate` with the direct evaluator, and makes sure that the cases were not all alike.
 fn agrees_with_the_semantics(cases: u64, evaluate: fn(&Specification, &str) -> Verdicts) {
     let mut seen = [0; 3];
@@ -52,6 +77,11 @@ fn agrees_with_the_semantics(cases: u64, evaluate: fn(&Specification, &str) -> V
 #[test]
 fn monitors_agree_with_the_semantics() {
     agrees_with_the_semantics(3000, monitored);
+}
+
+#[test]
+fn the_lowering_agrees_with_the_semantics_and_the_monitors() {
+    agrees_with_the_semantics(300, lowered);
 }
 
 #[test]

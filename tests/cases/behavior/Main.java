@@ -1,0 +1,36 @@
+public class Main {
+    public static void main(String[] args) {
+        real.AbstractFactory.run();
+        real.Builder.run();
+        real.ChainOfResponsibility.run();
+        real.Command.run();
+        real.FactoryMethod.run();
+        real.Interpreter.run();
+        real.Iterator.run();
+        real.Mediator.run();
+        real.Memento.run();
+        real.Observer.run();
+        real.Prototype.run();
+        real.Singleton.run();
+        real.State.run();
+        real.Strategy.run();
+        real.TemplateMethod.run();
+        real.Visitor.run();
+        impostor.AbstractFactory.run();
+        impostor.Builder.run();
+        impostor.ChainOfResponsibility.run();
+        impostor.Command.run();
+        impostor.FactoryMethod.run();
+        impostor.Interpreter.run();
+        impostor.Iterator.run();
+        impostor.Mediator.run();
+        impostor.Memento.run();
+        impostor.Observer.run();
+        impostor.Prototype.run();
+        impostor.Singleton.run();
+        impostor.State.run();
+        impostor.Strategy.run();
+        impostor.TemplateMethod.run();
+        impostor.Visitor.run();
+    }
+}

@@ -78,6 +78,9 @@ impl Jdk {
             return Ok(JdkClasses { modules: packages.collect(), store: Store::Jars(jars) });
         }
         let image = JImage::open(&path).map_err(|error| unreadable(error.to_string()))?;
+        if !has_whole_index(image.raw().as_slice()) {
+            return Err(unreadable("it is cut short".to_owned()));
+        }
         let mut folders = FxHashMap::default();
         for resource in image.resource_names_iter() {
             let resource = resource.map_err(|error| unreadable(error.to_string()))?;
@@ -89,6 +92,12 @@ impl Jdk {
             folders.into_iter().map(|(folder, module)| (folder.replace('/', ".").into(), module.into())).collect();
         Ok(JdkClasses { modules, store: Store::Image(image) })
     }
+}
+
+/// The header has the sizes of the tables that follow it, in this machine's byte order.
+fn has_whole_index(image: &[u8]) -> bool {
+    let word = |index: usize| image.as_chunks().0.get(index).map_or(0, |&bytes| u64::from(u32::from_ne_bytes(bytes)));
+    word(4) > 0 && 28 + 8 * word(4) + word(5) + word(6) <= image.len() as u64
 }
 
 fn executable(name: &str) -> String {

@@ -1,5 +1,7 @@
 //! From the bytes of a class file to its declarations.
 
+use noak::reader::cpool::Item;
+
 use super::annotation;
 use super::model::{Access, ClassFile, Field, Method, Module, Nesting, NestingKind, Type, package_of};
 use super::pool::{Attributes, CodeAttribute, Parsed, Pool, malformed};
@@ -64,7 +66,7 @@ impl ClassFile {
             let method = method?;
             let attributes = pool.attributes(method.attributes())?;
             let access = access(method.access_flags().bits(), &attributes);
-            if !access.has(Access::SYNTHETIC | Access::BRIDGE) {
+            if !access.has(Access::SYNTHETIC | Access::BRIDGE) && !only_enables_assertions(&pool, &attributes, access) {
                 let (name, descriptor) =
                     (pool.symbol(method.name().as_u16())?, pool.symbol(method.descriptor().as_u16())?);
                 let method = class.read_method(&pool, &attributes, (name, descriptor), access, captures)?;
@@ -136,9 +138,12 @@ impl ClassFile {
             declared.throws = exceptions.list(|row| Ok(Type::Class(plain_class(pool.class(row.u16()?)?))))?;
         }
         let code = attributes.get("Code").map(|cursor| CodeAttribute::read(pool, cursor)).transpose()?;
+        // Newer compilers make the constructor of an enum constant's body private; the language gives it no modifier.
+        let is_of_anonymous =
+            name == sym!("<init>") && self.nesting.as_ref().is_some_and(|it| it.kind == NestingKind::Anonymous);
         Ok(Method {
             name,
-            access,
+            access: if is_of_anonymous { Access(access.0 & !Access::PRIVATE) } else { access },
             descriptor,
             type_parameters: declared.type_parameters,
             parameters: declared.parameters,
@@ -184,6 +189,21 @@ struct Captures {
 /// Before Java 5, `synthetic` was an attribute and not a flag.
 pub(super) fn access(flags: u16, attributes: &Attributes) -> Access {
     Access(flags | attributes.get("Synthetic").map_or(0, |_| Access::SYNTHETIC))
+}
+
+/// Whether this is a static initialiser that the compiler wrote for the sake of `assert` alone.
+fn only_enables_assertions<'a>(pool: &Pool<'_, 'a>, attributes: &Attributes<'a>, access: Access) -> bool {
+    let code = attributes.get("Code").filter(|_| access.0 == Access::STATIC);
+    let Some(Ok(code)) = code.map(|cursor| CodeAttribute::read(pool, cursor)) else { return false };
+    // A class sets the flag after asking its `Class`; an interface reads that of a helper class.
+    let (&[0x12, _, 0xb6, _, _, 0x9a, 0, 7, 4, 0xa7, 0, 4, 3, 0xb3, high, low, 0xb1]
+    | &[0x13, _, _, 0xb6, _, _, 0x9a, 0, 7, 4, 0xa7, 0, 4, 3, 0xb3, high, low, 0xb1]
+    | &[0xb2, high, low, 0x99, 0, 3, 0xb1]) = code.instructions
+    else {
+        return false;
+    };
+    let Ok(Item::FieldRef(field)) = pool.item(u16::from_be_bytes([high, low])) else { return false };
+    pool.name_and_type(field.name_and_type.as_u16()).is_ok_and(|(name, _)| name == sym!("$assertionsDisabled"))
 }
 
 /// The JVM does not check generic signatures and obfuscators spoil them, so a bad one counts as none.

@@ -119,6 +119,11 @@ impl Builder<'_> {
         if self.folds.get(at) == Some(&Fold::Nothing) { Op::Nop } else { self.body.op(at) }
     }
 
+    fn is_call(&self, at: usize) -> bool {
+        self.folds[at] == Fold::Itself
+            && self.body.uses[at].as_ref().is_some_and(|it| matches!(it.action, Action::Call(_)))
+    }
+
     /// Where control arrives from `at`, past any jumps.
     fn landing(&self, mut at: usize) -> usize {
         for _ in 0..8 {
@@ -193,17 +198,19 @@ impl Builder<'_> {
             Some(rethrow) => rethrow + 1,
             None => self.jumps_past(region, start..first, last).unwrap_or_else(|| self.natural_end(last, limit)),
         };
-        self.add(statement.kind, region, start..first, end);
-        for (index, &(handler, is_finally)) in statement.handlers.iter().enumerate() {
-            let range = handler..statement.handlers.get(index + 1).map_or(end, |next| next.0);
-            if self.folds[range.start..range.end.max(range.start)].iter().any(|&fold| fold != Fold::Nothing) {
-                self.add(
-                    if is_finally || self.folds[handler] == Fold::Nothing { sym!("finally") } else { sym!("catch") },
-                    region,
-                    range,
-                    end,
-                );
-            }
+        // What is left of the handler that closes a resource belongs to the `try`.
+        let is_written =
+            |handler: &&(usize, bool)| self.folds.get(handler.0 + usize::from(handler.1)) != Some(&Fold::Nothing);
+        let written: Vec<(usize, bool)> = statement.handlers.iter().filter(is_written).copied().collect();
+        let start_of = |index: usize| written.get(index).map_or(end, |handler| handler.0);
+        self.add(statement.kind, region, start..start_of(0), end);
+        for (index, &(handler, is_finally)) in written.iter().enumerate() {
+            self.add(
+                if is_finally { sym!("finally") } else { sym!("catch") },
+                region,
+                handler..start_of(index + 1),
+                end,
+            );
         }
         end.max(start + 1)
     }
@@ -237,6 +244,12 @@ impl Builder<'_> {
         let then = tests[tests.len() - 1] + 1;
         let target = self.body.op(then - 1).target().unwrap_or(limit);
         self.regions.owners[first..then].fill(region);
+        // A call to the right of `&&` or `||` may not run.
+        for pair in tests.windows(2) {
+            if (pair[0] + 1..pair[1]).any(|at| self.is_call(at)) {
+                self.branches(region, vec![pair[0]], &[pair[0] + 1, pair[1], pair[1]]);
+            }
+        }
         if self.regions.list[region].kind == sym!("loop") && (then == limit || !(start..limit).contains(&target)) {
             self.regions.list[region].tests.extend(tests);
             return then;

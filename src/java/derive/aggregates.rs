@@ -111,8 +111,10 @@ fn by_use(facts: &Facts, hierarchy: &Hierarchy, vague: &FxHashSet<Symbol>) -> Ve
     let gives_elements = |class: Symbol| {
         hierarchy.stores(class) || hierarchy.is(class, &[Family::Iterator]) || class == sym!("java.lang.Object[]")
     };
-    let getters: FxHashSet<Symbol> =
+    let mut getters: FxHashSet<Symbol> =
         facts.rows::<ReturnType>().filter(|row| gives_elements(row.class)).map(|row| row.method).collect();
+    // What the callers of a generic container cast its elements to says nothing about the container.
+    facts.rows::<TypeArgument>().for_each(|row| _ = getters.remove(&row.entity));
     let casts: Vec<(Node, Symbol)> = facts.rows::<Cast>().map(|row| (row.value, row.class)).collect();
     let cast_values: FxHashSet<Node> = casts.iter().map(|&(value, _)| value).collect();
     let mut rules = Use {

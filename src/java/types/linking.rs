@@ -48,12 +48,11 @@ impl Table<'_> {
         let mut fitting =
             candidates.filter(|it| self.same_erasures(&it.parameters, parameters) || self.takes_anything(it));
         let first = fitting.next()?;
-        if !self.shape(first.owner).kind.is_interface() {
+        if !first.flags.has(Flags::ABSTRACT | Flags::DEFAULT) {
             return Some(first);
         }
-        let is_below =
-            |lower: &Method, best: &Method| lower.owner != best.owner && self.inherits(lower.owner, best.owner);
-        Some(fitting.fold(first, |best, method| if is_below(method, best) { method } else { best }))
+        let inherited = fitting.filter(|it| !it.flags.has(Flags::STATIC | Flags::PRIVATE));
+        Some(self.preferred(&Vec::from_iter([first].into_iter().chain(inherited))))
     }
 
     /// A signature polymorphic method (JLS 15.12.3).

@@ -37,6 +37,8 @@ fn assert_same_facts(scratch: &Scratch) {
                 scratch.read(&format!("{path}-facts/{relation}.csv")).lines().map(|row| format!("{relation} {row}")),
             );
         }
+        // An enum with constant bodies is sealed only since Java 17.
+        rows.remove("Modifier p.Features$Colour,sealed");
         rows
     });
     assert!(of_source.contains("p.Features#each(),p.Features#each(),stands in,body/loop"), "{of_source:#?}");

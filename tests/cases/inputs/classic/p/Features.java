@@ -80,6 +80,8 @@ public class Features implements Comparable<Features> {
         named.computeIfAbsent(secret, key -> new Inner(key));
     }
 
+    boolean both(Features other) { return other != null && other.both(this); }
+
     String text(int number, Features other) { return secret + number + other; }
 
     int boxed(Integer number) {

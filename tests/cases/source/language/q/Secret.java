@@ -1,0 +1,3 @@
+package q;
+
+class List { static void of() {} }

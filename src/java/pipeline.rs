@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::bytecode::{Compiled, Program};
 use super::cache::{Cache, Entry, Key, identity_of, key_of};
-use super::checkout::{Checkout, Item};
-use super::source::Problem;
+use super::checkout::{Checkout, Item, Place};
+use super::source::{LombokConfigs, Problem};
 use super::survey::{self, ModuleSummary, ProblemKind, Survey};
 use super::types::{Declarations, Input, Module, Table};
 use super::units::{self, Decoding, Fingerprints, Head, Resolved, Rest, encoding_named};
@@ -94,8 +94,12 @@ fn read_sources<'a>(
 ) -> Result<(Vec<Head>, Vec<Rest<'a>>)> {
     let given = inputs.encoding.as_deref().map(encoding_named).transpose()?;
     let declared: Vec<_> = checkout.modules.iter().map(|module| encoding_named(&module.encoding()?).ok()).collect();
-    let loaded = (checkout.sources.par_iter().with_max_len(1))
-        .map(|item| units::load(item, Decoding { given, declared: declared[item.module] }, cached))
+    let mut configs = LombokConfigs::default();
+    let config =
+        |item: &Item| if let Place::File(path) = &item.place { configs.for_source(path) } else { Default::default() };
+    let lombok: Vec<_> = checkout.sources.iter().map(config).collect();
+    let loaded = (checkout.sources.par_iter().zip(&lombok).with_max_len(1))
+        .map(|(item, lombok)| units::load(item, Decoding { given, declared: declared[item.module] }, lombok, cached))
         .inspect(|_| progress.step())
         .collect();
     Ok(keep_readable(&mut checkout.sources, loaded, &mut checkout.survey).into_iter().unzip())

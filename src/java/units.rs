@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Entry, Key, PackedFacts, key_of};
 use super::checkout::Item;
-use super::source::{self, Bodies, Outline, Problem};
+use super::source::{self, Bodies, LombokConfig, Outline, Problem};
 use super::types::Table;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
@@ -75,10 +75,11 @@ fn packed(value: &impl Serialize) -> Cow<'static, [u8]> {
 pub fn load<'a>(
     item: &Item,
     decoding: Decoding,
+    lombok: &LombokConfig,
     cached: Option<&FxHashMap<Key, Entry<'a>>>,
 ) -> Result<(Head, Rest<'a>), Problem> {
     let bytes = item.read().map_err(|message| Problem { line: 0, message })?;
-    let key = cached.map_or(0, |_| key_of((item.file.as_str(), decoding, &bytes)));
+    let key = cached.map_or(0, |_| key_of((item.file.as_str(), decoding, lombok, &bytes)));
     if let Some(entry) = cached.and_then(|entries| entries.get(&key))
         && let Ok(head) = postcard::from_bytes(&entry.head)
     {
@@ -86,7 +87,7 @@ pub fn load<'a>(
     }
     let text = decoding.decode(bytes);
     let name = item.file.as_str().rsplit('/').next().unwrap_or_default();
-    let unit = source::parse(&text, name.rsplit_once('.').map_or(name, |(stem, _)| stem))?;
+    let unit = source::parse(&text, name.rsplit_once('.').map_or(name, |(stem, _)| stem), lombok)?;
     let head = Head { outline: unit.outline, problems: unit.problems, lines: count_lines(text.as_bytes()) };
     let stored = cached.map(|_| Entry { head: packed(&head), bodies: packed(&unit.bodies), ..Entry::default() });
     Ok((head, Rest { key, bodies: Some(unit.bodies), stored }))

@@ -8,7 +8,7 @@ use super::tree::{Field, Tree};
 use super::type_refs::join;
 use crate::symbol::sym;
 
-pub fn access_word(flags: Flags) -> &'static str {
+fn access_word(flags: Flags) -> &'static str {
     (flags & Flags::ACCESS).modifiers().next().map_or("", |bit| Flags::MODIFIERS[bit])
 }
 

@@ -4,12 +4,12 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::Unit;
 use super::bodies::Bodies;
 use super::flags::Flags;
 use super::outline::{ClassDecl, ClassKind, Import, ImportKind, ModuleDecl, Nesting, Outline};
 use super::statements::Jumps;
 use super::tree::{Field, Kind, Node, Tree, children};
+use super::{LombokConfig, Problem, Unit};
 use crate::symbol::{Symbol, sym};
 
 pub struct Lowerer {
@@ -24,6 +24,7 @@ pub struct Lowerer {
     /// How many calls and assignments have been lowered.
     pub effects: usize,
     pub jumps: Jumps,
+    pub lombok: LombokConfig,
 }
 
 thread_local! {
@@ -56,7 +57,7 @@ fn dotted(node: Node) -> Symbol {
     Symbol::intern(&path(node).iter().map(|part| part.as_str()).collect::<Vec<_>>().join("."))
 }
 
-pub fn lower(tree: &Tree, stem: &str) -> Unit {
+pub fn lower(tree: &Tree, stem: &str, lombok: &LombokConfig) -> Unit {
     let outline = Outline { package: sym!(""), imports: Vec::new(), classes: Vec::new(), module: None };
     let mut lowerer = Lowerer {
         outline,
@@ -66,11 +67,12 @@ pub fn lower(tree: &Tree, stem: &str) -> Unit {
         origin: Flags::NONE,
         effects: 0,
         jumps: Jumps::default(),
+        lombok: lombok.clone(),
     };
     let mut problems = tree.problems.clone();
     let stray = lowerer.file(tree, stem);
     if let Some(line) = stray.filter(|_| problems.is_empty()) {
-        problems.push(super::Problem { line, message: "this stands outside any class".into() });
+        problems.push(Problem { line, message: "this stands outside any class".into() });
     }
     let Lowerer { outline, mut bodies, .. } = lowerer;
     bodies.expressions.shrink_to_fit();

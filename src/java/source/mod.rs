@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bodies::*;
 pub use flags::Flags;
+pub use lombok::{LombokConfig, LombokConfigs};
 pub use outline::*;
 
 /// One file.
@@ -38,9 +39,9 @@ pub struct Problem {
 }
 
 /// Reads the decoded text of the file `stem`.java. Fails only for a file that is past a limit.
-pub fn parse(text: &str, stem: &str) -> Result<Unit, Problem> {
+pub fn parse(text: &str, stem: &str, lombok: &LombokConfig) -> Result<Unit, Problem> {
     let tree = tree::Tree::parse(text)?;
-    Ok(deeper(|| lower::lower(&tree, stem)))
+    Ok(deeper(|| lower::lower(&tree, stem, lombok)))
 }
 
 /// Runs a step of a recursion over statements or expressions, on a new stack if this one is nearly used up.

@@ -41,6 +41,27 @@ impl<'a> Prepared<'a> {
         Some(&self.unescaped[range.start as usize..range.end as usize])
     }
 
+    /// The width of the blank space at the start of each line of the file.
+    pub fn indentations(&self) -> Vec<usize> {
+        let text = String::from_utf8_lossy(&self.unescaped).replace("\r\n", "\n");
+        let width = |line: &str| {
+            let blanks = line.bytes().take_while(|byte| b" \t".contains(byte));
+            blanks.fold(0, |width, blank| if blank == b'\t' { width / 8 * 8 + 8 } else { width + 1 })
+        };
+        text.split(['\n', '\r']).map(width).collect()
+    }
+
+    /// Puts `piece` at each of the ascending `offsets`.
+    pub fn insert(&mut self, offsets: &[usize], piece: &str) {
+        let cuts = || offsets.iter().copied();
+        let parts =
+            [0].into_iter().chain(cuts()).zip(cuts().chain([self.text.len()])).map(|(from, to)| &self.text[from..to]);
+        self.text = parts.collect::<Vec<_>>().join(piece);
+        for (offset, _) in &mut self.literals {
+            *offset += (offsets.partition_point(|&cut| cut <= *offset as usize) * piece.len()) as u32;
+        }
+    }
+
     /// What the parser reads: `text`, with the words that it would misread overwritten in place.
     pub fn masked(&self) -> Vec<u8> {
         let text = self.text.as_bytes();
@@ -50,6 +71,10 @@ impl<'a> Prepared<'a> {
         }
         for at in words(text, "assert").filter(|&at| may_be_named_assert(&text[..at], &text[at + "assert".len()..])) {
             masked[at] = b'$';
+        }
+        // The grammar takes these for names, but not at the start of a qualified type.
+        for word in ["module", "open", "record", "sealed", "when", "with"] {
+            words(text, word).filter(|at| text.get(at + word.len()) == Some(&b'.')).for_each(|at| masked[at] = b'$');
         }
         // `(a.b) - 1` would be read as a cast. As a number the name cannot be a type, and lowering reads it back.
         for sign in memchr::memchr2_iter(b'+', b'-', text) {
@@ -107,14 +132,17 @@ fn may_be_named_assert(before: &[u8], after: &[u8]) -> bool {
 /// The range of the name, if `text` ends in a dotted name between parentheses.
 fn parenthesised_name(text: &[u8]) -> Option<Range<usize>> {
     let inside = text.trim_ascii_end().strip_suffix(b")")?.trim_ascii_end();
-    let start = inside.len() - inside.iter().rev().take_while(|&&byte| is_word_byte(byte) || byte == b'.').count();
+    let length = inside.iter().rev().take_while(|&&byte| is_word_byte(byte) || b". ".contains(&byte)).count();
+    let start = inside.len() - inside[inside.len() - length..].trim_ascii_start().len();
     let is_name = |part: &str| {
         part.starts_with(|first: char| !first.is_ascii_digit())
+            && !part.contains(' ')
             && Primitive::named(part).is_none()
             && !matches!(part, "this" | "super" | "class" | "null" | "true" | "false")
     };
     let name = std::str::from_utf8(&inside[start..]).ok()?;
-    (inside[..start].trim_ascii_end().ends_with(b"(") && name.split('.').all(is_name)).then_some(start..inside.len())
+    (inside[..start].trim_ascii_end().ends_with(b"(") && name.split('.').map(str::trim_ascii).all(is_name))
+        .then_some(start..inside.len())
 }
 
 /// Translates `\u` escapes (JLS 3.3).

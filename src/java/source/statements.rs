@@ -7,13 +7,15 @@ use super::lower::{Lowerer, name};
 use super::outline::Nesting;
 use super::tree::{Field, Kind, Node, children};
 use super::type_refs::{dimensions, several, type_list, type_ref};
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 
 /// The jumps seen so far in one method or lambda.
 #[derive(Default)]
 pub struct Jumps {
     pub returns_value: bool,
     pub returns_nothing: bool,
+    /// How many are open.
+    switch_expressions: usize,
     /// The statements around the current place that `break` can leave: the label, and whether one does.
     targets: Vec<(Option<Symbol>, bool)>,
 }
@@ -132,6 +134,7 @@ impl Lowerer {
                 self.jumps.returns_nothing |= value.is_none();
                 Stmt::Return(value)
             }
+            Kind::YieldStatement if self.jumps.switch_expressions == 0 => Stmt::Expression(self.call_of_yield(node)),
             Kind::YieldStatement => Stmt::Yield(self.expression(node.first())),
             Kind::ThrowStatement => Stmt::Throw(self.expression(node.first())),
             Kind::AssertStatement => Stmt::Assert {
@@ -147,6 +150,13 @@ impl Lowerer {
             _ => return None,
         };
         Some((statement, false))
+    }
+
+    /// Before Java 14, `yield(x);` was a call.
+    fn call_of_yield(&mut self, node: Node) -> ExprId {
+        let (arguments, type_arguments) = ([self.expression(node.first())].into(), Box::default());
+        let call = Call { target: None, name: sym!("yield"), line: node.line(), type_arguments, arguments };
+        self.bodies.add_expression(Expr::Call(Box::new(call)))
     }
 
     fn repetition(&mut self, node: Node) -> Stmt {
@@ -168,8 +178,8 @@ impl Lowerer {
         let early_body = (!tests_first).then(|| body(self));
         let condition = node.field(Field::Condition).map(|condition| self.expression(Some(condition)));
         let condition = condition.filter(|&condition| !matches!(self.bodies[condition], Expr::Boolean(true)));
-        let body = early_body.unwrap_or_else(|| body(self));
         let updates = node.fields(Field::Update).map(|update| self.expression(Some(update))).collect();
+        let body = early_body.unwrap_or_else(|| body(self));
         let is_left_by_break = self.jumps.targets.last().is_some_and(|target| target.1);
         Stmt::Loop(Box::new(Loop { setup, condition, tests_first, is_left_by_break, updates, body }))
     }
@@ -203,11 +213,13 @@ impl Lowerer {
         let groups = groups.filter(|group| matches!(group.kind(), Kind::SwitchRule | Kind::SwitchBlockStatementGroup));
         self.breakable(None, |this| {
             let mut cases: Vec<Case> = Vec::new();
+            this.jumps.switch_expressions += usize::from(is_expression);
             for group in groups {
                 // Labels with nothing between them are one way through the switch.
                 let case = cases.pop_if(|last| last.body.is_empty() && !last.is_rule && last.guard.is_none());
                 cases.push(this.case(group, case.unwrap_or_default(), is_expression));
             }
+            this.jumps.switch_expressions -= usize::from(is_expression);
             Box::new(Switch { selector, cases: cases.into() })
         })
     }

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use tree_sitter::{Language, ParseOptions, ParseState, Parser};
+use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+use tree_sitter::{Allocator, Language, ParseOptions, ParseState, Parser};
 
 use super::Problem;
 use super::prepare::Prepared;
@@ -71,6 +72,11 @@ struct Grammar {
 }
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    // A tree is a great many small allocations, for which the system's allocator is slow.
+    let allocator = Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
+    // SAFETY: this runs once, and nothing reaches tree-sitter but through `GRAMMAR`, so nothing is allocated yet.
+    unsafe { tree_sitter::set_allocator(Some(allocator)) };
+
     let language = Language::new(tree_sitter_java_orchard::LANGUAGE);
     let kinds = (0..language.node_kind_count() as u16).map(|id| Kind::named(language.node_kind_for_id(id))).collect();
     let fields = (0..=language.field_count() as u16).map(|id| Field::named(language.field_name_for_id(id))).collect();
@@ -79,8 +85,8 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new({
-        let mut parser = Parser::new();
-        parser.set_language(&GRAMMAR.language).expect("the grammar is built for this version of tree-sitter");
+        let (language, mut parser) = (&GRAMMAR.language, Parser::new());
+        parser.set_language(language).expect("the grammar is built for this version of tree-sitter");
         parser
     });
 }
@@ -117,12 +123,16 @@ fn run_parser(text: &[u8]) -> Option<tree_sitter::Tree> {
 impl<'a> Tree<'a> {
     pub fn parse(source: &'a str) -> Result<Self, Problem> {
         let mut prepared = Prepared::new(source);
-        let mut masked = prepared.masked();
+
         let too_broken = || Problem { line: 1, message: "it has too many syntax errors to be Java".into() };
-        let mut parsed = run_parser(&masked).ok_or_else(too_broken)?;
+        let mut parsed = run_parser(&prepared.masked()).ok_or_else(too_broken)?;
         let mut problems = std::mem::take(&mut prepared.problems);
         if parsed.root_node().has_error() {
-            problems.extend(repair::mend(&mut masked, &mut parsed, &prepared.text, run_parser));
+            let unmatched = repair::match_brackets(&mut prepared);
+            if !unmatched.is_empty() {
+                parsed = run_parser(&prepared.masked()).ok_or_else(too_broken)?;
+            }
+            problems.extend(unmatched.into_iter().chain(repair::describe(&parsed, &prepared.text)));
         }
         problems.sort_by_key(|problem| problem.line);
         problems.dedup_by_key(|problem| problem.line);
@@ -152,7 +162,7 @@ fn flatten(parsed: &tree_sitter::Tree, length: usize) -> Result<Vec<Entry>, Prob
         if node.is_named() {
             let kind = kinds.get(usize::from(node.kind_id())).copied().unwrap_or(Kind::Error);
             let field = cursor.field_id().map_or(Field::Other, |id| fields[usize::from(id.get())]);
-            let (start, end) = (node.start_byte().min(length) as u32, node.end_byte().min(length) as u32);
+            let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
             let line = node.start_position().row as u32 + 1;
             entries.push(Entry { kind, field, line, start, end, next: entries.len() as u32 + 1 });
             let nesting = open.last().map_or(0, |parent| parent.1) + kind.nesting(end - start);

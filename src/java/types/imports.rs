@@ -117,14 +117,25 @@ impl<'a> Table<'a> {
         };
         let in_package = |package: &str| self.class_in_package(input, package, name).filter(is_visible);
         let in_class = |path| self.member_class(self.class_at(input, path)?, name).filter(is_visible);
+        let is_static = |&class: &ClassId| self.shape(class).flags.has(Flags::STATIC);
+        let declared_in = |path| in_class(path).filter(|&class| self.shape(class).outer == self.class_at(input, path));
+        // Old code may use a name that a later JDK has taken too, so the analysed code's own class comes first.
+        let on_demand = || {
+            let found = self
+                .imports(input, ImportKind::OnDemand)
+                .filter_map(|it| in_package(&dotted(it)).or_else(|| declared_in(it)));
+            found.min_by_key(|&class| self.class(class).input.is_none())
+        };
         (self.classes_of(input).find(is_own))
             .or_else(|| named(ImportKind::Single).next().map(|path| self.imported(input, path)))
             .or_else(|| named(ImportKind::Static).find_map(|path| self.class_at(input, path)))
             .or_else(|| in_package(package.as_str()))
+            .or_else(on_demand)
+            .or_else(|| {
+                self.imports(input, ImportKind::StaticOnDemand).find_map(|path| in_class(path).filter(is_static))
+            })
             .or_else(|| in_package("java.lang"))
-            .or_else(|| self.imports(input, ImportKind::OnDemand).find_map(|path| in_package(&dotted(path))))
             .or_else(|| self.imports(input, ImportKind::OnDemand).find_map(in_class))
-            .or_else(|| self.imports(input, ImportKind::StaticOnDemand).find_map(in_class))
             .or_else(|| self.packages_of_modules(input).iter().find_map(|package| in_package(package.as_str())))
     }
 

@@ -10,6 +10,9 @@ use crate::java::source::{Call, ClassKind, ExprId, New, TypeRef};
 use crate::java::types::{ClassId, Qualifier, Type};
 use crate::symbol::sym;
 
+/// How many nested calls are inferred together. The work grows with the cube of it.
+const JOINT_INFERENCE_LIMIT: usize = 32;
+
 impl<'t> Checker<'t> {
     pub(super) fn type_arguments(&mut self, id: ExprId, call: &Call) -> Vec<Type> {
         let types: Vec<Type> = call.type_arguments.iter().map(|ty| self.resolve(ty)).collect();
@@ -20,7 +23,9 @@ impl<'t> Checker<'t> {
     }
 
     fn invoke(&mut self, search: &Search<'t>, arguments: &[ExprId]) -> (Callee<'t>, Type, Applied<'t>) {
+        self.argument_depth += 1;
         let arguments: Vec<Operand> = arguments.iter().map(|&argument| self.operand(argument)).collect();
+        self.argument_depth -= 1;
         if let Some(choice) = self.choose_quickly(search, &arguments) {
             return self.apply(search, &choice, &arguments);
         }
@@ -45,6 +50,9 @@ impl<'t> Checker<'t> {
 
     /// What waits is done at once, unless the context can still tell something about the result.
     fn outcome(&mut self, result: Type, applied: Applied<'t>) -> Operand<'t> {
+        if self.argument_depth % JOINT_INFERENCE_LIMIT == JOINT_INFERENCE_LIMIT - 1 {
+            return self.settle(Operand::Value(result, applied.waiting)).into();
+        }
         if applied.waiting.is_empty() || !self.solver.open_variables(&result).is_empty() {
             return Operand::Value(result, applied.waiting);
         }

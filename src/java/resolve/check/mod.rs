@@ -59,6 +59,8 @@ struct Checker<'t> {
     results: Results<'t>,
     /// The values of the innermost switch expression.
     yields: Vec<Operand<'t>>,
+    /// How many calls have the present place among their arguments.
+    argument_depth: usize,
     /// Most files bind no variable by a pattern, and are spared the search for them.
     has_bindings: bool,
     overloads: FxHashMap<(ClassId, Symbol), Rc<[&'t Method]>>,
@@ -80,6 +82,7 @@ pub fn check<'t>(table: &'t Table<'t>, input: usize, bodies: &'t Bodies, consult
         environment: Environment { entry: None, class: table.known.object, types: Rc::default() },
         results: Results::Declared(Type::Unknown),
         yields: Vec::new(),
+        argument_depth: 0,
         has_bindings: bodies.expressions.iter().any(binds),
         overloads: FxHashMap::default(),
     };

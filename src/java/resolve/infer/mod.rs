@@ -155,6 +155,7 @@ impl<'t> Solver<'t> {
     }
 
     fn assign(&mut self, variable: u32, value: Type) -> bool {
+        let value = self.bounded(value);
         if self.open_variables(&value).contains(&variable) {
             return false;
         }
@@ -205,8 +206,11 @@ impl<'t> Solver<'t> {
     /// Gives each open variable of `ty` a value (JLS 18.4).
     pub fn solve(&mut self, ty: &Type) -> Type {
         self.solve_within(ty);
-        let solved = self.current(ty);
-        if solved.is_larger_than(TYPE_SIZE_LIMIT) { self.table.erasure(&solved) } else { solved }
+        self.bounded(self.current(ty))
+    }
+
+    fn bounded(&self, ty: Type) -> Type {
+        if ty.is_larger_than(TYPE_SIZE_LIMIT) { self.table.erasure(&ty) } else { ty }
     }
 
     fn solve_within(&mut self, ty: &Type) {
@@ -232,8 +236,7 @@ impl<'t> Solver<'t> {
         }
         if self.proper(&self.variables[at].lower).is_empty() {
             for upper in self.variables[at].upper.clone() {
-                if !matches!(self.shallow(&upper), Type::Inferred(other) if self.variables[other as usize].lower.iter().all(|it| matches!(self.shallow(it), Type::Inferred(_))))
-                {
+                if !self.is_bare_variable(&upper) {
                     self.solve_within(&upper);
                 }
             }
@@ -251,6 +254,12 @@ impl<'t> Solver<'t> {
             self.least_upper_bound(lower)
         };
         self.assign(variable, value);
+    }
+
+    /// An open variable that only other variables flow into.
+    fn is_bare_variable(&self, ty: &Type) -> bool {
+        let Type::Inferred(variable) = self.shallow(ty) else { return false };
+        self.variables[variable as usize].lower.iter().all(|lower| matches!(self.shallow(lower), Type::Inferred(_)))
     }
 
     /// With a wildcard for each variable that is still open, as in the bound `Comparable<T>` of `T`.

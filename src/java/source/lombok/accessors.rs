@@ -3,7 +3,7 @@
 use super::super::flags::Flags;
 use super::super::outline::{ClassDecl, Primitive, TypeRef};
 use super::super::type_refs::join;
-use super::{Marks, Property, own_type};
+use super::{LombokConfig, Marks, Property, own_type};
 
 pub fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
@@ -17,7 +17,13 @@ fn after_prefix(name: &str, prefix: &str) -> Option<String> {
     Some(first.to_lowercase().chain(rest).collect())
 }
 
-pub fn accessors(class: &ClassDecl, of_class: &Marks, property: &Property, all: &[Property]) -> String {
+pub fn accessors(
+    class: &ClassDecl,
+    of_class: &Marks,
+    property: &Property,
+    all: &[Property],
+    config: &LombokConfig,
+) -> String {
     let Property { name, ty, flags, marks, .. } = property;
     let is_static = flags.has(Flags::STATIC);
     // The field's annotation, else the class's, else one that implies it.
@@ -30,12 +36,19 @@ pub fn accessors(class: &ClassDecl, of_class: &Marks, property: &Property, all: 
         },
     };
     let style = marks.get("Accessors").or_else(|| of_class.get("Accessors"));
-    let is_fluent = style.is_some_and(|style| style.is_set("fluent"));
-    let is_chained = style.and_then(|style| style.setting("chain")).map_or(is_fluent, |chain| chain == "true");
-    let prefixes = style.map(|style| style.settings("prefix")).unwrap_or_default();
+    let is_on = |key: &str| {
+        let setting =
+            style.and_then(|style| style.setting(key)).or_else(|| config.value(&format!("lombok.accessors.{key}")));
+        setting.map(|value| value == "true")
+    };
+    let is_fluent = is_on("fluent").unwrap_or(false);
+    let is_chained = is_on("chain").unwrap_or(is_fluent);
+    let prefixes = style.map(|style| style.settings("prefix")).filter(|prefixes| !prefixes.is_empty());
+    let prefixes = prefixes.as_deref().unwrap_or(config.values("lombok.accessors.prefix"));
     let bare =
         prefixes.iter().find_map(|prefix| after_prefix(name.as_str(), prefix)).unwrap_or_else(|| name.to_string());
-    let is_boolean = matches!(ty, TypeRef::Primitive(Primitive::Boolean));
+    let is_boolean = matches!(ty, TypeRef::Primitive(Primitive::Boolean))
+        && config.value("lombok.getter.noIsPrefix").is_none_or(|value| value != "true");
     let stem = capitalised(&after_prefix(&bare, "is").filter(|_| is_boolean).unwrap_or_else(|| bare.clone()));
     let named = |verb: &str| if is_fluent { bare.clone() } else { format!("{verb}{stem}") };
     let (modifier, owner) = if is_static { ("static", class.name.as_str()) } else { ("", "this") };

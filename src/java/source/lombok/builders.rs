@@ -25,8 +25,9 @@ impl Lowerer {
     pub(super) fn add_builders(&mut self, class: &mut ClassDecl, marks: &Marks, properties: &[Property]) {
         let fields: Vec<&Property> = properties.iter().filter(|property| property.is_settable_once()).collect();
         let mut builders = Vec::new();
-        builders.extend(marks.get("Builder").map(|mark| builder(class, mark, None, &fields)));
-        builders.extend(marks.get("SuperBuilder").map(|mark| super_builder(class, mark, &fields)));
+        let naming = &self.lombok.value("lombok.builder.className").unwrap_or("*Builder".into());
+        builders.extend(marks.get("Builder").map(|mark| builder(class, mark, None, &fields, naming)));
+        builders.extend(marks.get("SuperBuilder").map(|mark| super_builder(class, mark, &fields, naming)));
         for method in &class.methods {
             let (marks, Some(code)) = (self.marks(&method.annotations), method.code) else { continue };
             let Some(mark) = marks.get("Builder") else { continue };
@@ -39,7 +40,8 @@ impl Lowerer {
                 is_initialised: false,
                 marks: self.marks(&parameter.annotations),
             });
-            builders.push(builder(class, mark, Some(method), &Vec::from_iter(&parameters.collect::<Vec<_>>())));
+            let parameters: Vec<Property> = parameters.collect();
+            builders.push(builder(class, mark, Some(method), &Vec::from_iter(&parameters), naming));
         }
         builders.into_iter().for_each(|builder| self.add_builder(class, builder));
     }
@@ -73,7 +75,14 @@ fn names(parameters: &[TypeParameter]) -> impl Iterator<Item = String> + Clone {
     parameters.iter().map(|parameter| parameter.name.to_string())
 }
 
-fn builder(class: &ClassDecl, mark: &Annotation, method: Option<&MethodDecl>, properties: &[&Property]) -> Builder {
+/// `naming` is the builder class's name, with `*` for that of what it builds.
+fn builder(
+    class: &ClassDecl,
+    mark: &Annotation,
+    method: Option<&MethodDecl>,
+    properties: &[&Property],
+    naming: &str,
+) -> Builder {
     let factory = method.filter(|method| method.name != sym!("<init>"));
     let arguments = join(properties.iter().map(|property| format!("this.{}", property.name)), ", ");
     let (product, stem, generics, creation) = match factory {
@@ -86,7 +95,7 @@ fn builder(class: &ClassDecl, mark: &Annotation, method: Option<&MethodDecl>, pr
             (own_type(class), class.name.to_string(), &class.type_parameters, format!("return new {}", own_type(class)))
         }
     };
-    let name = mark.setting("builderClassName").filter(|name| !name.is_empty()).unwrap_or(format!("{stem}Builder"));
+    let name = mark.setting("builderClassName").filter(|name| !name.is_empty()).unwrap_or(naming.replace('*', &stem));
     let (declared, ty) = (angled(generics), format!("{name}{}", angled(names(generics))));
     let modifier = if factory.is_some_and(|method| !method.flags.has(Flags::STATIC)) { "" } else { "static" };
     let access = mark.access("access").unwrap_or("public");
@@ -98,8 +107,8 @@ fn builder(class: &ClassDecl, mark: &Annotation, method: Option<&MethodDecl>, pr
     Builder { header: format!("{access} {modifier} class {name}{declared}"), name, members, entry_points }
 }
 
-fn super_builder(class: &ClassDecl, mark: &Annotation, properties: &[&Property]) -> Builder {
-    let name = format!("{}Builder", class.name);
+fn super_builder(class: &ClassDecl, mark: &Annotation, properties: &[&Property], naming: &str) -> Builder {
+    let name = naming.replace('*', class.name.as_str());
     let with = |own: &mut dyn Iterator<Item = String>, last: [&str; 2]| angled(own.chain(last.map(String::from)));
     let applied = |last| format!("{name}{}", with(&mut names(&class.type_parameters), last));
     let bounds = [format!("C$ extends {}", own_type(class)), format!("B$ extends {}", applied(["C$", "B$"]))];
@@ -108,7 +117,7 @@ fn super_builder(class: &ClassDecl, mark: &Annotation, properties: &[&Property])
         Some(TypeRef::Named(parent)) => {
             let NamedType { name, arguments, .. } = &**parent;
             let arguments = with(&mut arguments.iter().map(TypeRef::to_string), ["C$", "B$"]);
-            (format!("extends {}.{name}Builder{arguments}", parent.dotted()), "super(b);")
+            (format!("extends {}.{}{arguments}", parent.dotted(), naming.replace('*', name.as_str())), "super(b);")
         }
         _ => Default::default(),
     };

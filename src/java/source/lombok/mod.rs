@@ -2,9 +2,12 @@
 
 mod accessors;
 mod builders;
+mod config;
+
+pub use self::config::{LombokConfig, LombokConfigs};
 
 use super::flags::Flags;
-use super::implicit::access_word;
+
 use super::lower::Lowerer;
 use super::outline::*;
 use super::type_refs::{angled, join};
@@ -156,10 +159,10 @@ impl Lowerer {
         }
         class.flags |= Flags::FINAL.when(marks.has("Value") && !marks.has("NonFinal"));
         for property in &properties {
-            let text = accessors::accessors(class, &marks, property, &properties);
+            let text = accessors::accessors(class, &marks, property, &properties, &self.lombok);
             self.supply(class, Flags::LOMBOK, property.line, &text);
         }
-        let text = constructors(class, &marks, &properties) + &class_members(class, &marks);
+        let text = constructors(class, &marks, &properties) + &class_members(class, &marks, &self.lombok);
         self.supply(class, Flags::LOMBOK, class.line, &text);
         self.add_builders(class, &marks, &properties);
     }
@@ -221,16 +224,17 @@ fn constructors(class: &ClassDecl, marks: &Marks, properties: &[Property]) -> St
         _ if marks.has("Builder") => constructor(class, "", None, &all),
         (Some(value), _) => constructor(class, "public", value.setting("staticConstructor"), &all),
         (_, Some(data)) => constructor(class, "public", data.setting("staticConstructor"), &required),
-        _ if marks.has("UtilityClass") => constructor(class, access_word(Flags::PRIVATE), None, &[]),
+        _ if marks.has("UtilityClass") => constructor(class, "private", None, &[]),
         _ => text,
     }
 }
 
 /// The logger, the methods of `Object`, and an exception's constructors.
-fn class_members(class: &ClassDecl, marks: &Marks) -> String {
+fn class_members(class: &ClassDecl, marks: &Marks, config: &LombokConfig) -> String {
     let mut text = String::new();
     for (_, _, logger) in LOGGERS.iter().filter(|logger| marks.has(logger.0)) {
-        text += &format!("private static final {logger} log;");
+        let name = config.value("lombok.log.fieldName").unwrap_or("log".into());
+        text += &format!("private static final {logger} {name};");
     }
     let is_data = marks.has("Data") || marks.has("Value");
     if (is_data || marks.has("ToString")) && !class.declares("toString", 0) {

@@ -132,7 +132,7 @@ fn mistakes_are_named() {
         ),
         ("property p(s) { machine { a -> b: s.a(); } }", "needs an `initial` state"),
         ("property p { assert true; }", "names no event"),
-        ("behavior p(s) { never s.a(); }", "belongs beside its pattern's rule"),
+        ("behavior p(s) { assert s.a(); }", "belongs beside its pattern's rule"),
         (&deep, "limit of 1000 operators"),
     ] {
         let error = parse(&Source::new("test.tl", text)).unwrap_err().to_string();

@@ -126,10 +126,10 @@ impl Function {
         const TEXT: Kinds = Kinds::only(Kind::Symbol);
         const NUMBER: Kinds = Kinds::only(Kind::Number);
         match self {
-            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Power | Self::Negate | Self::Range => {
+            Self::Subtract | Self::Multiply | Self::Divide | Self::Power | Self::Negate | Self::Range => {
                 Signature::Uniform(Kinds::NUMERIC)
             }
-            Self::Min | Self::Max | Self::Cast => Signature::Uniform(Kinds::ANY),
+            Self::Add | Self::Min | Self::Max | Self::Cast => Signature::Uniform(Kinds::ANY),
             Self::Cat => Signature::Fixed(&[TEXT], Kind::Symbol),
             Self::Ord => Signature::Fixed(&[Kinds::ANY], Kind::Number),
             Self::Length | Self::Match | Self::Contains => Signature::Fixed(&[TEXT], Kind::Number),

@@ -88,14 +88,10 @@ impl Engine {
         query
     }
 
-    fn answers(&mut self, query: &Query, is_goal: bool) -> Result<Table> {
-        let answers = self.evaluate(|evaluator| evaluator.answer(&query.rules, query.columns.len(), is_goal))?;
-        Ok(answers.to_table(table_columns(&query.columns)))
-    }
-
     /// The distinct answers, in no order.
     pub fn query(&mut self, goal: &Goal) -> Result<Table> {
-        self.current(goal).and_then(|query| self.answers(&query, true))
+        let query = self.current(goal)?;
+        Ok(self.evaluate(|evaluator| evaluator.answer_goal(&query))?.to_table(table_columns(&query.columns)))
     }
 
     /// The ways in which the body of a clause, given by its place in [`ast::Module::clauses`], holds.
@@ -103,7 +99,8 @@ impl Engine {
         let warned = self.warnings.len();
         let query = self.checker().clause_body(module, clause)?;
         self.warnings.truncate(warned);
-        self.answers(&query, false)
+        let answers = self.evaluate(|evaluator| evaluator.answer(&query.rules, query.columns.len(), false))?;
+        Ok(answers.to_table(table_columns(&query.columns)))
     }
 
     /// The fact relations that a goal reads, directly or not.

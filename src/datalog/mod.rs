@@ -17,6 +17,8 @@ mod rule;
 pub mod souffle;
 mod store;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod types;
 mod vocabulary;
 

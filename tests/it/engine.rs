@@ -1,3 +1,108 @@
+//! `rolecall run`.
+
+use crate::support::Scratch;
+
+const PATHS: &str = "\
+.decl edge(from: symbol, to: symbol)
+.input edge
+.decl path(from: symbol, to: symbol)
+.output path
+.printsize path
+path(x, y) :- edge(x, y).
+path(x, z) :- path(x, y), edge(y, z).
+";
+
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![]
+    trials![
+        reads_and_writes_souffles_files,
+        fact_files_from_windows_give_the_same_rows,
+        file_parameters_are_followed,
+        an_input_relation_can_have_rules_too,
+        a_malformed_row_is_a_located_error_and_nothing_is_written,
+        is_as_strict_as_souffle,
+        a_relation_that_is_read_only_by_a_constant_is_computed_only_in_part,
+        a_runaway_rule_is_stopped_and_named,
+    ]
+}
+
+fn reads_and_writes_souffles_files() {
+    let scratch = Scratch::with(&[("p.dl", PATHS), ("in/edge.facts", "b\tc\na\tb\nb\tc\n")]);
+    for threads in ["1", "3"] {
+        let run = scratch.rolecall(["run", "p.dl", "-F", "in", "-D", "out", "-j", threads]).exits(0);
+        assert_eq!((run.stdout.as_str(), scratch.read("out/path.csv").as_str()), ("path\t3\n", "a\tb\na\tc\nb\tc\n"));
+    }
+    scratch.rolecall(["run", "p.dl", "-Fin", "-D-"]).exits(0).prints("path\n===============\na\tb\n");
+    scratch.rolecall(["run", "p.dl"]).exits(2).complains("edge.facts").complains("p.dl:2:8");
+}
+
+fn fact_files_from_windows_give_the_same_rows() {
+    let scratch = Scratch::with(&[("p.dl", PATHS)]);
+    let text = "\u{feff}é\tb\r\n\r\nb\tc";
+    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        scratch.write("edge.facts", bytes);
+        scratch.rolecall(["run", "p.dl"]).exits(0);
+        assert_eq!(scratch.read("path.csv"), "b\tc\né\tb\né\tc\n");
+    }
+}
+
+fn file_parameters_are_followed() {
+    let program = r#".decl r(text: symbol, n: number, f: float)
+        .input r(filename="r.csv", rfc4180=true, headers=true, columns="2:0:1")
+        .output r(filename="quoted.txt", rfc4180=true, headers=true)
+        .output r(IO=stdout, delimiter=" | ")"#;
+    let scratch = Scratch::with(&[("p.dl", program), ("r.csv", "n,f,text\n0x10,0.1,\"a,\"\"b\"\"\nc\"\n-2,1e10,a\n")]);
+    scratch.rolecall(["run", "p.dl"]).exits(0).prints("a | -2 | 1e+10\n");
+    assert_eq!(scratch.read("quoted.txt"), "text,n,f\n\"a\",-2,1e+10\n\"a,\"\"b\"\"\nc\",16,0.100000001\n");
+}
+
+fn an_input_relation_can_have_rules_too() {
+    let program = ".decl n(x: number)\n.input n\n.output n\nn(x + 1) :- n(x), x < 1.\nn(9).";
+    let scratch = Scratch::with(&[("p.dl", program), ("n.facts", "-1\n")]);
+    scratch.rolecall(["run", "p.dl"]).exits(0);
+    assert_eq!(scratch.read("n.csv"), "-1\n0\n1\n9\n");
+}
+
+fn a_malformed_row_is_a_located_error_and_nothing_is_written() {
+    let scratch = Scratch::with(&[("p.dl", ".decl r(a: number, b: number)\n.input r\n.output r")]);
+    for (rows, place, cause) in
+        [("1\t2\n3\tx\n", "r.facts:2:3", "no `number`"), ("1\t2\n\n3 4\n", "r.facts:3:1", "column")]
+    {
+        scratch.write("r.facts", rows);
+        scratch.rolecall(["run", "p.dl"]).exits(2).complains(place).complains(cause);
+        assert!(!scratch.path("r.csv").exists());
+    }
+}
+
+fn is_as_strict_as_souffle() {
+    for (program, cause) in [
+        ("a(1).", "not declared"),
+        (".type A <: symbol\n.decl a(x: A)\n.decl s(x: symbol)\na(x) :- s(x).", "as(x, A)"),
+        (".decl e(a: number, b: number)\ne(a, b) :- e+(a, b).", "not part of Soufflé's language"),
+        (".decl a(x: number) inline\n.output a", "cannot be `inline`"),
+        (".decl a(x: number)\na(x) :- a(x), a(x). .plan 0:(1)", "each atom"),
+        (".decl a(x: number) btree brie", "`btree` already"),
+    ] {
+        Scratch::with(&[("p.dl", program)]).rolecall(["run", "p.dl"]).exits(2).complains(cause);
+    }
+}
+
+fn a_relation_that_is_read_only_by_a_constant_is_computed_only_in_part() {
+    let program = ".decl p(x: number, y: number)\np(x, x + 1) :- x = range(0, 500).\np(x, z) :- p(x, y), p(y, z).
+        .decl q(y: number)\nq(y) :- p(490, y).\n.printsize q";
+    let run = Scratch::with(&[("p.dl", program)])
+        .rolecall(["run", "p.dl", "--profile", "--format", "json"])
+        .exits(0)
+        .prints("q\t10");
+    let profile: serde_json::Value = serde_json::from_str(&run.stderr).unwrap();
+    assert!(profile["rows"].as_u64().unwrap() < 200, "{profile}");
+    assert!(profile["rules"][0]["plan"].is_array());
+}
+
+fn a_runaway_rule_is_stopped_and_named() {
+    let scratch = Scratch::with(&[("p.dl", ".decl n(x: number)\n.output n\nn(0).\nn(x + 1) :- n(x).")]);
+    scratch
+        .rolecall(["run", "p.dl", "--timeout", "100ms"])
+        .exits(2)
+        .complains("`n` went over the time limit")
+        .complains("p.dl:4:1");
 }

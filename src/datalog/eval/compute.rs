@@ -34,7 +34,7 @@ impl Machine<'_, '_> {
         let text = |place| Symbol::from_id(operand(place)).as_str();
         let span = self.rule.registers[result].span;
         match function {
-            Function::Cat => {
+            Function::Cat | Function::Add if kind == Kind::Symbol => {
                 let length = (0..operands.len()).map(|place| text(place).len()).sum();
                 if length > 1 << 16 {
                     self.guard.check(length).map_err(|halt| self.halt = Some(halt)).ok()?;

@@ -1,14 +1,15 @@
 //! Decides which atoms of a rule read only the part of their relation that the rest of the rule asks for.
 //!
 //! In a goal, that is any atom that leads to recursion and is tied to a constant. In other rules it is only a
-//! closure, as a whole relation is kept and serves every later rule.
+//! closure, or a relation that nothing needs in full, as a whole relation is kept and serves every later rule.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluator, with_stack};
 use crate::datalog::ast::Comparison;
+use crate::datalog::graph::reach;
 use crate::datalog::rule::{Atom, Condition, Id, Rule, Test, Variable, bind_all, each_atom};
 use crate::diagnostic::Result;
 use crate::relation::Kind;
@@ -16,6 +17,9 @@ use crate::relation::Kind;
 /// A whole closure is tried within this many bytes, and so many more for each row of its relation.
 const TRIAL_BYTES: usize = 16 << 20;
 const TRIAL_BYTES_FOR_A_ROW: usize = 100;
+
+/// More parts of one relation than this are likely to cost more than the whole.
+const NARROW_READS: usize = 2;
 
 /// Conditions that are linked by variables, and what they bind.
 pub struct Origin {
@@ -86,9 +90,31 @@ impl Evaluator<'_> {
         leads
     }
 
+    /// Finds the relations that computing all of `wanted` reads only with constants, and only a few times.
+    pub fn spare_what_constants_narrow(&mut self, wanted: &[Id]) {
+        let mut narrow_reads: FxHashMap<Id, usize> = FxHashMap::default();
+        let whole = reach(wanted.iter().copied(), |id| {
+            let mut reads = Vec::new();
+            for rule in &self.catalog[id].rules {
+                each_atom(&rule.body, &mut |atom, _, _| {
+                    let given = &atom.arguments[..self.catalog[atom.predicate].types.len()];
+                    let count = narrow_reads.entry(atom.predicate).or_default();
+                    *count += 1;
+                    if *count > NARROW_READS || given.iter().all(|&argument| rule.registers[argument].value.is_none()) {
+                        reads.push(atom.predicate);
+                    }
+                });
+            }
+            reads
+        });
+        self.spared = narrow_reads.into_keys().filter(|id| !whole.contains(id)).collect();
+    }
+
     fn is_lazy(&mut self, id: Id, heads: &FxHashSet<Id>, is_goal: bool) -> bool {
         let is_plain_closure = self.catalog.is_closure(id) && self.catalog[id].cycle.len() == 1;
-        (is_goal || is_plain_closure) && !heads.contains(&id) && self.leads_to_recursion(id)
+        (is_goal || is_plain_closure || self.spared.contains(&id))
+            && !heads.contains(&id)
+            && self.leads_to_recursion(id)
     }
 
     /// Points atoms of the rule at temporary relations that hold all that the rule can use.

@@ -17,7 +17,7 @@ use crate::datalog::store::{Growing, Relation, Sink, Trie, Word};
 use crate::diagnostic::Result;
 
 /// A plan that costs less than this runs on the calling thread.
-const PARALLEL_COST: f64 = 20_000.0;
+const PARALLEL_COST: f64 = if cfg!(test) { 40.0 } else { 20_000.0 };
 
 /// A rule, with at most one of its recursive atoms chosen to read only fresh rows.
 struct Variant {

@@ -6,7 +6,7 @@ use crate::datalog::plan::Extent;
 use crate::datalog::store::{Growing, Rearrangement, Statistics, Trie, word_rows};
 
 /// Fewer fresh cells than this are not worth waking threads for.
-const PARALLEL_CELLS: usize = 8192;
+const PARALLEL_CELLS: usize = if cfg!(test) { 16 } else { 8192 };
 
 /// What rules read of a growing relation. It stays the same during a round, while they add to the relation itself.
 #[derive(Default)]

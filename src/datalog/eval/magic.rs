@@ -96,7 +96,10 @@ impl Evaluator<'_> {
                 );
             }
         }
+        // What the copies still read, they read in full; asking for a part of it could lead back here.
+        let spared = std::mem::take(&mut self.spared);
         with_stack(|| self.solve(program.rules, false))?;
+        self.spared = spared;
         Ok(copy.answers)
     }
 

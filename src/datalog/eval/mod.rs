@@ -18,6 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::guard::{Guard, Limits};
 use self::profile::Profile;
 use super::catalog::{Catalog, Inlining};
+use super::check::Query;
 use super::graph::{self, Graph};
 use super::rule::{Id, Rule, each_atom};
 use super::store::Relation;
@@ -44,6 +45,8 @@ pub struct Evaluator<'a> {
     /// Off, every relation that is read is computed in full.
     pub uses_demand: bool,
     last_temporary: Id,
+    /// Relations that the rules at hand read only with constants.
+    spared: FxHashSet<Id>,
     /// Whether a relation is, or reads, a recursive one that is not computed.
     recursion_below: FxHashMap<Id, bool>,
 }
@@ -62,7 +65,16 @@ fn with_stack<T>(job: impl FnOnce() -> T) -> T {
 impl<'a> Evaluator<'a> {
     pub fn new(catalog: &'a Catalog, store: &'a mut Store, guard: Guard, profile: Option<&'a mut Profile>) -> Self {
         let (last_temporary, recursion_below) = (Id::FIRST_TEMPORARY, FxHashMap::default());
-        Self { catalog, store, guard, profile, uses_demand: true, last_temporary, recursion_below }
+        Self {
+            catalog,
+            store,
+            guard,
+            profile,
+            uses_demand: true,
+            last_temporary,
+            spared: FxHashSet::default(),
+            recursion_below,
+        }
     }
 
     pub fn temporary(&mut self) -> Id {
@@ -105,6 +117,11 @@ impl<'a> Evaluator<'a> {
         self.guard.kept.fetch_sub(answers.bytes(), Relaxed);
         self.check_listing(&answers, rules)?;
         Ok(answers)
+    }
+
+    pub fn answer_goal(&mut self, query: &Query) -> Result<Relation> {
+        self.spare_what_constants_narrow(&query.reads);
+        self.answer(&query.rules, query.columns.len(), true)
     }
 
     pub fn list(&mut self, id: Id, columns: Vec<Column>) -> Result<Table> {

@@ -82,7 +82,9 @@ impl Explainer<'_, '_> {
     /// `roots` hold. Those of a temporary relation come from the rules `goal`.
     pub(super) fn search(&mut self, roots: &[Row], goal: &[Arc<Rule>]) -> Result<Derivations> {
         let mut found = Derivations::default();
-        roots.iter().for_each(|root| drop(found.node(root.clone())));
+        for root in roots {
+            found.node(root.clone());
+        }
         let (roots, mut expanded, mut measured) = (found.rows.len(), 0, 0);
         for level in 1.. {
             let mut frontier: BTreeMap<Id, Vec<usize>> = BTreeMap::new();

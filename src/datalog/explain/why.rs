@@ -19,7 +19,7 @@ struct Agenda {
 impl Explainer<'_, '_> {
     pub(super) fn why(&mut self, query: &Query, limit: usize) -> Result<Proofs> {
         let mut rows = Vec::new();
-        self.evaluator.answer(&query.rules, query.columns.len(), true)?.each_row(|row| rows.push(row.to_vec()));
+        self.evaluator.answer_goal(query)?.each_row(|row| rows.push(row.to_vec()));
         rows.sort_unstable_by(|left, right| compare_rows(query.columns.iter().map(|column| column.kind), left, right));
         let roots: Vec<Row> = rows.iter().take(limit).map(|row| (Id::FIRST_TEMPORARY, row.clone())).collect();
         let proved = self.prove(&roots, query)?;

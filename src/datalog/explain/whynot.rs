@@ -40,7 +40,7 @@ struct Trial<'r> {
 
 impl Explainer<'_, '_> {
     pub(super) fn whynot(&mut self, query: &Query) -> Result<Option<Refutation>> {
-        if self.evaluator.answer(&query.rules, query.columns.len(), true)?.size() > 0 {
+        if self.evaluator.answer_goal(query)?.size() > 0 {
             return Ok(None);
         }
         let attempts = self.attempts(&query.rules, &[], &mut Path::new(), query)?;

@@ -85,7 +85,11 @@ impl Program {
                 add_input(&mut self.engine, &self.source, *id, file, number, table)?;
             }
         }
-        self.engine.evaluate(|evaluator| outputs.iter().try_for_each(|(id, _)| evaluator.ensure(*id).map(drop)))
+        let wanted: Vec<Id> = outputs.iter().map(|output| output.0).collect();
+        self.engine.evaluate(|evaluator| {
+            evaluator.spare_what_constants_narrow(&wanted);
+            wanted.iter().try_for_each(|&id| evaluator.ensure(id).map(drop))
+        })
     }
 
     /// Writes the output files, and gives what belongs on stdout to `print`.

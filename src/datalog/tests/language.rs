@@ -1,0 +1,186 @@
+//! What programs mean.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use super::{answers, ask, engine};
+use crate::datalog::{Engine, FactView, Input, Limits, Naming, Origin, PROMPT, Place, RelationInfo, Vocabulary};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::relation::{Column, Kind, Table, Value};
+use crate::symbol::Symbol;
+
+fn add(engine: &mut Engine, name: &str, text: &str, origin: Origin) {
+    engine.add_module(name, Source::new(name, text), origin).unwrap();
+}
+
+fn symbols(texts: &[&str]) -> Table {
+    Table::from_cells(
+        vec![Column::new("name", Kind::Symbol)],
+        texts.iter().map(|text| Symbol::intern(text).id()).collect(),
+    )
+}
+
+#[test]
+fn functions_compute_and_arithmetic_wraps() {
+    assert_eq!(
+        answers("", "a = 2147483647 + 1, b = -7 / 2, c = -7 % 2, d = 2 ^ 3 ^ 2, e = 0u - 1, f = 1.5 * 3"),
+        "-2147483648 -3 -1 512 4294967295 4.5"
+    );
+    assert_eq!(
+        answers(
+            "",
+            r#"a = cat("x", to_string(1)) + "y", b = strlen(a), c = substr("héllo", 1, 3), d = to_number("0x10")"#
+        ),
+        "x1y 3 él 16"
+    );
+    assert_eq!(answers("", "x = range(9, 0, -4), x != 5"), "1; 9");
+    assert_eq!(answers(r#"w("abc"). w("xabc"). w("b")."#, r#"w(x), (match("a.*", x); !contains("a", x))"#), "abc; b");
+}
+
+#[test]
+fn aggregates_group_by_what_is_bound_outside_and_hand_out_witnesses() {
+    let rules = r#"h("a", 1, 5). h("a", 2, 9). h("b", 3, 9). tallest(who) :- _ = max n : h(_, who, n)."#;
+    assert_eq!(
+        answers(rules, "h(k, _, _), n = count : h(k, _, _), s = sum v : h(k, _, v), m = mean v : h(k, _, v)"),
+        "a 2 14 7; b 1 9 9"
+    );
+    assert_eq!(answers(rules, "tallest(who)"), "2; 3");
+    assert_eq!(answers(rules, r#"n = min v : h("c", _, v)"#), "");
+}
+
+#[test]
+fn an_inline_relation_is_put_in_place_so_it_need_not_bind_its_columns() {
+    let rules = ".decl near(a: number, b: number) inline\nnear(a, b) :- b = a + 1; a = b + 1.\nn(1). n(2). n(5).";
+    assert_eq!(answers(rules, "n(a), n(b), near(a, b)"), "1 2; 2 1");
+    assert_eq!(answers(rules, "n(a), !near(a, 2), c = count : { n(b), near(a, b) }"), "2 1; 5 0");
+}
+
+#[test]
+fn a_division_fails_only_on_rows_that_the_rest_of_the_body_allows() {
+    let rules = "a(0). a(2). b(1). b(7). b(8).";
+    assert_eq!(answers(rules, "a(x), y = 10 / x, b(z), z < x"), "2 5 1");
+    assert_eq!(ask(&mut engine(rules).unwrap(), "a(x), y = 10 / x").unwrap_err().message(), "division by zero");
+}
+
+#[test]
+fn a_bad_regular_expression_warns_and_holds_neither_way() {
+    let mut engine = engine(r#"w("a")."#).unwrap();
+    assert_eq!(ask(&mut engine, r#"w(x), (match("a)(b", x); !match("a)(b", x))"#).unwrap(), "");
+    assert_eq!(engine.take_warnings()[0].code(), "bad-regex");
+}
+
+#[test]
+fn names_resolve_to_own_rules_then_used_modules_then_facts() {
+    let mut engine = Engine::new();
+    engine.insert("F", symbols(&["fact"])).unwrap();
+    add(&mut engine, "lib.a", ".private hidden\nhidden(\"h\"). seen(x) :- F(x).", Origin::Library);
+    add(&mut engine, "broken", "not even syntax", Origin::Library);
+    add(&mut engine, "mine", ".use lib.a\nF(\"mine\"). all(x) :- seen(x); F(x); lib.a.hidden(x).", Origin::User);
+    assert_eq!(ask(&mut engine, "all(x)").unwrap(), "fact; h; mine");
+    assert_eq!(ask(&mut engine, "F(x), facts.F(y)").unwrap(), "mine fact");
+    assert_eq!(ask(&mut engine, "seen(x)").unwrap_err().code(), "unknown-relation");
+    engine.expose("lib.a");
+    engine.insert("F", symbols(&["new"])).unwrap();
+    assert_eq!(ask(&mut engine, "seen(x), all(x)").unwrap(), "new");
+    engine.remove_module("mine");
+    assert_eq!(ask(&mut engine, "F(x)").unwrap(), "new");
+}
+
+#[test]
+fn facts_that_were_never_inserted_are_an_error_that_can_be_foreseen() {
+    let mut engine = Engine::new();
+    engine
+        .declare(&Source::new(
+            "facts",
+            ".decl A(a: symbol, b: symbol)\n.decl B(a: symbol, b: symbol)\n.closure A through B",
+        ))
+        .unwrap();
+    engine.set_missing("A", "load a trace");
+    let goal = engine.goal(&Source::new("goal", "A+(x, y)")).unwrap();
+    assert_eq!(engine.needs(&goal).unwrap(), ["A", "B"]);
+    assert!(engine.query(&goal).unwrap_err().to_string().contains("load a trace"));
+}
+
+struct Packages;
+
+impl Vocabulary for Packages {
+    fn resolve(&self, facts: FactView<'_>, type_name: &str, typed: &str) -> Naming {
+        let mut names = facts.rows("Class").map(|row| Symbol::from_id(row[0]).as_str());
+        match names.find(|name| name.ends_with(typed)) {
+            _ if type_name != "ClassName" => Naming::AsTyped,
+            Some(name) => Naming::Stored(name.into()),
+            None => Naming::Warning(Diagnostic::warning("unknown-name", typed)),
+        }
+    }
+    fn locate(&self, _: FactView<'_>, _: &RelationInfo, _: &[Value]) -> Option<Place> {
+        None
+    }
+    fn shorten(&self, _: &str, symbol: Symbol) -> String {
+        symbol.to_string()
+    }
+}
+
+#[test]
+fn typed_names_go_through_the_vocabulary_by_the_declared_or_inferred_type() {
+    let mut engine = Engine::new();
+    engine.declare(&Source::new("facts", ".type ClassName <: symbol\n.decl Class(class: ClassName)")).unwrap();
+    engine.insert("Class", symbols(&["p.A", "p.B"])).unwrap();
+    engine.set_vocabulary(Arc::new(Packages));
+    add(&mut engine, "mine", "allowed(\"A\"). other(c) :- Class(c), !allowed(c).", Origin::User);
+    assert_eq!(ask(&mut engine, r#"other(c), other("B"), c != "A", contains("B", c)"#).unwrap(), "p.B");
+    assert_eq!(ask(&mut engine, r#"other("C")"#).unwrap(), "");
+    assert_eq!(engine.take_warnings().iter().map(Diagnostic::message).collect::<Vec<_>>(), ["C"]);
+}
+
+#[test]
+fn the_prompt_tells_rules_from_goals() {
+    let mut engine = engine("known(1).").unwrap();
+    add(&mut engine, PROMPT, "own(1).", Origin::User);
+    let classify = |text| {
+        engine
+            .classify(&Source::new("line", text))
+            .map(|input| matches!(input, Input::Rules))
+            .map_err(|error| error.code())
+    };
+    assert_eq!(["known(2).", "own(2)", "own(x).", "?- own(2)."].map(classify), [Ok(false); 4]);
+    assert_eq!(["own(2).", "new(1).", "a(x) :- own(x).", ".decl b(x: number)"].map(classify), [Ok(true); 4]);
+    assert_eq!(
+        ["a(x) :- own(x)", "own(x),", "own(x) own(y)"].map(classify),
+        [Err("unfinished"), Err("unfinished"), Err("syntax")]
+    );
+}
+
+#[test]
+fn a_goal_with_a_constant_derives_little_more_than_its_answers() {
+    let rules = "e(x, x + 1) :- x = range(0, 300). left(x, z) :- e(x, z); left(x, y), e(y, z). right(x, z) :- e(x, z); e(x, y), right(y, z).";
+    for goal in [
+        "e+(x, 200)",
+        "e+(100, x)",
+        "left(x, 200)",
+        "left(100, x)",
+        "right(x, 200)",
+        "right(100, x)",
+        "y = 200, e+(x, y)",
+    ] {
+        let mut engine = engine(rules).unwrap();
+        engine.relation("main", "e").unwrap();
+        engine.start_profile();
+        assert_eq!(ask(&mut engine, goal).unwrap().split(';').count(), 200, "{goal}");
+        let derived: usize = engine.take_profile().unwrap().rules.iter().map(|rule| rule.rows).sum();
+        assert!(derived < 4 * 200, "{goal} derives {derived} rows");
+    }
+}
+
+#[test]
+fn limits_and_cancelling_stop_a_runaway_rule_and_the_engine_goes_on() {
+    let mut engine = engine("n(0). n(x + 1) :- n(x). s(\"a\"). s(cat(x, x)) :- s(x). small(1).").unwrap();
+    engine.set_limits(Limits { timeout: Some(Duration::from_millis(20)), max_memory: None });
+    assert_eq!(ask(&mut engine, "n(x)").unwrap_err().message(), "evaluating `n` went over the time limit of 20ms");
+    engine.set_limits(Limits { timeout: None, max_memory: Some(1 << 20) });
+    assert_eq!(ask(&mut engine, "s(x)").unwrap_err().message(), "evaluating `s` went over the memory limit of 1 MiB");
+    assert_eq!(ask(&mut engine, "x = range(0, 99999), y = range(0, 99999)").unwrap_err().code(), "memory");
+    engine.cancel_flag().store(true, Ordering::Relaxed);
+    assert_eq!(ask(&mut engine, "n(x)").unwrap_err().code(), "cancelled");
+    assert_eq!(ask(&mut engine, "small(x)").unwrap(), "1");
+}

@@ -39,7 +39,7 @@ impl Chart {
     /// Takes assignments such as `Leaves={Button,Canvas}`, which replace those of the text.
     pub fn assign(&mut self, assignments: &[String]) -> Result<()> {
         let source = Source::new("--assign", assignments.join("\n"));
-        let form = "an assignment is `variable=Name` or `Variable={Name,Name}`; quote it to keep the shell from braces";
+        let form = "an assignment is `variable=Name` or `'Variable={Name,Name}'`, and PATHs go before `--assign`";
         for statement in syntax::parse(&source).map_err(|error| error.help(form))? {
             let Statement::Assignment { variable, value } = statement else {
                 return Err(Diagnostic::error("syntax", format!("`{}` is no assignment", source.text)).help(form));

@@ -126,6 +126,10 @@ impl Graph {
         dot::write(self)
     }
 
+    fn has_insets(&self) -> bool {
+        self.hosts.iter().any(Option::is_some)
+    }
+
     fn host(&self, node: NodeId) -> NodeId {
         self.hosts[node.0].unwrap_or(node)
     }

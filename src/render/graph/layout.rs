@@ -1,6 +1,6 @@
 //! Places nodes and routes edges, by the layered layout of `graphlay`.
 
-use graphlay::{Direction, GraphBuilder, LayoutOptions, Point, PortHint, PortSides, Side, Size};
+use graphlay::{CoordOptions, Direction, GraphBuilder, LayoutOptions, Point, PortHint, PortSides, Side, Size};
 use rustc_hash::FxHashMap;
 
 use super::figure::{self, Figure, SMALL_SIZE};
@@ -44,7 +44,7 @@ pub fn arrange(graph: &Graph) -> Result<Arrangement> {
     }
     let mut arrangement = place(graph, &figures, None)?;
     // Ports change the order of nodes, and that the best order of ports, so insets take one more round.
-    for _ in 0..if graph.hosts.iter().all(Option::is_none) { 1 } else { 2 } {
+    for _ in 0..1 + usize::from(graph.has_insets()) {
         arrangement = place(graph, &figures, Some(&arrangement))?;
     }
     Ok(arrangement)
@@ -62,6 +62,12 @@ fn options(graph: &Graph) -> LayoutOptions {
     // The other two sides stay free for loops.
     options.routing.port_sides = PortSides::FacingOnly;
     options.routing.bundle_parallel = false;
+    if graph.has_insets() {
+        // These passes line up the nodes' centres, and here it is the ports that must line up.
+        options.coords = CoordOptions { branch_bands: false, ..CoordOptions::default() };
+        options.tuning.coords.main_path_room = 0;
+        options.spacing.layer_gap = 52.0;
+    }
     options.limits.max_dummies = Some(WAYPOINT_LIMIT);
     options
 }

@@ -17,9 +17,9 @@ mod table;
 mod ty;
 mod write;
 
-pub use class::{ClassId, Field, Members, Method, VariableId};
+pub use class::{ClassId, Field, Method};
 pub use hierarchy::Consulted;
 pub use scope::{Qualifier, Scope};
 pub use table::{Declarations, Input, Module, Table};
-pub use ty::{Arguments, Capture, Type};
+pub use ty::{Capture, Type};
 pub use write::{Place, Writer};

@@ -76,10 +76,6 @@ impl Type {
         }
     }
 
-    pub fn mentions(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
-        test(self) || self.parts().iter().any(|part| part.mentions(test))
-    }
-
     /// Whether it is made of more than `limit` types, counted as a tree.
     pub fn is_larger_than(&self, mut limit: usize) -> bool {
         self.exceeds(&mut limit)

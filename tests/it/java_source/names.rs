@@ -12,6 +12,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_wildcard_import_prefers_the_analysed_class,
         lambda_parameters_pass_through_nested_generic_calls,
         an_overload_that_hangs_on_an_unknown_type_is_unresolved,
+        known_types_still_choose_among_overloads,
         a_missing_superclass_leaves_its_calls_unresolved,
         a_missing_class_is_itself_wherever_it_is_named,
         one_name_in_two_modules_is_two_classes,
@@ -92,6 +93,17 @@ fn an_overload_that_hangs_on_an_unknown_type_is_unresolved() {
     );
     assert_eq!(facts.calls(), ["4 A#one(I)", "7 A#three(java.lang.Object)"]);
     assert_eq!(facts.select("Unresolved", &[2, 4]), ["get 4", "get 5", "org.absent.Thing 3", "two 5", "two 6"]);
+}
+
+fn known_types_still_choose_among_overloads() {
+    let facts = Exported::source(
+        "import org.absent.*; interface Mine extends Theirs {}
+         class A { void on(Theirs t) {} void on(Mine m) {} void put(Object k, int v) {} void put(Object k, long v) {}
+           void show(Object o) {} void show(int n) {}
+           void m(Theirs theirs, Mine mine) { on(theirs); on(mine); put(theirs.key(), 1); show(theirs.key()); } }",
+    );
+    assert_eq!(facts.calls(), ["4 A#on(Theirs)", "4 A#on(Mine)", "4 A#put(java.lang.Object,int)"]);
+    assert_eq!(facts.unresolved(), ["call key", "call show", "class Theirs"]);
 }
 
 fn a_missing_superclass_leaves_its_calls_unresolved() {

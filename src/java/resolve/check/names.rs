@@ -6,6 +6,9 @@ use crate::java::source::{Expr, ExprId, Flags, deeper};
 use crate::java::types::{ClassId, Field, Qualifier, Type};
 use crate::symbol::{Symbol, sym};
 
+/// A longer chain of unknown names is taken for fields, so that its text is not copied at each dot.
+const PACKAGE_LENGTH_LIMIT: usize = 1000;
+
 pub enum Meaning {
     Value(Type),
     Type(Type),
@@ -68,11 +71,11 @@ impl<'t> Checker<'t> {
             (Some(Qualifier::Package(path)), _) if looks_like_class(name.as_str()) => {
                 self.as_type(id, Type::plain(scope.missing(&path)))
             }
-            (Some(Qualifier::Package(path)), _) => Meaning::Package(path),
+            (Some(Qualifier::Package(path)), _) if path.len() < PACKAGE_LENGTH_LIMIT => Meaning::Package(path),
             (None, Some(Qualifier::Type(Type::Class(outer, _)))) if looks_like_class(name.as_str()) => {
                 self.as_type(id, Type::plain(scope.missing_member(outer, name.as_str())))
             }
-            (None, _) => Meaning::Value(self.unresolved_field(id)),
+            _ => Meaning::Value(self.unresolved_field(id)),
         }
     }
 

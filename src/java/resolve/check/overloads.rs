@@ -102,17 +102,35 @@ impl<'t> Checker<'t> {
                 true => self.instantiate(search, candidate).0.iter().map(|ty| self.table.erasure(ty)).collect(),
                 false => self.instantiate(search, candidate).0,
             };
-            self.solver.has_assumed = false;
-            let fits = |(at, argument): (usize, &Operand<'t>)| match argument {
-                Operand::Function(_) if erases => self.descriptor(parameter_for(&parameters, at, phase)).is_some(),
-                _ => self.fit(argument, parameter_for(&parameters, at, phase), phase != Phase::Strict, &mut Vec::new()),
+            let mut is_sure = true;
+            let fits = |(at, argument): (usize, &Operand<'t>)| {
+                let parameter = parameter_for(&parameters, at, phase);
+                self.solver.has_assumed = false;
+                let fits = match argument {
+                    Operand::Function(_) if erases => self.descriptor(parameter).is_some(),
+                    _ => self.fit(argument, parameter, phase != Phase::Strict, &mut Vec::new()),
+                };
+                is_sure &= !self.solver.has_assumed || self.cannot_decide(search, arguments.len(), at);
+                fits
             };
             if arguments.iter().enumerate().all(fits) {
-                found.push(Choice { candidate: index, phase, is_sure: !self.solver.has_assumed });
+                found.push(Choice { candidate: index, phase, is_sure });
             }
             self.solver.roll_back(mark);
         }
         found
+    }
+
+    /// Whether each candidate takes the argument `at` alike, so that its type need not be known.
+    fn cannot_decide(&self, search: &Search, count: usize, at: usize) -> bool {
+        let possible = search.candidates.iter().filter(|candidate| candidate.takes(count));
+        let mut types = possible.map(|Candidate { method, .. }| {
+            let fixed =
+                method.parameters.len() - usize::from(method.flags.has(Flags::VARARGS)).min(method.parameters.len());
+            method.parameters[..fixed].get(at)
+        });
+        let first = types.next().flatten();
+        first.is_some() && types.all(|other| other == first)
     }
 
     fn most_specific(
@@ -123,7 +141,7 @@ impl<'t> Checker<'t> {
     ) -> Option<Choice> {
         let mut is_best = |choice: &&Choice| {
             let mut others = applicable.iter().filter(|other| other.candidate != choice.candidate);
-            others.all(|other| self.is_more_specific(search, arguments, choice, other))
+            others.all(|other| self.is_more_specific(search, arguments, choice, other) && !self.solver.has_assumed)
         };
         applicable.iter().find(&mut is_best).copied().or_else(|| {
             // The call compiles, so one that is surely applicable beats those that may be and are no more specific.
@@ -135,6 +153,7 @@ impl<'t> Checker<'t> {
         })
     }
 
+    /// Leaves the solver saying whether the answer rests on an assumption.
     fn is_more_specific(
         &mut self,
         search: &Search<'t>,
@@ -148,6 +167,7 @@ impl<'t> Checker<'t> {
         let own: Vec<Type> =
             method.parameters.iter().map(|ty| view.as_ref().map_or(ty.clone(), |it| table.seen_from(it, ty))).collect();
         let (others, _) = self.instantiate_with(search, &search.candidates[that.candidate], &[]);
+        self.solver.has_assumed = false;
         let count =
             if phase == Phase::Spread { arguments.len().max(own.len()).max(others.len()) } else { arguments.len() };
         let holds = (0..count).all(|at| {

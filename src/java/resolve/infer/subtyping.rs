@@ -50,7 +50,7 @@ impl Solver<'_> {
     pub fn is_compatible(&mut self, from: &Type, to: &Type, may_box: bool) -> bool {
         match (self.shallow(from), self.shallow(to)) {
             (Type::Primitive(Primitive::Void), _) => false,
-            (Type::Unknown, other) | (other, Type::Unknown) => self.is_subtype(&Type::Unknown, &other),
+            (Type::Unknown, other) | (other, Type::Unknown) => self.assume(&other),
             (Type::Primitive(from), Type::Primitive(to)) => from.widens_to(to),
             (Type::Primitive(from), to) => may_box && self.is_subtype(&self.table.boxed(from), &to),
             (_, Type::Primitive(_)) if !may_box => false,
@@ -111,10 +111,8 @@ impl Solver<'_> {
         let table = self.table;
         let found = match sub.class() {
             Some(own) if !table.inherits(own, class) => {
-                let mut ancestors = table.ancestry(own).types.iter().map(|ancestor| ancestor.0);
-                return ancestors.clone().any(|ancestor| table.may_be_same(ancestor, class))
-                    || (ancestors.any(|ancestor| table.is_missing(ancestor) && self.may_extend(ancestor, class))
-                        && self.assume(sup));
+                return table.ancestry(own).types.iter().any(|ancestor| table.may_be_same(ancestor.0, class))
+                    || (self.may_extend(own, class) && self.assume(sup));
             }
             Some(_) if sup.arguments().is_empty() => return true,
             _ => table.as_super(&self.capture(sub), class),
@@ -124,8 +122,19 @@ impl Solver<'_> {
         })
     }
 
-    fn may_extend(&self, missing: ClassId, class: ClassId) -> bool {
-        missing != self.table.known.object && !self.table.shape(class).flags.has(Flags::FINAL)
+    /// Whether `own` could reach `class` by way of a class that is missing.
+    fn may_extend(&self, own: ClassId, class: ClassId) -> bool {
+        let (table, ancestry) = (self.table, self.table.ancestry(own));
+        if !ancestry.is_incomplete || table.shape(class).flags.has(Flags::FINAL) || table.inherits(class, own) {
+            return false;
+        }
+        let ancestors = ancestry.types.iter().map(|ancestor| ancestor.0);
+        let may_lead_there = |ancestor| table.is_missing(ancestor) && !table.inherits(class, ancestor);
+        if table.is_missing(class) || table.shape(class).kind.is_interface() {
+            return ancestors.clone().any(may_lead_there);
+        }
+        let mut superclasses = ancestors.take_while(|&ancestor| ancestor != table.known.object);
+        !table.shape(own).kind.is_interface() && superclasses.any(may_lead_there)
     }
 
     /// Whether the type argument `range` contains `argument` (JLS 4.5.1).

@@ -1,5 +1,8 @@
 //! Pattern instances: grouped for people, or whole for programs.
 
+#[cfg(test)]
+mod reference;
+
 use std::cmp::Reverse;
 use std::fmt::Write;
 

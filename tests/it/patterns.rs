@@ -1,3 +1,9 @@
+//! The built-in patterns, their fixtures, and the commands that show and test them.
+
+mod commands;
+mod directives;
+mod fixtures;
+
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![]
+    [commands::trials(), directives::trials(), fixtures::trials()].into_iter().flatten().collect()
 }

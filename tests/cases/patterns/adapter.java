@@ -79,3 +79,9 @@ record Known(Words words) implements java.util.function.Predicate<String> { // $
 interface Grip { void pull(); }
 record Corner(Panel panel) implements Grip { public void pull() { panel.zoom(); } } // $ weak:adapter
 record Edge(Panel panel) implements Grip { public void pull() { panel.zoom(); } } // $ weak:adapter
+
+// It has the right interface already, and adds to it.
+class Watched extends Oars { // $ weak:adapter
+    private final Panel panel = new Panel();
+    public void row() { super.row(); panel.zoom(); }
+}

@@ -41,3 +41,11 @@ abstract class Printer {
     void print() { print(""); }
     abstract void print(String text);
 }
+
+// An optional step refuses by default.
+abstract class Shelf { // $ abstract_class
+    boolean append(String book) { insert(size(), book); return true; }
+    void insert(int index, String book) { throw new UnsupportedOperationException(); }
+    abstract int size();
+}
+abstract class OpenShelf extends Shelf { void insert(int index, String book) {} }

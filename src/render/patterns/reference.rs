@@ -1,0 +1,107 @@
+//! Generates `docs/pattern-reference.md` from the rule files, and holds them to their form.
+
+use std::fmt::Write;
+
+use crate::datalog::ast::{self, TermKind};
+use crate::files::assert_generated;
+use crate::patterns::Pattern;
+use crate::progress::Quiet;
+use crate::workspace::{Setup, Workspace};
+
+const HEADINGS: [&str; 4] = ["## Roles", "## Known limits", "## Match", "## Near miss"];
+
+fn built_in() -> Workspace {
+    Workspace::load(&Setup::default(), &Quiet::default()).unwrap()
+}
+
+/// A sentence with its holes in italics.
+fn prose(template: &str) -> String {
+    ast::fill(template, |hole| Some(format!("*{}*", hole.replace('_', " "))))
+}
+
+fn describe(pattern: &Pattern, page: &mut String) -> std::fmt::Result {
+    let (title, intent) = pattern.title_and_intent();
+    let anchors: Vec<_> = pattern.anchors().map(|role| format!("`{}`", role.name.text)).collect();
+    writeln!(page, "\n## {title}\n\n`{}`, {}: {intent}", pattern.id, pattern.family())?;
+    writeln!(page, "An instance is identified by its {}.\n", anchors.join(" and "))?;
+    let sections =
+        pattern.header.lines().skip_while(|line| *line != HEADINGS[0]).take_while(|line| *line != HEADINGS[2]);
+    for line in sections {
+        writeln!(page, "{}{line}", if line.starts_with("## ") { "#" } else { "" })?;
+    }
+    if !pattern.variants.is_empty() {
+        writeln!(page, "| Variant | Holds when |\n|---|---|")?;
+        for variant in &pattern.variants {
+            writeln!(page, "| `{}` | {} |", variant.name, prose(&variant.sentence))?;
+        }
+        writeln!(page)?;
+    }
+    writeln!(
+        page,
+        "| Evidence | Weight | Holds when |\n|---|---:|---|\n| | {} | it has the structure |",
+        pattern.base
+    )?;
+    for evidence in &pattern.evidence {
+        let weight = f64::from(evidence.weight) / 100.0;
+        writeln!(page, "| `{}` | {weight:+.2} | {} |", evidence.name, prose(&evidence.sentence))?;
+    }
+    Ok(())
+}
+
+fn describe_library(name: &str, module: &ast::Module, page: &mut String) -> std::fmt::Result {
+    writeln!(page, "\n### {name}\n\n{}\n\n| Relation | Holds when |\n|---|---|", module.header.trim())?;
+    let is_public =
+        |clause: &&ast::Clause| module.private.iter().all(|name| name.text != clause.heads[0].relation.text);
+    let public: Vec<_> = module.clauses.iter().filter(is_public).collect();
+    for clauses in public.chunk_by(|one, other| one.heads[0].relation.text == other.heads[0].relation.text) {
+        let head = &clauses.last().expect("a chunk is not empty").heads[0];
+        let columns = head.arguments.iter().map(|term| match &term.kind {
+            TermKind::Variable(name) => name.as_str(),
+            _ => "_",
+        });
+        let sentence = |clause: &&ast::Clause| prose(clause.doc.sentence().expect("a public clause has a sentence"));
+        let sentences: Vec<_> = clauses.iter().map(sentence).collect();
+        writeln!(
+            page,
+            "| `{}({})` | {} |",
+            head.relation.text,
+            columns.collect::<Vec<_>>().join(", "),
+            sentences.join("; or ")
+        )?;
+    }
+    Ok(())
+}
+
+#[test]
+fn generated_reference_is_current() {
+    let workspace = built_in();
+    let mut page = String::from(
+        "# Pattern reference\n\nThe roles, variants and evidence of each built-in pattern, then [the library](#the-library) \
+         that they are written with.\n[patterns.md](patterns.md) says how to read them, and `rolecall rules show NAME` prints \
+         the rules themselves.\nThis page is made from `rules/` by `ROLECALL_BLESS=1 cargo test generated`.\n",
+    );
+    workspace.patterns().unwrap().iter().for_each(|pattern| describe(pattern, &mut page).unwrap());
+    page += "\n## The library\n\nA rule file names the modules that it needs, as in `.use java.fields`. Queries see them all.\n";
+    let mut modules: Vec<_> =
+        workspace.engine.modules().map(|(name, _)| name).filter(|name| name.starts_with("java.")).collect();
+    modules.sort_unstable();
+    for name in modules {
+        describe_library(name, workspace.engine.module(name).unwrap(), &mut page).unwrap();
+    }
+    assert_generated("docs/pattern-reference.md", &page);
+}
+
+#[test]
+fn each_pattern_documents_itself() {
+    let patterns = built_in().patterns().unwrap();
+    assert_eq!(patterns.len(), 23);
+    for pattern in patterns {
+        let headings: Vec<_> = pattern.header.lines().filter(|line| line.starts_with("## ")).collect();
+        assert_eq!(headings, HEADINGS, "in {}", pattern.id);
+        assert!(pattern.source.name.ends_with(&format!("/{}.dl", pattern.id)));
+        for role in &pattern.roles {
+            let name = &role.name.text;
+            assert!(pattern.header.contains(&format!("`{name}`")), "{} does not describe `{name}`", pattern.id);
+        }
+    }
+}

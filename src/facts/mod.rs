@@ -8,3 +8,12 @@ mod store;
 pub mod stored;
 
 pub use store::{Cell, CellType, Facts, Node, RELATIONS, Row, rows};
+
+use std::sync::Arc;
+
+use crate::diagnostic::Source;
+
+/// The declarations of all fact relations; those of [`RELATIONS`] come first.
+pub fn schema() -> Arc<Source> {
+    Source::new("facts/schema.dl", include_str!("../../facts/schema.dl"))
+}

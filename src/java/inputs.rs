@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::survey::Survey;
 use crate::classfile::Jdk;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
 use crate::symbol::Symbol;
 
@@ -92,4 +93,14 @@ impl Provenance {
         let index = self.sources.binary_search_by(|source| source.file.as_str().cmp(file)).ok()?;
         Some(&self.sources[index].path)
     }
+}
+
+/// A source file as a compiler wants it: decoded as for extraction, with LF at the end of each line.
+pub fn read_text(path: &Path, encoding: Option<&str>) -> Result<String> {
+    let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
+    let text = match encoding.map(super::units::encoding_named).transpose()? {
+        Some(encoding) => encoding.decode(&bytes).0.into_owned(),
+        None => crate::files::decode(bytes),
+    };
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

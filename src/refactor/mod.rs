@@ -1,4 +1,9 @@
 //! Whether a refactoring keeps behaviour: for one change, and for all that an engine makes of generated programs.
 
+pub mod campaign;
+pub mod categorise;
+pub mod check;
+pub mod diff;
 pub mod engine;
 pub mod generate;
+pub mod revision;

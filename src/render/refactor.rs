@@ -1,6 +1,11 @@
 //! Generated programs, verdicts on refactorings, and campaigns.
 
+mod campaign;
+mod verdict;
+
+pub use campaign::campaign;
 use serde_json::json;
+pub use verdict::verdict;
 
 use super::table::Grid;
 use super::{Format, Style};

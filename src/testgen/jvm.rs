@@ -79,7 +79,7 @@ pub enum Outcome {
 pub struct Run {
     /// One for each statement.
     pub outcomes: Vec<Outcome>,
-    /// What each statement's result holds at the end, if the run observes: its contents and its public fields.
+    /// What each statement's result holds at the end, if the run observes.
     pub states: Vec<String>,
     pub stdout: String,
     pub stderr: String,

@@ -6,6 +6,7 @@ mod branches;
 mod breeder;
 mod catalog;
 mod compile;
+mod coverage;
 mod goals;
 mod guards;
 mod java;

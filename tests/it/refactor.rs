@@ -1,5 +1,7 @@
+mod campaign;
+mod check;
 mod generate;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    generate::trials()
+    [check::trials(), generate::trials(), campaign::trials()].into_iter().flatten().collect()
 }

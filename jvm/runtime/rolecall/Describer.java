@@ -1,7 +1,6 @@
 package rolecall;
 
 import java.lang.reflect.Array;
-import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a client can see of a value without calling the code under test: its contents and its public fields. */
+/** What a client can see of a value without calling the code under test: its contents, or else its class. */
 final class Describer {
     private static final int DEPTH = 3;
     private static final int ITEMS = 64;
@@ -22,17 +21,17 @@ final class Describer {
     static String describe(Object value) {
         try {
             return describe(value, DEPTH);
-        } catch (IllegalAccessException | RuntimeException | Error unreadable) {
+        } catch (RuntimeException | Error unreadable) {
             return "?";
         }
     }
 
-    private static String describe(Object value, int depth) throws IllegalAccessException {
+    private static String describe(Object value, int depth) {
         String text = whole(value, depth);
         return text.length() > LENGTH ? text.substring(0, LENGTH) + "... (hash " + text.hashCode() + ")" : text;
     }
 
-    private static String whole(Object value, int depth) throws IllegalAccessException {
+    private static String whole(Object value, int depth) {
         if (value == null) {
             return "null";
         } else if (value instanceof Enum<?> constant) {
@@ -68,13 +67,8 @@ final class Describer {
             }
             return items.size() + parts.toString();
         }
-        for (Field field : type.getFields()) {
-            if (!Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
-                parts.add(field.getName() + "=" + describe(field.get(value), depth - 1));
-            }
-        }
-        Collections.sort(parts);
-        boolean isNamed = !type.isHidden() && !type.isAnonymousClass() && !java.lang.reflect.Proxy.isProxyClass(type);
-        return (isNamed ? type.getName() : "") + "{" + String.join(", ", parts) + "}";
+        // Which class does the work behind an interface is the code's own business.
+        boolean isNamed = Modifier.isPublic(type.getModifiers()) && !java.lang.reflect.Proxy.isProxyClass(type);
+        return isNamed && !isJdk || value instanceof Throwable ? "a " + type.getName() : "an object";
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use clap::builder::PossibleValuesParser;
 use clap::value_parser;
 
-use crate::cli::options::Sources;
 use crate::cli::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::files;
@@ -14,7 +13,6 @@ use crate::progress::Progress;
 use crate::refactor::generate::{self, Constraints, LARGEST_SCOPE, Scope, Selection, Shard};
 use crate::render::table::{Cell, Grid};
 use crate::render::{self, Format};
-use crate::workspace::Workspace;
 
 /// More programs than this are more likely a forgotten `--sample` than a wish.
 const UNSAMPLED_LIMIT: usize = 200_000;
@@ -92,12 +90,9 @@ impl Programs {
     }
 }
 
-pub fn constraints(sources: &[Arc<Source>], console: &Console) -> Result<Constraints> {
-    Constraints::new(Workspace::load(&Sources::default().setup(console), console)?.engine, sources)
-}
-
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let mut constraints = constraints(&args.programs.constraint_sources(args.refactoring.as_deref())?, console)?;
+    let sources = args.programs.constraint_sources(args.refactoring.as_deref())?;
+    let mut constraints = Constraints::new(super::empty_engine(console)?, &sources)?;
     let selection = args.programs.selection();
     console.stage("generating", 0);
     if args.count {

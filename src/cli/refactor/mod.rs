@@ -1,9 +1,14 @@
 //! `rolecall refactor`.
 
+mod campaign;
+mod check;
 mod generate;
 
+use super::options::Sources;
 use super::{Console, Outcome};
+use crate::datalog::Engine;
 use crate::diagnostic::Result;
+use crate::workspace::Workspace;
 
 /// Check that a refactoring keeps behaviour, or test a refactoring engine
 #[derive(clap::Args)]
@@ -15,11 +20,20 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Check(check::Args),
     Generate(generate::Args),
+    Campaign(campaign::Args),
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     match args.command {
+        Command::Check(args) => check::run(args, console),
         Command::Generate(args) => generate::run(args, console),
+        Command::Campaign(args) => campaign::run(args, console),
     }
+}
+
+/// An engine that knows the schema, and holds no facts.
+fn empty_engine(console: &Console) -> Result<Engine> {
+    Ok(Workspace::load(&Sources::default().setup(console), console)?.engine)
 }

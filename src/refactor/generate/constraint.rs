@@ -27,8 +27,11 @@ const ANSWERS: [(&str, &[Kind]); 3] =
     [("accept", &[Kind::Number]), ("reject", &[Kind::Number]), ("target", &[Kind::Number, Kind::Symbol, Kind::Symbol])];
 
 impl Constraints {
-    /// `engine` has the schema and the rule library.
+    /// `engine` has the schema.
     pub fn new(mut engine: Engine, sources: &[Arc<Source>]) -> Result<Self> {
+        let library =
+            Source::new("rules/refactoring/programs.dl", include_str!("../../../rules/refactoring/programs.dl"));
+        engine.add_module("refactoring.programs", library, Origin::Library)?;
         let mut modules = Vec::new();
         for (index, source) in sources.iter().enumerate() {
             let module = format!("constraint_{index}");

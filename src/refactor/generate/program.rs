@@ -137,9 +137,13 @@ impl Program {
     }
 
     /// The same for the same program in every run, shard and sample.
-    pub fn id(&self) -> String {
+    pub fn fingerprint(&self) -> u64 {
         let text: String = self.files().into_iter().map(|(_, text)| text).collect();
-        format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+        xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+    }
+
+    pub fn id(&self) -> String {
+        format!("{:016x}", self.fingerprint())
     }
 
     /// The path and the text of each class. Every constant differs, so that a result tells where it came from.

@@ -1,0 +1,7 @@
+package shop;
+
+public class Price {
+    long net() {
+        return 1000;
+    }
+}

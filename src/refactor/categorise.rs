@@ -1,0 +1,155 @@
+//! Names the cause of a change in behaviour, by rules over the facts of both versions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::diff::{Difference, Version};
+use crate::datalog::{self, Engine, Origin};
+use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::facts::{CellType, Facts, RELATIONS};
+use crate::lexer::quote;
+use crate::relation::{Column, Kind, Table, Value};
+use crate::symbol::Symbol;
+
+const BUILT_IN: &str = "refactoring.categories";
+/// The relations whose differences group the failures that no rule explains.
+const TELLING: [&str; 9] =
+    ["Inherit", "Declares", "Modifier", "Override", "Call", "FieldRead", "FieldWrite", "ReturnType", "FieldType"];
+
+pub struct Categoriser {
+    engine: Engine,
+    modules: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Category {
+    pub name: String,
+    /// The methods and fields that show it.
+    pub subjects: BTreeSet<String>,
+    /// For a group that no rule explains: a rule that would.
+    #[serde(skip)]
+    pub rule: Option<String>,
+}
+
+impl Categoriser {
+    /// `engine` has the schema. `own` are the user's files, which define `category` too.
+    pub fn new(engine: Engine, own: &[Arc<Source>]) -> Result<Self> {
+        let mut categoriser = Self { engine, modules: vec![BUILT_IN.into()] };
+        let schema = datalog::parse(&crate::facts::schema())?;
+        let mut declarations = String::new();
+        for relation in schema.declarations.iter().take(RELATIONS.len()) {
+            let columns: Vec<_> =
+                relation.columns.iter().map(|it| format!("{}: {}", it.name.text, it.type_name.text)).collect();
+            declarations.extend(
+                ["Before", "After"]
+                    .map(|prefix| format!(".decl {prefix}{}({})\n", relation.name.text, columns.join(", "))),
+            );
+        }
+        categoriser.engine.declare(&Source::new("versions", declarations))?;
+        let built_in =
+            Source::new("rules/refactoring/categories.dl", include_str!("../../rules/refactoring/categories.dl"));
+        categoriser.engine.add_module(BUILT_IN, built_in, Origin::Library)?;
+        for (index, source) in own.iter().enumerate() {
+            let module = format!("categories_{index}");
+            categoriser.engine.add_module(&module, source.clone(), Origin::Generated)?;
+            categoriser.engine.check(&module)?;
+            let has_two_texts = |engine: &mut Engine| {
+                engine
+                    .describe(&module, "category")
+                    .is_ok_and(|it| it.columns.iter().map(|it| it.kind).eq([Kind::Symbol; 2]))
+            };
+            if !categoriser.engine.defines(&module, "category") || !has_two_texts(&mut categoriser.engine) {
+                return Err(Diagnostic::error(
+                    "no-category",
+                    format!("{} does not define `category(name, subject)`", source.name),
+                ));
+            }
+            categoriser.modules.push(module);
+        }
+        Ok(categoriser)
+    }
+
+    /// `ran` are the methods that the failing test ran, before and after.
+    pub fn categorise(
+        &mut self,
+        versions: [&Version; 2],
+        difference: &Difference,
+        ran: [&[Symbol]; 2],
+    ) -> Result<Vec<Category>> {
+        let [before, after] = versions.map(|version| &version.facts);
+        for (prefix, facts) in [("Before", before), ("After", after)] {
+            for (layout, cells) in RELATIONS.iter().zip(&facts.tables) {
+                self.engine
+                    .insert(&format!("{prefix}{}", layout.name), Table::from_cells(layout.columns(), cells.clone()))?;
+            }
+        }
+        let differs = differing_relations(before, after, difference);
+        let rebindings = difference.rebindings.iter();
+        self.insert("Became", difference.twins.pairs.iter().map(|&pair| pair.into()))?;
+        self.insert("BodyChanged", difference.changed_bodies.iter().map(|&pair| <[_; 2]>::from(pair)))?;
+        self.insert(
+            "Rebound",
+            rebindings.map(|it| [it.method_before, it.method_after, it.was, it.now, it.was_via, it.now_via]),
+        )?;
+        self.insert("RanBefore", ran[0].iter().map(|&method| [method]))?;
+        self.insert("RanAfter", ran[1].iter().map(|&method| [method]))?;
+        self.insert("Differs", differs.iter().map(|row| row.map(Symbol::intern)))?;
+
+        let mut found: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        for module in &self.modules {
+            for row in self.engine.relation(module, "category")?.rows() {
+                let [name, subject] = [row[0], row[1]].map(|cell| Symbol::from_id(cell).as_str());
+                found.entry(name).or_default().extend((!subject.is_empty()).then(|| subject.to_owned()));
+            }
+        }
+        let categories = found.into_iter().map(|(name, subjects)| Category { name: name.into(), subjects, rule: None });
+        let categories: Vec<_> = categories.collect();
+        Ok(if categories.is_empty() { vec![unexplained(&differs)] } else { categories })
+    }
+
+    fn insert<const N: usize>(&mut self, name: &str, rows: impl Iterator<Item = [Symbol; N]>) -> Result<()> {
+        let columns = self.engine.describe(BUILT_IN, name)?.columns.into_iter().map(|it| Column::new(it.name, it.kind));
+        self.engine.insert(name, Table::from_cells(columns.collect(), rows.flatten().map(Symbol::id).collect()))
+    }
+}
+
+fn differing_relations(before: &Facts, after: &Facts, difference: &Difference) -> Vec<[&'static str; 2]> {
+    let mut differs = Vec::new();
+    for (index, layout) in RELATIONS.iter().enumerate().filter(|(_, layout)| TELLING.contains(&layout.name)) {
+        // The names come first in each of these relations, and the places after them.
+        let names = layout
+            .columns()
+            .iter()
+            .zip(layout.cells)
+            .take_while(|(it, cell)| **cell == CellType::Symbol && it.name != "file")
+            .count();
+        let rows = |facts: &Facts, name: &dyn Fn(Symbol) -> Symbol| -> FxHashSet<Vec<Value>> {
+            let rows = facts.tables[index].chunks_exact(layout.cells.len());
+            rows.map(|row| row[..names].iter().map(|&cell| name(Symbol::from_id(cell)).id()).collect()).collect()
+        };
+        let old = rows(before, &|name| difference.twins.later(name).first().copied().unwrap_or(name));
+        let new = rows(after, &|name| name);
+        differs.extend((!new.is_subset(&old)).then_some([layout.name, "gained"]));
+        differs.extend((!old.is_subset(&new)).then_some([layout.name, "lost"]));
+    }
+    differs
+}
+
+fn unexplained(differs: &[[&str; 2]]) -> Category {
+    let changes: Vec<_> = differs.iter().map(|[relation, change]| format!("{relation} {change}")).collect();
+    let changes = if changes.is_empty() { "no fact differs".into() } else { changes.join(", ") };
+    let conditions: String = differs
+        .iter()
+        .map(|[relation, change]| format!("    Differs({}, {}),\n", quote(relation), quote(change)))
+        .collect();
+    let rule = format!(
+        "//! Give this group a name, narrow its conditions, and pass the file to `--categories`.\n\n\
+         category({}, \"\") :-\n{conditions}    {} = count : Differs(_, _).\n",
+        quote(&changes),
+        differs.len()
+    );
+    Category { name: format!("unexplained: {changes}"), subjects: BTreeSet::new(), rule: Some(rule) }
+}

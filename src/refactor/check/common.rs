@@ -1,0 +1,214 @@
+//! Tests over what both versions have: carrying one across, and writing the plain ones that need no search.
+
+use std::sync::Arc;
+
+use crate::classfile::package_of;
+use crate::facts::names::{member_name, member_of, parameters};
+use crate::refactor::diff::{Twins, Version, is_method, owner};
+use crate::symbol::{Symbol, sym};
+use crate::testgen::{Action, Callable, Input, Statement, Test};
+
+const OBSERVERS: usize = 24;
+const RECEIVERS: usize = 8;
+
+/// The way from one version to the other.
+pub struct Crossing<'c> {
+    pub from: &'c Version,
+    pub to: &'c Version,
+    pub twins: Twins,
+}
+
+fn signature(callable: &Callable) -> String {
+    let types: Vec<_> = callable.parameters.iter().map(|name| name.as_str()).collect();
+    if callable.action == Action::Read {
+        callable.name.to_string()
+    } else {
+        format!("{}({})", callable.name, types.join(","))
+    }
+}
+
+/// The member of the analysed code that a callable names; none for a library's.
+fn member(version: &Version, callable: &Callable) -> Option<Symbol> {
+    let signature = signature(callable);
+    let mut members = version.lineage(callable.class).into_iter().flat_map(|class| version.members(class));
+    members.find(|member| member_of(member.as_str()) == signature).copied()
+}
+
+impl Crossing<'_> {
+    fn class(&self, name: Symbol) -> Symbol {
+        Symbol::intern(&self.twins.later_type(name.as_str()))
+    }
+
+    /// None if the other version has nothing that a client could call in the same way.
+    fn callable(&self, callable: &Callable) -> Option<Callable> {
+        let mut there = Callable {
+            class: self.class(callable.class),
+            receiver: callable.receiver.map(|class| self.class(class)),
+            parameters: callable.parameters.iter().map(|&class| self.class(class)).collect(),
+            result: self.class(callable.result),
+            ..callable.clone()
+        };
+        let Some(own) =
+            member(self.from, callable).filter(|_| !matches!(callable.action, Action::Array | Action::Stub))
+        else {
+            return Some(there);
+        };
+        let is_static = self.from.is(own, sym!("static"));
+        let lineage = self.to.lineage(there.class);
+        if let Some(&twin) = self.twins.later(own).iter().find(|&&twin| is_static || lineage.contains(&owner(twin))) {
+            there.name = Symbol::intern(member_name(twin.as_str()));
+            there.class = if is_static || callable.action == Action::Read { owner(twin) } else { there.class };
+        }
+        let found = member(self.to, &there)?;
+        let is_usable = !self.to.is(found, sym!("private"))
+            && self.to.is(found, sym!("static")) == is_static
+            && self.from.types.get(&own).map(|&result| self.class(result)) == self.to.types.get(&found).copied()
+            && (callable.action != Action::New
+                || owner(found) == there.class && !self.to.is(there.class, sym!("abstract")));
+        is_usable.then_some(there)
+    }
+
+    /// As much of the test as both versions can run, in the names of each.
+    pub fn carry(&self, test: &Test) -> [Test; 2] {
+        let (mut here, mut there, mut places) = (Vec::new(), Vec::new(), Vec::<Option<usize>>::new());
+        for statement in &test.statements {
+            let input = |input: &Input| {
+                if let Input::Variable(used) = *input { places[used].map(Input::Variable) } else { Some(input.clone()) }
+            };
+            let kept =
+                statement.inputs.iter().map(input).collect::<Option<Vec<_>>>().zip(self.callable(&statement.callable));
+            places.push(kept.is_some().then_some(here.len()));
+            if let Some((inputs, callable)) = kept {
+                let carried = |input: &Input| {
+                    if let Input::Class(class) = *input { Input::Class(self.class(class)) } else { input.clone() }
+                };
+                there.push(Statement { callable: callable.into(), inputs: inputs.iter().map(carried).collect() });
+                here.push(Statement { callable: statement.callable.clone(), inputs });
+            }
+        }
+        // A test follows the class that it needs to stand beside.
+        let is_neighbour =
+            |(statement, _): &(&Statement, _)| package_of(statement.callable.class.as_str()) == test.package.as_str();
+        let neighbour = here.iter().zip(&there).rfind(is_neighbour);
+        let package =
+            neighbour.map_or(test.package, |(_, there)| Symbol::intern(package_of(there.callable.class.as_str())));
+        [Test { package: test.package, statements: here }, Test { package, statements: there }]
+    }
+
+    /// The test, and then a look at each object through its fields and through the methods that return what one holds.
+    pub fn with_observers(&self, test: &Test) -> Test {
+        let version = self.from;
+        let mut observers = Vec::new();
+        for (index, statement) in test.statements.iter().enumerate().rev() {
+            let class = statement.callable.result;
+            let is_observer = |member: Symbol| {
+                let only_reads = || version.sites(member).iter().all(|site| site.via != sym!("write"));
+                let is_query =
+                    member.as_str().ends_with("()") && version.types.get(&member).is_some_and(|&it| it != sym!("void"));
+                can_name(version, member, test.package)
+                    && (!is_method(member) || is_query && only_reads() && !version.is(member, sym!("static")))
+            };
+            for &member in version
+                .lineage(class)
+                .into_iter()
+                .flat_map(|class| version.members(class))
+                .filter(|&&it| is_observer(it))
+            {
+                let callable = callable_of(version, member, if is_method(member) { class } else { owner(member) });
+                let inputs = callable.receiver.map(|_| Input::Variable(index)).into_iter().collect();
+                observers.push(Statement { callable, inputs });
+            }
+        }
+        observers.truncate(OBSERVERS);
+        Test { package: test.package, statements: [test.statements.clone(), observers].concat() }
+    }
+
+    /// Calls of `method` with plain arguments, on each class that has it and can be made with none.
+    pub fn plain_tests(&self, method: Symbol) -> Vec<Test> {
+        let (version, home) = (self.from, owner(method));
+        let package = Symbol::intern(package_of(home.as_str()));
+        if !can_name(version, method, package) || member_name(method.as_str()) == "<clinit>" {
+            return Vec::new();
+        }
+        let call = |class: Symbol, mut statements: Vec<Statement>| {
+            let callable = callable_of(version, method, class);
+            let mut inputs: Vec<Input> = callable.receiver.map(|_| Input::Variable(0)).into_iter().collect();
+            inputs.extend(callable.parameters.iter().map(|&class| plain_value(class, &mut statements)));
+            statements.push(Statement { callable, inputs });
+            Test { package, statements }
+        };
+        if version.is(method, sym!("static")) || member_name(method.as_str()) == "<init>" {
+            return vec![call(home, Vec::new())];
+        }
+        let makers =
+            version.classes.iter().filter_map(|&class| Some((class, Symbol::existing(&format!("{class}#<init>()"))?)));
+        let can_make = |&(class, maker): &(Symbol, Symbol)| {
+            version.members(class).contains(&maker)
+                && !version.is(class, sym!("abstract"))
+                && can_name(version, maker, package)
+                && version.lineage(class).contains(&home)
+        };
+        let on = |(class, maker): (Symbol, Symbol)| {
+            let is_inherited = version.is(method, sym!("public"))
+                || version.lineage(class).iter().all(|it| package_of(it.as_str()) == package.as_str());
+            call(
+                if is_inherited { class } else { home },
+                vec![Statement { callable: callable_of(version, maker, class), inputs: Vec::new() }],
+            )
+        };
+        makers.filter(can_make).take(RECEIVERS).map(on).collect()
+    }
+}
+
+fn can_name(version: &Version, member: Symbol, package: Symbol) -> bool {
+    let class = owner(member);
+    let is_visible = |entity| {
+        version.is(entity, sym!("public"))
+            || !version.is(entity, sym!("private")) && package_of(class.as_str()) == package.as_str()
+    };
+    let is_local = class.as_str().split('$').skip(1).any(|part| part.starts_with(char::is_numeric));
+    is_visible(member) && is_visible(class) && !is_local
+}
+
+fn callable_of(version: &Version, member: Symbol, class: Symbol) -> Arc<Callable> {
+    let name = Symbol::intern(member_name(member.as_str()));
+    let action = match name.as_str() {
+        "<init>" => Action::New,
+        _ if is_method(member) => Action::Call,
+        _ => Action::Read,
+    };
+    Arc::new(Callable {
+        action,
+        class,
+        name,
+        receiver: (action != Action::New && !version.is(member, sym!("static"))).then_some(class),
+        parameters: parameters(member.as_str()).map(Symbol::intern).collect(),
+        result: version.types.get(&member).copied().filter(|_| action != Action::New).unwrap_or(class),
+        is_overloaded: true,
+    })
+}
+
+fn plain_value(class: Symbol, statements: &mut Vec<Statement>) -> Input {
+    match class.as_str() {
+        "boolean" => Input::Integer(b'Z', 1),
+        "char" => Input::Integer(b'C', b'a'.into()),
+        "long" => Input::Integer(b'J', 3),
+        name @ ("byte" | "short" | "int") => Input::Integer(name.as_bytes()[0].to_ascii_uppercase(), 3),
+        name @ ("float" | "double") => Input::Float(name.as_bytes()[0].to_ascii_uppercase(), 3.0),
+        "java.lang.String" => Input::Text("a".into()),
+        name if name.ends_with("[]") => {
+            let empty = Callable {
+                action: Action::Array,
+                class,
+                name: sym!(""),
+                receiver: None,
+                parameters: vec![],
+                result: class,
+                is_overloaded: false,
+            };
+            statements.push(Statement { callable: empty.into(), inputs: Vec::new() });
+            Input::Variable(statements.len() - 1)
+        }
+        _ => Input::Null,
+    }
+}

@@ -1,0 +1,116 @@
+//! What a check found.
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use super::errors::ErrorGroup;
+use super::observe::Disagreement;
+use super::trial::{Trials, Tried};
+use crate::refactor::categorise::Category;
+use crate::refactor::diff::{Difference, Rebinding};
+use crate::refactor::engine::Files;
+use crate::symbol::Symbol;
+
+pub enum Verdict {
+    DoesNotCompile(Vec<ErrorGroup>),
+    Compared(Box<Comparison>),
+}
+
+pub struct Comparison {
+    pub difference: Difference,
+    /// The common methods that reach a change, by their earlier names.
+    pub reaching: Vec<Symbol>,
+    pub failure: Option<Failure>,
+    pub reach: Reach,
+    /// The rebindings on lines that no test ran.
+    pub unreached: Vec<Rebinding>,
+    /// Tests in which the versions agree, as Java.
+    pub suite: Files,
+}
+
+/// How much of the change the tests came to. Each pair is the part reached, and the whole, over both versions.
+#[derive(Debug, Default, Serialize)]
+pub struct Reach {
+    pub tests: usize,
+    /// Those that disagreed with themselves.
+    pub dropped_tests: usize,
+    pub methods: [usize; 2],
+    /// The entry of a method counts as one.
+    pub branches: [usize; 2],
+    pub unreached_methods: Vec<Symbol>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    #[serde(flatten)]
+    pub disagreement: Disagreement,
+    pub categories: Vec<Category>,
+    /// The minimised test as Java, in the names of each version.
+    pub test_before: String,
+    pub test_after: String,
+}
+
+const FAILING_TEST: &str = "RefactoringTest";
+
+fn java(tried: &Tried, class: &str, purpose: &str) -> [String; 2] {
+    [0, 1].map(|side| tried.tests[side].to_java(class, purpose, &tried.runs[side].outcomes, true))
+}
+
+fn files(class: &str, [before, after]: [String; 2]) -> [(String, String); 2] {
+    [(format!("before/{class}.java"), before), (format!("after/{class}.java"), after)]
+}
+
+impl Failure {
+    pub(super) fn new(tried: &Tried, disagreement: Disagreement, categories: Vec<Category>) -> Self {
+        let [test_before, test_after] = java(tried, FAILING_TEST, "Behaves differently before and after the change.");
+        Self { disagreement, categories, test_before, test_after }
+    }
+
+    /// The test for each version, and the rule of a group that no category explains.
+    pub fn files(&self) -> Files {
+        let rules =
+            self.categories.iter().filter_map(|category| Some(("category.dl".to_owned(), category.rule.clone()?)));
+        files(FAILING_TEST, [self.test_before.clone(), self.test_after.clone()]).into_iter().chain(rules).collect()
+    }
+}
+
+impl Comparison {
+    pub(super) fn new(
+        difference: Difference,
+        reaching: Vec<Symbol>,
+        changed: &[Vec<Symbol>; 2],
+        mut trials: Trials,
+        failure: Option<Failure>,
+    ) -> Self {
+        let mut reach = Reach { tests: trials.compared, dropped_tests: trials.dropped, ..Reach::default() };
+        let mut wanted: [FxHashSet<u32>; 2] = Default::default();
+        for (side, &method) in
+            [0, 1].into_iter().flat_map(|side| changed[side].iter().map(move |method| (side, method)))
+        {
+            let branches = trials.subjects[side].branches_of(method);
+            let reached = branches.iter().filter(|spot| trials.covered[side].contains(spot)).count();
+            reach.methods = [reach.methods[0] + usize::from(reached > 0), reach.methods[1] + 1];
+            reach.branches = [reach.branches[0] + reached, reach.branches[1] + branches.len()];
+            reach
+                .unreached_methods
+                .extend((reached == 0 && !reach.unreached_methods.contains(&method)).then_some(method));
+            wanted[side].extend(branches);
+        }
+        let has_run = |it: &&Rebinding| {
+            trials.subjects[1]
+                .starts_of(it.method_after, it.line as u32)
+                .iter()
+                .any(|spot| trials.covered[1].contains(spot))
+        };
+        let unreached = difference.rebindings.iter().filter(|it| !has_run(it)).cloned().collect();
+        if wanted.iter().all(FxHashSet::is_empty) {
+            wanted = trials.covered.clone();
+        }
+        let save = |(tried, number): (Tried, usize)| {
+            let class = format!("RefactoringSuite{number}");
+            files(&class, java(&tried, &class, "Prints the same before and after the change."))
+        };
+        let suite = trials.reduced_suite(wanted).into_iter().zip(1..).flat_map(save).collect();
+        Self { difference, reaching, failure, reach, unreached, suite }
+    }
+}

@@ -1,0 +1,173 @@
+//! The verdict on one refactoring.
+
+use serde_json::json;
+
+use crate::refactor::check::{Comparison, ErrorGroup, Failure, Reach, Verdict};
+use crate::refactor::diff::{Kinship, Rebinding};
+use crate::render::table::Grid;
+use crate::render::{Format, Style, count, printable, short_name};
+use crate::symbol::Symbol;
+
+const LISTED: usize = 8;
+const COMPILE_ERROR: &str = "a new compile error";
+
+fn short(name: Symbol) -> String {
+    short_name(name.as_str())
+}
+
+/// CSV has a row for each finding.
+pub fn verdict(verdict: &Verdict, format: Format, style: Style) -> String {
+    let (word, categories, findings) = match verdict {
+        Verdict::DoesNotCompile(groups) => ("unsafe", vec![COMPILE_ERROR], errors(groups)),
+        Verdict::Compared(comparison) => match &comparison.failure {
+            Some(failure) => {
+                ("unsafe", failure.categories.iter().map(|it| &*it.name).collect(), differences(comparison))
+            }
+            None => ("no-difference", Vec::new(), differences(comparison)),
+        },
+    };
+    match format {
+        Format::Json => {
+            let mut document = match verdict {
+                Verdict::DoesNotCompile(groups) => json!({"compile_errors": groups}),
+                Verdict::Compared(comparison) => as_json(comparison),
+            };
+            (document["verdict"], document["categories"]) = (word.into(), categories.into());
+            format!("{document:#}")
+        }
+        Format::Csv => {
+            let mut grid = Grid::new(["verdict", "category", "kind", "detail"]);
+            let category = categories.join("; ");
+            grid.push([word, &category, "verdict", ""].map(Into::into));
+            for (kind, details) in &findings {
+                details.iter().for_each(|detail| grid.push([word, &category, kind, detail].map(Into::into)));
+            }
+            grid.render(format, style)
+        }
+        Format::Table => {
+            let mut text = match verdict {
+                Verdict::Compared(comparison) if comparison.failure.is_none() => {
+                    format!("{}\n{}", style.good("no difference found"), reach(&comparison.reach))
+                }
+                _ => format!("{}: {}\n", style.bad("unsafe"), printable(&categories.join("; "))),
+            };
+            if let Verdict::Compared(comparison) = verdict {
+                text.extend(comparison.failure.as_ref().map(failure));
+            }
+            for (kind, details) in findings.iter().filter(|(_, details)| !details.is_empty()) {
+                text += &format!("\n{} ({})\n", style.bold(&printable(kind)), details.len());
+                text.extend(details.iter().take(LISTED).map(|detail| format!("  {}\n", printable(detail))));
+                text.extend(
+                    (details.len() > LISTED)
+                        .then(|| format!("  and {} more, which --format json lists\n", details.len() - LISTED)),
+                );
+            }
+            text
+        }
+    }
+}
+
+fn errors(groups: &[ErrorGroup]) -> Vec<(String, Vec<String>)> {
+    let lines =
+        |group: &ErrorGroup| group.errors.iter().map(|it| format!("{}:{}: {}", it.file, it.line, it.message)).collect();
+    groups.iter().map(|group| (group.template.clone(), lines(group))).collect()
+}
+
+fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
+    let difference = &comparison.difference;
+    let names = |names: &[Symbol]| names.iter().copied().map(short).collect();
+    let rebound = |it: &Rebinding| {
+        let target =
+            |name, via: Symbol| format!("{}{}", short(name), if via.as_str() == "super" { " by super" } else { "" });
+        format!(
+            "{}:{}: {} used {}, and now uses {}",
+            it.file,
+            it.line,
+            short(it.method_after),
+            target(it.was, it.was_via),
+            target(it.now, it.now_via)
+        )
+    };
+    let kin = |pairs: &[Kinship], verb: &str| {
+        let line = |it: &Kinship| {
+            format!(
+                "{} {} {verb} {}",
+                short(it.method),
+                if it.is_gained { "now" } else { "no longer" },
+                short(it.other)
+            )
+        };
+        pairs.iter().map(line).collect()
+    };
+    let renamed = |(old, new): (Symbol, Symbol)| {
+        if short(old) == short(new) {
+            format!("{old} is now {new}")
+        } else {
+            format!("{} is now {}", short(old), short(new))
+        }
+    };
+    let mut findings: Vec<(&str, Vec<String>)> = vec![
+        ("renamed or moved", difference.renamed().into_iter().map(renamed).collect()),
+        ("removed", names(&difference.removed)),
+        ("added", names(&difference.added)),
+        ("bound differently", difference.rebindings.iter().map(rebound).collect()),
+        ("overriding", kin(&difference.overriding, "overrides")),
+        ("overloading", kin(&difference.overloading, "overloads")),
+        ("changed bodies", difference.changed_bodies.iter().map(|&(_, new)| short(new)).collect()),
+        ("common methods that reach a change", names(&comparison.reaching)),
+    ];
+    if comparison.failure.is_none() {
+        findings.push(("changed methods that no test ran", names(&comparison.reach.unreached_methods)));
+        findings.push(("suspect rebindings, which no test ran", comparison.unreached.iter().map(rebound).collect()));
+    }
+    findings.into_iter().map(|(kind, details)| (kind.to_owned(), details)).collect()
+}
+
+fn reach(Reach { tests, dropped_tests, methods, branches, .. }: &Reach) -> String {
+    let mut text = format!("{} ran alike on both versions", count(*tests, "test"));
+    if *dropped_tests > 0 {
+        text += &format!("; {dropped_tests} more disagreed with themselves and were dropped");
+    }
+    match methods[1] {
+        0 => text + ".\nNo method has changed.\n",
+        all => format!(
+            "{text}.\nOver both, they reached {} of {} and {} of their {}.\n",
+            methods[0],
+            count(all, "changed method"),
+            branches[0],
+            count(branches[1], "branch")
+        ),
+    }
+}
+
+fn failure(Failure { disagreement, test_before, .. }: &Failure) -> String {
+    let what = match (disagreement.aspect, disagreement.statement) {
+        ("state", Some(number)) => format!("At the end, the value of statement {number} is"),
+        (_, Some(number)) => format!("Statement {number} of the test"),
+        (stream, None) => format!("On {stream}, the test prints"),
+    };
+    let test: String =
+        test_before.lines().map(|line| format!("    {}", printable(line)).trim_end().to_owned() + "\n").collect();
+    let [before, after] =
+        [&disagreement.before, &disagreement.after].map(|text| printable(text.strip_suffix('\n').unwrap_or(text)));
+    format!("\n{test}\n{what}\n  before: {before}\n  after:  {after}\n")
+}
+
+fn as_json(Comparison { difference, reaching, failure, reach, unreached, .. }: &Comparison) -> serde_json::Value {
+    let pairs = |pairs: &[(Symbol, Symbol)]| {
+        pairs.iter().map(|(before, after)| json!({"before": before, "after": after})).collect::<Vec<_>>()
+    };
+    json!({
+        "failure": failure,
+        "reach": reach,
+        "suspect_rebindings": unreached,
+        "renamed": pairs(&difference.renamed()),
+        "removed": difference.removed,
+        "added": difference.added,
+        "rebindings": difference.rebindings,
+        "overriding": difference.overriding,
+        "overloading": difference.overloading,
+        "changed_bodies": pairs(&difference.changed_bodies),
+        "reaching_methods": reaching,
+    })
+}

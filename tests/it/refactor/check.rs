@@ -1,0 +1,102 @@
+use std::process::Command;
+
+use crate::support::{Run, Scratch, Tool, project, rolecall, trial};
+
+/// Each case is one file, in which `«old|new»` marks what the refactoring changed, under a first line that states the verdict.
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    let mut trials = trials![
+        a_saved_test_compiles_and_shows_the_difference needs Jdk,
+        git_revisions_are_versions needs Jdk,
+        an_unexplained_group_becomes_a_rule needs Jdk,
+        checking_nothing_is_an_error needs Jdk,
+        a_missing_version_is_named,
+    ];
+    for entry in std::fs::read_dir(project("tests/cases/refactorings")).unwrap() {
+        let name = entry.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
+        trials.push(trial(&format!("refactor::check::{name}"), &[Tool::Jdk], move || has_its_verdict(&name)));
+    }
+    trials
+}
+
+fn case(name: &str) -> String {
+    std::fs::read_to_string(project(&format!("tests/cases/refactorings/{name}.txt"))).unwrap()
+}
+
+/// A line that starts with `package` starts a file.
+fn versions(text: &str) -> Scratch {
+    let (folder, change) = (Scratch::with(&[]), regex::Regex::new(r"«([^|]*)\|([^»]*)»").unwrap());
+    let named = regex::Regex::new(r"(?s)^(\w+);.*?(?:class|interface|enum|record) (\w+)").unwrap();
+    for (version, side) in [("before", "$1"), ("after", "$2")] {
+        for file in change.replace_all(text, side).split("\npackage ").skip(1) {
+            let names = named.captures(file).unwrap();
+            folder.write(&format!("{version}/{}/{}.java", &names[1], &names[2]), format!("package {file}"));
+        }
+    }
+    folder
+}
+
+fn check(folder: &Scratch, flags: &[&str]) -> Run {
+    folder
+        .rolecall([&["refactor", "check", "before", "after", "--max-tests", "1000", "--budget", "5m"], flags].concat())
+}
+
+fn has_its_verdict(name: &str) {
+    let text = case(name);
+    let expected = text.lines().next().unwrap().trim_start_matches("// ");
+    let run = check(&versions(&text), &[]).exits(i32::from(expected.starts_with("unsafe")));
+    assert_eq!(run.stdout.lines().next(), Some(expected), "\n{}", run.stdout);
+}
+
+fn a_saved_test_compiles_and_shows_the_difference() {
+    let folder = versions(&case("boundary-moved"));
+    check(&folder, &["--save-tests", "saved"]).exits(1);
+    let printed = ["before", "after"].map(|version| {
+        let tool = |name: &str| Command::new(Tool::Jdk.path().join("bin").join(name));
+        let test = format!("saved/{version}/RefactoringTest.java");
+        Run::of(tool("javac").current_dir(folder.path("")).args(["-d", version, "-sourcepath", version, &test]), "")
+            .exits(0);
+        Run::of(tool("java").current_dir(folder.path("")).args(["-cp", version, "p.RefactoringTest"]), "")
+            .exits(0)
+            .stdout
+    });
+    assert_ne!(printed[0], printed[1]);
+    assert_eq!(folder.read("saved/before/RefactoringTest.java").matches("4711").count(), 1);
+}
+
+fn git_revisions_are_versions() {
+    let folder = versions(&case("private-overload-captures"));
+    let git = |arguments: &str| {
+        let words = format!("-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false {arguments}");
+        Run::of(Command::new("git").current_dir(folder.path("repository")).args(words.split(' ')), "").exits(0).stdout
+    };
+    for version in ["before", "after"] {
+        folder.copy(&folder.path(version), "repository/src");
+        ["init -q", "add .", "commit -qm change"].map(git);
+    }
+    let mut command = crate::support::command();
+    command.current_dir(folder.path("repository/src")).args(["refactor", "check", "HEAD~1", "HEAD"]);
+    Run::of(&mut command, "").exits(1).prints("overloading enabled");
+    assert_eq!(git("status --porcelain"), "");
+}
+
+fn an_unexplained_group_becomes_a_rule() {
+    let folder = versions(&case("superclass-swapped"));
+    check(&folder, &["--save-tests", "saved"]).exits(1).prints("unexplained: Inherit gained");
+    let rule = folder.read("saved/category.dl");
+    let name = rule.split('"').nth(1).unwrap();
+    folder.write("mine.dl", rule.replace(name, "another supertype"));
+    let json = check(&folder, &["--categories", "mine.dl", "--format", "json"]).exits(1).stdout;
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&json).unwrap()["categories"],
+        serde_json::json!(["another supertype"])
+    );
+}
+
+fn checking_nothing_is_an_error() {
+    check(&versions("\npackage p; public interface I { int «m|k»(); }"), &[]).exits(2).complains("no test could run");
+    check(&versions("\npackage p; public class A extends Missing {}"), &[]).exits(2).complains("--classpath");
+}
+
+fn a_missing_version_is_named() {
+    rolecall(["refactor", "check", "no-such-folder", "examples"]).exits(2).complains("no-such-folder is neither");
+}

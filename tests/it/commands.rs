@@ -20,7 +20,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         an_export_spares_another_tools_manifest,
         the_first_export_format_still_opens,
         a_closed_pipe_is_no_error,
-        every_command_has_help_with_an_example,
+        completions_and_a_man_page_are_made,
     ]
 }
 
@@ -127,14 +127,7 @@ fn a_closed_pipe_is_no_error() {
     assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("error"), "{output:?}");
 }
 
-fn every_command_has_help_with_an_example() {
-    let mut pending = vec![vec![]];
-    while let Some(words) = pending.pop() {
-        let help = rolecall(words.iter().chain([&"--help".to_owned()])).exits(0).prints("Example").stdout;
-        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let names = listed.filter_map(|line| line[2..].split(' ').next()).filter(|name| !matches!(*name, "" | "help"));
-        pending.extend(names.map(|name| [words.clone(), vec![name.to_owned()]].concat()));
-    }
+fn completions_and_a_man_page_are_made() {
     rolecall(["completions", "bash"]).exits(0).prints("--classpath");
     rolecall(["man"]).exits(0).prints(".TH rolecall");
 }

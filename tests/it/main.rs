@@ -7,6 +7,7 @@ mod behavior;
 mod charts;
 mod check;
 mod commands;
+mod compatibility;
 mod confirm;
 mod discover;
 mod engine;
@@ -29,6 +30,7 @@ fn main() -> std::process::ExitCode {
         charts::trials(),
         check::trials(),
         commands::trials(),
+        compatibility::trials(),
         confirm::trials(),
         discover::trials(),
         engine::trials(),

@@ -1,14 +1,14 @@
 //! The library's face. What is public here stays for good, so its types are opaque and none is another crate's.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Source};
-use crate::patterns;
 use crate::progress::Quiet;
 use crate::relation::{Kind, Table};
 use crate::symbol::Symbol;
 use crate::workspace::{Setup, Workspace};
+use crate::{codechart, patterns, render};
 
 /// Why a job could not be done. It displays as on the command line, with the place and a hint.
 #[derive(Clone, Debug)]
@@ -127,6 +127,39 @@ impl Project {
     pub fn patterns(&mut self) -> Result<Vec<Instance>, Error> {
         let selection = patterns::Selection { patterns: Vec::new(), all: true };
         Ok(self.workspace.instances(&selection, &self.progress).map_err(Error)?.into_iter().map(Instance).collect())
+    }
+
+    /// Verifies a Codechart, given as a file or as the name of a built-in one. Each assignment is `VAR=VALUE`.
+    ///
+    /// ```
+    /// # let mut shop = rolecall::Project::load(["examples/shop/src"], Default::default())?;
+    /// let classes = ["composite=Bundle", "component=Item", "Leaves={Product,GiftCard}"];
+    /// let operations = ["ComponentOps={price()}", "CompositeOps={add(Item)}"];
+    /// let verdict = shop.verify("Composite", &[&classes[..], &operations].concat())?;
+    /// assert!(verdict.holds(), "{verdict}");
+    /// # Ok::<(), rolecall::Error>(())
+    /// ```
+    pub fn verify(&mut self, chart: impl AsRef<Path>, assignments: &[&str]) -> Result<Verdict, Error> {
+        let mut chart = codechart::open(chart.as_ref()).map_err(Error)?;
+        chart.assign(&assignments.iter().map(ToString::to_string).collect::<Vec<_>>()).map_err(Error)?;
+        self.workspace.verify(&chart).map(Verdict).map_err(Error)
+    }
+}
+
+/// Whether a chart holds. It displays as `verify` prints it: each formula with its witness, or with what breaks it.
+#[derive(Clone, Debug)]
+pub struct Verdict(codechart::Verdict);
+
+impl Verdict {
+    /// Whether every formula does.
+    pub fn holds(&self) -> bool {
+        self.0.holds()
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&render::chart::verdict(&self.0, false, render::Format::Table, render::Style::PLAIN))
     }
 }
 

@@ -27,6 +27,8 @@ mod discover;
 mod embedded;
 mod facts;
 mod files;
+#[cfg(test)]
+mod fuzz;
 mod java;
 mod jvm;
 mod lexer;
@@ -43,6 +45,6 @@ mod testgen;
 mod trace;
 mod workspace;
 
-pub use api::{Answers, Error, Instance, Options, Player, Project, Value};
+pub use api::{Answers, Error, Instance, Options, Player, Project, Value, Verdict};
 #[doc(hidden)]
 pub use cli::main as run_command_line;

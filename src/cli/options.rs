@@ -23,11 +23,11 @@ pub struct Global {
     /// Neither read nor write the cache
     #[arg(long, global = true)]
     pub no_cache: bool,
-    /// Stop rules that run longer than this: seconds, or 500ms, 2m, 1h
-    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
+    /// Stop rules that run longer than this: seconds, or 500ms, 2m, 1h; 0 for never [default: 5m]
+    #[arg(long, global = true, value_name = "TIME", value_parser = |text: &str| or_zero(text, duration))]
     pub timeout: Option<Duration>,
-    /// Stop rules that need more memory than this: MiB, or 512M, 4G
-    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    /// Stop rules that need more memory than this: MiB, or 512M, 4G; 0 for never [default: half of all]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = |text: &str| or_zero(text, size))]
     pub max_memory: Option<usize>,
 }
 
@@ -130,6 +130,10 @@ fn threads(text: &str) -> Result<NonZero<usize>, String> {
     }
     let number = text.parse().ok().filter(|number: &NonZero<usize>| number.get() <= THREAD_LIMIT);
     number.ok_or(format!("expected a number from 1 to {THREAD_LIMIT}, or `auto`"))
+}
+
+fn or_zero<T: Default>(text: &str, read: fn(&str) -> Result<T, String>) -> Result<T, String> {
+    if text == "0" { Ok(T::default()) } else { read(text) }
 }
 
 /// A positive number, times the factor of the unit that follows it.

@@ -33,13 +33,13 @@ pub struct Search {
     all: bool,
     /// Also say of each instance whether this recorded run confirms it
     #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
     /// Skip the static check of behaviour
     #[arg(long, conflicts_with = "depth")]
-    structure_only: bool,
+    pub structure_only: bool,
     /// How many calls deep the static check of behaviour looks
     #[arg(long, value_name = "N", default_value_t = behavior::DEFAULT_DEPTH as u8, value_parser = clap::value_parser!(u8).range(1..=32))]
-    depth: u8,
+    pub depth: u8,
 }
 
 impl Search {

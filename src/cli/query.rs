@@ -6,8 +6,8 @@ use super::options::Subject;
 use super::{Console, Outcome};
 use crate::datalog::Goal;
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::render::Format;
 use crate::render::table::Grid;
+use crate::render::{self, Format};
 use crate::workspace::Workspace;
 
 /// Answer one query
@@ -16,6 +16,9 @@ use crate::workspace::Workspace;
 pub struct Args {
     /// Conditions joined by commas, or a .dl file with `?-` goals; the answer has a column for each variable
     goal: String,
+    /// Show the time, rows and plan of each rule on stderr
+    #[arg(long)]
+    profile: bool,
     #[command(flatten)]
     subject: Subject,
 }
@@ -27,7 +30,15 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         false => vec![workspace.goal(&Source::new("goal", args.goal), console)?],
     };
     for goal in &goals {
-        let answers = workspace.query(goal, console)?;
+        if args.profile {
+            workspace.engine.start_profile();
+        }
+        let answers = workspace.query(goal, console);
+        // A rule that was stopped is when a profile is wanted most.
+        if let Some(profile) = workspace.engine.take_profile() {
+            console.note(render::profile::profile(&profile, console.format()).trim_end());
+        }
+        let answers = answers?;
         if goals.len() > 1 {
             console.print(&format!("?- {}.", &goal.source.text[goal.span.range()]));
         }

@@ -6,12 +6,15 @@ use std::path::PathBuf;
 use super::options::Sources;
 use super::patterns::Search;
 use super::{Console, Outcome};
+use crate::check::Config;
 use crate::diagnostic::Result;
-use crate::files;
+use crate::discover::{self, Events, Mapping};
 use crate::progress::Progress;
-use crate::render::count;
-use crate::render::report::Report;
+use crate::render::report::{Exhibit, Report, exhibit};
+use crate::render::{self, count};
+use crate::trace::Reader;
 use crate::workspace::Workspace;
+use crate::{behavior, codechart, files, mine};
 
 /// Write one HTML page that works offline
 #[derive(clap::Args)]
@@ -26,6 +29,12 @@ pub struct Args {
     /// Leave out the lines of source code
     #[arg(long)]
     no_source: bool,
+    /// Show this chart and its verdict, besides those of the project's rolecall.toml
+    #[arg(long = "chart", value_name = "FILE")]
+    charts: Vec<PathBuf>,
+    /// Show the architecture that this mapping discovers in the trace
+    #[arg(long = "mapping", value_name = "MAPPING", requires = "trace")]
+    mappings: Vec<String>,
     #[command(flatten)]
     search: Search,
     #[command(flatten)]
@@ -35,6 +44,24 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut workspace = args.sources.load(console)?;
     let (instances, _) = args.search.run(&mut workspace, console, |_| true)?;
+    let mut exhibits = charts(&args.charts, &mut workspace)?;
+    let mut sequences = BTreeMap::new();
+    if !args.search.structure_only {
+        let outcomes = workspace.check_models(&mut instances.clone(), args.search.depth.into(), console)?;
+        for (instance, outcome) in instances.iter().zip(outcomes) {
+            if let behavior::Outcome::Shown(witness) = outcome {
+                sequences.insert(instance.id.clone(), render::sequence::svg(&witness));
+            }
+        }
+    }
+    if let Some(trace) = &args.search.trace {
+        console.stage("mining", 0);
+        exhibits.extend(exhibit::protocols(&mine::mine([Reader::open(trace)], &mine::Options::default(), console)?));
+        if !args.mappings.is_empty() {
+            let findings = discover::discover(&Mapping::load(&args.mappings)?, Events::open(trace)?, None, console)?;
+            exhibits.push(exhibit::architecture(&args.mappings.join(", "), &findings));
+        }
+    }
     console.stage("drawing", 0);
     let report = Report {
         title: &args.title.unwrap_or_else(|| project_name(&workspace)),
@@ -43,13 +70,27 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         provenance: &workspace.provenance,
         patterns: &workspace.patterns()?,
         instances: &instances,
-        sequences: BTreeMap::new(),
-        exhibits: Vec::new(),
+        sequences,
+        exhibits,
         shows_source: !args.no_source,
     };
     files::write_text(&args.out, &report.html())?;
     console.note(&format!("wrote {} to {}", count(instances.len(), "instance"), args.out.display()));
     Ok(Outcome::Holds)
+}
+
+fn charts(named: &[PathBuf], workspace: &mut Workspace) -> Result<Vec<Exhibit>> {
+    let config = Config::find(&workspace.setup.java.paths).map(|path| Config::read(&path)).transpose()?;
+    let mut exhibits = Vec::new();
+    // The project's charts may be about code that was not given, which should not cost the whole report.
+    for chart in config.iter().flat_map(|config| &config.charts) {
+        exhibits.push(exhibit::chart(chart, workspace.verify(chart)));
+    }
+    for path in named {
+        let chart = codechart::open(path)?;
+        exhibits.push(exhibit::chart(&chart, Ok(workspace.verify(&chart)?)));
+    }
+    Ok(exhibits)
 }
 
 /// The last part of the first path that says more than where sources are kept.

@@ -15,7 +15,8 @@ pub struct RuleFile {
 
 /// The embedded rule files, by the names of their modules.
 fn library() -> impl Iterator<Item = (String, &'static str, &'static str)> {
-    embedded::under("rules/").filter_map(|(path, text)| {
+    // The rules about refactorings are over other facts, and are loaded where those are.
+    embedded::under("rules/").filter(|(path, _)| !path.starts_with("rules/refactoring/")).filter_map(|(path, text)| {
         let name = path.strip_prefix("rules/")?.strip_suffix(".dl")?;
         let name = if name.starts_with("patterns/") { name.rsplit('/').next()? } else { name };
         Some((name.replace('/', ".").replace('-', "_"), path, text))
@@ -25,7 +26,10 @@ fn library() -> impl Iterator<Item = (String, &'static str, &'static str)> {
 pub(super) fn add_library(engine: &mut Engine) -> Result<()> {
     for (name, path, text) in library() {
         engine.add_module(&name, Source::new(path, text), Origin::Library)?;
-        if ["rules/java/", "rules/temporal/", "rules/patterns/"].iter().any(|folder| path.starts_with(folder)) {
+        if ["rules/java/", "rules/temporal/", "rules/patterns/", "rules/architecture/"]
+            .iter()
+            .any(|folder| path.starts_with(folder))
+        {
             engine.expose(&name);
         }
     }

@@ -58,6 +58,35 @@ impl Vocabulary for JavaVocabulary {
     fn shorten(&self, type_name: &str, symbol: Symbol) -> String {
         if Sort::of_type(type_name).is_some() { short_name(symbol.as_str()) } else { symbol.to_string() }
     }
+
+    fn phrase(&self, facts: FactView<'_>, type_name: &str, number: Value) -> Option<String> {
+        (type_name == "Node").then(|| node_phrase(facts, number))?
+    }
+}
+
+/// What a site, value or block is in the source.
+fn node_phrase(facts: FactView<'_>, node: Value) -> Option<String> {
+    fn first<R: Row>(facts: FactView<'_>, column: &str, node: Value) -> Option<R> {
+        rows_with(facts, column, node).next()
+    }
+    let call = |callee: Symbol| match member_name(callee.as_str()) {
+        "<init>" => format!("`new {}()`", short_name(class_of(callee.as_str()))),
+        name => format!("`{name}()`"),
+    };
+    let field = |field: Symbol| format!("`{}`", member_name(field.as_str()));
+    (first::<rows::CallSite>(facts, "site", node).map(|row| call(row.callee)))
+        .or_else(|| first::<rows::FieldRead>(facts, "site", node).map(|row| field(row.field)))
+        .or_else(|| {
+            first::<rows::FieldWrite>(facts, "site", node).map(|row| format!("the write of {}", field(row.field)))
+        })
+        .or_else(|| first::<rows::ThisValue>(facts, "value", node).map(|_| "`this`".into()))
+        .or_else(|| first::<rows::ParameterValue>(facts, "value", node).map(|row| format!("parameter {}", row.index)))
+        .or_else(|| first::<rows::Lambda>(facts, "value", node).map(|_| "the lambda".into()))
+        .or_else(|| first::<rows::Block>(facts, "block", node).map(|row| format!("the {}", row.kind)))
+        .or_else(|| first::<rows::Body>(facts, "block", node).map(|row| format!("the body of {}", call(row.method))))
+        .or_else(|| first::<rows::Literal>(facts, "value", node).map(|row| format!("the {} literal", row.kind)))
+        .or_else(|| first::<rows::ElementOf>(facts, "value", node).map(|_| "the element".into()))
+        .or_else(|| first::<rows::Computed>(facts, "value", node).map(|_| "the expression".into()))
 }
 
 fn place(file: Symbol, line: i32) -> Place {

@@ -2,9 +2,11 @@
 
 mod diagram;
 mod excerpt;
+pub mod exhibit;
 
 use std::collections::BTreeMap;
 
+pub use exhibit::Exhibit;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -12,17 +14,6 @@ use super::{Format, Style, escape_xml};
 use crate::facts::Facts;
 use crate::java::{Provenance, Survey};
 use crate::patterns::{Instance, Pattern, Player, Role};
-
-/// A chart, a state machine or an architecture.
-#[derive(serde::Serialize)]
-pub struct Exhibit {
-    pub section: &'static str,
-    pub title: String,
-    /// None where nothing is checked.
-    pub holds: Option<bool>,
-    pub svg: Option<String>,
-    pub text: String,
-}
 
 pub struct Report<'a> {
     pub title: &'a str,

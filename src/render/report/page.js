@@ -181,7 +181,7 @@ const views = {
   instance(id) {
     const instance = data.instances.find((it) => it.id === id);
     if (!instance) return undefined;
-    const terms = [{ weight: instance.base, sentence: "It has the structure" }, ...instance.reasons];
+    const terms = [{ weight: instance.base, sentence: "it has the structure" }, ...instance.reasons];
     return [
       make("h1", link("pattern", instance.pattern, titleOf(instance.pattern)), `: ${instance.title}`),
       make("div", make("span.tag", make("b", `confidence ${decimal(instance.confidence)}`)), tags(instance)),
@@ -194,7 +194,10 @@ const views = {
       make("h2", "Roles"),
       table("table.roles", [], instance.roles, ({ name, players }) => {
         const list = make("div");
-        return [name.replaceAll("_", " "), make("div", list, paged(list, players, PLAYERS_AT_ONCE, source))];
+        const more = paged(list, players, PLAYERS_AT_ONCE, source);
+        // The first body of a role is worth reading unasked.
+        if ((excerpts.get(players[0].element)?.length ?? 0) > 2) list.firstElementChild?.setAttribute("open", "");
+        return [name.replaceAll("_", " "), make("div", list, more)];
       }),
       ...(instance.sequence ? [make("h2", "Behaviour"), figure(instance.sequence)] : []),
     ];
@@ -244,7 +247,7 @@ const views = {
 
 function drawMenu() {
   const entries = [
-    ...found.map(({ id, family }) => ({
+    ...[...found].sort((left, right) => left.family.localeCompare(right.family)).map(({ id, family }) => ({
       heading: family,
       link: link("pattern", id, titleOf(id), make("span.faint", `${instancesOf(id).length}`)),
     })),

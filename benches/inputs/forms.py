@@ -33,7 +33,7 @@ def facts_of(rolecall: str, path: str, options: list[str]) -> Facts:
     with tempfile.TemporaryDirectory() as out:
         subprocess.run([rolecall, "export", path, "--out", out, *options], check=True)
         facts = {}
-        for relation in ("Inherit", "Member", "Call"):
+        for relation in ("Inherit", "Member", "Call", "FieldRead", "FieldType"):
             with Path(out, f"{relation}.csv").open(newline="", encoding="utf-8") as table:
                 facts[relation] = {tuple(row) for row in list(csv.reader(table))[1:]}
         return facts
@@ -45,6 +45,11 @@ def cause_of(call: tuple[str, ...], is_of_source: bool, other_side: set[tuple[st
         if side == is_of_source and re.fullmatch(callees, callee):
             return cause
     return "another declarer" if (caller, name_of(callee)) in other_side else None
+
+
+def flags_read(facts: Facts) -> set[tuple[str, str]]:
+    """Methods and the boolean fields that they read. A constant is read only in source."""
+    return {(row[0], row[1]) for row in facts["FieldRead"] if (row[1], "boolean") in facts["FieldType"]}
 
 
 def name_of(method: str) -> str:
@@ -60,13 +65,16 @@ def main() -> int:
     source, compiled = (facts_of(args.rolecall, path, options) for path in (args.sources, args.classes))
 
     unexplained = []
-    for relation, rows in source.items():
+    for relation in ("Inherit", "Member", "Call"):
+        rows = source[relation]
         print(f"{relation}: {len(rows & compiled[relation])} in both, {len(rows ^ compiled[relation])} in one")
     for side, ours, theirs in (("source", source, compiled), ("class files", compiled, source)):
         for relation in ("Inherit", "Member"):
             unexplained += [f"{side} only: {relation}{row}" for row in sorted(ours[relation] - theirs[relation])]
         other_side = {(caller, name_of(callee)) for caller, callee in theirs["Call"]}
         causes = {call: cause_of(call, ours is source, other_side) for call in sorted(ours["Call"] - theirs["Call"])}
+        guarded = {method for method, _ in flags_read(ours) - flags_read(theirs)}
+        causes = {call: cause or ("dead code" if call[0] in guarded else None) for call, cause in causes.items()}
         for cause, count in Counter(filter(None, causes.values())).most_common():
             print(f"  Call, {side} only, {cause}: {count}")
         unexplained += [f"{side} only: Call{call}" for call, cause in causes.items() if cause is None]

@@ -72,7 +72,9 @@ class Bench:
         rounds = [[run() for run in runs.values()] for _ in range(self.rounds)]
         medians = []
         for name, costs in zip(runs, zip(*rounds, strict=True), strict=True):
-            cost = Cost(*(statistics.median(getattr(it, part) for it in costs) for part in ("cpu", "wall", "megabytes")))
+            cost = Cost(
+                *(statistics.median(getattr(it, part) for it in costs) for part in ("cpu", "wall", "megabytes"))
+            )
             print(f"{name}: {cost.cpu:.2f} s CPU, {cost.wall:.2f} s wall, {cost.megabytes:.0f} MB", flush=True)
             medians.append(cost)
         return medians
@@ -105,7 +107,9 @@ def classes(bench: Bench) -> None:
     for artifact in [] if bench.archunit else ARCHUNIT:
         cost_of(["mvn", "-q", "dependency:copy", f"-Dartifact={artifact}", f"-DoutputDirectory={jars}"])
     path = f"{jars / '*'}{os.pathsep}{bench.work}"
-    cost_of([bench.jdk / "bin" / "javac", "-cp", path, "-d", bench.work, Path(__file__).with_name("ArchUnitImport.java")])
+    cost_of(
+        [bench.jdk / "bin" / "javac", "-cp", path, "-d", bench.work, Path(__file__).with_name("ArchUnitImport.java")]
+    )
     ours, jdeps, archunit = bench.compare(
         {
             "rolecall, class files": lambda: bench.cold(folder),

@@ -94,7 +94,7 @@ def main() -> None:
     javap = Path(sys.argv[1], "bin", "javap")
     types = describe(javap, {f"{package}.{name}" for package, names in TYPES.items() for name in names.split()})
     added = bridges(javap, sorted(types))
-    packages = defaultdict(list)
+    packages: dict[str, list[str]] = defaultdict(list)
     for name in sorted(name for name in types if "$" not in name):
         packages[name.rpartition(".")[0]] += source(name, types, added)
     for package, lines in packages.items():

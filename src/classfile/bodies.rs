@@ -78,7 +78,11 @@ impl<'a> Bodies<'_, 'a> {
     }
 
     pub fn code(&self, body: &Body<'a>) -> Parsed<Code> {
-        Code::decode(&CodeAttribute::read(&self.pool, body.code)?)
+        let mut code = Code::decode(&CodeAttribute::read(&self.pool, body.code)?)?;
+        // Some compilers list their own variables too, such as the `i$` of a loop.
+        let is_written = |name| self.pool.text(name).is_ok_and(|name| !name.contains('$'));
+        code.variables.iter_mut().for_each(|variables| variables.retain(|variable| is_written(variable.name)));
+        Ok(code)
     }
 
     pub fn reference(&self, index: u16) -> Parsed<Reference> {

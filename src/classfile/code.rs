@@ -124,6 +124,7 @@ pub struct Handler {
 pub struct Variable {
     pub start: usize,
     pub slot: u16,
+    pub name: u16,
     pub descriptor: u16,
 }
 
@@ -179,9 +180,8 @@ impl Code {
         lines.pop();
         (1..count).for_each(|at| lines[at] = if lines[at] == 0 { lines[at - 1] } else { lines[at] });
         let variable = |row: &mut Cursor| {
-            let [start, _length, _name, descriptor, slot] =
-                [row.u16()?, row.u16()?, row.u16()?, row.u16()?, row.u16()?];
-            Ok(Variable { start: boundary(start.into()).unwrap_or(count), slot, descriptor })
+            let [start, _length, name, descriptor, slot] = [row.u16()?, row.u16()?, row.u16()?, row.u16()?, row.u16()?];
+            Ok(Variable { start: boundary(start.into()).unwrap_or(count), slot, name, descriptor })
         };
         let variables =
             attribute.attributes.get("LocalVariableTable").map(|mut table| table.list(variable)).transpose()?;

@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use super::bytecode::{Compiled, Program};
-use super::cache::{Cache, Entry, Key, identity_of, key_of};
+use super::cache::{Cache, Entry, Key, WORLD_KEY, World};
 use super::checkout::{Checkout, Item, Place};
 use super::source::{LombokConfigs, Problem};
 use super::survey::{self, ModuleSummary, ProblemKind, Survey};
@@ -35,22 +35,26 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     progress.stage("Resolving", heads.len() + classes.len());
     let (inputs, modules) = describe(&checkout, &heads, &classes, &module_names);
     let table = Table::new(&inputs, &modules, &checkout.class_path);
-    let fingerprints = fingerprints(&checkout, &table, &module_names, cache.is_some());
-    let resolved: Vec<Resolved> = (rests.into_par_iter().enumerate().with_max_len(1))
-        .map(
-            |(index, rest)| {
-                if inputs[index].is_library { rest.keep() } else { rest.resolve(&table, index, &fingerprints) }
-            },
-        )
-        .inspect(|_| progress.step())
-        .collect();
+    let mut world = (cache.is_some() && !heads.is_empty()).then(|| World::of(&checkout, &table, &module_names));
+    let fingerprints = world.as_mut().map_or_else(Fingerprints::default, |world| {
+        let is_named = |name: &str| rests.par_iter().any(|rest| rest.is_unchanged_and_names(name));
+        let stored = cached.as_ref().and_then(|entries| entries.get(&WORLD_KEY));
+        Fingerprints {
+            members: (0..inputs.len()).into_par_iter().map(|input| table.members_fingerprint(input)).collect(),
+            is_same_world: stored.is_some_and(|stored| world.continues(stored, &checkout, &table, is_named)),
+        }
+    });
+    let resolve = |(index, rest)| Rest::resolve(rest, &table, index, &fingerprints);
+    let resolved = rests.into_par_iter().enumerate().with_max_len(1).map(resolve);
+    let resolved: Vec<Resolved> = resolved.inspect(|_| progress.step()).collect();
     let program = Program { table: &table, classes: &classes, first_input: heads.len() };
     let compiled = write_classes(program, &checkout.classes, &mut checkout.survey, progress);
 
     progress.stage("Deriving", 0);
     let has_changed = resolved.iter().any(|file| file.is_fresh);
-    let (parts, stored): (Vec<Facts>, Vec<Option<(Key, Entry)>>) =
+    let (parts, mut stored): (Vec<Facts>, Vec<Option<(Key, Entry)>>) =
         resolved.into_iter().map(|file| (file.facts, file.stored)).unzip();
+    stored.push(world.map(|world| (WORLD_KEY, world.into_entry(&table))));
     let store = || cache.iter().filter(|_| has_changed).for_each(|cache| cache.store(stored.iter().flatten()));
     let complete = || {
         let mut facts = merged(parts.into_iter().chain(compiled).collect());
@@ -112,7 +116,8 @@ fn write_classes(program: Program, items: &[Item], survey: &mut Survey, progress
         (facts, problems)
     };
     let chunks = items.par_iter().enumerate().fold_chunks(CLASSES_A_TASK, Default::default, write);
-    let (facts, problems): (Vec<Facts>, Vec<Vec<_>>) = chunks.unzip();
+    let (facts, problems): (Vec<Facts>, Vec<Vec<_>>) =
+        chunks.map(|(facts, problems)| (compact(facts), problems)).unzip();
     for (file, message) in problems.into_iter().flatten() {
         survey.problems.push(survey::Problem { file, line: 0, kind: ProblemKind::Syntax, message });
     }
@@ -125,7 +130,9 @@ fn read_classes(checkout: &mut Checkout, heads: &[Head], progress: &dyn Progress
     let loaded = loaded.inspect(|_| progress.step()).collect();
     let classes = keep_readable(&mut checkout.classes, loaded, &mut checkout.survey);
     let has_source = shadowing::has_source(&checkout.sources, heads);
-    let is_wanted = |class: &ClassFile| !class.access.has(Access::SYNTHETIC) && !has_source(class);
+    // Kotlin marks top-level classes as synthetic that hold written code.
+    let is_helper = |class: &ClassFile| class.access.has(Access::SYNTHETIC) && class.name.as_str().contains('$');
+    let is_wanted = |class: &ClassFile| !is_helper(class) && !has_source(class);
     let (items, classes) =
         checkout.classes.drain(..).zip(classes).filter(|(_, compiled)| is_wanted(&compiled.class)).unzip();
     checkout.classes = items;
@@ -159,20 +166,9 @@ fn describe<'a>(
     (inputs.collect(), modules.collect())
 }
 
-fn fingerprints(checkout: &Checkout, table: &Table, module_names: &[Symbol], is_needed: bool) -> Fingerprints {
-    if !is_needed || checkout.sources.is_empty() {
-        return Fingerprints { surroundings: 0, members: Vec::new() };
-    }
-    let items = checkout.sources.iter().chain(&checkout.classes);
-    let places: Vec<_> =
-        items.map(|item| (item.file.as_str(), item.module, item.source_set, item.is_library)).collect();
-    let modules: Vec<_> =
-        checkout.modules.iter().zip(module_names).map(|(module, name)| (name.as_str(), &module.dependencies)).collect();
-    let jdk = checkout.provenance.jdk.as_ref().map(|jdk| (&jdk.home, &jdk.version, identity_of(&jdk.class_store())));
-    Fingerprints {
-        members: (0..places.len()).into_par_iter().map(|input| table.members_fingerprint(input)).collect(),
-        surroundings: key_of((table.hierarchy_fingerprint(), checkout.class_path.fingerprint(), jdk, places, modules)),
-    }
+fn compact(mut facts: Facts) -> Facts {
+    facts.tables.iter_mut().for_each(|table| *table = table.to_vec());
+    facts
 }
 
 /// Frees each part once it is copied, so that the facts are not held twice.

@@ -1,12 +1,10 @@
 //! Taking one source file through parsing and resolution, by way of the cache if there is one.
 
-use std::borrow::Cow;
-
 use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Entry, Key, PackedFacts, key_of};
+use super::cache::{Entry, Key, PackedFacts, key_of, packed};
 use super::checkout::Item;
 use super::source::{self, Bodies, LombokConfig, Outline, Problem};
 use super::types::Table;
@@ -68,10 +66,6 @@ impl Decoding {
     }
 }
 
-fn packed(value: &impl Serialize) -> Cow<'static, [u8]> {
-    postcard::to_stdvec(value).unwrap_or_default().into()
-}
-
 pub fn load<'a>(
     item: &Item,
     decoding: Decoding,
@@ -98,15 +92,17 @@ fn count_lines(text: &[u8]) -> usize {
     ends(b'\n').max(ends(b'\r')) + usize::from(!matches!(text.last(), None | Some(b'\n' | b'\r')))
 }
 
-/// What every file's resolution depends on, and what only those that consult an input do.
+/// What decides whether stored facts can be used.
+#[derive(Default)]
 pub struct Fingerprints {
-    pub surroundings: Key,
+    pub is_same_world: bool,
+    /// For each input.
     pub members: Vec<u64>,
 }
 
 fn stamp(fingerprints: &Fingerprints, input: usize, consulted: &[usize]) -> Key {
     let members: Vec<_> = consulted.iter().chain([&input]).map(|&other| fingerprints.members.get(other)).collect();
-    key_of((fingerprints.surroundings, members))
+    key_of(members)
 }
 
 pub struct Resolved<'a> {
@@ -117,18 +113,25 @@ pub struct Resolved<'a> {
 }
 
 impl<'a> Rest<'a> {
-    /// For a file that is not resolved, as it only serves others.
-    pub fn keep(self) -> Resolved<'a> {
-        Resolved {
-            facts: Facts::default(),
-            is_fresh: self.bodies.is_some(),
-            stored: self.stored.map(|entry| (self.key, entry)),
-        }
+    /// Whether it came from the cache and may have `name` in its text. Names are stored as they are written.
+    pub fn is_unchanged_and_names(&self, name: &str) -> bool {
+        let mut parts =
+            self.stored.iter().filter(|_| self.bodies.is_none()).flat_map(|entry| [&entry.head, &entry.bodies]);
+        // A text is stored after its length, which tells `Node` from `NodeList`.
+        let stored_name = packed(&name);
+        parts.any(|part| memchr::memmem::find(part, &stored_name).is_some())
+    }
+
+    fn keep(self, facts: Facts) -> Resolved<'a> {
+        Resolved { facts, is_fresh: self.bodies.is_some(), stored: self.stored.map(|entry| (self.key, entry)) }
     }
 
     pub fn resolve(self, table: &Table, input: usize, fingerprints: &Fingerprints) -> Resolved<'a> {
+        if table.input(input).is_library {
+            return self.keep(Facts::default());
+        }
         if let Some(facts) = self.stored_facts(input, fingerprints) {
-            return Resolved { facts, ..self.keep() };
+            return self.keep(facts);
         }
         let Self { key, bodies, mut stored } = self;
         let bodies = bodies.or_else(|| postcard::from_bytes(&stored.as_ref()?.bodies).ok());
@@ -144,7 +147,7 @@ impl<'a> Rest<'a> {
 
     fn stored_facts(&self, input: usize, fingerprints: &Fingerprints) -> Option<Facts> {
         let (validity, rest) = postcard::take_from_bytes::<Validity>(&self.stored.as_ref()?.resolution).ok()?;
-        let is_valid = validity.stamp == stamp(fingerprints, input, &validity.consulted);
+        let is_valid = fingerprints.is_same_world && validity.stamp == stamp(fingerprints, input, &validity.consulted);
         is_valid.then(|| postcard::from_bytes(rest).ok().map(PackedFacts::unpack))?
     }
 }

@@ -5,6 +5,7 @@
 //! one build of this program only. Whatever goes wrong here, the work is just done again.
 
 mod rows;
+mod world;
 
 use std::borrow::Cow;
 use std::fs;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 pub use rows::PackedFacts;
+pub use world::{WORLD_KEY, World};
 
 use super::Inputs;
 use crate::files;
@@ -30,6 +32,10 @@ pub fn key_of(value: impl Hash) -> Key {
     let mut hasher = Xxh3::new();
     value.hash(&mut hasher);
     hasher.digest128()
+}
+
+pub fn packed(value: &impl serde::Serialize) -> Cow<'static, [u8]> {
+    postcard::to_stdvec(value).unwrap_or_default().into()
 }
 
 /// The stored parts of one source file.

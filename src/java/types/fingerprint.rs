@@ -7,13 +7,14 @@ use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::class::VariableId;
+use super::class::{ClassId, Origin, VariableId};
 use super::table::Table;
 use super::ty::Type;
+use crate::symbol::Symbol;
 
 impl Table<'_> {
     /// Which classes there are and in which modules, with their modifiers, type parameters and supertypes.
-    pub fn hierarchy_fingerprint(&self) -> u64 {
+    pub fn hierarchy_fingerprint(&self, counts: impl Fn(ClassId) -> bool) -> u64 {
         let mut hasher = Xxh3Default::new();
         for module in self.modules {
             (module.name.as_str(), &module.dependencies).hash(&mut hasher);
@@ -22,7 +23,7 @@ impl Table<'_> {
             format!("{module:?}").hash(&mut hasher);
         }
         for (index, input) in self.inputs.iter().enumerate() {
-            for class in self.classes_of(index) {
+            for class in self.classes_of(index).filter(|&class| counts(class)) {
                 let shape = self.shape(class);
                 (self.name(class).as_str(), input.module, input.is_library).hash(&mut hasher);
                 (shape.kind, shape.nesting, shape.flags).hash(&mut hasher);
@@ -31,6 +32,11 @@ impl Table<'_> {
             }
         }
         hasher.finish()
+    }
+
+    /// The classes that have been looked for in vain so far.
+    pub fn missing_classes(&self) -> impl Iterator<Item = Symbol> {
+        self.classes.iter().filter(|(_, class)| matches!(class.origin, Origin::Missing)).map(|(_, class)| class.name)
     }
 
     /// The fields, constants and methods of an input's classes.

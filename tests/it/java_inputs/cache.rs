@@ -27,16 +27,26 @@ fn shop() -> Scratch {
 
 fn edits_reach_the_files_that_depend_on_them() {
     let scratch = Scratch::with(&[
-        ("src/User.java", "class User { @Tag(Base.N) void f(Sub s, Late l) { s.take(1); l.toString(); } }"),
+        (
+            "src/User.java",
+            "class User { @Tag(Base.N) void f(Sub s, Late l) { s.take(1); l.toString(); Math.abs(1); } }",
+        ),
         ("src/Tag.java", "@interface Tag { int value(); }"),
         ("src/Sub.java", "class Sub extends Base {}"),
     ]);
     let library = jar(&[("Late.class", &class_file("Late", "java/lang/Object"))]);
-    let edits: [(&str, &[u8], &str); 6] = [
+    let edits: [(&str, &[u8], &str); 9] = [
         ("src/Base.java", b"class Base { static final int N = 1; void take(long x) {} }", "Base#take(long)"),
         ("src/Base.java", b"class Base { static final int N = 1; void take(int  x) {} }", "Base#take(int)"),
         ("src/Base.java", b"class Base { static final int N = 7; void take(int  x) {} }", "Tag,value,7"),
         ("src/Sub.java", b"class Sub extends Base { void take(int x) {} }", "Sub#take(int),User.java"),
+        (
+            "src/Tag.java",
+            b"@interface Tag { int value(); } class Math { static void abs(int x) {} }",
+            ",Math#abs(int),U",
+        ),
+        ("src/Tag.java", b"@interface Tag { int value(); }", "java.lang.Math#abs(int),User.java"),
+        ("src/Tag.java", b"@interface Tag { int value(); } class Unnamed extends Sub {}", "Unnamed,Sub"),
         ("src/late.jar", &library, "java.lang.Object#toString(),User.java"),
         ("src/Late.java", b"class Late { public String toString() { return null; } }", "Late#toString(),User.java"),
     ];

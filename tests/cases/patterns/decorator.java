@@ -61,3 +61,11 @@ record Upper(Iterator<String> words) implements Iterator<String> { // $ weak:dec
     public boolean hasNext() { return words.hasNext(); }
     public String next() { return words.next().toUpperCase(); }
 }
+
+class Tasks {
+    static Runnable logged(Runnable task) {
+        return new Runnable() { // $ decorator variant:captured
+            public void run() { System.out.println(); task.run(); }
+        };
+    }
+}

@@ -16,6 +16,10 @@ class Model { // $ subject variant:collection
 }
 class Table extends Model {} // $ concrete_subject
 class View { void show(Model model) { model.watch(() -> {}); } } // $ concrete_observer
+class Chart implements Raw { // $ concrete_observer
+    Chart(Model model) { model.watch(this); }
+    public void changed() {}
+}
 
 class Alarm { // $ subject
     private Raw[] watchers = {};
@@ -81,7 +85,7 @@ class Pointer { // $ subject variant:single
 }
 
 // The twins: a composite relays the call that it takes, and a queue of commands empties.
-class Relay implements Raw { // $ weak:subject concrete_observer
+class Relay implements Raw { // $ weak:subject
     private final List<Raw> parts = new ArrayList<>();
     void add(Raw part) { parts.add(part); }
     public void changed() { for (Raw part : parts) part.changed(); }
@@ -108,4 +112,9 @@ class Forecast implements Observer { // $ variant:library-subject
 // A handler written in place is everyday use of a library.
 class Form { // $ weak:concrete_observer
     Form(java.awt.Button button) { button.addActionListener(event -> {}); }
+}
+
+interface SaleListener { void sold(); } // $ observer
+record Shop(List<SaleListener> listeners) { // $ subject variant:injected
+    void sell() { for (SaleListener listener : listeners) listener.sold(); }
 }

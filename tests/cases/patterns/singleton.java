@@ -64,3 +64,10 @@ class Settings { // $ weak:singleton
     static Settings defaults() { return DEFAULTS; }
     static Settings blank() { return new Settings(); }
 }
+
+class Look { // $ weak:singleton
+    private static final Look SHARED = new Look();
+    public Look() {}
+    static Look shared() { return SHARED; }
+}
+class Metal extends Look {}

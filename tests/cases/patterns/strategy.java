@@ -56,3 +56,9 @@ interface RowListener extends EventListener {}
 interface Rows { String row(int index); void listen(RowListener listener); } // $ weak:strategy
 interface Job { void work(); } // $ weak:strategy command.command
 record Table(Rows rows, Job job) { void show() { rows.row(0); job.work(); } }
+
+abstract class Key { // $ weak:strategy
+    int number;
+    abstract boolean allows(Object value);
+}
+class Hints { boolean set(Key key, Object value) { return key.allows(value); } }

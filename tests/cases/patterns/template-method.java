@@ -49,3 +49,8 @@ abstract class Shelf { // $ abstract_class
     abstract int size();
 }
 abstract class OpenShelf extends Shelf { void insert(int index, String book) {} }
+
+interface Selection { // $ weak:abstract_class
+    boolean has(int index);
+    default int first() { int index = 0; while (!has(index)) index++; return index; }
+}

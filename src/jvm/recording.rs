@@ -51,8 +51,9 @@ impl Recording {
         files::write_text(&command_file, &format!("{}\ntrace\nserve\n{}", program.display(), settings_file.display()))?;
         let mut agent = option("-javaagent:", &support.jar());
         agent.push(option("=", &command_file));
-        // Probes take some methods past the size at which the JVM would stop compiling them.
-        let mut options = vec![agent, "-XX:-DontCompileHugeMethods".into()];
+        // Probes take some methods past the size at which the JVM would stop compiling them, and make inlining any
+        // traced method cost the compiler more than it saves.
+        let mut options = vec![agent, "-XX:-DontCompileHugeMethods".into(), "-XX:FreqInlineSize=60".into()];
         options.extend(settings.patch.map(|patch| option("--patch-module=java.base=", &patch)));
         Ok(options)
     }

@@ -270,7 +270,9 @@ impl<'s> Breeder<'s> {
         let producers = narrowed.unwrap_or_else(|| self.catalog.producers(wanted));
         let stub_chance =
             if producers.direct.is_empty() { 70 + 30 * u8::from(producers.indirect.is_empty()) } else { 10 };
-        if self.catalog.is_interface(wanted) && self.chance(stub_chance) {
+        // What a stub does in a role says nothing of the program, so it plays one only where nothing else can.
+        let is_understudy = self.players.contains(&wanted) && !self.catalog.producers(wanted).direct.is_empty();
+        if self.catalog.is_interface(wanted) && !is_understudy && self.chance(stub_chance) {
             let mut answers = self.catalog.results_of(wanted);
             answers.retain(|&answer| answer != sym!("java.lang.Object") && depth < NESTING - 1 && self.rng.u8(..5) < 3);
             answers.truncate(4);

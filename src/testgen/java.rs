@@ -53,7 +53,7 @@ impl Test {
         text.extend(imports.iter().map(|class| format!("import {class};\n")));
         text.extend((!imports.is_empty()).then_some('\n'));
         let purpose = purpose.replace("*/", "* /").replace('\\', "/");
-        let stub = if self.statements.iter().any(|it| it.callable.action == Action::Stub) { STUB } else { "" };
+        let stub = if self.has_stub() { STUB } else { "" };
         let main = "public static void main(String[] args) throws Throwable";
         format!("{text}/** {purpose} */\npublic class {class} {{\n    {main} {{\n{body}    }}\n{stub}}}\n")
     }

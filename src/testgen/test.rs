@@ -72,6 +72,10 @@ pub struct Test {
 }
 
 impl Test {
+    pub fn has_stub(&self) -> bool {
+        self.statements.iter().any(|statement| statement.callable.action == Action::Stub)
+    }
+
     /// Without one statement. Those that use it as a receiver go too; others get null in its place.
     fn without(&self, dropped: usize) -> Self {
         let (mut places, mut statements) = (Vec::new(), Vec::new());

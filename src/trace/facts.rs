@@ -1,6 +1,5 @@
 //! A trace as the relations of `facts/trace.dl`.
 
-use super::catalog::Method;
 use super::{Call, Caller, Catalog, ClassId, Datum, Event, Object, Reader, Value, What};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::relation::{self, Column, Kind, Table};
@@ -39,13 +38,10 @@ relations! {
     RuntimeMethod(method: Symbol, class: Symbol, name: Symbol, signature: Symbol)
 }
 
-/// What to load. Events keep their numbers, whichever are left out.
 #[derive(Default)]
-pub struct Wanted<'w> {
+pub struct Wanted {
     /// Names that are not those of trace relations are passed over.
     pub relations: Vec<String>,
-    /// Keeps only the calls of these methods, with their ends.
-    pub methods: Option<&'w dyn Fn(&Method) -> bool>,
     /// The most memory that the tables may take, in bytes.
     pub max_memory: Option<usize>,
 }
@@ -62,16 +58,9 @@ struct Loader {
 pub fn load(reader: &mut Reader, wanted: &Wanted) -> Result<Vec<(&'static str, Table)>> {
     let tables = RELATIONS.iter().map(|name| wanted.relations.iter().any(|it| it == name).then(Vec::new)).collect();
     let mut loader = Loader { tables, open: Vec::new(), objects: Vec::new() };
-    let mut kept: Vec<bool> = Vec::new();
     while let Some(event) = reader.next_event()? {
         if event.index % (1 << 16) == 0 {
             loader.check_size(event.index, wanted.max_memory)?;
-        }
-        if let (Some(keeps), Some(call)) = (wanted.methods, event.call()) {
-            kept.extend(event.catalog.methods[kept.len()..].iter().map(keeps));
-            if !kept[call.method.0 as usize] {
-                continue;
-            }
         }
         loader.event(&event);
     }
@@ -96,7 +85,7 @@ impl Loader {
             _ => return Ok(()),
         };
         let error = Diagnostic::error("trace-too-large", format!("cannot load the trace as facts: {cause}"));
-        Err(error.help("name the methods in the rule, record fewer classes, or use `trace check`, which streams"))
+        Err(error.help("record fewer classes, or use `trace check`, which streams"))
     }
 
     #[inline]
@@ -223,4 +212,32 @@ impl Loader {
 
 fn spelled(primitive: Value) -> relation::Value {
     Symbol::intern(&Datum::of(primitive).map(|datum| datum.to_string()).unwrap_or_default()).id()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_relations_are_those_that_are_declared() {
+        let source = crate::diagnostic::Source::new("trace.dl", include_str!("../../facts/trace.dl"));
+        let module = crate::datalog::parse(&source).unwrap();
+        let declared = module
+            .declarations
+            .iter()
+            .map(|it| (&*it.name.text, Vec::from_iter(it.columns.iter().map(|it| &*it.name.text))));
+        let loaded =
+            RELATIONS.iter().zip(COLUMNS).map(|(&name, columns)| (name, Vec::from_iter(columns.iter().map(|it| it.0))));
+        assert_eq!(declared.collect::<Vec<_>>(), loaded.collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn only_what_is_wanted_is_loaded_and_an_open_call_ends_past_the_end() {
+        let text = "event,method,object\ninvoke,A#f(),@1\ncall,A#g(),@2\ninvoke,A#f(),@3\n";
+        let relations = ["CallEnd", "Class"].map(String::from).to_vec();
+        let wanted = Wanted { relations, max_memory: None };
+        let tables = load(&mut Reader::new("t", text.as_bytes()).unwrap(), &wanted).unwrap();
+        let cells: Vec<_> = tables.into_iter().map(|(name, table)| (name, table.into_cells())).collect();
+        assert_eq!(cells, [("CallEnd", vec![1, 2, 4, 5, 3, 6])]);
+    }
 }

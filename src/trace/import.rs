@@ -70,11 +70,22 @@ fn csv_rows(text: Limited, start: &str) -> Result<Rows, String> {
             line.split(char::from(separator)).map(|cell| columns::named(cell.trim().trim_matches('"'))).collect();
         cells.contains(&Some("event")) && cells.iter().flatten().count() > 1
     };
-    let header = start.lines().take(TITLE_ROWS + 1).find_map(|line| b",;\t|".iter().find(|&&it| is_header(line, it)));
-    let Some(&separator) = header else {
+    let header = start
+        .lines()
+        .take(TITLE_ROWS + 1)
+        .find_map(|line| Some((line, b",;\t|".iter().find(|&&it| is_header(line, it))?)));
+    let Some((header, &separator)) = header else {
         return Err("it is not a binary trace, JSON Lines, or CSV with a header such as `event,method,object`".into());
     };
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text);
+    // Whoever padded the header padded the cells; otherwise spaces are part of a string's text.
+    let trim = if header.contains(' ') { csv::Trim::All } else { csv::Trim::None };
+    let mut reader = csv::ReaderBuilder::new()
+        .terminator(csv::Terminator::Any(b'\n'))
+        .trim(trim)
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text);
     let mut row = csv::ByteRecord::new();
     while reader.read_byte_record(&mut row).map_err(|error| error.to_string())? {
         let cells: Vec<String> = row.iter().map(|cell| files::decode(cell.to_vec())).collect();
@@ -101,8 +112,9 @@ impl Importer {
         } else {
             csv_rows(text, &start).map_err(|cause| unreadable(name, cause))?
         };
+        let line = if let Rows::Csv(reader, _) = &rows { reader.position().line() - 1 } else { 0 };
         let encoder = Encoder::default();
-        Ok(Self { name: name.to_owned(), rows, line: 0, buffer: Vec::new(), encoder, has_ended: false })
+        Ok(Self { name: name.to_owned(), rows, line, buffer: Vec::new(), encoder, has_ended: false })
     }
 
     pub fn read_piece(&mut self, records: &mut Vec<u8>) -> Result<Piece> {
@@ -157,9 +169,15 @@ impl Importer {
                     if !reader.read_byte_record(&mut row).map_err(|error| error.to_string())? {
                         return Ok(None);
                     }
-                    self.line = row.position().map_or(self.line, csv::Position::line);
+                    // The row's own position is before the blank lines above it.
+                    self.line = self.line.max(reader.position().line() - 1);
                     if row.iter().any(|cell| !cell.trim_ascii().is_empty()) {
-                        return columns::read(names, row.iter().map(|cell| files::decode(cell.to_vec()))).map(Some);
+                        let text = |(place, cell): (usize, &[u8])| {
+                            files::decode(
+                                cell.strip_suffix(b"\r").filter(|_| place + 1 == row.len()).unwrap_or(cell).to_vec(),
+                            )
+                        };
+                        return columns::read(names, row.iter().enumerate().map(text)).map(Some);
                     }
                 }
             }

@@ -235,3 +235,26 @@ impl<F: FnMut() -> bool> Read for Growing<F> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trace::{Form, export};
+
+    #[test]
+    fn no_damage_to_a_byte_makes_a_reader_panic() {
+        let sample = include_bytes!("../../tests/cases/formats/v1/trace.rct");
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut refused = 0;
+        for _ in 0..400 {
+            let mut bytes = sample.to_vec();
+            // The events are at the end, behind the definitions.
+            let place = if rng.bool() { rng.usize(..bytes.len()) } else { bytes.len() - 1 - rng.usize(..1000) };
+            bytes[place] = rng.u8(..);
+            let read =
+                Reader::new("t", io::Cursor::new(bytes)).and_then(|mut it| export(&mut it, Form::Csv, &mut io::sink()));
+            refused += usize::from(read.is_err());
+        }
+        assert!(refused > 40, "{refused}");
+    }
+}

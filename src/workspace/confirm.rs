@@ -144,7 +144,7 @@ impl Stage<'_> {
         verdicts.unwrap_or_else(|_| vec![Dynamic::NotExercised; candidates.len()])
     }
 
-    /// Records one test. A test in which something threw was no fair trial, and refutes nothing.
+    /// Records one test. One with a stub, or in which something threw, was no fair trial, and refutes nothing.
     fn judge(&self, jvm: &mut Jvm, candidate: usize, test: &Test, is_fresh: bool) -> Result<Attempt> {
         let Some(run) = jvm.run(&self.subject, test, Mode { records: true, is_fresh, ..Mode::SEARCH })? else {
             return Ok(Attempt::default());
@@ -153,7 +153,7 @@ impl Stage<'_> {
         let is_repeatable =
             run.outcomes.iter().all(|outcome| matches!(outcome, Outcome::Returned(_) | Outcome::Threw(_)));
         let verdict = match self.validate(&[candidate], &run.trace)[0] {
-            Dynamic::Refuted if went_well => Dynamic::Refuted,
+            Dynamic::Refuted if went_well && !test.has_stub() => Dynamic::Refuted,
             Dynamic::Confirmed => Dynamic::Confirmed,
             _ => Dynamic::NotExercised,
         };

@@ -38,7 +38,7 @@ impl Workspace {
         let relations: Vec<String> = needed.iter().filter(is_lacking).cloned().collect();
         let Some(path) = self.trace.as_ref().filter(|_| !relations.is_empty()) else { return Ok(()) };
         progress.stage("loading the trace's facts", 0);
-        let wanted = Wanted { relations, methods: None, max_memory: self.setup.limits.max_memory };
+        let wanted = Wanted { relations, max_memory: self.setup.limits.max_memory };
         for (name, table) in facts::load(&mut Reader::open(path)?, &wanted)? {
             self.engine.insert(name, table)?;
         }

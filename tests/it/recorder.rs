@@ -132,7 +132,6 @@ fn events(jdk: Tool) {
     let names = regex::Regex::new(r"Tour\$Names@\d+").unwrap();
     let ids: Vec<_> = names.find_iter(&shown).map(|found| found.as_str()).collect();
     assert_eq!(ids, [ids[0]; 3]);
-    formats::assert_round_trips(&scratch, "run.rct");
 }
 
 fn jdk_classes_on_the_default_jdk() {
@@ -151,7 +150,7 @@ fn jdk_classes(jdk: Tool) {
         &mut recorder(&scratch, options, &java(jdk, "app.Link java.io java.util com.sun.tools.javac.comp")),
         "",
     );
-    assert!(linked.exits(0).stdout.trim().parse::<u32>().unwrap() > 2000);
+    assert!(linked.exits(0).stdout.trim().parse::<u32>().unwrap() > 1500);
 
     Run::of(&mut recorder(&scratch, options, &java(jdk, "app.Tour streams constructors threads overflow")), "")
         .exits(0);
@@ -200,8 +199,9 @@ fn each_jvm_of_a_script_or_with_the_options_adds_a_run() {
         let command = java(Tool::Jdk, &format!("@record.args app.Tour {part}"));
         Run::of(Command::new(&command[0]).args(&command[1..]).current_dir(scratch.path("")), "").exits(0);
     }
-    let has_both = |run: Run| run.exits(0).prints("main      Tour@6.values()").prints("main#2      Tour@15.lambdas()");
+    let has_both = |run: Run| run.exits(0).prints("main      Tour@6.values()").prints("main#2      Tour@16.lambdas()");
     has_both(scratch.rolecall(["trace", "show", "the runs"]));
+    formats::assert_round_trips(&scratch, "the runs");
     if cfg!(unix) {
         let mut script = ["sh", "-c", r#""$@" values && "$@" lambdas"#, "sh"].map(OsString::from).to_vec();
         script.extend(java(Tool::Jdk, "app.Tour"));

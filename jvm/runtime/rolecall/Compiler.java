@@ -18,8 +18,8 @@ import javax.tools.ToolProvider;
 
 /** Compiles texts, with no annotation processors; src/testgen/compile.rs is the other end. */
 final class Compiler {
-    private static final List<String> OPTIONS =
-            List.of("-g", "-nowarn", "-proc:none", "-implicit:none", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW");
+    private static final List<String> OPTIONS = List.of(
+            "-g", "-nowarn", "-proc:none", "-implicit:none", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW");
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     /** Kept, as it remembers the JDK's classes. */

@@ -27,7 +27,8 @@ public final class Runner {
     private static final int TRACE_LIMIT = 1 << 25;
     private static final int POLL_MILLISECONDS = 10;
 
-    private final Channel channel = new Channel(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+    private final Channel channel =
+            new Channel(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
     private final Map<Integer, Subject> subjects = new HashMap<>();
     private final Thread tester = Thread.currentThread();
     private final File scratch = new File("").getAbsoluteFile();

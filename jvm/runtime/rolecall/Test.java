@@ -27,12 +27,13 @@ final class Test {
     private static final int SPENT = 3;
     private static final int MISSING = 4;
 
-    private static final List<Class<?>> PRIMITIVES =
-            List.of(boolean.class, byte.class, short.class, char.class, int.class, long.class, float.class, double.class);
+    private static final List<Class<?>> PRIMITIVES = List.of(
+            boolean.class, byte.class, short.class, char.class, int.class, long.class, float.class, double.class);
 
     private record Variable(int statement) {}
 
-    private record Statement(int action, String owner, String name, String parameters, boolean hasReceiver, Object[] inputs) {}
+    private record Statement(
+            int action, String owner, String name, String parameters, boolean hasReceiver, Object[] inputs) {}
 
     private final Statement[] statements;
     private final Object[] values;
@@ -146,7 +147,8 @@ final class Test {
         return Proxy.newProxyInstance(loader, new Class<?>[] {type}, (self, method, arguments) -> {
             Class<?> result = method.getReturnType();
             if (method.getDeclaringClass() == Object.class) {
-                return result == String.class ? "stub" : result == int.class ? (Object) 0 : (Object) (self == arguments[0]);
+                return result == String.class ? "stub"
+                        : result == int.class ? (Object) 0 : (Object) (self == arguments[0]);
             }
             for (Object answer : answers) {
                 if (result.isInstance(answer)) {

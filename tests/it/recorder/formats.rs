@@ -51,6 +51,8 @@ fn the_first_version_is_read_in_each_form() {
     assert_eq!(shown("csv").stdout, binary.stdout);
 
     let scratch = Scratch::with(&[]);
+    scratch.write("run.rct", sample("rct"));
+    assert_round_trips(&scratch, "run.rct");
     let mut later = sample("rct");
     later[7] = 2;
     scratch.write("later.rct", later);

@@ -53,7 +53,8 @@ public final class RolecallGuard {
             // A link is changed where it stands and written through to where it leads, so both must be inside.
             File parent = file.getAbsoluteFile().getParentFile();
             boolean isDangling = !file.exists() && java.nio.file.Files.isSymbolicLink(file.toPath());
-            if (isInside(file) && !isDangling && (isInside(parent) || (file.getCanonicalPath() + File.separator).equals(scratch))) {
+            boolean isScratch = (file.getCanonicalPath() + File.separator).equals(scratch);
+            if (isInside(file) && !isDangling && (isInside(parent) || isScratch)) {
                 return;
             }
         } catch (IOException | java.nio.file.InvalidPathException unknowable) {

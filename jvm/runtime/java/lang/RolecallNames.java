@@ -43,7 +43,8 @@ final class RolecallNames {
         if (typeCount > types.length) {
             grow();
         }
-        int at = output.put(output.putText(output.put(output.end, RolecallOutput.CLASS), nameOf(added)), parents.length);
+        int at = output.putText(output.put(output.end, RolecallOutput.CLASS), nameOf(added));
+        at = output.put(at, parents.length);
         for (Class<?> parent : parents) {
             at = output.putText(at, nameOf(parent));
         }

@@ -1,6 +1,7 @@
 package java.lang;
 
 import java.lang.ref.WeakReference;
+import jdk.internal.vm.annotation.ForceInline;
 
 /** A weak identity table from objects to handles, which are used again once their objects are collected. */
 final class RolecallObjects {
@@ -8,7 +9,7 @@ final class RolecallObjects {
     private static final int HAS_TEXT = Integer.MIN_VALUE;
 
     private final RolecallOutput output;
-    /** Open addressing; a hash in the upper half and a handle in the lower, so that the collector has nothing to scan. */
+    /** Open addressing; hashes above handles, so that the collector has nothing to scan. */
     private long[] index = new long[1 << 12];
     private WeakReference<?>[] references = new WeakReference<?>[1 << 11];
     /** By handle: the identity hash, and {@link #HAS_TEXT}. */
@@ -26,6 +27,7 @@ final class RolecallObjects {
     }
 
     /** 0 if the object has no handle. */
+    @ForceInline
     int find(Object object, int hash) {
         long[] slots = index;
         int mask = slots.length - 1;

@@ -3,6 +3,7 @@ package java.lang;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import jdk.internal.vm.annotation.ForceInline;
 
 /**
  * The chunk of records that is being filled; {@code docs/trace-format.md} has the format.
@@ -45,6 +46,7 @@ final class RolecallOutput {
         return sink != null;
     }
 
+    @ForceInline
     int put(int at, int number) {
         byte[] out = bytes;
         for (; (number & ~0x7f) != 0; number >>>= 7) {
@@ -54,6 +56,7 @@ final class RolecallOutput {
         return at + 1;
     }
 
+    @ForceInline
     int putSigned(int at, long signed) {
         byte[] out = bytes;
         long number = signed << 1 ^ signed >> 63;

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.RolecallTrack.Making;
 import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
 
 /**
  * Puts the events of all threads into one order, under one lock.
@@ -263,6 +264,7 @@ public final class RolecallRecorder {
         }
     }
 
+    @ForceInline
     private void pop(RolecallTrack track, int recordEnd) {
         output.end = recordEnd;
         track.depth--;

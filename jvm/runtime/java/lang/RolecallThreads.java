@@ -2,6 +2,7 @@ package java.lang;
 
 import java.lang.ref.WeakReference;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.ForceInline;
 
 /** Finds a thread's track without calling any code that may be traced, and holds the lock that orders all events. */
 final class RolecallThreads {
@@ -20,6 +21,7 @@ final class RolecallThreads {
     }
 
     /** Null while the thread's own constructor runs, as it does for a thread that native code attaches. */
+    @ForceInline
     RolecallTrack current() {
         long id = UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
         RolecallTrack track = find(id);

@@ -19,7 +19,7 @@ public final class RolecallTrack {
     static RolecallRecorder recorder;
     private static RolecallTrack muted;
 
-    /** One more than the point of the call that is being made; negative for {@code super(...)} and {@code this(...)}. */
+    /** One more than the point of the call being made; negative for {@code super(...)} and {@code this(...)}. */
     public int site;
 
     final RolecallRecorder owner;
@@ -76,7 +76,8 @@ public final class RolecallTrack {
     }
 
     @DontInline
-    public static int enter(Object receiver, Object a, Object b, Object c, long p, long q, int code, RolecallTrack track) {
+    public static int enter(
+            Object receiver, Object a, Object b, Object c, long p, long q, int code, RolecallTrack track) {
         return track.owner == null ? UNSEEN : track.owner.event(track, -1, code, receiver, a, b, c, p, q);
     }
 

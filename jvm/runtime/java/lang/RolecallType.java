@@ -7,7 +7,7 @@ final class RolecallType extends WeakReference<Class<?>> {
     final int hash;
     final int number;
     final RolecallType next;
-    /** Whether it and all its superclasses but {@code Object} are traced, so that nothing unknown overrides a method. */
+    /** Whether it and all its superclasses but {@code Object} are traced, so that no override is unknown. */
     private final boolean isWhollyTraced;
     /** Open addressing, by the hashes of names and descriptors; the lowest bit says that the method is traced. */
     private final int[] methods;

@@ -26,7 +26,7 @@ public final class RolecallUnit {
         in.readFully(definition);
     }
 
-    /** With no loader, the unit is that of every class of its name. If JDK classes are traced, mute the thread first. */
+    /** With no loader, the unit is that of every class of its name. Where the JDK is traced, mute first. */
     public static void register(String name, ClassLoader loader, DataInput in) throws IOException {
         RolecallUnit unit = new RolecallUnit(in);
         String key = key(name, loader);

@@ -85,3 +85,11 @@ class Watched extends Oars { // $ weak:adapter
     private final Panel panel = new Panel();
     public void row() { super.row(); panel.zoom(); }
 }
+
+class Hashes {
+    static class Buffer { void put(int value) {} }
+    static class Hasher implements Rower { // $ weak:adapter
+        private final Buffer buffer = new Buffer();
+        public void row() { buffer.put(0); }
+    }
+}

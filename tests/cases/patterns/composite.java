@@ -22,6 +22,8 @@ abstract class Group implements Figure { // $ composite variant:collection
 }
 class Drawing extends Group {} // $ concrete_composite
 
+class Layers implements Figure { Group[] layers; public void draw() {} }
+
 // The component keeps the children itself, in an array.
 abstract class Node { // $ composite component
     private Node[] children;

@@ -50,3 +50,9 @@ class Basic implements Kit {
 
 interface Armed { Weapon getWeapon(); } // $ weak:creator
 class Guard implements Armed { public Weapon getWeapon() { return new Sword(); } }
+
+interface Later { Weapon call(); } // $ weak:creator
+class Quest {
+    Later first = new Later() { public Weapon call() { return new Sword(); } };
+    Later second = new Later() { public Weapon call() { return new Axe(); } };
+}

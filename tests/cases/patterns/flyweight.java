@@ -38,3 +38,9 @@ class Workers { // $ weak:flyweight_factory
     private final Map<String, Worker> workers = new HashMap<>();
     Worker named(String name) { return workers.computeIfAbsent(name, key -> new Worker()); }
 }
+
+record Diluted(Potion potion) implements Potion {}
+class Dilutions { // $ weak:flyweight_factory
+    private final Map<Potion, Potion> made = new HashMap<>();
+    Potion of(Potion potion) { return made.computeIfAbsent(potion, key -> new Diluted(key)); }
+}

@@ -62,3 +62,10 @@ abstract class Key { // $ weak:strategy
     abstract boolean allows(Object value);
 }
 class Hints { boolean set(Key key, Object value) { return key.allows(value); } }
+
+interface Sink { void size(int size); void colour(int rgb); void row(int[] row); void done(int status); } // $ weak:strategy
+class Source {
+    private Sink sink;
+    void connect(Sink given) { sink = given; }
+    void produce() { sink.size(1); sink.colour(0); sink.row(null); sink.done(0); }
+}

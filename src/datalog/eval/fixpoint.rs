@@ -59,7 +59,7 @@ pub struct Fixpoint<'a> {
 
 /// The column whose sets recursive rules most often pass on whole; the last of those that tie.
 fn passed_column(id: Id, arity: usize, rules: &[Arc<Rule>], members: &FxHashMap<Id, usize>) -> usize {
-    let mut votes = vec![0; arity];
+     let mut votes = vec![0; arity];
     for rule in rules.iter().filter(|rule| rule.head.predicate == id) {
         for (column, argument) in rule.head.arguments.iter().enumerate() {
             let recursive = rule
@@ -273,7 +273,7 @@ impl Fixpoint<'_> {
     fn execute(&mut self, variant: &Variant, Ready { plan, inputs }: &Ready) -> (usize, Option<Halt>) {
         let fresh = plan.inputs.iter().find(|input| input.version == Version::Fresh).zip(variant.fresh);
         fresh.inspect(|(input, (_, member))| self.progress[*member].index_fresh(&input.columns));
-        let parts = fresh.map_or(&[][..], |(_, (_, member))| &self.progress[member].parts);
+        let parts = fresh.and_then(|(input, (_, member))| self.progress[member].fresh_tries(&input.columns)).unwrap_or_default();
         let threads = rayon::current_num_threads();
         let is_parallel = threads > 1 && (plan.cost > PARALLEL_COST || parts.len() > 1);
         let shares = if is_parallel && parts.len() < 2 * threads && plan.can_be_shared() {
@@ -286,10 +286,10 @@ impl Fixpoint<'_> {
         let writer =
             self.relations[variant.head].get_or_insert_with(|| growing(arity, plan.set_column, false)).writer();
         let task = |number: usize| {
-            let data = plan.inputs.iter().zip(inputs).map(|(input, feed)| match feed {
+            let data = inputs.iter().map(|feed| match feed {
                 Feed::Whole(trie) => Data::Trie(trie),
                 &Feed::Known(member, view) => Data::Known(&self.progress[member].views[view]),
-                Feed::Fresh => Data::Trie(parts[number / shares].trie(&input.columns).expect("it was just built")),
+                Feed::Fresh => Data::Trie(&parts[number / shares]),
             });
             let share = Share { index: number % shares, of: shares };
             Machine::new(&variant.rule, plan, data, Sink::new(&writer), self.guard, share).finish(plan)

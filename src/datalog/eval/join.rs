@@ -3,6 +3,7 @@
 use super::machine::Machine;
 use crate::datalog::ast::Comparison;
 use crate::datalog::plan::{Bind, Cursor, Step, Sweep};
+use crate::datalog::rule::Variable;
 use crate::datalog::store::Word;
 use crate::datalog::store::words::{advance, seek};
 use crate::relation::{Kind, Value};
@@ -24,19 +25,14 @@ impl Machine<'_, '_> {
         let is_shared = bind.is_outermost && self.share.of > 1;
         match (&bind.sources[..], bind.sweep, &rest[0]) {
             _ if is_shared || !bind.bounds.is_empty() => self.bind_in_windows(bind, rest, is_shared),
-            (&[only], Sweep::WholeWords, Step::Emit(key, _)) => {
-                let words = self.slots[only.slot].node.words;
-                self.aim(key);
-                words.iter().filter(|word| word.bits != 0).for_each(|&word| self.sink.add(word));
-                self.tick(words.len())
-            }
+            (&[only], Sweep::WholeWords, Step::Emit(key, _)) => self.emit_set(only.slot, key),
             (&[only], Sweep::EachValue, _) => {
                 let words = self.slots[only.slot].node.words;
                 for (place, word) in words.iter().enumerate() {
                     for value in word.values() {
                         self.registers[bind.variable] = value;
                         self.descend(only, place, value);
-                        if self.tick(1) || self.run(rest) {
+                        if self.proceed(rest) {
                             return true;
                         }
                     }
@@ -54,6 +50,29 @@ impl Machine<'_, '_> {
                 )
             }
             _ => self.bind_in_windows(bind, rest, false),
+        }
+    }
+
+    #[inline(always)]
+    fn emit_set(&mut self, slot: usize, key: &[Variable]) -> bool {
+        let words = self.slots[slot].node.words;
+        self.aim(key);
+        for &word in words {
+            if word.bits != 0 {
+                self.sink.add(word);
+            }
+        }
+        self.tick(1 + words.len())
+    }
+
+    /// Runs the rest of the steps for one value. Most plans end by passing a set on, which is worth a shortcut.
+    #[inline(always)]
+    fn proceed(&mut self, rest: &[Step]) -> bool {
+        match rest {
+            [Step::Bind(last @ Bind { sweep: Sweep::WholeWords, .. }), Step::Emit(key, _)] if last.sources.len() == 1 && last.bounds.is_empty() => {
+                self.emit_set(last.sources[0].slot, key)
+            }
+            _ => self.tick(1) || self.run(rest),
         }
     }
 
@@ -113,7 +132,7 @@ impl Machine<'_, '_> {
         for &cursor in &bind.sources {
             self.descend(cursor, self.slots[cursor.slot].place, value);
         }
-        self.tick(1) || self.run(rest)
+        self.proceed(rest)
     }
 
     fn sweep_up<const IS_CLIPPED: bool>(&mut self, bind: &Bind, rest: &[Step], driver: usize, window: Window) -> bool {

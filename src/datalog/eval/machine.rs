@@ -67,6 +67,8 @@ pub struct Machine<'a, 'w> {
     /// The newest symbol that was charged for.
     pub newest_symbol: Value,
     memos: Vec<Memo>,
+    /// Scratch space for a lookup.
+    key: Vec<Value>,
     ticks: u64,
     next_check: u64,
 }
@@ -103,8 +105,7 @@ impl<'a, 'w> Machine<'a, 'w> {
             halt: None,
             patterns,
             newest_symbol: 0,
-            memos,
-            ticks: 0,
+            memos, key: Vec::new(), ticks: 0,
             next_check: TICKS,
         }
     }
@@ -157,9 +158,9 @@ impl<'a, 'w> Machine<'a, 'w> {
                     self.slots[cursor.slot].node.find(value).map(|place| self.descend(cursor, place, value)).is_some()
                 }
                 Step::Lookup(slot, key) => {
-                    let key: SmallVec<[Value; 8]> = key.iter().map(|&variable| self.registers[variable]).collect();
-                    let slot = &mut self.slots[*slot];
-                    slot.known.and_then(|known| known.get(&key)).map(|words| slot.node.words = words).is_some()
+                    self.key.clear();
+ self.key.extend(key.iter().map(|&variable| self.registers[variable]));
+ let slot = &mut self.slots[*slot]; slot.known.and_then(|known| known.get(&self.key)).map(|words| slot.node.words = words).is_some()
                 }
                 &Step::Compare(comparison, kind, left, right) => {
                     comparison.holds(kind, self.registers[left], self.registers[right])

@@ -48,7 +48,7 @@ fn spread(hash: u32) -> u64 {
 }
 
 #[inline(always)]
-pub(super) fn shard_of(key: &[Value], shards: usize) -> usize {
+pub fn shard_of(key: &[Value], shards: usize) -> usize {
     key.first().map_or(0, |first| ((first >> 3).wrapping_mul(0x85EB_CA6B) >> 20) as usize & (shards - 1))
 }
 

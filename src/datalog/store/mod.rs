@@ -11,7 +11,7 @@ mod statistics;
 mod trie;
 pub mod words;
 
-pub use growing::{Growing, Writer};
+pub use growing::{Growing, shard_of};
 pub use relation::Relation;
 pub use sink::Sink;
 pub use sort::sort_rows;

@@ -2,7 +2,7 @@
 
 use std::sync::PoisonError;
 
-use smallvec::SmallVec;
+
 
 use super::growing::{Writer, shard_of};
 use super::words::{Word, normalise};
@@ -17,7 +17,7 @@ const HINT_THRESHOLD: usize = 16;
 /// Gathers the values of one key for as long as the key stays the same, and takes a lock only for a batch of keys.
 pub struct Sink<'w, 'a> {
     writer: &'w Writer<'a>,
-    key: SmallVec<[Value; 8]>,
+    key: Vec<Value>,
     words: Vec<Word>,
     /// By the low bits of a block: where in `words` it may be.
     hints: Vec<u32>,
@@ -40,14 +40,16 @@ struct Batch {
 impl<'w, 'a> Sink<'w, 'a> {
     pub fn new(writer: &'w Writer<'a>) -> Self {
         let batches = writer.shards.iter().map(|_| Batch::default()).collect();
-        let key = SmallVec::from_elem(0, writer.width);
+        let key = vec![0; writer.width];
         Self { writer, key, words: Vec::new(), hints: Vec::new(), crowded: 4 * HINTS, batches, added: 0, grown: 0 }
     }
 
     /// Names the key of the words that follow, cell by cell.
     #[inline(always)]
     pub fn aim(&mut self, cell: impl Fn(usize) -> Value) {
-        if self.key.iter().enumerate().any(|(place, &kept)| kept != cell(place)) {
+        let mut difference = 0;
+ for (place, &kept) in self.key.iter().enumerate() { difference |= kept ^ cell(place); }
+ if difference != 0 {
             self.close_key();
             self.key.iter_mut().enumerate().for_each(|(place, kept)| *kept = cell(place));
         }
@@ -86,14 +88,18 @@ impl<'w, 'a> Sink<'w, 'a> {
         self.key.iter().for_each(|&cell| batch.keys.push(cell));
         batch.keys.push(self.words.len() as u32);
         batch.words.append(&mut self.words);
-        if batch.words.len() >= BATCH_WORDS {
-            self.hand_over(shard);
-        }
+        if batch.words.len() >= BATCH_WORDS { let can_wait = batch.words.len() < 8 * BATCH_WORDS; self.hand_over(shard, can_wait); }
     }
 
-    fn hand_over(&mut self, shard: usize) {
+    /// A batch that can wait does, if another thread is at its shard.
+ fn hand_over(&mut self, shard: usize, can_wait: bool) {
         let (batch, width) = (&mut self.batches[shard], self.key.len());
-        let mut shard = self.writer.shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = &self.writer.shards[shard];
+        let mut shard = match lock.try_lock() {
+            Ok(shard) => shard,
+            Err(_) if can_wait => return,
+            Err(_) => lock.lock().unwrap_or_else(PoisonError::into_inner),
+        };
         let (before, mut rest) = (shard.bytes(), &batch.words[..]);
         for entry in batch.keys.chunks_exact(width + 1) {
             let words;
@@ -107,10 +113,6 @@ impl<'w, 'a> Sink<'w, 'a> {
 
     pub fn flush(&mut self) {
         self.close_key();
-        for shard in 0..self.batches.len() {
-            if !self.batches[shard].keys.is_empty() {
-                self.hand_over(shard);
-            }
-        }
+        for can_wait in [true, false] { for shard in 0..self.batches.len() { if !self.batches[shard].keys.is_empty() { self.hand_over(shard, can_wait); } } }
     }
 }

@@ -84,7 +84,18 @@ pub fn normalise(words: &mut Vec<Word>) {
 pub fn merge(set: &mut Set, incoming: &[Word], gaps: &mut Vec<(usize, Word)>, mut added: impl FnMut(Word)) {
     gaps.clear();
     let (words, mut place) = (&mut set[..], 0);
+    // Where the two are alike in size, counting the earlier words of a few at a time mispredicts fewer branches.
+    let is_close = words.len() < 16 * incoming.len();
     for &word in incoming {
+        if is_close {
+            while let Some(few) = words[place..].first_chunk::<4>() {
+                let earlier = few.iter().filter(|known| known.block < word.block).count();
+                place += earlier;
+                if earlier < 4 {
+                    break;
+                }
+            }
+        }
         place += advance(&words[place..], word.block);
         match words.get_mut(place) {
             Some(known) if known.block == word.block => {

@@ -10,6 +10,8 @@ use crate::relation::{Kind, Value};
 
 /// Deeper lines are indented no further.
 const INDENT_LIMIT: usize = 40;
+/// The tree of a refutation goes this deep into the nearest clause; JSON has it all.
+const LEVELS: usize = 2;
 
 /// Any format but JSON gives the tree.
 pub fn proofs(goal: &Goal, proofs: &Proofs, format: Format, style: Style) -> String {
@@ -52,8 +54,8 @@ pub fn refutation(refutation: &Refutation, format: Format, style: Style) -> Stri
     let mut tree = Tree::new(&refutation.steps, style);
     for attempt in &refutation.attempts {
         match &attempt.findings[..] {
-            [(claim, verdict)] => tree.draw(Branch::Finding(claim, verdict, true)),
-            _ => tree.draw(Branch::Attempt(attempt, true)),
+            [(claim, verdict)] => tree.draw(Branch::Finding(claim, verdict, [LEVELS, 1])),
+            _ => tree.draw(Branch::Attempt(attempt, LEVELS)),
         }
     }
     if let Some(miss) = refutation.attempts.first().and_then(|attempt| tree.nearest_miss(attempt)) {
@@ -65,10 +67,10 @@ pub fn refutation(refutation: &Refutation, format: Format, style: Style) -> Stri
 #[derive(Clone, Copy)]
 enum Branch<'a> {
     Step(usize),
-    /// With whether its conditions are shown.
-    Attempt(&'a Attempt, bool),
-    /// With whether the conditions of every clause below are shown, and not only those of the nearest.
-    Finding(&'a Claim, &'a Verdict, bool),
+    /// With how many levels of clauses in which something holds are opened from here down.
+    Attempt(&'a Attempt, usize),
+    /// With those levels for the nearest clause below it, and for the others.
+    Finding(&'a Claim, &'a Verdict, [usize; 2]),
     Near(&'a Claim),
 }
 
@@ -120,13 +122,13 @@ impl<'a> Tree<'a> {
         format!("{tally}; {}{place}", printable(&words))
     }
 
-    /// The summary of the deepest clause on the nearest path in which something holds.
+    /// The summary of the first clause on the nearest path in which something holds. That of the goal itself is the tree's root.
     fn nearest_miss(&self, attempt: &Attempt) -> Option<String> {
-        let deeper = match attempt.first_failure() {
-            Some((_, Failure::Underived(attempts))) => attempts.first().and_then(|attempt| self.nearest_miss(attempt)),
+        let deeper = || match attempt.first_failure()? {
+            (_, Failure::Underived(attempts)) => self.nearest_miss(attempts.first()?),
             _ => None,
         };
-        deeper.or_else(|| (attempt.held() > 0).then(|| self.summary(attempt)))
+        if attempt.held() > 0 { attempt.reason.as_ref().map(|_| self.summary(attempt)) } else { deeper() }
     }
 
     fn expand(&mut self, branch: Branch<'a>) -> (String, Vec<Branch<'a>>) {
@@ -146,7 +148,12 @@ impl<'a> Tree<'a> {
                 }
                 (line, premises.iter().map(|&premise| Branch::Step(premise)).collect())
             }
-            Branch::Attempt(attempt, is_open) => {
+            Branch::Attempt(attempt, levels) => {
+                let below = if attempt.reason.is_none() {
+                    [levels, 1]
+                } else {
+                    [levels.saturating_sub(attempt.held().min(1)), 0]
+                };
                 let name = attempt
                     .reason
                     .as_ref()
@@ -154,11 +161,11 @@ impl<'a> Tree<'a> {
                 let findings = attempt
                     .findings
                     .iter()
-                    .filter(|_| is_open)
-                    .map(|(claim, verdict)| Branch::Finding(claim, verdict, attempt.reason.is_none()));
+                    .filter(|_| levels > 0)
+                    .map(|(claim, verdict)| Branch::Finding(claim, verdict, below));
                 (format!("{}: {}", self.style.bold(&name), self.summary(attempt)), findings.collect())
             }
-            Branch::Finding(claim, verdict, opens_all) => {
+            Branch::Finding(claim, verdict, levels) => {
                 let (mark, below) = match verdict {
                     Verdict::Holds => (self.style.good("holds"), Vec::new()),
                     Verdict::NotReached => (self.style.dim("untried"), Vec::new()),
@@ -171,7 +178,7 @@ impl<'a> Tree<'a> {
                             Failure::Underived(attempts) => attempts
                                 .iter()
                                 .enumerate()
-                                .map(|(rank, attempt)| Branch::Attempt(attempt, opens_all || rank == 0))
+                                .map(|(rank, attempt)| Branch::Attempt(attempt, levels[rank.min(1)]))
                                 .collect(),
                         },
                     ),

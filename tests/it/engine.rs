@@ -2,15 +2,7 @@
 
 use crate::support::Scratch;
 
-const PATHS: &str = "\
-.decl edge(from: symbol, to: symbol)
-.input edge
-.decl path(from: symbol, to: symbol)
-.output path
-.printsize path
-path(x, y) :- edge(x, y).
-path(x, z) :- path(x, y), edge(y, z).
-";
+const PATHS: &str = concat!(include_str!("../cases/engine/paths.dl"), ".printsize path");
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![

@@ -1,6 +1,6 @@
 //! Directives and hints must make sense, even those that change nothing.
 
-use crate::datalog::ast::{Clause, Declaration, LiteralKind, Module, Name};
+use crate::datalog::ast::{Clause, Declaration, Direction, LiteralKind, Module, Name};
 use crate::datalog::catalog::{Catalog, Outline};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -50,6 +50,11 @@ pub fn check(catalog: &Catalog, name: &str, outline: &Outline) -> Result<()> {
                 .suggest(&relation.text, outline.definitions.keys().map(String::as_str)),
         );
     }
+    let inputs =
+        module.transfers.iter().filter(|transfer| transfer.direction == Direction::Input && !catalog.is_strict);
+    errors.extend(inputs.map(|input| {
+        error("only `rolecall run` reads `.input` files".into(), &input.relation).help("write the rows as facts")
+    }));
     let through = module.closures.iter().flat_map(|closure| &closure.through);
     errors.extend(through.filter_map(|relation| catalog.resolve(name, &module.source, relation).err()));
     errors.extend(module.clauses.iter().filter_map(|clause| check_plans(catalog, name, module, clause).err()));

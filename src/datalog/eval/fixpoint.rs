@@ -59,7 +59,7 @@ pub struct Fixpoint<'a> {
 
 /// The column whose sets recursive rules most often pass on whole; the last of those that tie.
 fn passed_column(id: Id, arity: usize, rules: &[Arc<Rule>], members: &FxHashMap<Id, usize>) -> usize {
-     let mut votes = vec![0; arity];
+    let mut votes = vec![0; arity];
     for rule in rules.iter().filter(|rule| rule.head.predicate == id) {
         for (column, argument) in rule.head.arguments.iter().enumerate() {
             let recursive = rule
@@ -273,7 +273,9 @@ impl Fixpoint<'_> {
     fn execute(&mut self, variant: &Variant, Ready { plan, inputs }: &Ready) -> (usize, Option<Halt>) {
         let fresh = plan.inputs.iter().find(|input| input.version == Version::Fresh).zip(variant.fresh);
         fresh.inspect(|(input, (_, member))| self.progress[*member].index_fresh(&input.columns));
-        let parts = fresh.and_then(|(input, (_, member))| self.progress[member].fresh_tries(&input.columns)).unwrap_or_default();
+        let parts = fresh
+            .and_then(|(input, (_, member))| self.progress[member].fresh_tries(&input.columns))
+            .unwrap_or_default();
         let threads = rayon::current_num_threads();
         let is_parallel = threads > 1 && (plan.cost > PARALLEL_COST || parts.len() > 1);
         let shares = if is_parallel && parts.len() < 2 * threads && plan.can_be_shared() {

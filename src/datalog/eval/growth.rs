@@ -38,7 +38,7 @@ impl Progress {
         }
         self.columns.clone_from(&relation.columns);
         self.parts = parts;
- self.tries.clear();
+        self.tries.clear();
         self.fresh_rows = relation.len() - std::mem::replace(&mut self.rows, relation.len());
         for view in &mut self.views {
             let (columns, writer) = (view.columns.clone(), view.writer());

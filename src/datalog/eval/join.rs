@@ -69,7 +69,9 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn proceed(&mut self, rest: &[Step]) -> bool {
         match rest {
-            [Step::Bind(last @ Bind { sweep: Sweep::WholeWords, .. }), Step::Emit(key, _)] if last.sources.len() == 1 && last.bounds.is_empty() => {
+            [Step::Bind(last @ Bind { sweep: Sweep::WholeWords, .. }), Step::Emit(key, _)]
+                if last.sources.len() == 1 && last.bounds.is_empty() =>
+            {
                 self.emit_set(last.sources[0].slot, key)
             }
             _ => self.tick(1) || self.run(rest),

@@ -105,7 +105,9 @@ impl<'a, 'w> Machine<'a, 'w> {
             halt: None,
             patterns,
             newest_symbol: 0,
-            memos, key: Vec::new(), ticks: 0,
+            memos,
+            key: Vec::new(),
+            ticks: 0,
             next_check: TICKS,
         }
     }
@@ -159,8 +161,9 @@ impl<'a, 'w> Machine<'a, 'w> {
                 }
                 Step::Lookup(slot, key) => {
                     self.key.clear();
- self.key.extend(key.iter().map(|&variable| self.registers[variable]));
- let slot = &mut self.slots[*slot]; slot.known.and_then(|known| known.get(&self.key)).map(|words| slot.node.words = words).is_some()
+                    self.key.extend(key.iter().map(|&variable| self.registers[variable]));
+                    let slot = &mut self.slots[*slot];
+                    slot.known.and_then(|known| known.get(&self.key)).map(|words| slot.node.words = words).is_some()
                 }
                 &Step::Compare(comparison, kind, left, right) => {
                     comparison.holds(kind, self.registers[left], self.registers[right])

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::search::{How, Row};
+use super::wording::main_atom;
 use super::{Explainer, Proofs, Step, compare_rows};
 use crate::datalog::ast::Comparison;
 use crate::datalog::check::Query;
@@ -78,7 +79,7 @@ impl Explainer<'_, '_> {
                 );
             }
         }
-        let is_plain_atom = premises.len() == 1 && matches!(literal[literal.len() - 1].test, Test::Present(_));
+        let is_plain_atom = matches!(main_atom(literal), Some((_, false)));
         // An equation that only names a value adds nothing.
         if !is_plain_atom && !matches!(literal, [Condition { test: Test::Compare(Comparison::Equal, ..), .. }]) {
             self.steps.push(Step { claim: self.literal_claim(rule, literal), reason: None, premises });

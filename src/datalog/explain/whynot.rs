@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::wording::main_atom;
 use super::{Attempt, Explainer, Failure, Refutation, Verdict, compare_rows};
 use crate::datalog::check::Query;
+use crate::datalog::functions::widen;
 use crate::datalog::rule::{Atom, Condition, Id, Register, Rule, Test, Variable, bind_all};
 use crate::diagnostic::Result;
-use crate::relation::Value;
+use crate::relation::{Kind, Value};
 
 /// After this many clauses, the first candidate is taken for the nearest.
 pub const BUDGET: usize = 400;
@@ -20,8 +23,12 @@ type Path = Vec<(Id, Vec<Option<Value>>)>;
 
 /// From 0 to 1. A failed condition counts as far as it comes itself.
 fn nearness(attempt: &Attempt) -> f64 {
-    (attempt.held() as f64 + attempt.first_failure().map_or(0.0, |(_, failure)| depth_of(failure)))
-        / attempt.findings.len().max(1) as f64
+    let failed = attempt.first_failure().map_or(0.0, |(_, failure)| depth_of(failure));
+    match attempt.held() {
+        // Such a clause only leads on to another, which should not count for less because of that.
+        0 => 0.9 * failed,
+        held => (held as f64 + failed) / attempt.findings.len() as f64,
+    }
 }
 
 fn depth_of(failure: &Failure) -> f64 {
@@ -29,6 +36,20 @@ fn depth_of(failure: &Failure) -> f64 {
         Failure::Underived(attempts) => attempts.first().map_or(0.0, nearness),
         Failure::Near(_) => 0.1,
         Failure::Plain | Failure::Contradicted(_) => 0.0,
+    }
+}
+
+/// How far apart the two sides of a comparison of numbers are, if `open` has these values.
+fn distance(rule: &Rule, literal: &[Condition], open: &[Variable], values: &[Value]) -> f64 {
+    let number = |side: Variable| {
+        let value = rule.registers[side].value.or_else(|| Some(values[open.iter().position(|&known| known == side)?]));
+        value.filter(|_| rule.registers[side].kind != Kind::Symbol).map(|value| widen(rule.registers[side].kind, value))
+    };
+    match literal[literal.len() - 1].test {
+        Test::Compare(_, left, right) => {
+            number(left).zip(number(right)).map_or(0.0, |(left, right)| (left - right).abs())
+        }
+        _ => 0.0,
     }
 }
 
@@ -65,14 +86,8 @@ impl Explainer<'_, '_> {
         }
         attempts.sort_by(|left, right| nearness(&right.1).total_cmp(&nearness(&left.1)));
         // Of the alternatives of one clause, the nearest stands for all.
-        let mut seen = Vec::new();
-        attempts.retain(|(clause, _)| {
-            clause.is_none()
-                || !seen.contains(clause) && {
-                    seen.push(*clause);
-                    true
-                }
-        });
+        let mut seen = FxHashSet::default();
+        attempts.retain(|(clause, _)| clause.is_none() || seen.insert(*clause));
         Ok(attempts.into_iter().map(|(_, attempt)| attempt).collect())
     }
 
@@ -88,8 +103,9 @@ impl Explainer<'_, '_> {
     fn try_literals<'r>(&mut self, written: &'r Rule, rule: &Rule) -> Result<Trial<'r>> {
         let (mut waiting, mut trial): (Vec<&[Condition]>, _) =
             (written.literals().collect(), Trial { tried: Vec::new(), kept: Vec::new() });
+        let (given, mut gaps) = (rule.known(), Vec::new());
         loop {
-            let mut bound = rule.known();
+            let mut bound = given.clone();
             bind_all(&trial.kept, &rule.registers, &mut bound);
             let variables = |literal: &[Condition]| {
                 literal.iter().flat_map(|condition| condition.test.variables(&rule.registers)).collect::<Vec<_>>()
@@ -104,7 +120,10 @@ impl Explainer<'_, '_> {
                     .into_iter()
                     .filter(|&variable| written.registers[variable].value.is_none())
                     .collect();
-                can_run(literal) && (own.is_empty() || own.iter().any(|&variable| bound[variable]))
+                let has = |marks: &[bool]| own.iter().any(|&variable| marks[variable]);
+                // What a failed literal left open may only be filled in from the missing row, not from anywhere.
+                let fills_gap = own.iter().any(|variable| !bound[*variable] && gaps.contains(variable));
+                can_run(literal) && (own.is_empty() || has(if fills_gap { &given } else { &bound }))
             };
             let has_failed = trial.tried.iter().any(|tried| tried.1 == Some(false));
             let Some(next) =
@@ -114,7 +133,11 @@ impl Explainer<'_, '_> {
             };
             let literal = waiting.remove(next);
             let holds = self.holds(rule, &[&trial.kept[..], literal].concat())?;
-            trial.kept.extend_from_slice(if holds { literal } else { &[] });
+            if holds {
+                trial.kept.extend_from_slice(literal)
+            } else {
+                gaps.extend(variables(literal))
+            }
             trial.tried.push((literal, Some(holds)));
         }
         trial.tried.extend(waiting.into_iter().map(|literal| (literal, None)));
@@ -134,6 +157,9 @@ impl Explainer<'_, '_> {
             open.retain(|&variable| bound[variable] && rule.registers[variable].value.is_none());
             let mut candidates = self.ask(&rule, &kept, &open)?;
             candidates.sort_unstable_by(|left, right| compare_rows(rule.kinds(&open), left, right));
+            candidates.sort_by(|left, right| {
+                distance(&rule, literal, &open, left).total_cmp(&distance(&rule, literal, &open, right))
+            });
             let general = rule.clone();
             for values in candidates.into_iter().take(CANDIDATES) {
                 let mut candidate = general.clone();
@@ -167,15 +193,13 @@ impl Explainer<'_, '_> {
 
     fn look_into(&mut self, rule: &mut Rule, literal: &[Condition], path: &mut Path, query: &Query) -> Result<Failure> {
         // What the literal computes is worth showing, and is part of an atom's row.
-        let computing = &literal[..literal.len() - 1];
-        if computing.iter().all(|condition| matches!(condition.test, Test::Compute(_) | Test::Aggregate(_))) {
-            let is_ready = |condition: &&Condition| {
-                condition.test.inputs(&rule.registers).iter().all(|&input| rule.registers[input].value.is_some())
-            };
-            let ready: Vec<Condition> = computing.iter().filter(is_ready).cloned().collect();
-            if !ready.is_empty() && self.holds(rule, &ready)? {
-                self.complete(rule, &ready)?;
-            }
+        let is_ready = |condition: &&Condition| {
+            matches!(condition.test, Test::Compute(_) | Test::Aggregate(_))
+                && rule.values(&condition.test.inputs(&rule.registers)).iter().all(Option::is_some)
+        };
+        let ready: Vec<Condition> = literal.iter().filter(is_ready).cloned().collect();
+        if !ready.is_empty() && self.holds(rule, &ready)? {
+            self.complete(rule, &ready)?;
         }
         let Some((atom, is_negated)) = main_atom(literal) else { return Ok(Failure::Plain) };
         let (catalog, row) = (self.evaluator.catalog, (atom.predicate, rule.values(&atom.arguments)));

@@ -1,7 +1,7 @@
 //! Rows and conditions in the words of their rules.
 
 use super::{Claim, Explainer, Reason};
-use crate::datalog::ast::{Aggregator, Clause, fill};
+use crate::datalog::ast::{Aggregator, Clause, Comparison, fill};
 use crate::datalog::catalog::Predicate;
 use crate::datalog::rule::{Atom, Condition, Id, Register, Rule, Test};
 use crate::datalog::vocabulary::{FactView, Place, RelationInfo};
@@ -22,8 +22,16 @@ pub fn main_atom(literal: &[Condition]) -> Option<(&Atom, bool)> {
     }
 }
 
-fn some(name: &str) -> String {
-    format!("some {}", name.replace('_', " "))
+/// Fills a template. A hole with no value reads "some field", in place of any article before it.
+fn sentence(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
+    let mut words: Vec<String> = Vec::new();
+    for word in template.split(' ') {
+        let is_open =
+            word.strip_prefix('{').and_then(|rest| rest.split_once('}')).is_some_and(|(hole, _)| value(hole).is_none());
+        words.pop_if(|before| is_open && ["a", "an", "the"].contains(&before.as_str()));
+        words.push(fill(word, |hole| value(hole).or_else(|| Some(format!("some {}", hole.replace('_', " "))))));
+    }
+    words.join(" ")
 }
 
 impl Explainer<'_, '_> {
@@ -63,11 +71,9 @@ impl Explainer<'_, '_> {
     }
 
     pub(super) fn clause_sentence(&self, rule: &Rule) -> Option<String> {
-        Some(fill(self.clause(rule)?.doc.sentence()?, |hole| {
+        Some(sentence(self.clause(rule)?.doc.sentence()?, |hole| {
             let mut named = rule.registers.iter().filter(|register| register.name() == Some(hole));
-            let known = named
-                .find_map(|register| Some(self.phrase(register.kind, register.type_name.as_str(), register.value?)));
-            known.or_else(|| Some(some(hole)))
+            named.find_map(|register| Some(self.phrase(register.kind, register.type_name.as_str(), register.value?)))
         }))
     }
 
@@ -89,13 +95,9 @@ impl Explainer<'_, '_> {
         };
         let speaker = if catalog.is_closure(id) { &catalog[predicate.reads[0]] } else { predicate };
         let sentence = self.template(speaker).map(|template| {
-            let sentence = fill(template, |hole| {
-                let Some(column) = speaker.info.columns.iter().position(|column| column.name == hole) else {
-                    return Some(some(hole));
-                };
-                let known =
-                    row[column].map(|value| self.phrase(columns[column].kind, &columns[column].type_name, value));
-                known.or_else(|| Some(some(hole)))
+            let sentence = sentence(template, |hole| {
+                let column = speaker.info.columns.iter().position(|column| column.name == hole)?;
+                row[column].map(|value| self.phrase(columns[column].kind, &columns[column].type_name, value))
             });
             if catalog.is_closure(id) { sentence + ", directly or not" } else { sentence }
         });
@@ -133,11 +135,13 @@ impl Explainer<'_, '_> {
             };
         }
         let mut settings: Vec<String> = Vec::new();
+        let names_total = matches!(literal[0].test, Test::Compare(Comparison::Equal, left, right) if rule.registers[left].value == rule.registers[right].value);
         for condition in literal {
             for variable in condition.test.variables(&rule.registers) {
                 let register @ Register { kind, type_name, .. } = &rule.registers[variable];
                 let is_total = matches!(&condition.test, Test::Aggregate(aggregate) if aggregate.result == variable && aggregate.aggregator != Aggregator::Any);
-                if let Some((name, value)) = register.name().or(is_total.then_some("the aggregate")).zip(register.value)
+                if let Some((name, value)) =
+                    register.name().or((is_total && !names_total).then_some("the aggregate")).zip(register.value)
                 {
                     let setting = format!("{name} is {}", self.phrase(*kind, type_name.as_str(), value));
                     settings.extend((!settings.contains(&setting)).then_some(setting));

@@ -2,8 +2,6 @@
 
 use std::sync::PoisonError;
 
-
-
 use super::growing::{Writer, shard_of};
 use super::words::{Word, normalise};
 use crate::relation::Value;
@@ -48,8 +46,10 @@ impl<'w, 'a> Sink<'w, 'a> {
     #[inline(always)]
     pub fn aim(&mut self, cell: impl Fn(usize) -> Value) {
         let mut difference = 0;
- for (place, &kept) in self.key.iter().enumerate() { difference |= kept ^ cell(place); }
- if difference != 0 {
+        for (place, &kept) in self.key.iter().enumerate() {
+            difference |= kept ^ cell(place);
+        }
+        if difference != 0 {
             self.close_key();
             self.key.iter_mut().enumerate().for_each(|(place, kept)| *kept = cell(place));
         }
@@ -88,11 +88,14 @@ impl<'w, 'a> Sink<'w, 'a> {
         self.key.iter().for_each(|&cell| batch.keys.push(cell));
         batch.keys.push(self.words.len() as u32);
         batch.words.append(&mut self.words);
-        if batch.words.len() >= BATCH_WORDS { let can_wait = batch.words.len() < 8 * BATCH_WORDS; self.hand_over(shard, can_wait); }
+        if batch.words.len() >= BATCH_WORDS {
+            let can_wait = batch.words.len() < 8 * BATCH_WORDS;
+            self.hand_over(shard, can_wait);
+        }
     }
 
     /// A batch that can wait does, if another thread is at its shard.
- fn hand_over(&mut self, shard: usize, can_wait: bool) {
+    fn hand_over(&mut self, shard: usize, can_wait: bool) {
         let (batch, width) = (&mut self.batches[shard], self.key.len());
         let lock = &self.writer.shards[shard];
         let mut shard = match lock.try_lock() {
@@ -113,6 +116,12 @@ impl<'w, 'a> Sink<'w, 'a> {
 
     pub fn flush(&mut self) {
         self.close_key();
-        for can_wait in [true, false] { for shard in 0..self.batches.len() { if !self.batches[shard].keys.is_empty() { self.hand_over(shard, can_wait); } } }
+        for can_wait in [true, false] {
+            for shard in 0..self.batches.len() {
+                if !self.batches[shard].keys.is_empty() {
+                    self.hand_over(shard, can_wait);
+                }
+            }
+        }
     }
 }

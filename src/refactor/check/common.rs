@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::classfile::package_of;
 use crate::facts::names::{member_name, member_of, parameters};
 use crate::refactor::diff::{Twins, Version, is_method, owner};
@@ -28,7 +30,7 @@ fn signature(callable: &Callable) -> String {
 }
 
 /// The member of the analysed code that a callable names; none for a library's.
-fn member(version: &Version, callable: &Callable) -> Option<Symbol> {
+pub fn member(version: &Version, callable: &Callable) -> Option<Symbol> {
     let signature = signature(callable);
     let mut members = version.lineage(callable.class).into_iter().flat_map(|class| version.members(class));
     members.find(|member| member_of(member.as_str()) == signature).copied()
@@ -96,7 +98,7 @@ impl Crossing<'_> {
     }
 
     /// The test, and then a look at each object through its fields and through the methods that return what one holds.
-    pub fn with_observers(&self, test: &Test) -> Test {
+    pub fn with_observers(&self, test: &Test, unsteady: &FxHashSet<Symbol>) -> Test {
         let version = self.from;
         let mut observers = Vec::new();
         for (index, statement) in test.statements.iter().enumerate().rev() {
@@ -119,6 +121,7 @@ impl Crossing<'_> {
                 observers.push(Statement { callable, inputs });
             }
         }
+        observers.retain(|it| !member(version, &it.callable).is_some_and(|member| unsteady.contains(&member)));
         observers.truncate(OBSERVERS);
         Test { package: test.package, statements: [test.statements.clone(), observers].concat() }
     }

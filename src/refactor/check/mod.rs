@@ -23,7 +23,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
 use crate::facts::names::member_of;
 use crate::java::{self, SourceSet};
-use crate::progress::Progress;
+use crate::progress::{Progress, Quiet};
 use crate::symbol::Symbol;
 use crate::testgen::{Budget, CompileError, JavaFile, Jvm, Search, Subject, Trial};
 
@@ -76,7 +76,9 @@ impl Checker {
     /// The project's own tests are left out, as the refactoring may have changed them too.
     fn compile(&mut self, folder: &Path, classes: PathBuf, progress: &dyn Progress) -> Result<Compiled> {
         let inputs = java::Inputs { paths: vec![folder.to_owned()], ..self.inputs.clone() };
-        let java::Extraction { facts, provenance, survey } = java::extract(&inputs, progress)?;
+        progress.stage("reading", 0);
+        // What does not resolve is for javac to say.
+        let java::Extraction { facts, provenance, survey } = java::extract(&inputs, &Quiet::default())?;
         if let Some(problem) = survey.problems.iter().find(|problem| problem.line == 0) {
             return Err(Diagnostic::io("read", &folder.join(&problem.file), &problem.message));
         }
@@ -128,6 +130,7 @@ impl Checker {
             spelling: Spelling::new(&renamed),
             compared: 0,
             dropped: 0,
+            unsteady: FxHashSet::default(),
             covered: Default::default(),
             suite: Vec::new(),
             failure: None,

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::common::Crossing;
+use super::common::{Crossing, member};
 use super::observe::{Disagreement, Spelling};
 use crate::diagnostic::Result;
+use crate::symbol::Symbol;
 use crate::testgen::{Jvm, Mode, Outcome, Run, Subject, Test};
 
 /// A test that tosses a coin agrees with itself this often, on both versions, once in eight million.
@@ -27,6 +28,8 @@ pub struct Trials<'t> {
     pub compared: usize,
     /// Tests that disagreed with themselves.
     pub dropped: usize,
+    /// The members in which they did. No test ends with a look at those, or one clock would spoil all.
+    pub unsteady: FxHashSet<Symbol>,
     /// The spots of each version that compared tests came to.
     pub covered: [FxHashSet<u32>; 2],
     /// The tests that came to a spot first.
@@ -49,7 +52,7 @@ impl Trials<'_> {
     /// Compares a test that is in the names of the version `side`, and says whether the versions are now told apart.
     pub fn compare(&mut self, jvm: &mut Jvm, side: usize, test: &Test, is_careful: bool) -> Result<bool> {
         let crossing = &self.crossings[side];
-        let mut tests = crossing.carry(&crossing.with_observers(test));
+        let mut tests = crossing.carry(&crossing.with_observers(test, &self.unsteady));
         tests.rotate_left(side);
         if tests[0].statements.is_empty() {
             return Ok(false);
@@ -61,11 +64,18 @@ impl Trials<'_> {
             let Some(again) = self.run(jvm, &tests, CAREFUL)? else { return Ok(false) };
             tried = again;
         }
-        if self.disagreement(&tried).is_some() {
+        if let Some(Disagreement { statement, .. }) = self.disagreement(&tried) {
             self.failure = self.confirm(jvm, tried)?;
-            self.dropped += usize::from(self.failure.is_none());
-            self.compared += usize::from(self.failure.is_some());
-            return Ok(self.failure.is_some());
+            if self.failure.is_some() {
+                self.compared += 1;
+                return Ok(true);
+            }
+            self.dropped += 1;
+            let blamed =
+                |side: usize| member(self.crossings[side].from, &tests[side].statements[statement? - 1].callable);
+            let known = self.unsteady.len();
+            self.unsteady.extend([0, 1].map(blamed).into_iter().flatten());
+            return if self.unsteady.len() > known { self.compare(jvm, side, test, is_careful) } else { Ok(false) };
         }
         if tried.runs.iter().all(|run| !run.outcomes.contains(&Outcome::Missing)) {
             self.compared += 1;

@@ -103,6 +103,7 @@ impl Jdt {
         .args([
             "-Dosgi.sharedConfiguration.area.readOnly=true",
             "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
             "-Xmx1G",
             "--add-modules=ALL-SYSTEM",
         ])
@@ -135,7 +136,7 @@ impl Engine for Jdt {
         })?;
         let params =
             json!({"command": "rolecall.refactor", "arguments": [refactoring, target.element, target.argument, files]});
-        // The first case waits for the index of the JDK.
+        // The first case loads most of JDT.
         let limit = if is_cold { START_LIMIT } else { self.time_limit };
         let answer = match server.request("workspace/executeCommand", params, limit) {
             Ok(answer) => answer,

@@ -1,11 +1,19 @@
 package rolecall.jdt;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.eclipse.core.resources.IContainer;
 import org.eclipse.core.resources.IFile;
 import org.eclipse.core.resources.IFolder;
@@ -23,11 +31,10 @@ import org.eclipse.jdt.core.IPackageFragment;
 import org.eclipse.jdt.core.IType;
 import org.eclipse.jdt.core.JavaCore;
 import org.eclipse.jdt.core.Signature;
-import org.eclipse.jdt.launching.JavaRuntime;
 
 /** The project that holds the current case. Files go through the workspace, so JDT never sees stale ones. */
 record ScratchProject(IJavaProject java, IFolder sources) {
-    static ScratchProject open() throws CoreException {
+    static ScratchProject open() throws CoreException, IOException {
         IProject project = ResourcesPlugin.getWorkspace().getRoot().getProject("case");
         ScratchProject scratch = new ScratchProject(JavaCore.create(project), project.getFolder("src"));
         if (!project.exists()) {
@@ -38,11 +45,31 @@ record ScratchProject(IJavaProject java, IFolder sources) {
             project.setDescription(description, IResource.AVOID_NATURE_CONFIG, null);
             scratch.sources.create(true, true, null);
             IClasspathEntry[] classpath = {
-                JavaCore.newSourceEntry(scratch.sources.getFullPath()), JavaRuntime.getDefaultJREContainerEntry()
+                JavaCore.newSourceEntry(scratch.sources.getFullPath()),
+                JavaCore.newLibraryEntry(javaLang(project).getFullPath(), null, null)
             };
+            Map<String, String> options = new TreeMap<>();
+            JavaCore.setComplianceOptions(JavaCore.VERSION_1_8, options);
+            scratch.java.setOptions(options);
             scratch.java.setRawClasspath(classpath, project.getFolder("bin").getFullPath(), null);
         }
         return scratch;
+    }
+
+    /** A jar of {@code java.lang}. Generated programs need no more, and JDT would index and search a whole JDK. */
+    private static IFile javaLang(IProject project) throws CoreException, IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Path folder = Path.of(URI.create("jrt:/java.base/java/lang"));
+        try (ZipOutputStream jar = new ZipOutputStream(bytes);
+                DirectoryStream<Path> classes = Files.newDirectoryStream(folder, "*.class")) {
+            for (Path file : classes) {
+                jar.putNextEntry(new ZipEntry("java/lang/" + file.getFileName()));
+                Files.copy(file, jar);
+            }
+        }
+        IFile file = project.getFile("lang.jar");
+        file.create(new ByteArrayInputStream(bytes.toByteArray()), true, null);
+        return file;
     }
 
     void replaceFiles(Map<?, ?> files) throws CoreException {

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub use hierarchy::{Hierarchy, method_name};
 pub use probes::Rewriter;
-pub use recording::{Recording, Running, argument_file};
+pub use recording::{Recording, argument_file};
 pub use selection::Selection;
 pub use serve::serve;
 pub use support::{Support, option, require_jdk, scratch_folder};

@@ -103,6 +103,9 @@ impl<'s> Breeder<'s> {
         let mut statements = Vec::new();
         for &goal in open {
             if self.rng.usize(..open.len()) < 5 {
+                while let Some(preparation) = self.rng.choice(&self.preparations).filter(|_| self.rng.bool()).cloned() {
+                    self.call(&mut statements, preparation, None, 0);
+                }
                 self.approach(&mut statements, goal);
                 while self.chance(40) {
                     self.any_call(&mut statements, open);

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use encoding_rs::Encoding;
 use rayon::prelude::*;
 
 use super::Workspace;
@@ -18,7 +17,7 @@ use crate::testgen::{
     Budget, CompileError, Effort, JavaFile, Jvm, Mode, Outcome, Search, Subject, Target, Test, Trial,
 };
 use crate::trace::Reader;
-use crate::{classfile, files, java, jvm};
+use crate::{java, jvm};
 
 const COMPILER_HEAP_MIB: usize = 4096;
 /// Of the tests that reach as many targets as any has, but not all, one in this many is recorded.
@@ -100,11 +99,7 @@ impl Workspace {
         progress.stage("compiling", 0);
         let sources = self.provenance.sources.iter().filter(|source| !source.path.ends_with("module-info.java"));
         let read = |source: &java::SourceFile| {
-            let text = classfile::read_file(&source.path).ok()?;
-            let label = self.setup.java.encoding.as_ref().and_then(|label| Encoding::for_label(label.as_bytes()));
-            let text =
-                label.map_or_else(|| files::decode(text.clone()), |encoding| encoding.decode(&text).0.into_owned());
-            let text = text.replace("\r\n", "\n").replace('\r', "\n");
+            let text = java::read_text(&source.path, self.setup.java.encoding.as_deref()).ok()?;
             Some(JavaFile { name: source.file.to_string(), text })
         };
         let class_path = [&self.provenance.binaries[..], &self.provenance.classpath].concat();

@@ -59,7 +59,7 @@ pub enum Expr {
     Null,
     Boolean(bool),
     Text,
-    /// `value` is kept for `int` alone, where it can decide the type of a conditional.
+    /// `value` is kept for `int` and `char` alone, where it can decide the type of a conditional.
     Number {
         ty: Primitive,
         value: i32,
@@ -134,8 +134,12 @@ pub enum Expr {
     },
     Switch(Box<Switch>),
     /// What could be saved of text with a syntax error.
-    Broken(Box<Vec<ExprId>>),
+    Broken(Box<Fragments>),
 }
+
+/// Boxed as a whole, so that it does not make each [`Expr`] larger.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Fragments(pub Vec<ExprId>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unary {

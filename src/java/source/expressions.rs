@@ -6,9 +6,9 @@ use super::bodies::*;
 use super::declarations::formals;
 use super::deeper;
 use super::flags::Flags;
-use super::literals::{binary_operator, number, unary_operator};
+use super::literals::{binary_operator, number, quoted, unary_operator};
 use super::lower::{Lowerer, name};
-use super::outline::{Constant, NamedType, Primitive, TypeRef};
+use super::outline::{Constant, NamedType, TypeRef};
 use super::prepare::STRING_TOKEN;
 use super::tree::{Field, Kind, Node, children};
 use super::type_refs::{dimensions, named_type, several, type_child, type_list, type_ref};
@@ -60,7 +60,7 @@ impl Lowerer {
             Kind::NullLiteral => Expr::Null,
             Kind::True | Kind::False => Expr::Boolean(node.kind() == Kind::True),
             Kind::CharacterLiteral if node.text() == STRING_TOKEN => Expr::Text,
-            Kind::CharacterLiteral => Expr::Number { ty: Primitive::Char, value: 0 },
+
             Kind::ClassLiteral => Expr::ClassLiteral(Box::new(type_ref(node.first()))),
             Kind::This => Expr::This { qualifier: None },
             Kind::Super => Expr::Super { qualifier: None },
@@ -96,13 +96,13 @@ impl Lowerer {
                 Expr::InstanceOf { operand, pattern: Box::new(pattern) }
             }
             Kind::SwitchExpression => Expr::Switch(self.switch(node, true).0),
-            _ => match (number(node), node.kind()) {
+            _ => match (number(node).or_else(|| quoted(node)), node.kind()) {
                 (Some(Constant::Integral(ty, value)), _) => Expr::Number { ty, value: value as i32 },
                 (Some(Constant::Floating(ty, _)), _) => Expr::Number { ty, value: 0 },
                 (_, kind) if kind.is_type() || kind == Kind::DecimalIntegerLiteral => self.name_or_type(node),
                 _ => {
                     let whole = node.children().filter(|&child| is_statement_expression(child));
-                    Expr::Broken(Box::new(whole.map(|child| self.expression(Some(child))).collect()))
+                    Expr::Broken(Box::new(Fragments(whole.map(|child| self.expression(Some(child))).collect())))
                 }
             },
         }
@@ -134,11 +134,12 @@ impl Lowerer {
     }
 
     fn field_access(&mut self, node: Node) -> Expr {
-        match (self.target(node), node.field(Field::Field)) {
+        let selected = node.children().skip(1).filter(|child| matches!(child.kind(), Kind::Identifier | Kind::This));
+        match (self.target(node), selected.last()) {
             (qualifier, Some(field)) if field.kind() == Kind::This => Expr::This { qualifier },
             (qualifier, Some(field)) if field.text() == "super" => Expr::Super { qualifier },
             (Some(target), Some(field)) => Expr::Select { target, name: name(Some(field)), line: field.line() },
-            (target, _) => Expr::Broken(Box::new(target.into_iter().collect())),
+            (target, _) => Expr::Broken(Box::new(Fragments(Vec::from_iter(target)))),
         }
     }
 
@@ -243,7 +244,7 @@ impl Lowerer {
                 Expr::Logical { is_and: operator == "&&", guards_effect: self.effects > effects, left, right }
             }
             (_, Some(operator)) => Expr::Binary { operator, left, right },
-            (_, None) => Expr::Broken(Box::new(vec![left, right])),
+            (_, None) => Expr::Broken(Box::new(Fragments(vec![left, right]))),
         }
     }
 

@@ -40,7 +40,7 @@ fn floating(text: &str) -> Constant {
     Constant::Floating(ty, hexadecimal().or_else(|| digits.parse().ok()).unwrap_or(f64::NAN))
 }
 
-fn quoted(node: Node) -> Option<Constant> {
+pub fn quoted(node: Node) -> Option<Constant> {
     let bytes = node.literal()?.iter().map(|&byte| if byte == ESCAPED_LINE_END { b'\n' } else { byte });
     let literal = String::from_utf8(bytes.collect()).ok()?;
     let text = match literal.strip_prefix("\"\"\"") {

@@ -60,7 +60,7 @@ named!(Kind {
 });
 
 named!(Field {
-    Alternative Arguments Array Body Condition Consequence Constructor Dimensions Element Field Index Init Key Left
+    Alternative Arguments Array Body Condition Consequence Constructor Dimensions Element Index Init Key Left
     Module Modules Name Object Operand Package Parameters Pattern Resources Right Superclass Type TypeArguments
     TypeParameters Update Value
 });

@@ -37,8 +37,15 @@ impl Table<'_> {
 }
 
 impl<'s> Scope<'s> {
-    pub(super) fn evaluate(&self, expression: &ConstantExpr, consulted: &Consulted) -> Option<Constant> {
-        self.evaluate_within(expression, consulted, &mut Vec::new())
+    /// An annotation's value has the type of its element, which is `ty` if that is primitive.
+    pub(super) fn evaluate(
+        &self,
+        expression: &ConstantExpr,
+        ty: Option<Primitive>,
+        consulted: &Consulted,
+    ) -> Option<Constant> {
+        let value = self.evaluate_within(expression, consulted, &mut Vec::new())?;
+        ty.and_then(|ty| convert(value.clone(), ty)).or(Some(value))
     }
 
     pub(super) fn field_named(&self, named: &NamedType, consulted: &Consulted) -> Option<&'s Field> {
@@ -74,7 +81,7 @@ impl<'s> Scope<'s> {
     }
 }
 
-fn convert(value: Constant, ty: Primitive) -> Option<Constant> {
+pub fn convert(value: Constant, ty: Primitive) -> Option<Constant> {
     let (whole, real) = match value {
         Constant::Integral(_, value) => (value, value as f64),
         Constant::Floating(_, value) => {
@@ -95,7 +102,7 @@ fn convert(value: Constant, ty: Primitive) -> Option<Constant> {
     })
 }
 
-fn unary(operator: Unary, operand: Constant) -> Option<Constant> {
+pub fn unary(operator: Unary, operand: Constant) -> Option<Constant> {
     let int = |value| Constant::Integral(Primitive::Int, value);
     match operator {
         Unary::Not => binary(Binary::Xor, operand, Constant::Boolean(true)),
@@ -117,7 +124,7 @@ fn compare<T: PartialOrd>(operator: Binary, left: T, right: T) -> Option<Constan
     }))
 }
 
-fn binary(operator: Binary, left: Constant, right: Constant) -> Option<Constant> {
+pub fn binary(operator: Binary, left: Constant, right: Constant) -> Option<Constant> {
     use Constant::{Boolean, Floating, Integral, Text};
     match (operator, &left, &right) {
         (Binary::Add, Text(_), _) | (Binary::Add, _, Text(_)) => {
@@ -182,18 +189,5 @@ impl fmt::Display for Constant {
             Self::Floating(_, value) => write!(f, "{value:?}"),
             Self::Text(ref text) => text.fmt(f),
         }
-    }
-}
-
-impl Scope<'_> {
-    /// An annotation's value has the type of its element.
-    pub(super) fn evaluate_as(
-        &self,
-        expression: &ConstantExpr,
-        ty: Option<Primitive>,
-        consulted: &Consulted,
-    ) -> Option<Constant> {
-        let value = self.evaluate(expression, consulted)?;
-        ty.and_then(|ty| convert(value.clone(), ty)).or(Some(value))
     }
 }

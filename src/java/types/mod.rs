@@ -5,7 +5,7 @@
 
 mod class;
 mod compiled;
-mod constants;
+pub mod constants;
 mod declared;
 mod fingerprint;
 mod hierarchy;

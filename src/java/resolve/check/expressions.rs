@@ -4,7 +4,7 @@ use super::super::attribution::Target;
 use super::Checker;
 use super::operands::Operand;
 use crate::java::source::{Binary, Constant, Expr, ExprId, NewArray, Primitive, Unary, deeper};
-use crate::java::types::Type;
+use crate::java::types::{Type, constants};
 
 impl<'t> Checker<'t> {
     pub(super) fn operand(&mut self, id: ExprId) -> Operand<'t> {
@@ -98,7 +98,7 @@ impl<'t> Checker<'t> {
                 Type::BOOLEAN
             }
             Expr::Broken(ref parts) => {
-                self.check_all(parts.iter().copied());
+                self.check_all(parts.0.iter().copied());
                 Type::Unknown
             }
             _ => Type::Unknown,
@@ -180,18 +180,22 @@ impl<'t> Checker<'t> {
         })
     }
 
-    /// The value of a literal or a constant variable, with or without a sign.
     pub(super) fn int_constant(&self, id: ExprId) -> Option<i32> {
+        if let Constant::Integral(_, value) = self.constant(id)? { value.try_into().ok() } else { None }
+    }
+
+    /// The value of an integral constant expression that has been checked.
+    fn constant(&self, id: ExprId) -> Option<Constant> {
+        let part = |part| deeper(|| self.constant(part));
         match (&self.bodies[id], &self.found[id]) {
-            (&Expr::Number { ty: Primitive::Int, value }, _) => Some(value),
-            (&Expr::Unary { operator: Unary::Minus, operand }, _) => {
-                deeper(|| self.int_constant(operand))?.checked_neg()
+            (&Expr::Number { ty: ty @ (Primitive::Int | Primitive::Char), value }, _) => {
+                Some(Constant::Integral(ty, value.into()))
             }
-            (_, &Target::Local(local)) => self.found[local].constant,
-            (_, Target::Field { field, .. }) => match self.table.constant(field)? {
-                &Constant::Integral(_, value) => value.try_into().ok(),
-                _ => None,
-            },
+            (&Expr::Unary { operator, operand }, _) => constants::unary(operator, part(operand)?),
+            (&Expr::Binary { operator, left, right }, _) => constants::binary(operator, part(left)?, part(right)?),
+            (&Expr::Cast { operand, .. }, Target::Type(ty)) => constants::convert(part(operand)?, ty.primitive()?),
+            (_, &Target::Local(local)) => Some(Constant::Integral(Primitive::Int, self.found[local].constant?.into())),
+            (_, Target::Field { field, .. }) => self.table.constant(field).cloned(),
             _ => None,
         }
     }

@@ -103,7 +103,7 @@ impl<'e> Emitter<'e> {
             }
             Expr::Switch(ref switch) => self.switch(switch, true),
             Expr::Broken(ref parts) => {
-                let parts: Vec<Value> = parts.iter().map(|&part| self.expression(part)).collect();
+                let parts: Vec<Value> = parts.0.iter().map(|&part| self.expression(part)).collect();
                 self.computed(&parts)
             }
         }

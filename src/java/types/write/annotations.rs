@@ -88,7 +88,7 @@ impl Writer<'_> {
         self.constant_uses(place, scope, expression);
         let declared = table.methods(element.0, element.1, self.consulted).next().map(|method| &method.result);
         let primitive = declared.and_then(|ty| ty.parts().first().unwrap_or(ty).primitive());
-        if let Some(constant) = scope.evaluate_as(expression, primitive, self.consulted) {
+        if let Some(constant) = scope.evaluate(expression, primitive, self.consulted) {
             return Some(Symbol::intern(&constant.to_string()));
         }
         let ConstantExpr::Name(named) = expression else { return None };

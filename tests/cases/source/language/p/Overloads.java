@@ -50,6 +50,8 @@ class Overloads {
         m(flag ? c : 0);
         m(flag ? LETTER : c);
         m(flag ? c : 100_000);
+        m(flag ? c : LETTER * 2 - (int) 'a');
+        m(flag ? b : 'z' + 10);
         m(flag ? i : 1.0);
         m(flag ? i : l);
         m((Object) (flag ? 1 : null));

@@ -169,6 +169,11 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         let (op, operands, made) = (step.body.op(step.at), step.operands(), step.result());
         let last_operand = &operands[operands.len().saturating_sub(1)..];
         let is_last = step.at + 1 == step.folds.len();
+        if step.folds[step.at] == Fold::Operand && step.body.names(step.at, sym!("ordinal")) {
+            // The cases of a switch name constants of this enum.
+            let class = step.body.reference(step.at).map(|reference| self.linker.type_of(reference.owner));
+            class.iter().for_each(|class| _ = self.mention(step, class, sym!("constant")));
+        }
         match (step.folds[step.at], op) {
             (Fold::Nothing | Fold::VariableArgument, _) => return Ok(()),
             (Fold::Operand, _) | (_, Op::Convert { .. }) => self.values.define(made, Meaning::OneOf, last_operand),

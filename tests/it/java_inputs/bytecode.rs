@@ -52,7 +52,12 @@ fn assert_same_facts(scratch: &Scratch) {
 }
 
 fn as_compiled_for_java_8() {
-    assert_same_facts(&compiled(Tool::Jdk, &["--release", "8"], &["classic"]));
+    let scratch = compiled(Tool::Jdk, &["--release", "8"], &["classic"]);
+    assert_same_facts(&scratch);
+    assert_eq!(
+        ask(&scratch, "TypeUse(_, class, \"constant\", _, _)", &["out"]),
+        ["java.lang.Thread", "p.Features$Colour"]
+    );
 }
 
 fn as_compiled_for_java_17_with_debugging_information() {

@@ -82,6 +82,8 @@ public class Features implements Comparable<Features> {
 
     boolean both(Features other) { return other != null && other.both(this); }
 
+    void constant() { int most = Thread.MAX_PRIORITY; }
+
     String text(int number, Features other) { return secret + number + other; }
 
     int boxed(Integer number) {

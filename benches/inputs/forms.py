@@ -27,6 +27,7 @@ CAUSES = [
     ("concatenation", True, r"java\.lang\.(StringBuilder|StringBuffer)#(<init>|append|toString)\(.*"),
     ("concatenation", True, r"java\.lang\.String#valueOf\(java\.lang\.Object\)"),
     ("iterator loop", True, r".*#(iterator|hasNext|next)\(\)"),
+    ("instance constant", False, r"java\.util\.Objects#requireNonNull\(java\.lang\.Object\)"),
     ("ordinal switch", True, r"java\.lang\.Enum#ordinal\(\)"),
     ("concatenation", False, r"java\.lang\.(StringBuilder|StringBuffer)#(<init>|append|toString)\(.*"),
 ]

@@ -133,8 +133,11 @@ fn read_classes(checkout: &mut Checkout, heads: &[Head], progress: &dyn Progress
     // Kotlin marks top-level classes as synthetic that hold written code.
     let is_helper = |class: &ClassFile| class.access.has(Access::SYNTHETIC) && class.name.as_str().contains('$');
     let is_wanted = |class: &ClassFile| !is_helper(class) && !has_source(class);
+    // A folder may hold the output of two builds.
+    let mut seen = rustc_hash::FxHashSet::default();
+    let pairs = checkout.classes.drain(..).zip(classes);
     let (items, classes) =
-        checkout.classes.drain(..).zip(classes).filter(|(_, compiled)| is_wanted(&compiled.class)).unzip();
+        pairs.filter(|(item, it)| is_wanted(&it.class) && seen.insert((item.module, it.class.name))).unzip();
     checkout.classes = items;
     classes
 }

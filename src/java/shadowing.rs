@@ -29,7 +29,7 @@ fn source_root(item: &Item, outline: &Outline) -> Option<std::path::PathBuf> {
 }
 
 /// Where no build file says what the modules are, source roots that declare the same class are modules.
-/// Any other repeated class is reported, since only its first declaration counts.
+/// Any other file that repeats a class is reported and not analysed.
 pub fn separate_repeated_classes(checkout: &mut Checkout, heads: &[Head]) {
     let root_of = |checkout: &Checkout, index: usize| source_root(&checkout.sources[index], &heads[index].outline);
     let mut contested = FxHashSet::default();
@@ -53,6 +53,7 @@ pub fn separate_repeated_classes(checkout: &mut Checkout, heads: &[Head]) {
     for (first, second, class) in repeats(&checkout.sources, heads) {
         let message = format!("{class} is already declared in {}", checkout.sources[first]);
         checkout.survey.skip(checkout.sources[second].to_string(), message);
+        checkout.sources[second].is_library = true;
     }
 }
 

@@ -10,6 +10,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         reads_spring_boot_jars_and_wars,
         takes_the_version_of_a_multi_release_jar_that_the_jdk_would,
         reads_class_versions_of_the_future,
+        takes_the_first_of_two_class_files_of_one_class,
         sources_shadow_class_files_which_shadow_the_class_path,
         reads_sources_in_a_zip,
         skips_what_is_damaged_or_over_a_limit,
@@ -58,6 +59,13 @@ fn reads_class_versions_of_the_future() {
     class[7] = 200;
     scratch.write("A.class", class);
     assert_eq!(ask(&scratch, "Inherit(c, s)", &["A.class"]), ["A,B"]);
+}
+
+fn takes_the_first_of_two_class_files_of_one_class() {
+    let scratch = Scratch::with(&[(".gitignore", "*.class")]);
+    scratch.write("bin/A.class", class_file("A", "First"));
+    scratch.write("out/A.class", class_file("A", "Second"));
+    assert_eq!(ask(&scratch, "Inherit(c, s)", &["."]), ["A,First"]);
 }
 
 fn sources_shadow_class_files_which_shadow_the_class_path() {

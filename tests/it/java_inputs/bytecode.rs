@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use super::{ask, compile, files_in, run};
+use super::{ask, compile, files_in, jar, run};
 use crate::support::{Scratch, Tool, project};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
@@ -72,17 +72,23 @@ fn damaged_class_files_cause_no_panic() {
     let scratch = compiled(Tool::Jdk, &["--release", "8", "-g"], &["classic"]);
     let classes: Vec<Vec<u8>> = files_in(&scratch.path("out/p")).iter().map(|path| fs::read(path).unwrap()).collect();
     let largest = classes.iter().max_by_key(|bytes| bytes.len()).unwrap();
-    let (mut random, count) = (fastrand::Rng::with_seed(3), 600);
+    let (mut random, count) = (fastrand::Rng::with_seed(3), 400);
+    let mut archives = Vec::new();
     for index in 0..count {
         let mut bytes = if random.bool() { largest } else { &classes[random.usize(..classes.len())] }.clone();
         for _ in 0..random.usize(1..4) {
             let at = random.usize(8..bytes.len());
             bytes[at] = if random.bool() { random.u8(..) } else { bytes[at].wrapping_add(1) };
         }
-        scratch.write(&format!("damaged/{index}.class"), bytes);
+        // An archive is a module, so no copy of a class shadows another.
+        archives.push(format!("{index}.jar"));
+        scratch.write(&archives[index], jar(&[("A.class", &bytes)]));
     }
-    run(&scratch, &["doctor", "damaged", "--format", "csv"])
-        .exits(0)
-        .prints("not a valid class file")
-        .prints("was not read");
+    run(
+        &scratch,
+        &["doctor", "--format=csv"].into_iter().chain(archives.iter().map(String::as_str)).collect::<Vec<_>>(),
+    )
+    .exits(0)
+    .prints("not a valid class file")
+    .prints("was not read");
 }

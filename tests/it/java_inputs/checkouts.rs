@@ -131,6 +131,7 @@ fn separates_source_roots_with_no_build_file() {
         ("second/src/p/Twin.java", "package p; class Sub {}"),
     ]);
     assert_eq!(ask(&scratch, "Inherit(c, s)", &["."]), ["p.Sub,p.Main@second/src"]);
+    assert_eq!(ask(&scratch, "Location(\"p.Sub\", file, _)", &["."]), ["second/src/p/Sub.java"]);
     run(&scratch, &["doctor", "."]).exits(0).complains("p.Sub is already declared in second/src/p/Sub.java");
 }
 

@@ -1,6 +1,6 @@
 """Runs one layer rule and one cycle check with rolecall and with ArchUnit, on the same jars.
 
-Prints what only one of them finds, and their times. Needs Maven, a JDK and Unix.
+Prints what only one of them finds, by cause, and their times. Needs Maven, a JDK and Unix.
 """
 
 import argparse
@@ -22,6 +22,17 @@ LIBRARIES = {
     "jackson-databind": ("com.fasterxml.jackson.databind", "module ext deser ser jsontype node introspect type util"),
     "h2": ("org.h2", "tools server jdbc command engine expression table index mvstore store value util"),
     "guava": ("com.google.common", "eventbus graph cache util reflect io hash math collect primitives base"),
+}
+
+# The uses that rolecall counts and ArchUnit does not.
+CAUSES = {
+    "constant": "an inlined constant",
+    "local": "the type of a local variable",
+    "array": "a new array",
+    "catch": "a caught exception",
+    "call": "a static method, which ArchUnit counts for the class that inherits it",
+    "read": "a field, which ArchUnit counts for the class that inherits it",
+    "write": "a field, which ArchUnit counts for the class that inherits it",
 }
 
 Pair = tuple[str, str]
@@ -63,22 +74,35 @@ def tangled(edges: dict[Pair, str]) -> dict[Pair, str]:
     return {edge: why for edge, why in edges.items() if edge[0] in reach[edge[1]]}
 
 
-def compare(what: str, ours: dict[Pair, str], theirs: dict[Pair, str]) -> None:
-    print(f"  {what}: rolecall {len(ours)}, ArchUnit {len(theirs)}, both {len(ours.keys() & theirs.keys())}")
-    for tool, own, other in [("rolecall", ours, theirs), ("ArchUnit", theirs, ours)]:
-        for pair in sorted(own.keys() - other.keys()):
-            print(f"    only {tool}: {pair[0]} -> {pair[1]}: {own[pair]}")
+def compare(what: str, ours: set[Pair], theirs: dict[Pair, str], usages: dict[Pair, set[str]]) -> None:
+    print(f"  {what}: rolecall {len(ours)}, ArchUnit {len(theirs)}, both {len(ours & theirs.keys())}")
+    differences: dict[str, list[Pair]] = defaultdict(list)
+    for pair in sorted(ours - theirs.keys()):
+        differences["only rolecall: " + "; ".join(sorted({CAUSES.get(use, use) for use in usages[pair]}))].append(pair)
+    for pair in sorted(theirs.keys() - ours):
+        is_switch = re.search(r"\.ordinal\(\)>|\$\d+\.<clinit>", theirs[pair])
+        differences["only ArchUnit: " + ("javac's code for a switch on an enum" if is_switch else theirs[pair])].append(
+            pair
+        )
+    for cause, pairs in sorted(differences.items()):
+        print(f"    {len(pairs)} {cause}, such as {' -> '.join(pairs[0])}")
 
 
-def compare_findings(report: str, checked: str, graph: str) -> None:
+def compare_findings(report: str, dependencies: str, checked: str, graph: str) -> None:
+    usages: dict[Pair, set[str]] = defaultdict(set)
+    for row in json.loads(dependencies):
+        origin, target = row["origin"], row["target"].rstrip("[]")
+        usages[origin, target].add(row["usage"])
+        usages[package(origin), package(target)].add(row["usage"])
     rules = {rule["id"]: rule for rule in json.loads(report)["rules"]}
-    layers = {(v["symbols"][0].split("#")[0], v["symbols"][1]): v["message"] for v in rules["layers"]["violations"]}
-    compare("class pairs against the layers", layers, {(a, b): why for a, b, why in rows(checked, "layer")})
+    layers = {(found["symbols"][0].split("#")[0], found["symbols"][1]) for found in rules["layers"]["violations"]}
+    compare("class pairs against the layers", layers, {(a, b): why for a, b, why in rows(checked, "layer")}, usages)
 
     tangles = rules["cycles"]["tangles"]
-    edges = {(edge["from"], edge["to"]): f"{edge['uses']} uses" for tangle in tangles for edge in tangle["edges"]}
+    edges = {(edge["from"], edge["to"]) for tangle in tangles for edge in tangle["edges"]}
     uses = {(package(a), package(b)): why for a, b, why in rows(graph, "uses") if package(a) != package(b)}
-    compare("package edges on a cycle", edges, tangled(uses))
+    usages.update({edge: {"ArchUnit has the edge, but not the rest of its cycle"} for edge in uses})
+    compare("package edges on a cycle", edges, tangled(uses), usages)
     cycles = [re.findall(r"Slice (\S+)", cycle) for (cycle,) in rows(checked, "cycle")]
     covered = sum(all(step in edges for step in pairwise(cycle)) for cycle in cycles)
     cut = sum(edge["cut"] for tangle in tangles for edge in tangle["edges"])
@@ -101,7 +125,9 @@ def measure(name: str, rolecall: str, work: Path, runs: int) -> None:
         ours.append(run([rolecall, "check", jar, "--config", str(config), "--no-cache", "--format", "json"]))
         theirs.append(run([*peer, "check", jar, *layers]))
     print(Path(jar).name)
-    compare_findings(ours[0].output, theirs[0].output, run([*peer, "graph", jar]).output)
+    goal = "checks.dependencies.dependency(origin, _, target, usage, _, _)"
+    dependencies = run([rolecall, "query", goal, jar, "--no-cache", "--format", "json"]).output
+    compare_findings(ours[0].output, dependencies, theirs[0].output, run([*peer, "graph", jar]).output)
     for clock in ["cpu", "wall"]:
         own, other = (min(getattr(one, clock) for one in side) for side in (ours, theirs))
         print(f"  {clock}: rolecall {own:.2f} s, ArchUnit {other:.2f} s, ratio {own / other:.3f}")

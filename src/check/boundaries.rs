@@ -43,6 +43,7 @@ pub fn boundaries(
     let mut crossings = FxHashMap::<&str, Vec<Crossing>>::default();
     for row in engine.relation("checks.boundaries", "crossing")?.rows() {
         let [check, group, other, member, target, usage] = std::array::from_fn(|at| Symbol::from_id(row[at]).as_str());
+        let target = target.trim_end_matches("[]");
         crossings.entry(check).or_default().push(Crossing {
             place: place(row[6], row[7]),
             member,
@@ -92,6 +93,7 @@ impl Crossing {
             "call" => "calls",
             "read" => "reads a field of",
             "write" => "writes a field of",
+            "constant" => "uses a constant of",
             _ => "names",
         };
         format!("{} {verb} {}", short_name(self.member), self.target)

@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use narrow::{Candidates, Problem};
 
 const ASSIGNMENT_LIMIT: usize = 10_000;
-const TRIAL_LIMIT: usize = 2_000_000;
+const TRIAL_LIMIT: usize = 500_000;
 
 pub struct Detection {
     /// On the formulas that have no open variable. If one fails, nothing is found.
@@ -69,9 +69,10 @@ impl Search<'_> {
         }
         let undecided = self.problem.singles.iter().copied().filter(|&slot| candidates[slot].len() > 1);
         let Some(slot) = undecided.min_by_key(|&slot| candidates[slot].len()) else {
-            let (assignment, is_complete) = sets::complete(self.problem, candidates);
+            let (assignment, steps) = sets::complete(self.problem, candidates);
             self.found.extend(assignment);
-            self.is_complete &= is_complete;
+            self.is_complete &= steps < sets::STEP_LIMIT;
+            self.trials += steps;
             return;
         };
         for entity in sorted(candidates[slot].iter().copied()) {

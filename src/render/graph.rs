@@ -43,8 +43,6 @@ pub enum Shape {
     Rounded,
     Ellipse,
     Triangle,
-    /// A black dot without text, where a state machine starts.
-    Dot,
 }
 
 /// A node, or a node drawn on another.
@@ -149,7 +147,7 @@ mod tests {
 
     fn machine() -> Graph {
         let mut graph = Graph::new("a <b> & \"c\"");
-        let start = graph.node(Node::new(Shape::Dot, ""));
+        let start = graph.node(Node::new(Shape::Box, ""));
         let open = graph.node(Node::new(Shape::Rounded, "</text><script>\\N\u{0}"));
         let closed = graph.node(Node { double_border: true, ..Node::new(Shape::Ellipse, "closed") });
         graph.edge(start, open, "<init>()", Line::default());

@@ -13,23 +13,24 @@ use crate::codechart::structure::{Entities, Extent, sorted};
 use crate::codechart::{Assignment, Claim, Predicate, Term, Value};
 use crate::symbol::Symbol;
 
-const STEP_LIMIT: usize = 5000;
+pub const STEP_LIMIT: usize = 5000;
 
 /// Elements that cannot all stay.
 type Conflict = Vec<Choice>;
+/// Elements that must stay.
+type Kept = FxHashSet<Choice>;
 
 #[derive(Clone)]
 struct Attempt {
     candidates: Candidates,
-    /// Elements that must stay.
-    kept: FxHashSet<Choice>,
+    kept: Kept,
 }
 
-/// The assignment, if there is one, and whether the search stayed within its limit.
-pub fn complete(problem: &Problem<'_>, candidates: Candidates) -> (Option<Assignment>, bool) {
+/// The assignment, if there is one, and the steps that it took. At [`STEP_LIMIT`] they were cut short.
+pub fn complete(problem: &Problem<'_>, candidates: Candidates) -> (Option<Assignment>, usize) {
     let mut sets = Sets { problem, steps: 0 };
     let best = sets.distinct(candidates).and_then(|pool| sets.largest(pool));
-    (best.map(|best| sets.assignment(&best)), sets.steps <= STEP_LIMIT)
+    (best.map(|best| sets.assignment(&best)), sets.steps)
 }
 
 struct Sets<'a> {
@@ -89,10 +90,10 @@ impl Sets<'_> {
     fn any(&mut self, attempt: Attempt) -> Option<Candidates> {
         let mut pending = vec![attempt];
         while let Some(mut attempt) = pending.pop() {
-            self.steps += 1;
-            if self.steps > STEP_LIMIT {
+            if self.steps == STEP_LIMIT {
                 return None;
             }
+            self.steps += 1;
             let Some(conflicts) = self.settle(&mut attempt) else { continue };
             let mut blame = FxHashMap::<Choice, usize>::default();
             for &choice in conflicts.iter().flatten() {
@@ -115,9 +116,9 @@ impl Sets<'_> {
             if !is_alive || kept.iter().any(|(slot, entity)| !candidates[*slot].contains(entity)) {
                 return None;
             }
-            let mut conflicts = self.conflicts(candidates);
+            let mut conflicts = self.conflicts(candidates, kept);
             for conflict in &mut conflicts {
-                conflict.retain(|choice| self.problem.sets.contains(&choice.0) && !kept.contains(choice));
+                conflict.retain(|choice| self.may_go(choice, kept));
                 conflict.sort_unstable_by_key(|&(slot, entity)| (slot, entity.id()));
                 conflict.dedup();
             }
@@ -131,7 +132,7 @@ impl Sets<'_> {
         }
     }
 
-    fn conflicts(&self, candidates: &Candidates) -> Vec<Conflict> {
+    fn conflicts(&self, candidates: &Candidates, kept: &Kept) -> Vec<Conflict> {
         let Problem { chart, structure, formulas, .. } = self.problem;
         let (mut conflicts, mut matchings) = (Vec::new(), Vec::new());
         for &formula in formulas {
@@ -150,10 +151,14 @@ impl Sets<'_> {
         if conflicts.is_empty() {
             return matchings
                 .into_iter()
-                .flat_map(|(terms, extent)| self.unpaired(terms, extent, candidates))
+                .flat_map(|(terms, extent)| self.unpaired(terms, extent, candidates, kept))
                 .collect();
         }
         conflicts
+    }
+
+    fn may_go(&self, choice: &Choice, kept: &Kept) -> bool {
+        self.problem.sets.contains(&choice.0) && !kept.contains(choice)
     }
 
     /// Each way in which `entity` comes to be in `term`.
@@ -170,16 +175,31 @@ impl Sets<'_> {
     }
 
     /// Rivals for too few partners cannot all stay. Among sets of sets, dropping anything may help.
-    fn unpaired(&self, terms: [Term; 2], extent: &Extent, candidates: &Candidates) -> Vec<Conflict> {
+    fn unpaired(&self, terms: [Term; 2], extent: &Extent, candidates: &Candidates, kept: &Kept) -> Vec<Conflict> {
         let assignment = self.assignment(candidates);
         let values = terms.map(|term| self.problem.structure.interpret(term, &assignment));
         let [Some(left), Some(right)] = &values else { return Vec::new() };
         let matching = Matching::new(left, right, &|from, to| extent.allows(from, to));
-        if self.problem.chart.domain(terms[0]).dimension > 1 {
+        if self.problem.chart.domain(terms[0]).dimension != 1 {
             let is_involved =
                 |choice: &Choice| terms.iter().flat_map(|term| term.variables()).any(|slot| slot == choice.0);
             let everything = || self.elements(candidates).into_iter().filter(is_involved).collect();
             return matching.unpaired().take(1).map(|_| everything()).collect();
+        }
+        // If what must stay cannot be paired even now, no dropping helps. Seeing that keeps the search from
+        // trying every subset of the rest.
+        for (side, value) in [left, right].into_iter().enumerate() {
+            let must_stay = |entity: &Symbol| {
+                let causes = self.causes(terms[side], *entity, candidates);
+                causes.iter().any(|cause| !cause.iter().any(|choice| self.may_go(choice, kept)))
+            };
+            let staying = Value::set_of(value.entities().into_iter().filter(must_stay));
+            let sides = if side == 0 { [&staying, right] } else { [left, &staying] };
+            if Matching::new(sides[0], sides[1], &|from, to| extent.allows(from, to)).pairs().count()
+                < staying.elements().len()
+            {
+                return vec![Conflict::new()];
+            }
         }
         let conflict = |(side, rivals): (usize, Vec<&Value>)| {
             let entities = rivals.into_iter().flat_map(Value::entities);

@@ -36,7 +36,6 @@ fn node(id: NodeId, node: &Node) -> String {
         Shape::Rounded => "shape=box, style=rounded",
         Shape::Ellipse => "shape=ellipse",
         Shape::Triangle => "shape=triangle",
-        Shape::Dot => "shape=point",
     };
     let others = [
         (true, shape),

@@ -64,7 +64,6 @@ pub fn measure(graph: &Graph, node: NodeId, figures: &mut [Figure]) {
         Shape::Box | Shape::Rounded => Size::new(content.width + 28.0, content.height + 22.0),
         Shape::Ellipse => Size::new(content.width * 1.25 + 24.0, content.height * 1.35 + 10.0),
         Shape::Triangle => Size::new(content.width * 1.55 + 36.0, content.height * 2.6 + 40.0),
-        Shape::Dot => Size::new(14.0, 14.0),
     };
     // A triangle is widest at its base, so its content sinks there.
     let middle = if shape == Shape::Triangle { (size.height - content.height) / 2.0 - 10.0 } else { 0.0 };
@@ -84,7 +83,7 @@ impl Figure {
         let y = (point.y - self.center.y) * 2.0 / self.size.height;
         match self.shape {
             Shape::Box | Shape::Rounded => x <= 1.001 && y.abs() <= 1.001,
-            Shape::Ellipse | Shape::Dot => x.hypot(y) <= 1.001,
+            Shape::Ellipse => x.hypot(y) <= 1.001,
             Shape::Triangle => y <= 1.001 && x <= (y + 1.001) / 2.0,
         }
     }

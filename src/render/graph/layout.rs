@@ -9,6 +9,8 @@ use crate::diagnostic::{Diagnostic, Result};
 
 const NODE_LIMIT: usize = 500;
 const EDGE_LIMIT: usize = 1500;
+/// Beyond this, fewer crossings are not worth the wait.
+const CAREFUL_EDGE_LIMIT: usize = 100;
 /// Each layer that an edge crosses takes a waypoint, and the time goes with their number.
 const WAYPOINT_LIMIT: usize = 20_000;
 
@@ -67,6 +69,9 @@ fn options(graph: &Graph) -> LayoutOptions {
         options.coords = CoordOptions { branch_bands: false, ..CoordOptions::default() };
         options.tuning.coords.main_path_room = 0;
         options.spacing.layer_gap = 52.0;
+    }
+    if graph.edges.len() > CAREFUL_EDGE_LIMIT {
+        options.effort = graphlay::Effort::Fast;
     }
     options.limits.max_dummies = Some(WAYPOINT_LIMIT);
     options

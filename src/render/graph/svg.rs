@@ -96,7 +96,7 @@ impl Canvas {
                 "rect x=\"{left:.1}\" y=\"{top:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" rx=\"{}\"",
                 if shape == Shape::Rounded { 12 } else { 0 }
             ),
-            Shape::Ellipse | Shape::Dot => format!("ellipse cx=\"{x:.1}\" cy=\"{y:.1}\" rx=\"{rx:.1}\" ry=\"{ry:.1}\""),
+            Shape::Ellipse => format!("ellipse cx=\"{x:.1}\" cy=\"{y:.1}\" rx=\"{rx:.1}\" ry=\"{ry:.1}\""),
             Shape::Triangle => {
                 let corners = [Point::new(x, top), Point::new(x + rx, y + ry), Point::new(left, y + ry)];
                 return self.polygon(&corners, fill, stroke);
@@ -113,7 +113,6 @@ impl Canvas {
             self.shape(shape, Point::new(center.x + shift, center.y + shift), size, shade, "none");
         }
         let fill = match node {
-            Node { shape: Shape::Dot, .. } => stroke,
             Node { failed: true, .. } => "#fdecec",
             Node { filled: true, .. } => "#e4eaf1",
             _ => "#fff",

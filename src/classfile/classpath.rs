@@ -118,11 +118,6 @@ impl ClassPath {
         self.jdk.is_some()
     }
 
-    /// Whether some class stands directly in `package`.
-    pub fn has_package(&self, package: &str) -> bool {
-        self.packages.contains_key(package) || self.jdk.as_ref().is_some_and(|jdk| jdk.module_of(package).is_some())
-    }
-
     /// What `import module` imports: the exports of `module` and of what it requires transitively.
     pub fn exported_packages(&self, module: &str) -> Vec<Symbol> {
         let (mut modules, mut packages) = (vec![Symbol::intern(module)], Vec::new());
@@ -150,12 +145,13 @@ impl ClassPath {
 
     /// Changes whenever a class of a library does.
     pub fn fingerprint(&self) -> Vec<u64> {
-        let of_file = |(name, path): (&Box<str>, &PathBuf)| {
-            xxh3_64_with_seed(&read_file(path).unwrap_or_default(), xxh3_64(name.as_bytes()))
-        };
+        let of_file =
+            |name: &str, path: &Path| xxh3_64_with_seed(&read_file(path).unwrap_or_default(), xxh3_64(name.as_bytes()));
         let of_library = |library: &Library| match library {
             Library::Archive(archive) => xxh3_64(archive.directory()),
-            Library::Folder(files) => files.par_iter().map(of_file).reduce(|| 0, u64::wrapping_add),
+            Library::Folder(files) => {
+                files.par_iter().map(|(name, path)| of_file(name, path)).reduce(|| 0, u64::wrapping_add)
+            }
         };
         self.libraries.par_iter().map(of_library).collect()
     }

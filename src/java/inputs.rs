@@ -71,7 +71,6 @@ pub struct SourceFile {
     /// What facts call it.
     pub file: Symbol,
     pub path: PathBuf,
-    pub module: Symbol,
     pub source_set: SourceSet,
 }
 

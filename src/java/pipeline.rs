@@ -66,7 +66,7 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     drop(table);
     checkout.class_path.damaged().into_iter().for_each(|(place, cause)| checkout.survey.skip(place, cause));
 
-    checkout.provenance.sources = checkout.source_files(&module_names);
+    checkout.provenance.sources = checkout.source_files();
     finish_survey(&mut checkout, &heads, &module_names, &mut facts);
     checkout.survey.warnings(checkout.provenance.jdk.is_some()).into_iter().for_each(|warning| progress.warn(warning));
     Ok(Extraction { facts, survey: checkout.survey, provenance: checkout.provenance })

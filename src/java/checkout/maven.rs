@@ -247,7 +247,6 @@ fn dependency(node: Node) -> Dependency {
     Dependency {
         on: coordinates(node),
         classifier: if packaging == "test-jar" { "tests".to_owned() } else { text_in(node, "classifier") },
-        packaging,
         scope: text_in(node, "scope"),
         is_optional: text_in(node, "optional") == "true",
         exclusions: children(node, "exclusions").map(coordinates).map(|id| (id.group, id.artifact)).collect(),

@@ -134,11 +134,10 @@ impl Checkout {
         names.iter().map(|name| Symbol::intern(&name.replace(['#', '@', '(', ')', '[', ']', ','], "_"))).collect()
     }
 
-    pub fn source_files(&self, module_names: &[Symbol]) -> Vec<SourceFile> {
+    pub fn source_files(&self) -> Vec<SourceFile> {
         let on_disk = self.sources.iter().filter(|item| !item.is_library).filter_map(|item| {
             let Place::File(path) = &item.place else { return None };
-            let module = module_names[item.module];
-            Some(SourceFile { file: item.file, path: path.clone(), module, source_set: item.source_set })
+            Some(SourceFile { file: item.file, path: path.clone(), source_set: item.source_set })
         });
         let mut files: Vec<SourceFile> = on_disk.collect();
         files.sort_by_key(|source| source.file.as_str());

@@ -22,8 +22,6 @@ impl fmt::Display for Coordinates {
 pub struct Dependency {
     pub on: Coordinates,
     pub classifier: String,
-    /// Maven's `type`; empty for a jar.
-    pub packaging: String,
     pub scope: String,
     pub is_optional: bool,
     /// Groups and artifacts, either of which may be `*`.

@@ -1,3 +1,43 @@
+//! `why` and `whynot` on Java.
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, rolecall};
+
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![]
+    trials![
+        every_leaf_of_a_proof_is_a_fact_with_a_source_line,
+        the_failing_condition_comes_with_its_near_rows,
+        a_failing_negation_comes_with_the_proof_of_what_it_denies,
+    ]
+}
+
+fn explain(command: &str, goal: &str, format: &str) -> Run {
+    rolecall([command, goal, "examples/shop/src", "--rules", "tests/cases/engine/wrappers.dl", "--format", format])
+}
+
+fn every_leaf_of_a_proof_is_a_fact_with_a_source_line() {
+    let run = explain("why", r#"wrapper("GatewayWrapper", type)"#, "json").exits(0);
+    let proof: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(proof["answers"][0]["values"], json!({"type": "shop.payment.PaymentGateway"}));
+    let leaves: Vec<&Value> =
+        proof["steps"].as_array().unwrap().iter().filter(|step| step["premises"] == json!([])).collect();
+    assert_eq!(leaves.len(), 5);
+    for leaf in leaves {
+        assert!(leaf["clause"].is_null() && leaf["claim"]["place"]["line"].as_u64().unwrap() > 0, "{leaf}");
+    }
+}
+
+fn the_failing_condition_comes_with_its_near_rows() {
+    explain("whynot", r#"wrapper("AuditedGateway", "Item")"#, "table")
+        .exits(0)
+        .prints("fails: AuditedGateway extends or implements Item, directly or not")
+        .prints("near: AuditedGateway extends or implements GatewayWrapper");
+}
+
+fn a_failing_negation_comes_with_the_proof_of_what_it_denies() {
+    explain("whynot", r#"!wrapper("GatewayWrapper", _)"#, "table")
+        .exits(0)
+        .prints("fails: not: GatewayWrapper wraps some type")
+        .prints("└─ GatewayWrapper wraps another PaymentGateway  [wrapper, wrappers.dl:2]");
 }

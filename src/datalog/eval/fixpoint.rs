@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::growth::Progress;
 use super::guard::{Guard, Halt};
+use super::layout::{growing, passed_column, turn_if_sparse};
 use super::machine::{Data, Machine, Share};
 use super::profile::{Profile, RuleProfile};
 use crate::datalog::plan::{self, Extent, Plan, Request, Version};
@@ -57,24 +58,6 @@ pub struct Fixpoint<'a> {
     progress: Vec<Progress>,
 }
 
-/// The column whose sets recursive rules most often pass on whole; the last of those that tie.
-fn passed_column(id: Id, arity: usize, rules: &[Arc<Rule>], members: &FxHashMap<Id, usize>) -> usize {
-    let mut votes = vec![0; arity];
-    for rule in rules.iter().filter(|rule| rule.head.predicate == id) {
-        for (column, argument) in rule.head.arguments.iter().enumerate() {
-            let recursive = rule
-                .positive_atoms()
-                .any(|(_, atom)| members.contains_key(&atom.predicate) && atom.arguments.contains(argument));
-            votes[column] += usize::from(recursive && rule.mentions(*argument) == 2);
-        }
-    }
-    (0..arity).max_by_key(|&column| votes[column]).expect("a head has an argument")
-}
-
-fn growing(arity: usize, set_column: usize, keeps_fresh: bool) -> Growing {
-    Growing::new((0..arity).filter(|&column| column != set_column).chain([set_column]).collect(), keeps_fresh)
-}
-
 /// The relations that `rules` define, in the order of `ids`. All else that they read is `finished`.
 pub fn solve(
     ids: &[Id],
@@ -114,12 +97,14 @@ pub fn solve(
     }
     let is_recursive = variants.iter().any(|variant| variant.fresh.is_some());
     let start = |(&id, &arity): (&Id, &usize)| {
-        is_recursive.then(|| growing(arity, passed_column(id, arity, rules, &members), true))
+        is_recursive.then(|| growing(arity, passed_column(id, arity, rules, &members).unwrap_or(arity - 1), true))
     };
     let (relations, progress) =
         (ids.iter().zip(&arities).map(start).collect(), ids.iter().map(|_| Progress::default()).collect());
+    let is_linear = ids.len() == 1 && variants.iter().all(|variant| variant.reads.len() <= 1);
+    let may_turn = is_linear && passed_column(ids[0], arities[0], rules, &members).is_some();
     let mut fixpoint = Fixpoint { finished, guard, members, relations, progress };
-    let outcome = fixpoint.run(&mut variants, &facts);
+    let outcome = fixpoint.run(&mut variants, &facts, may_turn);
     guard.working.store(0, Relaxed);
     if let Some(profile) = profile {
         variants.iter().filter(|variant| variant.runs > 0).for_each(|variant| profile.add(variant.report()));
@@ -139,9 +124,10 @@ impl Variant {
 }
 
 impl Fixpoint<'_> {
-    fn run(&mut self, variants: &mut [Variant], facts: &[(usize, &Arc<Rule>)]) -> Result<()> {
+    fn run(&mut self, variants: &mut [Variant], facts: &[(usize, &Arc<Rule>)], may_turn: bool) -> Result<()> {
         variants.iter_mut().filter(|variant| variant.fresh.is_none()).try_for_each(|variant| self.apply(variant))?;
         self.add_facts(facts);
+        self.relations.iter_mut().flatten().filter(|_| may_turn).for_each(turn_if_sparse);
         while variants.iter().any(|variant| variant.fresh.is_some()) && self.advance() {
             for variant in variants.iter_mut() {
                 let Some((place, member)) = variant.fresh else { continue };

@@ -6,6 +6,7 @@ mod fixpoint;
 mod growth;
 mod guard;
 mod join;
+mod layout;
 mod machine;
 mod magic;
 pub mod profile;

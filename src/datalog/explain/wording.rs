@@ -28,7 +28,7 @@ fn sentence(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
     for word in template.split(' ') {
         let is_open =
             word.strip_prefix('{').and_then(|rest| rest.split_once('}')).is_some_and(|(hole, _)| value(hole).is_none());
-        words.pop_if(|before| is_open && ["a", "an", "the"].contains(&before.as_str()));
+        words.pop_if(|before| is_open && ["a", "an", "another", "the"].contains(&before.as_str()));
         words.push(fill(word, |hole| value(hole).or_else(|| Some(format!("some {}", hole.replace('_', " "))))));
     }
     words.join(" ")

@@ -1,6 +1,7 @@
 //! Checked expressions, and their values.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::rc::Rc;
 
 use regex::Regex;
@@ -125,9 +126,11 @@ impl Expr {
                 body.compute(inputs, locals)?
             }
             Self::Call(function, arguments, span) => {
-                let arguments = arguments.iter().map(|argument| argument.value(inputs, locals));
-                let arguments: smallvec::SmallVec<[_; 4]> = arguments.collect::<Evaluated<_>>()?;
-                function.apply(&arguments).map_err(|message| fault(*span, message))?
+                let mut values = smallvec::SmallVec::<[_; 4]>::new();
+                for argument in arguments {
+                    values.push(argument.value(inputs, locals)?);
+                }
+                function.apply(&values).map_err(|message| fault(*span, message))?
             }
             Self::Element(attributes) => {
                 let mut element: Rc<[Value]> = attributes.iter().map(|_| Value::Absent).collect();
@@ -180,9 +183,9 @@ impl Function {
         let bounded = |text: &str| if text.len() > TEXT_LIMIT { Err(too_long()) } else { Ok(Value::text(text)) };
         Ok(match self {
             Self::Concat => {
-                let mut joined = String::new();
+                let mut joined = String::with_capacity(64);
                 for argument in arguments {
-                    joined += &argument.as_text();
+                    write!(joined, "{argument}").map_err(|error| error.to_string())?;
                     if joined.len() > TEXT_LIMIT {
                         return Err(too_long());
                     }

@@ -10,7 +10,7 @@ use super::monitors::{Monitors, add_violation};
 use super::objects::Objects;
 use super::selection::Selection;
 use super::specs::Specs;
-use super::stacks::{Stacks, grown};
+use super::stacks::{Stacks, grown, is_protocol};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
 use crate::trace::{Call, Catalog, ClassId, Event, FieldId, Object, Reader, Value, What, Write};
@@ -105,27 +105,26 @@ impl Pass<'_, '_> {
 
     #[inline]
     fn begin(&mut self, event: &Event, call: &Call, receiver: Object) {
-        let method = &event.catalog[call.method];
         if call.constructs {
             let draft = match self.drafts.get(receiver.class.0 as usize) {
                 Some(&Some(draft)) => draft,
                 _ => self.learn_class(event.catalog, receiver.class, call.traced),
             };
-            let Some(draft) = draft else { return };
-            self.miner.objects.construct(receiver, draft);
-        } else if !method.is_public || method.is_constructor {
-            return;
+            draft.into_iter().for_each(|draft| self.miner.objects.construct(receiver, draft));
+        } else if is_protocol(event.catalog, call) {
+            self.miner.objects.begin(receiver, event.catalog[call.method].signature, call.index);
         }
-        self.miner.objects.begin(receiver, method.signature, call.index);
     }
 
     #[inline]
     fn end(&mut self, event: &Event, call: &Call, receiver: Object) {
-        let objects = &mut self.miner.objects;
-        let counts = matches!(event.what, What::Return(..)) || !self.miner.options.without_throws;
-        objects.end(receiver, call.index, counts);
-        if call.constructs && !counts {
-            objects.let_go(receiver);
+        let (objects, catalog) = (&mut self.miner.objects, event.catalog);
+        match (call.constructs, matches!(event.what, What::Return(..))) {
+            (true, true) => objects.constructed(receiver, catalog[receiver.class].name, catalog[call.method].signature),
+            (true, false) => objects.let_go(receiver),
+            (false, has_returned) => {
+                objects.end(receiver, call.index, has_returned || !self.miner.options.without_throws)
+            }
         }
         if let What::Return(_, Value::Object(result)) = event.what {
             let find = || self.miner.selection.related_type(event.catalog, result.class);

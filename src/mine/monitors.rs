@@ -9,7 +9,7 @@ use super::code::{Code, FIRST_MONITORED, NOT_NULL};
 use super::model::Violation;
 use super::objects::{Holder, Objects};
 use super::specs::{Events, Specs};
-use super::stacks::{Stacks, grown};
+use super::stacks::{Stacks, grown, is_protocol};
 use crate::temporal::Matcher;
 use crate::trace::{Call, ClassId, Event, Object, Value, What};
 
@@ -137,7 +137,7 @@ impl<'s> Monitors<'s> {
         let events = grown(&mut self.methods, call.method.0 as usize)
             .get_or_insert_with(|| specs.events_of(method.name.as_str()));
         let events = events[usize::from(!is_entry)];
-        let is_use = is_entry && is_outside && plan.start != UNSEEN && method.is_public && !call.constructs;
+        let is_use = is_entry && is_outside && plan.start != UNSEEN && is_protocol(event.catalog, call);
         if events == 0 && !is_use && !call.constructs {
             return;
         }

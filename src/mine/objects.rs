@@ -68,6 +68,7 @@ impl Objects {
         self.slots.get(object.slot as usize).copied().unwrap_or_default()
     }
 
+    /// Its fields are followed from now on, and its calls once it is [`Self::constructed`].
     pub fn construct(&mut self, object: Object, draft: u32) {
         self.let_go(object);
         let handle = self.free.pop().unwrap_or_else(|| {
@@ -77,6 +78,18 @@ impl Objects {
         self.composites[place(handle)] =
             Composite { id: object.id, draft, state: INITIAL, users: 1, is_changed: true, ..Composite::default() };
         grown(&mut self.slots, object.slot as usize).own = Some(handle);
+    }
+
+    /// The object's outermost constructor has returned, and only now is its `class` certain.
+    pub fn constructed(&mut self, object: Object, class: Symbol, signature: Symbol) {
+        let Some(handle) = self.slot(object).own else { return };
+        let composite = &mut self.composites[place(handle)];
+        let draft = &mut self.drafts[composite.draft as usize];
+        if draft.class != class {
+            return self.let_go(object);
+        }
+        composite.pending = Some((Call { receiver: class, signature }, 0));
+        composite.settle(draft);
     }
 
     /// The draft of the object's class, if the object is being mined.
@@ -109,7 +122,9 @@ impl Objects {
         let slot = self.slot(object);
         let mut act = |handle, related| {
             let composite = &mut self.composites[place(handle)];
-            act(composite, &mut self.drafts[composite.draft as usize], related);
+            if composite.state != INITIAL {
+                act(composite, &mut self.drafts[composite.draft as usize], related);
+            }
         };
         if let Some(handle) = slot.own {
             act(handle, None);
@@ -125,7 +140,8 @@ impl Objects {
         let (composite, relations) =
             (&mut self.composites[place(handle)], grown(&mut self.relations, result.slot as usize));
         let draft = &mut self.drafts[composite.draft as usize];
-        if draft.class == related || relations.iter().any(|relation| relation.0 == handle) {
+        if composite.state == INITIAL || draft.class == related || relations.iter().any(|relation| relation.0 == handle)
+        {
             return;
         }
         draft.handing_out.insert((method, related));

@@ -1,6 +1,7 @@
 //! The receivers of each thread's open calls, which tell the calls from outside an object from its own.
 
-use crate::trace::{Call, ThreadId};
+use crate::symbol::sym;
+use crate::trace::{Call, Catalog, ThreadId};
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -27,6 +28,15 @@ pub fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
         grow(items, index);
     }
     &mut items[index]
+}
+
+/// Whether the method is part of a protocol: a public one, but none of `Object`'s own, such as `getClass`.
+#[inline]
+pub fn is_protocol(catalog: &Catalog, call: &Call) -> bool {
+    let method = &catalog[call.method];
+    method.is_public
+        && !method.is_constructor
+        && (call.traced || catalog[method.class].name != sym!("java.lang.Object"))
 }
 
 impl Stacks {

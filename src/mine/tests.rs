@@ -165,6 +165,12 @@ fn traces_merge_and_calls_that_throw_can_be_left_out() {
 }
 
 #[test]
+fn an_object_counts_once_it_is_built() {
+    let model = &mine("Box1.new(){ ! Box2.new(){ &other Box2.early() &main } Box2.a()", Options::default()).models[0];
+    assert_eq!((steps(model), model.objects()), (vec!["<init>() alive".into(), "a() alive".into()], 1));
+}
+
+#[test]
 fn a_model_that_outgrows_the_limit_names_its_cause() {
     let script: String = [-1, 0, 1]
         .iter()

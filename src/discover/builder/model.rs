@@ -44,7 +44,11 @@ impl Node {
     pub fn set(&mut self, property: &Value, value: &Value) -> bool {
         match (self.properties.iter().position(|(known, _)| known == property), value) {
             (None, Value::Absent) => return false,
-            (None, _) => self.properties.push((property.clone(), value.clone())),
+            (None, _) => {
+                // Most elements have one or two, and a vector would start with room for four.
+                self.properties.reserve_exact(if self.properties.is_empty() { 2 } else { 0 });
+                self.properties.push((property.clone(), value.clone()));
+            }
             (Some(index), Value::Absent) => drop(self.properties.swap_remove(index)),
             (Some(index), _) if self.properties[index].1 == *value => return false,
             (Some(index), _) => self.properties[index].1 = value.clone(),

@@ -23,6 +23,9 @@ pub enum Events {
 
 impl Events {
     pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Ok(Self::Trace(Box::new(Reader::open(path)?)));
+        }
         let file = File::open(path).map_err(|error| Diagnostic::io("read", path, error))?;
         Self::new(path.display().to_string(), file)
     }

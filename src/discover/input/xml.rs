@@ -14,7 +14,7 @@ use crate::discover::architecture::Origin;
 use crate::discover::expression::{Expr, Function};
 use crate::discover::language::EventType;
 use crate::discover::net::{Net, Route};
-use crate::discover::value::Value;
+use crate::discover::value::{Scalar, Value};
 use crate::symbol::Symbol;
 
 const NESTING_LIMIT: usize = 200;
@@ -203,7 +203,7 @@ impl<'p> Inlet<'p> {
         for (slot, attribute) in event.attributes.iter().enumerate() {
             if attribute.is_required && text(slot).is_none() {
                 return Err(Problem::Malformed(format!("`<{}>` needs the attribute `{}`", event.name, attribute.name)));
-            } else if attribute.scalar != crate::discover::value::Scalar::String {
+            } else if attribute.scalar != Scalar::String {
                 value(slot)?;
             }
         }

@@ -231,9 +231,9 @@ impl Binding<'_> {
     }
 
     fn merged_origins(&self) -> Rc<[Origin]> {
-        let mut all: SmallVec<[Origin; 16]> = self.origins.into();
+        let mut all = SmallVec::<[Origin; 16]>::from_slice(self.origins);
         for &(place, id, _) in &self.partners {
-            all.extend(self.stores[place].token(id).origins.iter().flat_map(|origins| origins.iter().copied()));
+            all.extend_from_slice(self.stores[place].token(id).origins.as_deref().unwrap_or_default());
         }
         Origin::digest(&mut all)
     }

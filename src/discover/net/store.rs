@@ -117,7 +117,13 @@ impl Store {
         self.free.push(id);
         for Index { ends, links } in &mut self.indexes {
             match links[id as usize] {
-                Link { key, previous: NONE, next: NONE } => drop(ends.remove(&key)),
+                Link { key, previous: NONE, next: NONE } => {
+                    ends.remove(&key);
+                    // A table that was once full makes every miss slow, and most look-ups miss.
+                    if ends.len() < ends.capacity() / 8 && ends.capacity() > 256 {
+                        ends.shrink_to(2 * ends.len());
+                    }
+                }
                 Link { key, previous, next } => {
                     let ends = ends.get_mut(&key).expect("a linked token's key is listed");
                     *(if previous == NONE { &mut ends.0 } else { &mut links[previous as usize].next }) = next;

@@ -52,7 +52,7 @@ fn property(model: &Model, name: &str) -> String {
     lines.push(heading + "\n) from outside {");
     for &letter in &constructors {
         lines.push(format!(
-            "    starting event {} = it.{};",
+            "    starting event {} = it.{} returns _;",
             call(letter),
             spell_method(&format!("#{}", letter.signature))
         ));

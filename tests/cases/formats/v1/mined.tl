@@ -5,7 +5,7 @@
 property mined_BufferedOutputStream(
     it: java.io.BufferedOutputStream
 ) from outside {
-    starting event new1 = it.new(java.io.OutputStream);
+    starting event new1 = it.new(java.io.OutputStream) returns _;
 
     machine {
         initial "initial";
@@ -23,7 +23,7 @@ property mined_BufferedOutputStream(
 property mined_FileOutputStream(
     it: java.io.FileOutputStream
 ) from outside {
-    starting event new1 = it.new(java.lang.String);
+    starting event new1 = it.new(java.lang.String) returns _;
 
     machine {
         initial "initial";

@@ -51,12 +51,6 @@ pub struct Letter {
     pub signature: &'static str,
 }
 
-impl Letter {
-    pub fn is_constructor(self) -> bool {
-        self.signature.starts_with("<init>")
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Transition {
     pub from: usize,

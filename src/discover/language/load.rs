@@ -15,7 +15,7 @@ const FOLDER: &str = "rules/architecture/";
 const IMPORT_LIMIT: usize = 32;
 
 /// The names and texts of the built-in mappings.
-pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
     embedded::under(FOLDER).filter_map(|(path, text)| Some((path[FOLDER.len()..].strip_suffix(".step")?, text)))
 }
 

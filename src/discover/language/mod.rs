@@ -11,7 +11,6 @@ mod wiring;
 
 use std::path::Path;
 
-pub use load::built_in;
 pub use rule::Rule;
 pub use schema::{EventType, Type};
 

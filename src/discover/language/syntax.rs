@@ -137,7 +137,7 @@ impl Expression {
         Ok(Self { form, span, depth })
     }
 
-    pub fn as_template(mut self) -> Self {
+    pub fn into_template(mut self) -> Self {
         if matches!(self.form, Form::Text) {
             self.form = Form::Template;
         }

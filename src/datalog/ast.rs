@@ -166,7 +166,6 @@ pub struct PlanHint {
 
 #[derive(Clone, Debug)]
 pub struct Goal {
-    pub doc: Doc,
     pub body: Vec<Literal>,
     /// Without the `?-` and the final dot.
     pub span: Span,

@@ -263,11 +263,6 @@ impl Engine {
         self.evaluate(|evaluator| evaluator.list(id, columns))
     }
 
-    /// The fact relations that a relation reads, directly or not.
-    pub fn relation_needs(&mut self, module: &str, name: &str) -> Result<Vec<String>> {
-        self.lookup(module, name).map(|id| self.facts_below(&[id]))
-    }
-
     pub(super) fn facts_below(&self, ids: &[Id]) -> Vec<String> {
         let facts = self.catalog.with_reads(ids.iter().copied()).into_iter().filter(|&id| self.catalog.is_fact(id));
         let mut names: Vec<String> = facts.map(|id| self.catalog.key(id).name.clone()).collect();

@@ -19,7 +19,6 @@ pub struct Goal {
     pub columns: Vec<ColumnInfo>,
     module: String,
     body: Vec<ast::Literal>,
-    is_typed: bool,
     /// Valid for the engine's generation of this number.
     checked: (u64, Query),
 }
@@ -52,30 +51,20 @@ impl Engine {
 
     /// A goal as a user typed it, with or without its `?-` and its final dot.
     pub fn goal(&mut self, source: &Arc<Source>) -> Result<Goal> {
-        self.check_goal(PROMPT, source, parse_goal(source)?, true)
-    }
-
-    /// A goal that sees what `module` sees, its constants taken as they are.
-    pub fn goal_in(&mut self, module: &str, source: &Arc<Source>) -> Result<Goal> {
-        self.check_goal(module, source, parse_goal(source)?, false)
+        self.check_goal(PROMPT, source, parse_goal(source)?)
     }
 
     /// The `?-` goals of a module.
     pub fn goals(&mut self, module: &str) -> Result<Vec<Goal>> {
-        let (outline, is_typed) = (self.catalog.outline(module)?.clone(), self.catalog.is_users(module));
-        outline
-            .syntax
-            .goals
-            .iter()
-            .map(|goal| self.check_goal(module, &outline.syntax.source, goal.clone(), is_typed))
-            .collect()
+        let outline = self.catalog.outline(module)?.clone();
+        outline.syntax.goals.iter().map(|goal| self.check_goal(module, &outline.syntax.source, goal.clone())).collect()
     }
 
-    fn check_goal(&mut self, module: &str, source: &Arc<Source>, goal: ast::Goal, is_typed: bool) -> Result<Goal> {
-        let ast::Goal { body, span, .. } = goal;
-        let query = self.checker().goal(module, source, &body, span, is_typed)?;
+    fn check_goal(&mut self, module: &str, source: &Arc<Source>, goal: ast::Goal) -> Result<Goal> {
+        let ast::Goal { body, span } = goal;
+        let query = self.checker().goal(module, source, &body, span)?;
         let (source, columns, module) = (source.clone(), query.columns.clone(), module.to_owned());
-        Ok(Goal { source, span, columns, module, body, is_typed, checked: (self.generation, query) })
+        Ok(Goal { source, span, columns, module, body, checked: (self.generation, query) })
     }
 
     pub(super) fn current(&mut self, goal: &Goal) -> Result<Query> {
@@ -83,7 +72,7 @@ impl Engine {
             return Ok(goal.checked.1.clone());
         }
         let warned = self.warnings.len();
-        let query = self.checker().goal(&goal.module, &goal.source, &goal.body, goal.span, goal.is_typed);
+        let query = self.checker().goal(&goal.module, &goal.source, &goal.body, goal.span);
         self.warnings.truncate(warned);
         query
     }

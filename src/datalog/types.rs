@@ -16,6 +16,8 @@ const NESTING_LIMIT: usize = 200;
 pub struct Type {
     pub name: Symbol,
     pub kind: Kind,
+    /// The first `///` line of its declaration.
+    pub doc: Option<Symbol>,
     /// A union of paths such as `symbol/Shape/Circle/`, so that a subset's path starts with its base's.
     members: Arc<[String]>,
 }
@@ -26,7 +28,7 @@ impl Type {
     }
 
     pub fn primitive(kind: Kind) -> Self {
-        Self { name: Self::name_of(kind), kind, members: Arc::new([format!("{}/", Type::name_of(kind))]) }
+        Self { name: Self::name_of(kind), kind, doc: None, members: Arc::new([format!("{}/", Type::name_of(kind))]) }
     }
 
     fn covers(&self, path: &str) -> bool {
@@ -52,7 +54,7 @@ impl Type {
         let mut members: Vec<String> = parts.iter().flat_map(|part| part.members.iter().cloned()).collect();
         members.sort_unstable();
         members.dedup();
-        Self { name, kind, members: members.into() }
+        Self { name, kind, doc: None, members: members.into() }
     }
 }
 
@@ -139,6 +141,7 @@ impl Types {
             };
             defined.members = Arc::new([format!("{path}{}/", name.text)]);
         }
+        defined.doc = declaration.doc.sentence().map(Symbol::intern);
         self.0.insert(name.text.clone(), defined);
         Ok(())
     }

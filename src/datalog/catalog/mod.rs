@@ -8,7 +8,7 @@ mod names;
 
 use std::sync::Arc;
 
-pub use module::{Definition, Module, Origin, Outline};
+pub use module::{Module, Origin, Outline};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{self, Doc};

@@ -4,7 +4,7 @@
 //! only used outside is a *witness* of a `min` or `max`, and takes the values for which the extreme is reached.
 
 use super::expand::{Leaf, alternatives};
-use super::lower::{Lowering, Scope};
+use super::lower::{Lowering, Names, Scope};
 use crate::datalog::ast::{Aggregator, Comparison, Literal, LiteralKind, Term, TermKind};
 use crate::datalog::functions::Kinds;
 use crate::datalog::rule::{Aggregate, Condition, Role, Test, Variable, bind_all};
@@ -71,11 +71,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The names of `scope` that it binds, supposing that its aggregates have results; and those that it does not.
-    fn split_names(
-        &self,
-        scope: &Scope<'a>,
-        inherited: Variable,
-    ) -> (Vec<(&'a str, Variable)>, Vec<(&'a str, Variable)>) {
+    fn split_names(&self, scope: &Scope<'a>, inherited: Variable) -> (Names<'a>, Names<'a>) {
         let known = self.registers.iter().enumerate().map(|(at, register)| at < inherited || register.value.is_some());
         let mut bound: Vec<bool> = known.collect();
         let results = scope.body.iter().filter(|condition| matches!(condition.test, Test::Aggregate(_)));
@@ -110,7 +106,7 @@ impl<'a> Lowering<'a, '_> {
 
     fn inner_scope(
         &mut self,
-        names: Vec<(&'a str, Variable)>,
+        names: Names<'a>,
         aggregate: Postponed<'a>,
         leaves: &[Leaf<'a>],
     ) -> Result<(Scope<'a>, Option<Variable>)> {

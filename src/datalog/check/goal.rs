@@ -27,19 +27,11 @@ impl Draft {
 }
 
 impl Checker<'_> {
-    /// `is_typed` says that a user wrote the constants.
-    pub fn goal(
-        &mut self,
-        module: &str,
-        source: &Arc<Source>,
-        body: &[Literal],
-        span: Span,
-        is_typed: bool,
-    ) -> Result<Query> {
+    pub fn goal(&mut self, module: &str, source: &Arc<Source>, body: &[Literal], span: Span) -> Result<Query> {
         let mut atoms = Vec::new();
         body.iter().for_each(|literal| literal.each_atom(&mut |atom| atoms.push(atom)));
         let subject = Subject { label: "goal".into(), head: None, body, span, clause: None };
-        self.query(module, source, &atoms, &subject, is_typed)
+        self.query(module, source, &atoms, &subject)
     }
 
     /// The body of a clause. Its head is read too, as it may have the witnesses of an aggregate.
@@ -55,7 +47,7 @@ impl Checker<'_> {
         let label = head.relation.text.as_str().into();
         let subject =
             Subject { label, head: Some((head, id)), body: &clause.body, span: clause.span, clause: Some(place) };
-        self.query(module, source, &atoms, &subject, self.catalog.is_users(module))
+        self.query(module, source, &atoms, &subject)
     }
 
     fn query(
@@ -64,7 +56,6 @@ impl Checker<'_> {
         source: &Arc<Source>,
         atoms: &[&ast::Atom],
         subject: &Subject<'_>,
-        is_typed: bool,
     ) -> Result<Query> {
         let (mut pending, mut errors) = (Pending::default(), Vec::new());
         let uses = self.link(module, source, atoms, &mut pending, &mut errors);
@@ -102,7 +93,7 @@ impl Checker<'_> {
                     ColumnInfo { name: (*name).to_owned(), kind: register.kind, type_name }
                 }));
             }
-            for mut rule in self.finish(draft, is_typed)? {
+            for mut rule in self.finish(draft, self.catalog.is_users(module))? {
                 let body = std::mem::take(&mut rule.body);
                 let rule = rule.derive(Atom { predicate: Id::FIRST_TEMPORARY, arguments: arguments.clone() }, body);
                 binding::check(&rule)?;

@@ -39,9 +39,11 @@ pub struct Note {
     pub cast: Option<Type>,
 }
 
+pub type Names<'a> = Vec<(&'a str, Variable)>;
+
 #[derive(Default)]
 pub struct Scope<'a> {
-    pub names: Vec<(&'a str, Variable)>,
+    pub names: Names<'a>,
     pub body: Vec<Condition>,
     pub postponed: Vec<Postponed<'a>>,
 }

@@ -38,6 +38,9 @@ impl Inference<'_> {
                     let error =
                         Diagnostic::error("type", message).at(&rule.source, span, format!("a `{}` here", to.name));
                     let error = error.at(&rule.source, register.span, "first mentioned here");
+                    let meanings =
+                        [known, to].into_iter().filter_map(|named| Some(format!("`{}`: {}", named.name, named.doc?)));
+                    let error = meanings.fold(error, Diagnostic::help);
                     self.conflict.get_or_insert(
                         error.help("are two arguments the wrong way round? `as(x, Type)` changes a type"),
                     );

@@ -61,7 +61,7 @@ impl Module {
             Item::Pattern(name, roles) => self.patterns.push(Pattern { doc, name, roles }),
             Item::Confidence(weight) => self.confidence = Some(weight),
             Item::Violation(violation) => self.violations.push(Violation { doc, ..violation }),
-            Item::Goal(body, span) => self.goals.push(Goal { doc, body, span }),
+            Item::Goal(body, span) => self.goals.push(Goal { body, span }),
             Item::Clause(clause) => self.clauses.push(Clause { doc, ..clause }),
         }
     }

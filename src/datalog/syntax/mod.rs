@@ -13,7 +13,11 @@ use super::ast::{Doc, Goal, Module};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::lexer::{Token, syntax_error};
 
-lalrpop_util::lalrpop_mod!(grammar, "/datalog.rs");
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::type_complexity)]
+    grammar,
+    "/datalog.rs"
+);
 
 /// The error's code is `unfinished` where more input could mend it.
 pub fn parse(source: &Arc<Source>) -> Result<Module> {
@@ -51,7 +55,7 @@ pub fn parse_goal(source: &Arc<Source>) -> Result<Goal> {
     });
     let mut items = parsed.map_err(|error| syntax_error(source, error))?.into_iter();
     match (items.next(), items.next()) {
-        (Some((_, Item::Goal(body, span))), None) => Ok(Goal { doc: Doc::default(), body, span }),
+        (Some((_, Item::Goal(body, span))), None) => Ok(Goal { body, span }),
         (_, second) => {
             let start = second.map_or(0, |(start, _)| start);
             let error = Diagnostic::error("syntax", "a goal ends at its dot").at(source, Span::new(start, end), "");

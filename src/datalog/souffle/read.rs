@@ -12,6 +12,7 @@ use crate::datalog::functions::parse_number;
 use crate::datalog::types::Type;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::files::decode;
+use crate::lexer::quote;
 use crate::relation::{Column, Kind, Table, Value};
 use crate::symbol::Symbol;
 
@@ -67,7 +68,13 @@ pub fn table(program: &Arc<Source>, file: &File, columns: Vec<Column>) -> Result
     };
     let pieces: Vec<_> = reader.split().into_par_iter().map(|range| reader.piece(range)).collect();
     let pieces = pieces.into_iter().collect::<Result<Vec<Piece>, Flaw>>();
-    let pieces = pieces.map_err(|Flaw(at, message)| locate(Diagnostic::error("bad-fact", message), at))?;
+    let pieces = pieces.map_err(|Flaw(at, message)| {
+        let help = format!(
+            "cells are split at {}; `.input R(delimiter=\",\", headers=true)` changes how a file is read",
+            quote(&file.delimiter)
+        );
+        locate(Diagnostic::error("bad-fact", message), at).help(help)
+    })?;
     let surplus = pieces.iter().find_map(|piece| piece.surplus.clone());
     let warning = surplus
         .map(|at| locate(Diagnostic::warning("bad-fact", "cells beyond the relation's columns are ignored"), at));
@@ -141,7 +148,7 @@ impl<'a> Reader<'a> {
                     break;
                 }
             }
-            if at == start + 1 && !takes_blank_lines {
+            if !takes_blank_lines && matches!(&row[..], [(only, _)] if only.trim().is_empty()) {
                 continue;
             }
             for (place, column) in self.columns.iter().enumerate() {

@@ -1,6 +1,5 @@
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.SplittableRandom;
 
 /**
  * Opens, writes and closes objects in a seeded random order, and writes to every thousandth once it is closed.
@@ -25,14 +24,16 @@ public class Streams {
         Stream[] streams = new Stream[count];
         int[] calls = new int[count];
         int[] active = new int[OPEN_AT_ONCE];
-        SplittableRandom random = new SplittableRandom(42);
+        // A generator in place, as calls to the JDK's would be events too.
+        long random = 42;
         int size = 0;
         for (int made = 0, time = 0; made < count || size > 0; time++) {
             while (made < count && size < active.length) {
                 streams[made] = new Stream();
                 active[size++] = made++;
             }
-            int place = random.nextInt(size);
+            random = random * 6364136223846793005L + 1442695040888963407L;
+            int place = (int) ((random >>> 33) % size);
             int id = active[place];
             int step = calls[id]++;
             String name = step == 0 ? "open" : step == CALLS_PER_OBJECT - (id % 1000 == 0 ? 2 : 1) ? "close" : "write";

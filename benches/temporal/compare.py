@@ -45,7 +45,7 @@ def compare(rolecall: str, monpoly: str | None, objects: int, runs: int, folder:
         subprocess.run([*program, log], check=True)
         signature, formula = folder / "streams.sig", folder / "streams.mfotl"
         signature.write_text("open(int)\nwrite(int)\nclose(int)\n")
-        formula.write_text("write(s) AND NOT ((NOT close(s)) SINCE open(s))\n")
+        formula.write_text("write(s) AND ONCE close(s)\n")
         commands["MonPoly"] = [monpoly, "-sig", signature, "-formula", formula, "-log", log]
     rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
     calls, events = objects * CALLS_PER_OBJECT, json.loads(rounds[0]["rolecall"].output)["events"]

@@ -1,4 +1,8 @@
-/// {s} is written while it is not open
-property open_when_written(s: Stream) {
-    assert always (s.write() implies (not s.close() since s.open()));
+/// {s} is written after it was closed
+property not_written_when_closed(s: Stream) {
+    event opens = s.open();
+    event writes = s.write();
+    event closes = s.close();
+
+    assert always (writes implies not once closes);
 }

@@ -16,10 +16,12 @@ const MAX_DOUBTS: usize = 4;
 /// A witness within one call of an entry says more, as its objects are known to be the same.
 const ENTRY_COST: usize = 8;
 
+type Events = SmallVec<[usize; 2]>;
+
 pub struct Edge {
     pub to: usize,
     /// Sorted; none for a step that the slice does not show.
-    pub events: SmallVec<[usize; 2]>,
+    pub events: Events,
     pub message: Option<usize>,
     /// About how many arrows it adds to a witness.
     pub cost: usize,
@@ -65,11 +67,7 @@ impl Model {
     }
 
     /// Each set of events that a message can be at once, with the binding afterwards.
-    fn ways_to_read(
-        &mut self,
-        readings: &[Reading],
-        binding: Binding,
-    ) -> SmallVec<[(SmallVec<[usize; 2]>, Binding); 2]> {
+    fn ways_to_read(&mut self, readings: &[Reading], binding: Binding) -> SmallVec<[(Events, Binding); 2]> {
         let is_bound = |(named, known): (&Option<Object>, &Option<Object>)| {
             named.is_none_or(|named| known.is_some_and(|known| known.id == named.id && !known.repeated))
         };
@@ -86,7 +84,7 @@ impl Model {
         };
         let mut ways = SmallVec::new();
         for chosen in choices {
-            let mut events: SmallVec<[usize; 2]> = sure.iter().chain(&chosen).map(|reading| reading.event).collect();
+            let mut events: Events = sure.iter().chain(&chosen).map(|reading| reading.event).collect();
             events.sort_unstable();
             events.dedup();
             if let Some(way) = chosen.into_iter().try_fold(binding, extend).map(|binding| (events, binding))

@@ -177,7 +177,8 @@ impl Call {
     /// Whether `method` has the parameters that are asked for.
     pub fn takes_arguments_of(&self, method: &str, roles: &Roles) -> bool {
         let (terms, places) = self.arguments.placed(parameters(method).count());
-        let is_declared = |(term, class)| !matches!(term, &Term::Type(ref name) if !name.is_class(class, roles));
+        let is_declared =
+            |(term, class): (&Term, &str)| !matches!(term, Term::Type(name) if !name.is_class(class, roles));
         !places.is_empty() && terms.iter().zip(parameters(method)).all(is_declared)
     }
 }

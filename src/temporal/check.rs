@@ -77,11 +77,14 @@ impl<'p> Checker<'p> {
             let subject = hits[0].0;
             self.matched[subject] += 1;
             if let Some(monitor) = &mut self.monitors[subject] {
-                self.hits.clear();
-                self.hits.extend(hits.iter().map(|&(_, hit)| hit));
-                monitor.step(&self.hits, Moment::of(event), &mut |found: Conclusion<'_, Moment>| {
-                    listener(subject, found)
-                })?;
+                let hits = if let [(_, only)] = hits {
+                    std::slice::from_ref(only)
+                } else {
+                    self.hits.clear();
+                    self.hits.extend(hits.iter().map(|&(_, hit)| hit));
+                    &self.hits
+                };
+                monitor.step(hits, Moment::of(event), &mut |found: Conclusion<'_, Moment>| listener(subject, found))?;
             }
         }
         if let What::Collect(object) = event.what

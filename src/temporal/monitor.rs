@@ -11,7 +11,7 @@ use super::ast::{MAX_PARAMETERS, Mask, Property, below, level};
 use super::automaton::{Automaton, State};
 use super::instances::{Id, Instances, ObjectId, Tuple};
 use crate::diagnostic::Result;
-use crate::trace::ClassId;
+use crate::trace::{ClassId, Object};
 
 /// Bounds on the search that proves an instance of a collected object to be done with.
 const MAX_LATER_EVENTS: usize = 6;
@@ -29,6 +29,16 @@ impl Hit {
     /// With no objects yet.
     pub fn of(event: usize) -> Self {
         Self { event, objects: Tuple::default(), classes: [ClassId(0); MAX_PARAMETERS] }
+    }
+
+    /// With the object of the first parameter.
+    #[inline]
+    pub fn on(event: usize, object: Object) -> Self {
+        Self {
+            event,
+            objects: Tuple([ObjectId::new(object.id), None, None, None]),
+            classes: [object.class; MAX_PARAMETERS],
+        }
     }
 }
 
@@ -94,6 +104,7 @@ impl<'p, M: Copy> Monitor<'p, M> {
     }
 
     /// Reads one event of the trace. `hits` are distinct and sorted.
+    #[inline]
     pub fn step(&mut self, hits: &[Hit], moment: M, listener: &mut impl Listener<M>) -> Result<()> {
         // Most events concern one object, and a property that has no other.
         if let ([hit], 1) = (hits, self.property.parameters.len())
@@ -109,6 +120,10 @@ impl<'p, M: Copy> Monitor<'p, M> {
                 }
             };
         }
+        self.deliver(hits, moment, listener)
+    }
+
+    fn deliver(&mut self, hits: &[Hit], moment: M, listener: &mut impl Listener<M>) -> Result<()> {
         let born = self.extend(hits);
         let mut selected = std::mem::take(&mut self.selected);
         let mut deliveries: SmallVec<[(Id, usize); 8]> = SmallVec::new();

@@ -79,7 +79,7 @@ fn parse_for(source: &Arc<Source>, purposes: &[Purpose], otherwise: &str) -> Res
 }
 
 /// The built-in specifications, by name.
-pub fn built_in() -> impl Iterator<Item = (&'static str, Arc<Source>)> {
+fn built_in() -> impl Iterator<Item = (&'static str, Arc<Source>)> {
     embedded::under("rules/temporal/").filter_map(|(path, text)| {
         Some((path.strip_prefix("rules/temporal/")?.strip_suffix(".tl")?, Source::new(path, text)))
     })

@@ -25,11 +25,11 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
 }
 
 fn a_query_takes_short_names_and_prints_each_format() {
-    let answer = |format| rolecall(["query", "Inherit(c, \"Discount\")", SHOP, "--format", format]).exits(0).stdout;
-    assert_eq!(answer("csv"), "c\nshop.order.PercentOff\nshop.order.Voucher\n");
+    let answer = |format| rolecall(["query", "Inherit(c, \"Warehouse\")", SHOP, "--format", format]).exits(0).stdout;
+    assert_eq!(answer("csv"), "c\nshop.shipping.MailWarehouse\nshop.shipping.StoreCounter\n");
     assert_eq!(answer("table"), answer("csv"));
     let json: serde_json::Value = serde_json::from_str(&answer("json")).unwrap();
-    assert_eq!(json, serde_json::json!([{"c": "shop.order.PercentOff"}, {"c": "shop.order.Voucher"}]));
+    assert_eq!(json, serde_json::json!([{"c": "shop.shipping.MailWarehouse"}, {"c": "shop.shipping.StoreCounter"}]));
 }
 
 fn a_name_that_matches_nothing_warns_and_an_ambiguous_one_fails() {

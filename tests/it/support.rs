@@ -28,7 +28,6 @@ pub enum Tool {
     Spin,
     Jdtls,
     Chromium,
-    Maven,
 }
 
 impl Tool {
@@ -47,7 +46,6 @@ impl Tool {
             Self::Spin => on_path("spin"),
             Self::Jdtls => on_path("jdtls"),
             Self::Chromium => on_path("chromium"),
-            Self::Maven => on_path("mvn"),
         }
     }
 

@@ -83,9 +83,11 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     if ledger.cases.iter().all(|case| case.finding.is_none_or(|finding| finding == Finding::Untested)) {
         let error = Diagnostic::error("no-test", "no change was checked");
         let said = ledger.cases.iter().find_map(|case| case.messages.first());
-        return Err(error.help(said.map_or("no program meets the constraints; widen the scope".into(), |said| {
-            format!("the engine said: {said}")
-        })));
+        return Err(error.help(match said {
+            Some(said) => format!("the engine said: {said}"),
+            None if ledger.cases.is_empty() => "no program meets the constraints; widen the scope".into(),
+            None => "the engine refused every program".into(),
+        }));
     }
     Ok(if ledger.bugs().is_empty() { Outcome::Holds } else { Outcome::DoesNotHold })
 }

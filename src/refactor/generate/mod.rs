@@ -68,9 +68,15 @@ impl Selection {
     pub fn count(&self, constraints: &mut Constraints, progress: &dyn Progress) -> Result<u64> {
         let mut count = 0;
         if self.sample.is_none() && constraints.is_empty() {
-            self.each_outline(|outline| Ok(count += outline.count()))?;
+            self.each_outline(|outline| {
+                count += outline.count();
+                Ok(())
+            })?;
         } else {
-            self.each(constraints, progress, |_, _| Ok(count += 1))?;
+            self.each(constraints, progress, |_, _| {
+                count += 1;
+                Ok(())
+            })?;
         }
         Ok(count)
     }

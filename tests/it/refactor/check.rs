@@ -71,7 +71,9 @@ fn git_revisions_are_versions() {
     };
     for version in ["before", "after"] {
         folder.copy(&folder.path(version), "repository/src");
-        ["init -q", "add .", "commit -qm change"].map(git);
+        for arguments in ["init -q", "add .", "commit -qm change"] {
+            git(arguments);
+        }
     }
     let mut command = crate::support::command();
     command.current_dir(folder.path("repository/src")).args(["refactor", "check", "HEAD~1", "HEAD"]);

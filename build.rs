@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").set_out_dir(&out).process()?;
 
     let mut paths = Vec::new();
-    for folder in ["facts", "jvm", "rules"] {
+    for folder in ["jvm", "rules"] {
         println!("cargo::rerun-if-changed={folder}");
         collect(folder, &mut paths)?;
     }

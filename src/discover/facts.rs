@@ -1,4 +1,4 @@
-//! An architecture as the relations of `facts/architecture.dl`.
+//! An architecture as the relations of the schema.
 
 use super::architecture::{Architecture, Element};
 use super::conformance::Discrepancy;

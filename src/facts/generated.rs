@@ -2,21 +2,20 @@
 
 use std::fmt::Write;
 
+use super::SCHEMA;
 use crate::datalog::{self, ast};
-use crate::diagnostic::Source;
 use crate::files::assert_generated;
 
-const SCHEMA: &str = include_str!("../../facts/schema.dl");
 /// The sections from this one on are not extracted from Java, and have no row structs.
-const FIRST_OTHER_SECTION: &str = "// ## Traces";
+const FIRST_OTHER_SECTION: &str = "// ## Events of a recorded run";
 
 fn schema() -> ast::Module {
-    datalog::parse(&Source::new("facts/schema.dl", SCHEMA)).unwrap()
+    datalog::parse(&super::schema()).unwrap()
 }
 
 #[test]
 fn row_structs() {
-    let end = SCHEMA.find(FIRST_OTHER_SECTION).unwrap_or(SCHEMA.len());
+    let end = SCHEMA.find(FIRST_OTHER_SECTION).unwrap();
     let mut text =
         String::from("// Generated from `facts/schema.dl`. To renew it: `ROLECALL_BLESS=1 cargo test generated`.\n");
     text += "\nrelations! {\n";

@@ -13,7 +13,9 @@ use std::sync::Arc;
 
 use crate::diagnostic::Source;
 
+const SCHEMA: &str = include_str!("../../facts/schema.dl");
+
 /// The declarations of all fact relations; those of [`RELATIONS`] come first.
 pub fn schema() -> Arc<Source> {
-    Source::new("facts/schema.dl", include_str!("../../facts/schema.dl"))
+    Source::new("facts/schema.dl", SCHEMA)
 }

@@ -1,4 +1,4 @@
-//! Mined models as the relations of `facts/models.dl`.
+//! Mined models as the relations of the schema.
 
 use super::Mined;
 use crate::relation::{Column, Kind, Table, Value};

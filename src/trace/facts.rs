@@ -1,4 +1,4 @@
-//! A trace as the relations of `facts/trace.dl`.
+//! A trace as the relations of the schema.
 
 use super::{Call, Caller, Catalog, ClassId, Datum, Event, Object, Reader, Value, What};
 use crate::diagnostic::{Diagnostic, Result};
@@ -220,11 +220,13 @@ mod tests {
 
     #[test]
     fn the_relations_are_those_that_are_declared() {
-        let source = crate::diagnostic::Source::new("trace.dl", include_str!("../../facts/trace.dl"));
+        let source = crate::facts::schema();
+        let [start, end] = ["// ## Events", "// ## Discovered"].map(|heading| source.text.find(heading).unwrap());
         let module = crate::datalog::parse(&source).unwrap();
         let declared = module
             .declarations
             .iter()
+            .filter(|it| (start..end).contains(&it.name.span.range().start))
             .map(|it| (&*it.name.text, Vec::from_iter(it.columns.iter().map(|it| &*it.name.text))));
         let loaded =
             RELATIONS.iter().zip(COLUMNS).map(|(&name, columns)| (name, Vec::from_iter(columns.iter().map(|it| it.0))));

@@ -26,7 +26,7 @@ use crate::facts::names::Names;
 use crate::progress::Progress;
 use crate::relation::Table;
 use crate::symbol::Symbol;
-use crate::{embedded, java};
+use crate::{facts, java};
 
 /// What a workspace is loaded from.
 #[derive(Clone, Debug, Default)]
@@ -54,10 +54,7 @@ impl Workspace {
     pub fn load(setup: &Setup, progress: &dyn Progress) -> Result<Self> {
         let mut engine = Engine::new();
         engine.set_limits(setup.limits);
-        let others = embedded::under("facts/").filter(|(path, _)| path.ends_with(".dl") && *path != "facts/schema.dl");
-        for (path, text) in embedded::under("facts/schema.dl").chain(others) {
-            engine.declare(&Source::new(path, text))?;
-        }
+        engine.declare(&facts::schema())?;
         rules::add_library(&mut engine)?;
         let mut workspace = Self {
             engine,

@@ -4,7 +4,6 @@ use fastrand::Rng;
 
 use crate::codechart::{Assignment, Chart, Claim, Predicate, Term, Value};
 use crate::datalog::Engine;
-use crate::diagnostic::Source;
 use crate::facts::RELATIONS;
 use crate::facts::names::Sort;
 use crate::relation::Table;
@@ -67,7 +66,7 @@ impl Model {
 
     pub fn engine(&self) -> Engine {
         let mut engine = Engine::new();
-        engine.declare(&Source::new("schema", include_str!("../../../facts/schema.dl"))).unwrap();
+        engine.declare(&crate::facts::schema()).unwrap();
         for layout in RELATIONS {
             let cells = self.rows(layout.name).flatten().map(|entity| entity.id());
             engine.insert(layout.name, Table::from_cells(layout.columns(), cells.collect())).unwrap();

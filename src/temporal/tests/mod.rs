@@ -40,8 +40,7 @@ fn monitored(specification: &Specification, trace: &str) -> Verdicts {
 fn lowered(specification: &Specification, trace: &str) -> Verdicts {
     let mut engine = Engine::new();
     let embedded = |path| embedded::under(path).map(|(path, text)| Source::new(path, text)).next().unwrap();
-    engine.declare(&embedded("facts/schema.dl")).unwrap();
-    engine.declare(&embedded("facts/trace.dl")).unwrap();
+    engine.declare(&crate::facts::schema()).unwrap();
     let wanted =
         facts::Wanted { relations: facts::RELATIONS.iter().map(|&name| name.into()).collect(), ..Default::default() };
     for (name, table) in facts::load(&mut reader(trace), &wanted).unwrap() {

@@ -9,12 +9,15 @@ use std::time::Duration;
 use regex::Regex;
 
 use super::jvm::Jvm;
+use crate::classfile::Jdk;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::jvm::wire::{Message, Receive};
+use crate::progress::Progress;
 
 const COMPILE: i32 = 1;
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
 const ROUNDS: usize = 12;
+const HEAP_MIB: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub struct JavaFile {
@@ -36,6 +39,11 @@ pub struct CompileError {
 }
 
 impl Jvm {
+    /// One with room for a large program's syntax trees.
+    pub fn for_compiling(jdk: &Jdk, cache: &Path, progress: &dyn Progress) -> Result<Self> {
+        Self::new(jdk, cache, HEAP_MIB, progress)
+    }
+
     /// Writes the classes into `out`, which is made if need be, and returns the errors.
     pub fn compile(&mut self, files: &[JavaFile], class_path: &[PathBuf], out: &Path) -> Result<Vec<CompileError>> {
         std::fs::create_dir_all(out).map_err(|error| Diagnostic::io("make", out, error))?;

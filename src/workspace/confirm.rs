@@ -19,7 +19,6 @@ use crate::testgen::{
 use crate::trace::Reader;
 use crate::{java, jvm};
 
-const COMPILER_HEAP_MIB: usize = 4096;
 /// Of the tests that reach as many targets as any has, but not all, one in this many is recorded.
 const PARTIAL_SAMPLE: usize = 4;
 /// One recorded test in this many starts from fresh classes, for behaviour that shows only the first time.
@@ -74,7 +73,7 @@ impl Workspace {
         let (jdk, scratch) = (jvm::require_jdk(self.setup.java.jdk.as_deref())?, jvm::scratch_folder()?);
         let cache = jvm::cache_or(scratch.path(), !self.setup.java.use_cache);
         let compiled = scratch.path().join("classes");
-        self.compile(Jvm::new(&jdk, &cache, COMPILER_HEAP_MIB, progress)?, &compiled, progress)?;
+        self.compile(Jvm::for_compiling(&jdk, &cache, progress)?, &compiled, progress)?;
         let classes: Vec<PathBuf> = [compiled].into_iter().chain(self.provenance.binaries.iter().cloned()).collect();
         let subject = Subject::new(&classes, &self.provenance.classpath, &jdk, true)?;
         let pattern = Jvm::new(&jdk, &cache, settings.heap_mib, progress)?;

@@ -11,8 +11,6 @@ use crate::refactor::revision;
 use crate::testgen::{Budget, Jvm};
 use crate::{files, java, jvm, render};
 
-const COMPILER_HEAP_MIB: usize = 4096;
-
 /// Test whether two versions behave alike. This RUNS both
 ///
 /// The code gets arbitrary arguments. It runs headless in a child JVM in a scratch folder, with guards that refuse
@@ -77,7 +75,7 @@ impl Testing {
         let jdk = jvm::require_jdk(console.global.jdk.as_deref())?;
         let cache = jvm::cache_or(scratch, console.global.no_cache);
         Ok(Checker {
-            compiler: Jvm::new(&jdk, &cache, COMPILER_HEAP_MIB, console)?,
+            compiler: Jvm::for_compiling(&jdk, &cache, console)?,
             runner: Jvm::new(&jdk, &cache, (self.heap >> 20).max(16), console)?,
             // Scratch folders would only fill the cache.
             inputs: java::Inputs { jdk: Some(jdk.home.clone()), use_cache: false, ..inputs },

@@ -145,7 +145,7 @@ function overview() {
     [data.instances.length.toLocaleString("en"), "pattern instances"],
     [`${Math.floor(data.resolved * 1000) / 10}%`, "of calls resolved"],
     [`${data.problems}`, "problems in reading files"],
-    ...(checked.length > 0 ? [[`${checked.filter((it) => it.holds).length} of ${checked.length}`, "checks hold"]] : []),
+    ...(checked.length > 0 ? [[`${checked.filter((it) => it.holds).length} of ${checked.length}`, "charts hold"]] : []),
   ];
   return [
     make("h1", data.title),

@@ -26,7 +26,9 @@ pub use dfa::Dfa;
 pub use lowering::lower;
 pub use matcher::Matcher;
 pub use names::{Name, NameKind, Roles, spell_class, spell_method};
-pub use parse::{load, parse, parse_behaviors};
+#[cfg(test)]
+pub use parse::parse;
+pub use parse::{load, parse_behaviors};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {

@@ -10,17 +10,28 @@ fn json(run: Run) -> serde_json::Value {
     serde_json::from_str(&run.stdout).unwrap()
 }
 
-fn jdt_passes_a_pull_up_that_changes_behaviour() {
-    let calls_super = "accept(p) :- GeneratedUse(p, m, _, \"super\"), GeneratedMethod(p, _, m, _, _, _, \"public\").";
-    let (folder, jdk) = (Scratch::with(&[("super.dl", calls_super)]), Tool::Jdk25.path());
-    let campaign = |flags: &str| {
-        let words =
-            format!("refactor campaign --packages 2 --classes 3 --fields 2 --methods 3 --format json {flags} --jdk");
-        json(folder.rolecall(words.split(' ').chain([jdk.to_str().unwrap()])).exits(1))
-    };
-    let found = campaign("--out jdt --sample 16 --constraint super.dl");
+/// A method that calls `super`, in a class that overrides what it calls.
+const CALLS_SUPER: &str = r#"
+target(p, method, parent) :-
+    GeneratedUse(p, method, callee, "super"), GeneratedOverride(p, own, callee), own != method, GeneratedAncestor(p, class, parent, 1),
+    GeneratedMethod(p, class, method, _, _, _, _), GeneratedMethod(p, class, own, _, _, _, _)."#;
+
+fn against_jdt(folder: &Scratch, flags: &str) -> Run {
+    let (words, jdk) =
+        (format!("refactor campaign --out jdt --methods 3 --format json {flags} --jdk"), Tool::Jdk25.path());
+    folder.rolecall(words.split(' ').chain([jdk.to_str().unwrap()]))
+}
+
+fn jdt_applies_each_refactoring() {
+    let found = json(against_jdt(&Scratch::with(&[]), "--classes 3 --fields 2 --sample 8"));
     let tallies = found["refactorings"].as_array().unwrap();
-    assert!(tallies.len() == 9 && tallies.iter().all(|it| it["passed"].as_u64() > it["failed"].as_u64()), "{found:#}");
+    assert!(tallies.len() == 9 && tallies.iter().all(|it| it["passed"] != 0 && it["untested"] == 0), "{found:#}");
+}
+
+fn jdt_passes_a_pull_up_that_changes_behaviour() {
+    let folder = Scratch::with(&[("super.dl", CALLS_SUPER)]);
+    let found =
+        json(against_jdt(&folder, "--refactoring pull-up-method --fields 0 --sample 6 --constraint super.dl").exits(1));
     let is_it = |bug: &&serde_json::Value| {
         bug["smallest"]["stance"] == "passed" && bug["smallest"]["cause"] == "super or this rebound"
     };
@@ -30,14 +41,14 @@ fn jdt_passes_a_pull_up_that_changes_behaviour() {
     );
 }
 
-/// It reads every `super` as `this`, and refuses a program that has none.
+/// It adds 1 to what a class returns, and refuses one that does not use `super`.
 const ENGINE: &str = r#"
 import java.nio.file.*;
 class Engine {
     public static void main(String[] args) throws Exception {
         Path file = Path.of(args[0], System.getenv("ROLECALL_ELEMENT").split("[#]")[0].replace('.', '/') + ".java");
         String text = Files.readString(file);
-        Files.writeString(file, text.replace("super.", "this."));
+        Files.writeString(file, text.replace("return ", "return 1 + "));
         System.exit(text.contains("super.") ? 0 : 1);
     }
 }"#;

@@ -10,7 +10,11 @@ use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::lexer::{Language, Lexer, Token, syntax_error};
 use crate::{embedded, files};
 
-lalrpop_util::lalrpop_mod!(grammar, "/temporal.rs");
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::type_complexity)]
+    grammar,
+    "/temporal.rs"
+);
 
 #[rustfmt::skip]
 static LANGUAGE: Language = Language {

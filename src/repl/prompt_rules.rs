@@ -67,8 +67,7 @@ impl PromptRules {
         {
             literal.each_atom(&mut |atom| names.extend([atom.relation.text.clone()]));
         }
-        let homes =
-            names.iter().filter_map(|name| workspace.engine.describe(datalog::PROMPT, name).ok()?.module);
+        let homes = names.iter().filter_map(|name| workspace.engine.describe(datalog::PROMPT, name).ok()?.module);
         let uses: BTreeSet<_> =
             homes.filter(|home| home != datalog::PROMPT).map(|home| format!(".use {home}\n")).collect();
         Ok(uses.into_iter().chain([self.text()]).collect())

@@ -4,7 +4,10 @@ use crate::support::{Run, Scratch, Tool, project};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![
-        jdt_applies_each_refactoring needs Jdk25 & Jdtls,jdt_passes_a_pull_up_that_changes_behaviour needs Jdk25 & Jdtls, any_command_is_an_engine_and_a_campaign_resumes needs Jdk]
+        jdt_applies_each_refactoring needs Jdk25 & Jdtls,
+        jdt_passes_a_pull_up_that_changes_behaviour needs Jdk25 & Jdtls,
+        any_command_is_an_engine_and_a_campaign_resumes needs Jdk,
+    ]
 }
 
 fn json(run: Run) -> serde_json::Value {

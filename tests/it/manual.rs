@@ -77,6 +77,7 @@ fn run_page(page: &Path, steps: &[Step]) {
         scratch.copy(&project(folder), folder);
     }
     let mut folder = scratch.path("");
+    let no_jdk = regex::Regex::new(r"warning\[no-jdk\].*\n.*\n.*JAVA_HOME\n").unwrap();
     for step in steps {
         let mut program = match step.words[0].as_str() {
             "rolecall" => command(),
@@ -89,10 +90,8 @@ fn run_page(page: &Path, steps: &[Step]) {
         };
         let run = Run::of(program.current_dir(&folder).args(&step.words[1..]), &step.input);
         // Whether a JDK is installed is not what a page is about.
-        let remarks = run.stderr.lines().filter(|line| !line.contains("[no-jdk]") && !line.contains("JAVA_HOME"));
-        let remarks: Vec<&str> = remarks.collect();
-        let has_only_frame = remarks.iter().all(|line| line.trim() == "|");
-        let output: Vec<&str> = run.stdout.lines().chain(remarks.into_iter().filter(|_| !has_only_frame)).collect();
+        let remarks = no_jdk.replace_all(&run.stderr, "");
+        let output: Vec<&str> = run.stdout.lines().chain(remarks.lines()).collect();
         assert!(
             run.status == Some(step.status) && matches(&step.expected, &output),
             "{}:{}: exit {:?}, and printed:\n{}{}",

@@ -124,7 +124,7 @@ impl<'a> Table<'a> {
             let found = self
                 .imports(input, ImportKind::OnDemand)
                 .filter_map(|it| in_package(&dotted(it)).or_else(|| declared_in(it)));
-            found.min_by_key(|&class| self.class(class).input.is_none())
+            found.min_by_key(|&class| self.class(class).input.is_none_or(|input| self.inputs[input].is_library))
         };
         (self.classes_of(input).find(is_own))
             .or_else(|| named(ImportKind::Single).next().map(|path| self.imported(input, path)))

@@ -12,7 +12,7 @@ pub fn trials() -> Vec<Trial> {
         a_file_cut_anywhere_gives_its_whole_events,
         text_may_be_saved_in_any_usual_way,
         bad_text_is_refused_with_its_line,
-        a_traces_facts_join_the_static_ones,
+        a_traces_facts_join_the_static_ones needs Jdk,
     ]
 }
 

@@ -116,7 +116,16 @@ fn events(jdk: Tool) {
     assert_logged(&log, &["new Tour$Size(1) (Tour.java:97)"]);
     assert_logged(&log, &["Tour$$Lambda$IntSupplier.getAsInt() (Tour.java:118)", "Tour.next() (Tour.java:117)"]);
     assert_logged(&log, &["Tour$Plugin.run() (Tour.java:162)", "PrintStream.println(String) (Tour.java:155)"]);
-    assert!(log.contains("main System.exit(3) (Tour.java:202)\nhook Tour.next()\n"), "the hook is traced to its end");
+    // The collector may report between any two events.
+    let ending: Vec<&str> = log
+        .lines()
+        .filter(|line| !line.contains("collected "))
+        .skip_while(|line| !line.contains("System.exit(3)"))
+        .collect();
+    assert!(
+        ending.starts_with(&["main System.exit(3) (Tour.java:202)", "hook Tour.next()"]),
+        "the hook is not traced: {ending:?}"
+    );
 
     // The lock orders the writes of the four threads, and so must the trace.
     let bumps = log.lines().filter(|line| line.ends_with("(Tour.java:127)"));

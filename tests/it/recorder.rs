@@ -61,6 +61,7 @@ fn log(scratch: &Scratch) -> String {
 #[track_caller]
 fn assert_logged(log: &str, lines: &[&str]) {
     let expected: String = lines.iter().map(|line| format!("main {line}\n")).collect();
+    let log: String = log.split_inclusive('\n').filter(|line| !line.contains("collected ")).collect();
     let near = log.find(lines[0]).map_or("", |at| &log[at..log.floor_char_boundary(at + 900)]);
     assert!(log.contains(&expected), "expected\n{expected}found\n{near}");
 }

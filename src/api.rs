@@ -100,7 +100,7 @@ impl Project {
     /// ```
     /// # let mut shop = rolecall::Project::load(["examples/shop/src"], Default::default())?;
     /// shop.add_rules("mine", "wide(c) :- Class(c), 3 < count : Inherit+(_, c).")?;
-    /// assert_eq!(shop.query("wide(c)")?.len(), 1);
+    /// assert_eq!(shop.query("wide(c)")?.len(), 2);
     /// assert_eq!(shop.add_rules("mine", "wide(c) :- Clas(c).").unwrap_err().code(), "unknown-relation");
     /// # Ok::<(), rolecall::Error>(())
     /// ```

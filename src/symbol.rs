@@ -85,6 +85,14 @@ impl Symbol {
     }
 }
 
+/// The distinct symbols, in the order of their texts.
+pub fn sorted(symbols: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
+    let mut symbols: Vec<_> = symbols.into_iter().collect();
+    symbols.sort_unstable_by_key(|symbol| symbol.as_str());
+    symbols.dedup();
+    symbols
+}
+
 /// The symbol of a string literal, interned once.
 macro_rules! sym {
     ($text:literal) => {{

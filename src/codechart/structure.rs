@@ -6,6 +6,7 @@ use super::{Assignment, Chart, Claim, Term, Value, lower};
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Result, Source};
 use crate::symbol::Symbol;
+pub use crate::symbol::sorted;
 
 const MODULE: &str = "charts.current";
 
@@ -36,13 +37,6 @@ impl Extent {
     pub fn allows(&self, from: Symbol, to: Symbol) -> bool {
         self.exempt.contains(&from) || self.pairs.contains_key(&(from, to))
     }
-}
-
-pub fn sorted(entities: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
-    let mut entities: Vec<Symbol> = entities.into_iter().collect();
-    entities.sort_by_key(|entity| entity.as_str());
-    entities.dedup();
-    entities
 }
 
 pub type Groups<T> = FxHashMap<Symbol, Vec<T>>;

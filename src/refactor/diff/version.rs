@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shape::{Shape, Shapes};
 use crate::facts::names::class_of;
 use crate::facts::{Facts, Node, rows};
+pub use crate::symbol::sorted;
 use crate::symbol::{Symbol, sym};
 
 /// A call or a use of a field.
@@ -37,13 +38,6 @@ pub fn grouped<V>(pairs: impl IntoIterator<Item = (Symbol, V)>) -> FxHashMap<Sym
     let mut groups: FxHashMap<Symbol, Vec<V>> = FxHashMap::default();
     pairs.into_iter().for_each(|(key, value)| groups.entry(key).or_default().push(value));
     groups
-}
-
-pub fn sorted(names: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
-    let mut names: Vec<_> = names.into_iter().collect();
-    names.sort_unstable_by_key(|name| name.as_str());
-    names.dedup();
-    names
 }
 
 pub fn owner(member: Symbol) -> Symbol {

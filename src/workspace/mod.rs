@@ -7,7 +7,6 @@ mod discover;
 mod mine;
 mod patterns;
 mod program;
-mod refactor;
 mod rules;
 mod traces;
 mod vocabulary;

@@ -1,0 +1,152 @@
+//! The languages that users write.
+
+use super::{LIMITS, accepts, shop};
+use crate::datalog::Engine;
+use crate::datalog::souffle::Program;
+use crate::discover::{self, Documented, Events, Mapping};
+use crate::fuzz::fuzz;
+use crate::fuzz::seeds::{project, samples, texts};
+use crate::progress::Quiet;
+use crate::render::{self, Format, Style};
+use crate::trace::Reader;
+use crate::{check, codechart, files, temporal};
+
+const SOUFFLE: &str = r#".type Id <: symbol
+.type Either = Id | symbol
+.pragma "legacy"
+.decl e, p(a: number, b: number) btree
+e(x, (x + 1) % 5) :- x = range(0, 5).
+p(a, c), p(c, a) :- e(a, b), (p(b, c); b = c).
+p(a, c) :- p(a, b), e(b, c). .plan 0: (2, 1)
+.decl n(s: Either, u: unsigned, f: float) inline
+n(cat("a", to_string(x bxor 3)), to_unsigned(x) bshl 2, to_float(x) / 2.5) :- p(x, _), !e(x, 9).
+.decl sizes(a: number, b: number)
+sizes(strlen(s), ord(substr(s, 0, 1))) :- n(s, _, _), e(_, _), match("a.*", s), contains("a", s).
+.decl sums(c: number, m: float)
+sums(count : { sizes(_, _) }, mean f : n(_, _, f)) :- 0 < max x : p(x, _), as(1, number) >= -2 ^ 3.
+.output sums, sizes(IO=stdout, delimiter=",") .printsize p
+"#;
+
+#[test]
+fn rules() {
+    let mut shop = shop();
+    fuzz("rules", "mine.dl", samples(&[".dl"]), move |path| {
+        let mut evaluate = || {
+            shop.set_modules(vec![("mine".into(), files::read_source(path)?)])?;
+            let heads: Vec<_> =
+                shop.engine.module("mine")?.clauses.iter().map(|it| it.heads[0].relation.text.clone()).collect();
+            heads.iter().try_for_each(|head| shop.engine.relation("mine", head).map(drop))?;
+            check::declared(&mut shop.engine, "mine")?;
+            shop.patterns()
+        };
+        let is_accepted = accepts(evaluate());
+        shop.engine.take_warnings();
+        is_accepted
+    });
+}
+
+#[test]
+fn goals() {
+    let mut shop = shop();
+    let seeds = texts(&[
+        r#"Inherit+(c, "Item"), !Abstract(c), n = count : Member(c, _), n * 2 > 1 - n"#,
+        r#"composite("Bundle", component, operation, children); decorator("Voucher", component, operation)"#,
+        r#"?- Call("Checkout.place(Order)", m), CallSite(_, m, f, l, _), match(".*a", f), l = max k : Location(_, f, k)."#,
+        r#"Class(s), java.fields.holds_many(s, "Checkout#listeners", _), x = cat(s, to_string(1.5))"#,
+        r#"singleton("Checkout", _), Class("a.B@m"), x = range(0, 9), y = substr("é", x, strlen("a") / x)"#,
+    ]);
+    fuzz("goals", "goal", seeds, move |path| {
+        let mut explain = || {
+            let source = files::read_source(path)?;
+            shop.engine.classify(&source)?;
+            let goal = shop.goal(&source, &Quiet::default())?;
+            shop.query(&goal, &Quiet::default())?;
+            match shop.evaluate(&goal, &Quiet::default(), Engine::whynot)? {
+                Some(refutation) => Ok(render::explain::refutation(&refutation, Format::Table, Style::PLAIN)),
+                None => (shop.engine.why(&goal, 2))
+                    .map(|proofs| render::explain::proofs(&goal, &proofs, Format::Table, Style::PLAIN)),
+            }
+        };
+        accepts(explain())
+    });
+}
+
+#[test]
+fn programs() {
+    fuzz("programs", "mine.dl", [texts(&[SOUFFLE]), samples(&["paths.dl"])].concat(), |path| {
+        accepts(files::read_source(path).and_then(|source| {
+            let mut program = Program::new(source, Some(&project("tests/cases/engine")), None)?;
+            program.engine.set_limits(LIMITS);
+            program.evaluate()
+        }))
+    });
+}
+
+#[test]
+fn charts() {
+    let mut shop = shop();
+    fuzz("charts", "mine.chart", samples(&[".chart"]), move |path| {
+        accepts(codechart::open(path).and_then(|chart| {
+            match chart.open_variables().is_empty() {
+                true => shop.verify(&chart).map(|it| render::chart::verdict(&it, true, Format::Table, Style::PLAIN)),
+                false => (shop.detect(&chart, &Quiet::default()))
+                    .map(|it| render::chart::detection(&it, true, Format::Table, Style::PLAIN)),
+            }
+        }))
+    });
+}
+
+#[test]
+fn specifications() {
+    fuzz("specifications", "mine.tl", samples(&[".tl"]), |path| {
+        let use_fully = |it: temporal::Specification| {
+            it.properties.iter().for_each(|property| _ = accepts(temporal::Dfa::of(property)));
+            temporal::lower(&it);
+            let mut trace = Reader::open(&project("tests/cases/formats/v1/trace.rct")).unwrap();
+            let report = temporal::check(&it, &mut trace, true);
+            accepts(report.map(|report| render::temporal::report(&report, Format::Table, Style::PLAIN)))
+        };
+        accepts(temporal::load(path).map(use_fully))
+            | accepts(files::read_source(path).and_then(|it| temporal::parse_behaviors(&it)))
+    });
+}
+
+#[test]
+fn mappings() {
+    fuzz("mappings", "mine.step", samples(&[".step"]), |path| {
+        let run = |mapping: Mapping| {
+            ["examples/chat/events.xml", "tests/cases/formats/v1/trace.rct"].map(|events| {
+                accepts(discover::discover(&mapping, Events::open(&project(events)).unwrap(), None, &Quiet::default()))
+            })
+        };
+        accepts(Mapping::load(&[path.to_str().unwrap()]).map(run))
+    });
+}
+
+#[test]
+fn event_schemas() {
+    fuzz("event_schemas", "mine.xsd", samples(&[".xsd"]), |path| {
+        Mapping::load(&[path.to_str().unwrap()])
+            .is_err_and(|error| !error.to_string().is_empty() && error.code() == "no-rules")
+    });
+}
+
+#[test]
+fn architectures() {
+    let (mapping, events) = (Mapping::load(&["client-server"]), Events::open(&project("examples/chat/events.xml")));
+    let found = discover::discover(&mapping.unwrap(), events.unwrap(), None, &Quiet::default()).unwrap();
+    fuzz("architectures", "mine.arch", samples(&[".arch", ".acme"]), move |path| {
+        let documented = files::read_source(path).and_then(Documented::parse);
+        accepts(documented.map(|documented| discover::compare(&found.architecture, &documented)))
+    });
+}
+
+#[test]
+fn configurations() {
+    let mut shop = shop();
+    let seeds = texts(&[check::TEMPLATE, &check::TEMPLATE.replace("\n# ", "\n")]);
+    fuzz("configurations", "rolecall.toml", [samples(&["rolecall.toml"]), seeds].concat(), move |path| {
+        let check = |config| shop.check(&config, &check::Baseline::default(), &Quiet::default());
+        accepts(check::Config::read(path).map(check).map(accepts))
+    });
+}

@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::facts::names::short_name;
 use crate::files;
 use crate::patterns::{Dynamic, Instance};
-use crate::render::{self, Format, count};
+use crate::render::{self, count};
 use crate::testgen::Budget;
 use crate::workspace::{Attempt, Confirmation};
 
@@ -55,7 +55,7 @@ const SEARCH: &str = "The search";
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut workspace = args.sources.load(console)?;
-    let (mut instances, hidden) = args.search.run(&mut workspace, console, |_| true)?;
+    let mut found = args.search.run(&mut workspace, console, |_| true)?;
     let settings = Confirmation {
         seed: args.seed,
         budget: Budget { time: args.budget, tests: args.max_tests as usize },
@@ -63,10 +63,9 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         heap_mib: (args.heap >> 20).max(16),
         wants_tests: args.save_tests.is_some(),
     };
-    let attempts = workspace.confirm(&mut instances, &settings, console)?;
-    if !instances.is_empty() || console.format() != Format::Table {
-        console.print(&render::patterns::instances(&instances, args.details, console.format(), console.style()));
-    }
+    let attempts = workspace.confirm(&mut found.instances, &settings, console)?;
+    found.print(|all, format, style| render::patterns::instances(all, args.details, format, style), console);
+    let instances = &found.instances;
     for (instance, Attempt { effort, time, .. }) in instances.iter().zip(&attempts) {
         if args.verbose && instance.dynamic != Dynamic::NotRun || effort.crashes > 0 {
             let (verdict, tests) = (instance.dynamic.name(), count(effort.tests, "test"));
@@ -81,7 +80,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         }
     }
     if let Some(folder) = &args.save_tests {
-        console.note(&format!("saved {} in {}", count(save(folder, &instances, &attempts)?, "test"), folder.display()));
+        console.note(&format!("saved {} in {}", count(save(folder, instances, &attempts)?, "test"), folder.display()));
     }
     let with = |verdict: Dynamic| instances.iter().filter(|instance| instance.dynamic == verdict).count();
     let [confirmed, refuted, unexercised, unrun] =
@@ -89,7 +88,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let verdicts = format!(
         "{confirmed} confirmed, {refuted} refuted, {unexercised} not exercised, {unrun} with no behaviour to show"
     );
-    patterns::sum_up(&format!("{}: {verdicts}", count(instances.len(), "instance")), hidden, console);
+    found.sum_up(format!("{}: {verdicts}", count(instances.len(), "instance")), console);
     Ok(Outcome::Holds)
 }
 

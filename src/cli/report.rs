@@ -1,10 +1,9 @@
 //! `rolecall report`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::options::Sources;
-use super::patterns::Search;
+use super::patterns::{Found, Search};
 use super::{Console, Outcome};
 use crate::check::Config;
 use crate::diagnostic::Result;
@@ -14,7 +13,7 @@ use crate::render::report::{Exhibit, Report, exhibit};
 use crate::render::{self, count};
 use crate::trace::Reader;
 use crate::workspace::Workspace;
-use crate::{behavior, codechart, files, mine};
+use crate::{codechart, files, mine};
 
 /// Write one HTML page that works offline
 #[derive(clap::Args)]
@@ -43,17 +42,9 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut workspace = args.sources.load(console)?;
-    let (instances, _) = args.search.run(&mut workspace, console, |_| true)?;
+    let Found { instances, witnesses, .. } = args.search.run(&mut workspace, console, |_| true)?;
     let mut exhibits = charts(&args.charts, &mut workspace)?;
-    let mut sequences = BTreeMap::new();
-    if !args.search.structure_only {
-        let outcomes = workspace.check_models(&mut instances.clone(), args.search.depth.into(), console)?;
-        for (instance, outcome) in instances.iter().zip(outcomes) {
-            if let behavior::Outcome::Shown(witness) = outcome {
-                sequences.insert(instance.id.clone(), render::sequence::svg(&witness));
-            }
-        }
-    }
+    let sequences = witnesses.into_iter().map(|(id, witness)| (id, render::sequence::svg(&witness))).collect();
     if let Some(trace) = &args.search.trace {
         console.stage("mining", 0);
         exhibits.extend(exhibit::protocols(&mine::mine([Reader::open(trace)], &mine::Options::default(), console)?));

@@ -1,6 +1,6 @@
 //! From the rows of a pattern's relations to its instances.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::{Binding, Marked};
 use super::{Dynamic, Instance, Pattern, Place, Player, Reason, Role, Stage};
@@ -10,14 +10,20 @@ use crate::facts::names::short_name;
 use crate::facts::{Facts, rows};
 use crate::progress::Progress;
 use crate::relation::{Kind, Table, Value};
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 
 /// Where each class, method and field is declared.
 pub struct Places(FxHashMap<Symbol, Place>);
 
 impl Places {
     pub fn of(facts: &Facts) -> Self {
-        let place = |row: rows::Location| (row.entity, Place { file: row.file, line: row.line.max(0) as u32 });
+        let tests = facts.rows::<rows::InModule>().filter(|row| row.source_set == sym!("test"));
+        let tests: FxHashSet<Symbol> = tests.map(|row| row.class).collect();
+        let test_files: FxHashSet<Symbol> =
+            facts.rows::<rows::Location>().filter(|row| tests.contains(&row.entity)).map(|row| row.file).collect();
+        let place = |rows::Location { entity, file, line }| {
+            (entity, Place { file, line: line.max(0) as u32, is_test: test_files.contains(&file) })
+        };
         Self(facts.rows().map(place).collect())
     }
 }
@@ -108,7 +114,7 @@ fn instance(pattern: &Pattern, key: &[Value], players: Vec<Vec<Value>>, places: 
         players.sort_unstable_by(|&left, &right| Kind::Symbol.compare(left, right));
         let player = |element| Player { element, place: places.0.get(&element).copied() };
         let players = players.into_iter().map(Symbol::from_id).map(player).collect();
-        Role { name: role.name.text.clone(), is_anchor: role.is_anchor, players }
+        Role { name: role.name.text.clone(), is_anchor: role.is_anchor, is_optional: role.is_optional, players }
     };
     let anchors = key.iter().map(|&anchor| Symbol::from_id(anchor).as_str());
     Instance {

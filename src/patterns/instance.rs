@@ -41,6 +41,17 @@ impl Instance {
         self.roles.iter().find(|known| known.name == role).map_or(&[], |role| &role.players)
     }
 
+    /// Whether it would not be there without the tests: they fill a role that must be filled, or all that no library does.
+    pub fn is_test_code(&self) -> bool {
+        let is_left_to_tests = |role: &Role| !role.is_optional && role.players.iter().all(Player::is_test);
+        let players = || self.cast().map(|(_, player)| player).filter(|player| player.place.is_some());
+        self.roles.iter().any(is_left_to_tests) || players().next().is_some() && players().all(Player::is_test)
+    }
+
+    pub fn drop_test_players(&mut self) {
+        self.roles.iter_mut().for_each(|role| role.players.retain(|player| !player.is_test()));
+    }
+
     /// Each role with each of its players.
     pub fn cast(&self) -> impl Iterator<Item = (&Role, &Player)> {
         self.roles.iter().flat_map(|role| role.players.iter().map(move |player| (role, player)))
@@ -53,6 +64,7 @@ pub struct Role {
     pub name: String,
     /// An anchor has one player, and the anchors together identify the instance.
     pub is_anchor: bool,
+    pub is_optional: bool,
     pub players: Vec<Player>,
 }
 
@@ -70,6 +82,10 @@ impl Player {
             Some((_, member)) if member.contains('(') => PlayerKind::Method,
             Some(_) => PlayerKind::Field,
         }
+    }
+
+    fn is_test(&self) -> bool {
+        self.place.is_some_and(|place| place.is_test)
     }
 
     /// The player itself if it is a class, else the class that declares it.
@@ -90,6 +106,8 @@ pub struct Place {
     pub file: Symbol,
     /// 0 where a class file does not say.
     pub line: u32,
+    /// Whether the file is in a test source set.
+    pub is_test: bool,
 }
 
 /// A piece of named evidence that holds for an instance.

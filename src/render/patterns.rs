@@ -110,6 +110,7 @@ fn headline(instance: &Instance, style: Style) -> String {
     let confidence = format!("confidence {}", instance.confidence());
     let mut notes = vec![if instance.is_weak() { style.doubtful(&format!("{confidence} (weak)")) } else { confidence }];
     notes.extend(instance.variants.iter().map(|variant| printable(variant).into_owned()));
+    notes.extend(instance.is_test_code().then(|| style.dim("test code")));
     if instance.evidence != Stage::Structure {
         notes.push(style.good(&format!("passed the {} check", instance.evidence.name())));
     }
@@ -187,6 +188,7 @@ fn as_json(instance: &Instance) -> serde_json::Value {
         "evidence": instance.evidence.name(),
         "dynamic": instance.dynamic.name(),
         "variants": instance.variants,
+        "test_code": instance.is_test_code(),
         "roles": instance.roles.iter().map(role).collect::<Vec<_>>(),
     })
 }

@@ -56,10 +56,10 @@ struct Unfolding<'a> {
 
 impl Interactions {
     /// Calls nest up to `bound` deep below an entry.
-    pub fn new(scope: &Scope<'_>, bound: usize) -> Self {
+    pub fn new(scope: &Scope<'_>, entries: &[Symbol], bound: usize) -> Self {
         let graph = Self { frames: Vec::new(), messages: Vec::new(), points: 1, edges: Vec::new(), cut: None };
         let mut unfolding = Unfolding { scope, bound, graph, objects: Vec::new(), object_count: 0, frame_count: 0 };
-        for method in scope.entries() {
+        for &method in entries {
             let this = unfolding.object(Origin::Own, Some(scope.program.declarer(method)), false);
             let given = |class| Some(unfolding.object(Origin::Beside(this.id), Symbol::existing(class), false));
             let arguments = parameters(method.as_str()).map(given).collect();

@@ -35,6 +35,8 @@ use crate::symbol::Symbol;
 use crate::temporal::{Automaton, Property, Roles, Specification};
 
 pub const DEFAULT_DEPTH: usize = 6;
+/// How many of the entries that are nearest to the events are tried before all of them.
+const FIRST_ENTRIES: usize = 12;
 
 /// What the static stage found for a candidate.
 pub enum Outcome {
@@ -136,59 +138,61 @@ impl Behaviors {
 
     /// The static stage, for every candidate.
     pub fn check_all(&self, depth: usize) -> Result<Vec<Outcome>> {
-        let check =
-            |candidate| Ok(self.search(candidate, depth, |_, _| {})?.map_or(Outcome::NoBehavior, |found| found.0));
-        (0..self.candidates.len()).into_par_iter().map(check).collect::<Vec<_>>().into_iter().collect()
+        let check = |candidate| {
+            Ok(self
+                .search(candidate, depth, Some(FIRST_ENTRIES), |_, _| {})?
+                .map_or(Outcome::NoBehavior, |found| found.0))
+        };
+        (0..self.candidates.len()).into_par_iter().with_max_len(1).map(check).collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// Tries shallow models first, as most behaviours show in them. `visit` sees each; the last is returned.
+    /// Tries small models first, as most behaviours show in them: shallow ones, and those of the `first_entries`.
+    /// `visit` sees the interactions of each, and the last are returned.
     fn search(
         &self,
         candidate: usize,
         bound: usize,
+        first_entries: Option<usize>,
         mut visit: impl FnMut(&Scope<'_>, &Interactions),
-    ) -> Result<Option<(Outcome, Interactions, Model)>> {
+    ) -> Result<Option<(Outcome, Interactions)>> {
         let Some(([property, ..], roles)) = self.candidate(candidate) else { return Ok(None) };
         let mut scope = Scope::new(&self.program, property, roles);
-        let mut automaton = Automaton::new(property);
+        let (mut automaton, blind_spot) = (Automaton::new(property), scope.blind_spot());
         let mut depth = bound.min(2);
         loop {
             let is_last = depth == bound;
             let is_whole = scope.widen(if is_last { usize::MAX } else { depth });
-            let interactions = Interactions::new(&scope, depth);
-            let mut model = Model::new(&interactions);
-            model.cut = scope.blind_spot().or(model.cut).or((!is_whole).then_some(Cut::Size));
-            visit(&scope, &interactions);
-            let outcome = match (checker::find_path(&model, &mut automaton)?, model.cut) {
-                (Some(path), _) => Outcome::Shown(Witness::new(&scope, &interactions, &model, &path)),
-                (None, None) => Outcome::Absent,
-                (None, Some(cut)) if is_last => Outcome::CutShort(cut),
-                (None, Some(_)) => {
-                    depth = bound.min(depth + depth / 2);
-                    continue;
+            let entries = scope.entries();
+            if let Some(first) = first_entries.filter(|&first| first < entries.len()) {
+                let part = Interactions::new(&scope, &entries[..first], depth);
+                if let shown @ Outcome::Shown(_) = check(&scope, &part, &mut automaton)? {
+                    return Ok(Some((shown, part)));
                 }
-            };
-            return Ok(Some((outcome, interactions, model)));
+            }
+            let mut interactions = Interactions::new(&scope, &entries, depth);
+            interactions.cut = blind_spot.or(interactions.cut).or((!is_whole).then_some(Cut::Size));
+            visit(&scope, &interactions);
+            match check(&scope, &interactions, &mut automaton)? {
+                Outcome::CutShort(_) if !is_last => depth = bound.min(depth + depth / 2),
+                outcome => return Ok(Some((outcome, interactions))),
+            }
         }
     }
 
-    /// The model that decided the static stage, with the formula.
+    /// The model that decides the static stage, with the formula.
     pub fn promela(&self, candidate: usize, depth: usize) -> Result<Option<String>> {
-        let found = self
-            .search(candidate, depth, |_, _| {})?
-            .zip(self.behavior(candidate))
-            .zip(self.candidates[candidate].as_ref());
-        found
-            .map(|(((_, interactions, model), property), candidate)| {
-                promela::promela(&candidate.id, property, &interactions, &model)
-            })
-            .transpose()
+        let (Some((_, interactions)), Some(Candidate { id, specification, properties, .. })) =
+            (self.search(candidate, depth, None, |_, _| {})?, &self.candidates[candidate])
+        else {
+            return Ok(None);
+        };
+        promela::promela(id, &specification.properties[properties.start], &interactions).map(Some)
     }
 
     /// For each event of the candidate's behaviour that the model has, the places of which a test must reach one.
     pub fn targets(&self, candidate: usize) -> Result<Vec<Vec<Statement>>> {
         let mut targets = vec![Vec::new(); self.behavior(candidate).map_or(0, |property| property.events.len())];
-        self.search(candidate, DEFAULT_DEPTH, |scope, interactions| {
+        self.search(candidate, DEFAULT_DEPTH, None, |scope, interactions| {
             for message in &interactions.messages {
                 let frame = &interactions.frames[message.frame];
                 let site = frame
@@ -214,6 +218,16 @@ impl Behaviors {
         targets.retain(|statements| !statements.is_empty());
         Ok(targets)
     }
+}
+
+fn check(scope: &Scope<'_>, interactions: &Interactions, automaton: &mut Automaton) -> Result<Outcome> {
+    let not_shown = |cut: Option<Cut>| cut.map_or(Outcome::Absent, Outcome::CutShort);
+    if !checker::has_the_events(interactions, automaton)? {
+        return Ok(not_shown(interactions.cut));
+    }
+    let model = Model::new(interactions);
+    let path = checker::find_path(&model, automaton)?;
+    Ok(path.map_or(not_shown(model.cut), |path| Outcome::Shown(Witness::new(scope, interactions, &model, &path))))
 }
 
 /// Puts the static stage's outcome on an instance. One that it rejects loses all confidence.

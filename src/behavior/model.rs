@@ -4,7 +4,7 @@
 //! are told apart within one call of an entry; between two such calls they may be any.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Cut;
 use super::interactions::{Interactions, OUTSIDE, Point};
@@ -16,7 +16,7 @@ const MAX_DOUBTS: usize = 4;
 /// A witness within one call of an entry says more, as its objects are known to be the same.
 const ENTRY_COST: usize = 8;
 
-type Events = SmallVec<[usize; 2]>;
+pub type Events = SmallVec<[usize; 2]>;
 
 pub struct Edge {
     pub to: usize,
@@ -44,8 +44,11 @@ impl Model {
         while let Some(&(point, binding)) = nodes.get(model.edges.len()) {
             let mut edges = Vec::new();
             for &(to, message) in &leaving[point] {
-                let readings = message.map_or(&[][..], |message| &interactions.messages[message].readings);
-                for (events, binding) in model.ways_to_read(readings, binding) {
+                let ways = match message {
+                    Some(message) => model.ways_to_read(&interactions.messages[message].readings, binding),
+                    None => smallvec![(Events::new(), binding)],
+                };
+                for (events, binding) in ways {
                     let node = (to, if to == OUTSIDE { Binding::default() } else { binding });
                     if nodes.len() >= MAX_NODES && !ids.contains_key(&node) {
                         model.cut.get_or_insert(Cut::Size);
@@ -74,13 +77,11 @@ impl Model {
         let possible = readings.iter().filter(|reading| extend(binding, reading).is_some());
         let (sure, doubtful): (Vec<&Reading>, Vec<&Reading>) =
             possible.partition(|reading| reading.is_sure && reading.objects.iter().zip(&binding).all(is_bound));
-        let choices: Vec<Vec<&Reading>> = if doubtful.len() > MAX_DOUBTS {
+        let choices: Vec<SmallVec<[&Reading; 2]>> = if doubtful.len() > MAX_DOUBTS {
             self.cut.get_or_insert(Cut::Size);
-            doubtful.iter().map(|&reading| vec![reading]).chain([Vec::new()]).collect()
+            doubtful.iter().map(|&reading| smallvec![reading]).chain([SmallVec::new()]).collect()
         } else {
-            let subset =
-                |bits: usize| (0..doubtful.len()).filter(|at| bits & (1 << at) != 0).map(|at| doubtful[at]).collect();
-            (0..1 << doubtful.len()).map(subset).collect()
+            subsets(&doubtful).collect()
         };
         let mut ways = SmallVec::new();
         for chosen in choices {
@@ -95,6 +96,12 @@ impl Model {
         }
         ways
     }
+}
+
+/// The empty one first.
+pub fn subsets<T: Copy>(items: &[T]) -> impl Iterator<Item = SmallVec<[T; 2]>> {
+    let subset = |bits: usize| (0..items.len()).filter(|at| bits & (1 << at) != 0).map(|at| items[at]).collect();
+    (0..1 << items.len()).map(subset)
 }
 
 /// `None` if the reading's objects cannot be those of the instance.

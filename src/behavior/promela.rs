@@ -16,7 +16,8 @@ fn comment(text: &str) -> String {
     format!("/* {} */", text.replace("*/", "* /").replace("/*", "/ *").replace(char::is_control, " "))
 }
 
-pub fn promela(title: &str, property: &Property, interactions: &Interactions, model: &Model) -> Result<String> {
+pub fn promela(title: &str, property: &Property, interactions: &Interactions) -> Result<String> {
+    let model = Model::new(interactions);
     let Body::Formula(formula) = &property.body else { unreachable!("a behaviour is a formula") };
     let mut lines = vec![
         comment(title),

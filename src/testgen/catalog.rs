@@ -73,7 +73,7 @@ enum Giver {
     Field(usize),
 }
 
-fn is_jdk(class: Symbol) -> bool {
+pub fn is_jdk(class: Symbol) -> bool {
     class.as_str().starts_with("java.") || class.as_str().starts_with("javax.")
 }
 

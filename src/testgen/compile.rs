@@ -9,6 +9,7 @@ use std::time::Duration;
 use regex::Regex;
 
 use super::jvm::Jvm;
+use super::sources::JavaFile;
 use crate::classfile::Jdk;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::jvm::wire::{Message, Receive};
@@ -18,13 +19,6 @@ const COMPILE: i32 = 1;
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
 const ROUNDS: usize = 12;
 const HEAP_MIB: usize = 4096;
-
-#[derive(Clone, Debug)]
-pub struct JavaFile {
-    /// Its path, with `/`.
-    pub name: String,
-    pub text: String,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileError {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use super::catalog::is_jdk;
 use super::jvm::Outcome;
 use super::test::{Action, Input, PRIMITIVES, Statement, Test, is_primitive};
 use crate::classfile::package_of;
@@ -37,12 +38,15 @@ struct Writer<'t> {
 
 impl Test {
     /// A class with a `main`. `outcomes` are those of a run: a statement that threw stands in a `try`.
-    /// With `prints`, each result and exception is printed.
+    /// With `prints`, each result and exception is printed, and at the end what the JDK's objects and the arrays hold.
     pub fn to_java(&self, class: &str, purpose: &str, outcomes: &[Outcome], prints: bool) -> String {
         let mut writer = Writer { test: self, classes: BTreeMap::new(), variables: Vec::new() };
         let mut body = String::new();
         for (index, statement) in self.statements.iter().enumerate() {
             writer.statement(&mut body, index, statement, outcomes.get(index), prints);
+        }
+        if prints {
+            writer.final_states(&mut body);
         }
         let mut text = String::new();
         if !self.package.as_str().is_empty() {
@@ -69,31 +73,45 @@ impl Writer<'_> {
         prints: bool,
     ) {
         let (result, value) = (statement.callable.result, self.expression(statement));
-        let is_used = self.test.statements.iter().any(|later| later.variables().any(|used| used == index));
+        let is_used = self.is_used(index);
         let is_named = is_used || !matches!(statement.callable.action, Action::New | Action::Call);
         let name = if is_named { self.fresh_name(result) } else { String::new() };
         let declaration = if is_named { format!("{} {name}", self.type_name(result)) } else { String::new() };
         let is_shown = prints && statement.callable.action != Action::New && result.as_str() != "void";
         let mut line = |text: String| _ = writeln!(out, "        {text}");
-        let plain = if is_shown { format!("System.out.println({value});") } else { format!("{value};") };
+        let plain = if is_shown { print(&value, result) } else { format!("{value};") };
+        let shown = (is_shown && is_named && !is_used).then(|| print(&name, result));
         if let Some(Outcome::Threw(thrown)) = outcome {
             if is_named {
-                line(format!("{declaration} = null;"));
+                line(format!("{declaration} = {};", default_of(result)));
             }
             line("try {".into());
             line(if is_named { format!("    {name} = {value};") } else { format!("    {plain}") });
+            shown.into_iter().for_each(|shown| line(format!("    {shown}")));
             line("} catch (Throwable thrown) {".into());
             line(if prints { "    System.out.println(thrown.getClass());".into() } else { format!("    // {thrown}") });
             line("}".into());
-        } else if is_named {
-            line(format!("{declaration} = {value};"));
-            if is_shown && !is_used {
-                line(format!("System.out.println({name});"));
-            }
         } else {
-            line(plain);
+            line(if is_named { format!("{declaration} = {value};") } else { plain });
+            shown.into_iter().for_each(line);
         }
         self.variables.push(name);
+    }
+
+    fn is_used(&self, index: usize) -> bool {
+        self.test.statements.iter().any(|later| later.variables().any(|used| used == index))
+    }
+
+    /// The calls may have changed what they were given. The program's own objects show themselves through their methods.
+    fn final_states(&self, out: &mut String) {
+        for (index, (statement, name)) in self.test.statements.iter().zip(&self.variables).enumerate() {
+            let result = statement.callable.result;
+            let shows_contents =
+                result.as_str().ends_with("[]") || is_jdk(result) && statement.callable.action != Action::Stub;
+            if shows_contents && self.is_used(index) {
+                _ = writeln!(out, "        {}", print(name, result));
+            }
+        }
     }
 
     fn fresh_name(&self, type_name: Symbol) -> String {
@@ -167,6 +185,22 @@ impl Writer<'_> {
         }
         let wanted = self.type_name(wanted);
         if text.starts_with('-') { format!("({wanted}) ({text})") } else { format!("({wanted}) {text}") }
+    }
+}
+
+fn print(value: &str, type_name: Symbol) -> String {
+    match type_name.as_str().strip_suffix("[]").map(Symbol::intern) {
+        Some(element) if is_primitive(element) => format!("System.out.println(java.util.Arrays.toString({value}));"),
+        Some(_) => format!("System.out.println(java.util.Arrays.deepToString({value}));"),
+        None => format!("System.out.println({value});"),
+    }
+}
+
+fn default_of(type_name: Symbol) -> &'static str {
+    match type_name.as_str() {
+        "boolean" => "false",
+        _ if is_primitive(type_name) => "0",
+        _ => "null",
     }
 }
 

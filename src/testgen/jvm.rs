@@ -57,8 +57,6 @@ pub struct Mode {
 impl Mode {
     pub const SEARCH: Self =
         Self { is_fresh: false, records: false, observes: false, fuel: 200_000, patience: Duration::from_millis(30) };
-    pub const OBSERVE: Self =
-        Self { is_fresh: true, records: false, observes: true, fuel: 200_000_000, patience: Duration::from_secs(1) };
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

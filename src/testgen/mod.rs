@@ -13,12 +13,14 @@ mod java;
 mod jvm;
 mod literals;
 mod search;
+mod sources;
 mod subject;
 mod test;
 
-pub use compile::{CompileError, JavaFile};
+pub use compile::CompileError;
 pub use goals::Target;
 pub use jvm::{Jvm, Mode, Outcome, Run};
 pub use search::{Budget, Effort, Search, Trial};
+pub use sources::{JavaFile, runtime_path};
 pub use subject::Subject;
 pub use test::{Action, Callable, Input, Statement, Test};

@@ -10,14 +10,14 @@ use rayon::prelude::*;
 use super::Workspace;
 use crate::behavior::{self, Behaviors};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::jvm;
 use crate::patterns::{Dynamic, Instance};
 use crate::progress::Progress;
 use crate::symbol::Symbol;
 use crate::testgen::{
-    Budget, CompileError, Effort, JavaFile, Jvm, Mode, Outcome, Search, Subject, Target, Test, Trial,
+    Budget, CompileError, Effort, JavaFile, Jvm, Mode, Outcome, Search, Subject, Target, Test, Trial, runtime_path,
 };
 use crate::trace::Reader;
-use crate::{java, jvm};
 
 /// Of the tests that reach as many targets as any has, but not all, one in this many is recorded.
 const PARTIAL_SAMPLE: usize = 4;
@@ -50,7 +50,8 @@ struct Stage<'s> {
     behaviors: Behaviors,
     settings: &'s Confirmation,
     idle: Mutex<Vec<Jvm>>,
-    pattern: Jvm,
+    /// What further JVMs are copies of.
+    first: Jvm,
 }
 
 impl Workspace {
@@ -75,9 +76,9 @@ impl Workspace {
         let compiled = scratch.path().join("classes");
         self.compile(Jvm::for_compiling(&jdk, &cache, progress)?, &compiled, progress)?;
         let classes: Vec<PathBuf> = [compiled].into_iter().chain(self.provenance.binaries.iter().cloned()).collect();
-        let subject = Subject::new(&classes, &self.provenance.classpath, &jdk, true)?;
-        let pattern = Jvm::new(&jdk, &cache, settings.heap_mib, progress)?;
-        let stage = Stage { subject, behaviors, settings, idle: Mutex::default(), pattern };
+        let subject = Subject::new(&classes, &runtime_path(self.facts(), &self.provenance), &jdk, true)?;
+        let first = Jvm::new(&jdk, &cache, settings.heap_mib, progress)?;
+        let stage = Stage { subject, behaviors, settings, idle: Mutex::default(), first };
 
         progress.stage("generating tests", instances.len());
         let search = |(candidate, instance)| {
@@ -96,13 +97,9 @@ impl Workspace {
 
     fn compile(&self, mut compiler: Jvm, out: &Path, progress: &dyn Progress) -> Result<()> {
         progress.stage("compiling", 0);
-        let sources = self.provenance.sources.iter().filter(|source| !source.path.ends_with("module-info.java"));
-        let read = |source: &java::SourceFile| {
-            let text = java::read_text(&source.path, self.setup.java.encoding.as_deref()).ok()?;
-            Some(JavaFile { name: source.file.to_string(), text })
-        };
+        let files = JavaFile::read_all(self.provenance.sources.iter(), self.setup.java.encoding.as_deref())?;
         let class_path = [&self.provenance.binaries[..], &self.provenance.classpath].concat();
-        let errors = compiler.compile_what_can_be(sources.filter_map(read).collect(), &class_path, out)?;
+        let errors = compiler.compile_what_can_be(files, &class_path, out)?;
         if let Some(CompileError { file, line, message, .. }) = errors.first() {
             let mut files: Vec<&str> = errors.iter().map(|error| &*error.file).collect();
             files.sort_unstable();
@@ -125,7 +122,7 @@ impl Stage<'_> {
     fn with_jvm<T>(&self, job: impl FnOnce(&mut Jvm) -> T) -> T {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let waiting = idle().pop();
-        let mut jvm = waiting.unwrap_or_else(|| self.pattern.another());
+        let mut jvm = waiting.unwrap_or_else(|| self.first.another());
         let result = job(&mut jvm);
         idle().push(jvm);
         result

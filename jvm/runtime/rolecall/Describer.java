@@ -1,20 +1,34 @@
 package rolecall;
 
+import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Calendar;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** What a client can see of a value without calling the code under test: its contents, or else its class. */
 final class Describer {
     private static final int DEPTH = 3;
+    /** How many items of an inner array or collection are looked at; of the outermost, the square of it. */
     private static final int ITEMS = 64;
     private static final int LENGTH = 4096;
+
+    /** The JDK's types whose {@code toString} tells what they hold, and runs no other code. */
+    private static final List<Class<?>> SAYS_ITS_VALUE = List.of(Number.class, Boolean.class, Class.class,
+            java.io.File.class, java.io.StringWriter.class, java.io.CharArrayWriter.class, java.net.URI.class,
+            java.net.URL.class, java.nio.charset.Charset.class, java.nio.file.Path.class, java.time.ZoneId.class,
+            java.time.temporal.TemporalAccessor.class, java.time.temporal.TemporalAmount.class, java.util.BitSet.class,
+            java.util.Currency.class, java.util.Locale.class, java.util.OptionalDouble.class, java.util.OptionalInt.class,
+            java.util.OptionalLong.class, java.util.StringJoiner.class, java.util.UUID.class,
+            java.util.concurrent.atomic.AtomicBoolean.class, java.util.regex.Pattern.class);
 
     private Describer() {}
 
@@ -38,17 +52,25 @@ final class Describer {
             return constant.name();
         }
         Class<?> type = value.getClass();
-        boolean isJdk = type.getClassLoader() == null && !type.isHidden();
+        ClassLoader loader = type.getClassLoader();
+        boolean isJdk = (loader == null || loader == ClassLoader.getPlatformClassLoader()) && !type.isHidden();
         if (isJdk && (value instanceof CharSequence || value instanceof Character)) {
             return "\"" + value + "\"";
-        } else if (isJdk && (value instanceof Number || value instanceof Boolean || value instanceof Class)) {
+        } else if (isJdk && value instanceof Date date) {
+            return date.getTime() + " ms";
+        } else if (isJdk && value instanceof Calendar calendar) {
+            return ((Calendar) calendar.clone()).getTimeInMillis() + " ms in " + calendar.getTimeZone().getID();
+        } else if (isJdk && value instanceof ByteArrayOutputStream bytes) {
+            return whole(bytes.toByteArray(), DEPTH);
+        } else if (isJdk && SAYS_ITS_VALUE.stream().anyMatch(kind -> kind.isInstance(value))) {
             return value.toString();
         } else if (depth == 0) {
             return "...";
         }
         List<String> parts = new ArrayList<>();
+        int limit = depth >= DEPTH ? ITEMS * ITEMS : ITEMS;
         if (type.isArray()) {
-            for (int index = 0; index < Math.min(ITEMS, Array.getLength(value)); index++) {
+            for (int index = 0; index < Math.min(limit, Array.getLength(value)); index++) {
                 parts.add(describe(Array.get(value, index), depth - 1));
             }
             return Array.getLength(value) + parts.toString();
@@ -58,8 +80,10 @@ final class Describer {
             return describe(entry.getKey(), depth - 1) + "=" + describe(entry.getValue(), depth - 1);
         } else if (value instanceof Optional<?> optional) {
             return "Optional[" + describe(optional.orElse(null), depth - 1) + "]";
+        } else if (isJdk && value instanceof AtomicReference<?> reference) {
+            return describe(reference.get(), depth - 1);
         } else if (isJdk && value instanceof Collection<?> items) {
-            for (var next = items.iterator(); next.hasNext() && parts.size() < ITEMS;) {
+            for (var next = items.iterator(); next.hasNext() && parts.size() < limit;) {
                 parts.add(describe(next.next(), depth - 1));
             }
             if (value instanceof Set) {

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use crate::classfile::package_of;
 use crate::facts::names::{member_name, member_of, parameters};
-use crate::refactor::diff::{Twins, Version, is_method, owner};
+use crate::refactor::diff::{Twins, Version, is_method, is_numbered, owner};
 use crate::symbol::{Symbol, sym};
 use crate::testgen::{Action, Callable, Input, Statement, Test};
 
@@ -98,7 +96,7 @@ impl Crossing<'_> {
     }
 
     /// The test, and then a look at each object through its fields and through the methods that return what one holds.
-    pub fn with_observers(&self, test: &Test, unsteady: &FxHashSet<Symbol>) -> Test {
+    pub fn with_observers(&self, test: &Test) -> Test {
         let version = self.from;
         let mut observers = Vec::new();
         for (index, statement) in test.statements.iter().enumerate().rev() {
@@ -121,7 +119,6 @@ impl Crossing<'_> {
                 observers.push(Statement { callable, inputs });
             }
         }
-        observers.retain(|it| !member(version, &it.callable).is_some_and(|member| unsteady.contains(&member)));
         observers.truncate(OBSERVERS);
         Test { package: test.package, statements: [test.statements.clone(), observers].concat() }
     }
@@ -169,8 +166,7 @@ fn can_name(version: &Version, member: Symbol, package: Symbol) -> bool {
         version.is(entity, sym!("public"))
             || !version.is(entity, sym!("private")) && package_of(class.as_str()) == package.as_str()
     };
-    let is_local = class.as_str().split('$').skip(1).any(|part| part.starts_with(char::is_numeric));
-    is_visible(member) && is_visible(class) && !is_local
+    is_visible(member) && is_visible(class) && !is_numbered(class)
 }
 
 fn callable_of(version: &Version, member: Symbol, class: Symbol) -> Arc<Callable> {

@@ -17,15 +17,15 @@ use trial::Trials;
 pub use verdict::{Comparison, Failure, Reach, Verdict};
 
 use super::categorise::Categoriser;
-use super::diff::{Difference, Version, is_method, shapes_in, sorted};
+use super::diff::{Difference, Version, is_method, owner, shapes_in};
 use crate::classfile::Jdk;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
 use crate::facts::names::member_of;
 use crate::java::{self, SourceSet};
 use crate::progress::{Progress, Quiet};
-use crate::symbol::Symbol;
-use crate::testgen::{Budget, CompileError, JavaFile, Jvm, Search, Subject, Trial};
+use crate::symbol::{Symbol, sorted};
+use crate::testgen::{Budget, CompileError, JavaFile, Jvm, Search, Subject, Trial, runtime_path};
 
 const PLAIN_TESTS: usize = 400;
 /// One search has the branches of at most this many methods as its goals.
@@ -82,15 +82,8 @@ impl Checker {
         if let Some(problem) = survey.problems.iter().find(|problem| problem.line == 0) {
             return Err(Diagnostic::io("read", &folder.join(&problem.file), &problem.message));
         }
-        let sources = provenance
-            .sources
-            .iter()
-            .filter(|it| it.source_set != SourceSet::Test && !it.path.ends_with("module-info.java"));
-        let read = |source: &java::SourceFile| {
-            let text = java::read_text(&source.path, inputs.encoding.as_deref())?;
-            Ok(JavaFile { name: source.file.to_string(), text })
-        };
-        let files = sources.map(read).collect::<Result<Vec<_>>>()?;
+        let sources = provenance.sources.iter().filter(|source| source.source_set != SourceSet::Test);
+        let files = JavaFile::read_all(sources, inputs.encoding.as_deref())?;
         if files.is_empty() {
             return Err(Diagnostic::error(
                 "no-java",
@@ -99,7 +92,7 @@ impl Checker {
         }
         progress.stage("compiling", 0);
         let errors = self.compiler.compile(&files, &provenance.classpath, &classes)?;
-        Ok(Compiled { facts, classes, libraries: provenance.classpath, errors })
+        Ok(Compiled { libraries: runtime_path(&facts, &provenance), facts, classes, errors })
     }
 
     fn compare(
@@ -142,7 +135,8 @@ impl Checker {
             .extend(new.reaching(changed[1].clone()).into_iter().flat_map(|method| difference.twins.earlier(method)));
         reaching.retain(|&method| is_method(method) && !difference.twins.later(method).is_empty());
         self.run_plain_tests(&mut trials, &changed[0], &reaching)?;
-        self.search(&mut trials, &changed)?;
+        let aims = [0, 1].map(|side| [changed[side].clone(), versions[side].showing_state(&changed[side])].concat());
+        self.search(&mut trials, &aims)?;
         if trials.compared == 0 {
             // Where the tests reach no change, the rest of the program is still worth comparing.
             self.search(
@@ -186,7 +180,7 @@ impl Checker {
     fn search(&mut self, trials: &mut Trials, methods: &[Vec<Symbol>; 2]) -> Result<()> {
         let mut groups: Vec<(usize, &[Symbol])> = Vec::new();
         for (side, methods) in methods.iter().enumerate() {
-            let by_class = methods.chunk_by(|left, right| super::diff::owner(*left) == super::diff::owner(*right));
+            let by_class = methods.chunk_by(|left, right| owner(*left) == owner(*right));
             groups.extend(by_class.flat_map(|methods| methods.chunks(METHODS_AT_ONCE)).map(|methods| (side, methods)));
         }
         let (start, count) = (Instant::now(), groups.len());

@@ -6,13 +6,13 @@ use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::classfile::package_of;
 use crate::facts::names::member_name;
+use crate::refactor::diff::simple_name;
 use crate::symbol::Symbol;
 use crate::testgen::{Outcome, Run};
 
-/// The first thing in which two runs differ.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// One thing in which two runs differ.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Disagreement {
     /// Counted from 1; none for what is printed.
     pub statement: Option<usize>,
@@ -39,9 +39,7 @@ impl Spelling {
             }
             // Whole names are tried before their parts, so that a class may move to a package of another depth.
             spelling.join(old, new);
-            let simple =
-                |class: &'static str| class[package_of(class).len()..].rsplit(['.', '$']).next().unwrap_or(class);
-            spelling.join(simple(old), simple(new));
+            spelling.join(simple_name(old), simple_name(new));
         }
         spelling
     }
@@ -60,34 +58,50 @@ impl Spelling {
                 name[0].split('.').map(|part| word(part).unwrap_or(part.into())).collect::<Vec<_>>().join(".")
             })
         };
-        // The frames of a stack trace have line numbers, and methods that may have been extracted or inlined.
-        let lines = text.split_inclusive('\n').filter(|line| {
-            !line.starts_with('\t') || !["at ", "... "].iter().any(|it| line.trim_start().starts_with(it))
-        });
-        NAME.replace_all(&lines.collect::<String>(), name).into_owned()
+        NAME.replace_all(&without_frames(text).collect::<String>(), name).into_owned()
     }
 
-    /// Nothing counts from a statement on that one version could not run, or that neither finished.
-    pub fn disagreement(&self, before: &Run, after: &Run) -> Option<Disagreement> {
+    /// In the order in which they happen. Nothing counts after a statement that a version could not run or finish.
+    pub fn disagreements(&self, before: &Run, after: &Run) -> Vec<Disagreement> {
         let compare = |statement: Option<usize>, aspect, before: &str, after: &str| {
             let differs = before != after && self.plain(before) != self.plain(after);
             differs.then(|| Disagreement { statement, aspect, before: before.into(), after: after.into() })
         };
-        for (outcomes, number) in before.outcomes.iter().zip(&after.outcomes).zip(1..) {
-            match outcomes {
-                (Outcome::Missing, _) | (_, Outcome::Missing) | (Outcome::Spent, Outcome::Spent) => return None,
-                (before, after) => {
-                    if let Some(found) = compare(Some(number), "result", &describe(before), &describe(after)) {
-                        return Some(found);
-                    }
-                }
+        let mut found = Vec::new();
+        for ((before, after), number) in before.outcomes.iter().zip(&after.outcomes).zip(1..) {
+            if [before, after].contains(&&Outcome::Missing) {
+                return found;
+            }
+            found.extend(compare(Some(number), "result", &describe(before), &describe(after)));
+            if [before, after].contains(&&Outcome::Spent) {
+                return found;
             }
         }
-        let mut states = before.states.iter().zip(&after.states).zip(1..);
-        (compare(None, "stdout", &before.stdout, &after.stdout))
-            .or_else(|| compare(None, "stderr", &before.stderr, &after.stderr))
-            .or_else(|| states.find_map(|((before, after), number)| compare(Some(number), "state", before, after)))
+        for (stream, before, after) in
+            [("stdout", &before.stdout, &after.stdout), ("stderr", &before.stderr, &after.stderr)]
+        {
+            let Some(whole) = compare(None, stream, before, after) else { continue };
+            found.push(whole);
+            // A line with the time in it must not hide the other lines.
+            let lines = |text| without_frames(text).collect::<Vec<_>>();
+            let (before, after) = (lines(before), lines(after));
+            if before.len() == after.len() {
+                found.extend(
+                    before.iter().zip(after).filter_map(|(before, after)| compare(None, stream, before, after)),
+                );
+            }
+        }
+        let states = before.states.iter().zip(&after.states).zip(1..);
+        found.extend(states.filter_map(|((before, after), number)| compare(Some(number), "state", before, after)));
+        found
     }
+}
+
+/// The frames of a stack trace have line numbers, and methods that may have been extracted or inlined.
+fn without_frames(text: &str) -> impl Iterator<Item = &str> {
+    let is_frame =
+        |line: &str| line.starts_with('\t') && ["at ", "... "].iter().any(|it| line.trim_start().starts_with(it));
+    text.split_inclusive('\n').filter(move |line| !is_frame(line))
 }
 
 fn describe(outcome: &Outcome) -> String {

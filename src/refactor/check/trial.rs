@@ -1,20 +1,25 @@
 //! Running tests on both versions until one tells them apart.
 
+use std::time::Duration;
+
 use rustc_hash::FxHashSet;
 
 use super::common::{Crossing, member};
 use super::observe::{Disagreement, Spelling};
 use crate::diagnostic::Result;
 use crate::symbol::Symbol;
-use crate::testgen::{Jvm, Mode, Outcome, Run, Subject, Test};
+use crate::testgen::{Action, Jvm, Mode, Outcome, Run, Statement, Subject, Test};
 
 /// A test that tosses a coin agrees with itself this often, on both versions, once in eight million.
 const REPEATS: usize = 12;
+/// Enough to set most chance aside before the dearer steps.
+const FEW_REPEATS: usize = 3;
 /// A quick look shares its classes with earlier tests, so it only says which tests deserve a careful one.
 const QUICK: Mode = Mode { observes: true, ..Mode::SEARCH };
-const CAREFUL: Mode = Mode { fuel: 20_000_000, ..Mode::OBSERVE };
+const CAREFUL: Mode = Mode { is_fresh: true, fuel: 20_000_000, patience: Duration::from_secs(1), ..QUICK };
 
 /// A test in the names of each version, and how it ran there.
+#[derive(Clone)]
 pub struct Tried {
     pub tests: [Test; 2],
     pub runs: [Run; 2],
@@ -26,9 +31,9 @@ pub struct Trials<'t> {
     pub crossings: [Crossing<'t>; 2],
     pub spelling: Spelling,
     pub compared: usize,
-    /// Tests that disagreed with themselves.
+    /// Tests of which nothing was left to compare, once what differs from run to run was set aside.
     pub dropped: usize,
-    /// The members in which they did. No test ends with a look at those, or one clock would spoil all.
+    /// The members, library classes and streams that have differed from run to run.
     pub unsteady: FxHashSet<Symbol>,
     /// The spots of each version that compared tests came to.
     pub covered: [FxHashSet<u32>; 2],
@@ -45,14 +50,21 @@ impl Trials<'_> {
             .map(|after| Tried { tests: tests.clone(), runs: [before, after] }))
     }
 
-    fn disagreement(&self, tried: &Tried) -> Option<Disagreement> {
-        self.spelling.disagreement(&tried.runs[0], &tried.runs[1])
+    fn disagreements(&self, tried: &Tried) -> Vec<Disagreement> {
+        self.spelling.disagreements(&tried.runs[0], &tried.runs[1])
+    }
+
+    /// What gave the values of a disagreement, in the names of the earlier version.
+    fn source(&self, tried: &Tried, disagreement: &Disagreement) -> Symbol {
+        let Some(number) = disagreement.statement else { return Symbol::intern(disagreement.aspect) };
+        let callable = &tried.tests[0].statements[number - 1].callable;
+        member(self.crossings[0].from, callable).unwrap_or(callable.class)
     }
 
     /// Compares a test that is in the names of the version `side`, and says whether the versions are now told apart.
     pub fn compare(&mut self, jvm: &mut Jvm, side: usize, test: &Test, is_careful: bool) -> Result<bool> {
         let crossing = &self.crossings[side];
-        let mut tests = crossing.carry(&crossing.with_observers(test, &self.unsteady));
+        let mut tests = crossing.carry(&crossing.with_observers(test));
         tests.rotate_left(side);
         if tests[0].statements.is_empty() {
             return Ok(false);
@@ -60,46 +72,64 @@ impl Trials<'_> {
         let Some(mut tried) = self.run(jvm, &tests, if is_careful { CAREFUL } else { QUICK })? else {
             return Ok(false);
         };
-        if !is_careful && self.disagreement(&tried).is_some() {
-            let Some(again) = self.run(jvm, &tests, CAREFUL)? else { return Ok(false) };
-            tried = again;
-        }
-        if let Some(Disagreement { statement, .. }) = self.disagreement(&tried) {
-            self.failure = self.confirm(jvm, tried)?;
-            if self.failure.is_some() {
-                self.compared += 1;
-                return Ok(true);
+        let mut suspects = self.disagreements(&tried);
+        if !is_careful && !suspects.is_empty() {
+            let are_known = suspects.iter().all(|it| self.unsteady.contains(&self.source(&tried, it)));
+            if are_known && self.repeated(jvm, &tried, QUICK, FEW_REPEATS)?.is_none() {
+                self.count(tried, &suspects);
+                return Ok(false);
             }
-            self.dropped += 1;
-            let blamed =
-                |side: usize| member(self.crossings[side].from, &tests[side].statements[statement? - 1].callable);
-            let known = self.unsteady.len();
-            self.unsteady.extend([0, 1].map(blamed).into_iter().flatten());
-            return if self.unsteady.len() > known { self.compare(jvm, side, test, is_careful) } else { Ok(false) };
+            let Some(again) = self.run(jvm, &tests, CAREFUL)? else { return Ok(false) };
+            (suspects, tried) = (self.disagreements(&again), again);
         }
-        if tried.runs.iter().all(|run| !run.outcomes.contains(&Outcome::Missing)) {
+        self.failure = self.confirm(jvm, &tried)?;
+        if self.failure.is_some() {
             self.compared += 1;
-            let known: usize = self.covered.iter().map(FxHashSet::len).sum();
-            self.covered.iter_mut().zip(&tried.runs).for_each(|(covered, run)| covered.extend(run.spots()));
-            self.suite.extend((self.covered.iter().map(FxHashSet::len).sum::<usize>() > known).then_some(tried));
+            return Ok(true);
         }
+        let sources: Vec<_> = suspects.iter().map(|it| self.source(&tried, it)).collect();
+        self.unsteady.extend(sources);
+        self.count(tried, &suspects);
         Ok(false)
     }
 
-    /// The minimised test, if its disagreement comes from the change and from nothing else.
-    fn confirm(&self, jvm: &mut Jvm, tried: Tried) -> Result<Option<(Tried, Disagreement)>> {
-        if !self.repeats(jvm, &tried, 1)? {
+    /// Notes a test in which the versions differed in nothing but what is `unsteady`.
+    fn count(&mut self, tried: Tried, unsteady: &[Disagreement]) {
+        let mut outcomes = tried.runs.iter().flat_map(|run| &run.outcomes);
+        if outcomes.any(|outcome| matches!(outcome, Outcome::Missing | Outcome::Spent)) {
+            return;
+        }
+        let tells_something = |(statement, number): (&Statement, usize)| {
+            matches!(statement.callable.action, Action::Call | Action::Read)
+                && statement.callable.result.as_str() != "void"
+                && unsteady.iter().all(|it| it.statement != Some(number))
+        };
+        if !unsteady.is_empty() && !tried.tests[0].statements.iter().zip(1..).any(tells_something) {
+            self.dropped += 1;
+            return;
+        }
+        self.compared += 1;
+        let known: usize = self.covered.iter().map(FxHashSet::len).sum();
+        self.covered.iter_mut().zip(&tried.runs).for_each(|(covered, run)| covered.extend(run.spots()));
+        // A saved test must print the same on both versions.
+        if unsteady.is_empty() && self.covered.iter().map(FxHashSet::len).sum::<usize>() > known {
+            self.suite.push(tried);
+        }
+    }
+
+    /// The minimised test, if it has a disagreement that comes from the change and from nothing else.
+    fn confirm(&self, jvm: &mut Jvm, tried: &Tried) -> Result<Option<(Tried, Disagreement)>> {
+        if self.repeated(jvm, tried, CAREFUL, FEW_REPEATS)?.is_none() {
             return Ok(None);
         }
         let try_out = |jvm: &mut Jvm, test: &Test| self.run(jvm, &self.crossings[0].carry(test), CAREFUL);
-        let [test, _] = tried.tests.clone();
-        let least = test.minimised(|test| {
-            try_out(jvm, test).map(|tried| tried.is_some_and(|it| self.disagreement(&it).is_some()))
+        let least = tried.tests[0].clone().minimised(|test| match try_out(jvm, test)? {
+            Some(shorter) => self.repeated(jvm, &shorter, CAREFUL, FEW_REPEATS).map(|found| found.is_some()),
+            None => Ok(false),
         })?;
         // Minimising may have drifted to a difference by chance; then the test stays as it was.
-        for tried in try_out(jvm, &least)?.into_iter().chain([tried]) {
-            if let Some(disagreement) = self.disagreement(&tried)
-                && self.repeats(jvm, &tried, REPEATS)?
+        for tried in try_out(jvm, &least)?.into_iter().chain([tried.clone()]) {
+            if let Some(disagreement) = self.repeated(jvm, &tried, CAREFUL, REPEATS)?
                 && !self.is_close_race(jvm, &tried)?
             {
                 return Ok(Some((tried, disagreement)));
@@ -108,22 +138,28 @@ impl Trials<'_> {
         Ok(None)
     }
 
-    /// The versions take turns, so that a clock which has moved on shows in both.
-    fn repeats(&self, jvm: &mut Jvm, tried: &Tried, times: usize) -> Result<bool> {
-        let disagreement = self.disagreement(tried);
+    /// The first disagreement that comes again each time, with the same values. The versions take turns, so that a
+    /// clock which has moved on shows in both.
+    fn repeated(&self, jvm: &mut Jvm, tried: &Tried, mode: Mode, times: usize) -> Result<Option<Disagreement>> {
+        let mut steady = self.disagreements(tried);
         for _ in 0..times {
-            if self.run(jvm, &tried.tests, CAREFUL)?.and_then(|again| self.disagreement(&again)) != disagreement {
-                return Ok(false);
+            if steady.is_empty() {
+                break;
             }
+            let again = self.run(jvm, &tried.tests, mode)?;
+            let again: FxHashSet<_> = again.iter().flat_map(|again| self.disagreements(again)).collect();
+            steady.retain(|it| again.contains(it));
         }
-        Ok(true)
+        Ok(steady.into_iter().next())
     }
 
     /// One version ran out of fuel or stack where the other nearly did, which shows no endless loop.
     fn is_close_race(&self, jvm: &mut Jvm, tried: &Tried) -> Result<bool> {
-        let gave_out = |run: &Run| {
-            run.outcomes.iter().any(|it| *it == Outcome::Spent || matches!(it, Outcome::Threw(class) if class.ends_with(".StackOverflowError") || class.ends_with(".OutOfMemoryError")))
+        let is_exhaustion = |outcome: &Outcome| match outcome {
+            Outcome::Threw(class) => matches!(&**class, "java.lang.StackOverflowError" | "java.lang.OutOfMemoryError"),
+            other => *other == Outcome::Spent,
         };
+        let gave_out = |run: &Run| run.outcomes.iter().any(is_exhaustion);
         let Some(finisher) = tried.runs.iter().position(|run| !gave_out(run)) else { return Ok(true) };
         let short = Mode { fuel: 2_000, ..CAREFUL };
         Ok(gave_out(&tried.runs[1 - finisher])

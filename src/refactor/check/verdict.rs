@@ -9,7 +9,7 @@ use super::trial::{Trials, Tried};
 use crate::refactor::categorise::Category;
 use crate::refactor::diff::{Difference, Rebinding};
 use crate::refactor::engine::Files;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sorted};
 
 pub enum Verdict {
     DoesNotCompile(Vec<ErrorGroup>),
@@ -32,12 +32,14 @@ pub struct Comparison {
 #[derive(Debug, Default, Serialize)]
 pub struct Reach {
     pub tests: usize,
-    /// Those that disagreed with themselves.
+    /// Those that told nothing but what differs from run to run.
     pub dropped_tests: usize,
     pub methods: [usize; 2],
     /// The entry of a method counts as one.
     pub branches: [usize; 2],
     pub unreached_methods: Vec<Symbol>,
+    /// The methods and fields whose values differed from run to run in some test, by their earlier names.
+    pub unsteady_members: Vec<Symbol>,
 }
 
 #[derive(Serialize)]
@@ -82,7 +84,9 @@ impl Comparison {
         mut trials: Trials,
         failure: Option<Failure>,
     ) -> Self {
-        let mut reach = Reach { tests: trials.compared, dropped_tests: trials.dropped, ..Reach::default() };
+        let unsteady_members = sorted(trials.unsteady.iter().copied().filter(|it| it.as_str().contains('#')));
+        let mut reach =
+            Reach { tests: trials.compared, dropped_tests: trials.dropped, unsteady_members, ..Reach::default() };
         let mut wanted: [FxHashSet<u32>; 2] = Default::default();
         for (side, &method) in
             [0, 1].into_iter().flat_map(|side| changed[side].iter().map(move |method| (side, method)))

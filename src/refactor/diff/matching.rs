@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::version::{Version, grouped, is_method, owner};
+use super::version::{Version, grouped, is_method, is_numbered, owner, simple_name};
 use crate::facts::names::{member_name, member_of, parameters};
 use crate::symbol::Symbol;
 
@@ -15,10 +15,6 @@ pub struct Twins {
     pub pairs: Vec<(Symbol, Symbol)>,
     later: FxHashMap<Symbol, Vec<Symbol>>,
     earlier: FxHashMap<Symbol, Vec<Symbol>>,
-}
-
-fn simple_name(class: &str) -> &str {
-    class.rsplit(['.', '$']).next().unwrap_or(class)
 }
 
 impl Twins {
@@ -77,10 +73,8 @@ impl Twins {
     fn match_classes(&mut self, before: &Version, after: &Version) {
         let later: FxHashSet<Symbol> = after.classes.iter().copied().collect();
         // Anonymous classes go by their contents alone, as one that is added renumbers the others.
-        let is_numbered =
-            |class: &Symbol| class.as_str().split('$').skip(1).any(|part| part.starts_with(char::is_numeric));
         let is_kept = |class: &&Symbol| {
-            later.contains(class) && (!is_numbered(class) || traits(before, **class) == traits(after, **class))
+            later.contains(class) && (!is_numbered(**class) || traits(before, **class) == traits(after, **class))
         };
         before.classes.iter().filter(is_kept).for_each(|&class| self.pair(class, class));
 
@@ -101,11 +95,11 @@ impl Twins {
             let shared = old_traits.intersection(young_traits).count();
             let percent = (200 * shared).checked_div(old_traits.len() + young_traits.len()).unwrap_or(100);
             let keeps_name =
-                old == young || !is_numbered(old) && simple_name(old.as_str()) == simple_name(young.as_str());
-            if (keeps_name || percent >= 60) && is_numbered(old) == is_numbered(young) {
+                old == young || !is_numbered(*old) && simple_name(old.as_str()) == simple_name(young.as_str());
+            if (keeps_name || percent >= 60) && is_numbered(*old) == is_numbered(*young) {
                 let likeness = strsim::jaro(old.as_str(), young.as_str());
                 candidates.push((
-                    Reverse((percent + 50 * usize::from(keeps_name && !is_numbered(old)), likeness.to_bits())),
+                    Reverse((percent + 50 * usize::from(keeps_name && !is_numbered(*old)), likeness.to_bits())),
                     *old,
                     *young,
                 ));

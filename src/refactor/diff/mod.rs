@@ -9,12 +9,12 @@ use serde::Serialize;
 
 pub use matching::Twins;
 pub use shape::shapes_in;
-pub use version::{Version, is_method, owner, sorted};
+pub use version::{Version, is_method, is_numbered, owner, simple_name};
 
 use self::version::Site;
-use crate::facts::names::member_name;
+use crate::facts::names::{member_name, member_of, parameters};
 use crate::facts::rows;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sorted};
 
 /// The sites of a pair of methods are aligned only where that takes fewer steps than this.
 const ALIGNMENT_LIMIT: usize = 25_000_000;
@@ -158,7 +158,7 @@ fn only_in(
 
 /// Methods of one name and arity, where the class of the first declares or inherits the second.
 fn overloads(version: &Version) -> FxHashSet<(Symbol, Symbol)> {
-    let arity = |method: Symbol| crate::facts::names::parameters(method.as_str()).count();
+    let arity = |method: Symbol| parameters(method.as_str()).count();
     let constructors: FxHashSet<_> = version.facts.rows().map(|row: rows::Constructor| row.method).collect();
     let mut pairs = FxHashSet::default();
     for &class in &version.classes {
@@ -168,7 +168,7 @@ fn overloads(version: &Version) -> FxHashSet<(Symbol, Symbol)> {
             for (&method, &other) in
                 namesakes.iter().flat_map(|method| namesakes.iter().map(move |other| (method, other)))
             {
-                let signature = |method: Symbol| crate::facts::names::member_of(method.as_str());
+                let signature = |method: Symbol| member_of(method.as_str());
                 if owner(method) == class && signature(method) != signature(other) && arity(method) == arity(other) {
                     pairs.insert((method, other));
                 }

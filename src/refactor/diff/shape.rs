@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::classfile::{Access, ClassFile, Cursor, Parsed};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::jvm::bytecode::{Constants, MethodInfo, op, rewrite_class};
+use crate::jvm::method_name;
 use crate::symbol::Symbol;
 
 #[derive(Default)]
@@ -59,8 +60,7 @@ fn shapes_of(bytes: &[u8]) -> Parsed<Shapes> {
                 open: Vec::new(),
             };
             reader.method(method)?;
-            let parameters: Vec<_> = declared.erased_parameters.iter().map(|name| name.as_str()).collect();
-            let name = Symbol::intern(&format!("{}#{}({})", class.name, method.name, parameters.join(",")));
+            let name = method_name(class.name, method.name, &declared.erased_parameters);
             shapes.insert(name, Shape { code: reader.hash.finish(), ..reader.shape });
         }
         Ok(Vec::new())

@@ -3,10 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{Shape, Shapes};
-use crate::facts::names::class_of;
+use crate::facts::names::{class_of, member_name};
 use crate::facts::{Facts, Node, rows};
-pub use crate::symbol::sorted;
-use crate::symbol::{Symbol, sym};
+use crate::symbol::{Symbol, sorted, sym};
 
 /// A call or a use of a field.
 #[derive(Clone, Copy)]
@@ -46,6 +45,15 @@ pub fn owner(member: Symbol) -> Symbol {
 
 pub fn is_method(entity: Symbol) -> bool {
     entity.as_str().ends_with(')')
+}
+
+pub fn simple_name(class: &str) -> &str {
+    class.rsplit(['.', '$']).next().unwrap_or(class)
+}
+
+/// Whether it is an anonymous or local class, or is inside one.
+pub fn is_numbered(class: Symbol) -> bool {
+    class.as_str().split('$').skip(1).any(|part| part.starts_with(char::is_numeric))
 }
 
 impl Version {
@@ -111,6 +119,22 @@ impl Version {
             next += 1;
         }
         lineage
+    }
+
+    /// The methods that show what the initialisers among `changed` set up: those that read what they write, and all
+    /// of a class whose static state may be another, as its constants' is.
+    pub fn showing_state(&self, changed: &[Symbol]) -> Vec<Symbol> {
+        let initialisers = changed.iter().copied().filter(|method| member_name(method.as_str()).starts_with('<'));
+        let writes =
+            initialisers.clone().flat_map(|method| self.sites(method)).filter(|site| site.via == sym!("write"));
+        let written: FxHashSet<Symbol> = writes.map(|site| site.target).collect();
+        let is_reader = |&method: &Symbol| {
+            self.sites(method).iter().any(|site| site.via == sym!("read") && written.contains(&site.target))
+        };
+        let classes = initialisers.filter(|method| member_name(method.as_str()) == "<clinit>").map(owner);
+        let methods =
+            classes.flat_map(|class| self.members(class)).copied().chain(self.all_members().filter(is_reader));
+        sorted(methods.filter(|&method| is_method(method) && !changed.contains(&method)))
     }
 
     /// `changed`, and every method that may run one of them, or that reads what they write.

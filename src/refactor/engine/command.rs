@@ -67,6 +67,7 @@ fn read_files(folder: &Path) -> Result<Files> {
     for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
         if let Ok(path) = entry.path().strip_prefix(folder)
             && path.extension().is_some_and(|extension| extension == "java")
+            && entry.path().is_file()
         {
             let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
             files.insert(parts.join("/"), files::read_source(entry.path())?.text.clone());

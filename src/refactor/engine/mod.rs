@@ -61,5 +61,6 @@ pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
     if folder.exists() {
         std::fs::remove_dir_all(folder).map_err(|error| Diagnostic::io("empty", folder, error))?;
     }
+    std::fs::create_dir_all(folder).map_err(|error| Diagnostic::io("make", folder, error))?;
     files.iter().try_for_each(|(path, text)| files::write_text(&folder.join(path), text))
 }

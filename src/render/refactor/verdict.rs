@@ -118,6 +118,7 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
     ];
     if comparison.failure.is_none() {
         findings.push(("changed methods that no test ran", names(&comparison.reach.unreached_methods)));
+        findings.push(("not compared where they differ from run to run", names(&comparison.reach.unsteady_members)));
         findings.push(("suspect rebindings, which no test ran", comparison.unreached.iter().map(rebound).collect()));
     }
     findings.into_iter().map(|(kind, details)| (kind.to_owned(), details)).collect()

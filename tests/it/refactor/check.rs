@@ -6,6 +6,8 @@ use crate::support::{Run, Scratch, Tool, project, rolecall, trial};
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     let mut trials = trials![
         a_saved_test_compiles_and_shows_the_difference needs Jdk,
+        a_saved_test_shows_what_became_of_an_argument needs Jdk,
+        resources_are_on_the_class_path needs Jdk,
         git_revisions_are_versions needs Jdk,
         an_unexplained_group_becomes_a_rule needs Jdk,
         checking_nothing_is_an_error needs Jdk,
@@ -47,10 +49,10 @@ fn has_its_verdict(name: &str) {
     assert_eq!(run.stdout.lines().next(), Some(expected), "\n{}", run.stdout);
 }
 
-fn a_saved_test_compiles_and_shows_the_difference() {
-    let folder = versions(&case("boundary-moved"));
-    check(&folder, &["--save-tests", "saved"]).exits(1);
-    let printed = ["before", "after"].map(|version| {
+/// What the saved test prints on each version.
+fn run_saved_test(folder: &Scratch) -> [String; 2] {
+    check(folder, &["--save-tests", "saved"]).exits(1);
+    ["before", "after"].map(|version| {
         let tool = |name: &str| Command::new(Tool::Jdk.path().join("bin").join(name));
         let test = format!("saved/{version}/RefactoringTest.java");
         Run::of(tool("javac").current_dir(folder.path("")).args(["-d", version, "-sourcepath", version, &test]), "")
@@ -58,9 +60,35 @@ fn a_saved_test_compiles_and_shows_the_difference() {
         Run::of(tool("java").current_dir(folder.path("")).args(["-cp", version, "p.RefactoringTest"]), "")
             .exits(0)
             .stdout
-    });
-    assert_ne!(printed[0], printed[1]);
+    })
+}
+
+fn a_saved_test_compiles_and_shows_the_difference() {
+    let folder = versions(&case("boundary-moved"));
+    let [before, after] = run_saved_test(&folder);
+    assert_ne!(before, after);
     assert_eq!(folder.read("saved/before/RefactoringTest.java").matches("4711").count(), 1);
+}
+
+fn a_saved_test_shows_what_became_of_an_argument() {
+    let folder = versions("\npackage p; public class A { public static void mark(int[] all) { all[0] = «7|8»; } }");
+    let [before, after] = run_saved_test(&folder);
+    assert!(before.starts_with("[7") && after.starts_with("[8"), "{before} {after}");
+}
+
+fn resources_are_on_the_class_path() {
+    let class = |key| {
+        format!(
+            "package p; public class A {{ public static String name() {{
+                     return java.util.ResourceBundle.getBundle(\"p.names\").getString(\"{key}\"); }} }}"
+        )
+    };
+    let folder = Scratch::with(&[]);
+    for (version, key) in [("before", "one"), ("after", "other")] {
+        folder.write(&format!("{version}/src/main/java/p/A.java"), class(key));
+        folder.write(&format!("{version}/src/main/resources/p/names.properties"), "one=Ada\nother=Grace");
+    }
+    check(&folder, &[]).exits(1).prints("returns \"Ada\"").prints("returns \"Grace\"");
 }
 
 fn git_revisions_are_versions() {
@@ -96,6 +124,11 @@ fn an_unexplained_group_becomes_a_rule() {
 
 fn checking_nothing_is_an_error() {
     check(&versions("\npackage p; public interface I { int «m|k»(); }"), &[]).exits(2).complains("no test could run");
+    let endless = "\npackage p; public class A { private A() {} static int m() { for (int i = «0|1»; ; i++) {} } }";
+    versions(endless)
+        .rolecall("refactor check before after --max-tests 4".split(' '))
+        .exits(2)
+        .complains("no test could run");
     check(&versions("\npackage p; public class A extends Missing {}"), &[]).exits(2).complains("--classpath");
 }
 

@@ -161,15 +161,3 @@ pub struct Module {
 pub fn package_of(class: &str) -> &str {
     class.rsplit_once('.').map_or("", |(package, _)| package)
 }
-
-/// The primitive types and their wrappers.
-pub const BOXES: [(&str, &str); 8] = [
-    ("boolean", "java.lang.Boolean"),
-    ("byte", "java.lang.Byte"),
-    ("char", "java.lang.Character"),
-    ("double", "java.lang.Double"),
-    ("float", "java.lang.Float"),
-    ("int", "java.lang.Integer"),
-    ("long", "java.lang.Long"),
-    ("short", "java.lang.Short"),
-];

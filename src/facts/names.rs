@@ -9,7 +9,18 @@ use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::symbol::Symbol;
 
 const CHOICES_SHOWN: usize = 12;
-const PRIMITIVES: [&str; 9] = ["boolean", "byte", "char", "double", "float", "int", "long", "short", "void"];
+
+/// The primitive types, narrowest first: the letter in a descriptor, the name, and the box.
+pub const PRIMITIVES: [(u8, &str, &str); 8] = [
+    (b'Z', "boolean", "java.lang.Boolean"),
+    (b'B', "byte", "java.lang.Byte"),
+    (b'S', "short", "java.lang.Short"),
+    (b'C', "char", "java.lang.Character"),
+    (b'I', "int", "java.lang.Integer"),
+    (b'J', "long", "java.lang.Long"),
+    (b'F', "float", "java.lang.Float"),
+    (b'D', "double", "java.lang.Double"),
+];
 
 /// The class of a method or field; a class is its own.
 pub fn class_of(entity: &str) -> &str {
@@ -101,7 +112,7 @@ impl Names {
             .chain(facts.rows::<rows::FieldType>().map(|row| row.class))
             .chain(facts.rows::<rows::Parameter>().map(|row| row.class))
             .chain(facts.rows::<rows::ReturnType>().map(|row| row.class))
-            .chain(PRIMITIVES.map(Symbol::intern));
+            .chain(PRIMITIVES.iter().map(|primitive| primitive.1).chain(["void"]).map(Symbol::intern));
         let library_methods = || facts.rows::<rows::LibraryMethod>();
         let used_fields = (facts.rows::<rows::FieldRead>().map(|row| row.field))
             .chain(facts.rows::<rows::FieldWrite>().map(|row| row.field));

@@ -5,8 +5,9 @@ use std::fmt::Write;
 
 use super::catalog::is_jdk;
 use super::jvm::Outcome;
-use super::test::{Action, Input, PRIMITIVES, Statement, Test, is_primitive};
+use super::test::{Action, Input, Statement, Test, is_primitive};
 use crate::classfile::package_of;
+use crate::facts::names::PRIMITIVES;
 use crate::symbol::Symbol;
 
 const STUB: &str = r#"

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use super::test::{Input, PRIMITIVES};
+use super::test::Input;
+use crate::facts::names::PRIMITIVES;
 use crate::symbol::Symbol;
 
 const WORDS: [&str; 6] = ["", "a", "b", "1", "name", "two words"];

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::facts::names::PRIMITIVES;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -135,18 +136,6 @@ impl Input {
         simple
     }
 }
-
-/// The descriptor's letters and the names of the primitive types and their boxes.
-pub(super) const PRIMITIVES: [(u8, &str, &str); 8] = [
-    (b'Z', "boolean", "java.lang.Boolean"),
-    (b'B', "byte", "java.lang.Byte"),
-    (b'S', "short", "java.lang.Short"),
-    (b'C', "char", "java.lang.Character"),
-    (b'I', "int", "java.lang.Integer"),
-    (b'J', "long", "java.lang.Long"),
-    (b'F', "float", "java.lang.Float"),
-    (b'D', "double", "java.lang.Double"),
-];
 
 pub(super) fn is_primitive(type_name: Symbol) -> bool {
     PRIMITIVES.iter().any(|primitive| primitive.1 == type_name.as_str())

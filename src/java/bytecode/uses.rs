@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::Program;
 use crate::classfile::{
-    Access, BOXES, Bodies, ClassFile, Constant, Invoke, Op, Parsed, Reference, erased, malformed, method_descriptor,
-    name_of,
+    Access, Bodies, ClassFile, Constant, Invoke, Op, Parsed, Reference, erased, malformed, method_descriptor, name_of,
 };
+use crate::facts::names::PRIMITIVES;
 use crate::java::source::Flags;
 use crate::java::types::{Consulted, Type};
 use crate::symbol::{Symbol, sym};
@@ -298,7 +298,7 @@ impl<'l> Linker<'l> {
 fn is_boxing(Reference { owner, name, descriptor }: Reference) -> bool {
     let (name, descriptor) = (name.as_str(), descriptor.as_str());
     (name == "valueOf" || name.ends_with("Value"))
-        && BOXES.iter().any(|&(primitive, wrapper)| {
+        && PRIMITIVES.iter().any(|&(_, primitive, wrapper)| {
             let boxes = name == "valueOf" && descriptor.as_bytes().get(2) == Some(&b')');
             wrapper == owner.as_str() && (boxes || name.strip_suffix("Value") == Some(primitive))
         })

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::hierarchy::Hierarchy;
 use super::jdk_containers::Family;
 use super::{Groups, grouped};
-use crate::facts::names::{class_of, member_of};
+use crate::facts::names::{PRIMITIVES, class_of, member_of};
 use crate::facts::rows::{
     AddsElement, Aggregate, CallSite, Cast, Class, ElementOf, FieldElement, FieldRead, FieldType, FieldWrite, Inherit,
     Literal, Parameter, ParameterValue, ReturnType, Returned, Stored, ThisValue, TypeArgument, ViewOf,
@@ -193,6 +193,6 @@ fn static_types(facts: &Facts, values: &FxHashSet<Node>) -> Groups<Node, Symbol>
 }
 
 fn boxed(class: Symbol) -> Symbol {
-    let wrapper = crate::classfile::BOXES.iter().find(|(primitive, _)| *primitive == class.as_str());
-    wrapper.map_or(class, |(_, wrapper)| Symbol::intern(wrapper))
+    let wrapper = PRIMITIVES.iter().find(|(_, primitive, _)| *primitive == class.as_str());
+    wrapper.map_or(class, |(.., wrapper)| Symbol::intern(wrapper))
 }

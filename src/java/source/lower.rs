@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::bodies::Bodies;
 use super::flags::Flags;
-use super::outline::{ClassDecl, ClassKind, Import, ImportKind, ModuleDecl, Nesting, Outline};
+use super::outline::{ClassDecl, ClassKind, Import, ImportKind, ModuleDecl, Nesting, Outline, dotted};
 use super::statements::Jumps;
 use super::tree::{Field, Kind, Node, Tree, children};
 use super::{LombokConfig, Problem, Unit};
@@ -53,8 +53,8 @@ fn path(node: Node) -> Box<[Symbol]> {
     name.iter().flat_map(|name| name.text().split('.')).map(|part| intern(part.trim_ascii())).collect()
 }
 
-fn dotted(node: Node) -> Symbol {
-    Symbol::intern(&path(node).iter().map(|part| part.as_str()).collect::<Vec<_>>().join("."))
+fn qualified_name(node: Node) -> Symbol {
+    Symbol::intern(&dotted(&path(node)))
 }
 
 pub fn lower(tree: &Tree, stem: &str, lombok: &LombokConfig) -> Unit {
@@ -99,7 +99,7 @@ impl Lowerer {
         let mut members = Vec::new();
         for node in salvaged(Some(tree.root())) {
             match node.kind() {
-                Kind::PackageDeclaration => self.outline.package = dotted(node),
+                Kind::PackageDeclaration => self.outline.package = qualified_name(node),
                 Kind::ImportDeclaration => self.outline.imports.extend(import(node)),
                 Kind::ModuleDeclaration => self.outline.module = Some(module(node)),
                 _ => members.push(node),
@@ -158,8 +158,11 @@ fn module(node: Node) -> ModuleDecl {
     let is_transitive = |directive: &Node| directive.children().any(|child| child.text() == "transitive");
     let is_unqualified = |directive: &Node| directive.field(Field::Modules).is_none();
     ModuleDecl {
-        name: dotted(node),
-        exports: directives(Kind::ExportsModuleDirective).filter(is_unqualified).map(dotted).collect(),
-        requires_transitively: directives(Kind::RequiresModuleDirective).filter(is_transitive).map(dotted).collect(),
+        name: qualified_name(node),
+        exports: directives(Kind::ExportsModuleDirective).filter(is_unqualified).map(qualified_name).collect(),
+        requires_transitively: directives(Kind::RequiresModuleDirective)
+            .filter(is_transitive)
+            .map(qualified_name)
+            .collect(),
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bodies::{Binary, ExprId, LocalId, StmtId, Unary};
 use super::flags::Flags;
+use crate::facts::names::PRIMITIVES;
 use crate::symbol::Symbol;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -128,6 +129,7 @@ pub struct Code {
     pub block: StmtId,
 }
 
+/// In the order of [`PRIMITIVES`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Primitive {
     Boolean,
@@ -211,7 +213,11 @@ impl Primitive {
     };
 
     pub fn name(self) -> &'static str {
-        ["boolean", "byte", "short", "char", "int", "long", "float", "double", "void"][self as usize]
+        PRIMITIVES.get(self as usize).map_or("void", |primitive| primitive.1)
+    }
+
+    pub fn box_name(self) -> &'static str {
+        PRIMITIVES.get(self as usize).map_or("java.lang.Void", |primitive| primitive.2)
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -271,4 +277,9 @@ impl TypeRef {
     pub fn array(self, dimensions: usize) -> Self {
         (0..dimensions).fold(self, |element, _| Self::Array(Box::new(element)))
     }
+}
+
+/// The parts of a qualified name, with dots between them.
+pub fn dotted(path: &[Symbol]) -> String {
+    path.iter().map(|part| part.as_str()).collect::<Vec<_>>().join(".")
 }

@@ -8,7 +8,7 @@ use super::{Filter, Survey};
 use crate::classfile::package_of;
 use crate::facts::Facts;
 use crate::facts::rows::Unresolved;
-use crate::java::source::{ImportKind, Outline};
+use crate::java::source::{ImportKind, Outline, dotted};
 use crate::symbol::{Symbol, sym};
 
 const NAMES_KEPT: usize = 20;
@@ -68,10 +68,6 @@ pub fn most_missed(
         missed.advice = advice(&missed.name, outlines.get(&missed.file).copied(), survey, has_jdk);
     }
     missed
-}
-
-fn dotted(path: &[Symbol]) -> String {
-    path.iter().map(|part| part.as_str()).collect::<Vec<_>>().join(".")
 }
 
 fn imported(outline: &Outline, name: &str) -> Option<String> {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::class::ClassId;
 use super::table::{Declarations, Table};
 use super::ty::Type;
-use crate::java::source::{Flags, Import, ImportKind, ModuleDecl, Nesting, Outline};
+use crate::java::source::{Flags, Import, ImportKind, ModuleDecl, Nesting, Outline, dotted};
 use crate::symbol::{Symbol, sym};
 
 /// By the class in whose body the name stands, or none for the top level.
@@ -54,10 +54,6 @@ impl FileScope {
     pub fn forget(&self) {
         *self.meanings() = Meanings::default();
     }
-}
-
-fn dotted(path: &[Symbol]) -> String {
-    path.iter().map(|part| part.as_str()).collect::<Vec<_>>().join(".")
 }
 
 impl<'a> Table<'a> {

@@ -72,7 +72,6 @@ impl<'a> Table<'a> {
         let mut table = Self { inputs, modules, classpath, classes, variables, files, declared, external, known };
         table.enter_inputs();
         let named = |name: &str| table.class_named(None, name);
-        let boxes = ["Boolean", "Byte", "Short", "Character", "Integer", "Long", "Float", "Double", "Void"];
         table.known = Known {
             object: named("java.lang.Object"),
             string: named("java.lang.String"),
@@ -80,7 +79,7 @@ impl<'a> Table<'a> {
             iterable: named("java.lang.Iterable"),
             cloneable: named("java.lang.Cloneable"),
             serializable: named("java.io.Serializable"),
-            boxes: boxes.map(|name| named(&format!("java.lang.{name}"))),
+            boxes: Primitive::ALL.map(|primitive| named(primitive.box_name())),
         };
         // Headers can depend on each other in circles, so one thread resolves them, in a fixed order.
         for (input, file) in inputs.iter().zip(&table.files) {

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use jimage_rs::JImage;
 use rustc_hash::FxHashMap;
 
 use super::archive::Archive;
+use super::image::modules_by_package;
 use super::model::package_of;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -65,39 +68,27 @@ impl Jdk {
         class_store(&self.home).unwrap_or_else(|| self.home.join("lib").join("modules"))
     }
 
+    /// Cheap to call again.
     pub fn classes(&self) -> Result<JdkClasses> {
+        static LAST: Mutex<Option<(PathBuf, Option<Identity>, JdkClasses)>> = Mutex::new(None);
         let path = self.class_store();
-        let unreadable = |cause: String| Diagnostic::io("read the JDK's classes in", &path, cause);
-        if path.ends_with("rt.jar") {
-            let others =
-                ["jce.jar", "jsse.jar"].map(|name| Archive::open(&path.with_file_name(name), self.release).ok());
-            let runtime = Archive::open(&path, self.release).map_err(unreadable)?;
-            let jars: Vec<Archive> = [runtime].into_iter().chain(others.into_iter().flatten()).collect();
-            let packages =
-                jars.iter().flat_map(Archive::classes).map(|(class, _)| (package_of(class).into(), "".into()));
-            return Ok(JdkClasses { modules: packages.collect(), store: Store::Jars(jars) });
+        let (identity, mut last) = (identity_of(&path), LAST.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some((.., classes)) = last.as_ref().filter(|last| last.0 == path && last.1 == identity) {
+            return Ok(classes.clone());
         }
-        let image = JImage::open(&path).map_err(|error| unreadable(error.to_string()))?;
-        if !has_whole_index(image.raw().as_slice()) {
-            return Err(unreadable("it is cut short".to_owned()));
-        }
-        let mut folders = FxHashMap::default();
-        for resource in image.resource_names_iter() {
-            let resource = resource.map_err(|error| unreadable(error.to_string()))?;
-            if resource.extension == "class" && !resource.parent.is_empty() {
-                folders.entry(resource.parent).or_insert(resource.module);
-            }
-        }
-        let modules =
-            folders.into_iter().map(|(folder, module)| (folder.replace('/', ".").into(), module.into())).collect();
-        Ok(JdkClasses { modules, store: Store::Image(image) })
+        let classes = JdkClasses::open(&path, self.release)
+            .map_err(|cause| Diagnostic::io("read the JDK's classes in", &path, cause))?;
+        *last = Some((path, identity, classes.clone()));
+        Ok(classes)
     }
 }
 
-/// The header has the sizes of the tables that follow it, in this machine's byte order.
-fn has_whole_index(image: &[u8]) -> bool {
-    let word = |index: usize| image.as_chunks().0.get(index).map_or(0, |&bytes| u64::from(u32::from_ne_bytes(bytes)));
-    word(4) > 0 && 28 + 8 * word(4) + word(5) + word(6) <= image.len() as u64
+/// Tells whether a file that is too large to hash on every run is still the same: its size and its date.
+pub type Identity = (u64, SystemTime);
+
+pub fn identity_of(path: &Path) -> Option<Identity> {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 fn executable(name: &str) -> String {
@@ -113,10 +104,11 @@ fn class_store(home: &Path) -> Option<PathBuf> {
     places.into_iter().find(|path| path.is_file())
 }
 
+#[derive(Clone)]
 pub struct JdkClasses {
     /// The module of each package; empty before Java 9.
-    modules: FxHashMap<Box<str>, Box<str>>,
-    store: Store,
+    modules: Arc<FxHashMap<Box<str>, Box<str>>>,
+    store: Arc<Store>,
 }
 
 enum Store {
@@ -125,10 +117,26 @@ enum Store {
 }
 
 impl JdkClasses {
+    fn open(path: &Path, release: u32) -> Result<Self, String> {
+        let (modules, store) = if path.ends_with("rt.jar") {
+            let mut jars = vec![Archive::open(path, release)?];
+            jars.extend(
+                ["jce.jar", "jsse.jar"].into_iter().flat_map(|name| Archive::open(&path.with_file_name(name), release)),
+            );
+            let packages =
+                jars.iter().flat_map(Archive::classes).map(|(class, _)| (package_of(class).into(), "".into()));
+            (packages.collect(), Store::Jars(jars))
+        } else {
+            let image = JImage::open(path).map_err(|error| error.to_string())?;
+            (modules_by_package(image.raw().as_slice()).ok_or("it is cut short or damaged")?, Store::Image(image))
+        };
+        Ok(Self { modules: Arc::new(modules), store: Arc::new(store) })
+    }
+
     /// The class file of a binary name.
     pub fn bytes(&self, class: &str) -> Option<Cow<'_, [u8]>> {
         let module = self.module_of(package_of(class))?;
-        match &self.store {
+        match &*self.store {
             Store::Image(image) => image.find_resource(&format!("/{module}/{}.class", class.replace('.', "/"))).ok()?,
             Store::Jars(jars) => jars.iter().find_map(|jar| jar.read(jar.entry_of(class)?).ok()).map(Cow::Owned),
         }
@@ -136,7 +144,7 @@ impl JdkClasses {
 
     /// The `module-info.class` of a module.
     pub fn module_bytes(&self, module: &str) -> Option<Cow<'_, [u8]>> {
-        let Store::Image(image) = &self.store else { return None };
+        let Store::Image(image) = &*self.store else { return None };
         image.find_resource(&format!("/{module}/module-info.class")).ok()?
     }
 
@@ -146,7 +154,7 @@ impl JdkClasses {
 
     /// The binary names of all its classes, in no order.
     pub fn names(&self) -> Vec<String> {
-        match &self.store {
+        match &*self.store {
             Store::Image(image) => (image.resource_names_iter().flatten())
                 .filter(|resource| resource.extension == "class" && !resource.parent.is_empty())
                 .map(|resource| format!("{}.{}", resource.parent.replace('/', "."), resource.base))

@@ -10,8 +10,8 @@ mod world;
 use std::borrow::Cow;
 use std::fs;
 use std::hash::Hash;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -20,6 +20,7 @@ pub use rows::PackedFacts;
 pub use world::{WORLD_KEY, World};
 
 use super::Inputs;
+use crate::classfile::identity_of;
 use crate::files;
 
 const MAGIC: &[u8] = b"rolecall facts cache 1\n";
@@ -50,12 +51,6 @@ pub struct Cache {
     path: PathBuf,
     header: Vec<u8>,
     stored: Vec<u8>,
-}
-
-/// Tells whether a file that is too large to hash on every run is still the same.
-pub fn identity_of(path: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 impl Cache {

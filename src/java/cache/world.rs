@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Key, identity_of, key_of};
+use super::{Entry, Key, key_of};
+use crate::classfile::identity_of;
 use crate::java::checkout::Checkout;
 use crate::java::types::{ClassId, Table};
 use crate::symbol::Symbol;

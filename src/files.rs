@@ -37,6 +37,10 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>> {
     Ok(Source::new(path.display().to_string(), decode(bytes).replace("\r\n", "\n").replace('\r', "\n")))
 }
 
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
 /// The file `path` itself, or the files below the folder that have the extension, sorted; there must be one.
 pub fn with_extension(path: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
@@ -46,7 +50,7 @@ pub fn with_extension(path: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut walk = ignore::WalkBuilder::new(path);
     for entry in walk.standard_filters(false).hidden(true).follow_links(true).sort_by_file_path(Path::cmp).build() {
         let file = entry.map_err(|error| Diagnostic::io("read", path, error))?.into_path();
-        if file.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) && !file.is_dir() {
+        if has_extension(&file, extension) && !file.is_dir() {
             found.push(file);
         }
     }
@@ -101,5 +105,21 @@ pub fn assert_generated(path: &str, text: &str) {
             "{path} is out of date: ROLECALL_BLESS=1 cargo test generated"
         );
         write_text(&file, text).unwrap();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_fails_halfway_leaves_the_old_file_and_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("kept.txt");
+        write_text(&path, "good").unwrap();
+        let halfway = |out: &mut dyn Write| out.write_all(&[0; 1 << 20]).and(Err(io::ErrorKind::StorageFull.into()));
+        assert!(write_atomically(&path, halfway).unwrap_err().message().contains("kept.txt"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), "good");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

@@ -1,9 +1,11 @@
 //! `rolecall completions` and `rolecall man`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::grammar::grammar;
 use super::{Console, Outcome};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
+use crate::files;
 
 /// Print the script that completes commands and flags in a shell
 #[derive(clap::Args)]
@@ -15,7 +17,7 @@ pub struct CompletionsArgs {
 pub fn completions(args: CompletionsArgs, console: &Console) -> Result<Outcome> {
     // The generator panics where it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::grammar(), "rolecall", &mut script);
+    clap_complete::generate(args.shell, &mut grammar(), "rolecall", &mut script);
     console.write(|out| out.write_all(&script));
     Ok(Outcome::Holds)
 }
@@ -31,10 +33,18 @@ pub struct ManArgs {
 
 pub fn man(args: ManArgs, console: &Console) -> Result<Outcome> {
     match args.out {
-        None => console.write(|out| clap_mangen::Man::new(super::grammar()).render(out)),
-        Some(folder) => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(super::grammar(), &folder))
-            .map_err(|error| Diagnostic::io("write to", &folder, error))?,
+        None => console.write(|out| clap_mangen::Man::new(grammar()).render(out)),
+        Some(folder) => {
+            let mut command = grammar().disable_help_subcommand(true);
+            command.build();
+            write_pages(&command, &folder)?;
+        }
     }
     Ok(Outcome::Holds)
+}
+
+fn write_pages(command: &clap::Command, folder: &Path) -> Result<()> {
+    let page = clap_mangen::Man::new(command.clone());
+    files::write_atomically(&folder.join(page.get_filename()), |out| page.render(out))?;
+    command.get_subcommands().filter(|inner| !inner.is_hide_set()).try_for_each(|inner| write_pages(inner, folder))
 }

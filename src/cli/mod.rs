@@ -8,7 +8,9 @@ mod console;
 mod discover;
 mod doctor;
 mod export;
+mod grammar;
 mod init;
+mod last_resort;
 mod manual;
 mod mine;
 mod options;
@@ -25,16 +27,12 @@ mod trace_check;
 mod verify;
 mod why;
 
-use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitCode;
 
-use clap::error::ContextKind;
-use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use clap::{Parser, Subcommand};
 use console::Console;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::render::Format;
 
 /// Generated Java nests deeply, and so does the code that walks it.
 const STACK_BYTES: usize = 64 << 20;
@@ -56,7 +54,7 @@ Exit status: 0 done, and what was checked holds; 1 it does not hold; 2 the job c
 
 /// Says which class plays which design-pattern role in Java code, and why
 #[derive(Parser)]
-#[command(name = "rolecall", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "rolecall", bin_name = "rolecall", version, max_term_width = 100, after_help = EXAMPLES)]
 #[command(override_usage = "rolecall PATH...\n       rolecall COMMAND [OPTIONS]", subcommand_value_name = "COMMAND")]
 struct CommandLine {
     #[command(subcommand)]
@@ -92,43 +90,6 @@ enum Command {
     Man(manual::ManArgs),
 }
 
-/// Gives `--format` to each command that has none of its own with more values.
-fn with_format(command: clap::Command) -> clap::Command {
-    let command = command.mut_subcommands(with_format);
-    if command.get_arguments().any(|argument| argument.get_long() == Some("format")) {
-        return command;
-    }
-    let format = Arg::new("format").long("format").value_name("FORMAT").value_parser(value_parser!(Format));
-    command.arg(format.help("How to print results [default: table]").help_heading(None))
-}
-
-fn format_in(matches: &ArgMatches) -> Option<Format> {
-    let inner = matches.subcommand().and_then(|(_, inner)| format_in(inner));
-    inner.or_else(|| matches.try_get_one("format").ok().flatten().copied())
-}
-
-fn grammar() -> clap::Command {
-    with_format(CommandLine::command())
-}
-
-fn parse<W: Into<OsString> + Clone>(words: &[W]) -> Result<(CommandLine, Option<Format>), clap::Error> {
-    let matches = grammar().try_get_matches_from(words.iter().cloned())?;
-    Ok((CommandLine::from_arg_matches(&matches)?, format_in(&matches)))
-}
-
-/// `rolecall PATH...` is `rolecall repl PATH...`. A word that is no path stays a mistyped command.
-fn parse_with_default_command(mut words: Vec<OsString>) -> Result<(CommandLine, Option<Format>), clap::Error> {
-    parse(&words).or_else(|error| {
-        let is_command = |word: &OsString| grammar().find_subcommand(word).is_some();
-        if !error.use_stderr() || words.len() < 2 || words[1..].iter().any(is_command) {
-            return Err(error);
-        }
-        let may_be_mistyped = error.get(ContextKind::SuggestedSubcommand).is_some() && !Path::new(&words[1]).exists();
-        words.insert(1, "repl".into());
-        if may_be_mistyped { Err(error) } else { parse(&words) }
-    })
-}
-
 fn start_threads(console: &Console) -> Result<()> {
     let threads = console.global.jobs.map_or(0, usize::from);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
@@ -136,7 +97,7 @@ fn start_threads(console: &Console) -> Result<()> {
 }
 
 fn run(command: Command, console: &Console) -> Result<Outcome> {
-    let result = match command {
+    let result = last_resort::catching_bugs(|| match command {
         Command::Repl(args) => repl::run(args, console),
         Command::Patterns(args) => patterns::run(args, console),
         Command::Roles(args) => roles::run(args, console),
@@ -160,15 +121,17 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Refactor(args) => refactor::run(args, console),
         Command::Completions(args) => manual::completions(args, console),
         Command::Man(args) => manual::man(args, console),
-    };
+    });
     console.end_progress();
     result.and_then(|outcome| console.finish().map(|()| outcome))
 }
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let (line, format) = parse_with_default_command(std::env::args_os().collect()).unwrap_or_else(|error| error.exit());
-    let console = Console::new(line.global, format.unwrap_or_default());
+    last_resort::exit_when_memory_ends();
+    let words = std::env::args_os().collect();
+    let (line, format) = grammar::parse_with_default_command(words).unwrap_or_else(|error| error.exit());
+    let console = Console::new(line.global, format);
     // On a thread of the pool, for the size of its stack.
     match start_threads(&console).and_then(|()| rayon::scope(|_| run(line.command, &console))) {
         Ok(Outcome::Holds) => ExitCode::SUCCESS,

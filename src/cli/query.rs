@@ -6,7 +6,7 @@ use super::options::Subject;
 use super::{Console, Outcome};
 use crate::datalog::Goal;
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::render::table::Grid;
+use crate::render::table::write_answers;
 use crate::render::{self, Format};
 use crate::workspace::Workspace;
 
@@ -42,7 +42,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         if goals.len() > 1 {
             console.print(&format!("?- {}.", &goal.source.text[goal.span.range()]));
         }
-        console.write(|out| Grid::of(&answers, usize::MAX).write(out, console.format(), console.style()));
+        console.write(|out| write_answers(out, &answers, usize::MAX, console.format(), console.style()));
     }
     Ok(Outcome::Holds)
 }

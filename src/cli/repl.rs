@@ -1,7 +1,7 @@
 //! `rolecall repl`, and the other commands as the prompt runs them.
 
 use super::options::{Global, Subject};
-use super::{Console, Outcome};
+use super::{Console, Outcome, grammar};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::{Format, Style};
 use crate::repl::{self, Ending, Host};
@@ -48,25 +48,25 @@ impl Host for Console {
     }
 
     fn commands(&self) -> Vec<(String, String)> {
-        let grammar = super::grammar();
+        let grammar = grammar::grammar();
         let commands = grammar.get_subcommands().filter(|command| !NOT_AT_THE_PROMPT.contains(&command.get_name()));
         commands
             .map(|it| (it.get_name().to_owned(), it.get_about().map(ToString::to_string).unwrap_or_default()))
             .collect()
     }
 
-    fn run(&self, mut words: Vec<String>, format: Format, mut workspace: Workspace) -> (Workspace, Result<bool>) {
+    fn run(&self, mut words: Vec<String>, format: Format, workspace: &mut Workspace) -> Result<bool> {
         words.insert(0, "rolecall".into());
-        let (line, own_format) = match super::parse(&words) {
+        let (line, format) = match grammar::parse(&words, format) {
             Ok(parsed) => parsed,
             Err(error) if error.use_stderr() => {
                 let text = error.to_string();
                 let cause = text.split("\n\nUsage:").next().unwrap_or_default().trim_start_matches("error: ");
-                return (workspace, Err(Diagnostic::error("usage", cause.trim_end())));
+                return Err(Diagnostic::error("usage", cause.trim_end()));
             }
             Err(help) => {
                 self.print(&help.to_string());
-                return (workspace, Ok(true));
+                return Ok(true);
             }
         };
         let (session, typed) = (self.global.clone(), line.global);
@@ -78,11 +78,11 @@ impl Host for Console {
             max_memory: typed.max_memory.or(session.max_memory),
         };
         workspace.engine.set_limits(global.limits());
-        let console = Console::new(global, own_format.unwrap_or(format));
-        console.replace_session(Some(workspace));
+        let console = Console::new(global, format);
+        console.replace_session(Some(std::mem::take(workspace)));
         let outcome = super::run(line.command, &console);
-        let mut workspace = console.replace_session(None).expect("a command only borrows it");
+        *workspace = console.replace_session(None).expect("a command only borrows it");
         workspace.engine.set_limits(self.global.limits());
-        (workspace, outcome.map(|outcome| matches!(outcome, Outcome::Holds | Outcome::PassedOn(0))))
+        outcome.map(|outcome| matches!(outcome, Outcome::Holds | Outcome::PassedOn(0)))
     }
 }

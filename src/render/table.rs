@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Format, Style, printable};
+use super::{Format, Style, printable, written};
 use crate::facts::sheet;
 use crate::relation::{Kind, Table, Value};
 use crate::symbol::Symbol;
@@ -59,21 +59,27 @@ pub struct Grid {
     rows: Vec<Vec<Cell>>,
 }
 
+/// The first `limit` rows of an answer, which are made as they are written. One with no columns says whether its goal
+/// holds.
+pub fn write_answers(out: &mut dyn Write, table: &Table, limit: usize, format: Format, style: Style) -> io::Result<()> {
+    if table.columns().is_empty() {
+        return Grid { headers: vec!["holds".into()], rows: vec![vec![Cell::number(!table.is_empty())]] }
+            .write(out, format, style);
+    }
+    let headers: Vec<_> = table.columns().iter().map(|column| column.name.clone()).collect();
+    let cells = |row: &[Value]| -> Vec<_> {
+        table.columns().iter().zip(row).map(|(column, &value)| Cell::of(column.kind, value)).collect()
+    };
+    write(out, &headers, table.rows().take(limit).map(cells), format, style)
+}
+
+/// Rows that can be gone through more than once.
+trait Rows: Iterator<Item: AsRef<[Cell]>> + Clone {}
+impl<R: Iterator<Item: AsRef<[Cell]>> + Clone> Rows for R {}
+
 impl Grid {
     pub fn new<H: Into<String>>(headers: impl IntoIterator<Item = H>) -> Self {
         Self { headers: headers.into_iter().map(Into::into).collect(), rows: Vec::new() }
-    }
-
-    /// The first `limit` rows of `table`. One with no columns answers whether its goal holds.
-    pub fn of(table: &Table, limit: usize) -> Self {
-        if table.columns().is_empty() {
-            return Self { headers: vec!["holds".into()], rows: vec![vec![Cell::number(!table.is_empty())]] };
-        }
-        let mut grid = Self::new(table.columns().iter().map(|column| &column.name));
-        for row in table.rows().take(limit) {
-            grid.push(table.columns().iter().zip(row).map(|(column, &value)| Cell::of(column.kind, value)));
-        }
-        grid
     }
 
     pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
@@ -82,69 +88,73 @@ impl Grid {
     }
 
     pub fn render(&self, format: Format, style: Style) -> String {
-        let mut bytes = Vec::new();
-        self.write(&mut bytes, format, style).expect("memory takes every write");
-        String::from_utf8(bytes).expect("only text was written")
+        written(|out| self.write(out, format, style))
     }
 
     pub fn write(&self, out: &mut dyn Write, format: Format, style: Style) -> io::Result<()> {
-        match format {
-            Format::Table => self.write_aligned(out, style),
-            Format::Csv => self.write_csv(out),
-            Format::Json => self.write_json(out),
+        write(out, &self.headers, self.rows.iter(), format, style)
+    }
+}
+
+fn write(out: &mut dyn Write, headers: &[String], rows: impl Rows, format: Format, style: Style) -> io::Result<()> {
+    match format {
+        Format::Table => write_aligned(out, headers, rows, style),
+        Format::Csv => write_csv(out, headers, rows),
+        Format::Json => write_json(out, headers, rows),
+    }
+}
+
+fn write_aligned(out: &mut dyn Write, headers: &[String], mut rows: impl Rows, style: Style) -> io::Result<()> {
+    let mut widths: Vec<usize> = headers.iter().map(|header| header.width()).collect();
+    let mut to_the_right = vec![true; headers.len()];
+    for row in rows.clone() {
+        for ((width, to_the_right), cell) in widths.iter_mut().zip(&mut to_the_right).zip(row.as_ref()) {
+            *width = printable(cell.text()).width().max(*width);
+            *to_the_right &= matches!(cell, Cell::Number(_));
         }
     }
+    let line = |texts: &mut dyn Iterator<Item = &str>| {
+        let mut line = String::new();
+        for ((text, width), &to_the_right) in texts.map(printable).zip(&widths).zip(&to_the_right) {
+            let padding = " ".repeat(width.saturating_sub(text.width()));
+            line.extend(if to_the_right { [&padding, &*text, "  "] } else { [&*text, &padding, "  "] });
+        }
+        line.truncate(line.trim_end().len());
+        line
+    };
+    writeln!(out, "{}", style.bold(&line(&mut headers.iter().map(String::as_str))))?;
+    rows.try_for_each(|row| writeln!(out, "{}", line(&mut row.as_ref().iter().map(Cell::text))))
+}
 
-    fn write_aligned(&self, out: &mut dyn Write, style: Style) -> io::Result<()> {
-        let mut widths: Vec<usize> = self.headers.iter().map(|header| header.width()).collect();
-        for row in &self.rows {
-            for (width, cell) in widths.iter_mut().zip(row) {
-                *width = printable(cell.text()).width().max(*width);
+fn write_csv(out: &mut dyn Write, headers: &[String], mut rows: impl Rows) -> io::Result<()> {
+    sheet::write_row(out, headers.iter().map(|header| sheet::guard(header)))?;
+    rows.try_for_each(|row| {
+        let cells = row.as_ref().iter().map(|cell| match cell {
+            Cell::Text(text) => sheet::guard(text),
+            Cell::Number(digits) => digits.into(),
+        });
+        sheet::write_row(out, cells)
+    })
+}
+
+/// An array with an object for each row.
+fn write_json(out: &mut dyn Write, headers: &[String], rows: impl Rows) -> io::Result<()> {
+    let keys = headers.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+    let mut is_empty = true;
+    write!(out, "[")?;
+    for row in rows {
+        write!(out, "{}\n  {{", if std::mem::take(&mut is_empty) { "" } else { "," })?;
+        for (column, (key, cell)) in keys.iter().zip(row.as_ref()).enumerate() {
+            write!(out, "{}{key}: ", if column == 0 { "" } else { ", " })?;
+            match cell {
+                // JSON has no word for an infinite float or one that is not a number.
+                Cell::Number(digits) if digits.parse().map_or(true, f64::is_finite) => write!(out, "{digits}")?,
+                _ => serde_json::to_writer(&mut *out, cell.text())?,
             }
         }
-        let is_numeric = |column: usize| self.rows.iter().all(|row| matches!(row[column], Cell::Number(_)));
-        let to_the_right: Vec<bool> = (0..widths.len()).map(is_numeric).collect();
-        let line = |texts: &mut dyn Iterator<Item = &str>| {
-            let mut line = String::new();
-            for ((text, width), &to_the_right) in texts.map(printable).zip(&widths).zip(&to_the_right) {
-                let padding = " ".repeat(width.saturating_sub(text.width()));
-                line.extend(if to_the_right { [&padding, &*text, "  "] } else { [&*text, &padding, "  "] });
-            }
-            line.trim_end().to_owned()
-        };
-        writeln!(out, "{}", style.bold(&line(&mut self.headers.iter().map(String::as_str))))?;
-        self.rows.iter().try_for_each(|row| writeln!(out, "{}", line(&mut row.iter().map(Cell::text))))
+        write!(out, "}}")?;
     }
-
-    fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
-        sheet::write_row(out, self.headers.iter().map(|header| sheet::guard(header)))?;
-        self.rows.iter().try_for_each(|row| {
-            let cells = row.iter().map(|cell| match cell {
-                Cell::Text(text) => sheet::guard(text),
-                Cell::Number(digits) => digits.into(),
-            });
-            sheet::write_row(out, cells)
-        })
-    }
-
-    /// An array with an object for each row.
-    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let quoted = serde_json::to_string::<str>;
-        write!(out, "[")?;
-        for (index, row) in self.rows.iter().enumerate() {
-            write!(out, "{}\n  {{", if index == 0 { "" } else { "," })?;
-            for (column, (header, cell)) in self.headers.iter().zip(row).enumerate() {
-                write!(out, "{}{}: ", if column == 0 { "" } else { ", " }, quoted(header)?)?;
-                match cell {
-                    // JSON has no word for an infinite float or one that is not a number.
-                    Cell::Number(digits) if digits.parse().map_or(true, f64::is_finite) => write!(out, "{digits}")?,
-                    _ => write!(out, "{}", quoted(cell.text())?)?,
-                }
-            }
-            write!(out, "}}")?;
-        }
-        writeln!(out, "{}]", if self.rows.is_empty() { "" } else { "\n" })
-    }
+    writeln!(out, "{}]", if is_empty { "" } else { "\n" })
 }
 
 #[cfg(test)]

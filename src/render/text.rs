@@ -1,6 +1,7 @@
 //! Colour, short names, counts and escapes, which every renderer needs.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 /// Whether text for a terminal may carry colour.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +35,13 @@ impl Style {
     pub fn doubtful(self, text: &str) -> String {
         self.paint(33, text)
     }
+}
+
+/// What `write` writes, as a text.
+pub fn written(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes).expect("memory takes every write");
+    String::from_utf8(bytes).expect("only text was written")
 }
 
 /// `1 class`, `2 classes`, `3 dependencies`.

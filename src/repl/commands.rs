@@ -6,7 +6,7 @@ use super::{Ending, Session, words};
 use crate::datalog::RelationInfo;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::facts::rows;
-use crate::render::table::Grid;
+use crate::render::table::write_answers;
 use crate::render::{Format, Style, count};
 use crate::workspace::RuleFile;
 use crate::{files, java};
@@ -81,15 +81,13 @@ impl Session<'_> {
     }
 
     fn pass_to_host<W: Into<String>>(&mut self, words: impl IntoIterator<Item = W>) -> Result<()> {
-        let workspace = self.workspace.take().expect("the host hands it back");
-        let (workspace, holds) = self.host.run(words.into_iter().map(Into::into).collect(), self.format, workspace);
-        self.workspace = Some(workspace);
-        self.ending = self.ending.max(if holds? { Ending::Fine } else { Ending::DoesNotHold });
+        let holds = self.host.run(words.into_iter().map(Into::into).collect(), self.format, &mut self.workspace)?;
+        self.ending = self.ending.max(if holds { Ending::Fine } else { Ending::DoesNotHold });
         Ok(())
     }
 
-    pub(super) fn loaded(&mut self) -> String {
-        let workspace = self.workspace();
+    pub(super) fn loaded(&self) -> String {
+        let workspace = &self.workspace;
         if !workspace.has_program() {
             return "No Java is loaded; :load PATH reads some.".into();
         }
@@ -100,7 +98,7 @@ impl Session<'_> {
     /// Answers the `?-` goals of rule files.
     pub(super) fn answer_goals_in(&mut self, files: &[RuleFile]) -> Result<()> {
         for file in files {
-            for goal in self.workspace().engine.goals(&file.module)? {
+            for goal in self.workspace.engine.goals(&file.module)? {
                 self.host.note(&format!("?- {}.", &goal.source.text[goal.span.range()]));
                 self.answer(&goal)?;
             }
@@ -109,7 +107,7 @@ impl Session<'_> {
     }
 
     fn relations(&mut self, text: &str) -> Result<()> {
-        let all = self.workspace().engine.relations()?;
+        let all = self.workspace.engine.relations()?;
         let is_meant = |relation: &&RelationInfo| name_at_prompt(relation) == text;
         let holds_text = |relation: &&RelationInfo| match text {
             "" => relation.is_visible,
@@ -152,7 +150,7 @@ impl Session<'_> {
 
     fn load(&mut self, rest: &str) -> Result<()> {
         let host = self.host;
-        let workspace = self.workspace();
+        let workspace = &mut self.workspace;
         let (rules, java): (Vec<_>, Vec<_>) =
             words::split(rest)?.into_iter().map(PathBuf::from).partition(|path| is_rules(path));
         if !java.is_empty() {
@@ -161,7 +159,7 @@ impl Session<'_> {
             workspace.load_program(java::Inputs { paths, ..loaded.clone() }, host)?;
             self.check_rules_again()?;
         }
-        let files = self.workspace().add_rules(&rules)?;
+        let files = self.workspace.add_rules(&rules)?;
         host.note(&self.loaded());
         self.answer_goals_in(&files)
     }
@@ -170,7 +168,7 @@ impl Session<'_> {
         let (host, words) = (self.host, words::split(rest)?);
         match &words[..] {
             [file] if Path::new(file).is_file() || file.contains('.') => {
-                let events = self.workspace().load_trace(Path::new(file), host)?;
+                let events = self.workspace.load_trace(Path::new(file), host)?;
                 host.note(&format!("Loaded {}.", count(events as usize, "event")));
                 Ok(())
             }
@@ -180,7 +178,7 @@ impl Session<'_> {
 
     fn reload(&mut self, _: &str) -> Result<()> {
         let host = self.host;
-        let workspace = self.workspace();
+        let workspace = &mut self.workspace;
         workspace.load_program(workspace.setup.java.clone(), host)?;
         let files = self.check_rules_again()?;
         host.note(&self.loaded());
@@ -188,7 +186,7 @@ impl Session<'_> {
     }
 
     fn check_rules_again(&mut self) -> Result<Vec<RuleFile>> {
-        let workspace = self.workspace.as_mut().expect("the host hands it back");
+        let workspace = &mut self.workspace;
         let files = workspace.reload_rules()?;
         self.rules.renew(workspace).map(|()| files)
     }
@@ -199,12 +197,12 @@ impl Session<'_> {
     }
 
     fn forget(&mut self, relation: &str) -> Result<()> {
-        self.rules.forget(relation, self.workspace.as_mut().expect("the host hands it back"))
+        self.rules.forget(relation, &mut self.workspace)
     }
 
     fn save(&mut self, rest: &str) -> Result<()> {
         let [file] = &words::split(rest)?[..] else { return Err(usage("save")) };
-        let workspace = self.workspace.as_mut().expect("the host hands it back");
+        let workspace = &mut self.workspace;
         if workspace.has_rule_file(Path::new(file)) {
             return Err(Diagnostic::io("write", Path::new(file), "its own rules are loaded, and would be lost"));
         }
@@ -220,7 +218,7 @@ impl Session<'_> {
         let (file, subject) = words::first(rest);
         if !subject.is_empty() {
             let host = self.host;
-            let workspace = self.workspace();
+            let workspace = &mut self.workspace;
             let relation =
                 workspace.engine.relations()?.into_iter().find(|relation| name_at_prompt(relation) == subject);
             let goal = relation.map_or(subject.to_owned(), |relation| whole_relation(subject, &relation));
@@ -230,7 +228,7 @@ impl Session<'_> {
         let answers =
             self.last_answers.as_ref().ok_or_else(|| usage("export").help("there is no answer to save yet"))?;
         let format = if file.to_lowercase().ends_with(".json") { Format::Json } else { Format::Csv };
-        files::write_atomically(Path::new(file), |out| Grid::of(answers, usize::MAX).write(out, format, Style::PLAIN))?;
+        files::write_atomically(Path::new(file), |out| write_answers(out, answers, usize::MAX, format, Style::PLAIN))?;
         self.host.note(&format!("wrote {} to {file}", count(answers.len(), "row")));
         Ok(())
     }
@@ -277,11 +275,17 @@ impl Session<'_> {
     }
 }
 
-/// A rule file, or a folder with such files at its top and nothing that says it is a checkout.
+/// A rule file, or a folder of such files. One that holds Java too is rules only if it has them at its top and no
+/// build, as a folder of patterns with their fixtures does.
 fn is_rules(path: &Path) -> bool {
-    let is_rule_file = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dl"));
-    let entries = || std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    is_rule_file(path) || entries().any(|entry| is_rule_file(&entry))
+    if !path.is_dir() {
+        return files::has_extension(path, "dl");
+    }
+    let below = |extension| files::with_extension(path, extension).unwrap_or_default();
+    let rules = below("dl");
+    let is_checkout = ["pom.xml", "build.gradle", "build.gradle.kts", "src"].iter().any(|it| path.join(it).exists());
+    !is_checkout
+        && (rules.iter().any(|file| file.parent() == Some(path)) || !rules.is_empty() && below("java").is_empty())
 }
 
 /// The goal that asks for every row, under the relation's own column names where those differ.

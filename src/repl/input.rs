@@ -1,5 +1,6 @@
 //! Lines from a terminal, with editing and history, or from a pipe.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
 
@@ -11,6 +12,8 @@ use super::complete::Completions;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 
+const LINE_LIMIT: u64 = 64 << 20;
+
 pub enum Line {
     Text(String),
     Interrupted,
@@ -18,8 +21,15 @@ pub enum Line {
 }
 
 pub enum Lines {
-    Terminal { editor: Box<Editor<Completions, FileHistory>>, history: Option<PathBuf> },
-    Pipe(Box<dyn BufRead>),
+    Terminal {
+        editor: Box<Editor<Completions, FileHistory>>,
+        history: Option<PathBuf>,
+    },
+    /// What is read up to an LF may hold several lines that end in CR.
+    Pipe {
+        pipe: Box<dyn BufRead>,
+        read_ahead: VecDeque<String>,
+    },
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
@@ -29,7 +39,7 @@ fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
 impl Lines {
     pub fn open() -> Result<Self> {
         if !io::stdin().is_terminal() {
-            return Self::pipe().map_err(unreadable);
+            return Ok(Self::Pipe { pipe: Self::pipe().map_err(unreadable)?, read_ahead: VecDeque::new() });
         }
         let config =
             Config::builder().completion_type(CompletionType::List).max_history_size(2000).map_err(unreadable)?;
@@ -42,14 +52,14 @@ impl Lines {
     }
 
     /// Lines are taken as they come, so that another program can hold a dialogue; only UTF-16 is read whole.
-    fn pipe() -> io::Result<Self> {
+    fn pipe() -> io::Result<Box<dyn BufRead>> {
         let mut stdin = io::stdin().lock();
         if !matches!(stdin.fill_buf()?, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]) {
-            return Ok(Self::Pipe(Box::new(stdin)));
+            return Ok(Box::new(stdin));
         }
         let mut bytes = Vec::new();
         stdin.read_to_end(&mut bytes)?;
-        Ok(Self::Pipe(Box::new(io::Cursor::new(files::decode(bytes)))))
+        Ok(Box::new(io::Cursor::new(files::decode(bytes))))
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -66,12 +76,16 @@ impl Lines {
                     Err(error) => Err(unreadable(error)),
                 }
             }
-            Self::Pipe(pipe) => {
+            Self::Pipe { pipe, read_ahead } => {
                 let mut bytes = Vec::new();
-                Ok(match pipe.read_until(b'\n', &mut bytes).map_err(unreadable)? {
-                    0 => Line::End,
-                    _ => Line::Text(files::decode(bytes).trim_end().replace('\r', "\n")),
-                })
+                if read_ahead.is_empty() && pipe.take(LINE_LIMIT).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0
+                {
+                    if bytes.len() as u64 == LINE_LIMIT {
+                        return Err(unreadable(format!("a line is over the limit of {} MiB", LINE_LIMIT >> 20)));
+                    }
+                    read_ahead.extend(files::decode(bytes).trim_end().split('\r').map(str::to_owned));
+                }
+                Ok(read_ahead.pop_front().map_or(Line::End, Line::Text))
             }
         }
     }

@@ -17,8 +17,8 @@ use crate::datalog::{Goal, Input};
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::progress::Progress;
 use crate::relation::Table;
-use crate::render::table::Grid;
-use crate::render::{Format, Style, count};
+use crate::render::table::write_answers;
+use crate::render::{Format, Style, count, written};
 use crate::workspace::Workspace;
 
 const ROWS_SHOWN: usize = 40;
@@ -31,8 +31,8 @@ pub trait Host: Progress {
     fn style(&self) -> Style;
     /// Their names, and a line on each.
     fn commands(&self) -> Vec<(String, String)>;
-    /// Runs one on `workspace`, and hands that back with whether what it checked holds.
-    fn run(&self, words: Vec<String>, format: Format, workspace: Workspace) -> (Workspace, Result<bool>);
+    /// Runs one on `workspace`, and says whether what it checked holds.
+    fn run(&self, words: Vec<String>, format: Format, workspace: &mut Workspace) -> Result<bool>;
 }
 
 /// The worst that happened to a piped script. At a terminal, mistakes are part of the work.
@@ -45,8 +45,7 @@ pub enum Ending {
 
 struct Session<'h> {
     host: &'h dyn Host,
-    /// Away only while the host runs a command on it.
-    workspace: Option<Workspace>,
+    workspace: Workspace,
     rules: PromptRules,
     last_answers: Option<Table>,
     format: Format,
@@ -61,7 +60,7 @@ pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Endi
     let cancel = workspace.engine.cancel_flag();
     let mut session = Session {
         host,
-        workspace: Some(workspace),
+        workspace,
         rules: PromptRules::default(),
         last_answers: None,
         format,
@@ -74,14 +73,14 @@ pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Endi
         cancel_on_interrupt(cancel.clone());
         host.note(&format!("{}\nType a query or a rule; :help says more.", session.loaded()));
     }
-    let files = session.workspace().rule_files.clone();
+    let files = session.workspace.rule_files.clone();
     session.attempt(|session| session.answer_goals_in(&files));
 
     let mut pending = String::new();
     let mut may_know_new_names = true;
     while !session.is_over {
         if std::mem::take(&mut may_know_new_names) {
-            lines.learn(|| complete::Completions::of(session.workspace(), host));
+            lines.learn(|| complete::Completions::of(&mut session.workspace, host));
         }
         let line = lines.read(!pending.is_empty())?;
         // A blank line, a command or the end shows what an unfinished statement lacks.
@@ -103,7 +102,7 @@ pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Endi
                 pending += if pending.is_empty() { "" } else { "\n" };
                 pending += &text;
                 let source = Source::new("prompt", pending.clone());
-                let input = session.workspace().engine.classify(&source);
+                let input = session.workspace.engine.classify(&source);
                 if !is_only_comments(&pending) && !input.as_ref().is_err_and(|error| error.code() == "unfinished") {
                     may_know_new_names = matches!(input, Ok(Input::Rules));
                     lines.remember(&std::mem::take(&mut pending));
@@ -141,15 +140,11 @@ fn cancel_on_interrupt(cancel: Arc<AtomicBool>) {
 }
 
 impl Session<'_> {
-    fn workspace(&mut self) -> &mut Workspace {
-        self.workspace.as_mut().expect("the host hands it back")
-    }
-
     fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) {
         let (start, was_timed) = (Instant::now(), self.shows_time);
         let result = step(self);
         let host = self.host;
-        self.workspace().pass_on_warnings(host);
+        self.workspace.pass_on_warnings(host);
         if let Err(error) = result {
             host.report(&error);
             self.ending = Ending::Failed;
@@ -160,20 +155,19 @@ impl Session<'_> {
     }
 
     fn statement(&mut self, source: &Arc<Source>) -> Result<()> {
-        let host = self.host;
-        let workspace = self.workspace.as_mut().expect("the host hands it back");
+        let Self { host, workspace, rules, .. } = self;
         let goals = match workspace.engine.classify(source)? {
-            Input::Goal => vec![workspace.goal(source, host)?],
-            Input::Rules => self.rules.add(source, workspace, host)?,
+            Input::Goal => vec![workspace.goal(source, *host)?],
+            Input::Rules => rules.add(source, workspace, *host)?,
         };
         goals.iter().try_for_each(|goal| self.answer(goal))
     }
 
     fn answer(&mut self, goal: &Goal) -> Result<()> {
         let host = self.host;
-        let answers = self.workspace().query(goal, host)?;
+        let answers = self.workspace.query(goal, host)?;
         let limit = if self.format == Format::Table { self.rows_shown } else { usize::MAX };
-        host.print(&Grid::of(&answers, limit).render(self.format, host.style()));
+        host.print(&written(|out| write_answers(out, &answers, limit, self.format, host.style())));
         if self.format == Format::Table && !answers.columns().is_empty() {
             let rows = count(answers.len(), "row");
             let cut = format!("{limit} of {rows}; :limit shows more, :export FILE saves all");

@@ -37,6 +37,8 @@ pub struct Setup {
     pub limits: Limits,
 }
 
+/// The default has no rules and no schema, and only stands in for one that is lent out.
+#[derive(Default)]
 pub struct Workspace {
     pub engine: Engine,
     pub setup: Setup,
@@ -55,15 +57,7 @@ impl Workspace {
         engine.set_limits(setup.limits);
         engine.declare(&facts::schema())?;
         rules::add_library(&mut engine)?;
-        let mut workspace = Self {
-            engine,
-            setup: setup.clone(),
-            rule_files: Vec::new(),
-            survey: java::Survey::default(),
-            provenance: java::Provenance::default(),
-            trace: None,
-            vocabulary: Arc::default(),
-        };
+        let mut workspace = Self { engine, setup: setup.clone(), ..Self::default() };
         workspace.forget_trace();
         // A mistake in a rule should not wait for a long extraction; only its names need the facts.
         workspace.reload_rules()?;

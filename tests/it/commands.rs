@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use crate::support::{Scratch, command, project, rolecall};
+use crate::support::{Run, Scratch, command, project, rolecall};
 
 const SHOP: &str = "examples/shop/src";
 
@@ -21,6 +21,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         the_first_export_format_still_opens,
         a_closed_pipe_is_no_error,
         completions_and_a_man_page_are_made,
+        a_format_before_the_command_reaches_one_with_formats_of_its_own,
     ]
 }
 
@@ -130,4 +131,15 @@ fn a_closed_pipe_is_no_error() {
 fn completions_and_a_man_page_are_made() {
     rolecall(["completions", "bash"]).exits(0).prints("--classpath");
     rolecall(["man"]).exits(0).prints(".TH rolecall");
+    let folder = Scratch::with(&[]);
+    folder.rolecall(["man", "--out", "man1"]).exits(0);
+    assert!(folder.read("man1/rolecall-trace-check.1").contains("temporal specification"));
+}
+
+fn a_format_before_the_command_reaches_one_with_formats_of_its_own() {
+    let trace = "examples/protocol/buffered.jsonl";
+    let json = rolecall(["mine", trace, "--format", "json"]).exits(0).stdout;
+    assert_eq!(rolecall(["--format", "json", "mine", trace]).exits(0).stdout, json);
+    assert_eq!(Run::of(command().arg("repl"), &format!(":format json\n:mine {trace}")).exits(0).stdout, json);
+    rolecall(["--format", "json", "mine", trace, "--format", "dot"]).exits(0).prints("digraph");
 }

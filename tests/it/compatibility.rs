@@ -32,6 +32,11 @@ fn commands_and_flags() {
         let help = rolecall(words.split_whitespace().chain(["--help"])).exits(0).prints("Example").stdout;
         let own = if words.is_empty() { &help } else { help.split("Options of every command").next().unwrap() };
         let flags = flag.captures_iter(own).flat_map(|found| [found.get(1), found.get(2)]).flatten();
+        // A command that prints no table takes `--format` without offering it.
+        if !own.contains("--format") {
+            rolecall(words.split_whitespace().chain(["--format", "csv", "--help"])).exits(0);
+            found.insert(format!("rolecall{words} --format"));
+        }
         found
             .extend(flags.map(|flag| format!("rolecall{words} {}", flag.as_str())).chain([format!("rolecall{words}")]));
         let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());

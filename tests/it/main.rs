@@ -15,6 +15,7 @@ mod explain;
 mod java_inputs;
 mod java_source;
 mod layers;
+mod limits;
 mod manual;
 mod mine;
 mod patterns;
@@ -38,6 +39,7 @@ fn main() -> std::process::ExitCode {
         java_inputs::trials(),
         java_source::trials(),
         layers::trials(),
+        limits::trials(),
         manual::trials(),
         mine::trials(),
         patterns::trials(),

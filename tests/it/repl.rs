@@ -10,6 +10,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         commands_of_the_command_line_use_what_is_loaded,
         an_unfinished_last_statement_is_an_error,
         a_runaway_rule_is_stopped_and_the_session_goes_on,
+        a_script_may_end_its_lines_in_any_way,
+        load_tells_a_checkout_from_a_folder_of_rules,
     ]
 }
 
@@ -20,6 +22,21 @@ fn zoo() -> Scratch {
 
 fn script(folder: &Scratch, input: &str) -> Run {
     Run::of(command().current_dir(folder.path("")).arg("src"), input)
+}
+
+fn a_script_may_end_its_lines_in_any_way() {
+    for end in ["\n", "\r\n", "\r"] {
+        let input = [":format csv", "Inherit(c,", "\"Cat\")", ""].join(end);
+        assert_eq!(script(&zoo(), &input).exits(0).stdout, "c\nzoo.Lion\n");
+    }
+}
+
+fn load_tells_a_checkout_from_a_folder_of_rules() {
+    let zoo = zoo();
+    zoo.write("stray.dl", "not rules");
+    zoo.write("house/checks/cats.dl", "kitten(c) :- Inherit(c, \"Cat\").");
+    let run = Run::of(command().current_dir(zoo.path("")).arg("repl"), ":load . house\nkitten(c)");
+    run.exits(0).complains("3 classes and 1 rule file").prints("zoo.Lion");
 }
 
 fn rules_build_on_each_other_over_several_lines() {

@@ -48,13 +48,6 @@ pub fn protocols(mined: &Mined) -> impl Iterator<Item = Exhibit> {
 }
 
 pub fn architecture(title: &str, findings: &Findings) -> Exhibit {
-    let mut text = Vec::new();
-    render::discover::write_table(&mut text, findings, false, Style::PLAIN).expect("memory takes every write");
-    Exhibit::new(
-        "Architecture",
-        title.into(),
-        None,
-        render::discover::graph(findings),
-        String::from_utf8_lossy(&text).into(),
-    )
+    let text = render::written(|out| render::discover::write_table(out, findings, false, Style::PLAIN));
+    Exhibit::new("Architecture", title.into(), None, render::discover::graph(findings), text)
 }

@@ -1,0 +1,42 @@
+//! What is left when no check caught a failure: it still ends with a message and exit 2, and not with a signal.
+
+use std::ffi::{c_int, c_void};
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+const ENOMEM: c_int = 12;
+const OUT_OF_MEMORY: &[u8] = b"error[out-of-memory]: the system gives no more memory
+  = help: raise its limit, or read less at once; `--max-memory` stops rules before this happens
+";
+
+/// The allocator tells of its failures first, those for the Java parser's C code too.
+pub fn exit_when_memory_ends() {
+    unsafe extern "C" fn on_error(error: c_int, _: *mut c_void) {
+        if error == ENOMEM {
+            // The lock is kept, so that other threads do not say it again. Nothing here allocates.
+            let mut stderr = io::stderr().lock();
+            drop(stderr.write_all(OUT_OF_MEMORY));
+            std::process::exit(2);
+        }
+    }
+    // SAFETY: the handler may be called from any thread, and reads no argument.
+    unsafe { libmimalloc_sys::mi_register_error(Some(on_error), std::ptr::null_mut()) };
+}
+
+/// A panic has printed its place by the time that it is caught.
+pub fn catching_bugs<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| {
+        let error = Diagnostic::error("internal", "rolecall met a case that it does not handle, and stopped");
+        Err(error.help("this is a bug: please report the lines above, with the command and its input"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_becomes_an_error() {
+        assert_eq!(super::catching_bugs::<()>(|| panic!("planted")).unwrap_err().code(), "internal");
+    }
+}

@@ -16,6 +16,8 @@ pub const FILE_LIMIT_MIB: u64 = 64;
 const NESTED_LIMIT_MIB: u64 = 1024;
 /// The most that the classes and sources of one archive may expand to together, in MiB.
 const TOTAL_LIMIT_MIB: u64 = 2048;
+/// Beyond the size of one file, neither may be more than this many times the archive's own. Real ones stay below 10.
+const EXPANSION_LIMIT: u64 = 50;
 /// Jars are looked for inside this many archives: an ear, a war, a jar.
 const NESTING_LIMIT: usize = 3;
 const CLASS_ROOTS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
@@ -27,6 +29,19 @@ struct Bytes(Arc<dyn AsRef<[u8]> + Send + Sync>, Range<usize>);
 impl AsRef<[u8]> for Bytes {
     fn as_ref(&self) -> &[u8] {
         &(*self.0).as_ref()[self.1.clone()]
+    }
+}
+
+/// How many bytes may still be expanded.
+struct Room {
+    left: u64,
+    refusal: String,
+}
+
+impl Room {
+    fn take(&mut self, bytes: u64) -> Result<(), String> {
+        self.left = self.left.checked_sub(bytes).ok_or_else(|| self.refusal.clone())?;
+        Ok(())
     }
 }
 
@@ -96,41 +111,50 @@ impl Archive {
     }
 
     pub fn read(&self, entry: usize) -> Result<Vec<u8>, String> {
-        self.expand(entry, FILE_LIMIT_MIB << 20)?
-            .ok_or_else(|| format!("it expands to more than the limit of {FILE_LIMIT_MIB} MiB"))
+        self.expand(entry, FILE_LIMIT_MIB)
     }
 
     /// Refuses to have all of `entries` read if they are too large together.
     pub fn check_total(&self, entries: impl Iterator<Item = usize>) -> Result<(), String> {
         let mut zip = self.zip.clone();
         let sizes = entries.filter_map(|entry| Some(zip.by_index_raw(entry).ok()?.size()));
-        if sizes.filter(|&size| size <= FILE_LIMIT_MIB << 20).sum::<u64>() > TOTAL_LIMIT_MIB << 20 {
-            return Err(format!("it expands to more than the limit of {TOTAL_LIMIT_MIB} MiB"));
-        }
-        Ok(())
+        self.room(TOTAL_LIMIT_MIB, "it").take(sizes.filter(|&size| size <= FILE_LIMIT_MIB << 20).sum())
     }
 
-    /// None if the entry is over `limit` bytes.
-    fn expand(&self, entry: usize, limit: u64) -> Result<Option<Vec<u8>>, String> {
+    fn room(&self, limit_mib: u64, subject: &str) -> Room {
+        let by_size = (self.bytes.1.len() as u64 * EXPANSION_LIMIT).max(FILE_LIMIT_MIB << 20);
+        let limit = if by_size < limit_mib << 20 {
+            format!("{EXPANSION_LIMIT} times its size")
+        } else {
+            format!("{limit_mib} MiB")
+        };
+        Room {
+            left: by_size.min(limit_mib << 20),
+            refusal: format!("{subject} expands to more than the limit of {limit}"),
+        }
+    }
+
+    fn expand(&self, entry: usize, limit_mib: u64) -> Result<Vec<u8>, String> {
         let mut zip = self.zip.clone();
         let file = zip.by_index(entry).map_err(|error| error.to_string())?;
         let size = file.size();
-        if size > limit {
-            return Ok(None);
+        if size > limit_mib << 20 {
+            return Err(format!("it expands to more than the limit of {limit_mib} MiB"));
         }
-        let mut bytes = Vec::with_capacity(size as usize + 1);
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size as usize + 1).map_err(|_| "there is not enough memory to expand it")?;
         file.take(size + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
         if bytes.len() as u64 > size {
             return Err("it is larger than its archive says".to_owned());
         }
-        Ok(Some(bytes))
+        Ok(bytes)
     }
 
     /// The jars inside it at any depth (Spring Boot's, a war's), and the names of those that could
     /// not be opened with the cause.
     pub fn nested(&self, release: u32) -> Vec<Result<Self, (String, String)>> {
         let mut found = Vec::new();
-        self.collect_nested(release, 1, &mut (NESTED_LIMIT_MIB << 20), &mut found);
+        self.collect_nested(release, 1, &mut self.room(NESTED_LIMIT_MIB, "its archive"), &mut found);
         found
     }
 
@@ -138,7 +162,7 @@ impl Archive {
         &self,
         release: u32,
         depth: usize,
-        room: &mut u64,
+        room: &mut Room,
         found: &mut Vec<Result<Self, (String, String)>>,
     ) {
         for (entry, path) in self.entries().filter(|(_, path)| path.ends_with(".jar") || path.ends_with(".war")) {
@@ -158,18 +182,16 @@ impl Archive {
         }
     }
 
-    fn nested_bytes(&self, entry: usize, room: &mut u64) -> Result<Bytes, String> {
-        let too_large = || format!("the jars inside one archive hold more than the limit of {NESTED_LIMIT_MIB} MiB");
+    fn nested_bytes(&self, entry: usize, room: &mut Room) -> Result<Bytes, String> {
         let mut zip = self.zip.clone();
         let file = zip.by_index_raw(entry).map_err(|error| error.to_string())?;
-        let limit = *room;
-        *room = room.checked_sub(file.size()).ok_or_else(too_large)?;
+        room.take(file.size())?;
         if let Some(start) = file.data_start().filter(|_| file.compression() == CompressionMethod::Stored) {
             let start = self.bytes.1.start.saturating_add(start as usize);
             let end = start.checked_add(file.size() as usize).filter(|&end| end <= self.bytes.1.end);
             return Ok(Bytes(self.bytes.0.clone(), start..end.ok_or("it is cut short")?));
         }
-        let bytes = self.expand(entry, limit)?.ok_or_else(too_large)?;
+        let bytes = self.expand(entry, NESTED_LIMIT_MIB)?;
         let whole = 0..bytes.len();
         Ok(Bytes(Arc::new(bytes), whole))
     }

@@ -48,7 +48,7 @@ pub fn resolve(modules: &mut [Module], poms: &mut Poms) -> Resolved {
     // As in Maven, the nearest version wins; here it wins for the whole checkout.
     let mut taken = FxHashSet::default();
     while let Some((module, dependency, is_declared)) = pending.pop_front() {
-        let key = (dependency.on.group.clone(), dependency.on.artifact.clone(), dependency.classifier.clone());
+        let key = dependency.library();
         if taken.contains(&key) || modules.iter().any(|module| module.is(&dependency.on)) {
             continue;
         }

@@ -10,6 +10,9 @@ use super::repository::{Coordinates, Dependency};
 use super::text_of;
 use super::walk::{GRADLE_FILES, GRADLE_SETTINGS};
 
+/// A variable whose text is longer than this is not expanded.
+const VALUE_LIMIT: usize = 128;
+
 macro_rules! pattern {
     ($name:ident, $text:expr) => {
         static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($text).expect("the pattern is valid"));
@@ -74,7 +77,11 @@ impl Script {
         let expand = |text: &str| {
             let value = |found: &Captures| {
                 let name = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
-                variables.get(name).cloned().unwrap_or_else(|| found[0].to_owned())
+                variables
+                    .get(name)
+                    .filter(|value| value.len() <= VALUE_LIMIT)
+                    .cloned()
+                    .unwrap_or_else(|| found[0].to_owned())
             };
             VARIABLE.replace_all(text, value).into_owned()
         };

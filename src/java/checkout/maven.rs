@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use roxmltree::{Document, Node, ParsingOptions};
-use rustc_hash::FxHashMap;
+use roxmltree::Node;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::repository::{Coordinates, Dependency, Repository};
 use super::walk::MAVEN_FILE;
+use super::xml::{self, child, children, text_in};
 
 /// Of parents and imported POMs, and of properties that name properties.
 const DEPTH_LIMIT: usize = 32;
-const PROPERTY_LIMIT: usize = 4096;
-const ELEMENT_DEPTH_LIMIT: usize = 200;
+/// A property is not expanded if the text would grow longer than this.
+const PROPERTY_LIMIT: usize = 1024;
 
 /// A POM with what it inherits, and its `${properties}` still unexpanded, as a child may override them.
 #[derive(Clone, Default)]
@@ -35,7 +36,7 @@ impl Pom {
             else {
                 break;
             };
-            match self.properties.get(name).filter(|_| text.len() < PROPERTY_LIMIT) {
+            match self.properties.get(name).filter(|value| text.len() + value.len() < PROPERTY_LIMIT) {
                 Some(value) => text = format!("{before}{value}{after}"),
                 None => break,
             }
@@ -92,7 +93,7 @@ impl Poms {
         let pom = if self.depth > DEPTH_LIMIT {
             Err(format!("it has more than {DEPTH_LIMIT} parents"))
         } else {
-            self.parse(&path).map(Arc::new)
+            xml::read(&path, |project| Arc::new(self.parse(project, path.parent().unwrap_or(&path))))
         };
         self.depth -= 1;
         if let Ok(pom) = &pom
@@ -108,14 +109,7 @@ impl Poms {
         self.local.get(id).cloned().or_else(|| self.at(&self.repository.file(id, ".pom")?).ok())
     }
 
-    fn parse(&mut self, path: &Path) -> Result<Pom, String> {
-        let text = super::text_of(path).ok_or("it cannot be read")?;
-        if nesting_of(&text) > ELEMENT_DEPTH_LIMIT {
-            return Err(format!("its elements are nested deeper than the limit of {ELEMENT_DEPTH_LIMIT}"));
-        }
-        let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-        let document = Document::parse_with_options(text.trim_start(), options).map_err(|error| error.to_string())?;
-        let (project, folder) = (document.root_element(), path.parent().unwrap_or(path));
+    fn parse(&mut self, project: Node, folder: &Path) -> Pom {
         let parent = child(project, "parent");
         let mut pom =
             parent.and_then(|parent| self.parent(parent, folder)).map_or_else(Pom::default, |parent| (*parent).clone());
@@ -157,7 +151,7 @@ impl Poms {
             artifact: pom.expand(&own.artifact),
             version: pom.expand(&version),
         };
-        Ok(pom)
+        pom
     }
 
     fn parent(&mut self, parent: Node, folder: &Path) -> Option<Arc<Pom>> {
@@ -176,10 +170,12 @@ impl Poms {
         self.managed.insert(pom.id.clone(), Arc::default());
         let own = pom.managed.iter().map(|dependency| pom.expanded(dependency));
         let (imports, mut managed): (Vec<_>, Vec<_>) = own.partition(|dependency| dependency.scope == "import");
+        // Several imports may lead to one POM.
+        let mut ruled: FxHashSet<_> = managed.iter().map(Dependency::library).collect();
         self.depth += 1;
         for import in imports {
             if let Some(imported) = self.of(&import.on).filter(|_| self.depth <= DEPTH_LIMIT) {
-                managed.extend(self.managed(&imported).iter().cloned());
+                managed.extend(self.managed(&imported).iter().filter(|rule| ruled.insert(rule.library())).cloned());
             }
         }
         self.depth -= 1;
@@ -204,34 +200,6 @@ pub fn manage(dependency: &mut Dependency, managed: &[Dependency]) {
         }
     }
     dependency.exclusions.extend_from_slice(&rule.exclusions);
-}
-
-/// The XML parser recurses, so depth is measured first.
-fn nesting_of(text: &str) -> usize {
-    let mut reader = quick_xml::Reader::from_str(text);
-    let (mut depth, mut deepest) = (0usize, 0);
-    loop {
-        match reader.read_event() {
-            Ok(quick_xml::events::Event::Start(_)) => depth += 1,
-            Ok(quick_xml::events::Event::End(_)) => depth = depth.saturating_sub(1),
-            Ok(quick_xml::events::Event::Eof) | Err(_) => return deepest,
-            Ok(_) => {}
-        }
-        deepest = deepest.max(depth);
-    }
-}
-
-fn child<'a, 'i>(node: Node<'a, 'i>, name: &str) -> Option<Node<'a, 'i>> {
-    node.children().find(|child| child.has_tag_name(name))
-}
-
-/// The elements inside the child `name`.
-fn children<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> + use<'a, 'i> {
-    child(node, name).into_iter().flat_map(|list| list.children()).filter(Node::is_element)
-}
-
-fn text_in(node: Node, name: &str) -> String {
-    child(node, name).and_then(|child| child.text()).unwrap_or_default().trim().to_owned()
 }
 
 fn coordinates(node: Node) -> Coordinates {

@@ -9,6 +9,7 @@ mod libraries;
 mod maven;
 mod repository;
 mod walk;
+mod xml;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

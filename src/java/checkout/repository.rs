@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
+use super::xml;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Coordinates {
     pub group: String,
@@ -31,6 +33,11 @@ pub struct Dependency {
 }
 
 impl Dependency {
+    /// What all versions of it have in common.
+    pub fn library(&self) -> [String; 3] {
+        [&self.on.group, &self.on.artifact, &self.classifier].map(String::clone)
+    }
+
     pub fn is_like(&self, other: &Self) -> bool {
         (&self.on.group, &self.on.artifact, &self.classifier)
             == (&other.on.group, &other.on.artifact, &other.classifier)
@@ -72,8 +79,6 @@ impl Repository {
 }
 
 fn configured_in(home: &Path) -> Option<PathBuf> {
-    let text = super::text_of(&home.join(".m2").join("settings.xml"))?;
-    let settings = roxmltree::Document::parse(&text).ok()?;
-    let named = settings.root_element().children().find(|node| node.has_tag_name("localRepository"))?.text()?;
-    Some(named.trim().replace("${user.home}", home.to_str()?).into())
+    let named = xml::read(&home.join(".m2").join("settings.xml"), |settings| xml::text_in(settings, "localRepository"));
+    Some(named.ok().filter(|named| !named.is_empty())?.replace("${user.home}", home.to_str()?).into())
 }

@@ -25,6 +25,8 @@ pub struct Pom {
     managed: Vec<Dependency>,
     /// `sourceDirectory` and `testSourceDirectory`.
     folders: [String; 2],
+    /// The POMs of its `modules`.
+    modules: Vec<PathBuf>,
 }
 
 impl Pom {
@@ -105,6 +107,16 @@ impl Poms {
         pom
     }
 
+    /// Reads the POMs of the build in `folder`. Some have no sources to lead to them, as a BOM has not.
+    pub fn read_build(&mut self, folder: &Path) {
+        let (mut pending, mut seen) = (vec![folder.join(MAVEN_FILE)], FxHashSet::default());
+        while let Some(path) = pending.pop() {
+            if let Some(pom) = self.at(&path).ok().filter(|pom| seen.insert(Arc::as_ptr(pom))) {
+                pending.extend(pom.modules.iter().rev().cloned());
+            }
+        }
+    }
+
     pub fn of(&mut self, id: &Coordinates) -> Option<Arc<Pom>> {
         self.local.get(id).cloned().or_else(|| self.at(&self.repository.file(id, ".pom")?).ok())
     }
@@ -145,6 +157,9 @@ impl Poms {
         for (slot, name) in pom.folders.iter_mut().zip(["sourceDirectory", "testSourceDirectory"]) {
             *slot = or_inherited(child(project, "build").map(|build| text_in(build, name)).unwrap_or_default(), slot);
         }
+        pom.modules = children(project, "modules")
+            .filter_map(|module| Some(pom_at(folder.join(module.text()?.trim()))))
+            .collect();
         pom.packaging = text_in(project, "packaging");
         pom.id = Coordinates {
             group: pom.expand(&group),
@@ -158,7 +173,7 @@ impl Poms {
         let id = coordinates(parent);
         let place =
             folder.join(child(parent, "relativePath").map_or("..".to_owned(), |_| text_in(parent, "relativePath")));
-        let beside = self.at(&if place.is_dir() { place.join(MAVEN_FILE) } else { place }).ok();
+        let beside = self.at(&pom_at(place)).ok();
         beside.filter(|pom| pom.id.artifact == id.artifact).or_else(|| self.of(&id))
     }
 
@@ -189,6 +204,11 @@ impl Poms {
         dependencies.iter_mut().for_each(|dependency| manage(dependency, &managed));
         dependencies
     }
+}
+
+/// A POM may be named by its folder.
+fn pom_at(place: PathBuf) -> PathBuf {
+    if place.is_dir() { place.join(MAVEN_FILE) } else { place }
 }
 
 /// Fills in what a dependency leaves to `managed`.

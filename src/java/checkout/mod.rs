@@ -205,6 +205,7 @@ impl Gathering {
     }
 
     fn add_folder(&mut self, root: &Path, label: Symbol) -> bool {
+        self.layout.poms.read_build(root);
         let walk = Walk::of(root);
         walk.problems.into_iter().for_each(|(folder, cause)| self.survey.skip(format!("{label}/{folder}"), cause));
         let has = |kind| walk.files.iter().any(|found| found.kind == kind);

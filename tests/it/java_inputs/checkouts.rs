@@ -14,6 +14,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         separates_source_roots_with_no_build_file,
         knows_source_sets_and_lets_them_be_overridden,
         finds_maven_dependencies_through_parents_and_imports,
+        imports_a_bom_that_is_a_module_of_the_build,
         finds_gradle_dependencies,
         survives_broken_build_files,
         decodes_files_as_people_save_them,
@@ -173,6 +174,20 @@ fn finds_maven_dependencies_through_parents_and_imports() {
     }
     assert_eq!(ask(&scratch, LIBRARY_CLASSES, &["work"]), ["lib.Direct", "lib.Passed"]);
     assert_eq!(ask(&scratch, LIBRARY_CLASSES, &["work/app/src/main/java"]), ["lib.Direct", "lib.Passed"]);
+}
+
+fn imports_a_bom_that_is_a_module_of_the_build() {
+    let managed = |inner: String| format!("<dependencyManagement>{inner}</dependencyManagement>");
+    let import = managed(needs("bom", "<version>1</version><scope>import</scope>"));
+    let modules = "<name>Laugst&oslash;l &amp; co</name><modules><module>app</module><module>bom</module></modules>";
+    let scratch = Scratch::with(&[
+        ("work/pom.xml", &pom("top", modules)),
+        ("work/bom/pom.xml", &pom("bom", &managed(needs("direct", "<version>1</version>")))),
+        ("work/app/pom.xml", &pom("app", &format!("{import}{}", needs("direct", "")))),
+        ("work/app/src/main/java/A.java", "class A { lib.Direct a; }"),
+    ]);
+    scratch.write("home/.m2/repository/g/direct/1/direct-1.jar", library("Direct"));
+    assert_eq!(ask(&scratch, LIBRARY_CLASSES, &["work"]), ["lib.Direct"]);
 }
 
 fn finds_gradle_dependencies() {

@@ -198,11 +198,14 @@ fn finish_survey(checkout: &mut Checkout, heads: &[Head], module_names: &[Symbol
         }));
     }
     survey.problems.sort();
+    let of_resolution: Vec<_> = survey::Problem::all_in(facts).collect();
     for problem in &survey.problems {
         let [file, kind, message] = [&problem.file, problem.kind.name(), &problem.message].map(Symbol::intern);
         facts.add(rows::FileProblem { file, line: problem.line as i32, kind, message });
     }
 
+    survey.problems.extend(of_resolution);
+    survey.problems.sort();
     let summaries = checkout.modules.iter().zip(module_names);
     survey.modules =
         summaries.map(|(module, &name)| ModuleSummary { name, build: module.build, files: [0; 3] }).collect();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::{Entry, Key, PackedFacts, key_of, packed};
 use super::checkout::Item;
 use super::source::{self, Bodies, LombokConfig, Outline, Problem};
-use super::types::Table;
+use super::types::{Consulted, Table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
 use crate::files;
@@ -136,8 +136,9 @@ impl<'a> Rest<'a> {
         let Self { key, bodies, mut stored } = self;
         let bodies = bodies.or_else(|| postcard::from_bytes(&stored.as_ref()?.bodies).ok());
         let bodies = bodies.expect("this build wrote the cache, and its checksum holds");
-        let mut facts = Facts::default();
-        let consulted = super::resolve::write_source(table, input, &bodies, &mut facts);
+        let consulted = Consulted::default();
+        let facts = super::resolve::facts_of(table, input, &bodies, &consulted);
+        let consulted = consulted.inputs(table);
         if let Some(entry) = &mut stored {
             let validity = Validity { stamp: stamp(fingerprints, input, &consulted), consulted };
             entry.resolution = packed(&(validity, PackedFacts::of(&facts)));

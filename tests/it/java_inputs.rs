@@ -5,6 +5,7 @@ mod bytecode;
 mod cache;
 mod checkouts;
 mod derived;
+mod limits;
 
 use std::io::{Cursor, Write};
 use std::path::Path;
@@ -15,7 +16,14 @@ use zip::CompressionMethod;
 use crate::support::{Run, Scratch, Tool, command};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    let suites = [archives::trials(), bytecode::trials(), cache::trials(), checkouts::trials(), derived::trials()];
+    let suites = [
+        archives::trials(),
+        bytecode::trials(),
+        cache::trials(),
+        checkouts::trials(),
+        derived::trials(),
+        limits::trials(),
+    ];
     suites.into_iter().flatten().collect()
 }
 

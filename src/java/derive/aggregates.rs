@@ -118,11 +118,7 @@ fn by_use(facts: &Facts, hierarchy: &Hierarchy, vague: &FxHashSet<Symbol>) -> Ve
     let casts: Vec<(Node, Symbol)> = facts.rows::<Cast>().map(|row| (row.value, row.class)).collect();
     let cast_values: FxHashSet<Node> = casts.iter().map(|&(value, _)| value).collect();
     let mut rules = Use {
-        holds: direct
-            .0
-            .iter()
-            .flat_map(|(&value, holders)| holders.iter().map(move |&holder| (value, holder)))
-            .collect(),
+        holds: direct.pairs().collect(),
         view_of: facts.rows::<ViewOf>().map(|row| (row.value, row.container)).collect(),
         returned: facts
             .rows::<Returned>()
@@ -147,8 +143,7 @@ fn by_use(facts: &Facts, hierarchy: &Hierarchy, vague: &FxHashSet<Symbol>) -> Ve
     // What is added to a copy does not reach the holder, so only getters are followed here.
     let getters_of =
         rules.returned.iter().flat_map(|&(getter, value)| direct.of(value).map(move |holder| (getter, holder)));
-    let mut by_getter = Groups::<Symbol, Symbol>::default();
-    getters_of.for_each(|(getter, holder)| by_getter.0.entry(getter).or_default().push(holder));
+    let by_getter: Groups<Symbol, Symbol> = getters_of.collect();
     for &(site, getter) in &rules.result_of {
         by_getter.of(getter).for_each(|holder| direct.0.entry(site).or_default().push(holder));
     }

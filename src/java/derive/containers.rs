@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::grouped;
 use super::hierarchy::Hierarchy;
 use super::jdk_containers::{Effect, Operand, effects};
+use super::{Groups, grouped};
 use crate::facts::rows::{
     AddsElement, Argument, CallSite, ElementOf, Lambda, LambdaParameter, LambdaResult, Receiver, ReceiverType,
     RemovesElement, ViewOf,
@@ -13,42 +13,67 @@ use crate::facts::rows::{
 use crate::facts::{Facts, Node};
 use crate::symbol::Symbol;
 
-ascent::ascent! {
-    struct Flow;
+/// The most that one value is a view of, the nearest first. A chain of views would give the square of its length.
+const VIEW_LIMIT: usize = 256;
 
+/// What single calls say.
+#[derive(Default)]
+struct Flow {
     /// A view through which the container can be changed.
-    relation shows(Node, Node);
-    relation copies(Node, Node);
-    relation unwraps(Node, Node);
-    relation view_of(Node, Node);
-    relation element_of(Node, Node);
-    relation adds(Symbol, Node, Node);
-    relation removes(Symbol, Node);
+    shows: Vec<(Node, Node)>,
+    copies: Vec<(Node, Node)>,
+    unwraps: Vec<(Node, Node)>,
+    element_of: Vec<(Node, Node)>,
+    adds: Vec<(Symbol, Node, Node)>,
+    removes: Vec<(Symbol, Node)>,
+}
 
-    view_of(view, container) <-- shows(view, container);
-    view_of(view, container) <-- copies(view, container);
-    view_of(view, container) <-- view_of(view, between), view_of(between, container);
-    element_of(value, container) <-- element_of(value, view), view_of(view, container);
-    element_of(value, container) <-- unwraps(value, wrapper), element_of(wrapper, container);
-    adds(method, container, value) <-- adds(method, view, value), shows(view, container);
-    removes(method, container) <-- removes(method, view), shows(view, container);
+/// For each node that `edges` start at, those that it reaches.
+fn closure<'e>(edges: impl IntoIterator<Item = &'e (Node, Node)>) -> Groups<Node, Node> {
+    let next: Groups<Node, Node> = edges.into_iter().copied().collect();
+    let mut seen = FxHashSet::default();
+    let reached_from = |&start: &Node| {
+        let (mut reached, mut done, mut from) = (SmallVec::<[Node; 2]>::new(), 0, Some(start));
+        seen.clear();
+        while let Some(node) = from.filter(|_| reached.len() < VIEW_LIMIT) {
+            reached.extend(next.of(node).filter(|&other| seen.insert(other)).take(VIEW_LIMIT - reached.len()));
+            (from, done) = (reached.get(done).copied(), done + 1);
+        }
+        (start, reached)
+    };
+    Groups(next.0.keys().map(reached_from).collect())
 }
 
 /// The new rows. Their nodes are those of `facts`, and some after them.
 pub fn derive(facts: &Facts, hierarchy: &Hierarchy) -> Facts {
     let mut derived = Facts { node_count: facts.node_count, ..Facts::default() };
-    let mut flow = direct_flow(facts, hierarchy, &mut derived);
-    let (known_elements, known_additions) = (facts.rows::<ElementOf>().len(), facts.rows::<AddsElement>().len());
-    flow.run();
-    // Ascent keeps the given rows first, and those from `facts` are the first of these.
-    for &(value, container) in &flow.element_of[known_elements..] {
-        derived.add(ElementOf { value, container });
+    let flow = direct_flow(facts, hierarchy, &mut derived);
+    let (shown, viewed) = (closure(&flow.shows), closure(flow.shows.iter().chain(&flow.copies)));
+    viewed.pairs().for_each(|(value, container)| derived.add(ViewOf { value, container }));
+
+    let written = facts.rows::<ElementOf>().map(|row| (row.value, row.container));
+    let taken: Groups<Node, Node> = written.chain(flow.element_of.iter().copied()).collect();
+    let wrappers = closure(&flow.unwraps);
+    let unwrapped = wrappers.pairs().flat_map(|(value, wrapper)| taken.of(wrapper).map(move |from| (value, from)));
+    let mut elements: FxHashSet<(Node, Node)> = flow.element_of.iter().copied().chain(unwrapped.clone()).collect();
+    for (value, view) in taken.pairs().chain(unwrapped) {
+        elements.extend(viewed.of(view).map(|container| (value, container)));
     }
-    for &(method, container, value) in &flow.adds[known_additions..] {
+    elements.into_iter().for_each(|(value, container)| derived.add(ElementOf { value, container }));
+
+    let written = facts.rows::<AddsElement>().map(|row| (row.method, row.container, row.value));
+    let mut additions = flow.adds.clone();
+    for (method, view, value) in written.chain(flow.adds) {
+        additions.extend(shown.of(view).map(|container| (method, container, value)));
+    }
+    additions.sort_unstable_by_key(|&(_, container, value)| (container, value));
+    additions.dedup();
+    for (method, container, value) in additions {
         derived.add(AddsElement { method, container, value });
     }
-    flow.view_of.iter().for_each(|&(value, container)| derived.add(ViewOf { value, container }));
-    flow.removes.iter().for_each(|&(method, container)| derived.add(RemovesElement { method, container }));
+    for (method, view) in flow.removes {
+        shown.of(view).chain([view]).for_each(|container| derived.add(RemovesElement { method, container }));
+    }
     derived
 }
 
@@ -83,11 +108,7 @@ fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts) -> Flo
     let lambda_results = grouped(facts, |row: LambdaResult| Some((row.lambda, row.value)));
     let lambdas: FxHashSet<Node> = facts.rows::<Lambda>().map(|row| row.value).collect();
 
-    let mut flow = Flow {
-        element_of: facts.rows::<ElementOf>().map(|row| (row.value, row.container)).collect(),
-        adds: facts.rows::<AddsElement>().map(|row| (row.method, row.container, row.value)).collect(),
-        ..Flow::default()
-    };
+    let mut flow = Flow::default();
     for (CallSite { caller, site, .. }, effect) in calls {
         let values = |operand| -> SmallVec<[Node; 4]> {
             match operand {

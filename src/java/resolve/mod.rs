@@ -10,13 +10,11 @@ mod emit;
 mod infer;
 
 use super::source::Bodies;
-use super::types::{Consulted, Table, Writer};
+use super::types::{Consulted, Table};
 use crate::facts::Facts;
 
-/// Returns the inputs on whose members the facts depend.
-pub fn write_source(table: &Table, input: usize, bodies: &Bodies, facts: &mut Facts) -> Vec<usize> {
-    let consulted = Consulted::default();
-    let attribution = check::check(table, input, bodies, &consulted);
-    emit::emit(Writer { table, input, facts, consulted: &consulted }, bodies, &attribution);
-    consulted.inputs(table)
+/// Notes in `consulted` the classes on whose members the facts depend.
+pub fn facts_of(table: &Table, input: usize, bodies: &Bodies, consulted: &Consulted) -> Facts {
+    let attribution = check::check(table, input, bodies, consulted);
+    emit::emit(table, input, consulted, bodies, &attribution)
 }

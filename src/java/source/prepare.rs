@@ -22,6 +22,8 @@ pub struct Prepared<'a> {
     unescaped: Cow<'a, [u8]>,
     /// The offset in `text` of each literal's token, and the range in `unescaped` of the literal with its quotes.
     literals: Vec<(u32, Range<u32>)>,
+    /// How many characters stand outside comments and literals that Java has no use for.
+    pub stray_count: usize,
     pub problems: Vec<Problem>,
 }
 
@@ -31,9 +33,16 @@ impl<'a> Prepared<'a> {
         let mut scanner = Scanner { input: &unescaped, ..Scanner::default() };
         scanner.output.reserve(source.len() / 2);
         scanner.run();
-        let Scanner { output, literals, problems, .. } = scanner;
+        let Scanner { output, literals, control_count, problems, .. } = scanner;
         let text = String::from_utf8(output).expect("the text is cut only at ASCII bytes");
-        Self { text, unescaped, literals, problems }
+        let stray_count = control_count + memchr::memchr3_iter(b'#', b'`', b'\\', text.as_bytes()).count();
+        Self { text, unescaped, literals, stray_count, problems }
+    }
+
+    /// A literal counts once, and an operator once for each of its characters.
+    pub fn token_count(&self) -> usize {
+        let pieces = self.text.as_bytes().chunk_by(|&one, &next| is_word_byte(one) && is_word_byte(next));
+        pieces.filter(|piece| !b" \n'".contains(&piece[0])).count()
     }
 
     pub fn literal_at(&self, offset: u32) -> Option<&[u8]> {
@@ -181,6 +190,7 @@ struct Scanner<'a> {
     input: &'a [u8],
     at: usize,
     lines_ended: u32,
+    control_count: usize,
     output: Vec<u8>,
     literals: Vec<(u32, Range<u32>)>,
     problems: Vec<Problem>,
@@ -197,7 +207,11 @@ impl Scanner<'_> {
                     self.separate();
                 }
                 // Java ignores these within a name.
-                0..b' ' | 0x7F => self.at += 1,
+                0..b' ' | 0x7F => {
+                    self.at += 1;
+                    // Some editors pad a file with NULs.
+                    self.control_count += usize::from(byte != 0);
+                }
                 b'/' if rest.starts_with(b"//") => {
                     self.at += memchr3(b'\n', b'\r', ESCAPED_LINE_END, rest).unwrap_or(rest.len());
                 }

@@ -11,6 +11,10 @@ use super::Problem;
 use super::prepare::Prepared;
 use super::repair;
 
+/// The parser's tree takes up to 250 bytes for a token.
+const TOKEN_LIMIT: usize = 3_000_000;
+/// Of the characters that Java has no use for, outside comments and literals.
+const STRAY_LIMIT: usize = 1000;
 /// How deep the syntax tree of a file may be.
 const DEPTH_LIMIT: usize = 100_000;
 /// How deep classes, types and annotations may be nested in each other. These are not kept in arenas.
@@ -124,7 +128,16 @@ impl<'a> Tree<'a> {
     pub fn parse(source: &'a str) -> Result<Self, Problem> {
         let mut prepared = Prepared::new(source);
 
-        let too_broken = || Problem { line: 1, message: "it has too many syntax errors to be Java".into() };
+        let too_broken = || Problem { line: 0, message: "it has too many syntax errors to be Java".into() };
+        if prepared.text.len() > TOKEN_LIMIT && prepared.token_count() > TOKEN_LIMIT {
+            return Err(Problem {
+                line: 0,
+                message: format!("it is over the limit of {} million tokens", TOKEN_LIMIT / 1_000_000),
+            });
+        }
+        if prepared.stray_count > STRAY_LIMIT {
+            return Err(too_broken());
+        }
         let mut parsed = run_parser(&prepared.masked()).ok_or_else(too_broken)?;
         let mut problems = std::mem::take(&mut prepared.problems);
         if parsed.root_node().has_error() {

@@ -39,6 +39,17 @@ pub enum ProblemKind {
     Syntax,
 }
 
+impl Problem {
+    pub(super) fn all_in(facts: &Facts) -> impl Iterator<Item = Self> {
+        facts.rows::<rows::FileProblem>().map(|row| Self {
+            file: row.file.to_string(),
+            line: row.line as u32,
+            kind: if row.kind == sym!("syntax") { ProblemKind::Syntax } else { ProblemKind::Skipped },
+            message: row.message.to_string(),
+        })
+    }
+}
+
 impl ProblemKind {
     pub fn name(self) -> &'static str {
         match self {
@@ -77,13 +88,7 @@ pub struct Survey {
 impl Survey {
     /// As much as the facts alone tell.
     pub fn of_export(facts: &Facts) -> Self {
-        let problems = facts.rows::<rows::FileProblem>().map(|row| Problem {
-            file: row.file.to_string(),
-            line: row.line as u32,
-            kind: if row.kind == sym!("syntax") { ProblemKind::Syntax } else { ProblemKind::Skipped },
-            message: row.message.to_string(),
-        });
-        let mut survey = Self { problems: problems.collect(), ..Self::default() };
+        let mut survey = Self { problems: Problem::all_in(facts).collect(), ..Self::default() };
         survey.count(facts, &FxHashMap::default(), true);
         survey
     }

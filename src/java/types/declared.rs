@@ -177,7 +177,7 @@ impl Table<'_> {
 
     /// Lombok's `@Delegate`: each public method of the field's type that the class lacks.
     fn add_delegates(&self, at: usize, field: &Field, methods: &mut Vec<Method>) {
-        let Some(class) = field.ty.class() else { return };
+        let Some(class) = field.ty.class().filter(|_| field.owner != self.known.object) else { return };
         // Lombok refuses a delegate that has delegates, and so its members are never waited for here.
         let has_delegates = |class: ClassId| match self.class(class).origin {
             Origin::Source(at) => {

@@ -69,9 +69,8 @@ impl<'t> Checker<'t> {
                 let (left, right) = (self.expression(left), self.expression(right));
                 self.binary(operator, &left, &right)
             }
-            Expr::Logical { is_and, left, right, .. } => {
-                self.expression(left);
-                self.assuming(left, is_and, |this| this.expression(right));
+            Expr::Logical { is_and, .. } => {
+                self.logical_chain(id, is_and);
                 Type::BOOLEAN
             }
             Expr::Assign { target, value } => {
@@ -103,6 +102,23 @@ impl<'t> Checker<'t> {
             }
             _ => Type::Unknown,
         }
+    }
+
+    /// `a && b && c` as one, so that each operand's variables come into scope once.
+    fn logical_chain(&mut self, mut first: ExprId, is_and: bool) {
+        let mut rest = Vec::new();
+        while let Expr::Logical { is_and: same, left, right, .. } = self.bodies[first]
+            && same == is_and
+        {
+            rest.push(right);
+            first = left;
+        }
+        self.scoped(|this| {
+            for operand in [first].into_iter().chain(rest.into_iter().rev()) {
+                this.expression(operand);
+                this.reveal_bindings(operand, is_and);
+            }
+        });
     }
 
     fn assignee(&mut self, id: ExprId) -> Type {

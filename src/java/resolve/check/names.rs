@@ -125,7 +125,7 @@ impl<'t> Checker<'t> {
     pub(super) fn field_type(&self, site: &Type, field: &Field) -> Type {
         let is_generic = !field.flags.has(Flags::STATIC) && !self.table.shape(field.owner).parameters.is_empty();
         let view = is_generic.then(|| self.table.as_super(site, field.owner)).flatten();
-        view.map_or_else(|| field.ty.clone(), |view| self.table.seen_from(&view, &field.ty))
+        view.map_or_else(|| field.ty.clone(), |view| self.solver.bounded(self.table.seen_from(&view, &field.ty)))
     }
 
     /// The class that `Outer` means in `Outer.this` or `Outer.super`.

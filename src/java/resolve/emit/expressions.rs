@@ -34,7 +34,7 @@ enum Variable<'e> {
 
 impl<'e> Emitter<'e> {
     pub fn expression(&mut self, id: ExprId) -> Value {
-        deeper(|| self.evaluate(id))
+        if self.is_over_limit() { Value::None } else { deeper(|| self.evaluate(id)) }
     }
 
     fn evaluate(&mut self, id: ExprId) -> Value {

@@ -10,10 +10,13 @@ use rustc_hash::FxHashSet;
 use self::statements::Exit;
 use self::values::{Flow, Role, Value};
 use super::attribution::{Attribution, Callee};
-use crate::facts::{Node, rows};
+use crate::facts::{Facts, Node, rows};
 use crate::java::source::{Bodies, ClassDecl, ClassKind, Flags, Initialiser, LocalId, Nesting, TypeRef};
-use crate::java::types::{ClassId, Method, Place, Type, Writer};
+use crate::java::types::{ClassId, Consulted, Method, Place, Table, Type, Writer};
 use crate::symbol::{Symbol, sym};
+
+/// Of one file. Values multiply: each variable has one in each loop, and each initialiser in each constructor.
+const VALUE_LIMIT: usize = 4_000_000;
 
 /// The method whose body is being written.
 struct Frame<'e> {
@@ -38,19 +41,40 @@ struct Emitter<'e> {
     frames: Vec<Frame<'e>>,
     /// An initialiser is written once for each constructor, but a class in it only once.
     is_written: FxHashSet<u32>,
+    value_limit: usize,
 }
 
-pub fn emit<'e>(writer: Writer<'e>, bodies: &'e Bodies, found: &'e Attribution<'e>) {
-    let (table, input) = (writer.table, writer.input);
-    let flow = Flow::new(bodies.locals.len());
-    let mut emitter = Emitter { writer, bodies, found, flow, frames: Vec::new(), is_written: FxHashSet::default() };
-    for (class, declaration) in table.classes_of(input).zip(&table.outline(input).classes) {
-        emitter.class(class, declaration, None);
+/// A file that is over the limit gives only its declarations.
+pub fn emit(table: &Table, input: usize, consulted: &Consulted, bodies: &Bodies, found: &Attribution) -> Facts {
+    let within = |value_limit| {
+        let mut facts = Facts::default();
+        let (writer, flow) = (Writer { table, input, facts: &mut facts, consulted }, Flow::new(bodies.locals.len()));
+        let (frames, is_written) = Default::default();
+        let mut emitter = Emitter { writer, bodies, found, flow, frames, is_written, value_limit };
+        for (class, declaration) in table.classes_of(input).zip(&table.outline(input).classes) {
+            emitter.class(class, declaration, None);
+        }
+        let is_whole = !emitter.is_over_limit();
+        if is_whole {
+            emitter.flow.finish(emitter.writer.facts);
+        }
+        (facts, is_whole)
+    };
+    if let (facts, true) = within(VALUE_LIMIT) {
+        return facts;
     }
-    emitter.flow.finish(emitter.writer.facts);
+    let (mut facts, millions) = (within(0).0, VALUE_LIMIT / 1_000_000);
+    let message =
+        Symbol::intern(&format!("its code was not read, as it is over the limit of {millions} million values"));
+    facts.add(rows::FileProblem { file: table.input(input).file, line: 0, kind: sym!("syntax"), message });
+    facts
 }
 
 impl<'e> Emitter<'e> {
+    fn is_over_limit(&self) -> bool {
+        self.writer.facts.node_count as usize + self.flow.size() >= self.value_limit
+    }
+
     fn frame(&mut self) -> &mut Frame<'e> {
         self.frames.last_mut().expect("statements and expressions stand in a method")
     }
@@ -169,7 +193,7 @@ impl<'e> Emitter<'e> {
 
     /// For code that sees the variables here, but runs at another time.
     fn apart(&mut self, inside: impl FnOnce(&mut Self)) {
-        let (state, scope) = (self.flow.state.clone(), self.flow.open_scope());
+        let (state, scope) = (self.flow.snapshot(), self.flow.open_scope());
         self.flow.state.is_reachable = true;
         inside(self);
         self.flow.close_scope(scope);
@@ -197,6 +221,7 @@ impl<'e> Emitter<'e> {
         let Frame { class, declaration, statements, .. } = *self.frame();
         for initialiser in self.initialisers(class, declaration, is_static) {
             match initialiser {
+                _ if self.is_over_limit() => break,
                 Initialiser::Block { block, .. } => self.statement(block),
                 Initialiser::Field { index, value } => {
                     let field = &self.writer.table.members(class).fields[index as usize];

@@ -25,6 +25,9 @@ pub struct Exit {
 
 impl Emitter<'_> {
     pub fn statement(&mut self, id: StmtId) {
+        if self.is_over_limit() {
+            return;
+        }
         let statement = &self.bodies[id];
         self.frame().statements +=
             i32::from(!matches!(statement, Stmt::Block(_) | Stmt::Implied(_) | Stmt::Labelled { .. }));
@@ -115,7 +118,7 @@ impl Emitter<'_> {
     ) -> [R; 2] {
         self.block(sym!("choice"), |this, choice| {
             this.play(condition, Role::Condition(choice));
-            let before = this.flow.state.clone();
+            let before = this.flow.snapshot();
             let first = this.block(sym!("branch"), |this, _| then(this));
             let after_first = std::mem::replace(&mut this.flow.state, before);
             let second = this.block(sym!("branch"), |this, _| otherwise(this));
@@ -186,7 +189,7 @@ impl Emitter<'_> {
 
     /// The innermost loop may end here.
     fn may_break(&mut self) {
-        let (state, mut broken) = (self.flow.state.clone(), std::mem::take(&mut self.innermost().broken));
+        let (state, mut broken) = (self.flow.snapshot(), std::mem::take(&mut self.innermost().broken));
         self.flow.leave_to(&mut broken);
         (self.flow.state, self.innermost().broken) = (state, broken);
     }
@@ -223,7 +226,7 @@ impl Emitter<'_> {
         self.exitable(construct, |this| {
             this.block(sym!("choice"), |this, choice| {
                 this.play(selector, Role::Condition(choice));
-                let before = this.flow.state.clone();
+                let before = this.flow.snapshot();
                 this.flow.state.is_reachable = false;
                 for case in &switch.cases {
                     this.flow.join(before.clone());
@@ -252,8 +255,11 @@ impl Emitter<'_> {
     }
 
     fn attempt(&mut self, attempt: &Try) {
-        let (before, assignments) = (self.flow.state.clone(), self.flow.assignment_count());
+        let (before, assignments) = (self.flow.snapshot(), self.flow.assignment_count());
         self.block(sym!("try"), |this, _| this.scoped(|this| this.guarded(attempt)));
+        if self.is_over_limit() {
+            return;
+        }
         let interrupted = self.flow.after_any_since(before.clone(), assignments);
         for &(parameter, body) in &attempt.catches {
             let others = std::mem::replace(&mut self.flow.state, interrupted.clone());

@@ -1,5 +1,7 @@
 //! Which values a local variable may hold at each place.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::facts::{Facts, Node, rows};
 use crate::java::source::LocalId;
 use crate::symbol::Symbol;
@@ -15,6 +17,8 @@ pub enum Value {
     /// Any of several. A loop may add to them later, so they are read only at the end of the file.
     Merge(u32),
 }
+
+type Merge = SmallVec<[Value; 2]>;
 
 /// What a value is used for: a row that lacks only the value.
 #[derive(Clone, Copy)]
@@ -54,10 +58,12 @@ pub struct Flow {
     pub state: State,
     locals: Vec<Holder>,
     slots_in_scope: usize,
-    merges: Vec<Vec<Value>>,
+    merges: Vec<Merge>,
     /// Each assignment so far, for the handlers of exceptions that may come between any two.
     assignments: Vec<(usize, Value)>,
     postponed: Vec<(u32, Role)>,
+    /// How many slots have been copied or looked through.
+    steps: usize,
 }
 
 impl State {
@@ -74,6 +80,17 @@ impl State {
 impl Flow {
     pub fn new(locals: usize) -> Self {
         Self { locals: vec![Holder::Fixed(Value::None); locals], ..Self::default() }
+    }
+
+    /// What it has cost so far, in values. A slot takes far less memory than one.
+    pub fn size(&self) -> usize {
+        self.merges.len() + self.steps / 16
+    }
+
+    /// A copy of the present state.
+    pub fn snapshot(&mut self) -> State {
+        self.steps += self.state.slots.len();
+        self.state.clone()
     }
 
     pub fn declare(&mut self, local: LocalId, is_reassigned: bool, value: Value) {
@@ -118,18 +135,18 @@ impl Flow {
         match (a, b) {
             (Value::None, only) | (only, Value::None) => only,
             _ if a == b => a,
-            _ => self.merge(vec![a, b]),
+            _ => self.merge(smallvec![a, b]),
         }
     }
 
-    fn merge(&mut self, values: Vec<Value>) -> Value {
+    fn merge(&mut self, values: Merge) -> Value {
         self.merges.push(values);
         Value::Merge(self.merges.len() as u32 - 1)
     }
 
     /// Makes `state` hold what the present state holds too, and ends the present path.
     pub fn leave_to(&mut self, state: &mut State) {
-        let ours = self.state.clone();
+        let ours = self.snapshot();
         self.join(std::mem::take(state));
         *state = std::mem::replace(&mut self.state, State { is_reachable: false, ..ours });
     }
@@ -149,7 +166,7 @@ impl Flow {
     /// Returns the state at the head of the loop, for [`Self::repeat`].
     pub fn enter_loop(&mut self) -> State {
         for slot in 0..self.slots_in_scope {
-            let value = self.merge(vec![self.state.get(slot)]);
+            let value = self.merge(smallvec![self.state.get(slot)]);
             self.state.set(slot, value);
         }
         self.state.clone()
@@ -171,6 +188,7 @@ impl Flow {
 
     /// `state`, after any of the assignments that followed the first `count`.
     pub fn after_any_since(&mut self, mut state: State, count: usize) -> State {
+        self.steps += self.assignments.len() - count;
         for at in count..self.assignments.len() {
             let (slot, value) = self.assignments[at];
             if slot < self.slots_in_scope {

@@ -24,7 +24,7 @@ impl Solver<'_> {
         for (at, argument) in arguments.iter().enumerate().filter(|(_, argument)| argument.is_wildcard()) {
             let declared =
                 parameters.get(at).map(|&parameter| table.bound(parameter).substitute(parameters, &captured));
-            let declared = self.upper_of_wildcard(&declared.unwrap_or_else(|| table.object()));
+            let declared = self.bounded(self.upper_of_wildcard(&declared.unwrap_or_else(|| table.object())));
             captured[at] = Type::Capture(Arc::new(match argument {
                 Type::Extends(bound) => Capture { upper: self.narrowed(bound, declared), lower: None },
                 Type::Super(bound) => Capture { upper: declared, lower: Some((**bound).clone()) },

@@ -209,7 +209,7 @@ impl<'t> Solver<'t> {
         self.bounded(self.current(ty))
     }
 
-    fn bounded(&self, ty: Type) -> Type {
+    pub fn bounded(&self, ty: Type) -> Type {
         if ty.is_larger_than(TYPE_SIZE_LIMIT) { self.table.erasure(&ty) } else { ty }
     }
 

@@ -134,11 +134,29 @@ def edit(bench: Bench) -> None:
 
         return run
 
+    def after_adding_a_file() -> Cost:
+        name = f"N{time.time_ns()}"
+        (sources / "javax/swing" / f"{name}.java").write_text(f"package javax.swing; class {name} extends JTable {{}}")
+        return bench.query(sources)
+
+    def after_a_new_supertype(file: str) -> Callable[[], Cost]:
+        def run() -> Cost:
+            path = sources / file
+            before, declared, after = path.read_text(encoding="utf-8").partition(f"class {path.stem} ")
+            after = after.replace("implements", "implements java.util.EventListener,", 1)
+            path.write_text(before + declared + after, encoding="utf-8")
+            return bench.query(sources)
+
+        return run
+
     edits = {
         "code added to JTable": after_adding("javax/swing/JTable.java", '{ setName("NEW"); }'),
         "a method added to JTable": after_adding("javax/swing/JTable.java", "public void NEW() {}"),
         "a method added to Component": after_adding("java/awt/Component.java", "public void NEW() {}"),
         "a class added to JTable": after_adding("javax/swing/JTable.java", "static class NEW {}"),
+        "a file added": after_adding_a_file,
+        "a supertype added to JTable": after_a_new_supertype("javax/swing/JTable.java"),
+        "a supertype added to Component": after_a_new_supertype("java/awt/Component.java"),
     }
     cold, *warm = bench.compare({"cold": lambda: bench.cold(sources), **edits})
     for name, cost in zip(edits, warm, strict=True):

@@ -4,12 +4,12 @@
 use rayon::prelude::*;
 
 use super::bytecode::{Compiled, Program};
-use super::cache::{Cache, Entry, Key, WORLD_KEY, World};
+use super::cache::{Cache, Entry, Key, Validity, WORLD_KEY, World};
 use super::checkout::{Checkout, Item, Place};
 use super::source::{LombokConfigs, Problem};
 use super::survey::{self, ModuleSummary, ProblemKind, Survey};
 use super::types::{Declarations, Input, Module, Table};
-use super::units::{self, Decoding, Fingerprints, Head, Resolved, Rest, encoding_named};
+use super::units::{self, Decoding, Head, Resolved, Rest, encoding_named};
 use super::{Extraction, Inputs, derive, shadowing};
 use crate::classfile::{Access, ClassFile};
 use crate::diagnostic::Result;
@@ -35,16 +35,12 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     progress.stage("Resolving", heads.len() + classes.len());
     let (inputs, modules) = describe(&checkout, &heads, &classes, &module_names);
     let table = Table::new(&inputs, &modules, &checkout.class_path);
-    let mut world = (cache.is_some() && !heads.is_empty()).then(|| World::of(&checkout, &table, &module_names));
-    let fingerprints = world.as_mut().map_or_else(Fingerprints::default, |world| {
-        let is_named = |name: &str| rests.par_iter().any(|rest| rest.is_unchanged_and_names(name));
+    let mut world = (cache.is_some() && !heads.is_empty()).then(|| World::of(&checkout, &table));
+    let validity = world.as_mut().map_or_else(Validity::default, |world| {
         let stored = cached.as_ref().and_then(|entries| entries.get(&WORLD_KEY));
-        Fingerprints {
-            members: (0..inputs.len()).into_par_iter().map(|input| table.members_fingerprint(input)).collect(),
-            is_same_world: stored.is_some_and(|stored| world.continues(stored, &checkout, &table, is_named)),
-        }
+        Validity::of(&table, stored.and_then(|stored| world.changes_since(stored, &table)).as_ref())
     });
-    let resolve = |(index, rest)| Rest::resolve(rest, &table, index, &fingerprints);
+    let resolve = |(index, rest)| Rest::resolve(rest, &table, index, &validity);
     let resolved = rests.into_par_iter().enumerate().with_max_len(1).map(resolve);
     let resolved: Vec<Resolved> = resolved.inspect(|_| progress.step()).collect();
     let program = Program { table: &table, classes: &classes, first_input: heads.len() };

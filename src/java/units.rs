@@ -4,7 +4,7 @@ use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Entry, Key, PackedFacts, key_of, packed};
+use super::cache::{Entry, Grounds, Key, PackedFacts, Validity, key_of, packed};
 use super::checkout::Item;
 use super::source::{self, Bodies, LombokConfig, Outline, Problem};
 use super::types::{Consulted, Table};
@@ -26,13 +26,6 @@ pub struct Rest<'a> {
     /// None if the file came from the cache.
     bodies: Option<Bodies>,
     stored: Option<Entry<'a>>,
-}
-
-/// The facts of a file hold for as long as `stamp` is what [`stamp`] gives for `consulted`.
-#[derive(Serialize, Deserialize)]
-struct Validity {
-    stamp: Key,
-    consulted: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Hash)]
@@ -92,19 +85,6 @@ fn count_lines(text: &[u8]) -> usize {
     ends(b'\n').max(ends(b'\r')) + usize::from(!matches!(text.last(), None | Some(b'\n' | b'\r')))
 }
 
-/// What decides whether stored facts can be used.
-#[derive(Default)]
-pub struct Fingerprints {
-    pub is_same_world: bool,
-    /// For each input.
-    pub members: Vec<u64>,
-}
-
-fn stamp(fingerprints: &Fingerprints, input: usize, consulted: &[usize]) -> Key {
-    let members: Vec<_> = consulted.iter().chain([&input]).map(|&other| fingerprints.members.get(other)).collect();
-    key_of(members)
-}
-
 pub struct Resolved<'a> {
     pub facts: Facts,
     pub stored: Option<(Key, Entry<'a>)>,
@@ -113,24 +93,17 @@ pub struct Resolved<'a> {
 }
 
 impl<'a> Rest<'a> {
-    /// Whether it came from the cache and may have `name` in its text. Names are stored as they are written.
-    pub fn is_unchanged_and_names(&self, name: &str) -> bool {
-        let mut parts =
-            self.stored.iter().filter(|_| self.bodies.is_none()).flat_map(|entry| [&entry.head, &entry.bodies]);
-        // A text is stored after its length, which tells `Node` from `NodeList`.
-        let stored_name = packed(&name);
-        parts.any(|part| memchr::memmem::find(part, &stored_name).is_some())
-    }
-
     fn keep(self, facts: Facts) -> Resolved<'a> {
         Resolved { facts, is_fresh: self.bodies.is_some(), stored: self.stored.map(|entry| (self.key, entry)) }
     }
 
-    pub fn resolve(self, table: &Table, input: usize, fingerprints: &Fingerprints) -> Resolved<'a> {
+    pub fn resolve(mut self, table: &Table, input: usize, validity: &Validity) -> Resolved<'a> {
         if table.input(input).is_library {
+            // Facts from a time when it was analysed would not hold in the world that is stored now.
+            self.stored.iter_mut().for_each(|entry| entry.resolution = Default::default());
             return self.keep(Facts::default());
         }
-        if let Some(facts) = self.stored_facts(input, fingerprints) {
+        if let Some(facts) = self.stored_facts(table, input, validity) {
             return self.keep(facts);
         }
         let Self { key, bodies, mut stored } = self;
@@ -138,17 +111,14 @@ impl<'a> Rest<'a> {
         let bodies = bodies.expect("this build wrote the cache, and its checksum holds");
         let consulted = Consulted::default();
         let facts = super::resolve::facts_of(table, input, &bodies, &consulted);
-        let consulted = consulted.inputs(table);
         if let Some(entry) = &mut stored {
-            let validity = Validity { stamp: stamp(fingerprints, input, &consulted), consulted };
-            entry.resolution = packed(&(validity, PackedFacts::of(&facts)));
+            entry.resolution = packed(&(validity.grounds(table, input, &consulted), PackedFacts::of(&facts)));
         }
         Resolved { facts, stored: stored.map(|entry| (key, entry)), is_fresh: true }
     }
 
-    fn stored_facts(&self, input: usize, fingerprints: &Fingerprints) -> Option<Facts> {
-        let (validity, rest) = postcard::take_from_bytes::<Validity>(&self.stored.as_ref()?.resolution).ok()?;
-        let is_valid = fingerprints.is_same_world && validity.stamp == stamp(fingerprints, input, &validity.consulted);
-        is_valid.then(|| postcard::from_bytes(rest).ok().map(PackedFacts::unpack))?
+    fn stored_facts(&self, table: &Table, input: usize, validity: &Validity) -> Option<Facts> {
+        let (grounds, rest) = postcard::take_from_bytes::<Grounds>(&self.stored.as_ref()?.resolution).ok()?;
+        validity.holds(&grounds, table, input).then(|| postcard::from_bytes(rest).ok().map(PackedFacts::unpack))?
     }
 }

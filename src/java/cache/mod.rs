@@ -5,6 +5,7 @@
 //! one build of this program only. Whatever goes wrong here, the work is just done again.
 
 mod rows;
+mod validity;
 mod world;
 
 use std::borrow::Cow;
@@ -17,6 +18,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 pub use rows::PackedFacts;
+pub use validity::{Grounds, Validity};
 pub use world::{WORLD_KEY, World};
 
 use super::Inputs;
@@ -51,6 +53,11 @@ pub struct Cache {
     path: PathBuf,
     header: Vec<u8>,
     stored: Vec<u8>,
+}
+
+/// The user may name any folder for the cache, so only these are ever removed: a cache, or the draft of one.
+fn is_ours(name: &str) -> bool {
+    name.len() == 32 && name.bytes().all(|digit| digit.is_ascii_hexdigit()) || name.starts_with(".rolecall-")
 }
 
 impl Cache {
@@ -113,7 +120,8 @@ impl Cache {
     fn evict(&self) {
         let listing = self.path.parent().and_then(|folder| fs::read_dir(folder).ok());
         let others =
-            listing.into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| *path != self.path);
+            listing.into_iter().flatten().flatten().filter(|entry| is_ours(&entry.file_name().to_string_lossy()));
+        let others = others.map(|entry| entry.path()).filter(|path| *path != self.path);
         let mut others: Vec<_> = others.filter_map(|path| Some((identity_of(&path)?, path))).collect();
         others.sort_by_key(|((_, modified), _)| std::cmp::Reverse(*modified));
         let mut total = 0;

@@ -1,80 +1,61 @@
 //! What the resolution of every file depends on. The stored facts all hold in the stored world.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Key, key_of};
 use crate::classfile::identity_of;
+use crate::facts::names::without_module;
 use crate::java::checkout::Checkout;
-use crate::java::types::{ClassId, Table};
+use crate::java::types::Table;
 use crate::symbol::Symbol;
 
 /// Its entry stands among those of the files.
 pub const WORLD_KEY: Key = 0;
-/// With more new classes than this, searching all files for their names does not pay.
-const ADDITION_LIMIT: usize = 32;
 
 #[derive(Serialize, Deserialize)]
 pub struct World {
-    /// The files, the modules, the libraries and the JDK.
+    /// The modules, the libraries and the JDK.
     surroundings: Key,
-    hierarchy: u64,
-    classes: FxHashSet<Symbol>,
-    /// The classes that some stored fact may have looked for in vain.
-    missing: FxHashSet<Symbol>,
+    /// The fingerprint of each class that the inputs declare.
+    classes: FxHashMap<Symbol, u64>,
+    /// The binary names that libraries or the language brought up. No file's facts say that they rest on these.
+    named_outside: FxHashSet<Symbol>,
 }
 
-fn declared(checkout: &Checkout, table: &Table) -> Vec<ClassId> {
-    (0..checkout.sources.len() + checkout.classes.len()).flat_map(|input| table.classes_of(input)).collect()
+fn binary_name(class: Symbol) -> Symbol {
+    Symbol::intern(&without_module(class.as_str()))
 }
 
 impl World {
-    pub fn of(checkout: &Checkout, table: &Table, module_names: &[Symbol]) -> Self {
-        let items = checkout.sources.iter().chain(&checkout.classes);
-        let places: Vec<_> =
-            items.map(|item| (item.file.as_str(), item.module, item.source_set, item.is_library)).collect();
-        let modules: Vec<_> = module_names.iter().map(|name| name.as_str()).collect();
+    pub fn of(checkout: &Checkout, table: &Table) -> Self {
         let jdk =
             checkout.provenance.jdk.as_ref().map(|jdk| (&jdk.home, &jdk.version, identity_of(&jdk.class_store())));
         Self {
-            surroundings: key_of((checkout.class_path.fingerprint(), jdk, places, modules)),
-            hierarchy: table.hierarchy_fingerprint(|_| true),
-            classes: declared(checkout, table).into_iter().map(|class| table.name(class)).collect(),
-            missing: FxHashSet::default(),
+            surroundings: key_of((checkout.class_path.fingerprint(), jdk, table.modules_fingerprint())),
+            classes: table.class_fingerprints(),
+            named_outside: FxHashSet::default(),
         }
     }
 
-    /// Whether what held in the stored world holds in this one: if nothing has changed, or only classes
-    /// were added that hide no other, that nothing missed and that no unchanged file names.
-    pub fn continues(
-        &mut self,
-        stored: &Entry,
-        checkout: &Checkout,
-        table: &Table,
-        is_named: impl Fn(&str) -> bool,
-    ) -> bool {
-        let Ok(before) = postcard::from_bytes::<Self>(&stored.head) else { return false };
-        let is_old = |class: ClassId| before.classes.contains(&table.name(class));
-        let added: Vec<ClassId> = declared(checkout, table).into_iter().filter(|&class| !is_old(class)).collect();
-        let is_harmless = |&class: &ClassId| {
-            let name = table.name(class);
-            !before.missing.contains(&name)
-                && !checkout.class_path.contains(name.as_str())
-                && !is_named(table.shape(class).simple_name.as_str())
-        };
-        let holds = self.surroundings == before.surroundings
-            && added.len() <= ADDITION_LIMIT
-            && table.hierarchy_fingerprint(is_old) == before.hierarchy
-            && added.iter().all(is_harmless);
-        if holds {
-            self.missing = before.missing;
+    /// The classes that have come, gone or changed since the stored world, and those that are declared in terms of
+    /// them. None if any file's facts may have changed.
+    pub fn changes_since(&mut self, stored: &Entry, table: &Table) -> Option<FxHashSet<Symbol>> {
+        let before =
+            postcard::from_bytes::<Self>(&stored.head).ok().filter(|it| it.surroundings == self.surroundings)?;
+        let names = self.classes.keys().chain(before.classes.keys());
+        let changed = names.filter(|name| self.classes.get(name) != before.classes.get(name)).copied().collect();
+        let changed = table.with_dependents(changed);
+        if changed.iter().any(|&class| before.named_outside.contains(&binary_name(class))) {
+            return None;
         }
-        holds
+        self.named_outside = before.named_outside;
+        Some(changed)
     }
 
     /// Once all files are resolved.
     pub fn into_entry(mut self, table: &Table) -> Entry<'static> {
-        self.missing.extend(table.missing_classes());
+        self.named_outside.extend(table.named_outside().map(binary_name));
         Entry { head: super::packed(&self), ..Entry::default() }
     }
 }

@@ -41,6 +41,8 @@ pub(super) struct Class {
     pub header: OnceLock<Header>,
     /// Set while a source's header is being resolved, which may lead back to it.
     pub is_in_progress: AtomicBool,
+    /// A library or the language has asked for it, and not an input.
+    pub is_named_outside: AtomicBool,
     pub ancestry: OnceLock<Ancestry>,
     pub members: OnceLock<Members>,
 }

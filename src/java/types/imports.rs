@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class::ClassId;
 use super::table::{Declarations, Table};
@@ -17,6 +17,8 @@ type Meanings = FxHashMap<(Option<ClassId>, Symbol), Option<Type>>;
 pub(super) struct FileScope {
     classes: Range<u32>,
     meanings: Mutex<Meanings>,
+    /// Each simple name that has been looked up as a class, wherever it stood.
+    looked_up: Mutex<FxHashSet<Symbol>>,
     packages_of_modules: OnceLock<Vec<Symbol>>,
     /// The class of each static import, with the member's name unless it is on demand.
     static_imports: OnceLock<Vec<(ClassId, Option<Symbol>)>>,
@@ -24,8 +26,8 @@ pub(super) struct FileScope {
 
 impl FileScope {
     pub fn new(classes: Range<u32>) -> Self {
-        let (meanings, packages_of_modules, static_imports) = Default::default();
-        Self { classes, meanings, packages_of_modules, static_imports }
+        let (meanings, looked_up, packages_of_modules, static_imports) = Default::default();
+        Self { classes, meanings, looked_up, packages_of_modules, static_imports }
     }
 
     pub fn classes(&self) -> impl Iterator<Item = ClassId> + use<> {
@@ -34,6 +36,10 @@ impl FileScope {
 
     fn meanings(&self) -> MutexGuard<'_, Meanings> {
         self.meanings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn looked_up(&self) -> MutexGuard<'_, FxHashSet<Symbol>> {
+        self.looked_up.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn remembered(
@@ -62,6 +68,12 @@ impl<'a> Table<'a> {
             Declarations::Source(outline) => outline,
             Declarations::Compiled(_) => unreachable!("names are looked up only in sources"),
         }
+    }
+
+    /// The simple names by which a source has asked for classes so far, and all parts of its imports.
+    pub fn names_looked_up(&self, input: usize) -> FxHashSet<Symbol> {
+        let imported = self.outline(input).imports.iter().flat_map(|import| &import.path);
+        self.files[input].looked_up().iter().chain(imported).copied().collect()
     }
 
     pub(super) fn class_in_package(&self, input: usize, package: &str, name: Symbol) -> Option<ClassId> {

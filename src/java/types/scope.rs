@@ -93,6 +93,7 @@ impl<'s> Scope<'s> {
     /// A type if there is one, else a package. None if the qualifier is a type without such a member.
     /// An inner class has the type arguments of its enclosing classes, and not yet its own.
     pub fn select(&self, qualifier: Option<&Qualifier>, name: Symbol) -> Option<Qualifier> {
+        self.table.files[self.input].looked_up().insert(name);
         Some(match qualifier {
             None => self.simple(name).map_or_else(|| Qualifier::Package(name.to_string()), Qualifier::Type),
             Some(Qualifier::Package(package)) => match self.table.class_in_package(self.input, package, name) {

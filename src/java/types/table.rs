@@ -1,7 +1,7 @@
 //! The table itself: which class a name means, and what a class is called in facts.
 
 use std::fmt::Write;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
@@ -126,10 +126,9 @@ impl<'a> Table<'a> {
 
     pub(super) fn add_class(&self, name: Symbol, origin: Origin, input: Option<usize>) -> ClassId {
         let (shape, header, ancestry, members) = Default::default();
-        let is_in_progress = AtomicBool::new(false);
-        ClassId(
-            self.classes.push(Class { name, origin, input, shape, header, is_in_progress, ancestry, members }) as u32
-        )
+        let (is_in_progress, is_named_outside) = Default::default();
+        let class = Class { name, origin, input, shape, header, is_in_progress, is_named_outside, ancestry, members };
+        ClassId(self.classes.push(class) as u32)
     }
 
     pub(super) fn add_variable(&self, name: Symbol, owner: ClassId) -> VariableId {
@@ -171,12 +170,16 @@ impl<'a> Table<'a> {
 
     /// The same, but a class that is nowhere to be found is entered as missing.
     pub(super) fn class_named(&self, from: Option<usize>, name: &str) -> ClassId {
-        self.declared_class(from, name).or_else(|| self.external_class(name)).unwrap_or_else(|| {
+        let class = self.declared_class(from, name).or_else(|| self.external_class(name)).unwrap_or_else(|| {
             let origin = if self.classpath.contains(name) { Origin::Library(OnceLock::new()) } else { Origin::Missing };
             let name = Symbol::intern(name);
             let mut external = self.external.write().unwrap_or_else(PoisonError::into_inner);
             *external.entry(name.as_str()).or_insert_with(|| self.add_class(name, origin, None))
-        })
+        });
+        if from.is_none() {
+            self.class(class).is_named_outside.store(true, Ordering::Relaxed);
+        }
+        class
     }
 
     pub fn is_missing(&self, class: ClassId) -> bool {
@@ -185,6 +188,15 @@ impl<'a> Table<'a> {
 
     pub fn input(&self, index: usize) -> &Input<'a> {
         &self.inputs[index]
+    }
+
+    pub fn input_count(&self) -> usize {
+        self.inputs.len()
+    }
+
+    /// The name of an input's module.
+    pub fn module_of(&self, input: usize) -> Symbol {
+        self.modules[self.inputs[input].module].name
     }
 
     /// The classes of an input, in the order of its outline.

@@ -6,7 +6,13 @@ use super::{at_home, class_file, files_in, jar};
 use crate::support::{Run, Scratch, project};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![edits_reach_the_files_that_depend_on_them, a_damaged_or_contested_cache_is_harmless, threads_change_nothing]
+    trials![
+        edits_reach_the_files_that_depend_on_them,
+        a_class_that_changes_reaches_files_that_do_not_name_it,
+        only_old_caches_are_removed,
+        a_damaged_or_contested_cache_is_harmless,
+        threads_change_nothing
+    ]
 }
 
 /// Every exported table, nodes included.
@@ -56,6 +62,49 @@ fn edits_reach_the_files_that_depend_on_them() {
         assert!(cached.contains(expected), "no {expected} after writing {file}");
         assert_eq!(cached, facts(&scratch, "fresh", &["--no-cache"]));
     }
+}
+
+fn a_class_that_changes_reaches_files_that_do_not_name_it() {
+    let user = |name: &str, argument: &str| {
+        format!(
+            "class {name} {{ void take(Object o) {{}} void take(Top t) {{}} void f(Maker m) {{ take({argument}); }} }}"
+        )
+    };
+    let scratch = Scratch::with(&[
+        ("src/Top.java", "class Top {}"),
+        ("src/Low.java", "class Low extends Middle {}"),
+        ("src/Box.java", "abstract class Box implements java.util.function.Supplier<Low> {}"),
+        ("src/Maker.java", "class Maker { Low low; } "),
+        ("src/ByField.java", &user("ByField", "m.low")),
+        ("src/ByArgument.java", &user("ByArgument", "((Box) null).get()")),
+    ]);
+    let library = jar(&[("Compiled.class", &class_file("Compiled", "Middle"))]);
+    let by_library = user("ByLibrary", "(Compiled) null");
+    let edits: [(&str, &[u8], usize); 8] = [
+        ("src/Middle.java", b"class Middle {}", 0),
+        ("src/Middle.java", b"class Middle extends Top {}", 2),
+        ("src/Middle.java", b"", 0),
+        ("src/Another.java", b"class Middle extends Top {}", 2),
+        ("src/compiled.jar", &library, 2),
+        ("src/ByLibrary.java", by_library.as_bytes(), 3),
+        ("src/Another.java", b"class Middle {}", 0),
+        ("src/A.java", b"class Middle extends Top {}", 3),
+    ];
+    for (file, content, calls) in edits {
+        scratch.write(file, content);
+        assert_eq!(facts(&scratch, "cached", &[]), facts(&scratch, "fresh", &["--no-cache"]), "after {file}");
+        assert_eq!(scratch.read("cached/Call.csv").matches("#take(Top)").count(), calls, "after {file}");
+    }
+}
+
+fn only_old_caches_are_removed() {
+    let (old, other) = (format!("cache/facts/{}", "0".repeat(32)), "cache/facts/notes.txt");
+    let scratch = Scratch::with(&[("src/A.java", "class A {}"), (&old, ""), (other, "")]);
+    for path in [&old, other] {
+        fs::File::options().write(true).open(scratch.path(path)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    facts(&scratch, "facts", &[]);
+    assert!(!scratch.path(&old).exists() && scratch.path(other).exists());
 }
 
 fn a_damaged_or_contested_cache_is_harmless() {

@@ -133,11 +133,7 @@ impl Writer<'_> {
         self.facts.add(rows::Class { class });
         self.facts.add(rows::ClassKind { class, kind: kind_name(shape.kind) });
         self.facts.add(rows::InPackage { class, package: shape.package });
-        self.facts.add(rows::InModule {
-            class,
-            module: table.modules[input.module].name,
-            source_set: input.source_set,
-        });
+        self.facts.add(rows::InModule { class, module: table.module_of(self.input), source_set: input.source_set });
         if let Some(outer) = shape.outer {
             let nesting = match shape.nesting {
                 Nesting::Local => sym!("local"),

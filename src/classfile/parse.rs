@@ -1,5 +1,7 @@
 //! From the bytes of a class file to its declarations.
 
+use std::ops::Range;
+
 use noak::reader::cpool::Item;
 
 use super::annotation;
@@ -118,11 +120,16 @@ impl ClassFile {
     ) -> Parsed<Method> {
         let mut plain = signature::method(descriptor.as_str())?;
         let generic = generic(pool, attributes, signature::method);
+        let code = attributes.get("Code").map(|cursor| CodeAttribute::read(pool, cursor)).transpose()?;
         let mut hidden_before = 0;
         if name == sym!("<init>") {
             let count = plain.parameters.len();
-            let after = captures.locals.min(count);
-            hidden_before = self.hidden_before(&plain.parameters, attributes, captures).min(count - after);
+            let is_local = self.nesting.as_ref().is_some_and(|it| it.kind != NestingKind::Member);
+            let written = is_local.then(|| written_parameters(&plain.parameters, attributes, code.as_ref())).flatten();
+            let written = written.unwrap_or(0..count);
+            let after = captures.locals.max(count - written.end).min(count);
+            hidden_before =
+                self.hidden_before(&plain.parameters, attributes, captures).max(written.start).min(count - after);
             // The generic signature of a local class's constructor has only the written parameters.
             if let Some(generic) = generic.as_ref().filter(|generic| generic.parameters.len() + after + 1 == count) {
                 hidden_before = count - after - generic.parameters.len();
@@ -137,7 +144,6 @@ impl ClassFile {
         if let Some(mut exceptions) = attributes.get("Exceptions").filter(|_| declared.throws.is_empty()) {
             declared.throws = exceptions.list(|row| Ok(Type::Class(plain_class(pool.class(row.u16()?)?))))?;
         }
-        let code = attributes.get("Code").map(|cursor| CodeAttribute::read(pool, cursor)).transpose()?;
         // Newer compilers make the constructor of an enum constant's body private; the language gives it no modifier.
         let is_of_anonymous =
             name == sym!("<init>") && self.nesting.as_ref().is_some_and(|it| it.kind == NestingKind::Anonymous);
@@ -184,6 +190,33 @@ impl ClassFile {
 struct Captures {
     outer: bool,
     locals: usize,
+}
+
+/// Which of a constructor's parameters its source has, if the class file says so. A captured variable that only the
+/// constructor uses may have no field to tell of it.
+fn written_parameters(
+    parameters: &[Type],
+    attributes: &Attributes,
+    code: Option<&CodeAttribute>,
+) -> Option<Range<usize>> {
+    let by_flags = || {
+        let rows = attributes.get("MethodParameters")?.0.get(1..)?.as_chunks().0.iter();
+        let flags = rows.map(|&[_, _, high, low]| u16::from_be_bytes([high, low]));
+        Some(flags.map(|flags| flags & Access::SYNTHETIC == 0).collect())
+            .filter(|all: &Vec<bool>| all.len() == parameters.len())
+    };
+    let by_names = || {
+        let rows = code?.attributes.get("LocalVariableTable")?.0.get(2..)?.as_chunks::<10>().0;
+        let is_named = |slot: usize| {
+            rows.iter().any(|row| row[..2] == [0, 0] && usize::from(u16::from_be_bytes([row[8], row[9]])) == slot)
+        };
+        let size = |ty: &Type| if matches!(name_of(ty).as_str(), "long" | "double") { 2 } else { 1 };
+        let slots = parameters.iter().scan(1, |next, ty| Some(std::mem::replace(next, *next + size(ty))));
+        is_named(0).then(|| slots.map(is_named).collect())
+    };
+    let is_written: Vec<bool> = by_flags().or_else(by_names)?;
+    let end = is_written.iter().rposition(|&it| it).map_or(is_written.len(), |last| last + 1);
+    Some(is_written.iter().position(|&it| it).unwrap_or(end)..end)
 }
 
 /// Before Java 5, `synthetic` was an attribute and not a flag.

@@ -3,7 +3,7 @@
 
 use super::Analysed;
 use super::uses::Action;
-use crate::classfile::{Op, Reference};
+use crate::classfile::{Bodies, Op, Reference};
 use crate::symbol::{Symbol, sym};
 
 const JAVA_5: u16 = 49;
@@ -30,7 +30,8 @@ pub struct Folding<'f> {
 }
 
 impl<'f> Folding<'f> {
-    pub fn of(body: &'f Analysed, version: u16) -> Self {
+    pub fn of(body: &'f Analysed, class: &Bodies) -> Self {
+        let version = class.version;
         let mut folding = Self { body, folds: vec![Fold::Itself; body.code.ops.len()] };
         for (at, used) in body.uses.iter().enumerate().filter_map(|(at, used)| Some((at, used.as_deref()?))) {
             let Reference { owner, name, .. } = used.reference;
@@ -42,7 +43,7 @@ impl<'f> Folding<'f> {
                 (Action::Concatenation, _) => folding.converted_operands(at),
                 (_, "desiredAssertionStatus") => folding.assertion_status(at),
                 (_, "iterator") if version >= JAVA_5 => folding.for_each(at),
-                (_, "toString") if version < JAVA_9 && is_builder(owner) => folding.concatenation(at),
+                (_, "toString") if is_builder(owner) => folding.concatenation(at, version),
                 (_, "requireNonNull" | "getClass") => folding.null_check(at),
                 (_, "hashCode") => folding.string_switch(at),
                 (_, "ordinal") => folding.enum_switch(at),
@@ -53,7 +54,7 @@ impl<'f> Folding<'f> {
                 folding.variable_arguments(at);
             }
         }
-        folding.handlers();
+        folding.handlers(&class.pool);
         folding
     }
 
@@ -115,7 +116,7 @@ impl<'f> Folding<'f> {
     }
 
     /// `new StringBuilder().append(a).append(b).toString()` in one piece.
-    fn concatenation(&mut self, at: usize) {
+    fn concatenation(&mut self, at: usize, version: u16) {
         let (body, mut chain, mut last) = (self.body, vec![at], at);
         while let Some(earlier) = body.flow.source(last, 0).filter(|&earlier| earlier < last) {
             last = earlier;
@@ -132,7 +133,13 @@ impl<'f> Folding<'f> {
             && chain.len() + body.flow.operands(made).len() >= 4
             && !chain.iter().chain([&made]).any(is_stored)
         {
-            chain.into_iter().chain([made]).for_each(|link| self.folds[link] = Fold::Computed);
+            // Eclipse's compiler starts with `String.valueOf(a)`, and goes on using builders after Java 8.
+            let converts = |it: Reference| (it.owner, it.name) == (sym!("java.lang.String"), sym!("valueOf"));
+            let converted = body.flow.source(made, 1).filter(|&first| body.reference(first).is_some_and(converts));
+            if version < JAVA_9 || converted.is_some() {
+                converted.into_iter().for_each(|first| self.folds[first] = Fold::Operand);
+                chain.into_iter().chain([made]).for_each(|link| self.folds[link] = Fold::Computed);
+            }
         }
     }
 
@@ -166,6 +173,10 @@ impl<'f> Folding<'f> {
             let second = body.code.targets(at + 1).next().unwrap_or(at);
             self.drop(at - 4..second);
             self.folds[at] = Fold::Operand;
+        } else if let Some(tests) = body.string_tests(at + 1) {
+            self.drop(at - 1..at);
+            self.folds[at] = Fold::Operand;
+            self.drop(at + 2..tests.last().map_or(at, |last| last + 2));
         }
     }
 
@@ -214,6 +225,27 @@ impl<'f> Folding<'f> {
                 .filter(|&it| matches!(body.op(it), Op::ArrayStore { .. }) && body.flow.source(it, 0) == Some(array));
             stores.chain([array]).for_each(|part| self.folds[part] = Fold::VariableArgument);
         }
+    }
+}
+
+impl Analysed {
+    /// Eclipse's compiler jumps from the tests of a switch on a hash code straight to the cases. These are the jumps.
+    pub fn string_tests(&self, switch: usize) -> Option<Vec<usize>> {
+        let (Op::Store { slot, .. }, Op::Switch(_)) = (self.op(switch.checked_sub(2)?), self.op(switch)) else {
+            return None;
+        };
+        let is_test = |at: usize| {
+            self.op(at) == Op::Load { slot, size: 1 }
+                && self.names(at + 2, sym!("equals"))
+                && matches!(self.op(at + 3), Op::If { .. })
+        };
+        let (mut tests, mut at) = (Vec::new(), switch + 1);
+        while is_test(at) {
+            tests.push(at + 3);
+            at += if let Op::Goto(_) = self.op(at + 4) { 5 } else { 4 };
+        }
+        let is_whole = self.names(switch - 1, sym!("hashCode")) && tests.last().is_some_and(|&last| last + 2 == at);
+        is_whole.then_some(tests)
     }
 }
 

@@ -97,7 +97,8 @@ fn tries(body: &Analysed, folds: &[Fold]) -> BTreeMap<usize, Vec<Try>> {
     let (mut tries, mut ends) = (BTreeMap::<usize, Vec<Try>>::new(), BTreeMap::new());
     for (target, (range, is_finally)) in covered {
         let is_lock = body.is_unlocking(target);
-        if folds[range.start] == Fold::Nothing && folds[target] == Fold::Nothing && !is_lock {
+        let only_suppresses = body.suppressing(target).is_some_and(|(_, end)| body.closing(end).is_none());
+        if folds[range.start] == Fold::Nothing && folds[target] == Fold::Nothing && !is_lock || only_suppresses {
             continue;
         }
         let nested = tries.entry(range.start).or_default();
@@ -268,7 +269,11 @@ impl Builder<'_> {
     fn switch(&mut self, region: usize, at: usize) -> usize {
         let limit = self.regions.list[region].range.end;
         let inside = |target: usize| if (at + 1..limit).contains(&target) { target } else { limit };
-        let mut bounds: Vec<usize> = self.body.code.targets(at).map(inside).collect();
+        let mut targets: Vec<usize> = self.body.code.targets(at).collect();
+        if let Some(tests) = self.body.string_tests(at) {
+            targets.splice(1.., tests.into_iter().filter_map(|test| self.body.op(test).target()));
+        }
+        let mut bounds: Vec<usize> = targets.into_iter().map(inside).collect();
         let default = bounds[0];
         bounds.sort_unstable();
         bounds.dedup();

@@ -85,7 +85,7 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         let uses = code.ops.iter().map(|&op| self.linker.use_at(op)).collect::<Parsed<Vec<_>>>()?;
         let flow = frames::simulate(&code, &uses, &slots, &mut self.values)?;
         let body = Analysed { code, uses, flow };
-        let folds = Folding::of(&body, self.linker.bodies.version).folds;
+        let folds = Folding::of(&body, self.linker.bodies).folds;
         let regions = regions::find(&body, &folds);
 
         let mut order: Vec<usize> = (1..regions.list.len()).collect();

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         as_compiled_for_java_8 needs Jdk,
         as_compiled_for_java_17_with_debugging_information needs Jdk,
         as_compiled_for_java_25 needs Jdk25,
+        as_compiled_by_eclipse needs Jdk,
         damaged_class_files_cause_no_panic needs Jdk,
     ]
 }
@@ -26,9 +27,9 @@ fn compiled(jdk: Tool, options: &[&str], folders: &[&str]) -> Scratch {
     scratch
 }
 
-fn assert_same_facts(scratch: &Scratch) {
+fn assert_same_facts(scratch: &Scratch, classes: &str) {
     let rules = project("tests/cases/inputs/described.dl");
-    let [of_source, of_classes] = ["src", "out"].map(|path| {
+    let [of_source, of_classes] = ["src", classes].map(|path| {
         run(scratch, &["export", path, "--out", &format!("{path}-facts")]).exits(0);
         let described = ask(scratch, "described(a, b, c, d)", &[path, "--rules", rules.to_str().unwrap()]);
         let mut rows: BTreeSet<String> = described.into_iter().collect();
@@ -39,6 +40,8 @@ fn assert_same_facts(scratch: &Scratch) {
         }
         // An enum with constant bodies is sealed only since Java 17.
         rows.remove("Modifier p.Features$Colour,sealed");
+        // Each resource is compiled to a `try` of its own.
+        rows.retain(|row| !row.contains("#resources(") || !row.contains("stands in"));
         rows
     });
     assert!(of_source.contains("p.Features#each(),p.Features#each(),stands in,body/loop"), "{of_source:#?}");
@@ -53,7 +56,7 @@ fn assert_same_facts(scratch: &Scratch) {
 
 fn as_compiled_for_java_8() {
     let scratch = compiled(Tool::Jdk, &["--release", "8"], &["classic"]);
-    assert_same_facts(&scratch);
+    assert_same_facts(&scratch, "out");
     assert_eq!(
         ask(&scratch, "TypeUse(_, class, \"constant\", _, _)", &["out"]),
         ["java.lang.Thread", "p.Features$Colour"]
@@ -61,11 +64,18 @@ fn as_compiled_for_java_8() {
 }
 
 fn as_compiled_for_java_17_with_debugging_information() {
-    assert_same_facts(&compiled(Tool::Jdk, &["--release", "17", "-g"], &["classic", "modern"]));
+    assert_same_facts(&compiled(Tool::Jdk, &["--release", "17", "-g"], &["classic", "modern"]), "out");
 }
 
 fn as_compiled_for_java_25() {
-    assert_same_facts(&compiled(Tool::Jdk25, &[], &["classic", "modern"]));
+    assert_same_facts(&compiled(Tool::Jdk25, &[], &["classic", "modern"]), "out");
+}
+
+fn as_compiled_by_eclipse() {
+    let scratch = Scratch::with(&[]);
+    scratch.copy(&project("tests/cases/inputs/eclipse"), "src");
+    scratch.copy(&project("tests/cases/inputs/eclipse.jar"), "eclipse.jar");
+    assert_same_facts(&scratch, "eclipse.jar");
 }
 
 fn damaged_class_files_cause_no_panic() {

@@ -25,6 +25,8 @@ pub struct Search<'t> {
     pub is_diamond: bool,
     /// A missing class may have further candidates.
     pub is_incomplete: bool,
+    /// How many of the first candidates are imported by name. If one of these applies, the others do not count.
+    pub imported_by_name: usize,
 }
 
 impl Candidate<'_> {
@@ -36,7 +38,14 @@ impl Candidate<'_> {
 
 impl Search<'_> {
     pub(super) fn empty(site: Type, is_incomplete: bool) -> Self {
-        Self { site, candidates: SmallVec::new(), type_arguments: Vec::new(), is_diamond: false, is_incomplete }
+        Self {
+            site,
+            candidates: SmallVec::new(),
+            type_arguments: Vec::new(),
+            is_diamond: false,
+            is_incomplete,
+            imported_by_name: 0,
+        }
     }
 }
 
@@ -97,7 +106,7 @@ impl<'t> Checker<'t> {
                 self.add_members(&mut search, &Type::plain(class), name, None);
                 search.candidates.retain(|candidate| candidate.method.is_static());
                 if !is_on_demand {
-                    search.site = Type::plain(class);
+                    (search.site, search.imported_by_name) = (Type::plain(class), search.candidates.len());
                 }
             }
             if search.is_incomplete {

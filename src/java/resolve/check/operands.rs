@@ -86,6 +86,9 @@ impl<'t> Checker<'t> {
                 match unboxed.as_deref() {
                     _ if types.iter().all(|ty| *ty == types[0]) => types.into_iter().next().unwrap_or(Type::Unknown),
                     Some(all @ [first, ..]) if all.iter().all(|it| it == first) => Type::Primitive(*first),
+                    Some(all) if all.iter().all(|it| matches!(it, Primitive::Byte | Primitive::Short)) => {
+                        Type::Primitive(Primitive::Short)
+                    }
                     Some(all) if all.iter().all(|it| it.is_numeric()) => {
                         Type::Primitive(all.iter().fold(Primitive::Int, |a, &b| a.promoted_with(b)))
                     }

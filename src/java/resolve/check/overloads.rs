@@ -118,6 +118,9 @@ impl<'t> Checker<'t> {
             }
             self.solver.roll_back(mark);
         }
+        if found.iter().any(|choice| choice.is_sure && choice.candidate < search.imported_by_name) {
+            found.retain(|choice| choice.candidate < search.imported_by_name);
+        }
         found
     }
 

@@ -200,6 +200,17 @@ pub enum Constant {
     Text(Box<str>),
 }
 
+impl Annotation {
+    /// The value of an element, or its items if it is an array.
+    pub fn values(&self, element: &str) -> &[ElementValue] {
+        match self.elements.iter().find(|(name, _)| name.as_str() == element) {
+            Some((_, ElementValue::Array(items))) => items,
+            Some((_, single)) => std::slice::from_ref(single),
+            None => &[],
+        }
+    }
+}
+
 impl ClassKind {
     pub fn is_interface(self) -> bool {
         matches!(self, Self::Interface | Self::Annotation)

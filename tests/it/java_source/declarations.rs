@@ -1,6 +1,7 @@
 //! What the language and Lombok supply, annotations, and uses of types.
 
 use super::Exported;
+use crate::support::project;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![
@@ -12,6 +13,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         lombok_supplies_builders,
         lombok_supplies_delegates_and_loggers,
         lombok_follows_its_configuration,
+        lombok_supplies_what_lombok_itself_does needs Jdk,
         an_annotation_of_the_same_name_is_not_lomboks,
     ]
 }
@@ -138,6 +140,22 @@ fn lombok_follows_its_configuration() {
         ("b/B.java", &class("B")),
     ]);
     assert_eq!(supplied_by(&facts, "lombok"), ["A#LOGGER", "A#size()", "B#getMSize()", "B#log"]);
+}
+
+fn lombok_supplies_what_lombok_itself_does() {
+    let [ours, theirs] = ["p", "generated.jar"].map(|path| {
+        let facts = Exported::folder(&project("tests/cases/source/lombok").join(path), &[]);
+        let mut rows = [facts.select("Declares", &[1]), facts.select("Modifier", &[0, 1])].concat();
+        // Lombok's own bookkeeping has `$` in its names, and no program uses it.
+        rows.retain(|row| {
+            let (class, member) = row.split_once('#').unwrap_or_default();
+            let name = member.split('(').next().unwrap();
+            !name.contains('$') && (member.contains('(') || !class.ends_with("Builder"))
+        });
+        rows
+    });
+    assert!(theirs.len() > 400);
+    assert_eq!(ours, theirs);
 }
 
 fn an_annotation_of_the_same_name_is_not_lomboks() {

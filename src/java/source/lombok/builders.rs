@@ -52,12 +52,13 @@ impl Lowerer {
         let classes = self.classes();
         let Some(&index) = class.member_classes.iter().find(|&&at| classes[at as usize].name.as_str() == name) else {
             let members = join(members.iter().map(|member| &member.2), " ");
-            return self.supply(class, Flags::LOMBOK, class.line, &format!("{header} {{ C() {{}} {members} }}"));
+            return self.supply(class, Flags::LOMBOK, class.line, &format!("{header} {{ {members} }}"));
         };
         let placeholder = classes[index as usize].without_members();
         let mut written = std::mem::replace(&mut classes[index as usize], placeholder);
         let is_lacking = |(name, parameters, _): &&(String, usize, String)| match *parameters {
             FIELD => written.fields.iter().all(|field| field.name.as_str() != name),
+            _ if name == "<init>" => false,
             parameters => !written.declares(name, parameters),
         };
         let text = join(members.iter().filter(is_lacking).map(|member| &member.2), " ");
@@ -100,6 +101,7 @@ fn builder(
     let modifier = if factory.is_some_and(|method| !method.flags.has(Flags::STATIC)) { "" } else { "static" };
     let access = mark.access("access").unwrap_or("public");
     let mut members = setters(mark, properties, &ty, "this");
+    members.push(("<init>".into(), 0, "C() {}".into()));
     let build = mark.setting("buildMethodName").unwrap_or("build".into());
     members.push((build.clone(), 0, format!("{access} {product} {build}() {{ {creation}({arguments}); }}")));
     let body = format!("{{ return new {ty}(); }}");
@@ -127,9 +129,20 @@ fn super_builder(class: &ClassDecl, mark: &Annotation, properties: &[&Property],
     members.push(("self".into(), 0, "protected abstract B$ self();".into()));
     let any = applied(["?", "?"]);
     let copies = join(properties.iter().map(|property| format!("this.{0} = b.{0};", property.name)), " ");
-    let entry_points =
-        entry_points(class, mark, &format!("public static {}", angled(&class.type_parameters)), &any, ";")
-            + &format!("protected C({any} b) {{ {call} {copies} }}");
+    let mut entry_points = format!("protected C({any} b) {{ {call} {copies} }}");
+    if !class.flags.has(Flags::ABSTRACT) {
+        let (generics, product) = (angled(&class.type_parameters), own_type(class));
+        let concrete = format!("{name}Impl{}", angled(names(&class.type_parameters)));
+        let body = format!("{{ return new {concrete}(); }}");
+        entry_points += &self::entry_points(class, mark, &format!("public static {generics}"), &any, &body);
+        entry_points += &format!(
+            "private static final class {name}Impl{generics} extends {name}{} {{ private C() {{}}
+                protected {concrete} self() {{ return this; }}
+                public {product} {build}() {{ return new {product}(this); }} }}",
+            with(&mut names(&class.type_parameters), [&product, &concrete])
+        );
+    }
+    members.push(("<init>".into(), 0, "public C() {}".into()));
     Builder { header: format!("public static abstract class {name}{declared} {extends}"), name, members, entry_points }
 }
 
@@ -181,8 +194,12 @@ fn setters(mark: &Annotation, properties: &[&Property], result: &str, itself: &s
 }
 
 fn singular_of(plural: &str) -> String {
-    const ENDINGS: [(&str, &str); 9] = [
+    const ENDINGS: [(&str, &str); 13] = [
         ("hildren", "hild"),
+        ("ndices", "ndex"),
+        ("ertices", "ertex"),
+        ("atrices", "atrix"),
+        ("eople", "erson"),
         ("ies", "y"),
         ("sses", "ss"),
         ("shes", "sh"),

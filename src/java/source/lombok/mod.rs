@@ -13,11 +13,13 @@ use super::outline::*;
 use super::type_refs::{angled, join};
 use crate::symbol::{Symbol, sym};
 
-const EXPERIMENTAL: [&str; 8] = [
+const EXPERIMENTAL: [&str; 10] = [
     "Accessors",
     "Delegate",
     "FieldDefaults",
+    "FieldNameConstants",
     "NonFinal",
+    "PackagePrivate",
     "StandardException",
     "SuperBuilder",
     "UtilityClass",
@@ -57,18 +59,13 @@ impl Annotation {
     }
 
     fn settings(&self, element: &str) -> Vec<String> {
-        let values = match self.elements.iter().find(|(name, _)| name.as_str() == element) {
-            Some((_, ElementValue::Array(items))) => &items[..],
-            Some((_, single)) => std::slice::from_ref(single),
-            None => &[],
-        };
         let text = |value: &ElementValue| match value {
             ElementValue::Constant(ConstantExpr::Value(Constant::Text(text))) => Some(text.to_string()),
             ElementValue::Constant(ConstantExpr::Value(Constant::Boolean(value))) => Some(value.to_string()),
             ElementValue::Constant(ConstantExpr::Name(name)) => Some(name.name.to_string()),
             _ => None,
         };
-        values.iter().filter_map(text).collect()
+        self.values(element).iter().filter_map(text).collect()
     }
 
     fn is_set(&self, element: &str) -> bool {
@@ -98,9 +95,15 @@ struct Property {
 }
 
 impl Property {
+    /// Lombok passes over names that start with `$`.
+    fn is_internal(&self) -> bool {
+        self.name.as_str().starts_with('$')
+    }
+
     /// Whether a constructor for all fields takes it.
     fn is_settable_once(&self) -> bool {
         !self.flags.has(Flags::STATIC)
+            && !self.is_internal()
             && (!self.flags.has(Flags::FINAL) || !self.is_initialised || self.marks.has("Default"))
     }
 
@@ -162,7 +165,11 @@ impl Lowerer {
             let text = accessors::accessors(class, &marks, property, &properties, &self.lombok);
             self.supply(class, Flags::LOMBOK, property.line, &text);
         }
-        let text = constructors(class, &marks, &properties) + &class_members(class, &marks, &self.lombok);
+        let members = class.member_classes.iter().map(|&member| self.classes()[member as usize].name);
+        let written = &Vec::from_iter(members);
+        let text = constructors(class, &marks, &properties)
+            + &class_members(class, &marks, &self.lombok)
+            + &field_names(&marks, &properties, written);
         self.supply(class, Flags::LOMBOK, class.line, &text);
         self.add_builders(class, &marks, &properties);
     }
@@ -179,7 +186,7 @@ impl Lowerer {
             field.flags |=
                 Flags::STATIC.when(of_class.has("UtilityClass")) | Flags::DELEGATE.when(marks.has("Delegate"));
             if !field.flags.has(Flags::STATIC) {
-                field.flags |= access.when(!field.flags.has(Flags::ACCESS));
+                field.flags |= access.when(!field.flags.has(Flags::ACCESS) && !marks.has("PackagePrivate"));
                 field.flags |= Flags::FINAL.when(is_final && !marks.has("NonFinal"));
             }
             let sets_it = |it: &Initialiser| matches!(it, Initialiser::Field { index, .. } if *index as usize == at);
@@ -227,6 +234,29 @@ fn constructors(class: &ClassDecl, marks: &Marks, properties: &[Property]) -> St
         _ if marks.has("UtilityClass") => constructor(class, "private", None, &[]),
         _ => text,
     }
+}
+
+/// The class that `@FieldNameConstants` stands for.
+fn field_names(marks: &Marks, properties: &[Property], written_classes: &[Symbol]) -> String {
+    let Some((mark, access)) = marks.get("FieldNameConstants").and_then(|mark| Some((mark, mark.access("level")?)))
+    else {
+        return String::new();
+    };
+    let is_listed = |property: &&Property| {
+        let is_plain = !property.flags.has(Flags::STATIC | Flags::TRANSIENT) && !property.is_internal();
+        property.marks.has("Include")
+            || is_plain && !property.marks.has("Exclude") && !mark.is_set("onlyExplicitlyIncluded")
+    };
+    let names = properties.iter().filter(is_listed).map(|property| property.name);
+    let class = mark.setting("innerTypeName").filter(|name| !name.is_empty()).unwrap_or("Fields".into());
+    if written_classes.iter().any(|written| written.as_str() == class) {
+        return String::new();
+    }
+    if mark.is_set("asEnum") {
+        return format!("{access} enum {class} {{ {} }}", join(names, ", "));
+    }
+    let constants = join(names.map(|name| format!("public static final java.lang.String {name} = \"{name}\";")), " ");
+    format!("{access} static final class {class} {{ {constants} }}")
 }
 
 /// The logger, the methods of `Object`, and an exception's constructors.

@@ -16,7 +16,7 @@ pub fn survey(survey: &Survey, provenance: &Provenance, format: Format, style: S
         [module.name.into(), module.build.into()].into_iter().chain(module.files.map(Cell::number)).collect()
     });
     let left_out = (survey.left_out.iter()).map(|(&(filter, glob), files)| {
-        vec![filter_name(filter, glob).into(), Cell::number(files.len()), files[0].as_str().into()]
+        vec![filter.with_glob(glob).into(), Cell::number(files.len()), files[0].as_str().into()]
     });
     let problems = (survey.problems.iter())
         .map(|problem| vec![problem.place().into(), problem.kind.name().into(), problem.message.as_str().into()]);
@@ -38,8 +38,9 @@ pub fn survey(survey: &Survey, provenance: &Provenance, format: Format, style: S
     section("Modules", &["module", "found by", "main", "test", "generated"], modules.collect());
     section("Not read", &["cause", "files", "such as"], left_out.collect());
     section("Problems", &["file", "kind", "cause"], problems.collect());
-    let title = "Not in the local caches (build once, or run `mvn dependency:resolve`)";
-    section(title, &["dependency"], missing.collect());
+    let is_of_maven = survey.modules.iter().all(|module| module.build != "Gradle");
+    let remedy = if is_of_maven { "build once, or run `mvn dependency:resolve`" } else { "build once" };
+    section(&format!("Not in the local caches ({remedy})"), &["dependency"], missing.collect());
     section("Most-missed names", &["name", "uses", "first at", "to mend it"], missed.collect());
     text
 }
@@ -75,17 +76,15 @@ fn percent(survey: &Survey) -> String {
     format!("{}%", (survey.share_resolved() * 1000.0).floor() / 10.0)
 }
 
-fn filter_name(filter: Filter, glob: &str) -> String {
-    format!("{} {glob}", filter.name()).trim_end().to_owned()
-}
-
 fn advice(missed: &Missed) -> String {
     match &missed.advice {
         Advice::LeftOut(Filter::Language(language), file) => {
             format!("it is {language} ({file}): add its classes with --classpath")
         }
         Advice::LeftOut(filter, file) => format!("{file} was left out ({})", filter.name()),
-        Advice::Download(dependency) => format!("download {dependency}, or add its jar with --classpath"),
+        Advice::Download { package, dependency } => {
+            format!("add the jar with {package} to --classpath; it may come with {dependency}")
+        }
         Advice::UseJdk => "give --jdk a JDK that has it".to_owned(),
         Advice::AddPackage(packages) => format!("add the jar with {} to --classpath", packages.join(" or ")),
         Advice::AddSource => "add its source, or generate it".to_owned(),
@@ -110,7 +109,7 @@ fn findings(survey: &Survey, provenance: &Provenance) -> Grid {
         sets.for_each(|(set, files)| add("module", module.name.as_str(), files, set.name()));
     }
     for (&(filter, glob), files) in &survey.left_out {
-        files.iter().for_each(|file| add("not-read", file, 1, &filter_name(filter, glob)));
+        files.iter().for_each(|file| add("not-read", file, 1, &filter.with_glob(glob)));
     }
     survey.problems.iter().for_each(|problem| add(problem.kind.name(), &problem.place(), 1, &problem.message));
     survey.missing_dependencies.iter().for_each(|dependency| add("missing-dependency", dependency, 1, ""));

@@ -56,7 +56,11 @@ impl Module {
         match &names.iter().map(|name| &**name).collect::<Vec<_>>()[..] {
             ["src", "generated", ..] | ["src", "main", "generated", ..] => SourceSet::Generated,
             ["generated" | "generated-src" | "generated-sources" | "src-gen", ..] => SourceSet::Generated,
-            ["src", set, "java", ..] if set.to_lowercase().contains("test") || *set == "it" => SourceSet::Test,
+            ["src", set, "java", ..]
+                if set.to_lowercase().contains("test") || matches!(*set, "it" | "jmh" | "jcstress") =>
+            {
+                SourceSet::Test
+            }
             ["test" | "tests" | "src-test", ..] => SourceSet::Test,
             _ => SourceSet::Main,
         }

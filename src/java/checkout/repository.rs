@@ -15,8 +15,8 @@ pub struct Coordinates {
 
 impl fmt::Display for Coordinates {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let version = if self.version.is_empty() { "?" } else { &self.version };
-        write!(f, "{}:{}:{version}", self.group, self.artifact)
+        write!(f, "{}:{}", self.group, self.artifact)?;
+        if self.version.is_empty() { Ok(()) } else { write!(f, ":{}", self.version) }
     }
 }
 

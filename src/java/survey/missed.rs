@@ -28,8 +28,11 @@ pub struct Missed {
 pub enum Advice {
     /// A file of its name was left out.
     LeftOut(Filter, String),
-    /// It seems to belong to this dependency, which is not in the local caches.
-    Download(String),
+    /// A library with this package. It may come with this dependency, which is not in the local caches.
+    Download {
+        package: String,
+        dependency: String,
+    },
     UseJdk,
     /// A library or source folder with one of these packages.
     AddPackage(Vec<String>),
@@ -101,20 +104,23 @@ fn advice(name: &str, outline: Option<&Outline>, survey: &Survey, has_jdk: bool)
         return Advice::UseJdk;
     }
     packages.retain(|package| !is_of_jdk(package));
-    let likeness =
-        |dependency: &&String| packages.iter().map(|package| shared_words(package, dependency)).max().unwrap_or(0);
-    match survey.missing_dependencies.iter().rev().max_by_key(likeness).filter(|dependency| likeness(dependency) > 0) {
-        Some(dependency) => Advice::Download(dependency.clone()),
+    let pairs =
+        survey.missing_dependencies.iter().rev().flat_map(|it| packages.iter().map(move |package| (package, it)));
+    let pairs = pairs.filter_map(|(package, dependency)| Some((likeness(package, dependency)?, package, dependency)));
+    match pairs.max_by_key(|pair| pair.0) {
+        Some((_, package, dependency)) => Advice::Download { package: package.clone(), dependency: dependency.clone() },
         None if packages.is_empty() => Advice::AddSource,
         None => Advice::AddPackage(packages),
     }
 }
 
-/// How many telling words a package has in common with the coordinates of a dependency.
-fn shared_words(package: &str, dependency: &str) -> usize {
-    const COMMON: [&str; 11] =
-        ["com", "org", "net", "io", "javax", "jakarta", "apache", "api", "core", "util", "github"];
-    let is_shared =
-        |word: &&str| !COMMON.contains(word) && dependency.split(['.', ':', '-']).any(|other| other == *word);
-    package.split('.').filter(is_shared).count()
+/// If a package lies in a dependency's group, or is named for its artifact: how well they fit, the greater the better.
+fn likeness(package: &str, dependency: &str) -> Option<(usize, usize)> {
+    let mut parts = dependency.split(':');
+    let (group, artifact) = (parts.next()?, parts.next()?);
+    let is_in_package = |word: &&str| package.split('.').any(|part| part == *word);
+    let is_in_group = package.strip_prefix(group).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let words = || artifact.split(['.', '-']);
+    let fits = is_in_group || words().all(|word| is_in_package(&word));
+    fits.then(|| (if is_in_group { group.len() } else { 0 }, words().filter(is_in_package).count()))
 }

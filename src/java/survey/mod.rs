@@ -116,6 +116,11 @@ impl Survey {
 }
 
 impl Filter {
+    /// Its name, and its glob if it has one.
+    pub fn with_glob(self, glob: &str) -> String {
+        format!("{} {glob}", self.name()).trim_end().to_owned()
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Gitignore => ".gitignore",

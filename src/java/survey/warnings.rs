@@ -51,12 +51,7 @@ impl Survey {
     pub(in crate::java) fn nothing_read(&self) -> Diagnostic {
         let left_out = self.left_out.iter().filter(|((filter, _), _)| !matches!(filter, Filter::Language(_)));
         let causes = left_out.map(|((filter, glob), files)| {
-            format!(
-                "{} left out {} of the files, such as {}",
-                format!("{} {glob}", filter.name()).trim_end(),
-                files.len(),
-                files[0]
-            )
+            format!("{} left out {} of the files, such as {}", filter.with_glob(glob), files.len(), files[0])
         });
         let causes = causes.chain(self.problems.iter().take(PROBLEMS_SHOWN).map(Problem::sentence));
         causes.fold(Diagnostic::error("no-java", "there is no Java to analyse"), Diagnostic::help)

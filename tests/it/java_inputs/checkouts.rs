@@ -21,6 +21,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         refuses_paths_with_nothing_to_analyse,
         knows_collections_without_a_jdk,
         doctor_says_what_to_add,
+        doctor_names_only_a_dependency_that_fits,
     ]
 }
 
@@ -144,8 +145,12 @@ fn knows_source_sets_and_lets_them_be_overridden() {
         ("settings.gradle", ""),
         ("g/src/main/java/C.java", "class C {}"),
         ("g/src/integrationTest/java/D.java", "class D {}"),
+        ("g/src/jmh/java/E.java", "class E {}"),
     ]);
-    assert_eq!(ask(&scratch, "InModule(c, m, s)", &["."]), ["B,m,test", "C,g,main", "D,g,test", "test.A,m,main"]);
+    assert_eq!(
+        ask(&scratch, "InModule(c, m, s)", &["."]),
+        ["B,m,test", "C,g,main", "D,g,test", "E,g,test", "test.A,m,main"]
+    );
     assert_eq!(ask(&scratch, "InModule(c, m, s)", &["g/src/integrationTest/java"]), ["D,g,test"]);
     assert_eq!(ask(&scratch, "InModule(c, _, \"generated\")", &[".", "--source-set", "generated=C.java"]), ["C"]);
     run(&scratch, &["doctor", ".", "--source-set", "other=x"]).exits(2).complains("is not SET=GLOB");
@@ -274,4 +279,13 @@ fn doctor_says_what_to_add() {
         .prints("it is Kotlin (Helper.kt)")
         .prints("B.java:2");
     run(&scratch, &["doctor", ".", "--format", "csv"]).exits(0).prints("calls,unresolved,1,");
+}
+
+fn doctor_names_only_a_dependency_that_fits() {
+    let script = "api 'org.acme:acme-web'\napi 'org.acme:acme-beans'\napi 'io.other.reactor:other-reactor:1'";
+    let text = "class A { org.acme.beans.Bean bean; reactor.core.Flux flux; }";
+    let scratch = Scratch::with(&[("build.gradle", script), ("A.java", text)]);
+    (run(&scratch, &["doctor", "."]).exits(0).prints("local caches (build once)"))
+        .prints("org.acme.beans to --classpath; it may come with org.acme:acme-beans\n")
+        .prints("reactor.core to --classpath\n");
 }

@@ -43,7 +43,7 @@ fn build_files_cannot_multiply() {
         scratch.write(&format!("m{number}/M.java"), format!("class M{number} {{}}"));
     }
     let report = run(&scratch, &["doctor", "."]).exits(0).prints("32 classes").complains("it declares XML entities");
-    report.prints("${x}::?").prints("g:$x:1");
+    report.prints("${x}:").prints("g:$x:1");
 }
 
 fn a_file_of_too_many_tokens_or_stray_bytes_is_skipped() {

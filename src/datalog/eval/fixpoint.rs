@@ -1,6 +1,7 @@
 //! Semi-naive evaluation of relations that are recursive with each other, or of a single one.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -128,7 +129,7 @@ impl Fixpoint<'_> {
         variants.iter_mut().filter(|variant| variant.fresh.is_none()).try_for_each(|variant| self.apply(variant))?;
         self.add_facts(facts);
         self.relations.iter_mut().flatten().filter(|_| may_turn).for_each(turn_if_sparse);
-        while variants.iter().any(|variant| variant.fresh.is_some()) && self.advance() {
+        while variants.iter().any(|variant| variant.fresh.is_some()) && self.advance(variants)? {
             for variant in variants.iter_mut() {
                 let Some((place, member)) = variant.fresh else { continue };
                 // If all of an earlier atom's rows are fresh, that atom's variant finds everything.
@@ -162,14 +163,17 @@ impl Fixpoint<'_> {
     }
 
     /// Starts a round. False if the last one found nothing.
-    fn advance(&mut self) -> bool {
+    fn advance(&mut self, variants: &[Variant]) -> Result<bool> {
         let mut bytes = 0;
         for (progress, relation) in self.progress.iter_mut().zip(self.relations.iter_mut().flatten()) {
-            progress.advance(relation);
+            progress.advance(relation, self.guard).map_err(|halt| {
+                let busiest = variants.iter().max_by_key(|variant| variant.rows).expect("a rule is recursive");
+                self.guard.complain(halt, &busiest.rule, relation.len())
+            })?;
             bytes += progress.bytes() + relation.bytes();
         }
         self.guard.working.store(bytes, Relaxed);
-        self.progress.iter().any(|progress| progress.fresh_rows > 0)
+        Ok(self.progress.iter().any(|progress| progress.fresh_rows > 0))
     }
 
     fn apply(&mut self, variant: &mut Variant) -> Result<()> {
@@ -200,9 +204,7 @@ impl Fixpoint<'_> {
                 ready
             }
         };
-        let (added, halt) = self.execute(variant, &ready);
-        variant.rows += added;
-        halt.map_or(Ok(()), Err)
+        self.execute(variant, &ready)
     }
 
     fn prepare(&mut self, variant: &Variant) -> Result<Ready, Halt> {
@@ -230,15 +232,15 @@ impl Fixpoint<'_> {
         }
         self.build_indexes(&plan)?;
         let feed = |input: &plan::Input| match input.version {
-            Version::Whole => Feed::Whole(self.finished[&input.predicate].index(&input.columns)),
-            Version::Fresh => Feed::Fresh,
+            Version::Whole => Ok(Feed::Whole(self.finished[&input.predicate].index(&input.columns))),
+            Version::Fresh => Ok(Feed::Fresh),
             Version::Known => {
                 let member = self.members[&input.predicate];
                 let relation = self.relations[member].as_ref().expect("a recursive relation exists from the start");
-                Feed::Known(member, self.progress[member].view(&input.columns, relation))
+                self.progress[member].view(&input.columns, relation, self.guard).map(|view| Feed::Known(member, view))
             }
         };
-        Ok(Ready { inputs: plan.inputs.iter().map(feed).collect(), plan })
+        Ok(Ready { inputs: plan.inputs.iter().map(feed).collect::<Result<_, _>>()?, plan })
     }
 
     fn build_indexes(&self, plan: &Plan) -> Result<(), Halt> {
@@ -255,38 +257,42 @@ impl Fixpoint<'_> {
         Ok(())
     }
 
-    /// The number of new rows, and what stopped the run, if anything did.
-    fn execute(&mut self, variant: &Variant, Ready { plan, inputs }: &Ready) -> (usize, Option<Halt>) {
-        let fresh = plan.inputs.iter().find(|input| input.version == Version::Fresh).zip(variant.fresh);
-        fresh.inspect(|(input, (_, member))| self.progress[*member].index_fresh(&input.columns));
-        let parts = fresh
-            .and_then(|(input, (_, member))| self.progress[member].fresh_tries(&input.columns))
-            .unwrap_or_default();
-        let threads = rayon::current_num_threads();
-        let is_parallel = threads > 1 && (plan.cost > PARALLEL_COST || parts.len() > 1);
-        let shares = if is_parallel && parts.len() < 2 * threads && plan.can_be_shared() {
-            4 * (4 * threads).div_ceil(parts.len().max(1))
-        } else {
-            1
+    /// A task is a part of the fresh rows, or a share of one. Each thread takes the next task as it gets free.
+    fn execute(&mut self, variant: &mut Variant, Ready { plan, inputs }: &Ready) -> Result<(), Halt> {
+        let fresh_input = plan.inputs.iter().find(|input| input.version == Version::Fresh);
+        let member = variant.fresh.map_or(0, |(_, member)| member);
+        let (index, parts) = match fresh_input {
+            Some(input) => self.progress[member].index_fresh(&input.columns, self.guard)?,
+            None => (0, 1),
         };
+        let threads = if plan.cost > PARALLEL_COST || parts > 1 { rayon::current_num_threads() } else { 1 };
+        let is_shared = threads > 1 && parts < 2 * threads && plan.can_be_shared();
+        let shares = if is_shared { Share::BY_BITS * (4 * threads).div_ceil(parts) } else { 1 };
+        let (tasks, next_task) = (parts * shares, AtomicUsize::new(0));
 
         let arity = variant.rule.head.arguments.len();
         let writer =
             self.relations[variant.head].get_or_insert_with(|| growing(arity, plan.set_column, false)).writer();
-        let task = |number: usize| {
-            let data = inputs.iter().map(|feed| match feed {
-                Feed::Whole(trie) => Data::Trie(trie),
-                &Feed::Known(member, view) => Data::Known(&self.progress[member].views[view]),
-                Feed::Fresh => Data::Trie(&parts[number / shares]),
-            });
-            let share = Share { index: number % shares, of: shares };
-            Machine::new(&variant.rule, plan, data, Sink::new(&writer), self.guard, share).finish(plan)
+        let work = |_| {
+            let mut machine = Machine::new(&variant.rule, plan, Sink::new(&writer), self.guard);
+            for task in std::iter::repeat_with(|| next_task.fetch_add(1, Relaxed)).take_while(|&task| task < tasks) {
+                let data = inputs.iter().map(|feed| match feed {
+                    Feed::Whole(trie) => Data::Trie(trie),
+                    &Feed::Known(member, view) => Data::Known(&self.progress[member].views[view]),
+                    Feed::Fresh => Data::Trie(self.progress[member].fresh_trie(index, task / shares)),
+                });
+                if machine.run_task(plan, data, Share { index: task % shares, of: shares }) {
+                    next_task.store(tasks, Relaxed);
+                }
+            }
+            machine.finish()
         };
         let join = |left: (usize, Option<Halt>), right: (usize, Option<Halt>)| (left.0 + right.0, left.1.or(right.1));
-        let tasks = 0..parts.len().max(1) * shares;
-        match is_parallel {
-            true => tasks.into_par_iter().with_max_len(1).map(task).reduce(|| (0, None), join),
-            false => tasks.map(task).fold((0, None), join),
-        }
+        let (added, halt) = match threads.min(tasks) {
+            1 => work(0),
+            workers => (0..workers).into_par_iter().with_max_len(1).map(work).reduce(|| (0, None), join),
+        };
+        variant.rows += added;
+        halt.map_or(Ok(()), Err)
     }
 }

@@ -1,9 +1,12 @@
 //! The rows of a relation that is being derived: all so far, those of the last round, and the maps that rules read.
 
+use std::sync::{Mutex, OnceLock, PoisonError};
+
 use rayon::prelude::*;
 
+use super::guard::{Guard, Halt};
 use crate::datalog::plan::Extent;
-use crate::datalog::store::{Growing, Rearrangement, Statistics, Trie, shard_of, word_rows};
+use crate::datalog::store::{Growing, Rearrangement, Statistics, Trie, shard_of, sorting_space, word_rows};
 
 /// Fewer fresh cells than this are not worth waking threads for.
 const PARALLEL_CELLS: usize = if cfg!(test) { 16 } else { 8192 };
@@ -14,13 +17,22 @@ pub struct Progress {
     /// The columns of the fresh word rows.
     columns: Vec<usize>,
     /// The last round's rows, split by their first column.
-    parts: Vec<Vec<u32>>,
-    /// For each order of columns that the round has needed.
-    tries: Vec<Vec<Trie>>,
+    parts: Vec<Mutex<Vec<u32>>>,
+    /// In all of `parts`.
+    cells: usize,
+    /// One for each order of columns that the round has needed.
+    indexes: Vec<FreshIndex>,
     pub views: Vec<Growing>,
     pub rows: usize,
     pub fresh_rows: usize,
     statistics: Option<Statistics>,
+}
+
+/// The fresh rows as tries that share no value of their first column, so that no work is done for two of them.
+struct FreshIndex {
+    columns: Vec<usize>,
+    /// One that a part gives by itself is left to the thread that reads it.
+    tries: Vec<OnceLock<Trie>>,
 }
 
 fn arranged(rows: &[u32], from: &[usize], to: &[usize]) -> Vec<u32> {
@@ -29,66 +41,93 @@ fn arranged(rows: &[u32], from: &[usize], to: &[usize]) -> Vec<u32> {
     arranged
 }
 
+/// Word rows in `count` lots, by their first cell.
+fn dealt(rows: &[u32], arity: usize, count: usize) -> Vec<Vec<u32>> {
+    let mut lots: Vec<Vec<u32>> = (0..count).map(|_| Vec::with_capacity(rows.len() / count)).collect();
+    for row in rows.chunks_exact(arity + 1) {
+        lots[shard_of(row, count)].extend(row.iter().copied());
+    }
+    lots
+}
+
 impl Progress {
     /// Starts a round with what `relation` gained in the last.
-    pub fn advance(&mut self, relation: &mut Growing) {
+    pub fn advance(&mut self, relation: &mut Growing, guard: &Guard) -> Result<(), Halt> {
         let mut parts: Vec<Vec<u32>> = relation.take_fresh().collect();
-        if parts.len() > 1 && parts.iter().map(Vec::len).sum::<usize>() < PARALLEL_CELLS {
+        self.cells = parts.iter().map(Vec::len).sum();
+        if parts.len() > 1 && self.cells < PARALLEL_CELLS {
             parts = vec![parts.concat()];
         }
         self.columns.clone_from(&relation.columns);
-        self.parts = parts;
-        self.tries.clear();
+        self.indexes.clear();
+        self.parts.clear();
         self.fresh_rows = relation.len() - std::mem::replace(&mut self.rows, relation.len());
-        for view in &mut self.views {
-            let (columns, writer) = (view.columns.clone(), view.writer());
-            let add = |part: &Vec<u32>| writer.add(arranged(part, &self.columns, &columns));
-            if self.parts.len() > 1 { self.parts.par_iter().for_each(add) } else { self.parts.iter().for_each(add) }
+        if !self.views.is_empty() {
+            guard.check(self.views.iter().map(|view| self.space_to_arrange(&view.columns)).max().unwrap_or(0))?;
+            let writers: Vec<_> = self.views.iter_mut().map(|view| (view.columns.clone(), view.writer())).collect();
+            let add = |part: &Vec<u32>| {
+                writers.iter().for_each(|(columns, writer)| writer.add(arranged(part, &self.columns, columns)));
+            };
+            if parts.len() > 1 { parts.par_iter().with_max_len(1).for_each(add) } else { parts.iter().for_each(add) }
         }
+        // The largest go first, so that no thread is left alone with one at the end.
+        parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
+        self.parts.extend(parts.into_iter().map(Mutex::new));
+        Ok(())
     }
 
-    /// The fresh rows as tries that share no value of their first column, so that no work is done for two of them.
-    pub fn fresh_tries(&self, columns: &[usize]) -> Option<&[Trie]> {
-        self.tries.iter().map(Vec::as_slice).find(|tries| tries[0].columns.starts_with(columns))
+    /// In bytes. A set that is split up takes up to 32 rows for each of its words.
+    fn space_to_arrange(&self, columns: &[usize]) -> usize {
+        if columns.last() == self.columns.last() { 0 } else { sorting_space(self.fresh_rows, columns.len()) }
     }
 
-    pub fn index_fresh(&mut self, columns: &[usize]) {
-        if self.fresh_tries(columns).is_some() {
-            return;
+    /// The number of the index of the fresh rows that starts with these columns, and how many tries it has.
+    pub fn index_fresh(&mut self, columns: &[usize], guard: &Guard) -> Result<(usize, usize), Halt> {
+        let known = self.indexes.iter().position(|index| index.columns.starts_with(columns));
+        if known.is_none() {
+            guard.check(self.space_to_arrange(columns))?;
+            let tries = match self.parts.len() == 1 || self.columns[0] == columns[0] {
+                true => self.parts.iter().map(|_| OnceLock::new()).collect(),
+                false => self.split_anew(columns),
+            };
+            self.indexes.push(FreshIndex { columns: columns.to_vec(), tries });
         }
-        let from = &self.columns;
-        let build = |rows: &mut Vec<u32>| match from == columns {
-            true => Trie::build(columns, rows),
-            false => Trie::build(columns, &mut arranged(rows, from, columns)),
+        let index = known.unwrap_or(self.indexes.len() - 1);
+        Ok((index, self.indexes[index].tries.len()))
+    }
+
+    fn split_anew(&mut self, columns: &[usize]) -> Vec<OnceLock<Trie>> {
+        let count = self.parts.len().next_power_of_two();
+        let deal = |part: &mut Mutex<Vec<u32>>| {
+            let rows = part.get_mut().unwrap_or_else(PoisonError::into_inner);
+            dealt(&arranged(rows, &self.columns, columns), columns.len(), count)
         };
-        self.tries.push(match &mut self.parts[..] {
-            [only] => vec![build(only)],
-            parts if from[0] == columns[0] => parts.par_iter_mut().map(build).collect(),
-            parts => {
-                let pieces: Vec<Vec<u32>> = parts.par_iter().map(|rows| arranged(rows, from, columns)).collect();
-                let count = parts.len().next_power_of_two();
-                let gather = |shard: usize| {
-                    let mut own = Vec::new();
-                    for row in pieces.iter().flat_map(|piece| piece.chunks_exact(columns.len() + 1)) {
-                        if shard_of(row, count) == shard {
-                            own.extend_from_slice(row);
-                        }
-                    }
-                    Trie::build(columns, &mut own)
-                };
-                (0..count).into_par_iter().map(gather).collect()
+        let lots: Vec<Vec<Vec<u32>>> = self.parts.par_iter_mut().with_max_len(1).map(deal).collect();
+        let build = |lot: usize| {
+            Trie::build(columns, &mut lots.iter().map(|lots| &lots[lot][..]).collect::<Vec<_>>().concat()).into()
+        };
+        (0..count).into_par_iter().with_max_len(1).map(build).collect()
+    }
+
+    pub fn fresh_trie(&self, index: usize, part: usize) -> &Trie {
+        let FreshIndex { columns, tries } = &self.indexes[index];
+        tries[part].get_or_init(|| {
+            let mut rows = self.parts[part].lock().unwrap_or_else(PoisonError::into_inner);
+            match self.columns == *columns {
+                true => Trie::build(columns, &mut rows),
+                false => Trie::build(columns, &mut arranged(&rows, &self.columns, columns)),
             }
-        });
+        })
     }
 
     /// The place in [`Self::views`] of the map with these columns. A new one starts with all of `relation`.
-    pub fn view(&mut self, columns: &[usize], relation: &Growing) -> usize {
-        self.views.iter().position(|view| view.columns == columns).unwrap_or_else(|| {
-            let mut view = Growing::new(columns.to_vec(), false);
-            view.writer().add(relation.word_rows(columns));
-            self.views.push(view);
-            self.views.len() - 1
-        })
+    pub fn view(&mut self, columns: &[usize], relation: &Growing, guard: &Guard) -> Result<usize, Halt> {
+        if let Some(place) = self.views.iter().position(|view| view.columns == columns) {
+            return Ok(place);
+        }
+        guard.check(relation.index_space(columns))?;
+        self.views.push(relation.rearranged(columns.to_vec(), false));
+        Ok(self.views.len() - 1)
     }
 
     /// Samples again whenever the relation has tripled.
@@ -108,7 +147,6 @@ impl Progress {
     }
 
     pub fn bytes(&self) -> usize {
-        self.views.iter().map(Growing::bytes).sum::<usize>()
-            + self.parts.iter().map(|part| 10 * part.len()).sum::<usize>()
+        self.views.iter().map(Growing::bytes).sum::<usize>() + 10 * self.cells
     }
 }

@@ -1,6 +1,6 @@
 //! The step that binds a variable: walk the smallest set, and intersect it with the others a word at a time.
 
-use super::machine::Machine;
+use super::machine::{Machine, Share};
 use crate::datalog::ast::Comparison;
 use crate::datalog::plan::{Bind, Cursor, Step, Sweep};
 use crate::datalog::rule::Variable;
@@ -112,8 +112,9 @@ impl Machine<'_, '_> {
                 Window { start: seek(words, low >> 5), end: seek(words, (high >> 5) + 1), mask: u32::MAX, low, high };
             if is_shared {
                 // Sharing the bits of each word as well evens out sets whose heavy values lie together.
-                let (run, runs, length) = (self.share.index / 4, self.share.of / 4, window.end - window.start);
-                window.mask = 0x1111_1111 << (self.share.index % 4);
+                let Share { index, of } = self.share;
+                let (run, runs, length) = (index / Share::BY_BITS, of / Share::BY_BITS, window.end - window.start);
+                window.mask = 0x1111_1111 << (index % Share::BY_BITS);
                 (window.start, window.end) =
                     (window.start + length * run / runs, window.start + length * (run + 1) / runs);
             }

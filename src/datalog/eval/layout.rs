@@ -7,8 +7,12 @@ use rustc_hash::FxHashMap;
 use crate::datalog::rule::{Id, Rule};
 use crate::datalog::store::{Growing, Trie};
 
+fn columns_with_last(arity: usize, set_column: usize) -> Vec<usize> {
+    (0..arity).filter(|&column| column != set_column).chain([set_column]).collect()
+}
+
 pub fn growing(arity: usize, set_column: usize, keeps_fresh: bool) -> Growing {
-    Growing::new((0..arity).filter(|&column| column != set_column).chain([set_column]).collect(), keeps_fresh)
+    Growing::new(columns_with_last(arity, set_column), keeps_fresh)
 }
 
 /// The column whose sets recursive rules most often pass on whole, if they pass on any.
@@ -32,9 +36,6 @@ pub fn turn_if_sparse(relation: &mut Growing) {
     let values = Trie::build(&passed, &mut relation.word_rows(&passed));
     let words = values.root().words.iter().filter(|word| word.bits != 0).count();
     if arity > 1 && values.len() < 2 * words {
-        let mut turned = growing(arity, relation.columns[arity - 2], true);
-        let rows = relation.word_rows(&turned.columns);
-        turned.writer().add(rows);
-        *relation = turned;
+        *relation = relation.rearranged(columns_with_last(arity, relation.columns[arity - 2]), true);
     }
 }

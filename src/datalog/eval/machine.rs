@@ -15,7 +15,7 @@ use crate::datalog::store::{Growing, Level, Node, Sink, Trie, Word};
 use crate::relation::{Kind, Value};
 
 /// The guard is asked after about this many values.
-const TICKS: u64 = 1 << 13;
+pub const TICKS: u64 = 1 << 13;
 /// A subquery that took this many values is worth remembering.
 const MEMO_TICKS: u64 = 32;
 const MEMO_LIMIT: usize = 1 << 18;
@@ -44,6 +44,11 @@ pub struct Share {
     pub of: usize,
 }
 
+impl Share {
+    /// So many shares go over the same words, each with other bits.
+    pub const BY_BITS: usize = 4;
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
     pub count: u64,
@@ -64,8 +69,6 @@ pub struct Machine<'a, 'w> {
     pub tally: Tally,
     pub halt: Option<Halt>,
     pub patterns: FxHashMap<Value, Option<Regex>>,
-    /// The newest symbol that was charged for.
-    pub newest_symbol: Value,
     memos: Vec<Memo>,
     /// Scratch space for a lookup.
     key: Vec<Value>,
@@ -74,49 +77,49 @@ pub struct Machine<'a, 'w> {
 }
 
 impl<'a, 'w> Machine<'a, 'w> {
-    pub fn new(
-        rule: &'a Rule,
-        plan: &Plan,
-        data: impl Iterator<Item = Data<'a>>,
-        sink: Sink<'a, 'w>,
-        guard: &'a Guard,
-        share: Share,
-    ) -> Self {
-        let mut slots = vec![Slot::default(); plan.slots];
-        for (input, data) in plan.inputs.iter().zip(data) {
-            match data {
-                Data::Known(known) => slots[input.slot].known = Some(known),
-                Data::Trie(trie) => {
-                    slots[input.slot].node = trie.root();
-                    (0..input.columns.len()).for_each(|depth| slots[input.slot + depth].levels = &trie.levels[depth..]);
-                }
-            }
-        }
-        let registers = rule.registers.iter().map(|register| register.value.unwrap_or(0)).collect();
-        let (tally, patterns, memos) = (Tally::default(), FxHashMap::default(), vec![Memo::default(); plan.subqueries]);
+    pub fn new(rule: &'a Rule, plan: &Plan, sink: Sink<'a, 'w>, guard: &'a Guard) -> Self {
         Self {
             rule,
             guard,
-            share,
+            share: Share { index: 0, of: 1 },
             sink,
-            registers,
-            slots,
-            tally,
+            registers: rule.registers.iter().map(|register| register.value.unwrap_or(0)).collect(),
+            slots: vec![Slot::default(); plan.slots],
+            tally: Tally::default(),
             halt: None,
-            patterns,
-            newest_symbol: 0,
-            memos,
+            patterns: FxHashMap::default(),
+            memos: vec![Memo::default(); plan.subqueries],
             key: Vec::new(),
             ticks: 0,
             next_check: TICKS,
         }
     }
 
-    /// The number of new rows, and what stopped the run, if anything did.
-    pub fn finish(mut self, plan: &Plan) -> (usize, Option<Halt>) {
+    /// `data` has an item for each of the plan's inputs. True if the run has halted.
+    pub fn run_task(&mut self, plan: &Plan, data: impl Iterator<Item = Data<'a>>, share: Share) -> bool {
+        for (input, data) in plan.inputs.iter().zip(data) {
+            let slots = &mut self.slots[input.slot..];
+            match data {
+                Data::Known(known) => slots[0].known = Some(known),
+                Data::Trie(trie) => {
+                    slots[0].node = trie.root();
+                    (0..input.columns.len()).for_each(|depth| slots[depth].levels = &trie.levels[depth..]);
+                }
+            }
+        }
+        self.share = share;
+        // A side condition may read the fresh rows, which differ between tasks.
+        self.memos.iter_mut().for_each(Memo::clear);
         let stack = (64 << 10) + 4096 * self.registers.len();
         stacker::maybe_grow(stack, 2 * stack, || self.run(&plan.steps));
-        self.sink.flush();
+        self.halt.is_some()
+    }
+
+    /// The number of new rows, and what stopped the run, if anything did.
+    pub fn finish(mut self) -> (usize, Option<Halt>) {
+        if self.halt.is_none() {
+            self.sink.flush();
+        }
         self.guard.working.fetch_add(self.sink.grown, Relaxed);
         (self.sink.added, self.halt)
     }

@@ -4,10 +4,14 @@ use std::sync::Mutex;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use rayon::prelude::*;
 
-use super::Rearrangement;
 use super::words::{Set, Word, merge};
+use super::{Rearrangement, sorting_space};
 use crate::relation::Value;
+
+/// Fewer words than this are not worth waking threads for.
+const PARALLEL_WORDS: usize = if cfg!(test) { 8 } else { 4096 };
 
 pub struct Growing {
     /// The key's columns, then the sets' column.
@@ -28,6 +32,9 @@ pub(super) struct Shard {
     fresh: Option<Vec<u32>>,
     gaps: Vec<(usize, Word)>,
 }
+
+/// Keys with their sets.
+type Groups<'i, 'a> = &'i mut dyn Iterator<Item = (&'a [Value], &'a [Word])>;
 
 /// Lets several threads add rows, each through its own [`super::Sink`].
 pub struct Writer<'a> {
@@ -88,6 +95,10 @@ impl Shard {
         added
     }
 
+    fn groups(&self, width: usize) -> impl Iterator<Item = (&[Value], &[Word])> {
+        self.sets.iter().enumerate().map(move |(place, set)| (&self.keys[place * width..][..width], &set[..]))
+    }
+
     /// An estimate, with room for the slack of doubling.
     pub(super) fn bytes(&self) -> usize {
         let fresh = self.fresh.as_ref().map_or(0, Vec::len);
@@ -111,7 +122,7 @@ impl Writer<'_> {
 impl Growing {
     pub fn new(columns: Vec<usize>, keeps_fresh: bool) -> Self {
         let threads = rayon::current_num_threads();
-        let count = if threads == 1 || columns.len() == 1 { 1 } else { (4 * threads).next_power_of_two().min(64) };
+        let count = if threads == 1 || columns.len() == 1 { 1 } else { (8 * threads).next_power_of_two().min(64) };
         let shard = |_| Shard { fresh: keeps_fresh.then(Vec::new), ..Shard::default() };
         Self { columns, shards: (0..count).map(shard).collect() }
     }
@@ -141,10 +152,38 @@ impl Growing {
     }
 
     pub fn groups(&self) -> impl Iterator<Item = (&[Value], &[Word])> {
-        let width = self.columns.len() - 1;
-        self.shards.iter().flat_map(move |shard| {
-            shard.sets.iter().enumerate().map(move |(place, set)| (&shard.keys[place * width..][..width], &set[..]))
-        })
+        self.shards.iter().flat_map(|shard| shard.groups(self.columns.len() - 1))
+    }
+
+    /// Gives `job` the groups of each shard, and the number of rows before them in [`Self::groups`].
+    pub(super) fn map_shards<T: Send>(&self, job: impl Fn(usize, Groups<'_, '_>) -> T + Sync) -> Vec<T> {
+        let of_shard = |place: usize| {
+            let before = self.shards[..place].iter().map(|shard| shard.rows).sum();
+            job(before, &mut self.shards[place].groups(self.columns.len() - 1))
+        };
+        let places = 0..self.shards.len();
+        match self.word_count() < PARALLEL_WORDS {
+            true => places.map(of_shard).collect(),
+            false => places.into_par_iter().map(of_shard).collect(),
+        }
+    }
+
+    /// A map of the same rows, with other columns or another order of them.
+    pub fn rearranged(&self, columns: Vec<usize>, keeps_fresh: bool) -> Self {
+        let rearrangement = Rearrangement::new(&self.columns, &columns);
+        let mut copy = Self::new(columns, keeps_fresh);
+        let writer = copy.writer();
+        self.map_shards(|_, groups| {
+            let mut rows = Vec::new();
+            groups.for_each(|(key, words)| rearrangement.apply(key, words, &mut rows));
+            writer.add(rows);
+        });
+        copy
+    }
+
+    /// What putting the rows in the order of `columns` takes for a moment, in bytes.
+    pub fn index_space(&self, columns: &[usize]) -> usize {
+        sorting_space(if columns.last() == self.columns.last() { self.word_count() } else { self.len() }, columns.len())
     }
 
     pub fn word_rows(&self, columns: &[usize]) -> Vec<u32> {

@@ -14,7 +14,7 @@ pub mod words;
 pub use growing::{Growing, shard_of};
 pub use relation::Relation;
 pub use sink::Sink;
-pub use sort::sort_rows;
+pub use sort::{sort_rows, sorting_space};
 pub use statistics::Statistics;
 pub use trie::{Level, Node, Trie};
 pub use words::Word;

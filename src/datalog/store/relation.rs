@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::{Growing, Statistics, Trie, Word};
+use super::{Growing, Statistics, Trie, Word, sorting_space};
 use crate::relation::{Column, Table, Value};
 
 /// A relation without columns is stored with one, which holds 0.
@@ -89,11 +89,10 @@ impl Relation {
 
     /// What building an index takes for a moment, in bytes.
     pub fn index_space(&self, columns: &[usize]) -> usize {
-        let rows = match &self.rows {
-            Rows::Derived(rows) if columns.last() == rows.columns.last() => rows.word_count(),
-            _ => self.size(),
-        };
-        8 * rows * (columns.len() + 1)
+        match &self.rows {
+            Rows::Derived(rows) => rows.index_space(columns),
+            Rows::Listed(_) => sorting_space(self.size(), columns.len()),
+        }
     }
 
     /// An index whose first levels are `columns`.
@@ -108,7 +107,7 @@ impl Relation {
         })
     }
 
-    pub fn word_rows(&self, columns: &[usize]) -> Vec<u32> {
+    fn word_rows(&self, columns: &[usize]) -> Vec<u32> {
         if let Rows::Derived(rows) = &self.rows {
             return rows.word_rows(columns);
         }

@@ -11,6 +11,8 @@ const BATCH_WORDS: usize = 2048;
 const HINTS: usize = 4096;
 /// With fewer words than this, repeats are left for sorting to remove.
 const HINT_THRESHOLD: usize = 16;
+/// A word is copied a few times on its way into a set.
+const PENDING_WORD_BYTES: usize = 3 * size_of::<Word>();
 
 /// Gathers the values of one key for as long as the key stays the same, and takes a lock only for a batch of keys.
 pub struct Sink<'w, 'a> {
@@ -74,8 +76,9 @@ impl<'w, 'a> Sink<'w, 'a> {
     fn make_room(&mut self) {
         self.hints.resize(HINTS, 0);
         normalise(&mut self.words);
-        self.crowded = self.crowded.max(2 * self.words.len());
-        self.grown += 8 * self.words.len();
+        let more = (2 * self.words.len()).saturating_sub(self.crowded);
+        self.crowded += more;
+        self.grown += PENDING_WORD_BYTES * more;
     }
 
     fn close_key(&mut self) {

@@ -4,6 +4,11 @@
 const RADIX_THRESHOLD: usize = 192;
 const DIGIT_BITS: u32 = 11;
 
+/// The bytes of so many word rows of a relation with `arity` columns, and of the copy that sorting them needs.
+pub fn sorting_space(rows: usize, arity: usize) -> usize {
+    2 * size_of::<u32>() * rows * (arity + 1)
+}
+
 pub fn sort_rows(cells: &mut Vec<u32>, width: usize) {
     match width {
         2 => sort_fixed::<2>(cells),

@@ -31,19 +31,27 @@ impl Statistics {
 
     pub fn of_growing(relation: &Growing) -> Self {
         let rows = relation.len();
-        let mut samples = vec![Vec::new(); relation.columns.len()];
-        let (mut picks, mut passed, mut keys) = (picks(rows).peekable(), 0, 0.0);
-        for (key, words) in relation.groups() {
-            keys += 1.0;
-            for word in words {
-                let count = word.bits.count_ones() as usize;
-                while let Some(pick) = picks.next_if(|&pick| pick < passed + count) {
-                    let cells = key.iter().copied().chain(word.values().nth(pick - passed));
-                    relation.columns.iter().zip(cells).for_each(|(&column, cell)| samples[column].push(cell));
+        let picks: Vec<usize> = picks(rows).collect();
+        let by_shard = relation.map_shards(|mut passed, groups| {
+            let (mut picks, mut cells, mut keys) = (&picks[picks.partition_point(|&pick| pick < passed)..], vec![], 0);
+            for (key, words) in groups {
+                keys += 1;
+                for word in words {
+                    let end = passed + word.bits.count_ones() as usize;
+                    while let Some((pick, later)) = picks.split_first().filter(|(pick, _)| **pick < end) {
+                        cells.extend(key.iter().copied().chain(word.values().nth(pick - passed)));
+                        picks = later;
+                    }
+                    passed = end;
                 }
-                passed += count;
             }
+            (cells, keys)
+        });
+        let mut samples = vec![Vec::new(); relation.columns.len()];
+        for (&cell, &column) in by_shard.iter().flat_map(|shard| &shard.0).zip(relation.columns.iter().cycle()) {
+            samples[column].push(cell);
         }
+        let keys = by_shard.iter().map(|shard| shard.1).sum::<usize>() as f64;
         let mut statistics = Self::new(rows, samples);
         if let [key_column, _] = relation.columns[..] {
             statistics.distinct[key_column] = statistics.distinct[key_column].min(keys).max(1.0);

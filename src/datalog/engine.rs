@@ -24,7 +24,7 @@ pub struct Engine {
     pub(super) warnings: Vec<Diagnostic>,
     /// Counts the changes after which a goal must be checked again.
     pub(super) generation: u64,
-    limits: Limits,
+    pub(super) limits: Limits,
     cancelled: Arc<AtomicBool>,
     profile: Option<Profile>,
 }
@@ -184,9 +184,13 @@ impl Engine {
         Checker { catalog, store, vocabulary: vocabulary.as_deref(), warnings }
     }
 
+    /// Holds work that starts now to the limits, and to the cancel flag.
+    pub fn guard(&self) -> Guard {
+        Guard::new(self.limits, self.cancelled.clone(), self.store.relations.values().map(Relation::bytes).sum())
+    }
+
     pub(super) fn evaluate<T>(&mut self, job: impl FnOnce(&mut Evaluator<'_>) -> Result<T>) -> Result<T> {
-        let kept = self.store.relations.values().map(Relation::bytes).sum();
-        let guard = Guard::new(self.limits, self.cancelled.clone(), kept);
+        let guard = self.guard();
         let mut evaluator = Evaluator::new(&self.catalog, &mut self.store, guard, self.profile.as_mut());
         let result = job(&mut evaluator);
         self.warnings.extend(evaluator.guard.take_warnings());

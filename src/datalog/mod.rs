@@ -24,7 +24,7 @@ mod vocabulary;
 
 pub use catalog::{Origin, PROMPT};
 pub use engine::Engine;
-pub use eval::{Limits, profile};
+pub use eval::{Guard, Limits, profile};
 pub use goal::{Goal, Input};
 pub use syntax::parse;
 pub use vocabulary::{FactView, Naming, Place, RelationInfo, Vocabulary};

@@ -14,6 +14,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         is_as_strict_as_souffle,
         a_relation_that_is_read_only_by_a_constant_is_computed_only_in_part,
         a_runaway_rule_is_stopped_and_named,
+        reading_and_writing_keep_to_the_memory_limit,
     ]
 }
 
@@ -97,4 +98,15 @@ fn a_runaway_rule_is_stopped_and_named() {
         .exits(2)
         .complains("`n` went over the time limit")
         .complains("p.dl:4:1");
+}
+
+fn reading_and_writing_keep_to_the_memory_limit() {
+    let square = ".decl c(a: number, b: number)\nc(a, b) :- a = range(0, 400), b = range(0, 400).\n";
+    let scratch = Scratch::with(&[("c.facts", &"1\t2\n".repeat(300_000))]);
+    for (directive, status, complaint) in
+        [(".printsize c", 0, ""), (".output c", 2, "memory limit of 1 MiB"), (".input c", 2, "over the memory limit")]
+    {
+        scratch.write("p.dl", format!("{square}{directive}"));
+        scratch.rolecall(["run", "p.dl", "--max-memory", "1M"]).exits(status).complains(complaint);
+    }
 }

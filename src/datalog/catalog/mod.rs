@@ -80,9 +80,9 @@ impl Predicate {
     }
 
     pub fn declared(key: &Key, source: &Arc<Source>, declaration: &ast::Declaration, types: &Types) -> Result<Self> {
-        let mut columns = Vec::new();
+        let (mut columns, mut names) = (Vec::new(), FxHashSet::default());
         for ast::Attribute { name, type_name } in &declaration.columns {
-            if columns.iter().any(|(earlier, _)| *earlier == name.text) {
+            if !names.insert(&name.text) {
                 let message = format!("`{}` has two columns named `{}`", key.name, name.text);
                 return Err(Diagnostic::error("redefined", message).at(source, name.span, ""));
             }

@@ -64,7 +64,9 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn conjunction(&self, aggregate: Postponed<'a>) -> Result<Vec<Leaf<'a>>> {
-        alternatives(aggregate.body).filter(|all| all.len() == 1).and_then(|mut all| all.pop()).ok_or_else(|| {
+        let mut all =
+            alternatives(aggregate.body).map_err(|excess| excess.complaint(self.setting.source, aggregate.span))?;
+        all.pop().filter(|_| all.is_empty()).ok_or_else(|| {
             let error = self.error("unsupported", aggregate.span, "the body of an aggregate cannot have alternatives");
             error.help("give the alternatives a relation of their own, and aggregate over that")
         })

@@ -1,9 +1,25 @@
 //! A body with `;` and `!(...)` as a list of plain conjunctions.
 
-use crate::datalog::ast::{Literal, LiteralKind};
-use crate::diagnostic::Span;
+use std::sync::Arc;
 
-pub const ALTERNATIVES_LIMIT: usize = 4096;
+use crate::datalog::ast::{Literal, LiteralKind};
+use crate::diagnostic::{Diagnostic, Source, Span};
+
+const ALTERNATIVES_LIMIT: usize = 4096;
+/// Of one alternative, as planning takes quadratic time.
+const CONDITIONS_LIMIT: usize = 2000;
+/// Of all alternatives together.
+const TOTAL_LIMIT: usize = 1 << 18;
+
+/// A limit that a body is over, and what it counts.
+pub struct Excess(usize, &'static str);
+
+impl Excess {
+    pub fn complaint(self, source: &Arc<Source>, span: Span) -> Diagnostic {
+        let error = Diagnostic::error("too-large", format!("this has more than the limit of {} {}", self.0, self.1));
+        error.at(source, span, "").help("give some of them a relation of their own")
+    }
+}
 
 /// An atom, a comparison or a truth value.
 #[derive(Clone, Copy)]
@@ -16,38 +32,93 @@ pub struct Leaf<'a> {
 
 type Alternatives<'a> = Vec<Vec<Leaf<'a>>>;
 
-/// None if there are too many.
-pub fn alternatives(body: &[Literal]) -> Option<Alternatives<'_>> {
+pub fn alternatives(body: &[Literal]) -> Result<Alternatives<'_>, Excess> {
     conjunction(body, false)
 }
 
-fn conjunction(body: &[Literal], is_negated: bool) -> Option<Alternatives<'_>> {
-    combine(body.iter().map(|literal| single(literal, is_negated, literal.span)), !is_negated)
+fn conjunction(body: &[Literal], is_negated: bool) -> Result<Alternatives<'_>, Excess> {
+    let parts = body.iter().map(|literal| single(literal, is_negated, literal.span));
+    if is_negated { any_of(parts) } else { all_of(parts) }
 }
 
-fn single(literal: &Literal, is_negated: bool, span: Span) -> Option<Alternatives<'_>> {
+fn single(literal: &Literal, is_negated: bool, span: Span) -> Result<Alternatives<'_>, Excess> {
     match &literal.kind {
         LiteralKind::Not(inner) => single(inner, !is_negated, span),
-        LiteralKind::Any(choices) => combine(choices.iter().map(|choice| conjunction(choice, is_negated)), is_negated),
-        kind => Some(vec![vec![Leaf { kind, is_negated, span }]]),
+        LiteralKind::Any(choices) => {
+            let parts = choices.iter().map(|choice| conjunction(choice, is_negated));
+            if is_negated { all_of(parts) } else { any_of(parts) }
+        }
+        kind => Ok(vec![vec![Leaf { kind, is_negated, span }]]),
     }
 }
 
-fn combine<'a>(parts: impl Iterator<Item = Option<Alternatives<'a>>>, needs_all: bool) -> Option<Alternatives<'a>> {
-    let mut result = if needs_all { vec![Vec::new()] } else { Vec::new() };
-    for part in parts {
-        let part = part?;
-        if (if needs_all { result.len() * part.len() } else { result.len() + part.len() }) > ALTERNATIVES_LIMIT {
-            return None;
-        }
-        match &part[..] {
-            _ if !needs_all => result.extend(part),
-            [only] => result.iter_mut().for_each(|leaves| leaves.extend(only)),
-            _ => {
-                result =
-                    result.iter().flat_map(|first| part.iter().map(move |then| [&first[..], then].concat())).collect()
+/// What a list of alternatives will come to, known before it is made.
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    alternatives: usize,
+    longest: usize,
+    total: usize,
+}
+
+impl Size {
+    /// Of the one alternative that has no condition.
+    pub const EMPTY: Self = Self { alternatives: 1, longest: 0, total: 0 };
+
+    pub fn of<T>(alternatives: &[Vec<T>]) -> Self {
+        let lengths = || alternatives.iter().map(Vec::len);
+        Self { alternatives: alternatives.len(), longest: lengths().max().unwrap_or(0), total: lengths().sum() }
+    }
+
+    fn or(self, other: Self) -> Result<Self, Excess> {
+        let (alternatives, total) = (self.alternatives + other.alternatives, self.total + other.total);
+        Self { alternatives, longest: self.longest.max(other.longest), total }.checked()
+    }
+
+    pub fn and(self, other: Self) -> Result<Self, Excess> {
+        let total = self.total * other.alternatives + other.total * self.alternatives;
+        Self { alternatives: self.alternatives * other.alternatives, longest: self.longest + other.longest, total }
+            .checked()
+    }
+
+    fn checked(self) -> Result<Self, Excess> {
+        let limits = [
+            (self.alternatives, Excess(ALTERNATIVES_LIMIT, "alternatives")),
+            (self.longest, Excess(CONDITIONS_LIMIT, "conditions")),
+            (self.total, Excess(TOTAL_LIMIT, "conditions in all its alternatives")),
+        ];
+        limits.into_iter().find(|(size, limit)| *size > limit.0).map_or(Ok(self), |(_, excess)| Err(excess))
+    }
+}
+
+/// Puts each of `choices` after each of `alternatives`.
+pub fn multiply<T: Clone>(alternatives: &mut Vec<Vec<T>>, choices: &[Vec<T>]) {
+    match choices {
+        [only] => alternatives.iter_mut().for_each(|first| first.extend_from_slice(only)),
+        _ => {
+            let firsts = std::mem::take(alternatives);
+            for first in &firsts {
+                alternatives.extend(choices.iter().map(|then| [&first[..], then].concat()));
             }
         }
     }
-    Some(result)
+}
+
+fn any_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, Excess>>) -> Result<Alternatives<'a>, Excess> {
+    let (mut result, mut size) = (Vec::new(), Size::default());
+    for part in parts {
+        let part = part?;
+        size = size.or(Size::of(&part))?;
+        result.extend(part);
+    }
+    Ok(result)
+}
+
+fn all_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, Excess>>) -> Result<Alternatives<'a>, Excess> {
+    let (mut result, mut size) = (vec![Vec::new()], Size::EMPTY);
+    for part in parts {
+        let part = part?;
+        size = size.and(Size::of(&part))?;
+        multiply(&mut result, &part);
+    }
+    Ok(result)
 }

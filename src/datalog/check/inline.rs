@@ -1,10 +1,12 @@
 //! Puts the clauses of `inline` relations in the place of their atoms.
 
-use super::expand::ALTERNATIVES_LIMIT;
+use super::expand::{Size, multiply};
 use crate::datalog::ast::{Aggregator, Comparison};
 use crate::datalog::catalog::{Catalog, Inlining};
 use crate::datalog::functions::Function;
-use crate::datalog::rule::{Aggregate, Atom, Computation, Condition, Register, Role, Rule, Test, Variable, bind_all};
+use crate::datalog::rule::{
+    Aggregate, Atom, Computation, Condition, Register, Role, Rule, Test, Variable, bind_all, each_atom,
+};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::relation::Kind;
 
@@ -17,27 +19,28 @@ struct Inliner<'a> {
 
 /// The rules that together mean what `rule` does. The clauses that are put in have been through this already.
 pub fn expand(catalog: &Catalog, mut rule: Rule) -> Result<Vec<Rule>> {
-    let mut inliner = Inliner { catalog, registers: std::mem::take(&mut rule.registers) };
-    let mut bodies = vec![Vec::new()];
+    let mut inliner = Inliner { catalog, registers: Vec::new() };
+    let mut has_inline = false;
+    each_atom(&rule.body, &mut |atom, _, _| has_inline |= inliner.wants(atom));
+    if !has_inline {
+        return Ok(vec![rule]);
+    }
+    inliner.registers = std::mem::take(&mut rule.registers);
+    let (mut bodies, mut size) = (vec![Vec::new()], Size::EMPTY);
     for mut condition in std::mem::take(&mut rule.body) {
         let span = condition.span;
         let choices: Vec<Vec<Condition>> = match &mut condition.test {
             Test::Present(atom) if inliner.wants(atom) => inliner.alternatives(atom, span),
             _ => vec![inliner.without_choice(condition)?],
         };
-        if bodies.len() * choices.len() > ALTERNATIVES_LIMIT || inliner.registers.len() > REGISTER_LIMIT {
-            let error = Diagnostic::error("too-large", "inlining makes this rule too large").at(&rule.source, span, "");
-            return Err(error.help("take `inline` off a relation that it reads"));
-        }
-        match &choices[..] {
-            [only] => bodies.iter_mut().for_each(|body| body.extend_from_slice(only)),
+        match size.and(Size::of(&choices)) {
+            Ok(larger) if inliner.registers.len() <= REGISTER_LIMIT => size = larger,
             _ => {
-                bodies = bodies
-                    .iter()
-                    .flat_map(|body| choices.iter().map(move |choice| [&body[..], choice].concat()))
-                    .collect()
+                let error = Diagnostic::error("too-large", "inlining makes this rule too large");
+                return Err(error.at(&rule.source, span, "").help("take `inline` off a relation that it reads"));
             }
         }
+        multiply(&mut bodies, &choices);
     }
     rule.registers = inliner.registers;
     Ok(bodies.into_iter().map(|body| Rule { body, ..rule.clone() }).collect())

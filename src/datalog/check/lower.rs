@@ -194,11 +194,10 @@ impl<'a, 'u> Lowering<'a, 'u> {
         let Some((_, function)) = functions::named(name).find(|(counts, _)| counts.contains(&terms.len())) else {
             return Err(match functions::named(name).next() {
                 Some((counts, _)) => {
-                    let more = if counts.start() == counts.end() { "" } else { " or more" };
-                    let count = if *counts.end() == 3 && !more.is_empty() {
-                        "2 or 3".into()
-                    } else {
-                        format!("{}{more}", counts.start())
+                    let count = match counts.into_inner() {
+                        (least, most) if least == most => least.to_string(),
+                        (least, most) if least + 1 == most => format!("{least} or {most}"),
+                        (least, _) => format!("{least} or more"),
                     };
                     self.error(
                         "arity",

@@ -14,9 +14,9 @@ mod usage;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::expand::{ALTERNATIVES_LIMIT, alternatives};
+use self::expand::alternatives;
 pub use self::goal::Query;
 use self::kinds::Unifier;
 use self::lower::{Lowering, Note, Scope, Setting};
@@ -98,7 +98,8 @@ impl Checker<'_> {
         let graph: Graph = pending.iter().map(|(&id, entry)| (id, entry.reads.clone())).collect();
         let mut types: FxHashMap<String, Types> = FxHashMap::default();
         for members in graph::components(&graph) {
-            let is_ready = |read: &Id| self.catalog.get(*read).is_some() || members.contains(read);
+            let inside: FxHashSet<&Id> = members.iter().collect();
+            let is_ready = |read: &Id| self.catalog.get(*read).is_some() || inside.contains(read);
             if members.iter().all(|member| graph[member].iter().all(is_ready))
                 && let Err(error) = self.component(&members, &pending, &mut types)
             {
@@ -209,12 +210,6 @@ impl Checker<'_> {
 /// A draft for each alternative of the body. Without a head, the draft's own has no arguments yet.
 fn drafts(setting: Setting<'_>, unifier: &mut Unifier, subject: &Subject<'_>) -> Result<Vec<Draft>> {
     let Subject { head, body, span, clause, .. } = *subject;
-    let too_many = || {
-        let message = format!("this has more than the limit of {ALTERNATIVES_LIMIT} alternatives");
-        Diagnostic::error("too-large", message)
-            .at(setting.source, span, "")
-            .help("give some of them a relation of their own")
-    };
     let draft = |leaves: Vec<_>| {
         let (mut lowering, mut scope) = (Lowering::new(setting, unifier, span), Scope::default());
         // The body comes first, so that a mistake is blamed on the head only if the body agrees with itself.
@@ -235,7 +230,7 @@ fn drafts(setting: Setting<'_>, unifier: &mut Unifier, subject: &Subject<'_>) ->
         let rule = Rule { label, source, span, clause, head, body: scope.body, registers };
         Ok(Draft { rule, notes, variables: scope.names.iter().map(|name| name.1).collect() })
     };
-    alternatives(body).ok_or_else(too_many)?.into_iter().map(draft).collect()
+    alternatives(body).map_err(|excess| excess.complaint(setting.source, span))?.into_iter().map(draft).collect()
 }
 
 impl Draft {

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::guard::Halt;
-use super::machine::Machine;
+use super::machine::{Machine, TICKS};
 use crate::datalog::functions::{self, Function, narrow, widen};
 use crate::datalog::plan::{Compute, Step};
 use crate::datalog::rule::Computation;
@@ -15,6 +15,8 @@ use crate::symbol::Symbol;
 
 /// What the interner keeps for a text besides its bytes.
 const SYMBOL_OVERHEAD: usize = 48;
+/// So many bytes of text are about as much work as one value.
+const BYTES_FOR_A_TICK: usize = 16;
 
 impl Machine<'_, '_> {
     pub fn compute(&mut self, compute: &Compute) -> bool {
@@ -35,16 +37,19 @@ impl Machine<'_, '_> {
         let span = self.rule.registers[result].span;
         match function {
             Function::Cat | Function::Add if kind == Kind::Symbol => {
-                let length = (0..operands.len()).map(|place| text(place).len()).sum();
+                let length: usize = (0..operands.len()).map(|place| text(place).len()).sum();
                 if length > 1 << 16 {
-                    self.guard.check(length).map_err(|halt| self.halt = Some(halt)).ok()?;
+                    self.guard.check(2 * length).map_err(|halt| self.halt = Some(halt)).ok()?;
                 }
                 let joined: String =
                     operands.iter().map(|&operand| Symbol::from_id(self.registers[operand]).as_str()).collect();
-                Some(self.intern(&joined))
+                self.intern(&joined)
             }
             Function::Length => Some(text(0).len() as Value),
-            Function::Contains => Some(text(1).contains(text(0)).into()),
+            Function::Contains => {
+                let (part, whole) = (text(0), text(1));
+                self.go_through(whole).map(|whole| whole.contains(part).into())
+            }
             Function::Match => self.matches(operand(0), text(1), span),
             Function::Substring => {
                 let part = functions::substring(Symbol::from_id(operand(0)), operand(1) as i32, operand(2) as i32);
@@ -53,10 +58,10 @@ impl Machine<'_, '_> {
                         Diagnostic::warning("substring", "`substr` starts outside its text, and gives an empty one");
                     self.guard.warn(warning.at(&self.rule.source, span, ""));
                 }
-                Some(self.intern(part.unwrap_or_default()))
+                self.intern(part.unwrap_or_default())
             }
             Function::Convert(to) if to == kind => Some(operand(0)),
-            Function::Convert(Kind::Symbol) => Some(self.intern(&functions::to_text(kind, operand(0)))),
+            Function::Convert(Kind::Symbol) => self.intern(&functions::to_text(kind, operand(0))),
             Function::Convert(to) if kind == Kind::Symbol => {
                 let text = text(0);
                 functions::parse_number(to, text)
@@ -77,16 +82,25 @@ impl Machine<'_, '_> {
         None
     }
 
-    fn intern(&mut self, text: &str) -> Value {
-        let symbol = Symbol::intern(text).id();
-        if symbol > self.newest_symbol {
-            self.newest_symbol = symbol;
+    /// Counts the work of reading a text. None if the run must stop.
+    fn go_through<'t>(&mut self, text: &'t str) -> Option<&'t str> {
+        (!self.tick(text.len() / BYTES_FOR_A_TICK)).then_some(text)
+    }
+
+    fn intern(&mut self, text: &str) -> Option<Value> {
+        let symbol = Symbol::existing(self.go_through(text)?).unwrap_or_else(|| {
             self.guard.kept.fetch_add(text.len() + SYMBOL_OVERHEAD, Relaxed);
-        }
-        symbol
+            Symbol::intern(text)
+        });
+        Some(symbol.id())
     }
 
     fn matches(&mut self, pattern: Value, text: &str, span: Span) -> Option<Value> {
+        // Compiling takes long enough to ask the guard each time.
+        if !self.patterns.contains_key(&pattern) && self.tick(TICKS as usize) {
+            return None;
+        }
+        self.go_through(text)?;
         let regex = self.patterns.entry(pattern).or_insert_with(|| {
             let pattern = Symbol::from_id(pattern);
             let complain = |cause| {

@@ -224,7 +224,10 @@ impl Evaluator<'_> {
         let outcome = self.ensure(closure).map(drop);
         self.guard.allowance = usize::MAX;
         match outcome {
-            Err(error) if matches!(error.code(), "allowance" | "memory") => Ok(!self.store.oversized.insert(closure)),
+            Err(error) if matches!(error.code(), "allowance" | "memory") => {
+                self.store.oversized.insert(closure);
+                Ok(false)
+            }
             outcome => outcome.map(|()| true),
         }
     }

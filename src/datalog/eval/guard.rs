@@ -2,27 +2,18 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
+use super::{Limits, pattern};
 use crate::datalog::rule::Rule;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::symbol::Symbol;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
-const DEFAULT_MEMORY: usize = 4 << 30;
 const WARNING_LIMIT: usize = 20;
-
-/// For one evaluation. None means the default, five minutes or half of the memory; zero means no limit.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Limits {
-    pub timeout: Option<Duration>,
-    /// In bytes, of relations and indexes.
-    pub max_memory: Option<usize>,
-}
 
 #[derive(Clone, Debug)]
 pub enum Halt {
@@ -49,28 +40,12 @@ pub struct Guard {
     patterns: Mutex<FxHashMap<Symbol, Result<Regex, String>>>,
 }
 
-/// Half of what the machine or the container has, where the system says so.
-fn default_memory() -> usize {
-    static BYTES: OnceLock<usize> = OnceLock::new();
-    let number =
-        |path, word: usize| std::fs::read_to_string(path).ok()?.split_whitespace().nth(word)?.parse::<usize>().ok();
-    *BYTES.get_or_init(|| {
-        let sizes =
-            [number("/proc/meminfo", 1).map(|kibibytes| kibibytes << 10), number("/sys/fs/cgroup/memory.max", 0)];
-        sizes.into_iter().flatten().min().map_or(DEFAULT_MEMORY, |bytes| bytes / 2)
-    })
-}
-
 impl Guard {
     pub fn new(limits: Limits, cancelled: Arc<AtomicBool>, kept: usize) -> Self {
         Self {
             started: Instant::now(),
-            timeout: limits
-                .timeout
-                .map_or(DEFAULT_TIMEOUT, |timeout| if timeout.is_zero() { Duration::MAX } else { timeout }),
-            max_memory: limits
-                .max_memory
-                .map_or_else(default_memory, |bytes| if bytes == 0 { usize::MAX } else { bytes }),
+            timeout: limits.time(),
+            max_memory: limits.bytes(),
             cancelled,
             kept: kept.into(),
             working: 0.into(),
@@ -98,24 +73,39 @@ impl Guard {
 
     /// The error for a halt while `rule` ran, whose relation had `rows` by then.
     pub fn complain(&self, halt: Halt, rule: &Rule, rows: usize) -> Diagnostic {
-        let (code, limit, flag) = match halt {
-            Halt::Fault(span, message) => return Diagnostic::error("evaluation", message).at(&rule.source, span, ""),
-            Halt::Allowance => return Diagnostic::error("allowance", ""),
+        let error = self.error(&halt, &format!("evaluating `{}`", rule.label));
+        match halt {
+            Halt::Fault(span, _) => error.at(&rule.source, span, ""),
+            Halt::Allowance | Halt::Cancelled => error,
+            Halt::Timeout | Halt::Memory => error
+                .at(&rule.source, rule.span, format!("stopped here, at {rows} rows"))
+                .help("look for atoms that share no variable, or for recursion that computes ever new values"),
+        }
+    }
+
+    /// Whether work that is no rule's may go on. `activity` is such as "searching for assignments".
+    pub fn permit(&self, activity: &str) -> Result<(), Diagnostic> {
+        self.check(0).map_err(|halt| self.error(&halt, activity))
+    }
+
+    fn error(&self, halt: &Halt, activity: &str) -> Diagnostic {
+        let over = |code, limit: String, flag: &str| {
+            let error = Diagnostic::error(code, format!("{activity} went over the {limit}"));
+            error.help(format!("`{flag}` sets the limit; 0 lifts it"))
+        };
+        match halt {
+            Halt::Fault(_, message) => Diagnostic::error("evaluation", message),
+            Halt::Allowance => Diagnostic::error("allowance", ""),
             Halt::Cancelled => {
                 self.cancelled.store(false, Relaxed);
-                return Diagnostic::error("cancelled", format!("cancelled while evaluating `{}`", rule.label));
+                Diagnostic::error("cancelled", format!("cancelled while {activity}"))
             }
-            Halt::Timeout => ("timeout", format!("time limit of {:?}", self.timeout), "--timeout"),
-            Halt::Memory => (
-                "memory",
-                format!("memory limit of {:.0} MiB", self.max_memory as f64 / f64::from(1 << 20)),
-                "--max-memory",
-            ),
-        };
-        Diagnostic::error(code, format!("evaluating `{}` went over the {limit}", rule.label))
-            .at(&rule.source, rule.span, format!("stopped here, at {rows} rows"))
-            .help("look for atoms that share no variable, or for recursion that computes ever new values")
-            .help(format!("`{flag}` sets the limit; 0 lifts it"))
+            Halt::Timeout => over("timeout", format!("time limit of {:?}", self.timeout), "--timeout"),
+            Halt::Memory => {
+                let mebibytes = (self.max_memory as f64 / f64::from(1 << 20) * 10.0).round() / 10.0;
+                over("memory", format!("memory limit of {mebibytes} MiB"), "--max-memory")
+            }
+        }
     }
 
     pub fn warn(&self, warning: Diagnostic) {
@@ -131,14 +121,12 @@ impl Guard {
         warnings
     }
 
-    /// An expression that matches whole texts only, or what is wrong with the pattern.
+    /// Compiles a pattern once for all threads.
     pub fn pattern(&self, pattern: Symbol) -> Result<Regex, String> {
         let compile = || {
-            // The pattern is tried alone first, lest it close our bracket.
-            let whole = Regex::new(pattern.as_str()).and_then(|_| Regex::new(&format!("^(?:{pattern})$")));
-            whole.map_err(|error| {
-                error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
-            })
+            let (regex, bytes) = pattern::compile(pattern.as_str())?;
+            self.kept.fetch_add(bytes, Relaxed);
+            Ok(regex)
         };
         self.patterns.lock().unwrap_or_else(PoisonError::into_inner).entry(pattern).or_insert_with(compile).clone()
     }

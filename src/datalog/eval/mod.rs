@@ -7,8 +7,10 @@ mod growth;
 mod guard;
 mod join;
 mod layout;
+mod limits;
 mod machine;
 mod magic;
+mod pattern;
 pub mod profile;
 
 use std::sync::Arc;
@@ -16,7 +18,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::guard::{Guard, Limits};
+pub use self::guard::Guard;
+pub use self::limits::Limits;
 use self::profile::Profile;
 use super::catalog::{Catalog, Inlining};
 use super::check::Query;
@@ -133,8 +136,13 @@ impl<'a> Evaluator<'a> {
 
     /// Rows take far more room once they are listed and sorted.
     fn check_listing(&self, relation: &Relation, rules: &[Arc<Rule>]) -> Result<()> {
-        let (Some(rule), rows) = (rules.last(), relation.size()) else { return Ok(()) };
-        self.guard.check((8 * relation.arity + 16) * rows).map_err(|halt| self.guard.complain(halt, rule, rows))
+        self.check_rows(rules, relation.size(), (8 * relation.arity + 16) * relation.size())
+    }
+
+    /// Whether to go on, if the `rows` that `rules` gave take `bytes` more.
+    pub fn check_rows(&self, rules: &[Arc<Rule>], rows: usize, bytes: usize) -> Result<()> {
+        let Some(rule) = rules.last() else { return Ok(()) };
+        self.guard.check(bytes).map_err(|halt| self.guard.complain(halt, rule, rows))
     }
 
     /// Computes the heads of `rules`, and first what else they read.

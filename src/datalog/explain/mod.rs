@@ -108,8 +108,8 @@ struct Explainer<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
     vocabulary: Option<Arc<dyn Vocabulary>>,
     steps: Vec<Step>,
-    /// How many more clauses `whynot` may try.
-    budget: usize,
+    /// By `whynot`.
+    clauses_tried: usize,
 }
 
 impl Engine {
@@ -127,9 +127,7 @@ impl Engine {
 
     fn explain<T>(&mut self, job: impl FnOnce(&mut Explainer<'_, '_>) -> Result<T>) -> Result<T> {
         let vocabulary = self.vocabulary.clone();
-        self.evaluate(|evaluator| {
-            job(&mut Explainer { evaluator, vocabulary, steps: Vec::new(), budget: whynot::BUDGET })
-        })
+        self.evaluate(|evaluator| job(&mut Explainer { evaluator, vocabulary, steps: Vec::new(), clauses_tried: 0 }))
     }
 }
 

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,9 @@ use crate::relation::Value;
 
 /// Deeper than this, computing a recursive relation once is cheaper than asking for parts of it at every level.
 const DEMAND_LEVELS: usize = 16;
+
+/// About what a way takes, with the rows that it is the first to need.
+const WAY_BYTES: usize = 400;
 
 pub type Row = (Id, Vec<Value>);
 
@@ -135,6 +139,8 @@ impl Explainer<'_, '_> {
                 let asked = rule.condition(Test::Present(Atom { predicate: wanted, ..rule.head.clone() }));
                 self.ask(rule, &[&rule.body[..], &[asked]].concat(), &variables)?
             };
+            self.evaluator.guard.kept.fetch_add(WAY_BYTES * solutions.len(), Relaxed);
+            self.evaluator.check_rows(std::slice::from_ref(rule), solutions.len(), 0)?;
             solutions.sort_unstable_by(|left, right| compare_rows(rule.kinds(&variables), left, right));
             let variables: Arc<[Variable]> = variables.into();
             for values in solutions {
@@ -170,6 +176,7 @@ impl Explainer<'_, '_> {
     pub(super) fn chain(&mut self, (id, row): &Row) -> Result<Vec<Row>> {
         let closure = &self.evaluator.catalog[*id];
         closure.reads.iter().try_for_each(|&step| self.evaluator.ensure(step).map(drop))?;
+        self.evaluator.guard.permit(&format!("explaining `{}`", closure.info.name))?;
         let relations = &self.evaluator.store.relations;
         let links = |from: Value| {
             let rows =

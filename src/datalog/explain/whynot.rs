@@ -13,7 +13,9 @@ use crate::diagnostic::Result;
 use crate::relation::{Kind, Value};
 
 /// After this many clauses, the first candidate is taken for the nearest.
-pub const BUDGET: usize = 400;
+const THOROUGH_CLAUSES: usize = 400;
+/// After this many, no further relation is looked into.
+const CLAUSE_LIMIT: usize = 4000;
 const CANDIDATES: usize = 8;
 const DEPTH_LIMIT: usize = 8;
 const NEAR_ROWS: usize = 3;
@@ -146,7 +148,7 @@ impl Explainer<'_, '_> {
 
     /// `rule` is `written` with the values of the missing row.
     fn attempt(&mut self, written: &Rule, mut rule: Rule, path: &mut Path, query: &Query) -> Result<Attempt> {
-        self.budget = self.budget.saturating_sub(1);
+        self.clauses_tried += 1;
         let Trial { tried, kept } = self.try_literals(written, &rule)?;
         let mut failure = None;
         if let Some(&(literal, _)) = tried.iter().find(|tried| tried.1 == Some(false)) {
@@ -168,7 +170,9 @@ impl Explainer<'_, '_> {
                 if failure.as_ref().is_none_or(|best| depth_of(&found) > depth_of(best)) {
                     (rule, failure) = (candidate, Some(found));
                 }
-                if self.budget == 0 || !matches!(failure, Some(Failure::Underived(_) | Failure::Plain)) {
+                if self.clauses_tried >= THOROUGH_CLAUSES
+                    || !matches!(failure, Some(Failure::Underived(_) | Failure::Plain))
+                {
                     break;
                 }
             }
@@ -212,6 +216,7 @@ impl Explainer<'_, '_> {
         }
         // With a variable twice in the atom, its relation may well have the row as far as it is known.
         if path.len() >= DEPTH_LIMIT
+            || self.clauses_tried >= CLAUSE_LIMIT
             || path.contains(&row)
             || (1..row.1.len()).any(|at| row.1[at].is_none() && atom.arguments[..at].contains(&atom.arguments[at]))
         {

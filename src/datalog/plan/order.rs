@@ -5,6 +5,9 @@ use super::estimate::{Move, State};
 use super::problem::{Problem, Reading};
 use crate::datalog::rule::Variable;
 
+/// Of more variables that could come next, only the first are weighed, or a huge body would take cubic time.
+const CHOICE_LIMIT: usize = 48;
+
 impl Problem<'_> {
     /// The best plan found, where `bound` is known at the start.
     pub fn solve(&self, bound: Vec<bool>) -> State {
@@ -73,7 +76,13 @@ impl Problem<'_> {
         // Fresh rows come in parts, each of which runs the plan, so they go first. Products come last.
         let preferences: [&dyn Fn(&Reading) -> bool; 3] = [&untouched_fresh, &is_joined, &|_| true];
         let choices = preferences.iter().map(|wanted| {
-            variables.iter().copied().filter(is_open).filter(|&variable| has(variable, wanted)).collect::<Vec<_>>()
+            variables
+                .iter()
+                .copied()
+                .filter(is_open)
+                .filter(|&variable| has(variable, wanted))
+                .take(CHOICE_LIMIT)
+                .collect::<Vec<_>>()
         });
         let choices = choices.into_iter().find(|choices| !choices.is_empty()).unwrap_or_default();
         for &variable in &choices {

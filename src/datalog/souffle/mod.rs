@@ -15,7 +15,7 @@ use self::files::{Channel, File};
 use super::ast::Direction;
 use super::functions::Function;
 use super::rule::{Atom, Condition, Id, Register, Role, Rule, Test, flatten};
-use super::store::Relation;
+use super::store::{Relation, sorting_space};
 use super::vocabulary::table_columns;
 use super::{Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source};
@@ -72,9 +72,10 @@ impl Program {
     fn read_and_solve(&mut self) -> Result<()> {
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             self.files.iter().partition(|(_, file)| file.direction == Direction::Input);
-        let catalog = &self.engine.catalog;
-        let read =
-            |(id, file): &&(Id, File)| read::table(&self.source, file, table_columns(&catalog[*id].info.columns));
+        let (catalog, max_bytes) = (&self.engine.catalog, self.engine.limits.bytes());
+        let read = |(id, file): &&(Id, File)| {
+            read::table(&self.source, file, table_columns(&catalog[*id].info.columns), max_bytes)
+        };
         let tables: Vec<_> = inputs.par_iter().map(read).collect();
         for (number, ((id, file), outcome)) in inputs.iter().zip(tables).enumerate() {
             let (table, warning) = outcome?;
@@ -88,7 +89,12 @@ impl Program {
         let wanted: Vec<Id> = outputs.iter().map(|output| output.0).collect();
         self.engine.evaluate(|evaluator| {
             evaluator.spare_what_constants_narrow(&wanted);
-            wanted.iter().try_for_each(|&id| evaluator.ensure(id).map(drop))
+            wanted.iter().try_for_each(|&id| evaluator.ensure(id).map(drop))?;
+            outputs.iter().filter(|(_, file)| file.direction == Direction::Output).try_for_each(|(id, _)| {
+                let relation = &evaluator.store.relations[id];
+                let space = sorting_space(relation.size(), relation.arity);
+                evaluator.check_rows(&evaluator.catalog[*id].rules, relation.size(), space)
+            })
         })
     }
 

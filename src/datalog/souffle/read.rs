@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -35,18 +36,38 @@ struct Piece {
 
 struct Flaw(Range<usize>, String);
 
-/// The rows, and perhaps a warning.
-pub fn table(program: &Arc<Source>, file: &File, columns: Vec<Column>) -> Result<(Table, Option<Diagnostic>)> {
-    let (mut bytes, refuse) = (Vec::new(), |error: Diagnostic| error.at(program, file.span, ""));
-    let (path, outcome) = match &file.channel {
-        Channel::Path(path) => {
-            (path.as_path(), std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)))
-        }
-        Channel::Stream => ("stdin".as_ref(), std::io::stdin().read_to_end(&mut bytes)),
+fn content(channel: &Channel, max_bytes: usize) -> Result<Vec<u8>> {
+    let (mut bytes, limit) = (Vec::new(), (max_bytes as u64).saturating_add(1));
+    let outcome = match channel {
+        Channel::Path(path) => std::fs::File::open(path).and_then(|file| {
+            bytes.try_reserve_exact(file.metadata()?.len().min(limit) as usize)?;
+            file.take(limit).read_to_end(&mut bytes)
+        }),
+        Channel::Stream => std::io::stdin().take(limit).read_to_end(&mut bytes),
     };
-    outcome.map_err(|error| {
-        refuse(Diagnostic::io("read", path, error)).help("`-F DIR` names the folder of the fact files")
-    })?;
+    match outcome {
+        Ok(length) if length <= max_bytes => Ok(bytes),
+        Ok(_) => Err(Diagnostic::io("read", name(channel), "it is over the memory limit")
+            .help("`--max-memory` sets the limit; 0 lifts it")),
+        Err(error) => {
+            Err(Diagnostic::io("read", name(channel), error).help("`-F DIR` names the folder of the fact files"))
+        }
+    }
+}
+
+fn name(channel: &Channel) -> &Path {
+    if let Channel::Path(path) = channel { path } else { Path::new("stdin") }
+}
+
+/// The rows, and perhaps a warning.
+pub fn table(
+    program: &Arc<Source>,
+    file: &File,
+    columns: Vec<Column>,
+    max_bytes: usize,
+) -> Result<(Table, Option<Diagnostic>)> {
+    let refuse = |error: Diagnostic| error.at(program, file.span, "");
+    let bytes = content(&file.channel, max_bytes).map_err(refuse)?;
     if let Some(listed) = file.columns.as_ref().filter(|listed| listed.len() != columns.len()) {
         return Err(refuse(Diagnostic::error(
             "directive",
@@ -63,7 +84,7 @@ pub fn table(program: &Arc<Source>, file: &File, columns: Vec<Column>) -> Result
         let start = text[..at.start].rfind('\n').map_or(0, |end| end + 1);
         let end = text[at.start..].find('\n').map_or(text.len(), |length| at.start + length);
         let before = text[..start].matches('\n').count();
-        let line = Source::new(path.display().to_string(), "\n".repeat(before) + &text[start..end]);
+        let line = Source::new(name(&file.channel).display().to_string(), "\n".repeat(before) + &text[start..end]);
         diagnostic.at(&line, Span::new(before + at.start - start, before + at.end.min(end) - start), "")
     };
     let pieces: Vec<_> = reader.split().into_par_iter().map(|range| reader.piece(range)).collect();
@@ -78,6 +99,7 @@ pub fn table(program: &Arc<Source>, file: &File, columns: Vec<Column>) -> Result
     let surplus = pieces.iter().find_map(|piece| piece.surplus.clone());
     let warning = surplus
         .map(|at| locate(Diagnostic::warning("bad-fact", "cells beyond the relation's columns are ignored"), at));
+    drop(text);
     let mut table =
         Table::from_cells(columns.clone(), pieces.iter().map(|piece| &piece.cells[..]).collect::<Vec<_>>().concat());
     if columns.is_empty() && pieces.iter().any(|piece| piece.rows > 0) {

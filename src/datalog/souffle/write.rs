@@ -38,6 +38,7 @@ fn rows(out: &mut dyn Write, file: &File, info: &RelationInfo, relation: &Relati
         return if relation.size() > 0 { writeln!(out, "()") } else { Ok(()) };
     }
     let (mut keys, mut ranks, width) = (Vec::new(), FxHashMap::<Value, u32>::default(), kinds.len() + 1);
+    keys.reserve_exact(relation.size() * width);
     relation.each_row(|row| {
         keys.extend(row.iter().copied().chain([0]));
         ranks.extend(row.iter().zip(&kinds).filter(|cell| *cell.1 == Kind::Symbol).map(|cell| (*cell.0, 0)));

@@ -73,6 +73,10 @@ fn input_that_is_too_large_is_refused_and_a_long_chain_of_rules_is_not() {
     refuses(&format!("p(x) :- x = 1{}.", " + 1".repeat(100_000)), "too-large", &["limit"]);
     refuses(&format!("a(1). p(1) :- {}a(1).", "!".repeat(100_000)), "too-large", &["limit"]);
     refuses(&format!("a(1). p(1) :- a(1){}.", ", (a(1); a(2))".repeat(40)), "too-large", &["alternatives"]);
+    refuses(&format!("a(1). p(x) :- a(x){}.", ", x <= x".repeat(2000)), "too-large", &["2000 conditions"]);
+    refuses(&format!("a(1). p(n) :- n = count : {{ a(x){} }}.", ", a(x)".repeat(2000)), "too-large", &["conditions"]);
+    let wide = format!("a(1). p(1) :- {}a(1){}.", "(a(1); a(2)), ".repeat(12), ", a(1)".repeat(100));
+    refuses(&wide, "too-large", &["in all its alternatives"]);
     let chain: String = (0..3000).map(|link| format!("r{}(x) :- r{link}(x).\n", link + 1)).collect();
     assert_eq!(super::answers(&format!("r0(1).\n{chain}"), "r3000(x)"), "1");
 }

@@ -184,3 +184,38 @@ fn limits_and_cancelling_stop_a_runaway_rule_and_the_engine_goes_on() {
     assert_eq!(ask(&mut engine, "n(x)").unwrap_err().code(), "cancelled");
     assert_eq!(ask(&mut engine, "small(x)").unwrap(), "1");
 }
+
+fn with_memory(rules: &str, mebibytes: usize) -> Engine {
+    let mut engine = engine(rules).unwrap();
+    engine.set_limits(Limits { timeout: None, max_memory: Some(mebibytes << 20) });
+    engine
+}
+
+#[test]
+fn texts_patterns_and_indexes_count_towards_the_memory_limit() {
+    let long = "s(\"ab\"). s(cat(x, to_string(strlen(x)), x)) :- s(x), strlen(x) < 20000.";
+    let square = "n(x) :- x = range(0, 700). c(a, b) :- n(a), n(b). c(a, b + 1) :- c(a, b), c(b, a), b < 0.";
+    for (rules, goal) in [
+        (long, "s(x), _i = range(0, 300), strlen(substr(x, _i, -1)) < 0"),
+        ("", "i = range(0, 1000), match(cat(\"a*\", to_string(i)), \"b\")"),
+        (square, "n = count : c(_, _)"),
+    ] {
+        assert_eq!(ask(&mut with_memory(rules, 2), goal).unwrap_err().code(), "memory", "{goal}");
+    }
+}
+
+#[test]
+fn deriving_the_same_rows_again_takes_no_memory() {
+    let rules = "n(x * 32) :- x = range(0, 6000). m(x) :- i = range(0, 80), n(y), x = y + i - i.";
+    assert_eq!(ask(&mut with_memory(rules, 1), "k = count : m(_)").unwrap(), "6000");
+}
+
+#[test]
+fn whynot_stays_small_where_clauses_multiply() {
+    let level = |n: usize| (0..6).map(move |k| format!("r{n}(x) :- r{}(x), x != {k}.\n", n + 1));
+    let mut engine = engine(&format!("{}r9(0).", (0..9).flat_map(level).collect::<String>())).unwrap();
+    engine.start_profile();
+    let goal = engine.goal(&Source::new("goal", "r0(7)")).unwrap();
+    assert!(engine.whynot(&goal).unwrap().is_some());
+    assert!(engine.take_profile().unwrap().rules.len() < 30_000);
+}

@@ -27,4 +27,4 @@ pub use engine::Engine;
 pub use eval::{Guard, Limits, profile};
 pub use goal::{Goal, Input};
 pub use syntax::parse;
-pub use vocabulary::{FactView, Naming, Place, RelationInfo, Vocabulary};
+pub use vocabulary::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};

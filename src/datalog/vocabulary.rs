@@ -36,6 +36,15 @@ pub struct Place {
     pub line: u32,
 }
 
+/// Where a user wrote a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Written {
+    /// For the facts at hand.
+    InGoalOrAtPrompt,
+    /// Perhaps for other facts too.
+    InRuleFile,
+}
+
 /// What a text constant stands for.
 pub enum Naming {
     AsTyped,
@@ -48,7 +57,7 @@ pub enum Naming {
 /// What the engine's owner knows about the values in the facts.
 pub trait Vocabulary: Send + Sync {
     /// The stored name that a user means by `typed` in a column of the type `type_name`.
-    fn resolve(&self, facts: FactView<'_>, type_name: &str, typed: &str) -> Naming;
+    fn resolve(&self, facts: FactView<'_>, type_name: &str, typed: &str, written: Written) -> Naming;
     /// The source line behind a row of a relation, a derived one too. For a row that is missing, `relation` has
     /// no name, and only those columns whose values are known.
     fn locate(&self, facts: FactView<'_>, relation: &RelationInfo, row: &[Value]) -> Option<Place>;

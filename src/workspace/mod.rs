@@ -87,14 +87,7 @@ impl Workspace {
     }
 
     pub fn pass_on_warnings(&mut self, progress: &dyn Progress) {
-        for warning in self.engine.take_warnings() {
-            // A rule file is written for any program, so it may name parts of the JDK that this one does not use.
-            let names_the_jdk = warning.code() == "unknown-name"
-                && ["`java.", "`javax."].iter().any(|it| warning.message().contains(it));
-            if !(names_the_jdk && warning.source().is_some_and(|source| self.has_rule_file(source.name.as_ref()))) {
-                progress.warn(warning);
-            }
-        }
+        self.engine.take_warnings().into_iter().for_each(|warning| progress.warn(warning));
     }
 
     /// Checks a goal that a user typed.

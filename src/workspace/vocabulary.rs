@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary};
+use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};
 use crate::facts::names::{Names, Sort, class_of, member_name, short_name};
 use crate::facts::{Cell, Facts, RELATIONS, Row, rows};
 use crate::relation::{Kind, Value};
@@ -31,12 +31,16 @@ impl JavaVocabulary {
 }
 
 impl Vocabulary for JavaVocabulary {
-    fn resolve(&self, _: FactView<'_>, type_name: &str, typed: &str) -> Naming {
+    fn resolve(&self, _: FactView<'_>, type_name: &str, typed: &str, written: Written) -> Naming {
+        // A rule file is written for any program, so it may name parts of the JDK that this one does not use.
+        let may_be_unused =
+            written == Written::InRuleFile && (typed.starts_with("java.") || typed.starts_with("javax."));
         match Sort::of_type(type_name).map(|sort| self.names().resolve(typed, sort)) {
             None => Naming::AsTyped,
             Some(Ok(name)) => Naming::Stored(name.to_string()),
-            Some(Err(unknown)) if unknown.code() == "unknown-name" => Naming::Warning(unknown.into_warning()),
-            Some(Err(ambiguous)) => Naming::Error(ambiguous),
+            Some(Err(ambiguous)) if ambiguous.code() != "unknown-name" => Naming::Error(ambiguous),
+            Some(Err(_)) if may_be_unused => Naming::AsTyped,
+            Some(Err(unknown)) => Naming::Warning(unknown.into_warning()),
         }
     }
 

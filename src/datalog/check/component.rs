@@ -199,7 +199,7 @@ impl Checker<'_> {
             if is_inline && !self.catalog.is_strict {
                 inlinings.entry(id).or_insert(Inlining::WherePossible);
             }
-            let rules = self.finish(draft, self.catalog.is_users(module)).unwrap_or_else(|error| {
+            let rules = self.finish(draft, module).unwrap_or_else(|error| {
                 errors.push(error);
                 Vec::new()
             });

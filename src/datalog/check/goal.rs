@@ -93,7 +93,7 @@ impl Checker<'_> {
                     ColumnInfo { name: (*name).to_owned(), kind: register.kind, type_name }
                 }));
             }
-            for mut rule in self.finish(draft, self.catalog.is_users(module))? {
+            for mut rule in self.finish(draft, module)? {
                 let body = std::mem::take(&mut rule.body);
                 let rule = rule.derive(Atom { predicate: Id::FIRST_TEMPORARY, arguments: arguments.clone() }, body);
                 binding::check(&rule)?;

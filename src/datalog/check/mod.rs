@@ -21,12 +21,12 @@ pub use self::goal::Query;
 use self::kinds::Unifier;
 use self::lower::{Lowering, Note, Scope, Setting};
 use super::ast::{self, Literal};
-use super::catalog::{Catalog, Key};
+use super::catalog::{Catalog, Key, PROMPT};
 use super::eval::Store;
 use super::graph::{self, Graph};
 use super::rule::{Atom, Id, Role, Rule, Variable};
 use super::types::{Type, Types};
-use super::vocabulary::{FactView, Naming, Vocabulary};
+use super::vocabulary::{FactView, Naming, Vocabulary, Written};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::relation::Kind;
 use crate::symbol::Symbol;
@@ -177,7 +177,7 @@ impl Checker<'_> {
     }
 
     /// Settles the types of a draft, takes its constants through the vocabulary, and inlines.
-    fn finish(&mut self, mut draft: Draft, is_users: bool) -> Result<Vec<Rule>> {
+    fn finish(&mut self, mut draft: Draft, module: &str) -> Result<Vec<Rule>> {
         let (mut types, conflict) = typing::infer(self.catalog, &draft);
         conflict.map_or(Ok(()), Err)?;
         typing::check_head(self.catalog, &draft, &types)?;
@@ -185,18 +185,19 @@ impl Checker<'_> {
         for (register, known) in draft.rule.registers.iter_mut().zip(types) {
             register.type_name = known.map_or(register.type_name, |known| known.name);
         }
-        if is_users {
-            self.resolve_names(&mut draft.rule)?;
+        if self.catalog.is_users(module) {
+            let written = if module == PROMPT { Written::InGoalOrAtPrompt } else { Written::InRuleFile };
+            self.resolve_names(&mut draft.rule, written)?;
         }
         inline::expand(self.catalog, draft.rule)
     }
 
-    fn resolve_names(&mut self, rule: &mut Rule) -> Result<()> {
+    fn resolve_names(&mut self, rule: &mut Rule, written: Written) -> Result<()> {
         let Some(vocabulary) = self.vocabulary else { return Ok(()) };
         let facts = FactView { catalog: self.catalog, store: self.store };
         for register in rule.registers.iter_mut().filter(|register| register.kind == Kind::Symbol) {
             let Some(typed) = register.value.map(Symbol::from_id) else { continue };
-            match vocabulary.resolve(facts, register.type_name.as_str(), typed.as_str()) {
+            match vocabulary.resolve(facts, register.type_name.as_str(), typed.as_str(), written) {
                 Naming::AsTyped => {}
                 Naming::Stored(name) => register.value = Some(Symbol::intern(&name).id()),
                 Naming::Warning(warning) => self.warnings.push(warning.at(&rule.source, register.span, "")),

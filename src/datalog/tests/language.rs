@@ -5,7 +5,9 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::{answers, ask, engine};
-use crate::datalog::{Engine, FactView, Input, Limits, Naming, Origin, PROMPT, Place, RelationInfo, Vocabulary};
+use crate::datalog::{
+    Engine, FactView, Input, Limits, Naming, Origin, PROMPT, Place, RelationInfo, Vocabulary, Written,
+};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::relation::{Column, Kind, Table, Value};
 use crate::symbol::Symbol;
@@ -105,12 +107,12 @@ fn facts_that_were_never_inserted_are_an_error_that_can_be_foreseen() {
 struct Packages;
 
 impl Vocabulary for Packages {
-    fn resolve(&self, facts: FactView<'_>, type_name: &str, typed: &str) -> Naming {
+    fn resolve(&self, facts: FactView<'_>, type_name: &str, typed: &str, written: Written) -> Naming {
         let mut names = facts.rows("Class").map(|row| Symbol::from_id(row[0]).as_str());
         match names.find(|name| name.ends_with(typed)) {
             _ if type_name != "ClassName" => Naming::AsTyped,
             Some(name) => Naming::Stored(name.into()),
-            None => Naming::Warning(Diagnostic::warning("unknown-name", typed)),
+            None => Naming::Warning(Diagnostic::warning("unknown-name", format!("{typed} {written:?}"))),
         }
     }
     fn locate(&self, _: FactView<'_>, _: &RelationInfo, _: &[Value]) -> Option<Place> {
@@ -127,10 +129,13 @@ fn typed_names_go_through_the_vocabulary_by_the_declared_or_inferred_type() {
     engine.declare(&Source::new("facts", ".type ClassName <: symbol\n.decl Class(class: ClassName)")).unwrap();
     engine.insert("Class", symbols(&["p.A", "p.B"])).unwrap();
     engine.set_vocabulary(Arc::new(Packages));
-    add(&mut engine, "mine", "allowed(\"A\"). other(c) :- Class(c), !allowed(c).", Origin::User);
+    add(&mut engine, "mine", "allowed(\"A\"). allowed(\"D\"). other(c) :- Class(c), !allowed(c).", Origin::User);
     assert_eq!(ask(&mut engine, r#"other(c), other("B"), c != "A", contains("B", c)"#).unwrap(), "p.B");
     assert_eq!(ask(&mut engine, r#"other("C")"#).unwrap(), "");
-    assert_eq!(engine.take_warnings().iter().map(Diagnostic::message).collect::<Vec<_>>(), ["C"]);
+    assert_eq!(
+        engine.take_warnings().iter().map(Diagnostic::message).collect::<Vec<_>>(),
+        ["D InRuleFile", "C InGoalOrAtPrompt"]
+    );
 }
 
 #[test]

@@ -83,8 +83,8 @@ impl Crossing {
         let verb = match self.usage {
             "supertype" => "inherits from",
             "field" => "is of type",
-            "parameter" => "takes a",
-            "result" => "returns a",
+            "parameter" => "takes",
+            "result" => "returns",
             "throws" => "throws",
             "annotation" => "is annotated with",
             "cast" => "casts to",

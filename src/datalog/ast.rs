@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+pub use super::template::fill;
 use crate::diagnostic::{Source, Span};
 
 #[derive(Clone, Debug)]
@@ -43,19 +44,6 @@ impl Doc {
     pub fn details(&self) -> String {
         self.0.get(1..).unwrap_or_default().join(" ").trim().to_owned()
     }
-}
-
-/// Fills each `{hole}` for which `value` has a text, and leaves the rest as it is.
-pub fn fill(template: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
-    let mut pieces = template.split('{');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match piece.split_once('}').and_then(|(hole, rest)| Some((value(hole)?, rest))) {
-            Some((filled, rest)) => text.extend([&filled, rest]),
-            None => text.extend(["{", piece]),
-        }
-    }
-    text
 }
 
 #[derive(Clone, Debug)]

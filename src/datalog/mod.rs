@@ -17,6 +17,7 @@ mod rule;
 pub mod souffle;
 mod store;
 mod syntax;
+mod template;
 #[cfg(test)]
 mod tests;
 mod types;

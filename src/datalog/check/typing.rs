@@ -33,10 +33,17 @@ impl Inference<'_> {
             Some(known) => match known.meet(to) {
                 Some(both) => self.types[variable] = Some(both),
                 None => {
-                    let message =
-                        format!("`{}` cannot be both a `{}` and a `{}`", rule.text(register.span), known.name, to.name);
-                    let error =
-                        Diagnostic::error("type", message).at(&rule.source, span, format!("a `{}` here", to.name));
+                    let message = format!(
+                        "`{}` cannot be of both the types `{}` and `{}`",
+                        rule.text(register.span),
+                        known.name,
+                        to.name
+                    );
+                    let error = Diagnostic::error("type", message).at(
+                        &rule.source,
+                        span,
+                        format!("of type `{}` here", to.name),
+                    );
                     let error = error.at(&rule.source, register.span, "first mentioned here");
                     let meanings =
                         [known, to].into_iter().filter_map(|named| Some(format!("`{}`: {}", named.name, named.doc?)));
@@ -90,7 +97,7 @@ pub fn check_head(catalog: &Catalog, draft: &Draft, types: &RegisterTypes) -> Re
         if let Some(known) = types[argument].as_ref().filter(|known| !fits(known)) {
             let span = rule.registers[argument].span;
             let message = format!(
-                "`{}` is a `{}`, but `{}` holds a `{}` here",
+                "`{}` is of type `{}`, but this column of `{}` is of type `{}`",
                 rule.text(span),
                 known.name,
                 rule.label,

@@ -1,9 +1,10 @@
 //! Rows and conditions in the words of their rules.
 
 use super::{Claim, Explainer, Reason};
-use crate::datalog::ast::{Aggregator, Clause, Comparison, fill};
+use crate::datalog::ast::{Aggregator, Clause, Comparison};
 use crate::datalog::catalog::Predicate;
 use crate::datalog::rule::{Atom, Condition, Id, Register, Rule, Test};
+use crate::datalog::template::fill_all;
 use crate::datalog::vocabulary::{FactView, Place, RelationInfo};
 use crate::lexer::quote;
 use crate::relation::{Kind, Value};
@@ -20,18 +21,6 @@ pub fn main_atom(literal: &[Condition]) -> Option<(&Atom, bool)> {
         (Some(Test::Absent(atom)), None) => Some((atom, true)),
         _ => None,
     }
-}
-
-/// Fills a template. A hole with no value reads "some field", in place of any article before it.
-fn sentence(template: &str, value: impl Fn(&str) -> Option<String>) -> String {
-    let mut words: Vec<String> = Vec::new();
-    for word in template.split(' ') {
-        let is_open =
-            word.strip_prefix('{').and_then(|rest| rest.split_once('}')).is_some_and(|(hole, _)| value(hole).is_none());
-        words.pop_if(|before| is_open && ["a", "an", "another", "the"].contains(&before.as_str()));
-        words.push(fill(word, |hole| value(hole).or_else(|| Some(format!("some {}", hole.replace('_', " "))))));
-    }
-    words.join(" ")
 }
 
 impl Explainer<'_, '_> {
@@ -71,7 +60,7 @@ impl Explainer<'_, '_> {
     }
 
     pub(super) fn clause_sentence(&self, rule: &Rule) -> Option<String> {
-        Some(sentence(self.clause(rule)?.doc.sentence()?, |hole| {
+        Some(fill_all(self.clause(rule)?.doc.sentence()?, |hole| {
             let mut named = rule.registers.iter().filter(|register| register.name() == Some(hole));
             named.find_map(|register| Some(self.phrase(register.kind, register.type_name.as_str(), register.value?)))
         }))
@@ -95,7 +84,7 @@ impl Explainer<'_, '_> {
         };
         let speaker = if catalog.is_closure(id) { &catalog[predicate.reads[0]] } else { predicate };
         let sentence = self.template(speaker).map(|template| {
-            let sentence = sentence(template, |hole| {
+            let sentence = fill_all(template, |hole| {
                 let column = speaker.info.columns.iter().position(|column| column.name == hole)?;
                 row[column].map(|value| self.phrase(columns[column].kind, &columns[column].type_name, value))
             });

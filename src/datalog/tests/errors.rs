@@ -28,7 +28,7 @@ fn types() {
         &["main.dl:2:17", "`x` is a number, but a symbol is needed"],
     );
     let declared = "/// A letter\n.type A <: symbol\n.type B <: symbol\n.decl a(x: A)\n.decl b(x: B)\n";
-    refuses(&format!("{declared}p(x) :- a(x), b(x)."), "type", &["cannot be both a `A` and a `B`", "`A`: A letter"]);
+    refuses(&format!("{declared}p(x) :- a(x), b(x)."), "type", &["both the types `A` and `B`", "`A`: A letter"]);
     refuses(&format!("{declared}a(x) :- b(x)."), "type", &["as(x, A)"]);
     refuses(".type A = B\n.type B = A", "type", &["defined by itself"]);
     refuses(".decl a(x: number)\na(2147483648).", "type", &["main.dl:2:3"]);

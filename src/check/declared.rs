@@ -61,7 +61,7 @@ fn rule(engine: &mut Engine, module: &str, text: &ast::Module, declared: &ast::V
 }
 
 pub(super) fn place(file: Value, line: Value) -> Place {
-    Place { file: Symbol::from_id(file).to_string(), line: (line as i32).max(0) as u32 }
+    Place::new(Symbol::from_id(file), line as i32)
 }
 
 /// Where each selection is written, and its size: the relation after `over`, else each clause's first atom.

@@ -84,7 +84,7 @@ impl Report {
         rules.push(readable_files);
         rules.sort_by(|left, right| left.id.cmp(&right.id));
         if let Some([first, second]) = rules.array_windows().find(|[first, second]| first.id == second.id) {
-            let places = [first, second].map(|rule| format!("{}:{}", rule.defined_at.file, rule.defined_at.line));
+            let places = [first, second].map(|rule| rule.defined_at.to_string());
             let error = Diagnostic::error("named-twice", format!("two checks are named `{}`", first.id));
             return Err(error.help(format!("they are at {}", places.join(" and "))));
         }
@@ -148,7 +148,7 @@ pub fn readable_files(facts: &Facts, config: &Config) -> Rule {
     let defined_at = place_in(&config.source, Span::default());
     let mut rule = Rule::new("readable-files".into(), "Every file can be read".into(), defined_at, checked);
     for problem in problems().filter(|problem| !config.allow_unreadable.is_match(problem.file.as_str())) {
-        let place = Place { file: problem.file.to_string(), line: problem.line.max(0) as u32 };
+        let place = Place::new(problem.file, problem.line);
         let message = format!("not read in full: {}; mend it, or add it to `allow-unreadable`", problem.message);
         rule.violations.push(Violation::unchecked(place, message));
     }

@@ -112,7 +112,7 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn find(&mut self, standing: Standing, sentence: String, elements: Vec<Symbol>) {
         let location = elements.first().and_then(|main| self.facts.rows_with("Location", 0, main.id()).pop());
-        let place = location.map(|row| Place { file: Symbol::from_id(row[1]).to_string(), line: row[2] });
+        let place = location.map(|row| Place::new(Symbol::from_id(row[1]), row[2] as i32));
         self.findings.push(Finding { standing, sentence, elements, place });
     }
 
@@ -256,7 +256,7 @@ impl Judge<'_> {
         let calls = if relation.needs_body { self.facts.rows_with("CallSite", 0, source.entity.id()) } else { vec![] };
         let first_call = calls.iter().filter(|call| call[1] == target.id()).min_by_key(|call| call[3]);
         if let (Some(call), Some(finding)) = (first_call, self.findings.last_mut()) {
-            finding.place = Some(Place { file: Symbol::from_id(call[2]).to_string(), line: call[3] });
+            finding.place = Some(Place::new(Symbol::from_id(call[2]), call[3] as i32));
         }
     }
 

@@ -36,6 +36,20 @@ pub struct Place {
     pub line: u32,
 }
 
+impl Place {
+    /// From the cells of a row.
+    pub fn new(file: Symbol, line: i32) -> Self {
+        Self { file: file.to_string(), line: line.max(0) as u32 }
+    }
+}
+
+impl std::fmt::Display for Place {
+    /// A line of 0 is not known.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.line == 0 { f.write_str(&self.file) } else { write!(f, "{}:{}", self.file, self.line) }
+    }
+}
+
 /// Where a user wrote a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Written {

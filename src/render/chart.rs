@@ -13,10 +13,6 @@ use crate::datalog::Place;
 const WITNESSES_SHOWN: usize = 8;
 const ELEMENTS_SHOWN: usize = 12;
 
-pub(super) fn place_text(Place { file, line }: &Place) -> String {
-    if *line == 0 { file.clone() } else { format!("{file}:{line}") }
-}
-
 fn standing_name(standing: Standing) -> &'static str {
     match standing {
         Standing::Breach => "breach",
@@ -51,7 +47,7 @@ fn judgement_lines(chart: &Chart, judgement: &Judgement, every_witness: bool, st
     let indented = |text: &str| format!("{:15}{text}", "");
     let others = judgement.findings.iter().filter(|finding| finding.standing != Standing::Witness);
     for Finding { sentence, place, .. } in others.chain(judgement.with(Standing::Witness).take(shown)) {
-        let place = place.iter().map(|place| format!("  {}", style.dim(&printable(&place_text(place)))));
+        let place = place.iter().map(|place| format!("  {}", style.dim(&printable(&place.to_string()))));
         lines.push(indented(&printable(sentence)) + &place.collect::<String>());
     }
     let hidden = judgement.with(Standing::Witness).count().saturating_sub(shown);

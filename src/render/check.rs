@@ -5,7 +5,7 @@ mod sarif;
 pub use sarif::sarif;
 use serde_json::json;
 
-use super::chart::{place_cells, place_text};
+use super::chart::place_cells;
 use super::table::{Cell, Grid};
 use super::{Format, Style, count, printable};
 use crate::check::{Report, Rule, Standing, Violation};
@@ -54,7 +54,7 @@ fn rule_lines(rule: &Rule, style: Style) -> Vec<String> {
     let mark = if failures == 0 { style.good("ok  ") } else { style.bad("FAIL") };
     let mut lines = vec![format!("{mark}  {}: {}", style.bold(&printable(&rule.id)), remarks.join(", "))];
     let line = |violation: &Violation| {
-        let place = place_text(violation.place.as_ref().unwrap_or(&rule.defined_at));
+        let place = violation.place.as_ref().unwrap_or(&rule.defined_at).to_string();
         format!("      {}: {}", printable(&place), printable(&violation.message))
     };
     lines

@@ -82,8 +82,7 @@ struct Tree<'a> {
 }
 
 fn located(place: &Place) -> String {
-    let file = printable(&place.file);
-    if place.line == 0 { file.into_owned() } else { format!("{file}:{}", place.line) }
+    printable(&place.to_string()).into_owned()
 }
 
 fn clause_name(reason: &Reason) -> String {

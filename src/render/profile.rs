@@ -25,7 +25,7 @@ pub fn profile(profile: &Profile, format: Format) -> String {
         });
         return format!("{:#}", json!({"milliseconds": time, "rows": rows, "rules": rules.collect::<Vec<_>>()}));
     }
-    let place = |rule: &RuleProfile| format!("{}:{}", rule.place.file, rule.place.line);
+    let place = |rule: &RuleProfile| rule.place.to_string();
     let mut grid = Grid::new(["ms", "rows", "runs", "plans", "relation", "rule"]);
     for rule in &rules {
         let numbers = [

@@ -48,7 +48,7 @@ impl Vocabulary for JavaVocabulary {
         let cells = || relation.columns.iter().zip(row.iter().copied());
         let cell = |name, kind| Some(cells().find(|(column, _)| column.name == name && column.kind == kind)?.1);
         if let Some((file, line)) = cell("file", Kind::Symbol).zip(cell("line", Kind::Number)) {
-            return Some(place(Symbol::from_id(file), line as i32));
+            return Some(Place::new(Symbol::from_id(file), line as i32));
         }
         let entities = || cells().filter(|(column, _)| column.kind == Kind::Symbol).map(|(_, id)| Symbol::from_id(id));
         let mut nodes = cells().filter(|(column, _)| column.type_name == "Node");
@@ -93,10 +93,6 @@ fn node_phrase(facts: FactView<'_>, node: Value) -> Option<String> {
         .or_else(|| first::<rows::Computed>(facts, "value", node).map(|_| "the expression".into()))
 }
 
-fn place(file: Symbol, line: i32) -> Place {
-    Place { file: file.to_string(), line: line.max(0) as u32 }
-}
-
 /// The rows of `R` that hold `value` in the column of this name.
 fn rows_with<R: Row>(facts: FactView<'_>, column: &str, value: Value) -> impl Iterator<Item = R> {
     let layout = &RELATIONS[R::INDEX];
@@ -105,14 +101,14 @@ fn rows_with<R: Row>(facts: FactView<'_>, column: &str, value: Value) -> impl It
 }
 
 fn declaration(facts: FactView<'_>, entity: Symbol) -> Option<Place> {
-    rows_with::<rows::Location>(facts, "entity", entity.id()).map(|row| place(row.file, row.line)).min()
+    rows_with::<rows::Location>(facts, "entity", entity.id()).map(|row| Place::new(row.file, row.line)).min()
 }
 
 fn site(facts: FactView<'_>, node: Value) -> Option<Place> {
-    (rows_with::<rows::CallSite>(facts, "site", node).map(|row| place(row.file, row.line)).min())
-        .or_else(|| rows_with::<rows::FieldRead>(facts, "site", node).map(|row| place(row.file, row.line)).min())
-        .or_else(|| rows_with::<rows::FieldWrite>(facts, "site", node).map(|row| place(row.file, row.line)).min())
-        .or_else(|| rows_with::<rows::Lambda>(facts, "value", node).map(|row| place(row.file, row.line)).min())
+    (rows_with::<rows::CallSite>(facts, "site", node).map(|row| Place::new(row.file, row.line)).min())
+        .or_else(|| rows_with::<rows::FieldRead>(facts, "site", node).map(|row| Place::new(row.file, row.line)).min())
+        .or_else(|| rows_with::<rows::FieldWrite>(facts, "site", node).map(|row| Place::new(row.file, row.line)).min())
+        .or_else(|| rows_with::<rows::Lambda>(facts, "value", node).map(|row| Place::new(row.file, row.line)).min())
 }
 
 /// The first call or field that a row of the Codechart vocabulary sums up.
@@ -120,7 +116,7 @@ fn behind_summary(facts: FactView<'_>, relation: &str, row: &[Value]) -> Option<
     let &[subject, object] = row else { return None };
     let call = |fits: &dyn Fn(Symbol) -> bool| {
         let calls = rows_with::<rows::CallSite>(facts, "caller", subject);
-        calls.filter(|call| fits(call.callee)).map(|call| place(call.file, call.line)).min()
+        calls.filter(|call| fits(call.callee)).map(|call| Place::new(call.file, call.line)).min()
     };
     let field = |fields: &mut dyn Iterator<Item = Symbol>| {
         let own = fields.filter(|field| class_of(field.as_str()) == Symbol::unpack(subject).as_str());

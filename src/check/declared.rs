@@ -2,9 +2,9 @@
 
 use super::report::place_in;
 use super::{Rule, Standing, Violation};
-use crate::datalog::ast::{self, Atom, Literal, LiteralKind, TermKind};
+use crate::datalog::ast::{self, Atom, Literal, LiteralKind};
 use crate::datalog::{Engine, Place};
-use crate::diagnostic::{Result, Source, Span};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::facts::names::{Sort, short_name};
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
@@ -16,7 +16,17 @@ pub fn declared(engine: &mut Engine, module: &str) -> Result<Vec<Rule>> {
 }
 
 fn rule(engine: &mut Engine, module: &str, text: &ast::Module, declared: &ast::Violation) -> Result<Rule> {
-    let name = &declared.name.text;
+    let (name, warned) = (&declared.name.text, engine.warnings().len());
+    let mut describe =
+        |name: &ast::Name| engine.describe(module, &name.text).map_err(|error| error.at(&text.source, name.span, ""));
+    let info = describe(&declared.name)?;
+    declared.over.iter().try_for_each(|over| describe(over).map(drop))?;
+    if let Some(surplus) = declared.columns.get(info.columns.len()) {
+        let error = Diagnostic::error("arity", format!("`{name}` has no column for `{}`", surplus.text));
+        return Err(error
+            .at(&text.source, surplus.span, "")
+            .help("name the columns that the heads of its clauses have"));
+    }
     let description = [declared.doc.details(), text.header.lines().next().unwrap_or_default().into(), name.clone()];
     let description = description.into_iter().find(|text| !text.is_empty()).unwrap_or_default();
     let mut rule = Rule::new(name.clone(), description, place_in(&text.source, declared.name.span), (0, "row"));
@@ -28,8 +38,11 @@ fn rule(engine: &mut Engine, module: &str, text: &ast::Module, declared: &ast::V
             rule.violations.push(Violation::unchecked(place_in(&text.source, span), message));
         }
     }
-    let info = engine.describe(module, name)?;
     let table = engine.relation(module, name)?;
+    for warning in engine.warnings()[warned..].iter().filter(|warning| warning.code() == "bad-regex") {
+        let message = format!("{}; what depends on it was not checked", warning.message());
+        rule.violations.push(Violation::unchecked(rule.defined_at.clone(), message));
+    }
     let column = |name: &str| declared.columns.iter().position(|column| column.text == name);
     let kind = |index: usize| info.columns[index].kind;
     let file = column("file").filter(|&index| kind(index) == Kind::Symbol);
@@ -81,7 +94,7 @@ fn selections(
     }
     let atoms = clauses.into_iter().flat_map(|clause| first_atoms(&clause.body));
     let atoms = atoms.filter(|atom| atom.relation.text != declared.name.text);
-    atoms.map(|atom| Ok((atom.span, size(engine, module, text, atom)?))).collect()
+    atoms.map(|atom| Ok((atom.span, engine.count_answers(module, atom)?))).collect()
 }
 
 /// The first atom that is not negated, of each alternative.
@@ -92,19 +105,4 @@ fn first_atoms(body: &[Literal]) -> Vec<&Atom> {
         _ => Vec::new(),
     });
     atoms.into_iter().find(|atoms| !atoms.is_empty()).unwrap_or_default()
-}
-
-/// Asks the atom as a user's goal, so that its constants mean what they do in the rule.
-fn size(engine: &mut Engine, module: &str, text: &ast::Module, atom: &Atom) -> Result<usize> {
-    let relation = engine.describe(module, &atom.relation.text)?;
-    let home = relation.module.map(|home| format!("{home}.")).unwrap_or_default();
-    let arguments = atom.arguments.iter().enumerate().map(|(index, argument)| match argument.kind {
-        TermKind::Call(..) | TermKind::Aggregate(..) => format!("column_{index}"),
-        _ => text.source.text[argument.span.range()].to_owned(),
-    });
-    let (closure, arguments) = (if atom.is_closure { "+" } else { "" }, arguments.collect::<Vec<_>>().join(", "));
-    let goal = engine.goal(&Source::new("selection", format!("{home}{}{closure}({arguments})", relation.name)))?;
-    // The rule has warned of its names already.
-    engine.take_warnings();
-    Ok(engine.query(&goal)?.len())
 }

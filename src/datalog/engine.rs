@@ -48,6 +48,11 @@ impl Engine {
         self.cancelled.clone()
     }
 
+    /// Those that have not been taken.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         let mut distinct = Vec::new();
         for warning in self.warnings.drain(..) {

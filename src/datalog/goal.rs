@@ -71,10 +71,7 @@ impl Engine {
         if goal.checked.0 == self.generation {
             return Ok(goal.checked.1.clone());
         }
-        let warned = self.warnings.len();
-        let query = self.checker().goal(&goal.module, &goal.source, &goal.body, goal.span);
-        self.warnings.truncate(warned);
-        query
+        self.without_warnings(|engine| engine.checker().goal(&goal.module, &goal.source, &goal.body, goal.span))
     }
 
     /// The distinct answers, in no order.
@@ -85,11 +82,31 @@ impl Engine {
 
     /// The ways in which the body of a clause, given by its place in [`ast::Module::clauses`], holds.
     pub fn solutions(&mut self, module: &str, clause: usize) -> Result<Table> {
-        let warned = self.warnings.len();
-        let query = self.checker().clause_body(module, clause)?;
-        self.warnings.truncate(warned);
+        let query = self.without_warnings(|engine| engine.checker().clause_body(module, clause))?;
         let answers = self.evaluate(|evaluator| evaluator.answer(&query.rules, query.columns.len(), false))?;
         Ok(answers.to_table(table_columns(&query.columns)))
+    }
+
+    /// How many answers an atom of a module has by itself, with any value where it computes one.
+    pub fn count_answers(&mut self, module: &str, atom: &ast::Atom) -> Result<usize> {
+        let (mut atom, source) = (atom.clone(), self.module(module)?.source.clone());
+        for (column, term) in atom.arguments.iter_mut().enumerate() {
+            if matches!(term.kind, TermKind::Call(..) | TermKind::Aggregate(..)) {
+                term.kind = TermKind::Variable(format!("column {column}"));
+            }
+        }
+        let span = atom.span;
+        let body = vec![ast::Literal { kind: LiteralKind::Atom(atom), span }];
+        let goal = self.without_warnings(|engine| engine.check_goal(module, &source, ast::Goal { body, span }))?;
+        self.query(&goal).map(|answers| answers.len())
+    }
+
+    /// For checking a text again, which has had its warnings.
+    fn without_warnings<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let warned = self.warnings.len();
+        let result = check(self);
+        self.warnings.truncate(warned);
+        result
     }
 
     /// The fact relations that a goal reads, directly or not.

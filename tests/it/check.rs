@@ -8,6 +8,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         layers_and_forbidden_dependencies_name_each_use,
         a_tangle_comes_with_its_lightest_cut,
         any_rule_can_declare_violations,
+        a_mistake_in_a_violation_is_located_and_never_green,
         a_baseline_survives_moved_lines_and_fixes,
         a_frozen_tangle_may_shrink_but_not_grow,
         an_empty_selection_fails_unless_it_opts_out,
@@ -128,6 +129,18 @@ fn any_rule_can_declare_violations() {
         .rolecall(["check", "src", "--rules", "house.dl", "--format", "csv"])
         .exits(1)
         .prints("spare,new,src/Page.java,4,");
+}
+
+fn a_mistake_in_a_violation_is_located_and_never_green() {
+    let scratch = app("rules = ['house.dl']", SOUND_CORE);
+    for (directive, place) in [("odd(c, file, line)", "1:19"), ("od(c)", "1:12"), ("odd(c) over Clas", "1:24")] {
+        scratch.write("house.dl", format!(".violation {directive}\nodd(c) :- Class(c)."));
+        check(&scratch).exits(2).complains(&format!("house.dl:{place}"));
+    }
+    let bad =
+        ".violation odd(c)\nodd(c) :- Class(c), match(\"*Page\", c).\n.violation no(c)\nno(c) :- Class(c), false.";
+    scratch.write("house.dl", bad);
+    check(&scratch).exits(1).prints("is no regular expression").prints("ok    no").complains("house.dl:2:21");
 }
 
 fn a_baseline_survives_moved_lines_and_fixes() {

@@ -45,11 +45,14 @@ pub fn run(Args { subject, all, datalog }: Args, console: &Console) -> Result<Ou
     let chart = subject.open()?;
     if datalog {
         // Names need the program; a chart without any does not.
-        let assignment = match chart.open_variables().len() == chart.variables.len() {
-            true => vec![None; chart.variables.len()],
-            false => subject.sources.load(console)?.assignment(&chart)?,
+        let module = if chart.open_variables().len() == chart.variables.len() {
+            codechart::lower(&chart, &vec![None; chart.variables.len()])
+        } else {
+            let mut workspace = subject.sources.load(console)?;
+            let assignment = workspace.assignment(&chart)?;
+            codechart::lower_with_matchings(&mut workspace.engine, &chart, &assignment)?
         };
-        console.print(&codechart::lower(&chart, &assignment));
+        console.print(&module);
         return Ok(Outcome::Holds);
     }
     let mut workspace = subject.sources.load(console)?;

@@ -6,6 +6,7 @@ use super::relations::Relation;
 use super::{Assignment, Chart, Claim, Predicate, Term};
 use crate::facts::names::Sort;
 use crate::lexer::quote;
+use crate::symbol::Symbol;
 
 const PRELUDE: &str = include_str!("../../rules/charts/superimposition.dl");
 
@@ -76,11 +77,7 @@ impl Module<'_> {
         let terms: Vec<String> = claim.terms().map(|term| term_relation(self.chart, term)).collect();
         let from = &terms[0];
         let Claim::Relation { predicate, relation, is_closure, .. } = claim else {
-            if claim.terms().any(|term| self.chart.domain(term).is_hierarchy) {
-                self.heading(&format!("({number}) {}: one class must be above all others", self.chart.text(claim)));
-                self.lines.push(format!("holds_{number}(x, y, y) :- {from}(x), Inherit+(x, y), {from}(y)."));
-            }
-            return;
+            return claim.variables().for_each(|variable| self.hierarchy(number, variable));
         };
         self.heading(&format!("({number}) {}", self.chart.text(claim)));
         let mut broken = match terms.get(1) {
@@ -105,9 +102,37 @@ impl Module<'_> {
                 self.lines.push(format!("fails({number}) :- undefined_{name}(_, _)."));
             }
         }
-        if predicate == Predicate::Isomorphic {
-            self.lines.push(format!("// It also fails unless holds_{number} has a perfect matching."));
+        if predicate == Predicate::Isomorphic && is_closed(claim, self.assignment) {
+            self.lines.push(format!(
+                "/// a largest matching of formula {number} leaves {{element}} without a partner\n\
+                 .decl unpaired_{number}(element: symbol)\nfails({number}) :- unpaired_{number}(_)."
+            ));
         }
+    }
+
+    /// `family_N` numbers the hierarchies of a variable, which may be a set of them.
+    fn hierarchy(&mut self, number: usize, variable: usize) {
+        let domain = self.chart.variables[variable].domain;
+        if !domain.is_hierarchy {
+            return;
+        }
+        let declaration = self.chart.text(Claim::Declaration(variable));
+        self.heading(&format!("({number}) {declaration}: one class must be above all others"));
+        let classes = term_relation(self.chart, Term::Variable(variable));
+        self.lines.push(format!("holds_{number}(x, y, y) :- {classes}(x), Inherit+(x, y), {classes}(y)."));
+        let Some(value) = &self.assignment[variable] else { return };
+        let mut families = vec![value];
+        (1..domain.dimension).for_each(|_| families = families.iter().flat_map(|set| set.elements()).collect());
+        for (place, family) in (1..).zip(families) {
+            let fact = |class: Symbol| format!("family_{number}({place}, {}).", quote(class.as_str()));
+            self.lines.extend(family.entities().into_iter().map(fact));
+        }
+        self.lines.push(format!(
+            "/// hierarchy {{k}} of formula {number} has a root\n\
+             rooted_{number}(k) :- family_{number}(k, root), size = count : family_{number}(k, _), size > 1,\n    \
+             size - 1 = count : {{ family_{number}(k, x), holds_{number}(x, root, _), x != root }}.\n\
+             fails({number}) :- family_{number}(k, _), !rooted_{number}(k)."
+        ));
     }
 
     /// The third column of `holds_N` is the subtype that stands in for the second, else the second again.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::assignment::has_fact;
-use super::lower::is_closed;
+use super::lower::{is_closed, lower};
 use super::matching::Matching;
 use super::relations::Relation;
 use super::structure::{Extent, Structure, sorted};
@@ -11,6 +11,7 @@ use super::{Assignment, Chart, Claim, Predicate, Term, Value};
 use crate::datalog::{Engine, FactView, Place};
 use crate::diagnostic::Result;
 use crate::facts::names::{class_of, member_of, short_name};
+use crate::lexer::quote;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Debug)]
@@ -69,6 +70,28 @@ impl Judgement {
 pub fn verify(engine: &mut Engine, chart: &Chart, assignment: &Assignment) -> Result<Verdict> {
     let structure = Structure::of(engine, chart, assignment)?;
     Ok(judge(engine.facts(), chart, assignment, &structure))
+}
+
+/// The chart's module, with what the matchings leave unpaired in this program as facts.
+pub fn lower_with_matchings(engine: &mut Engine, chart: &Chart, assignment: &Assignment) -> Result<String> {
+    let is_matched = |claim| {
+        matches!(claim, Claim::Relation { predicate: Predicate::Isomorphic, .. }) && is_closed(claim, assignment)
+    };
+    let mut module = lower(chart, assignment);
+    if !chart.formulas.iter().any(|formula| is_matched(formula.claim)) {
+        return Ok(module);
+    }
+    let structure = Structure::of(engine, chart, assignment)?;
+    module += "\n// Matching is no query. Any unpaired_N below are for the code as it was when this was printed.\n";
+    for (index, formula) in chart.formulas.iter().enumerate().filter(|(_, formula)| is_matched(formula.claim)) {
+        let values: Vec<_> = formula.claim.terms().filter_map(|term| structure.interpret(term, assignment)).collect();
+        let [left, right] = &values[..] else { continue };
+        for (_, rivals) in Matching::new(left, right, &|from, to| structure.extents[index].allows(from, to)).unpaired()
+        {
+            module += &format!("unpaired_{}({}).\n", index + 1, quote(&rivals[0].text(str::to_owned)));
+        }
+    }
+    Ok(module)
 }
 
 pub(super) fn judge(facts: FactView<'_>, chart: &Chart, assignment: &Assignment, structure: &Structure) -> Verdict {

@@ -7,7 +7,8 @@ use model::Model;
 
 use super::chart::Domain;
 use super::relations::RELATIONS;
-use super::{Assignment, Chart, Claim, Predicate, Value, detect, verify};
+use super::{Assignment, Chart, Claim, Predicate, Value, detect, lower_with_matchings, verify};
+use crate::datalog::Origin;
 use crate::diagnostic::Source;
 use crate::facts::names::Sort;
 use crate::symbol::Symbol;
@@ -76,7 +77,7 @@ fn random_value(random: &mut Rng, entities: &[Symbol], dimension: usize) -> Valu
 fn compiled_charts_agree_with_definition_3() {
     let mut random = Rng::with_seed(3);
     let mut outcomes = std::collections::BTreeMap::<_, usize>::new();
-    for _ in 0..120 {
+    for round in 0..120 {
         let model = Model::random(&mut random, 5, 3);
         let formulas: Vec<String> = (0..30).map(|_| random_formula(&mut random, &VARIABLES)).collect();
         let chart = parse(&VARIABLES, &formulas).unwrap();
@@ -84,6 +85,13 @@ fn compiled_charts_agree_with_definition_3() {
         let assignment: Assignment = chart.variables.iter().map(|variable| variable.domain).map(value).collect();
         let verdict = verify(&mut model.engine(), &chart, &assignment).unwrap();
         assert_eq!(verdict.judgements.len(), chart.formulas.len());
+        if round % 6 == 0 {
+            let mut engine = model.engine();
+            let printed = lower_with_matchings(&mut engine, &chart, &assignment).unwrap();
+            engine.add_module("printed", Source::new("printed", printed), Origin::Generated).unwrap();
+            let failed = verdict.judgements.iter().filter(|one| !one.holds()).map(|one| one.formula as u32 + 1);
+            assert_eq!(engine.relation("printed", "fails").unwrap().sorted().into_cells(), Vec::from_iter(failed));
+        }
         for (formula, judgement) in chart.formulas.iter().zip(&verdict.judgements) {
             let expected = model.satisfies(&chart, formula.claim, &assignment);
             assert_eq!(judgement.holds(), expected, "{}\n{assignment:?}\n{model:?}", chart.text(formula.claim));

@@ -13,12 +13,13 @@ use rustc_hash::FxHashMap;
 use super::structure::{Entities, Structure, sorted};
 use super::verify::judge;
 use super::{Assignment, Chart, Value, Verdict};
-use crate::datalog::Engine;
+use crate::datalog::{Engine, Guard};
 use crate::diagnostic::{Diagnostic, Result};
 use narrow::{Candidates, Problem};
 
 const ASSIGNMENT_LIMIT: usize = 10_000;
 const TRIAL_LIMIT: usize = 500_000;
+const ACTIVITY: &str = "searching for assignments";
 
 pub struct Detection {
     /// On the formulas that have no open variable. If one fails, nothing is found.
@@ -42,12 +43,15 @@ pub fn detect(engine: &mut Engine, chart: &Chart, given: &Assignment) -> Result<
             ));
         }
     }
+    let guard = engine.guard();
     let structure = Structure::of(engine, chart, given)?;
     let verdict = judge(engine.facts(), chart, given, &structure);
     let problem = Problem::new(chart, given, &structure);
-    let mut search = Search { problem: &problem, found: Vec::new(), trials: 0, is_complete: true };
+    let mut search = Search { problem: &problem, guard: &guard, found: Vec::new(), trials: 0, is_complete: true };
     if verdict.holds() {
-        search.explore(problem.candidates(), &problem.open_slots());
+        search
+            .explore(problem.candidates(), &problem.open_slots())
+            .map_err(|error| error.help("assign some of the variables"))?;
     }
     let Search { found, is_complete, .. } = search;
     let mut assignments = without_parts(chart, found);
@@ -57,34 +61,37 @@ pub fn detect(engine: &mut Engine, chart: &Chart, given: &Assignment) -> Result<
 
 struct Search<'a> {
     problem: &'a Problem<'a>,
+    guard: &'a Guard,
     found: Vec<Assignment>,
     trials: usize,
     is_complete: bool,
 }
 
 impl Search<'_> {
-    fn explore(&mut self, mut candidates: Candidates, changed: &[usize]) {
+    fn explore(&mut self, mut candidates: Candidates, changed: &[usize]) -> Result<()> {
+        self.guard.permit(ACTIVITY)?;
         if !self.problem.narrow(&mut candidates, changed) {
-            return;
+            return Ok(());
         }
         let undecided = self.problem.singles.iter().copied().filter(|&slot| candidates[slot].len() > 1);
         let Some(slot) = undecided.min_by_key(|&slot| candidates[slot].len()) else {
-            let (assignment, steps) = sets::complete(self.problem, candidates);
+            let (assignment, steps) = sets::complete(self.problem, self.guard, candidates)?;
             self.found.extend(assignment);
             self.is_complete &= steps < sets::STEP_LIMIT;
             self.trials += steps;
-            return;
+            return Ok(());
         };
         for entity in sorted(candidates[slot].iter().copied()) {
             self.trials += 1;
             if self.trials > TRIAL_LIMIT || self.found.len() >= ASSIGNMENT_LIMIT {
                 self.is_complete = false;
-                return;
+                break;
             }
             let mut chosen = candidates.clone();
             chosen[slot] = Rc::new(Entities::from_iter([entity]));
-            self.explore(chosen, &[slot]);
+            self.explore(chosen, &[slot])?;
         }
+        Ok(())
     }
 }
 

@@ -7,10 +7,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ACTIVITY;
 use super::narrow::{Candidates, Choice, Problem};
 use crate::codechart::matching::Matching;
 use crate::codechart::structure::{Entities, Extent, sorted};
 use crate::codechart::{Assignment, Claim, Predicate, Term, Value};
+use crate::datalog::Guard;
+use crate::diagnostic::Result;
 use crate::symbol::Symbol;
 
 pub const STEP_LIMIT: usize = 5000;
@@ -27,14 +30,15 @@ struct Attempt {
 }
 
 /// The assignment, if there is one, and the steps that it took. At [`STEP_LIMIT`] they were cut short.
-pub fn complete(problem: &Problem<'_>, candidates: Candidates) -> (Option<Assignment>, usize) {
-    let mut sets = Sets { problem, steps: 0 };
-    let best = sets.distinct(candidates).and_then(|pool| sets.largest(pool));
-    (best.map(|best| sets.assignment(&best)), sets.steps)
+pub fn complete(problem: &Problem<'_>, guard: &Guard, candidates: Candidates) -> Result<(Option<Assignment>, usize)> {
+    let mut sets = Sets { problem, guard, steps: 0 };
+    let best = sets.distinct(candidates).map(|pool| sets.largest(pool)).transpose()?.flatten();
+    Ok((best.map(|best| sets.assignment(&best)), sets.steps))
 }
 
 struct Sets<'a> {
     problem: &'a Problem<'a>,
+    guard: &'a Guard,
     steps: usize,
 }
 
@@ -71,28 +75,27 @@ impl Sets<'_> {
         self.problem.given.iter().enumerate().map(|(slot, given)| given.clone().or_else(|| value(slot))).collect()
     }
 
-    fn largest(&mut self, mut pool: Attempt) -> Option<Candidates> {
-        if self.settle(&mut pool)?.is_empty() {
-            return Some(pool.candidates);
+    fn largest(&mut self, mut pool: Attempt) -> Result<Option<Candidates>> {
+        let Some(conflicts) = self.settle(&mut pool) else { return Ok(None) };
+        if conflicts.is_empty() {
+            return Ok(Some(pool.candidates));
         }
-        let mut best = self.any(pool.clone())?;
+        let Some(mut best) = self.any(pool.clone())? else { return Ok(None) };
         for (slot, entity) in self.elements(&pool.candidates) {
-            if !best[slot].contains(&entity) {
+            if !best[slot].contains(&entity) && self.steps < STEP_LIMIT {
                 let mut attempt = pool.clone();
                 attempt.kept.extend(self.elements(&best).into_iter().chain([(slot, entity)]));
-                best = self.any(attempt).unwrap_or(best);
+                best = self.any(attempt)?.unwrap_or(best);
             }
         }
-        Some(best)
+        Ok(Some(best))
     }
 
     /// Drops the element that is in most conflicts for the size of its set; failing that, keeps it.
-    fn any(&mut self, attempt: Attempt) -> Option<Candidates> {
+    fn any(&mut self, attempt: Attempt) -> Result<Option<Candidates>> {
         let mut pending = vec![attempt];
-        while let Some(mut attempt) = pending.pop() {
-            if self.steps == STEP_LIMIT {
-                return None;
-            }
+        while let Some(mut attempt) = pending.pop().filter(|_| self.steps < STEP_LIMIT) {
+            self.guard.permit(ACTIVITY)?;
             self.steps += 1;
             let Some(conflicts) = self.settle(&mut attempt) else { continue };
             let mut blame = FxHashMap::<Choice, usize>::default();
@@ -100,13 +103,13 @@ impl Sets<'_> {
                 *blame.entry(choice).or_default() += attempt.candidates[choice.0].len();
             }
             let worst = blame.into_iter().max_by_key(|&((slot, entity), blame)| (blame, slot, entity.as_str()));
-            let Some(((slot, entity), _)) = worst else { return Some(attempt.candidates) };
+            let Some(((slot, entity), _)) = worst else { return Ok(Some(attempt.candidates)) };
             let mut without = attempt.clone();
             Rc::make_mut(&mut without.candidates[slot]).remove(&entity);
             attempt.kept.insert((slot, entity));
             pending.extend([attempt, without]);
         }
-        None
+        Ok(None)
     }
 
     /// Drops what cannot stay in any case. Gives the conflicts that leave a choice; nothing if one leaves none.

@@ -2,13 +2,15 @@
 
 mod model;
 
+use std::time::Duration;
+
 use fastrand::Rng;
 use model::Model;
 
 use super::chart::Domain;
 use super::relations::RELATIONS;
 use super::{Assignment, Chart, Claim, Predicate, Value, detect, lower_with_matchings, verify};
-use crate::datalog::Origin;
+use crate::datalog::{Limits, Origin};
 use crate::diagnostic::Source;
 use crate::facts::names::Sort;
 use crate::symbol::Symbol;
@@ -195,4 +197,13 @@ fn detection_finds_a_maximal_assignment_wherever_there_is_one() {
         matchings += usize::from(!found.is_empty() && chart.formulas.iter().any(|formula| is_matching(formula.claim)));
     }
     assert!(found_some > 80 && matchings > 15, "{found_some} {matchings}");
+}
+
+#[test]
+fn the_search_for_assignments_keeps_to_the_time_limit() {
+    let classes: Vec<String> = (0..9).map(|number| format!("c{number} in Class")).collect();
+    let chart = parse(&[], &classes).unwrap();
+    let mut engine = Model::random(&mut Rng::with_seed(1), 8, 1).engine();
+    engine.set_limits(Limits { timeout: Some(Duration::from_millis(30)), max_memory: None });
+    assert_eq!(detect(&mut engine, &chart, &vec![None; 9]).err().unwrap().code(), "timeout");
 }

@@ -3,6 +3,7 @@
 mod draft;
 
 use draft::Draft;
+use rustc_hash::FxHashSet;
 
 use super::assignment::{has_fact, operations, partners, signature_of, subclasses};
 use super::chart::Domain;
@@ -77,10 +78,15 @@ pub fn recover_instance(engine: &mut Engine, instance: &Instance) -> Result<Stri
 
 /// An anonymous or local class has a number in its name, which changes with the code around it.
 fn is_named(facts: FactView<'_>, class: Symbol) -> bool {
-    facts
-        .rows_with("Nested", 0, class.id())
-        .iter()
-        .all(|row| row[2] == sym!("member").id() && is_named(facts, Symbol::from_id(row[1])))
+    let (mut seen, mut inner) = (FxHashSet::default(), class.id());
+    // Class files can claim to be nested in each other.
+    while let Some(row) = facts.rows_with("Nested", 0, inner).pop().filter(|_| seen.insert(inner)) {
+        if row[2] != sym!("member").id() {
+            return false;
+        }
+        inner = row[1];
+    }
+    true
 }
 
 /// The package's hierarchies with their abstract operations, its other classes, and what holds between them.
@@ -138,4 +144,18 @@ pub fn recover_package(engine: &mut Engine, package: &str) -> Result<String> {
 fn visible_methods(facts: FactView<'_>, class: Symbol) -> Vec<Symbol> {
     let members = partners(facts, "Member", class, 1).into_iter();
     members.filter(|&method| has_fact(facts, "Inheritable", method)).map(signature_of).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::relation::{Column, Kind, Table};
+
+    #[test]
+    fn a_class_is_named_unless_one_around_it_is_not_even_if_they_form_a_ring() {
+        let cells = "A B member B A member C D member D A local".split(' ').map(|cell| Symbol::intern(cell).id());
+        let mut engine = Engine::new();
+        engine.insert("Nested", Table::from_cells(vec![Column::new("", Kind::Symbol); 3], cells.collect())).unwrap();
+        assert_eq!(["A", "C"].map(|class| is_named(engine.facts(), Symbol::intern(class))), [true, false]);
+    }
 }

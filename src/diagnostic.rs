@@ -118,11 +118,6 @@ impl Diagnostic {
         &self.0.message
     }
 
-    /// The text that its main place is in.
-    pub fn source(&self) -> Option<&Source> {
-        self.0.labels.first().map(|label| &*label.source)
-    }
-
     pub fn render(&self, colour: bool) -> String {
         let Details { is_error, code, message, labels, help, others } = &*self.0;
         let level = if *is_error { Level::ERROR } else { Level::WARNING };

@@ -37,6 +37,8 @@ use crate::temporal::{Automaton, Property, Roles, Specification};
 pub const DEFAULT_DEPTH: usize = 6;
 /// How many of the entries that are nearest to the events are tried before all of them.
 const FIRST_ENTRIES: usize = 12;
+/// More entries than this make a candidate a library to its clients, whose calls would outgrow any model.
+const MANY_ENTRIES: usize = 50;
 
 /// What the static stage found for a candidate.
 pub enum Outcome {
@@ -53,6 +55,7 @@ pub enum Outcome {
 pub enum Cut {
     Depth,
     Size,
+    Part,
     Unresolved(Symbol),
     Library(Symbol),
     Lambda(Symbol),
@@ -64,6 +67,7 @@ impl fmt::Display for Cut {
         match self {
             Self::Depth => f.write_str("calls nest deeper than the bound"),
             Self::Size => f.write_str("it outgrows the limit on its size"),
+            Self::Part => f.write_str("some of its entries were enough"),
             Self::Unresolved(method) => {
                 write!(f, "{} leads to an unresolved or reflective call", short_name(method.as_str()))
             }
@@ -139,20 +143,18 @@ impl Behaviors {
     /// The static stage, for every candidate.
     pub fn check_all(&self, depth: usize) -> Result<Vec<Outcome>> {
         let check = |candidate| {
-            Ok(self
-                .search(candidate, depth, Some(FIRST_ENTRIES), |_, _| {})?
-                .map_or(Outcome::NoBehavior, |found| found.0))
+            Ok(self.search(candidate, depth, true, |_, _| {})?.map_or(Outcome::NoBehavior, |found| found.0))
         };
         (0..self.candidates.len()).into_par_iter().with_max_len(1).map(check).collect::<Vec<_>>().into_iter().collect()
     }
 
-    /// Tries small models first, as most behaviours show in them: shallow ones, and those of the `first_entries`.
-    /// `visit` sees the interactions of each, and the last are returned.
+    /// Tries small models first, as most behaviours show in them: shallow ones, and if it `tries_parts`, those of some
+    /// entries only. `visit` sees the interactions of all entries at each depth. Those that decide are returned.
     fn search(
         &self,
         candidate: usize,
         bound: usize,
-        first_entries: Option<usize>,
+        tries_parts: bool,
         mut visit: impl FnMut(&Scope<'_>, &Interactions),
     ) -> Result<Option<(Outcome, Interactions)>> {
         let Some(([property, ..], roles)) = self.candidate(candidate) else { return Ok(None) };
@@ -163,8 +165,10 @@ impl Behaviors {
             let is_last = depth == bound;
             let is_whole = scope.widen(if is_last { usize::MAX } else { depth });
             let entries = scope.entries();
-            if let Some(first) = first_entries.filter(|&first| first < entries.len()) {
-                let part = Interactions::new(&scope, &entries[..first], depth);
+            let first = (entries.len() > FIRST_ENTRIES).then(|| entries[..FIRST_ENTRIES].to_vec());
+            let own = std::iter::once_with(|| (entries.len() > MANY_ENTRIES).then(|| scope.own_entries()));
+            for part in first.into_iter().chain(own.flatten()).take_while(|_| tries_parts) {
+                let part = Interactions { cut: Some(Cut::Part), ..Interactions::new(&scope, &part, depth) };
                 if let shown @ Outcome::Shown(_) = check(&scope, &part, &mut automaton)? {
                     return Ok(Some((shown, part)));
                 }
@@ -182,7 +186,7 @@ impl Behaviors {
     /// The model that decides the static stage, with the formula.
     pub fn promela(&self, candidate: usize, depth: usize) -> Result<Option<String>> {
         let (Some((_, interactions)), Some(Candidate { id, specification, properties, .. })) =
-            (self.search(candidate, depth, None, |_, _| {})?, &self.candidates[candidate])
+            (self.search(candidate, depth, true, |_, _| {})?, &self.candidates[candidate])
         else {
             return Ok(None);
         };
@@ -192,7 +196,7 @@ impl Behaviors {
     /// For each event of the candidate's behaviour that the model has, the places of which a test must reach one.
     pub fn targets(&self, candidate: usize) -> Result<Vec<Vec<Statement>>> {
         let mut targets = vec![Vec::new(); self.behavior(candidate).map_or(0, |property| property.events.len())];
-        self.search(candidate, DEFAULT_DEPTH, None, |scope, interactions| {
+        self.search(candidate, DEFAULT_DEPTH, false, |scope, interactions| {
             for message in &interactions.messages {
                 let frame = &interactions.frames[message.frame];
                 let site = frame

@@ -179,8 +179,7 @@ impl<'a> Scope<'a> {
 
     /// The clients' methods, and each method of a participant that no client leads to and others may call.
     pub fn entries(&self) -> Vec<Symbol> {
-        let inner = self.distances.keys().filter(|&&method| self.is_participant(method));
-        let mut inner: Vec<Symbol> = inner.chain(&self.eventful).copied().collect();
+        let mut inner: Vec<Symbol> = self.own_methods().collect();
         let mut seen: FxHashSet<Symbol> = inner.iter().copied().collect();
         let mut callees: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
         let mut entries = Vec::new();
@@ -199,14 +198,32 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-        inner.retain(|&method| self.program.is_analysed(method) && !self.program.private.contains(&method));
+        inner.retain(|&method| self.is_open(method));
         entries.extend(inner.iter().filter(|method| uncalled.contains(method)));
         // What is left unreached then are methods that only call each other.
         let reached = super::program::closure(entries.clone(), |method| callees.get(&method).into_iter().flatten());
         entries.extend(inner.iter().filter(|method| !reached.contains(method)));
-        entries.sort_by_key(|&method| (self.distance(method), method.as_str()));
-        entries.dedup();
-        entries
+        self.nearest_first(entries)
+    }
+
+    /// Each method of a participant that others may call, whether or not a client does.
+    pub fn own_entries(&self) -> Vec<Symbol> {
+        self.nearest_first(self.own_methods().filter(|&method| self.is_open(method)).collect())
+    }
+
+    /// The events' methods, and those of participants that lead to them.
+    fn own_methods(&self) -> impl Iterator<Item = Symbol> {
+        self.distances.keys().filter(|&&method| self.is_participant(method)).chain(&self.eventful).copied()
+    }
+
+    fn is_open(&self, method: Symbol) -> bool {
+        self.program.is_analysed(method) && !self.program.private.contains(&method)
+    }
+
+    fn nearest_first(&self, mut methods: Vec<Symbol>) -> Vec<Symbol> {
+        methods.sort_by_cached_key(|&method| (self.distance(method), method.as_str()));
+        methods.dedup();
+        methods
     }
 
     /// Why calls that the behaviour asks for may be made where no model can see them.

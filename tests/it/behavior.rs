@@ -13,6 +13,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         each_pattern_has_a_real_one_confirmed_and_an_impostor_rejected needs Jdk,
         the_model_knows_order_alternatives_loops_and_objects,
         a_model_that_is_cut_short_keeps_its_candidate,
+        many_clients_do_not_hide_a_behaviour,
         a_trace_confirms_refutes_or_leaves_alone,
         a_witness_is_drawn_in_each_language,
         a_mistake_in_a_behaviour_names_its_place,
@@ -106,6 +107,19 @@ fn a_model_that_is_cut_short_keeps_its_candidate() {
         ("Hidden", "void run() { first(); help(); } private void help() { Missing.visit(this); }", "cut-short"),
     ];
     assert_outcomes(&cases, &["--depth", "3"]);
+}
+
+/// The clients that are nearest to the events would use up the model before the one that shows the behaviour.
+fn many_clients_do_not_hide_a_behaviour() {
+    let idle: String =
+        (0..60).map(|at| format!("void idle{at}(Busy it) {{ {} }}", "it.start(); ".repeat(40))).collect();
+    let members = format!(
+        "void start() {{ first(); }} void run() {{ first(); second(); }}
+         static class Client {{ {idle} void works(Busy it) {{ it.run(); }} }}"
+    );
+    let behavior = "behavior b(h: @host) { assert eventually (h.@first() and eventually h.@second()); }";
+    let found = outcomes(relay(&hosts(behavior, &[("Busy", &members)]), "behavior", &["--format", "json"]));
+    assert_eq!(found["relay:Busy"], "shown");
 }
 
 fn a_trace_confirms_refutes_or_leaves_alone() {

@@ -12,6 +12,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         each_real_pattern_is_confirmed_by_a_test_that_compiles_and_runs needs Jdk,
         a_narrow_guard_yields_to_the_search_and_not_to_chance needs Jdk,
         an_impostor_is_refuted needs Jdk,
+        classes_that_no_client_can_make_work_are_refuted needs Jdk,
         code_that_does_not_compile_costs_one_candidate needs Jdk,
         a_loop_a_wait_or_a_crash_costs_one_candidate needs Jdk,
         the_guards_hold_on_the_default_jdk needs Jdk,
@@ -92,6 +93,13 @@ fn an_impostor_is_refuted() {
         confirm(&Scratch::with(&[]), "tests/cases/behavior/impostor", "--pattern singleton,prototype --max-tests 200");
     let found = verdicts(&run);
     assert!(found.len() == 2 && found.values().all(|verdict| verdict.ends_with(" refuted")), "{found:?}");
+}
+
+/// The impostors of these patterns in `tests/cases/behavior` are sound classes that one run misuses.
+fn classes_that_no_client_can_make_work_are_refuted() {
+    let flags = "--pattern abstract-factory,builder,chain-of-responsibility,factory-method,interpreter,memento --all --max-tests 150";
+    let found = verdicts(&confirm(&Scratch::with(&[]), "tests/cases/confirm/impostors", flags));
+    assert!(found.len() >= 6 && found.values().all(|verdict| verdict.ends_with(" refuted")), "{found:#?}");
 }
 
 fn code_that_does_not_compile_costs_one_candidate() {

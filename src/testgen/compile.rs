@@ -38,8 +38,14 @@ impl Jvm {
         Self::new(jdk, cache, HEAP_MIB, progress)
     }
 
-    /// Writes the classes into `out`, which is made if need be, and returns the errors.
-    pub fn compile(&mut self, files: &[JavaFile], class_path: &[PathBuf], out: &Path) -> Result<Vec<CompileError>> {
+    /// Writes the classes into `out`, which is made if need be, and returns the errors. `options` are javac's.
+    pub fn compile(
+        &mut self,
+        files: &[JavaFile],
+        class_path: &[PathBuf],
+        options: &[&str],
+        out: &Path,
+    ) -> Result<Vec<CompileError>> {
         std::fs::create_dir_all(out).map_err(|error| Diagnostic::io("make", out, error))?;
         if files.is_empty() {
             return Ok(Vec::new());
@@ -48,6 +54,7 @@ impl Jvm {
             |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).display().to_string();
         let mut message = Message::default();
         message.int(COMPILE).text(&absolute(out)).list(class_path, |message, entry| message.text(&absolute(entry)));
+        message.list(options, |message, option| message.text(option));
         message.list(files, |message, file| {
             message.text(file.name.rsplit('/').next().unwrap_or_default()).text(&file.text)
         });
@@ -77,7 +84,7 @@ impl Jvm {
     ) -> Result<Vec<CompileError>> {
         let mut mended = Vec::new();
         for round in 1.. {
-            let mut errors = self.compile(&files, class_path, out)?;
+            let mut errors = self.compile(&files, class_path, &[], out)?;
             let broken: Vec<_> = errors.iter().filter_map(|error| error.place).collect();
             if broken.is_empty() {
                 mended.append(&mut errors);

@@ -60,12 +60,16 @@ final class Compiler {
         }
         files.setLocation(StandardLocation.CLASS_PATH, classPath);
         files.setLocation(StandardLocation.SOURCE_PATH, List.of());
+        List<String> options = new ArrayList<>(OPTIONS);
+        for (int count = channel.in.readInt(); count > 0; count--) {
+            options.add(channel.readText());
+        }
         List<Text> texts = new ArrayList<>();
         for (int count = channel.in.readInt(); count > 0; count--) {
             texts.add(new Text(texts.size(), channel.readText(), channel.readText()));
         }
         DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
-        javac.getTask(new StringWriter(), files, found, OPTIONS, null, texts).call();
+        javac.getTask(new StringWriter(), files, found, options, null, texts).call();
         var errors = found.getDiagnostics().stream().filter(each -> each.getKind() == Diagnostic.Kind.ERROR).toList();
         channel.out.writeInt(errors.size());
         for (Diagnostic<? extends JavaFileObject> error : errors) {

@@ -76,6 +76,7 @@ impl Testing {
         let cache = jvm::cache_or(scratch, console.global.no_cache);
         Ok(Checker {
             compiler: Jvm::for_compiling(&jdk, &cache, console)?,
+            compiler_options: &[],
             runner: Jvm::new(&jdk, &cache, (self.heap >> 20).max(16), console)?,
             // Scratch folders would only fill the cache.
             inputs: java::Inputs { jdk: Some(jdk.home.clone()), use_cache: false, ..inputs },

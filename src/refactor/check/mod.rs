@@ -36,6 +36,7 @@ pub struct Checker {
     pub jdk: Jdk,
     /// It only compiles, so that no test can spoil it.
     pub compiler: Jvm,
+    pub compiler_options: &'static [&'static str],
     pub runner: Jvm,
     pub categoriser: Categoriser,
     /// How each version is read; its paths are not used.
@@ -91,7 +92,7 @@ impl Checker {
             ));
         }
         progress.stage("compiling", 0);
-        let errors = self.compiler.compile(&files, &provenance.classpath, &classes)?;
+        let errors = self.compiler.compile(&files, &provenance.classpath, self.compiler_options, &classes)?;
         Ok(Compiled { libraries: runtime_path(&facts, &provenance), facts, classes, errors })
     }
 

@@ -1,7 +1,7 @@
 //! Chain of Responsibility: a request goes from one handler to the next.
 
 /// the request is offered to one handler, and then to another
-behavior offers_in_turn(sender, first: @handler, second: @handler) for "list", "filter-chain" {
+behavior offers_in_turn(sender, first: @handler, second: @handler) for "list", "filter-chain", "walked" {
     event offers_first = first.@handle(..) by sender;
     event offers_second = second.@handle(..) by sender;
     assert eventually (offers_first and eventually offers_second);

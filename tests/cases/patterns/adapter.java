@@ -93,3 +93,17 @@ class Hashes {
         public void row() { buffer.put(0); }
     }
 }
+
+enum Casing { UPPER, LOWER; int order(String one, String other) { return one.compareTo(other); } }
+class ByName implements java.util.Comparator<String> { // An enum is a setting, and no object to adapt.
+    private final Casing casing;
+    ByName(Casing casing) { this.casing = casing; }
+    public int compare(String one, String other) { return casing.order(one, other); }
+}
+
+class Alarm { void ring(Exception cause) {} }
+class Careful implements Runnable { // It calls the alarm only when its own work fails.
+    private final Alarm alarm;
+    Careful(Alarm alarm) { this.alarm = alarm; }
+    public void run() { try { System.gc(); } catch (RuntimeException failure) { alarm.ring(failure); } }
+}

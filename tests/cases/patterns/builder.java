@@ -77,3 +77,13 @@ class Person {
     void setTown(String town) { this.town = town; }
     String getName() { return name; }
 }
+
+class Booking {
+    private int row, seat;
+    static class Draft { // $ builder
+        private final Booking booking = new Booking();
+        Draft row(int row) { booking.row = row; return this; }
+        Draft seat(int seat) { booking.seat = seat; return this; }
+        Booking issue() { return booking; } // $ get_result
+    }
+}

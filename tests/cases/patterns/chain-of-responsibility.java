@@ -68,3 +68,24 @@ class Stages {
         return text;
     }
 }
+
+interface Hop { String apply(String call, Onward rest); } // $ handler variant:filter-chain
+class Signing implements Hop { public String apply(String call, Onward rest) { return rest.proceed(call + "!"); } }
+class Onward { // Each hop gets a new object for what is left.
+    private final java.util.List<Hop> hops;
+    private final int at;
+    Onward(java.util.List<Hop> hops, int at) { this.hops = hops; this.at = at; }
+    String proceed(String call) { return hops.get(at).apply(call, new Onward(hops, at + 1)); }
+}
+
+abstract class Sieve { // $ handler variant:walked
+    Sieve below;
+    abstract boolean catches(int grain);
+}
+class Mill {
+    Sieve top;
+    boolean passes(int grain) {
+        for (Sieve sieve = top; sieve != null; sieve = sieve.below) if (sieve.catches(grain)) return false;
+        return true;
+    }
+}

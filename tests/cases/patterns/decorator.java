@@ -69,3 +69,9 @@ class Tasks {
         };
     }
 }
+
+class Tally extends java.io.FilterInputStream { // $ decorator variant:library-base
+    long bytes;
+    Tally(java.io.InputStream in) { super(in); }
+    public int read() throws java.io.IOException { bytes++; return in.read(); }
+}

@@ -54,3 +54,14 @@ interface Selection { // $ weak:abstract_class
     boolean has(int index);
     default int first() { int index = 0; while (!has(index)) index++; return index; }
 }
+
+abstract class Crawl { // $ abstract_class variant:hook
+    final void over(String[] pages) { for (String page : pages) met(page); done(); }
+    protected void met(String page) {}
+    protected void done() {}
+}
+
+interface Sink { // Its default method makes another sink, and takes no step.
+    void take(String item);
+    default Sink then(Sink next) { java.util.Objects.requireNonNull(next); return item -> { take(item); next.take(item); }; }
+}

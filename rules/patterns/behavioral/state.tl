@@ -7,7 +7,8 @@ behavior changes_state(context: @context, earlier: @state, later: @state) {
     assert eventually (earlier_handles and eventually later_handles);
 }
 
+// A transition that is a state's own method may well leave the context as it is.
 trigger asked_before_and_after_a_transition(context: @context) {
     event handles = _.@handle(..) within context.@request(..);
-    assert eventually (handles and eventually (_.@transition(..) returns _ and next eventually handles));
+    assert eventually (handles and eventually (context.@transition(..) returns _ and next eventually handles));
 }

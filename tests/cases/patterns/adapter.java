@@ -107,3 +107,10 @@ class Careful implements Runnable { // It calls the alarm only when its own work
     Careful(Alarm alarm) { this.alarm = alarm; }
     public void run() { try { System.gc(); } catch (RuntimeException failure) { alarm.ring(failure); } }
 }
+
+interface Depot { Object find(String key); }
+interface ToolDepot extends Depot { Object tool(String key); }
+class BasicDepot implements Depot { public Object find(String key) { return key; } }
+class Shed extends BasicDepot implements ToolDepot { // Its superclass is of the target's own family.
+    public Object tool(String key) { return find(key); }
+}

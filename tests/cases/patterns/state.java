@@ -78,3 +78,12 @@ class Bike { // $ weak:context
     void speedUp() { gear = new High(); }
     void ride() { gear.drive(null); }
 }
+
+interface FuseState { void draw(int amps); } // $ state
+class Whole implements FuseState { public void draw(int amps) {} }
+class Blown implements FuseState { public void draw(int amps) { throw new IllegalStateException(); } }
+class Fuse { // $ context variant:context-decides
+    private final java.util.concurrent.atomic.AtomicReference<FuseState> now = new java.util.concurrent.atomic.AtomicReference<>(new Whole());
+    void draw(int amps) { now.get().draw(amps); }
+    void blow() { now.updateAndGet(old -> new Blown()); }
+}

@@ -57,6 +57,14 @@ pub fn number(rng: &mut Rng, letter: u8, known: &[Input]) -> Input {
 pub fn text(rng: &mut Rng, known: &[Input]) -> Input {
     match rng.choice(known) {
         Some(Input::Text(text)) if text.len() <= TEXT_LIMIT && rng.bool() => Input::Text(text.clone()),
+        // Code that reads a text letter by letter has the letters as numbers.
+        Some(Input::Integer(_, 32..127)) if rng.bool() => {
+            let letter = |_| match rng.choice(known) {
+                Some(&Input::Integer(_, code @ 32..127)) => char::from(code as u8),
+                _ => 'a',
+            };
+            Input::Text((0..3).map(letter).collect::<String>().into())
+        }
         _ => Input::Text(WORDS[rng.usize(..WORDS.len())].into()),
     }
 }
@@ -87,4 +95,15 @@ pub fn nudged(rng: &mut Rng, input: &Input) -> Option<Input> {
         }
         Input::Null | Input::Variable(_) | Input::Class(_) => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_are_made_of_the_letters_that_the_code_knows() {
+        let (rng, known) = (&mut Rng::with_seed(1), [b'<', b'>'].map(|letter| Input::Integer(b'I', letter.into())));
+        assert!((0..200).any(|_| text(rng, &known) == Input::Text("<><".into())));
+    }
 }

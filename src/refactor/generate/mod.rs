@@ -23,6 +23,8 @@ use crate::progress::Progress;
 const BATCH: usize = 2048;
 /// Drawing gives up after this many batches in a row that added no program.
 const BARREN_BATCHES: usize = 50;
+/// Going through more choices of classes and members than this would take days.
+const COUNTED_CHOICES: f64 = 1e12;
 const PRESETS: &str = "rules/refactoring/presets/";
 
 pub const LARGEST_SCOPE: Scope = Scope {
@@ -66,6 +68,12 @@ pub fn preset(name: &str) -> Option<Arc<Source>> {
 
 impl Selection {
     pub fn count(&self, constraints: &mut Constraints, progress: &dyn Progress) -> Result<u64> {
+        if self.sample.is_none() && self.scope.choices() > COUNTED_CHOICES {
+            let message =
+                format!("the scope has over {COUNTED_CHOICES:e} choices of classes and members, too many to count");
+            return Err(Diagnostic::error("too-many-programs", message)
+                .help("make it smaller, or draw from it with `--sample N`"));
+        }
         let mut count = 0;
         if self.sample.is_none() && constraints.is_empty() {
             self.each_outline(|outline| {

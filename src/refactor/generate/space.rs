@@ -115,6 +115,20 @@ impl Scope {
         ControlFlow::Continue(())
     }
 
+    /// About how many choices of classes and members [`Self::each_outline`] tries.
+    pub fn choices(self) -> f64 {
+        let subsets = |options: u32, room: u8| {
+            let of_size = |size: u32| (0..size).map(|at| f64::from(options - at) / f64::from(at + 1)).product::<f64>();
+            (0..=room.into()).map(of_size).sum::<f64>()
+        };
+        let members = u32::from(self.classes) * (Number::ALL.len() * Access::ALL.len()) as u32;
+        let (classes, packages) = (f64::from(self.classes), f64::from(self.packages.min(self.classes)));
+        let hierarchies =
+            (1..=self.classes).map(|class| (classes + 1.0) * packages / f64::from(class)).product::<f64>();
+        let methods = members * Number::OR_NONE.len() as u32 * u32::from(self.methods);
+        hierarchies * subsets(members * u32::from(self.fields), self.fields) * subsets(methods, self.methods)
+    }
+
     fn hierarchies(self) -> Vec<Outline> {
         let mut found = Vec::new();
         for size in 1..=usize::from(self.classes) {
@@ -125,7 +139,9 @@ impl Scope {
                     package: (it % packages) as u8,
                 };
                 let program = Program { classes: choice.iter().map(class).collect(), ..Program::default() };
-                if program.is_acyclic() {
+                // Packages that are not numbered as the classes meet them make no least program.
+                let is_in_order = (1..=size).all(|met| is_gapless(program.classes[..met].iter().map(|it| it.package)));
+                if is_in_order && program.is_acyclic() {
                     found.extend(Outline::of(program, &[Renaming::default()]));
                 }
                 ControlFlow::<()>::Continue(())

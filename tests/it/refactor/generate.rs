@@ -7,6 +7,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![
         javac_accepts_every_program_of_a_sample needs Jdk,
         the_count_is_that_of_trying_every_text needs Jdk,
+        a_scope_too_large_to_count_is_refused,
         shards_split_the_programs,
         a_constraint_chooses_programs_and_targets,
     ]
@@ -107,6 +108,10 @@ fn the_count_is_that_of_trying_every_text() {
     let well_formed = texts.len() - refused(&texts).len();
     assert!(well_formed < texts.len() / 2);
     assert_eq!(generate("--packages 2 --classes 2 --fields 0 --methods 1 --count").stdout, format!("{well_formed}\n"));
+}
+
+fn a_scope_too_large_to_count_is_refused() {
+    rolecall("refactor generate --classes 4 --methods 5 --count".split(' ')).exits(2).complains("too many to count");
 }
 
 fn shards_split_the_programs() {

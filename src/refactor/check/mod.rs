@@ -124,6 +124,7 @@ impl Checker {
             spelling: Spelling::new(&renamed),
             compared: 0,
             dropped: 0,
+            unfinished: 0,
             unsteady: FxHashSet::default(),
             covered: Default::default(),
             suite: Vec::new(),

@@ -33,6 +33,8 @@ pub struct Trials<'t> {
     pub compared: usize,
     /// Tests of which nothing was left to compare, once what differs from run to run was set aside.
     pub dropped: usize,
+    /// Tests that ran out of fuel, hung or ended the JVM.
+    pub unfinished: usize,
     /// The members, library classes and streams that have differed from run to run.
     pub unsteady: FxHashSet<Symbol>,
     /// The spots of each version that compared tests came to.
@@ -70,6 +72,7 @@ impl Trials<'_> {
             return Ok(false);
         }
         let Some(mut tried) = self.run(jvm, &tests, if is_careful { CAREFUL } else { QUICK })? else {
+            self.unfinished += 1;
             return Ok(false);
         };
         let mut suspects = self.disagreements(&tried);
@@ -79,7 +82,10 @@ impl Trials<'_> {
                 self.count(tried, &suspects);
                 return Ok(false);
             }
-            let Some(again) = self.run(jvm, &tests, CAREFUL)? else { return Ok(false) };
+            let Some(again) = self.run(jvm, &tests, CAREFUL)? else {
+                self.unfinished += 1;
+                return Ok(false);
+            };
             (suspects, tried) = (self.disagreements(&again), again);
         }
         self.failure = self.confirm(jvm, &tried)?;
@@ -95,8 +101,9 @@ impl Trials<'_> {
 
     /// Notes a test in which the versions differed in nothing but what is `unsteady`.
     fn count(&mut self, tried: Tried, unsteady: &[Disagreement]) {
-        let mut outcomes = tried.runs.iter().flat_map(|run| &run.outcomes);
-        if outcomes.any(|outcome| matches!(outcome, Outcome::Missing | Outcome::Spent)) {
+        let has = |outcome| tried.runs.iter().any(|run| run.outcomes.contains(outcome));
+        if has(&Outcome::Missing) || has(&Outcome::Spent) {
+            self.unfinished += usize::from(has(&Outcome::Spent));
             return;
         }
         let tells_something = |(statement, number): (&Statement, usize)| {

@@ -34,6 +34,8 @@ pub struct Reach {
     pub tests: usize,
     /// Those that told nothing but what differs from run to run.
     pub dropped_tests: usize,
+    /// Those that ran too long, or ended the JVM.
+    pub unfinished_tests: usize,
     pub methods: [usize; 2],
     /// The entry of a method counts as one.
     pub branches: [usize; 2],
@@ -85,8 +87,13 @@ impl Comparison {
         failure: Option<Failure>,
     ) -> Self {
         let unsteady_members = sorted(trials.unsteady.iter().copied().filter(|it| it.as_str().contains('#')));
-        let mut reach =
-            Reach { tests: trials.compared, dropped_tests: trials.dropped, unsteady_members, ..Reach::default() };
+        let mut reach = Reach {
+            tests: trials.compared,
+            dropped_tests: trials.dropped,
+            unfinished_tests: trials.unfinished,
+            unsteady_members,
+            ..Reach::default()
+        };
         let mut wanted: [FxHashSet<u32>; 2] = Default::default();
         for (side, &method) in
             [0, 1].into_iter().flat_map(|side| changed[side].iter().map(move |method| (side, method)))

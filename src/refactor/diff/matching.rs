@@ -121,8 +121,9 @@ impl Twins {
         }
 
         let gone: Vec<Symbol> = before.all_members().filter(|&member| self.later(member).is_empty()).collect();
-        let mut new: Vec<Symbol> = after.all_members().filter(|&member| self.earlier(member).is_empty()).collect();
-        new.retain(|member| !member_name(member.as_str()).starts_with('<'));
+        let is_new = |&member: &Symbol| self.earlier(member).is_empty();
+        let (initialisers, new): (Vec<Symbol>, Vec<Symbol>) =
+            after.all_members().filter(is_new).partition(|member| member_name(member.as_str()).starts_with('<'));
         let is_alike = |twins: &Self, old: Symbol, young: Symbol| {
             member_of(young.as_str()).strip_prefix(member_name(young.as_str())) == Some(&twins.later_parameters(old))
                 && before.types.get(&old).map(|it| twins.later_type(it.as_str())).as_deref()
@@ -174,7 +175,8 @@ impl Twins {
             }
         }
 
-        // Given another signature: the one method of its name that went from its class, and the one that came.
+        // Given another signature: the one method or constructor of its name that went from its class, and the one that came.
+        let by_owner = grouped(new.iter().chain(&initialisers).map(|&member| (owner(member), member)));
         for old in gone.into_iter().filter(|&old| is_method(old)) {
             let neighbours = homes.get(&owner(old)).and_then(|home| by_owner.get(home)).into_iter().flatten();
             let namesakes = neighbours

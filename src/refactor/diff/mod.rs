@@ -156,9 +156,12 @@ fn only_in(
     lost.into_iter().map(|&(method, other)| Kinship { is_gained, method, other }).collect()
 }
 
+fn arity(method: Symbol) -> usize {
+    parameters(method.as_str()).count()
+}
+
 /// Methods of one name and arity, where the class of the first declares or inherits the second.
 fn overloads(version: &Version) -> FxHashSet<(Symbol, Symbol)> {
-    let arity = |method: Symbol| parameters(method.as_str()).count();
     let constructors: FxHashSet<_> = version.facts.rows().map(|row: rows::Constructor| row.method).collect();
     let mut pairs = FxHashSet::default();
     for &class in &version.classes {
@@ -186,7 +189,12 @@ fn align(left: &[Site], right: &[Site], twins: &Twins) -> Vec<(Site, Site)> {
         // A constructor is written as its class.
         let is_same_class = name(now.target) != "<init>" || twins.are_same(owner(was.target), owner(now.target));
         let mut spellings = std::iter::once(&was.target).chain(twins.later(was.target));
-        is_same_kind && is_same_class && spellings.any(|&spelling| name(spelling) == name(now.target))
+        let takes_any_number = |method: Symbol| method.as_str().ends_with("[])");
+        let is_same_call = arity(was.target) == arity(now.target)
+            || takes_any_number(was.target)
+            || takes_any_number(now.target)
+            || twins.are_same(was.target, now.target);
+        is_same_kind && is_same_class && is_same_call && spellings.any(|&spelling| name(spelling) == name(now.target))
     };
     let start = left.iter().zip(right).take_while(|(was, now)| is_alike(was, now)).count();
     let mut aligned: Vec<_> = left.iter().copied().zip(right.iter().copied()).take(start).collect();

@@ -124,10 +124,13 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
     findings.into_iter().map(|(kind, details)| (kind.to_owned(), details)).collect()
 }
 
-fn reach(Reach { tests, dropped_tests, methods, branches, .. }: &Reach) -> String {
+fn reach(Reach { tests, dropped_tests, unfinished_tests, methods, branches, .. }: &Reach) -> String {
     let mut text = format!("{} ran alike on both versions", count(*tests, "test"));
     if *dropped_tests > 0 {
         text += &format!("; {dropped_tests} more disagreed with themselves and were dropped");
+    }
+    if *unfinished_tests > 0 {
+        text += &format!("; {unfinished_tests} more did not finish");
     }
     match methods[1] {
         0 => text + ".\nNo method has changed.\n",

@@ -7,6 +7,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     let mut trials = trials![
         a_saved_test_compiles_and_shows_the_difference needs Jdk,
         a_saved_test_shows_what_became_of_an_argument needs Jdk,
+        what_could_not_be_compared_is_told needs Jdk,
         resources_are_on_the_class_path needs Jdk,
         git_revisions_are_versions needs Jdk,
         an_unexplained_group_becomes_a_rule needs Jdk,
@@ -74,6 +75,17 @@ fn a_saved_test_shows_what_became_of_an_argument() {
     let folder = versions("\npackage p; public class A { public static void mark(int[] all) { all[0] = «7|8»; } }");
     let [before, after] = run_saved_test(&folder);
     assert!(before.starts_with("[7") && after.starts_with("[8"), "{before} {after}");
+}
+
+fn what_could_not_be_compared_is_told() {
+    let folder = versions(
+        "\npackage p; public class A {
+            public static long now() { return «|1 + »System.nanoTime(); }
+            public static int spin() { for (int i = «0|1»; ; i++) {} }
+            public static int twice(int n) { return «n * 2|2 * n»; } }",
+    );
+    let run = folder.rolecall("refactor check before after --max-tests 6".split(' ')).exits(0);
+    run.prints("more did not finish").prints("differ from run to run (1)\n  A#now()");
 }
 
 fn resources_are_on_the_class_path() {

@@ -289,6 +289,8 @@ pub struct Loop {
     /// None for a loop that only a jump ends.
     pub condition: Option<ExprId>,
     pub tests_first: bool,
+    /// False for a `do` whose body always jumps out.
+    pub reaches_test: bool,
     pub is_left_by_break: bool,
     pub updates: Vec<ExprId>,
     pub body: StmtId,

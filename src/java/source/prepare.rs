@@ -81,9 +81,12 @@ impl<'a> Prepared<'a> {
         for at in words(text, "assert").filter(|&at| may_be_named_assert(&text[..at], &text[at + "assert".len()..])) {
             masked[at] = b'$';
         }
-        // The grammar takes these for names, but not at the start of a qualified type.
+        // The grammar takes these for names, but not at the start of a qualified type or of a variable's declaration.
         for word in ["module", "open", "record", "sealed", "when", "with"] {
-            words(text, word).filter(|at| text.get(at + word.len()) == Some(&b'.')).for_each(|at| masked[at] = b'$');
+            let is_type = |&at: &usize| {
+                text.get(at + word.len()) == Some(&b'.') || declares_variable(&text[..at], &text[at + word.len()..])
+            };
+            words(text, word).filter(is_type).for_each(|at| masked[at] = b'$');
         }
         // `(a.b) - 1` would be read as a cast. As a number the name cannot be a type, and lowering reads it back.
         for sign in memchr::memchr2_iter(b'+', b'-', text) {
@@ -112,6 +115,14 @@ fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
 fn declares_enum(after: &[u8]) -> bool {
     let (name, rest) = split_word(after);
     !name.is_empty() && (rest.trim_ascii_start().starts_with(b"{") || split_word(rest).0 == b"implements")
+}
+
+/// Whether the word between the two is the type in `{ word name = `.
+fn declares_variable(before: &[u8], after: &[u8]) -> bool {
+    let (name, rest) = split_word(after);
+    matches!(before.trim_ascii_end().last(), Some(b';' | b'{' | b'}' | b'('))
+        && !name.is_empty()
+        && matches!(rest.trim_ascii_start().first(), Some(b'=' | b';' | b',' | b':'))
 }
 
 /// `assert(x);` is read as a call. The resolver takes it for an assertion unless a method has that name.

@@ -14,6 +14,8 @@ use crate::symbol::{Symbol, sym};
 pub struct Jumps {
     pub returns_value: bool,
     pub returns_nothing: bool,
+    /// How many there have been, whichever loop they are for.
+    continues: usize,
     /// How many are open.
     switch_expressions: usize,
     /// The statements around the current place that `break` can leave: the label, and whether one does.
@@ -31,7 +33,7 @@ impl Lowerer {
             Stmt::Break(_) | Stmt::Continue(_) | Stmt::Yield(_) | Stmt::Return(_) | Stmt::Throw(_) => false,
             Stmt::Block(statements) => statements.last().is_none_or(completes),
             Stmt::If { then, otherwise, .. } => completes(then) || otherwise.as_ref().is_none_or(completes),
-            Stmt::Loop(repeated) => repeated.condition.is_some(),
+            Stmt::Loop(repeated) => repeated.condition.is_some() && repeated.reaches_test,
             Stmt::Labelled { body, .. } | Stmt::Synchronized { body, .. } => completes(body),
             Stmt::Try(attempt) => {
                 (completes(&attempt.body) || attempt.catches.iter().any(|catch| completes(&catch.1)))
@@ -127,7 +129,10 @@ impl Lowerer {
                 }
                 Stmt::Break(label)
             }
-            Kind::ContinueStatement => Stmt::Continue(label()),
+            Kind::ContinueStatement => {
+                self.jumps.continues += 1;
+                Stmt::Continue(label())
+            }
             Kind::ReturnStatement => {
                 let value = node.first().map(|value| self.expression(Some(value)));
                 self.jumps.returns_value |= value.is_some();
@@ -175,13 +180,16 @@ impl Lowerer {
             }
         }
         let tests_first = node.kind() != Kind::DoStatement;
+        let continues = self.jumps.continues;
         let early_body = (!tests_first).then(|| body(self));
+        let reaches_test =
+            early_body.is_none_or(|body| self.bodies.completes(body) || self.jumps.continues > continues);
         let condition = node.field(Field::Condition).map(|condition| self.expression(Some(condition)));
         let condition = condition.filter(|&condition| !matches!(self.bodies[condition], Expr::Boolean(true)));
         let updates = node.fields(Field::Update).map(|update| self.expression(Some(update))).collect();
         let body = early_body.unwrap_or_else(|| body(self));
         let is_left_by_break = self.jumps.targets.last().is_some_and(|target| target.1);
-        Stmt::Loop(Box::new(Loop { setup, condition, tests_first, is_left_by_break, updates, body }))
+        Stmt::Loop(Box::new(Loop { setup, condition, tests_first, reaches_test, is_left_by_break, updates, body }))
     }
 
     fn attempt(&mut self, node: Node) -> Stmt {

@@ -207,6 +207,11 @@ impl<'t> Checker<'t> {
             (&Expr::Number { ty: ty @ (Primitive::Int | Primitive::Char), value }, _) => {
                 Some(Constant::Integral(ty, value.into()))
             }
+            (&Expr::Boolean(value), _) => Some(Constant::Boolean(value)),
+            (&Expr::Conditional { condition, then, otherwise }, _) => {
+                let [condition, then, otherwise] = [part(condition)?, part(then)?, part(otherwise)?];
+                Some(if condition == Constant::Boolean(true) { then } else { otherwise })
+            }
             (&Expr::Unary { operator, operand }, _) => constants::unary(operator, part(operand)?),
             (&Expr::Binary { operator, left, right }, _) => constants::binary(operator, part(left)?, part(right)?),
             (&Expr::Cast { operand, .. }, Target::Type(ty)) => constants::convert(part(operand)?, ty.primitive()?),

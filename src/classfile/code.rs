@@ -130,6 +130,8 @@ pub struct Variable {
 
 pub struct Code {
     pub ops: Vec<Op>,
+    /// Where each of `ops` starts, and then the length of the code.
+    pub offsets: Vec<u16>,
     /// One for each of `ops`; 0 where the class file does not say.
     pub lines: Vec<u16>,
     /// The targets of each switch, its default first.
@@ -148,13 +150,15 @@ impl Code {
         }
         let (mut ops, mut switches) = (Vec::with_capacity(bytes.len() / 2), Vec::new());
         let mut places = vec![u32::MAX; bytes.len() + 1];
-        let mut cursor = Cursor(bytes);
+        let (mut cursor, mut offsets) = (Cursor(bytes), Vec::with_capacity(ops.capacity()));
         while !cursor.0.is_empty() {
             let offset = bytes.len() - cursor.0.len();
             places[offset] = ops.len() as u32;
+            offsets.push(offset as u16);
             ops.push(decode(&mut cursor, offset as u32, &mut switches)?);
         }
         places[bytes.len()] = ops.len() as u32;
+        offsets.push(bytes.len() as u16);
         let boundary =
             |offset: usize| places.get(offset).filter(|&&place| place != u32::MAX).map(|&place| place as usize);
         let count = ops.len();
@@ -187,6 +191,7 @@ impl Code {
             attribute.attributes.get("LocalVariableTable").map(|mut table| table.list(variable)).transpose()?;
         Ok(Self {
             ops,
+            offsets,
             lines,
             switches,
             handlers: handlers.collect::<Parsed<_>>()?,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::op;
-use crate::classfile::{Attributes, CodeAttribute, Cursor, Parsed, Pool, malformed};
+use crate::classfile::{Attributes, Code, CodeAttribute, Cursor, Parsed, Pool, malformed};
 
 pub struct Instruction<'a> {
     pub offset: usize,
@@ -48,55 +48,35 @@ pub struct Body<'a> {
     pub instructions: Vec<Instruction<'a>>,
     pub handlers: Vec<Handler>,
     pub(super) attributes: Attributes<'a>,
-    length: usize,
 }
 
 impl<'a> Body<'a> {
     pub(super) fn read(pool: &Pool<'_, 'a>, cursor: Cursor<'a>) -> Parsed<Self> {
         let stack = { cursor }.u16()?;
-        let code = CodeAttribute::read(pool, cursor)?;
-        let mut lines: Vec<(u16, u16)> = code.lines().collect();
-        lines.sort_by_key(|&(offset, _)| offset);
-        let mut instructions = Vec::new();
-        let mut offset = 0;
-        while offset < code.instructions.len() {
-            let mut instruction = decode(code.instructions, offset)?;
-            let started = lines.partition_point(|&(start, _)| usize::from(start) <= offset);
-            instruction.line = lines[..started].last().map_or(0, |&(_, line)| line.into());
-            offset += instruction.bytes.len();
-            instructions.push(instruction);
-        }
-        if instructions.is_empty() {
+        let attribute = CodeAttribute::read(pool, cursor)?;
+        let code = Code::decode(&attribute)?;
+        if code.ops.is_empty() {
             return malformed("a method has no instructions");
         }
-        let mut body = Self {
-            stack,
-            locals: code.locals,
-            instructions,
-            handlers: vec![],
-            attributes: code.attributes,
-            length: offset,
+        let instruction = |place: usize| {
+            let [offset, end] = [place, place + 1].map(|at| usize::from(code.offsets[at]));
+            let (bytes, targets) = (&attribute.instructions[offset..end], code.targets(place).collect());
+            Instruction { offset, bytes, targets, keys: keys(bytes, offset), line: code.lines[place].into() }
         };
-        for index in 0..body.instructions.len() {
-            let targets = body.instructions[index].targets.iter().map(|&offset| body.instruction_at(offset));
-            body.instructions[index].targets = targets.collect::<Parsed<_>>()?;
-        }
-        for row in code.handlers.chunks(8) {
-            let mut row = Cursor(row);
-            let covers = body.place_of(row.u16()?.into())?..body.place_of(row.u16()?.into())?;
-            body.handlers.push(Handler { covers, target: body.instruction_at(row.u16()?.into())?, class: row.u16()? });
-        }
-        Ok(body)
+        let handlers =
+            code.handlers.iter().map(|it| Handler { covers: it.start..it.end, target: it.target, class: it.class });
+        Ok(Self {
+            stack,
+            locals: attribute.locals,
+            instructions: (0..code.ops.len()).map(instruction).collect(),
+            handlers: handlers.collect(),
+            attributes: attribute.attributes,
+        })
     }
 
     pub(super) fn instruction_at(&self, offset: usize) -> Parsed<usize> {
         let found = self.instructions.binary_search_by_key(&offset, |instruction| instruction.offset);
         found.or_else(|_| malformed("an offset is not that of an instruction"))
-    }
-
-    /// As [`Self::instruction_at`], but the end of the code is a place too.
-    pub(super) fn place_of(&self, offset: usize) -> Parsed<usize> {
-        if offset == self.length { Ok(self.instructions.len()) } else { self.instruction_at(offset) }
     }
 
     /// For each instruction, whether a jump or an exception leads to it.
@@ -108,38 +88,19 @@ impl<'a> Body<'a> {
     }
 }
 
-/// Its targets are still offsets.
-fn decode(code: &[u8], offset: usize) -> Parsed<Instruction<'_>> {
-    let mut cursor = Cursor(&code[offset..]);
-    let opcode = cursor.u8()?;
-    let (mut targets, mut keys) = (SmallVec::new(), Vec::new());
-    let mut jump = |distance: i32| targets.push(offset.wrapping_add_signed(distance as isize));
-    match opcode {
-        op::IFEQ..=op::JSR | op::IFNULL | op::IFNONNULL => jump((cursor.u16()? as i16).into()),
-        op::GOTO_W | op::JSR_W => jump(cursor.u32()? as i32),
-        op::TABLESWITCH | op::LOOKUPSWITCH => {
-            cursor.take(3 - offset % 4)?;
-            jump(cursor.u32()? as i32);
-            if opcode == op::TABLESWITCH {
-                for key in cursor.u32()? as i32..=cursor.u32()? as i32 {
-                    keys.push(key);
-                    jump(cursor.u32()? as i32);
-                }
-            } else {
-                for _ in 0..cursor.u32()? {
-                    keys.push(cursor.u32()? as i32);
-                    jump(cursor.u32()? as i32);
-                }
-            }
-        }
-        op::WIDE => {
-            let operands = if cursor.u8()? == op::IINC { 4 } else { 2 };
-            cursor.take(operands)?;
-        }
-        _ => {
-            let Some(length) = op::length(opcode) else { return malformed("an opcode is unknown") };
-            cursor.take(length - 1)?;
-        }
+/// The bytes between a switch's opcode at `offset` and its table.
+pub(super) fn padding(offset: usize) -> usize {
+    3 - offset % 4
+}
+
+/// Those of the instruction in `bytes`, if it is a switch.
+fn keys(bytes: &[u8], offset: usize) -> Vec<i32> {
+    let words = || bytes[1 + padding(offset)..].as_chunks().0.iter().map(|&word| i32::from_be_bytes(word));
+    match bytes[0] {
+        // The default, the lowest and the highest key, and a target for each.
+        op::TABLESWITCH => words().nth(1).into_iter().flat_map(|low| low..=i32::MAX).take(words().len() - 3).collect(),
+        // The default, a count, and pairs of a key and a target.
+        op::LOOKUPSWITCH => words().skip(2).step_by(2).collect(),
+        _ => Vec::new(),
     }
-    Ok(Instruction { offset, bytes: &code[offset..code.len() - cursor.0.len()], targets, keys, line: 0 })
 }

@@ -20,7 +20,6 @@ pub const POP2: u8 = 88;
 pub const DUP: u8 = 89;
 pub const DUP2: u8 = 92;
 pub const ISUB: u8 = 100;
-pub const IINC: u8 = 132;
 pub const I2L: u8 = 133;
 pub const F2D: u8 = 141;
 pub const LCMP: u8 = 148;
@@ -35,7 +34,6 @@ pub const IF_ICMPLE: u8 = 164;
 pub const IF_ACMPEQ: u8 = 165;
 pub const IF_ACMPNE: u8 = 166;
 pub const GOTO: u8 = 167;
-pub const JSR: u8 = 168;
 pub const RET: u8 = 169;
 pub const TABLESWITCH: u8 = 170;
 pub const LOOKUPSWITCH: u8 = 171;
@@ -61,17 +59,3 @@ pub const MULTIANEWARRAY: u8 = 197;
 pub const IFNULL: u8 = 198;
 pub const IFNONNULL: u8 = 199;
 pub const GOTO_W: u8 = 200;
-pub const JSR_W: u8 = 201;
-
-/// The length of an instruction that is no switch and not `wide`.
-pub fn length(opcode: u8) -> Option<usize> {
-    Some(match opcode {
-        BIPUSH | LDC | ILOAD..=25 | ISTORE..=ASTORE | RET | NEWARRAY => 2,
-        SIPUSH | LDC_W | LDC2_W | IINC | IFEQ..=JSR | GETSTATIC..=INVOKESTATIC | NEW | ANEWARRAY | 192 | 193 => 3,
-        IFNULL | IFNONNULL => 3,
-        197 => 4,
-        INVOKEINTERFACE | INVOKEDYNAMIC | GOTO_W | JSR_W => 5,
-        0..=195 => 1,
-        _ => return None,
-    })
-}

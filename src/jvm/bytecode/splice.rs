@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::body::padding;
 use super::frames::{self, Frame};
 use super::{Body, Constants, Instruction, MethodInfo, Verified, op};
 use crate::classfile::{Cursor, Parsed, malformed};
@@ -44,10 +45,6 @@ struct Layout {
 
 fn is_switch(instruction: &Instruction) -> bool {
     matches!(instruction.opcode(), op::TABLESWITCH | op::LOOKUPSWITCH)
-}
-
-fn padding(offset: usize) -> usize {
-    3 - offset % 4
 }
 
 fn short(number: usize) -> Parsed<[u8; 2]> {

@@ -7,6 +7,10 @@ import jdk.internal.vm.annotation.ForceInline;
 final class RolecallObjects {
     private static final int BATCH = 1024;
     private static final int HAS_TEXT = Integer.MIN_VALUE;
+    /** Roughly what a handle takes of the heap, in the arrays and as a reference. */
+    private static final int HANDLE_BYTES = 96;
+    /** The new objects that pay for a collection of a small heap. */
+    private static final int FEWEST_NEW = 120_000;
 
     private final RolecallOutput output;
     /** Open addressing; hashes above handles, so that the collector has nothing to scan. */
@@ -19,6 +23,7 @@ final class RolecallObjects {
     private int highest;
     private int indexed;
     private int survivors;
+    private long allowance = newAllowed(0);
     /** Cleared by the next collection. */
     private WeakReference<Object> canary = new WeakReference<>(new Object());
 
@@ -114,6 +119,30 @@ final class RolecallObjects {
     /** Whether a collection has run, and enough objects are new to pay for a sweep. */
     boolean isWorthSweeping() {
         return hasCollected() && indexed - survivors >= survivors / 4;
+    }
+
+    /**
+     * Whether to {@link #collect}. Our references overflow the young generation, and once old they keep their objects
+     * until the whole heap is collected, which may be never.
+     */
+    boolean isCrowded() {
+        return indexed > allowance;
+    }
+
+    void collect() {
+        Runtime runtime = Runtime.getRuntime();
+        runtime.gc();
+        long kept = runtime.totalMemory() - runtime.freeMemory();
+        int before = indexed;
+        sweep();
+        allowance = indexed + newAllowed(kept - (long) (before - indexed) * HANDLE_BYTES);
+    }
+
+    /** As many as outweigh what is alive, so that collecting costs the same for each, however large the heap is. */
+    private static long newAllowed(long liveBytes) {
+        long heap = Runtime.getRuntime().maxMemory();
+        long affordable = Math.min(liveBytes, (heap - liveBytes) / 4) / HANDLE_BYTES;
+        return Math.max(affordable, Math.min(FEWEST_NEW, heap / 8 / HANDLE_BYTES));
     }
 
     boolean hasCollected() {

@@ -21,6 +21,7 @@ final class RolecallOutput {
     static final int RECLASS = 10;
     static final int THREAD = 12;
     static final int CLASS = 13;
+    private static final int NOTE = 15;
     static final int POINTS = 32;
 
     private static final byte[] HEADER = {(byte) 0x89, 'R', 'C', 'T', 'R', 'C', (byte) 0xff, 1};
@@ -86,6 +87,18 @@ final class RolecallOutput {
         if (end > LENGTH_BYTES) {
             writeChunk();
         }
+    }
+
+    /** The record of an ASCII text of under 128 characters. */
+    static byte[] note(String text) {
+        return ("" + (char) NOTE + (char) text.length() + text).getBytes(StandardCharsets.UTF_8);
+    }
+
+    /** Writes what is buffered and then a {@link #note}, and takes no memory for it. */
+    void leaveNote(byte[] note) {
+        flush();
+        end = putBytes(end, note);
+        flush();
     }
 
     /** An empty chunk ends the run. */

@@ -29,6 +29,9 @@ public final class RolecallRecorder {
     private final RolecallObjects objects;
     private final RolecallNames names;
     private final int[] handles = new int[256];
+    // Made ahead, as there may be no memory then.
+    private final byte[] noMemory = RolecallOutput.note("the recorder stopped: the heap is full; raise -Xmx");
+    private final byte[] fault = RolecallOutput.note("the recorder stopped at a fault of its own");
     private RolecallTrack speaker;
     private int threadCount;
     private long nextIdleSweep = System.nanoTime();
@@ -97,6 +100,8 @@ public final class RolecallRecorder {
             output.flush();
             if (!output.isOpen()) {
                 stop();
+            } else if (objects.isCrowded()) {
+                objects.collect();
             } else if (objects.isWorthSweeping()) {
                 objects.sweep();
             }
@@ -178,7 +183,13 @@ public final class RolecallRecorder {
         if (failure instanceof Error && !(failure instanceof OutOfMemoryError)) {
             throw (Error) failure;
         }
-        stop();
+        threads.lock();
+        try {
+            output.leaveNote(failure instanceof OutOfMemoryError ? noMemory : fault);
+            stop();
+        } finally {
+            threads.locked = 0;
+        }
     }
 
     private Making making(RolecallTrack track, int depth, int code, Class<?> made) {

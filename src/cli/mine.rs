@@ -1,6 +1,5 @@
 //! `rolecall mine`.
 
-use std::io;
 use std::path::PathBuf;
 
 use super::options::Sources;
@@ -101,10 +100,8 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         max_states: args.max_states as usize,
         evaluate: args.evaluate.then(|| args.seed.unwrap_or(0)),
     };
-    let open =
-        |path: &PathBuf| if path.as_os_str() == "-" { Reader::new("stdin", io::stdin()) } else { Reader::open(path) };
     console.stage("mining", 0);
-    let mined = mine::mine(args.traces.iter().map(open), &options, console)?;
+    let mined = mine::mine(args.traces.iter().map(|path| Reader::open_or_stdin(path)), &options, console)?;
     if console.in_session() {
         Sources::default().load_if_any(console)?.set_models(&mined)?;
     }

@@ -6,6 +6,7 @@
 pub mod ast;
 mod catalog;
 mod check;
+mod conjunctions;
 mod engine;
 mod eval;
 pub mod explain;
@@ -24,6 +25,7 @@ mod types;
 mod vocabulary;
 
 pub use catalog::{Origin, PROMPT};
+pub use conjunctions::{Argument, Conjunction, FactAtom};
 pub use engine::Engine;
 pub use eval::{Guard, Limits, profile};
 pub use goal::{Goal, Input};

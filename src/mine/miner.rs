@@ -10,10 +10,10 @@ use super::monitors::{Monitors, add_violation};
 use super::objects::Objects;
 use super::selection::Selection;
 use super::specs::Specs;
-use super::stacks::{Stacks, grown, is_protocol};
+use super::stacks::{Stacks, is_protocol};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
-use crate::trace::{Call, Catalog, ClassId, Event, FieldId, Object, Reader, Value, What, Write};
+use crate::trace::{Call, Catalog, ClassId, Event, FieldId, Object, Reader, Value, What, Write, grown};
 
 /// What outlives a trace.
 pub struct Miner<'m> {

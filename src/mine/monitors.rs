@@ -9,13 +9,15 @@ use super::code::{Code, FIRST_MONITORED, NOT_NULL};
 use super::model::Violation;
 use super::objects::{Holder, Objects};
 use super::specs::{Events, Specs};
-use super::stacks::{Stacks, grown, is_protocol};
+use super::stacks::{Stacks, is_protocol};
 use crate::temporal::Matcher;
-use crate::trace::{Call, ClassId, Event, Object, Value, What};
+use crate::trace::{Call, ClassId, Event, Object, Value, What, grown};
 
 const UNSEEN: Code = 0;
 /// Its owners see "not null" from now on.
 const STOPPED: Code = NOT_NULL;
+/// An object that many share, such as the empty iterator, follows only so many of them, the latest.
+const LINK_LIMIT: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 struct ClassPlan {
@@ -119,45 +121,57 @@ impl<'s> Monitors<'s> {
     pub fn call(&mut self, event: &Event, call: &Call, is_outside: bool, stacks: &Stacks, objects: &mut Objects) {
         let Some(receiver) = call.receiver else { return };
         let plan = self.plan(event, receiver.class);
-        if plan.start != UNSEEN || plan.can_be_related {
-            self.watched_call(event, call, (receiver, plan), is_outside, stacks, objects);
+        if plan.start == UNSEEN && !plan.can_be_related {
+            return;
+        }
+        let is_entry = matches!(event.what, What::Call(_));
+        let find = || self.specs.events_of(event.catalog[call.method].name.as_str());
+        let events = grown(&mut self.methods, call.method.0 as usize).get_or_insert_with(find)[usize::from(!is_entry)];
+        if call.constructs {
+            self.watch(receiver, plan, true);
+        } else if is_entry && is_outside && plan.start != UNSEEN && is_protocol(event.catalog, call) {
+            self.note_use(event, call, (receiver, plan), stacks, objects);
+        }
+        if events != 0 {
+            self.watch(receiver, plan, false);
+            self.deliver(event, receiver, events, is_outside, objects);
         }
     }
 
-    fn watched_call(
+    /// A call from outside begins on a subcomponent, which only its holders may make.
+    #[inline]
+    fn note_use(
         &mut self,
         event: &Event,
         call: &Call,
-        (receiver, plan): (Object, ClassPlan),
-        is_outside: bool,
+        (part, plan): (Object, ClassPlan),
         stacks: &Stacks,
         objects: &mut Objects,
     ) {
-        let (specs, is_entry, method) = (self.specs, matches!(event.what, What::Call(_)), &event.catalog[call.method]);
-        let events = grown(&mut self.methods, call.method.0 as usize)
-            .get_or_insert_with(|| specs.events_of(method.name.as_str()));
-        let events = events[usize::from(!is_entry)];
-        let is_use = is_entry && is_outside && plan.start != UNSEEN && is_protocol(event.catalog, call);
-        if events == 0 && !is_use && !call.constructs {
-            return;
-        }
         let is_fresh_only = self.monitoring == Monitoring::Fresh;
-        let watch = self.watch(receiver, plan, call.constructs);
-        if is_use && watch.state >= FIRST_MONITORED {
-            match (&watch.holders[..], call.caller.object) {
-                ([], _) if is_fresh_only => watch.state = STOPPED,
-                ([], _) => {}
-                ([only], Some(caller)) if only.owner == caller.id => {}
-                _ => self.check_caller(receiver, call, stacks.caller(event.thread, call), objects),
-            }
+        let watch = self.watch(part, plan, false);
+        match (&watch.holders[..], call.caller.object) {
+            _ if watch.state < FIRST_MONITORED => {}
+            ([], _) if is_fresh_only => watch.state = STOPPED,
+            ([], _) => {}
+            ([only], Some(caller)) if only.owner == caller.id => {}
+            _ => self.check_caller(part, call, stacks.caller(event.thread, call), objects),
         }
-        let watch = &self.watches[receiver.slot as usize];
+    }
+
+    /// Steps the receiver's monitor, and those that it is related to, where one of `events` would move them.
+    #[inline]
+    fn deliver(&mut self, event: &Event, receiver: Object, events: Events, is_outside: bool, objects: &mut Objects) {
+        let (specs, watch) = (self.specs, &self.watches[receiver.slot as usize]);
         let is_moved = |watch: &Watch| {
             watch.state >= FIRST_MONITORED && {
                 let state = specs.state(watch.state);
                 state.moving & events != 0 && (is_outside || !specs.all[state.spec].from_outside)
             }
         };
+        if watch.links.is_empty() && !is_moved(watch) {
+            return;
+        }
         let mut moved = SmallVec::<[u32; 4]>::new();
         if is_moved(watch) {
             moved.push(receiver.slot);
@@ -213,12 +227,11 @@ impl<'s> Monitors<'s> {
         {
             let plan = self.plan(event, object.class);
             let links = &mut self.watch(object, plan, false).links;
-            // An object that many share, such as the empty iterator, follows only the latest few.
-            if links.len() == 4 {
-                links.remove(0);
-            }
             if !links.contains(&Link { slot, id }) {
                 links.push(Link { slot, id });
+            }
+            if links.len() > LINK_LIMIT {
+                links.remove(0);
             }
         }
         if self.specs.state(state).is_violation {

@@ -7,9 +7,8 @@ use smallvec::SmallVec;
 
 use super::code::{self, Code, Codes};
 use super::draft::{Call, Draft, INITIAL};
-use super::stacks::grown;
 use crate::symbol::Symbol;
-use crate::trace::Object;
+use crate::trace::{Object, grown};
 
 /// A composite's place, plus one.
 type Handle = std::num::NonZeroU32;

@@ -1,7 +1,7 @@
 //! The receivers of each thread's open calls, which tell the calls from outside an object from its own.
 
 use crate::symbol::sym;
-use crate::trace::{Call, Catalog, ThreadId};
+use crate::trace::{Call, Catalog, ThreadId, grown};
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -15,19 +15,6 @@ pub struct Stacks {
     threads: Vec<Vec<Frame>>,
     /// By slot, the threads that are inside the object. Mostly none, and then no stack is searched.
     visitors: Vec<u32>,
-}
-
-/// The item at `index`, for which `items` grows if it must.
-#[inline]
-pub fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
-    #[cold]
-    fn grow<T: Default>(items: &mut Vec<T>, index: usize) {
-        items.resize_with(index + 1, T::default);
-    }
-    if index >= items.len() {
-        grow(items, index);
-    }
-    &mut items[index]
 }
 
 /// Whether the method is part of a protocol: a public one, but none of `Object`'s own, such as `getClass`.

@@ -20,8 +20,9 @@ pub fn summary(summary: &Summary, reader: &Reader) -> Grid {
         ("methods", summary.methods.len() as u64),
         ("threads", reader.catalog().threads.len() as u64),
     ];
-    let mut grid = Grid::new(counts.iter().map(|count| count.0).chain(["cut"]));
-    grid.push(counts.iter().map(|count| Cell::number(count.1)).chain([Cell::number(reader.is_cut())]));
+    let mut grid = Grid::new(counts.iter().map(|count| count.0).chain(["cut", "most_alive"]));
+    let last = [Cell::number(reader.is_cut()), Cell::number(reader.most_alive())];
+    grid.push(counts.iter().map(|count| Cell::number(count.1)).chain(last));
     grid
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Object;
 use crate::symbol::Symbol;
@@ -84,14 +84,10 @@ pub struct Catalog {
 impl Catalog {
     /// The class itself, then all its supertypes, nearest first.
     pub fn ancestry(&self, class: ClassId) -> Vec<ClassId> {
-        let mut found = vec![class];
+        let (mut found, mut seen) = (vec![class], FxHashSet::from_iter([class]));
         let mut next = 0;
         while let Some(&class) = found.get(next) {
-            for &parent in &self[class].supers {
-                if !found.contains(&parent) {
-                    found.push(parent);
-                }
-            }
+            found.extend(self[class].supers.iter().filter(|&&parent| seen.insert(parent)));
             next += 1;
         }
         found

@@ -1,5 +1,6 @@
 //! A record as a row of CSV. The columns are the keys of JSON Lines, and lists are separated by spaces.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -48,16 +49,17 @@ pub fn write(out: &mut dyn Write, record: &Record) -> io::Result<()> {
 }
 
 /// `names` has the column of each cell.
-pub fn read(names: &[Option<&str>], cells: impl ExactSizeIterator<Item = String>) -> Result<Record, String> {
+pub fn read<'c>(names: &[Option<&str>], cells: impl ExactSizeIterator<Item = Cow<'c, str>>) -> Result<Record, String> {
     let width = names.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-    let uneven = format!("this row has {} cells, and the header {width}", cells.len());
-    if cells.len() < width {
-        return Err(uneven);
+    let count = cells.len();
+    let uneven = || format!("this row has {count} cells, and the header {width}");
+    if count < width {
+        return Err(uneven());
     }
     let (mut record, mut event) = (Record::default(), None);
-    for (place, raw) in cells.enumerate() {
+    for (place, raw) in cells.enumerate().filter(|(_, raw)| !raw.is_empty()) {
         let name = names.get(place).copied().flatten();
-        if name == Some("text") && !raw.is_empty() {
+        if name == Some("text") {
             record.text = Some(if raw == "'" { "" } else { sheet::unguard(&raw) }.to_owned());
             continue;
         }
@@ -86,7 +88,7 @@ pub fn read(names: &[Option<&str>], cells: impl ExactSizeIterator<Item = String>
             "fields" => record.fields = symbols(),
             "file" => record.file = symbol(),
             "version" => record.version = number()?,
-            _ => return Err(uneven),
+            _ => return Err(uneven()),
         }
     }
     Ok(Record { event: event.ok_or("this row has no `event`")?, ..record })

@@ -1,24 +1,9 @@
 //! Turns records into events, keeping a stack of open calls for each thread.
 
 use super::format::{Damage, Input, Role, tag};
+use super::stacks::{Frame, Stacks};
 use super::tables::{Place, Tables};
 use super::{Call, Caller, Event, MethodId, Object, ThreadId, Value, What, Write};
-
-struct Frame {
-    /// For a hidden frame, `index` and `depth` are those that its callees need.
-    call: Call,
-    first_arg: u32,
-    /// A lambda's body, or the traced method behind a call that has been reported already.
-    hidden: bool,
-    /// A call site whose callee is still to come, after a class's loading or initialiser.
-    site: u32,
-}
-
-#[derive(Default)]
-struct Stack {
-    frames: Vec<Frame>,
-    args: Vec<Value>,
-}
 
 /// The event that was decoded last.
 #[derive(Clone, Copy)]
@@ -34,15 +19,10 @@ pub struct Decoder {
     pub input: Input,
     pub tables: Tables,
     pub count: u64,
-    thread: Option<ThreadId>,
-    stack: Stack,
-    /// The stacks of the other threads.
-    parked: Vec<Stack>,
+    stacks: Stacks,
     latest: Latest,
-    /// Objects that are collected, and still to be reported.
+    /// Objects that are collected and still to be reported, the first last.
     dead: Vec<Object>,
-    /// Objects that are collected, but which the end of an open call will mention.
-    lingering: Vec<Object>,
 }
 
 impl Decoder {
@@ -51,28 +31,23 @@ impl Decoder {
             input: Input::default(),
             tables: Tables::default(),
             count: 0,
-            thread: None,
-            stack: Stack::default(),
-            parked: Vec::new(),
+            stacks: Stacks::default(),
             latest: Latest::Call,
             dead: Vec::new(),
-            lingering: Vec::new(),
         }
     }
 
     /// Forgets the threads and objects of one JVM, before those of the next.
     pub fn start_run(&mut self) {
         self.dead = self.tables.start_run();
-        self.dead.append(&mut self.lingering);
-        self.stack = Stack::default();
-        self.parked.clear();
+        self.dead.extend(self.stacks.clear());
     }
 
     #[inline]
     pub fn event(&self) -> Event<'_> {
         let top = || {
-            let frame = self.stack.frames.last().expect("a call's frame stays until the next event");
-            (&frame.call, &self.stack.args[frame.first_arg as usize..])
+            let frame = self.stacks.current.frames.last().expect("a call's frame stays until the next event");
+            (&frame.call, &self.stacks.current.args[frame.first_arg as usize..])
         };
         let (what, args) = match &self.latest {
             Latest::Call => (What::Call(top().0), top().1),
@@ -81,7 +56,7 @@ impl Decoder {
             Latest::Write(write) => (What::Write(write), &[][..]),
             Latest::Collect(object) => (What::Collect(*object), &[][..]),
         };
-        let thread = self.thread.unwrap_or(ThreadId(0));
+        let thread = self.stacks.thread.unwrap_or(ThreadId(0));
         Event { index: self.count, thread, what, args, catalog: &self.tables.catalog }
     }
 
@@ -89,7 +64,7 @@ impl Decoder {
     #[inline]
     pub fn advance(&mut self) -> Result<bool, Damage> {
         match self.latest {
-            Latest::Return(_) | Latest::Throw(_) => self.pop(),
+            Latest::Return(_) | Latest::Throw(_) => self.stacks.pop(),
             Latest::Collect(object) => self.tables.release(object),
             Latest::Call | Latest::Write(_) => {}
         }
@@ -136,16 +111,9 @@ impl Decoder {
     }
 
     #[inline]
-    fn pop(&mut self) {
-        if let Some(frame) = self.stack.frames.pop() {
-            self.stack.args.truncate(frame.first_arg as usize);
-        }
-    }
-
-    #[inline]
     fn end(&mut self, how: Latest) -> Result<bool, Damage> {
-        if self.stack.frames.last().ok_or(Damage::Bad("a call ends that never began"))?.hidden {
-            self.pop();
+        if self.stacks.current.frames.last().ok_or(Damage::Bad("a call ends that never began"))?.hidden {
+            self.stacks.pop();
             return Ok(false);
         }
         self.latest = how;
@@ -155,12 +123,12 @@ impl Decoder {
     #[inline]
     fn point(&mut self, number: u64) -> Result<bool, Damage> {
         let place = *self.tables.place(number)?;
-        if self.thread.is_none() {
+        if self.stacks.thread.is_none() {
             return Err(Damage::Bad("an event comes before any thread"));
         }
-        let site = if matches!(place.role, Role::Entry | Role::Lambda) { self.input.number()? } else { 0 };
+        let mut site = if matches!(place.role, Role::Entry | Role::Lambda) { self.input.number()? } else { 0 };
         let receiver = if place.has_receiver { self.tables.reference(&mut self.input)? } else { None };
-        let mut caller = self.stack.frames.last().map_or_else(Caller::default, |Frame { call, .. }| Caller {
+        let mut caller = self.stacks.current.frames.last().map_or_else(Caller::default, |Frame { call, .. }| Caller {
             call: call.index,
             method: Some(call.method),
             object: call.receiver,
@@ -172,13 +140,12 @@ impl Decoder {
             self.latest = Latest::Write(Write { field: super::FieldId(place.member), target: receiver, value, caller });
             return Ok(true);
         }
-        let first_arg = self.stack.args.len();
+        let first_arg = self.stacks.current.args.len();
         self.arguments(place.kinds)?;
         let mut hidden = place.role == Role::Lambda;
         let mut depth = 0;
         let mut constructs = place.is_constructor;
-        let mut site = site;
-        if let Some(parent) = self.stack.frames.last_mut() {
+        if let Some(parent) = self.stacks.current.frames.last_mut() {
             depth = parent.call.depth.wrapping_add(1);
             let same_receiver = receiver.is_some() && receiver == parent.call.receiver;
             let catalog = &self.tables.catalog;
@@ -188,7 +155,8 @@ impl Decoder {
                     && !parent.call.traced
                     && !place.is_constructor
                     && Some(catalog[parent.call.method].simple_name) == place.simple_name
-                    && self.stack.args[parent.first_arg as usize..first_arg] == self.stack.args[first_arg..];
+                    && self.stacks.current.args[parent.first_arg as usize..first_arg]
+                        == self.stacks.current.args[first_arg..];
                 site = if site == 0 { parent.site.into() } else { site };
                 parent.site = 0;
                 if site != 0 {
@@ -210,20 +178,20 @@ impl Decoder {
         let (index, depth) = if hidden { (caller.call, depth.wrapping_sub(1)) } else { (self.count + 1, depth) };
         let traced = place.role != Role::Call;
         let call = Call { index, method: MethodId(place.member), receiver, caller, depth, traced, constructs };
-        self.stack.frames.push(Frame { call, first_arg: first_arg as u32, hidden, site: 0 });
+        self.stacks.current.frames.push(Frame { call, first_arg: first_arg as u32, hidden, site: 0 });
         Ok(!hidden)
     }
 
     /// Objects are stored first, then primitives.
     #[inline]
     fn arguments(&mut self, kinds: &[u8]) -> Result<(), Damage> {
-        let first = self.stack.args.len();
+        let first = self.stacks.current.args.len();
         for &kind in kinds {
             let value = if kind == b'L' { self.value(b'L')? } else { Value::Void };
-            self.stack.args.push(value);
+            self.stacks.current.args.push(value);
         }
         for (index, &kind) in kinds.iter().enumerate().filter(|(_, kind)| **kind != b'L') {
-            self.stack.args[first + index] = self.value(kind)?;
+            self.stacks.current.args[first + index] = self.value(kind)?;
         }
         Ok(())
     }
@@ -232,49 +200,25 @@ impl Decoder {
         match head {
             tag::SWITCH => {
                 let thread = self.tables.thread(self.input.number()?)?;
-                self.switch(thread);
+                self.stacks.switch(thread);
             }
             tag::THREAD => {
                 let thread = self.tables.add_thread(&self.input.text()?);
-                self.switch(thread);
+                self.stacks.switch(thread);
             }
             tag::COLLECT => {
-                let mut dead = std::mem::take(&mut self.lingering);
-                for _ in 0..self.input.number()? {
-                    dead.push(self.tables.remove_object(&mut self.input)?);
-                }
-                let in_use = self.objects_in_calls();
-                (self.lingering, self.dead) =
-                    dead.iter().rev().partition(|dead| in_use.binary_search(&dead.id).is_ok());
+                let dead = (0..self.input.number()?).map(|_| self.tables.remove_object(&mut self.input));
+                self.dead = self.stacks.collect(dead.collect::<Result<_, _>>()?);
+                self.dead.reverse();
             }
             tag::RECLASS => {
                 let object = self.tables.reclass(&mut self.input)?;
                 let building =
-                    self.stack.frames.iter_mut().rev().take_while(|frame| frame.call.receiver == Some(object));
+                    self.stacks.current.frames.iter_mut().rev().take_while(|frame| frame.call.receiver == Some(object));
                 building.for_each(|frame| frame.call.receiver = Some(object));
             }
             _ => self.tables.define(head, &mut self.input)?,
         }
         Ok(())
-    }
-
-    fn switch(&mut self, thread: ThreadId) {
-        self.parked.resize_with(self.tables.catalog.threads.len(), Stack::default);
-        if let Some(former) = self.thread.replace(thread) {
-            let stack = std::mem::take(&mut self.stack);
-            // A program may have millions of threads that have ended.
-            self.parked[former.0 as usize] = if stack.frames.is_empty() { Stack::default() } else { stack };
-        }
-        self.stack = std::mem::take(&mut self.parked[thread.0 as usize]);
-    }
-
-    fn objects_in_calls(&self) -> Vec<u32> {
-        let mut ids = Vec::new();
-        for stack in self.parked.iter().chain([&self.stack]) {
-            let receivers = stack.frames.iter().filter_map(|frame| frame.call.receiver);
-            ids.extend(receivers.chain(stack.args.iter().filter_map(|arg| arg.object())).map(|object| object.id));
-        }
-        ids.sort_unstable();
-        ids
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::format::VERSION;
 use super::{
-    Catalog, ClassId, Datum, Event, FieldId, Object, Reader, Record, RecordKind, Value, What, Writer, columns,
+    Catalog, ClassId, Datum, Event, FieldId, Object, Reader, Record, RecordKind, Value, What, Writer, columns, grown,
 };
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
@@ -67,11 +67,6 @@ fn datum(object: Option<Object>) -> Option<Datum> {
     object.map(|object| Datum::Object(object.id))
 }
 
-fn grown<T: Default + Clone>(list: &mut Vec<T>, index: u32) -> &mut T {
-    list.resize(list.len().max(index as usize + 1), T::default());
-    &mut list[index as usize]
-}
-
 impl Exporter {
     fn notes(&mut self, catalog: &Catalog, sink: &mut Sink) -> io::Result<()> {
         let fresh = &catalog.notes[std::mem::replace(&mut self.notes, catalog.notes.len())..];
@@ -80,13 +75,28 @@ impl Exporter {
         })
     }
 
+    /// Describes the class after its supertypes, as far as anything is new.
     fn class(&mut self, id: ClassId, catalog: &Catalog, sink: &mut Sink) -> io::Result<()> {
-        let class = &catalog[id];
-        let known = (class.supers.len(), class.fields.len(), class.file.is_some());
-        if std::mem::replace(grown(&mut self.classes, id.0), known) == known {
-            return Ok(());
+        // Each with the number of its supertypes that have had their turn.
+        let mut path = Vec::from_iter(self.has_news(id, catalog).then_some((id, 0)));
+        while let Some((id, done)) = path.pop() {
+            let Some(&parent) = catalog[id].supers.get(done) else {
+                Self::describe(id, catalog, sink)?;
+                continue;
+            };
+            path.push((id, done + 1));
+            path.extend(self.has_news(parent, catalog).then_some((parent, 0)));
         }
-        class.supers.iter().try_for_each(|&parent| self.class(parent, catalog, sink))?;
+        Ok(())
+    }
+
+    fn has_news(&mut self, id: ClassId, catalog: &Catalog) -> bool {
+        let known = (catalog[id].supers.len(), catalog[id].fields.len(), catalog[id].file.is_some());
+        std::mem::replace(grown(&mut self.classes, id.0 as usize), known) != known
+    }
+
+    fn describe(id: ClassId, catalog: &Catalog, sink: &mut Sink) -> io::Result<()> {
+        let class = &catalog[id];
         let field = |&id: &FieldId| Symbol::intern(&format!("{}:{}", catalog[id].simple_name, catalog[id].type_name));
         sink(&Record {
             event: RecordKind::Class,
@@ -101,7 +111,7 @@ impl Exporter {
     fn object(&mut self, object: Object, catalog: &Catalog, sink: &mut Sink) -> io::Result<()> {
         let text = catalog.text(object);
         let known = Some((object.id, object.class, text.is_some()));
-        if std::mem::replace(grown(&mut self.objects, object.slot), known) == known {
+        if std::mem::replace(grown(&mut self.objects, object.slot as usize), known) == known {
             return Ok(());
         }
         self.class(object.class, catalog, sink)?;
@@ -148,15 +158,15 @@ impl Exporter {
             record.caller = caller.method.map(|method| catalog[method].name);
             record.line = Some(caller.line).filter(|&line| line != 0);
             caller.method.map_or(Ok(()), |method| self.class(catalog[method].class, catalog, sink))?;
-            if caller.object != grown(&mut self.stacks, event.thread.0).last().copied().flatten() {
+            if caller.object != grown(&mut self.stacks, event.thread.0 as usize).last().copied().flatten() {
                 record.from = Some(datum(caller.object).unwrap_or(Datum::Null));
                 mentioned.push(caller.object);
             }
             mentioned.extend(event.args.iter().map(|arg| arg.object()));
         }
         match event.what {
-            What::Call(call) => grown(&mut self.stacks, event.thread.0).push(call.receiver),
-            What::Return(..) | What::Throw(..) => _ = grown(&mut self.stacks, event.thread.0).pop(),
+            What::Call(call) => grown(&mut self.stacks, event.thread.0 as usize).push(call.receiver),
+            What::Return(..) | What::Throw(..) => _ = grown(&mut self.stacks, event.thread.0 as usize).pop(),
             What::Write(_) | What::Collect(_) => {}
         }
         mentioned.into_iter().flatten().try_for_each(|object| self.object(object, catalog, sink))?;

@@ -1,6 +1,7 @@
 //! A trace as the relations of the schema.
 
-use super::{Call, Caller, Catalog, ClassId, Datum, Event, Object, Reader, Value, What};
+use super::demand::Members;
+use super::{Call, Caller, Catalog, ClassId, Datum, Event, Object, Reader, Value, What, grown};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::relation::{self, Column, Kind, Table};
 use crate::symbol::{Symbol, sym};
@@ -42,33 +43,47 @@ relations! {
 pub struct Wanted {
     /// Names that are not those of trace relations are passed over.
     pub relations: Vec<String>,
+    pub members: Members,
     /// The most memory that the tables may take, in bytes.
     pub max_memory: Option<usize>,
 }
 
-struct Loader {
+/// A bit for each relation.
+type Relations = u32;
+
+struct Loader<'w> {
+    wanted: &'w Wanted,
+    /// Those that take rows for the event at hand.
+    active: Relations,
+    /// The same for each method and each field, once asked.
+    by_member: [Vec<Option<Relations>>; 2],
     /// The cells of each relation that is wanted.
     tables: Vec<Option<Vec<relation::Value>>>,
-    /// For each thread, its open calls.
-    open: Vec<Vec<u32>>,
+    /// For each thread, its open calls and the relations that take them.
+    open: Vec<Vec<(u32, Relations)>>,
     /// By slot: the object's id, the place of its class in `ObjectClass`, and whether its text is loaded.
     objects: Vec<(u32, usize, bool)>,
 }
 
 pub fn load(reader: &mut Reader, wanted: &Wanted) -> Result<Vec<(&'static str, Table)>> {
     let tables = RELATIONS.iter().map(|name| wanted.relations.iter().any(|it| it == name).then(Vec::new)).collect();
-    let mut loader = Loader { tables, open: Vec::new(), objects: Vec::new() };
+    let (by_member, open, objects) = Default::default();
+    let mut loader = Loader { wanted, active: 0, by_member, tables, open, objects };
+    let memberless = wanted.relations_for(None);
     while let Some(event) = reader.next_event()? {
         if event.index % (1 << 16) == 0 {
-            loader.check_size(event.index, wanted.max_memory)?;
+            loader.check_size(event.index)?;
         }
+        loader.active = loader.relations_for(&event).unwrap_or(memberless);
         loader.event(&event);
     }
     let last = reader.events_read() as u32;
-    loader.add(Relation::LastEvent, || [last]);
-    for call in std::mem::take(&mut loader.open).concat() {
+    for (call, relations) in std::mem::take(&mut loader.open).concat() {
+        loader.active = relations;
         loader.add(Relation::CallEnd, || [call, last + 1]);
     }
+    loader.active = memberless;
+    loader.add(Relation::LastEvent, || [last]);
     loader.catalog(reader.catalog());
     let tables = RELATIONS.iter().zip(COLUMNS).zip(loader.tables).filter_map(|((&name, columns), cells)| {
         Some((name, Table::from_cells(columns.iter().map(|&(name, kind)| Column::new(name, kind)).collect(), cells?)))
@@ -76,21 +91,42 @@ pub fn load(reader: &mut Reader, wanted: &Wanted) -> Result<Vec<(&'static str, T
     Ok(tables.collect())
 }
 
-impl Loader {
-    fn check_size(&self, events: u64, max_memory: Option<usize>) -> Result<()> {
+impl Wanted {
+    fn relations_for(&self, member: Option<Symbol>) -> Relations {
+        let takes = |name: &str| self.members.get(name).is_none_or(|only| member.is_some_and(|it| only.contains(&it)));
+        RELATIONS.iter().enumerate().map(|(bit, name)| Relations::from(takes(name)) << bit).sum()
+    }
+}
+
+impl Loader<'_> {
+    /// `None` for an event of no method or field.
+    #[inline]
+    fn relations_for(&mut self, event: &Event) -> Option<Relations> {
+        let (table, id, name) = match event.what {
+            What::Write(write) => (1, write.field.0, event.catalog[write.field].name),
+            _ => event.call().map(|call| (0, call.method.0, event.catalog[call.method].name))?,
+        };
+        Some(
+            *grown(&mut self.by_member[table], id as usize)
+                .get_or_insert_with(|| self.wanted.relations_for(Some(name))),
+        )
+    }
+
+    fn check_size(&self, events: u64) -> Result<()> {
         let bytes = self.tables.iter().flatten().map(|cells| size_of_val(&cells[..])).sum::<usize>();
-        let cause = match max_memory {
+        let cause = match self.wanted.max_memory {
             _ if events >= i32::MAX as u64 - (1 << 16) => "it has more events than a number holds".to_owned(),
             Some(limit) if bytes > limit => format!("its first {events} events fill the {} MiB allowed", limit >> 20),
             _ => return Ok(()),
         };
         let error = Diagnostic::error("trace-too-large", format!("cannot load the trace as facts: {cause}"));
-        Err(error.help("record fewer classes, or use `trace check`, which streams"))
+        Err(error.help("name the method or field in the goal, record fewer classes, or use `trace check`"))
     }
 
     #[inline]
     fn add<const N: usize>(&mut self, relation: Relation, row: impl FnOnce() -> [relation::Value; N]) {
-        if let Some(cells) = &mut self.tables[relation as usize] {
+        if let Some(cells) = self.tables[relation as usize].as_mut().filter(|_| self.active >> relation as u32 & 1 != 0)
+        {
             debug_assert_eq!(N, COLUMNS[relation as usize].len());
             cells.extend(row());
         }
@@ -143,8 +179,7 @@ impl Loader {
         if call.constructs {
             self.add(Relation::NewEvent, || row);
         }
-        self.open.resize(catalog.threads.len(), Vec::new());
-        self.open[event.thread.0 as usize].push(index);
+        grown(&mut self.open, event.thread.0 as usize).push((index, self.active));
         for (place, &argument) in (0..).zip(event.args) {
             if let Value::Object(_) | Value::Null = argument {
                 let object = self.object(argument.object(), catalog);
@@ -176,10 +211,7 @@ impl Loader {
     fn object(&mut self, object: Option<Object>, catalog: &Catalog) -> u32 {
         let Some(object) = object else { return 0 };
         let slot = object.slot as usize;
-        if slot >= self.objects.len() {
-            self.objects.resize(slot + 1, (0, 0, false));
-        }
-        if self.objects[slot].0 != object.id {
+        if grown(&mut self.objects, slot).0 != object.id {
             self.add(Relation::ObjectClass, || [object.id, 0]);
             let end = self.tables[Relation::ObjectClass as usize].as_ref().map_or(0, Vec::len);
             self.objects[slot] = (object.id, end.saturating_sub(1), false);
@@ -217,6 +249,9 @@ fn spelled(primitive: Value) -> relation::Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::datalog::Engine;
+    use crate::diagnostic::Source;
+    use crate::trace::demand;
 
     #[test]
     fn the_relations_are_those_that_are_declared() {
@@ -233,11 +268,53 @@ mod tests {
         assert_eq!(declared.collect::<Vec<_>>(), loaded.collect::<Vec<_>>());
     }
 
+    /// The answers to `goal` and the rows that were loaded for it, if only what it is about is.
+    fn ask(goal: &str, is_lazy: bool) -> (Table, usize) {
+        let text = "event,method,field,object,args,value
+            call,A#f(A),,@1,@2,
+            invoke,A#g(int),,@2,5,true
+            write,,A#n,@1,,7
+            invoke,A#g(int),,@1,6,false
+            return,,,,,
+            collect,,,@2,,
+            call,A#f(A),,@1,null,
+            call,A#h(),,@1,,";
+        let mut engine = Engine::new();
+        engine.declare(&crate::facts::schema()).unwrap();
+        let goal = engine.goal(&Source::new("goal", goal)).unwrap();
+        let members = if is_lazy { demand::members(&engine.conjunctions(&goal).unwrap()) } else { Members::default() };
+        let wanted = Wanted { relations: engine.needs(&goal).unwrap(), members, max_memory: None };
+        let tables = load(&mut Reader::new("t", text.as_bytes()).unwrap(), &wanted).unwrap();
+        let rows = tables.iter().map(|(_, table)| table.len()).sum();
+        tables.into_iter().for_each(|(name, table)| engine.insert(name, table).unwrap());
+        (engine.query(&goal).unwrap().sorted(), rows)
+    }
+
+    #[test]
+    fn a_goal_that_names_its_members_loads_only_their_events() {
+        for (goal, answers, rows) in [
+            (r#"CallEvent(e, "A#g(int)", o)"#, 2, 2),
+            (r#"m = "A#g(int)", CallEvent(e, m, _), ArgumentValue(e, 0, v), Event(e, _, t)"#, 2, 8),
+            (r#"CallEvent(e, "A#f(A)", _), CallEnd(e, end)"#, 2, 4),
+            (r#"CallEvent(e, "A#f(A)", _), !ReturnEvent(_, e, _, _)"#, 1, 3),
+            (r#"WriteEvent(e, "A#n", o), EventValue(e, v), ObjectClass(o, c)"#, 1, 4),
+            (r#"CallEvent(e, "A#f(A)", _), n = count : { ArgumentObject(e, _, _) }"#, 2, 4),
+            // Here the other events matter too.
+            (r#"CallEvent(e, "A#f(A)", _), EventParent(inner, e), CallEvent(inner, m, _)"#, 3, 11),
+            (r#"Event(e, "call", _), !CallEvent(e, "A#g(int)", _)"#, 3, 12),
+            (r#"CallEvent(e, "A#h()", _), n = count : { CallEvent(_, _, 1) }"#, 1, 5),
+        ] {
+            let (lazy, loaded) = ask(goal, true);
+            assert_eq!((lazy.len(), loaded), (answers, rows), "{goal}");
+            assert_eq!(lazy, ask(goal, false).0, "{goal}");
+        }
+    }
+
     #[test]
     fn only_what_is_wanted_is_loaded_and_an_open_call_ends_past_the_end() {
         let text = "event,method,object\ninvoke,A#f(),@1\ncall,A#g(),@2\ninvoke,A#f(),@3\n";
         let relations = ["CallEnd", "Class"].map(String::from).to_vec();
-        let wanted = Wanted { relations, max_memory: None };
+        let wanted = Wanted { relations, ..Wanted::default() };
         let tables = load(&mut Reader::new("t", text.as_bytes()).unwrap(), &wanted).unwrap();
         let cells: Vec<_> = tables.into_iter().map(|(name, table)| (name, table.into_cells())).collect();
         assert_eq!(cells, [("CallEnd", vec![1, 2, 4, 5, 3, 6])]);

@@ -1,11 +1,12 @@
 //! Reading JSON Lines and CSV, as programs write them and as people and spreadsheets save them.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use super::encode::Encoder;
 use super::reader::{Bytes, Piece, unreadable};
 use super::writer::CHUNK_BYTES;
-use super::{Record, columns};
+use super::{Record, RecordKind, columns};
 use crate::diagnostic::Result;
 use crate::files;
 
@@ -15,15 +16,16 @@ const UTF_16_LIMIT: u64 = 1 << 30;
 const TITLE_ROWS: usize = 8;
 
 enum Rows {
-    Json(Bytes),
-    Csv(csv::Reader<Limited>, Vec<Option<&'static str>>),
+    /// With the line that was read last.
+    Json(Bytes, Vec<u8>),
+    /// With the row that was read last, and the column of each cell.
+    Csv(Box<csv::Reader<Limited>>, csv::ByteRecord, Vec<Option<&'static str>>),
 }
 
 pub struct Importer {
     name: String,
     rows: Rows,
     line: u64,
-    buffer: Vec<u8>,
     encoder: Encoder,
     has_ended: bool,
 }
@@ -33,6 +35,9 @@ struct Limited {
     bytes: Bytes,
     since_row: u64,
     has_only_cr: bool,
+    /// The last byte so far that is no white space, and whether there are no more.
+    last: u8,
+    is_spent: bool,
 }
 
 impl Read for Limited {
@@ -42,7 +47,10 @@ impl Read for Limited {
         }
         let count = self.bytes.read(buffer)?;
         self.since_row += count as u64;
-        buffer[..count].iter_mut().filter(|byte| self.has_only_cr && **byte == b'\r').for_each(|byte| *byte = b'\n');
+        (self.last, self.is_spent) = (*buffer[..count].trim_ascii_end().last().unwrap_or(&self.last), count == 0);
+        if self.has_only_cr {
+            buffer[..count].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
         Ok(count)
     }
 }
@@ -61,7 +69,8 @@ fn plain_text(mut bytes: Bytes) -> io::Result<(Limited, String)> {
     let has_only_cr = !start.contains(&b'\n');
     let shown =
         String::from_utf8_lossy(&start[..start.len().min(CHUNK_BYTES)]).replace("\r\n", "\n").replace('\r', "\n");
-    Ok((Limited { bytes: Box::new(Cursor::new(start).chain(bytes)), since_row: 0, has_only_cr }, shown))
+    let bytes = Box::new(Cursor::new(start).chain(bytes));
+    Ok((Limited { bytes, since_row: 0, has_only_cr, last: 0, is_spent: false }, shown))
 }
 
 fn csv_rows(text: Limited, start: &str) -> Result<Rows, String> {
@@ -98,7 +107,7 @@ fn csv_rows(text: Limited, start: &str) -> Result<Rows, String> {
                     return Err(format!("the header has `{cell}` twice"));
                 }
             }
-            return Ok(Rows::Csv(reader, names));
+            return Ok(Rows::Csv(Box::new(reader), row, names));
         }
     }
     Err("a quote above the header is never closed".into())
@@ -108,13 +117,16 @@ impl Importer {
     pub fn new(name: &str, bytes: Bytes) -> Result<Self> {
         let (text, start) = plain_text(bytes).map_err(|error| unreadable(name, error))?;
         let rows = if start.trim_start().starts_with('{') {
-            Rows::Json(if text.has_only_cr { Box::new(BufReader::new(Unlimited(text))) } else { text.bytes })
+            Rows::Json(
+                if text.has_only_cr { Box::new(BufReader::new(Unlimited(text))) } else { text.bytes },
+                Vec::new(),
+            )
         } else {
             csv_rows(text, &start).map_err(|cause| unreadable(name, cause))?
         };
-        let line = if let Rows::Csv(reader, _) = &rows { reader.position().line() - 1 } else { 0 };
+        let line = if let Rows::Csv(reader, ..) = &rows { reader.position().line() - 1 } else { 0 };
         let encoder = Encoder::default();
-        Ok(Self { name: name.to_owned(), rows, line, buffer: Vec::new(), encoder, has_ended: false })
+        Ok(Self { name: name.to_owned(), rows, line, encoder, has_ended: false })
     }
 
     pub fn read_piece(&mut self, records: &mut Vec<u8>) -> Result<Piece> {
@@ -134,53 +146,61 @@ impl Importer {
     }
 
     fn next_record(&mut self) -> Result<Option<Record>, String> {
-        loop {
-            self.line += 1;
-            match &mut self.rows {
-                Rows::Json(bytes) => {
-                    self.buffer.clear();
-                    match bytes
-                        .take(LINE_LIMIT)
-                        .read_until(b'\n', &mut self.buffer)
-                        .map_err(|error| error.to_string())?
-                    {
-                        0 => return Ok(None),
-                        count if count as u64 == LINE_LIMIT => return Err("it is over the limit of 1 MiB".into()),
-                        _ if self.buffer.trim_ascii().is_empty() => continue,
-                        _ => {}
-                    }
-                    let parsed = match std::str::from_utf8(&self.buffer) {
-                        Ok(line) => serde_json::from_str(line),
-                        Err(_) => serde_json::from_str(&files::decode(self.buffer.clone())),
-                    };
-                    return match parsed {
-                        Ok(record) => Ok(Some(record)),
-                        Err(error) if error.is_eof() && !self.buffer.ends_with(b"\n") && self.line > 1 => {
-                            self.encoder.is_cut = true;
-                            Ok(None)
-                        }
-                        Err(error) if error.is_eof() => Err("the record is not whole; each must be on one line".into()),
-                        Err(error) => Err(error.to_string().replace(" at line 1 column ", ", at column ")),
-                    };
-                }
-                Rows::Csv(reader, names) => {
-                    let mut row = csv::ByteRecord::new();
-                    reader.get_mut().since_row = 0;
-                    if !reader.read_byte_record(&mut row).map_err(|error| error.to_string())? {
-                        return Ok(None);
-                    }
-                    // The row's own position is before the blank lines above it.
-                    self.line = self.line.max(reader.position().line() - 1);
-                    if row.iter().any(|cell| !cell.trim_ascii().is_empty()) {
-                        let text = |(place, cell): (usize, &[u8])| {
-                            files::decode(
-                                cell.strip_suffix(b"\r").filter(|_| place + 1 == row.len()).unwrap_or(cell).to_vec(),
-                            )
-                        };
-                        return columns::read(names, row.iter().enumerate().map(text)).map(Some);
-                    }
-                }
-            }
+        match &mut self.rows {
+            Rows::Json(bytes, line) => next_json(bytes, line, &mut self.line),
+            Rows::Csv(reader, row, names) => next_csv(reader, row, names, &mut self.line),
+        }
+    }
+}
+
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| files::decode(bytes.to_vec()).into(), Cow::Borrowed)
+}
+
+fn next_json(bytes: &mut Bytes, line: &mut Vec<u8>, number: &mut u64) -> Result<Option<Record>, String> {
+    line.clear();
+    while line.trim_ascii().is_empty() {
+        line.clear();
+        *number += 1;
+        match bytes.take(LINE_LIMIT).read_until(b'\n', line).map_err(|error| error.to_string())? as u64 {
+            0 => return Ok(None),
+            LINE_LIMIT => return Err("it is over the limit of 1 MiB".into()),
+            _ => {}
+        }
+    }
+    match serde_json::from_str(&text_of(line)) {
+        Ok(record) => Ok(Some(record)),
+        Err(error) if error.is_eof() && !line.ends_with(b"\n") && *number > 1 => {
+            Ok(Some(Record { event: RecordKind::Cut, ..Record::default() }))
+        }
+        Err(error) if error.is_eof() => Err("the record is not whole; each must be on one line".into()),
+        Err(error) => Err(error.to_string().replace(" at line 1 column ", ", at column ")),
+    }
+}
+
+fn next_csv(
+    reader: &mut csv::Reader<Limited>,
+    row: &mut csv::ByteRecord,
+    names: &[Option<&str>],
+    number: &mut u64,
+) -> Result<Option<Record>, String> {
+    loop {
+        *number += 1;
+        reader.get_mut().since_row = 0;
+        if !reader.read_byte_record(row).map_err(|error| error.to_string())? {
+            return Ok(None);
+        }
+        let has_lines = || row.iter().next_back().is_some_and(|cell| cell.trim_ascii().contains(&b'\n'));
+        if reader.get_ref().is_spent && reader.get_ref().last != b'"' && has_lines() {
+            return Err("a quote in this row is never closed".into());
+        }
+        // The row's own position is before the blank lines above it.
+        *number = (reader.position().line() - 1).max(*number);
+        if row.iter().any(|cell| !cell.trim_ascii().is_empty()) {
+            let cells = row.iter().enumerate().map(|(place, cell)| {
+                text_of(cell.strip_suffix(b"\r").filter(|_| place + 1 == row.len()).unwrap_or(cell))
+            });
+            return columns::read(names, cells).map(Some);
         }
     }
 }

@@ -5,6 +5,7 @@
 mod catalog;
 mod columns;
 mod decode;
+pub mod demand;
 mod encode;
 mod event;
 mod export;
@@ -14,6 +15,7 @@ mod import;
 mod reader;
 mod record;
 mod runs;
+mod stacks;
 mod summary;
 mod tables;
 mod writer;
@@ -26,3 +28,16 @@ pub use record::{Datum, Record, RecordKind};
 pub use runs::append_runs;
 pub use summary::Summary;
 pub use writer::Writer;
+
+/// The item at `index` of a table by slot, thread, class or member, which grows if it must.
+#[inline]
+pub fn grown<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    #[cold]
+    fn grow<T: Default>(items: &mut Vec<T>, index: usize) {
+        items.resize_with(index + 1, T::default);
+    }
+    if index >= items.len() {
+        grow(items, index);
+    }
+    &mut items[index]
+}

@@ -58,6 +58,11 @@ impl Reader {
         Self::new(path.display().to_string(), file)
     }
 
+    /// As [`Self::open`], and `-` is standard input. For those who read a trace once.
+    pub fn open_or_stdin(path: &Path) -> Result<Self> {
+        if path.as_os_str() == "-" { Self::new("stdin", io::stdin()) } else { Self::open(path) }
+    }
+
     /// Reads a file that is being written, waiting at its end for as long as `is_growing` says so.
     pub fn follow(path: &Path, is_growing: impl FnMut() -> bool + Send + 'static) -> Result<Self> {
         let file = File::open(path).map_err(|error| Diagnostic::io("read", path, error))?;
@@ -154,6 +159,11 @@ impl Reader {
         self.decoder.count
     }
 
+    /// The most objects that were ever seen and not yet collected, which is what a reader's memory follows.
+    pub fn most_alive(&self) -> u32 {
+        self.decoder.tables.most_alive()
+    }
+
     /// Whether a run stops short of its end. Known once all events are read.
     pub fn is_cut(&self) -> bool {
         self.cut
@@ -239,7 +249,39 @@ impl<F: FnMut() -> bool> Read for Growing<F> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trace::{Form, export};
+    use crate::trace::{Form, What, export};
+
+    fn reader(text: String) -> Reader {
+        Reader::new("t", io::Cursor::new(text)).unwrap()
+    }
+
+    #[test]
+    fn an_object_is_collected_only_after_the_calls_that_have_it() {
+        let rows = "event,thread,method,object,args
+            call,a,A#f(A),@1,@2
+            call,b,A#g(),@1,
+            collect,,,@1,
+            collect,,,@2,
+            return,a,,,
+            collect,,,@3,
+            return,b,,,
+            collect,,,@4,";
+        let (mut reader, mut seen) = (reader(rows.into()), Vec::new());
+        while let Some(event) = reader.next_event().unwrap() {
+            seen.push(if let What::Collect(object) = event.what { object.id.to_string() } else { event.kind().into() });
+        }
+        assert_eq!(seen.join(" "), "call call return 2 3 return 1 4");
+        assert_eq!(reader.most_alive(), 3);
+    }
+
+    #[test]
+    fn a_long_chain_of_supertypes_is_exported() {
+        let classes: String = (0..20_000).map(|at| format!("class,C{at},C{},\n", at + 1)).collect();
+        let (text, mut out) = (format!("event,class,supers,method\n{classes}invoke,,,C0#f()\n"), Vec::new());
+        export(&mut reader(text), Form::JsonLines, &mut out).unwrap().unwrap();
+        let out = String::from_utf8(out).unwrap();
+        assert_eq!(out.lines().nth(1), Some(r#"{"event":"class","class":"C19999","supers":["C20000"]}"#));
+    }
 
     #[test]
     fn no_damage_to_a_byte_makes_a_reader_panic() {

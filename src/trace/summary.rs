@@ -1,6 +1,6 @@
 //! What a trace holds, in numbers.
 
-use super::{Reader, What};
+use super::{Reader, What, grown};
 use crate::diagnostic::Result;
 use crate::symbol::Symbol;
 
@@ -17,15 +17,10 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(reader: &mut Reader) -> Result<Self> {
-        let (mut summary, mut calls) = (Self::default(), Vec::new());
+        let (mut summary, mut calls) = (Self::default(), Vec::<u64>::new());
         while let Some(event) = reader.next_event()? {
             match event.what {
-                What::Call(call) => {
-                    if call.method.0 as usize >= calls.len() {
-                        calls.resize(event.catalog.methods.len(), 0);
-                    }
-                    calls[call.method.0 as usize] += 1;
-                }
+                What::Call(call) => *grown(&mut calls, call.method.0 as usize) += 1,
                 What::Return(..) => summary.returns += 1,
                 What::Throw(..) => summary.throws += 1,
                 What::Write(_) => summary.writes += 1,

@@ -45,6 +45,10 @@ pub struct Tables {
 }
 
 impl Tables {
+    pub fn most_alive(&self) -> u32 {
+        self.slots
+    }
+
     /// Returns the objects of the run before.
     pub fn start_run(&mut self) -> Vec<Object> {
         self.points.clear();

@@ -114,6 +114,6 @@ impl Workspace {
 
     /// The answers, sorted.
     pub fn query(&mut self, goal: &Goal, progress: &dyn Progress) -> Result<Table> {
-        Ok(self.evaluate(goal, progress, Engine::query)?.sorted())
+        Ok(self.answer(goal, progress)?.sorted())
     }
 }

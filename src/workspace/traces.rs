@@ -3,10 +3,15 @@
 use std::path::Path;
 
 use super::Workspace;
+use crate::datalog::{Engine, Goal};
 use crate::diagnostic::Result;
 use crate::progress::Progress;
+use crate::relation::Table;
+use crate::trace::demand::{self, Members};
 use crate::trace::facts::{self, RELATIONS, Wanted};
 use crate::trace::{Reader, Summary};
+
+const NO_TRACE: &str = "give a trace with `--trace FILE`, or `:trace FILE` at the prompt";
 
 impl Workspace {
     /// Makes `path` the trace that rules see, and returns how many events it has.
@@ -27,21 +32,39 @@ impl Workspace {
     /// Makes it an error to read a trace's relation, until one is loaded.
     pub(super) fn forget_trace(&mut self) {
         self.trace = None;
-        for relation in RELATIONS {
-            self.engine.set_missing(relation, "give a trace with `--trace FILE`, or `:trace FILE` at the prompt");
-        }
+        RELATIONS.iter().for_each(|relation| self.engine.set_missing(relation, NO_TRACE));
     }
 
-    /// Loads those of the relations that are the trace's and are not loaded yet.
-    pub fn supply_trace_facts(&mut self, needed: &[String], progress: &dyn Progress) -> Result<()> {
-        let is_lacking = |name: &&String| RELATIONS.contains(&name.as_str()) && !self.engine.has_facts(name);
-        let relations: Vec<String> = needed.iter().filter(is_lacking).cloned().collect();
-        let Some(path) = self.trace.as_ref().filter(|_| !relations.is_empty()) else { return Ok(()) };
-        progress.stage("loading the trace's facts", 0);
-        let wanted = Wanted { relations, max_memory: self.setup.limits.max_memory };
-        for (name, table) in facts::load(&mut Reader::open(path)?, &wanted)? {
-            self.engine.insert(name, table)?;
+    /// Loads, whole, those of the relations that are the trace's and are not loaded yet.
+    pub(super) fn supply_trace_facts(&mut self, needed: &[String], progress: &dyn Progress) -> Result<()> {
+        self.load_trace_facts(&self.lacking(needed, Members::default()), progress)
+    }
+
+    /// Answers a goal, for which only the events of the methods and fields that it names are loaded.
+    pub(super) fn answer(&mut self, goal: &Goal, progress: &dyn Progress) -> Result<Table> {
+        if self.trace.is_none() {
+            return self.evaluate(goal, progress, Engine::query);
         }
-        Ok(())
+        let (needed, members) = (self.engine.needs(goal)?, demand::members(&self.engine.conjunctions(goal)?));
+        let wanted = self.lacking(&needed, members);
+        let answers =
+            self.load_trace_facts(&wanted, progress).and_then(|()| self.evaluate(goal, progress, Engine::query));
+        // No other goal may take a part for the whole.
+        let partial = wanted.relations.iter().filter(|relation| wanted.members.contains_key(*relation));
+        partial.for_each(|relation| self.engine.set_missing(relation, NO_TRACE));
+        answers
+    }
+
+    fn lacking(&self, needed: &[String], members: Members) -> Wanted {
+        let is_lacking = |name: &&String| RELATIONS.contains(&name.as_str()) && !self.engine.has_facts(name);
+        let relations = needed.iter().filter(is_lacking).cloned().collect();
+        Wanted { relations, members, max_memory: self.setup.limits.max_memory }
+    }
+
+    fn load_trace_facts(&mut self, wanted: &Wanted, progress: &dyn Progress) -> Result<()> {
+        let Some(path) = self.trace.as_ref().filter(|_| !wanted.relations.is_empty()) else { return Ok(()) };
+        progress.stage("loading the trace's facts", 0);
+        let tables = facts::load(&mut Reader::open(path)?, wanted)?;
+        tables.into_iter().try_for_each(|(name, table)| self.engine.insert(name, table))
     }
 }

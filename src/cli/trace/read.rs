@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::cli::{Console, Outcome};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::trace::{self, Event, Form, Reader, Summary, Value, What};
 use crate::{files, render};
 
@@ -17,7 +17,7 @@ fn finish(reader: &Reader, console: &Console) -> Result<Outcome> {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rolecall trace info run.rct --methods")]
 pub struct InfoArgs {
-    /// A trace: binary, JSON Lines, CSV, or a folder of runs
+    /// A trace: binary, JSON Lines, CSV, or a folder of runs; `-` is stdin
     trace: PathBuf,
     /// List the methods by how often they were called, to see what to leave out
     #[arg(long)]
@@ -25,7 +25,7 @@ pub struct InfoArgs {
 }
 
 pub fn info(args: InfoArgs, console: &Console) -> Result<Outcome> {
-    let mut reader = Reader::open(&args.trace)?;
+    let mut reader = Reader::open_or_stdin(&args.trace)?;
     let summary = Summary::of(&mut reader)?;
     let grid = if args.methods { render::trace::methods(&summary) } else { render::trace::summary(&summary, &reader) };
     console.write(|out| grid.write(out, console.format(), console.style()));
@@ -38,7 +38,7 @@ pub fn info(args: InfoArgs, console: &Console) -> Result<Outcome> {
     after_help = "Example:\n  rolecall trace show run.rct --object 12\n  rolecall trace show run.rct --from 500 --limit 40"
 )]
 pub struct ShowArgs {
-    /// A trace: binary, JSON Lines, CSV, or a folder of runs
+    /// A trace: binary, JSON Lines, CSV, or a folder of runs; `-` is stdin
     trace: PathBuf,
     /// Start at this event
     #[arg(long, value_name = "EVENT", default_value_t = 1)]
@@ -75,21 +75,20 @@ impl ShowArgs {
 
 pub fn show(args: ShowArgs, console: &Console) -> Result<Outcome> {
     if console.format() != render::Format::Table {
-        let error = crate::diagnostic::Diagnostic::error("usage", "`trace show` prints only a log");
+        let error = Diagnostic::error("usage", "`trace show` prints only a log");
         return Err(error.help("`trace export` writes CSV and JSON Lines"));
     }
-    let mut reader = if args.follow { Reader::follow_run(&args.trace) } else { Reader::open(&args.trace) }?;
-    let (mut read, mut left, mut depths) = (Ok(()), args.limit.unwrap_or(u64::MAX), Vec::new());
+    let mut reader = if args.follow { Reader::follow_run(&args.trace) } else { Reader::open_or_stdin(&args.trace) }?;
+    let (mut read, mut shown, mut depths) = (Ok(()), 0, Vec::new());
     console.write(|out| {
-        while left > 0
+        while args.limit != Some(shown)
             && let Ok(Some(event)) = reader.next_event().map_err(|error| read = Err(error))
         {
-            depths.resize(event.catalog.threads.len(), 0);
-            let open = &mut depths[event.thread.0 as usize];
+            let open = trace::grown(&mut depths, event.thread.0 as usize);
             let depth = if let What::Collect(_) = event.what { 0 } else { *open };
             *open = event.call().map_or(*open, |call| call.depth as usize + usize::from(call.index == event.index));
             if args.selects(&event) {
-                left -= 1;
+                shown += 1;
                 writeln!(out, "{}", render::trace::event(&event, depth))?;
                 if args.follow {
                     out.flush()?;
@@ -98,7 +97,15 @@ pub fn show(args: ShowArgs, console: &Console) -> Result<Outcome> {
         }
         Ok(())
     });
-    read.and_then(|()| finish(&reader, console))
+    read?;
+    if shown == 0 && reader.events_read() > 0 {
+        let message = format!("none of the {} events is among those asked for", reader.events_read());
+        let threads = reader.catalog().threads.iter().map(|thread| thread.name.as_str());
+        let warning = Diagnostic::warning("no-match", message);
+        let misspelt = args.thread.filter(|name| threads.clone().all(|known| known != name));
+        console.report(&misspelt.iter().fold(warning, |warning, name| warning.suggest(name, threads.clone())));
+    }
+    finish(&reader, console)
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -113,7 +120,7 @@ enum ExportFormat {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rolecall trace export run.rct --out run.csv")]
 pub struct ExportArgs {
-    /// A trace: binary, JSON Lines, CSV, or a folder of runs
+    /// A trace: binary, JSON Lines, CSV, or a folder of runs; `-` is stdin
     trace: PathBuf,
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
@@ -130,7 +137,7 @@ pub fn export(args: ExportArgs, console: &Console) -> Result<Outcome> {
         (Some(ExportFormat::Binary), _) | (None, Some("rct")) => Form::Binary,
         _ => Form::JsonLines,
     };
-    let mut reader = Reader::open(&args.trace)?;
+    let mut reader = Reader::open_or_stdin(&args.trace)?;
     let mut damage = None;
     let mut write = |out: &mut dyn io::Write| {
         trace::export(&mut reader, form, out).unwrap_or_else(|error| {

@@ -49,6 +49,7 @@ fn the_first_version_is_read_in_each_form() {
     assert_eq!(binary.stderr, "");
     assert_eq!(shown("jsonl").stdout, binary.stdout);
     assert_eq!(shown("csv").stdout, binary.stdout);
+    rolecall(["trace", "show", &format!("{SAMPLES}/trace.rct"), "--thread", "mian"]).complains("did you mean `main`");
 
     let scratch = Scratch::with(&[]);
     scratch.write("run.rct", sample("rct"));
@@ -115,6 +116,7 @@ fn bad_text_is_refused_with_its_line() {
         ("event,method,object\ncall,A#f(),7\n", "line 2: `object` must be an object such as @1"),
         ("event,method,object\ncall,A#f()\n", "line 2: this row has 2 cells"),
         ("event,method,object\ncollect,,@1\ncall,A#f(),@1\n", "line 3: @1 is used after it was collected"),
+        ("event,method,text\nnote,,\"a\ninvoke,A#f(),\n", "line 2: a quote in this row is never closed"),
         ("{\"event\":\"call\"}\n", "line 1: this event needs `method`"),
         ("{\"event\":\"call\",\"metod\":1}\n", "line 1: unknown field `metod`"),
         ("{\"event\":\"trace\",\"version\":2}\n", "version 2 of the format"),

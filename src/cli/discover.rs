@@ -5,12 +5,13 @@ use std::io;
 use std::path::PathBuf;
 
 use super::options::Sources;
+use super::trace::{Traced, outlive_interrupts};
 use super::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{self, Documented, Events, Findings, Mapping, Watcher};
 use crate::files;
-use crate::jvm::{Recording, Selection};
-use crate::progress::Progress;
+use crate::jvm::{self, Recording};
+use crate::progress::{Progress, Quiet};
 use crate::render::{Style, discover as render};
 
 /// Find the architecture of a run, and compare it with the documented one
@@ -21,7 +22,7 @@ pub struct Args {
     /// A DiscoSTEP file, or a built-in mapping: client-server, jdbc, pipe-and-filter, publish-subscribe
     mapping: String,
     /// A trace or XML events; `-` reads them from stdin as they come
-    #[arg(required_unless_present = "command", conflicts_with_all = ["command", "include", "exclude", "out"])]
+    #[arg(required_unless_present = "command", conflicts_with_all = ["command", "Traced", "out"])]
     events: Option<PathBuf>,
     /// Apply this mapping too
     #[arg(long, value_name = "MAPPING")]
@@ -41,18 +42,14 @@ pub struct Args {
     /// How to print the architecture
     #[arg(long, value_name = "FORMAT", default_value = "table")]
     format: Output,
-    /// Trace only these packages or classes [default: all classes from outside the JDK]
-    #[arg(long, value_name = "PREFIX", value_delimiter = ',', help_heading = LIVE)]
-    include: Vec<String>,
-    /// Do not trace these packages or classes
-    #[arg(long, value_name = "PREFIX", value_delimiter = ',', help_heading = LIVE)]
-    exclude: Vec<String>,
     /// Keep the trace in this file
     #[arg(long, value_name = "FILE", help_heading = LIVE)]
     out: Option<PathBuf>,
     /// In place of EVENTS, `java` and its arguments: the program to run and watch
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<OsString>,
+    #[command(flatten, next_help_heading = LIVE)]
+    traced: Traced,
 }
 
 const LIVE: &str = "With a COMMAND";
@@ -75,9 +72,10 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         (console.in_session() || !args.rules.is_empty()).then(|| sources.load_if_any(console)).transpose()?;
 
     let show = |name: &str, attributes: &[(&str, String)]| console.note(&render::operation(name, attributes));
-    let discover = |events| discover::discover(&mapping, events, args.watch.then_some(&show as Watcher), console);
+    let watcher = args.watch.then_some(&show as Watcher);
+    let discover = |events| discover::discover(&mapping, events, watcher, console);
     let mut findings = match &args.events {
-        None => live(&args, &mapping, console, discover)?,
+        None => live(&args, &mapping, watcher, console)?,
         Some(path) if path.as_os_str() == "-" => discover(Events::new("stdin".into(), io::stdin())?)?,
         Some(path) => {
             console.stage("discovering", 0);
@@ -90,35 +88,38 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         findings.violations = (!args.rules.is_empty()).then(|| workspace.style_violations()).transpose()?;
     }
     print(&args, &findings, console)?;
-    Ok(if findings.hold() { Outcome::Holds } else { Outcome::DoesNotHold })
+    let outcome = if findings.hold() { Outcome::Holds } else { Outcome::DoesNotHold };
+    if !console.in_session() {
+        // The process is about to end, which frees a million small parts at once.
+        std::mem::forget(findings);
+    }
+    Ok(outcome)
 }
 
-/// Runs the command under the recorder, and reads its events as they happen.
-fn live(
-    args: &Args,
-    mapping: &Mapping,
-    console: &Console,
-    discover: impl Fn(Events) -> Result<Findings>,
-) -> Result<Findings> {
-    let scratch = tempfile::tempdir().map_err(|error| Diagnostic::io("write to", &std::env::temp_dir(), error))?;
+/// Runs the command under the recorder, and reads the events of its first JVM as they happen.
+fn live(args: &Args, mapping: &Mapping, watcher: Option<Watcher>, console: &Console) -> Result<Findings> {
+    let scratch = jvm::scratch_folder()?;
     let out = args.out.clone().unwrap_or_else(|| scratch.path().join("live.rct"));
-    let (include, exclude, strings) = (args.include.clone(), args.exclude.clone(), mapping.strings.clone());
-    let selection = Selection { class_path: include.is_empty(), include, exclude, strings };
-    let recording = Recording {
-        selection,
-        jdk: console.global.jdk.clone(),
-        no_cache: console.global.no_cache,
-        divert_output: true,
-    };
+    let mut recording = Recording { divert_output: true, ..args.traced.clone().recording(console) };
+    recording.selection.strings.extend(mapping.strings.iter().cloned());
     let running = recording.start(&out, &args.command, console)?;
     console.end_progress();
-    super::trace::outlive_interrupts();
-    let findings = running.reader().and_then(|reader| discover(Events::Trace(Box::new(reader))));
-    let status = running.wait(console)?;
-    if !status.success() {
-        console.warn(Diagnostic::warning("program-failed", format!("the program ended with {status}")));
+    outlive_interrupts();
+    let held = Quiet::default();
+    let first =
+        running.reader().and_then(|it| discover::discover(mapping, Events::Trace(Box::new(it)), watcher, &held));
+    if let Some(error) = first.as_ref().err().filter(|_| !running.has_ended()) {
+        console.note(&format!("waiting for the program to end, although discovery has failed: {}", error.message()));
     }
-    findings
+    let ended = running.wait(console)?;
+    if !ended.status.success() {
+        console.warn(Diagnostic::warning("program-failed", format!("the program ended with {}", ended.status)));
+    }
+    if ended.runs > 1 {
+        return discover::discover(mapping, Events::open(&out)?, None, console);
+    }
+    held.into_warnings().into_iter().for_each(|warning| console.warn(warning));
+    first
 }
 
 fn print(args: &Args, findings: &Findings, console: &Console) -> Result<()> {

@@ -2,8 +2,10 @@
 
 mod read;
 mod record;
+mod traced;
 
 pub use record::outlive_interrupts;
+pub use traced::{Traced, prefix};
 
 use super::{Console, Outcome, trace_check};
 use crate::diagnostic::Result;

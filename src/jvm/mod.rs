@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 pub use hierarchy::{Hierarchy, method_name};
 pub use probes::Rewriter;
 pub use recording::{Recording, argument_file};
-pub use selection::Selection;
+pub use selection::{Selection, covers};
 pub use serve::serve;
 pub use support::{Support, option, require_jdk, scratch_folder};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tempfile::TempDir;
+use tempfile::{TempDir, TempPath};
 
 use super::selection::Selection;
 use super::serve::Settings;
@@ -30,8 +30,16 @@ pub struct Recording {
 pub struct Running {
     child: Arc<Mutex<Child>>,
     out: PathBuf,
+    /// What `out` held before. It is kept until the command has recorded something, or has succeeded.
+    former: Option<TempPath>,
     name: String,
     session: TempDir,
+}
+
+pub struct Ended {
+    pub status: ExitStatus,
+    /// How many JVMs were recorded.
+    pub runs: usize,
 }
 
 const GRADLE_SCRIPT: &str = "allprojects { tasks.withType(Test).configureEach {
@@ -106,20 +114,38 @@ impl Recording {
         if self.divert_output {
             child.stdout(std::io::stderr());
         }
-        create(&out)?;
-        let child = child.args(arguments).spawn().map_err(|error| Diagnostic::io("run", program.as_ref(), error))?;
-        Ok(Running { child: Arc::new(Mutex::new(child)), out, name: stem.into(), session })
+        let former = make_way(&out)?;
+        match child.args(arguments).spawn() {
+            Ok(child) => Ok(Running { child: Arc::new(Mutex::new(child)), out, former, name: stem.into(), session }),
+            Err(error) => restore(former, &out).and(Err(Diagnostic::io("run", program.as_ref(), error))),
+        }
     }
 }
 
-fn create(out: &Path) -> Result<()> {
+/// Empties `out`, and gives the file that was there under another name.
+fn make_way(out: &Path) -> Result<Option<TempPath>> {
     // A mistyped command line must not cost the user a source file or a jar.
     let is_precious = out.extension().is_some_and(|ending| ["java", "class", "jar"].iter().any(|it| ending == *it));
     if is_precious && out.exists() {
         return Err(Diagnostic::io("write", out, "it exists, and is not a trace"));
     }
-    let created = out.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(out));
-    created.map(drop).map_err(|error| Diagnostic::io("write", out, error))
+    let failed = |error| Diagnostic::io("write", out, error);
+    let folder = out.parent().unwrap_or(out);
+    fs::create_dir_all(folder).map_err(failed)?;
+    // A link, a pipe or a device is written to where it is.
+    let is_plain = fs::symlink_metadata(out).is_ok_and(|metadata| metadata.is_file());
+    let name = out.with_added_extension("old-");
+    let mut aside = tempfile::Builder::new();
+    let move_aside = || aside.prefix(name.file_name()?).make_in(folder, |aside| fs::rename(out, aside)).ok();
+    let former = is_plain.then(move_aside).flatten().map(|former| former.into_temp_path());
+    match File::create(out) {
+        Ok(_) => Ok(former),
+        Err(error) => restore(former, out).and(Err(failed(error))),
+    }
+}
+
+fn restore(former: Option<TempPath>, out: &Path) -> Result<()> {
+    former.map_or(Ok(()), |former| former.persist(out)).map_err(|refused| Diagnostic::io("write", out, refused.error))
 }
 
 /// The options as `java @file` reads them.
@@ -147,17 +173,23 @@ fn for_gradle(options: &[OsString], session: &Path) -> Result<[OsString; 2]> {
     Ok(["--init-script".into(), script.into()])
 }
 
+fn is_running(child: &Mutex<Child>) -> bool {
+    matches!(child.lock().unwrap_or_else(PoisonError::into_inner).try_wait(), Ok(None))
+}
+
 impl Running {
     /// The events of the first JVM, as they happen.
     pub fn reader(&self) -> Result<Reader> {
         let child = self.child.clone();
-        Reader::follow(&self.out, move || {
-            matches!(child.lock().unwrap_or_else(PoisonError::into_inner).try_wait(), Ok(None))
-        })
+        Reader::follow(&self.out, move || is_running(&child))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        !is_running(&self.child)
     }
 
     /// Waits for the command, and adds the runs of its other JVMs to the trace.
-    pub fn wait(self, progress: &dyn Progress) -> Result<ExitStatus> {
+    pub fn wait(self, progress: &dyn Progress) -> Result<Ended> {
         let status = self.child.lock().unwrap_or_else(PoisonError::into_inner).wait();
         let status = status.map_err(|error| Diagnostic::io("wait for", self.name.as_ref(), error))?;
         let runs = self.session.path().join("runs");
@@ -165,15 +197,30 @@ impl Running {
             let message = format!("nothing was recorded: `{}` started no JVM with the recorder", self.name);
             let help = "a build tool must run its tests in a forked JVM, as Maven does unless forkCount is 0";
             let help = if self.name == "java" { "the JVM did not start" } else { help };
+            let error = self.give_up(Diagnostic::error("nothing-recorded", message).help(help))?;
             if status.success() {
-                return Err(Diagnostic::error("nothing-recorded", message).help(help));
+                return Err(error);
             }
-            progress.warn(Diagnostic::warning("nothing-recorded", message).help(help));
-        } else if !trace::append_runs(&self.out, &runs)? {
+            progress.warn(error.into_warning());
+            return Ok(Ended { status, runs: 0 });
+        }
+        let is_whole = trace::append_runs(&self.out, &runs)?;
+        let ended = Ended { status, runs: fs::read_dir(&runs).map_or(0, Iterator::count) };
+        let is_empty = |mut reader: Reader| matches!(reader.next_event(), Ok(None));
+        if !status.success() && self.former.is_some() && Reader::open(&self.out).is_ok_and(is_empty) {
+            progress
+                .warn(self.give_up(Diagnostic::warning("nothing-recorded", "the program failed before any event"))?);
+        } else if !is_whole {
             let message = format!("{} is cut short, and can be read up to its last whole event", self.out.display());
             let help = "a JVM was killed, halted or ran out of memory, or the disk is full";
             progress.warn(Diagnostic::warning("trace-cut", message).help(help));
         }
-        Ok(status)
+        Ok(ended)
+    }
+
+    /// Puts the earlier trace back, if there was one, and has `report` say so.
+    fn give_up(self, report: Diagnostic) -> Result<Diagnostic> {
+        let kept = self.former.as_ref().map(|_| format!("{} still holds the earlier trace", self.out.display()));
+        restore(self.former, &self.out).map(|()| kept.into_iter().fold(report, Diagnostic::help))
     }
 }

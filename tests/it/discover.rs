@@ -143,6 +143,12 @@ fn a_live_chat_gives_a_client_and_a_connector_for_each_connection() {
     );
     assert_chat(&live, 3);
     assert_eq!(parsed(scratch.rolecall(["discover", "client-server", "chat.rct", "--format", "json"]), 0), live);
+    if cfg!(unix) {
+        let mut twice = command();
+        twice.current_dir(scratch.path("")).args(["discover", "client-server", "--format", "json", "--", "sh", "-c"]);
+        twice.arg(r#""$0" -cp classes Chat && "$0" -cp classes Chat"#).arg(Tool::Jdk.path().join("bin/java"));
+        assert_eq!(of_type(&parsed(Run::of(&mut twice, ""), 0), "components", "ClientT").len(), 6);
+    }
 }
 
 fn the_built_in_mappings_read_one_recorded_run() {

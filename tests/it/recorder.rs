@@ -22,7 +22,8 @@ pub fn trials() -> Vec<Trial> {
         a_halted_program_leaves_a_cut_trace_that_was_read_live needs Jdk,
         a_method_that_cannot_grow_runs_as_it_is needs Jdk,
         each_jvm_of_a_script_or_with_the_options_adds_a_run needs Jdk,
-        mistakes_are_named needs Jdk,
+        mistakes_are_named_and_cost_no_trace needs Jdk,
+        short_lived_objects_do_not_pile_up needs Jdk,
     ];
     own.into_iter().chain(formats::trials()).chain(build_tools::trials()).collect()
 }
@@ -220,12 +221,40 @@ fn each_jvm_of_a_script_or_with_the_options_adds_a_run() {
     }
 }
 
-fn mistakes_are_named() {
+fn mistakes_are_named_and_cost_no_trace() {
     let scratch = Scratch::with(&[]);
     let run = |options: &str, command: &[OsString]| Run::of(&mut recorder(&scratch, options, command), "");
     run("--include ap", &java(Tool::Jdk, "app.Tour")).exits(0).complains("`--include ap` matched no class");
+    scratch.write("run.rct", "earlier");
+    run("", &java(Tool::Jdk, "app.Tuor")).exits(1).complains("still holds the earlier trace");
+    run("", &java(Tool::Jdk, "--no-such-option")).exits(1).complains("the JVM did not start");
     run("--include a*b", &["java".into()]).exits(2).complains("expected the start of a class's name");
     run("--strings a[", &["java".into()]).exits(2).complains("--strings");
     run("", &["no-such-program".into()]).exits(2).complains("cannot run no-such-program");
     run("", &[env!("CARGO_BIN_EXE_rolecall").into(), "--version".into()]).exits(2).complains("nothing was recorded");
+    assert_eq!(scratch.read("run.rct"), "earlier");
+    run("", &java(Tool::Jdk, "app.Tour values")).exits(0);
+    assert!(count(&scratch, "calls") > 0);
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
+}
+
+fn short_lived_objects_do_not_pile_up() {
+    let source = "class Litter { static java.util.List<Object> kept = new java.util.ArrayList<>();
+        public static void main(String[] keeps) {
+            for (int i = 0; i < 600_000; i++) { Object it = new Litter(); if (keeps.length > 0) kept.add(it); }
+        } }";
+    let scratch = Scratch::with(&[("Litter.java", source)]);
+    compile(&[scratch.path("Litter.java")], &scratch.path(""));
+    let run = |arguments: &[&str]| {
+        let command = [Tool::Jdk.path().join("bin/java").into()].into_iter().chain(arguments.iter().map(Into::into));
+        Run::of(&mut recorder(&scratch, "", &command.collect::<Vec<_>>()), "")
+    };
+    for heap in ["-Xmx24m", "-Xmx1g"] {
+        assert_eq!(run(&[heap, "Litter"]).exits(0).stderr, "");
+        assert!(count(&scratch, "most_alive") < 200_000);
+    }
+    // Whether the program or the recorder is the first to find the heap full is up to the collector.
+    if run(&["-Xmx24m", "Litter", "keeps"]).stderr.contains("is cut short") {
+        scratch.rolecall(["trace", "info", "run.rct"]).exits(0).complains("the heap is full");
+    }
 }

@@ -5,47 +5,10 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
+use super::Traced;
 use crate::cli::{Console, Outcome};
 use crate::diagnostic::Result;
-use crate::jvm::{self, Recording, Selection};
-
-// A doc comment here would become the help of each command that has these flags.
-#[derive(clap::Args)]
-struct What {
-    /// Trace only these packages or classes, the JDK's too [default: all classes from outside the JDK]
-    #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = prefix)]
-    include: Vec<String>,
-    /// With --include, trace all classes from outside the JDK as well
-    #[arg(long)]
-    with_class_path: bool,
-    /// Do not trace these packages or classes
-    #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = prefix)]
-    exclude: Vec<String>,
-    /// Record the text of the strings that these methods or fields get and give, as in 'java.sql.*#execute*'
-    #[arg(long, value_name = "GLOB")]
-    strings: Vec<String>,
-}
-
-fn prefix(text: &str) -> Result<String, String> {
-    let name = text.trim().trim_end_matches('*');
-    if name.is_empty() || name.contains(['*', '#', '(', ' ', '\\']) {
-        return Err("expected the start of a class's name, such as `java.io` or `shop.Order`".into());
-    }
-    Ok(text.trim().replace('/', "."))
-}
-
-impl What {
-    fn recording(self, console: &Console) -> Recording {
-        let Self { include, with_class_path, exclude, strings } = self;
-        let selection = Selection { class_path: with_class_path || include.is_empty(), include, exclude, strings };
-        Recording {
-            selection,
-            jdk: console.global.jdk.clone(),
-            no_cache: console.global.no_cache,
-            divert_output: false,
-        }
-    }
-}
+use crate::jvm;
 
 /// Run a program and record its events
 ///
@@ -59,7 +22,7 @@ pub struct RecordArgs {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
-    what: What,
+    traced: Traced,
     /// `java` and its arguments, or `mvn`, `gradle` or a script
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -72,10 +35,10 @@ pub fn outlive_interrupts() {
 }
 
 pub fn record(args: RecordArgs, console: &Console) -> Result<Outcome> {
-    let running = args.what.recording(console).start(&args.out, &args.command, console)?;
+    let running = args.traced.recording(console).start(&args.out, &args.command, console)?;
     console.end_progress();
     outlive_interrupts();
-    running.wait(console).map(|status| Outcome::PassedOn(as_a_shell_has_it(status)))
+    running.wait(console).map(|ended| Outcome::PassedOn(as_a_shell_has_it(ended.status)))
 }
 
 fn as_a_shell_has_it(status: ExitStatus) -> u8 {
@@ -97,11 +60,11 @@ pub struct OptionsArgs {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    what: What,
+    traced: Traced,
 }
 
 pub fn options(args: OptionsArgs, console: &Console) -> Result<Outcome> {
-    console.print(&jvm::argument_file(&args.what.recording(console).options_for(&args.out, console)?));
+    console.print(&jvm::argument_file(&args.traced.recording(console).options_for(&args.out, console)?));
     Ok(Outcome::Holds)
 }
 

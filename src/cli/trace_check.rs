@@ -6,21 +6,24 @@ use super::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;
 use crate::render::{self, count};
-use crate::temporal::{self, Verdict};
+use crate::temporal::{self, Listing, Verdict};
 use crate::trace::Reader;
 
 /// Check a trace against a temporal specification
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  rolecall trace check close run.trace\n  rolecall trace check orders.tl --datalog")]
+#[command(after_help = "Example:\n  rolecall trace check close run.rct\n  rolecall trace check orders.tl --datalog")]
 pub struct Args {
     /// A `.tl` file, or one of close, collection-iterator, map-iterator and has-next
     spec: PathBuf,
-    /// A recorded trace, or one in CSV or JSON Lines
+    /// A recorded trace, or one in CSV or JSON Lines; `-` is stdin
     #[arg(required_unless_present_any = ["datalog", "show"])]
     trace: Option<PathBuf>,
     /// List every instance that does not hold, not one for each place in the code
     #[arg(long)]
     all: bool,
+    /// Pass over what the code of these packages or classes does wrong, as in `--ignore java,sun`
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = super::trace::prefix)]
+    ignore: Vec<String>,
     /// Print the rules that define the specification's meaning, and check nothing
     #[arg(long, conflicts_with_all = ["trace", "show"])]
     datalog: bool,
@@ -35,9 +38,9 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         console.print(&if args.datalog { temporal::lower(&specification) } else { specification.source.text.clone() });
         return Ok(Outcome::Holds);
     };
-    let mut reader = Reader::open(&trace)?;
+    let mut reader = Reader::open_or_stdin(&trace)?;
     console.stage("checking", 0);
-    let report = temporal::check(&specification, &mut reader, args.all)?;
+    let report = temporal::check(&specification, &mut reader, &Listing { all: args.all, ignored: args.ignore })?;
     console.print(&render::temporal::report(&report, console.format(), console.style()));
     report.warnings.iter().for_each(|warning| console.report(warning));
     for tally in &report.tallies {

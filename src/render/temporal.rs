@@ -103,6 +103,7 @@ fn text(report: &Report<'_>, style: Style) -> String {
             [failed, 0] | [0, failed] => format!("{failed} of {instances}"),
             [violated, pending] => format!("{violated} of {instances}, and {pending} pending"),
         };
+        let detail = if tally.ignored == 0 { detail } else { format!("{detail}, {} ignored", tally.ignored) };
         let verdict = paint(tally.verdict(), verdict_name(tally), style);
         let events = count(report.events as usize, "event");
         text += &format!("{}: {verdict} ({detail}; {} of {events} matched)\n", tally.property.name, tally.matched);
@@ -166,6 +167,7 @@ fn json(report: &Report<'_>) -> Value {
             "holds": tally.count(Verdict::Holds),
             "violated": tally.count(Verdict::Violated),
             "pending": tally.count(Verdict::Pending),
+            "ignored": tally.ignored,
             "findings": tally.findings.iter().map(|found| finding(tally.property, found)).collect::<Value>(),
         })
     };

@@ -9,6 +9,8 @@ use super::regular::{machine_of, searcher_of};
 use crate::diagnostic::{Diagnostic, Result};
 
 const MAX_STATES: usize = 100_000;
+/// States times events.
+const MAX_STEPS: usize = 16_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct State(pub u32);
@@ -124,7 +126,7 @@ impl Automaton {
             return Ok(state);
         }
         let next = match (&self.engine, &self.contents[state.0 as usize]) {
-            _ if self.contents.len() >= MAX_STATES => Err(TooLarge),
+            _ if self.contents.len() >= MAX_STATES || self.single_steps.len() >= MAX_STEPS => Err(TooLarge),
             (Engine::Formula(progression), Content::Residue(before)) => {
                 progression.step(before, events).map(Content::Residue)
             }
@@ -142,7 +144,8 @@ impl Automaton {
 
     fn too_large(&self) -> Diagnostic {
         Diagnostic::error("limit", format!("the automaton of `{}` outgrows the limit on its size", self.name))
-            .help(format!("it may have {MAX_STATES} states; state it as several smaller properties"))
+            .help(format!("it may have {MAX_STATES} states, and {MAX_STEPS} pairs of a state and an event"))
+            .help("state it as several smaller properties")
     }
 
     fn intern(&mut self, content: Content) -> State {

@@ -9,13 +9,14 @@ use super::matcher::Matcher;
 use super::monitor::{Classes, Conclusion, Hit, Monitor, Step};
 use super::names::{Name, NameKind, Roles};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::jvm::covers;
 use crate::symbol::Symbol;
-use crate::trace::{Catalog, Event, FieldId, MethodId, Reader, ThreadId, What};
+use crate::trace::{Catalog, Event, FieldId, MethodId, Reader, ThreadId, What, grown};
 
 /// What is kept of an event that may come to matter.
 #[derive(Clone, Copy)]
 pub struct Moment {
-    index: u64,
+    pub index: u64,
     thread: ThreadId,
     /// A method's or a field's id, by `kind`.
     member: u32,
@@ -63,12 +64,15 @@ pub struct Checker<'p> {
     monitors: Vec<Option<Monitor<'p, Moment>>>,
     matched: Vec<u64>,
     hits: Vec<Hit>,
+    /// By class, once one of its objects is collected: the properties whose parameters it can stand for.
+    concerned: Vec<Option<Vec<usize>>>,
 }
 
 impl<'p> Checker<'p> {
     pub fn new(subjects: Vec<(&'p Property, &'p Roles)>) -> Self {
         let monitors: Vec<_> = subjects.iter().map(|(property, _)| Some(Monitor::new(property))).collect();
-        Self { matched: vec![0; monitors.len()], monitors, matcher: Matcher::new(subjects), hits: Vec::new() }
+        let (matched, matcher) = (vec![0; monitors.len()], Matcher::new(subjects));
+        Self { matched, monitors, matcher, hits: Vec::new(), concerned: Vec::new() }
     }
 
     #[inline]
@@ -90,8 +94,10 @@ impl<'p> Checker<'p> {
         if let What::Collect(object) = event.what
             && let Some(id) = ObjectId::new(object.id)
         {
-            for (subject, monitor) in self.monitors.iter_mut().enumerate().filter(|(at, _)| self.matched[*at] > 0) {
-                if let Some(monitor) = monitor {
+            let concerned = grown(&mut self.concerned, object.class.0 as usize);
+            for &subject in &*concerned.get_or_insert_with(|| self.matcher.concerned_with(object.class, event.catalog))
+            {
+                if let Some(monitor) = self.monitors[subject].as_mut().filter(|_| self.matched[subject] > 0) {
                     monitor.forget(id, &mut |found: Conclusion<'_, Moment>| listener(subject, found));
                 }
             }
@@ -127,6 +133,8 @@ pub struct Tally<'p> {
     pub matched: u64,
     /// How many instances have each [`Verdict`].
     counts: [u64; 3],
+    /// How many more do not hold, and end in code that is ignored.
+    pub ignored: u64,
     /// Violations first, each kind in the order of its last event.
     pub findings: Vec<Finding>,
 }
@@ -137,7 +145,7 @@ impl Tally<'_> {
     }
 
     pub fn instances(&self) -> u64 {
-        self.counts.iter().sum()
+        self.counts.iter().sum::<u64>() + self.ignored
     }
 
     /// The worst of any instance; `None` if no event matched.
@@ -196,8 +204,25 @@ impl Kept {
     }
 }
 
-/// Checks the whole trace. Unless `lists_all`, one finding stands for all that end at its place in the code.
-pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, lists_all: bool) -> Result<Report<'p>> {
+/// Which instances that do not hold are reported.
+#[derive(Default)]
+pub struct Listing {
+    /// Otherwise one finding stands for all that end at its place in the code.
+    pub all: bool,
+    /// Packages and classes. An instance whose last event their code makes does not count against its property.
+    pub ignored: Vec<String>,
+}
+
+impl Listing {
+    fn ignores(&self, found: &Kept, catalog: &Catalog) -> bool {
+        let caller = found.steps.last().and_then(|step| catalog.methods.get(step.moment.caller as usize));
+        caller
+            .is_some_and(|caller| self.ignored.iter().any(|prefix| covers(prefix, catalog[caller.class].name.as_str())))
+    }
+}
+
+/// Checks the whole trace.
+pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, listing: &Listing) -> Result<Report<'p>> {
     let (properties, roles) = (&specification.properties, Roles::default());
     let mut checker = Checker::new(properties.iter().map(|property| (property, &roles)).collect());
     let mut counts = vec![[0; 3]; properties.len()];
@@ -206,7 +231,7 @@ pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, lists_al
         counts[subject][found.verdict as usize] += 1;
         if let Some(Step { moment: last, .. }) = found.steps.last().filter(|_| found.verdict != Verdict::Holds) {
             let place =
-                (subject, found.verdict, last.member, last.caller, last.line, lists_all.then_some(found.objects));
+                (subject, found.verdict, last.member, last.caller, last.line, listing.all.then_some(found.objects));
             let known = kept.entry(place).or_insert_with(|| Kept::new(&found, 0));
             known.count += 1;
             if last.index < known.end() {
@@ -221,12 +246,18 @@ pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, lists_al
     let catalog = reader.catalog();
     Diagnostic::all(properties.iter().flat_map(|property| ambiguities(specification, property, catalog)))?;
 
-    let tally = |((property, matched), counts)| Tally { property, matched, counts, findings: Vec::new() };
+    let tally = |((property, matched), counts)| Tally { property, matched, counts, ignored: 0, findings: Vec::new() };
     let mut tallies: Vec<Tally<'p>> = properties.iter().zip(matched).zip(counts).map(tally).collect();
     let mut kept: Vec<(usize, Kept)> = kept.into_iter().map(|(place, kept)| (place.0, kept)).collect();
     kept.sort_by_key(|(_, found)| (found.verdict, found.end(), found.objects));
     for (subject, kept) in kept {
-        tallies[subject].findings.push(describe(&properties[subject], &kept, catalog));
+        let tally = &mut tallies[subject];
+        if listing.ignores(&kept, catalog) {
+            tally.counts[kept.verdict as usize] -= kept.count;
+            tally.ignored += kept.count;
+        } else {
+            tally.findings.push(describe(tally.property, &kept, catalog));
+        }
     }
     let is_any_matched = tallies.iter().any(|tally| tally.matched > 0);
     let unmatched = tallies.iter().filter(|tally| tally.matched == 0);

@@ -1,6 +1,6 @@
 //! A property as a whole, minimal automaton of its valid uses, for those who need its states by name.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Verdict;
 use super::ast::{Body, Property};
@@ -39,7 +39,7 @@ impl Dfa {
         }
         let verdict = |state: usize| automaton.verdict(State(state as u32));
         let class_of = equivalence(&steps, (0..steps.len()).map(|state| verdict(state) as usize).collect());
-        let mut states: Vec<DfaState> = Vec::new();
+        let (mut states, mut names) = (Vec::new(), FxHashSet::default());
         for (state, row) in steps.iter().enumerate() {
             if class_of[state] < states.len() {
                 continue;
@@ -53,7 +53,7 @@ impl Dfa {
                 (_, Some(event)) => format!("after {}", property.events[event].name),
                 (_, None) => "start".to_owned(),
             };
-            if states.iter().any(|known| known.name == name) {
+            if !names.insert(name.clone()) {
                 name = format!("{name} ({})", states.len());
             }
             states.push(DfaState { name, verdict: verdict(state), next: row.iter().map(|&to| class_of[to]).collect() });

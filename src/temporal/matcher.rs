@@ -86,6 +86,17 @@ impl<'p> Matcher<'p> {
         found
     }
 
+    /// The properties that have a parameter whose types take in the class.
+    pub fn concerned_with(&self, class: ClassId, catalog: &Catalog) -> Vec<usize> {
+        let ancestry = catalog.ancestry(class);
+        let is_concerned = |&subject: &usize| {
+            let (property, roles) = self.subjects[subject];
+            let is_a = |name: &Name| ancestry.iter().any(|&class| name.is_class(catalog[class].name.as_str(), roles));
+            property.parameters.iter().any(|parameter| parameter.types.is_empty() || parameter.types.iter().any(is_a))
+        };
+        (0..self.subjects.len()).filter(is_concerned).collect()
+    }
+
     pub fn drop_property(&mut self, subject: usize) {
         self.is_dropped[subject] = true;
         self.by_receiver.clear();
@@ -133,11 +144,9 @@ impl<'p> Matcher<'p> {
         }
         let thread = event.thread.0 as usize;
         if let Some(stacks) = &mut self.stacks {
-            if stacks.len() <= thread {
-                stacks.resize_with(thread + 1, Stack::default);
-            }
+            let stack = trace::grown(stacks, thread);
             if let Some(call) = event.call() {
-                stacks[thread].cut_to(call.depth as usize);
+                stack.cut_to(call.depth as usize);
             }
         }
         self.hits.clear();

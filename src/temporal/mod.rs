@@ -21,7 +21,7 @@ mod tests;
 
 pub use ast::{Property, Specification};
 pub use automaton::{Automaton, State};
-pub use check::{Checker, Finding, Occurrence, Report, Tally, check};
+pub use check::{Checker, Finding, Listing, Occurrence, Report, Tally, check};
 pub use dfa::Dfa;
 pub use lowering::lower;
 pub use matcher::Matcher;

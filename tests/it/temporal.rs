@@ -10,6 +10,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_violation_shows_its_events_threads_and_lines,
         pending_is_a_warning_and_no_match_an_error,
         findings_at_one_place_are_folded,
+        findings_in_ignored_code_do_not_count,
         a_parameter_can_be_a_thread,
         an_ambiguous_class_lists_the_choices,
         the_first_version_of_the_language_is_read,
@@ -77,6 +78,13 @@ fn findings_at_one_place_are_folded() {
         .prints("and 2 more at this place");
     let all = json(&check("property p(f) { never f.seek(); }", &trace, &["--all", "--format", "json"]));
     assert_eq!(all["properties"][0]["findings"][2]["objects"]["f"], "a.File@3");
+}
+
+fn findings_in_ignored_code_do_not_count() {
+    let trace = fs::read_to_string(project(LATE_WRITE)).unwrap();
+    let ignoring = |prefixes| Run::of(command().args(["trace", "check", "close", "-", "--ignore", prefixes]), &trace);
+    ignoring("java,app.Lo").exits(1).prints("violated (1 of 2 instances;");
+    ignoring("java,app").exits(0).prints("holds (2 instances, 1 ignored;");
 }
 
 fn a_parameter_can_be_a_thread() {

@@ -40,7 +40,7 @@ fn trace_readers() -> impl Fn(&Path) -> bool {
         let open = || Reader::open(path).unwrap();
         let mined = mine::mine([Ok(open())], &mine::Options::default(), &Quiet::default());
         accepts(mined.map(|mined| render::mine::specification(&mined.models)));
-        accepts(temporal::check(&specification, &mut open(), true));
+        accepts(temporal::check(&specification, &mut open(), &temporal::Listing { all: true, ignored: Vec::new() }));
         accepts(discover::discover(&mapping, Events::Trace(Box::new(open())), None, &Quiet::default()));
         accepts(trace::facts::load(&mut open(), &wanted));
         accepts(trace::export(&mut open(), trace::Form::Binary, &mut io::sink()))

@@ -9,6 +9,8 @@ use crate::symbol::Symbol;
 
 /// An element names at most this many events: the first and the last of those that shaped it.
 const ORIGIN_LIMIT: usize = 16;
+/// In hexadecimal digits.
+const SHORTEST_HASH: usize = 5;
 
 /// An event that helped to make an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,9 +58,10 @@ impl Element {
         self.origins.iter().find(|origin| origin.event == self.created)
     }
 
-    /// Whether the name is only an object's id, which means nothing in another run.
+    /// Whether the name is only an object's id or its hash, which means nothing in another run. `db2` is a name.
     pub fn is_anonymous(&self) -> bool {
-        self.name.bytes().all(|byte| byte.is_ascii_hexdigit()) && self.name.contains(|c: char| c.is_ascii_digit())
+        let radix = if self.name.len() >= SHORTEST_HASH { 16 } else { 10 };
+        self.name.chars().all(|c| c.is_digit(radix)) && self.name.contains(|c: char| c.is_ascii_digit())
     }
 }
 

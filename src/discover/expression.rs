@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
-use std::rc::Rc;
 
 use regex::Regex;
 
@@ -133,11 +132,14 @@ impl Expr {
                 function.apply(&values).map_err(|message| fault(*span, message))?
             }
             Self::Element(attributes) => {
-                let mut element: Rc<[Value]> = attributes.iter().map(|_| Value::Absent).collect();
-                for (slot, attribute) in Rc::make_mut(&mut element).iter_mut().zip(attributes) {
-                    *slot = attribute.value(inputs, locals)?.into_owned();
-                }
-                Value::Element(element)
+                // Collecting into a `Result` would build the element twice.
+                let mut failure = Ok(());
+                let value = |attribute: &Self| {
+                    let value = attribute.value(inputs, locals).map_err(|fault| failure = Err(fault));
+                    value.map(Cow::into_owned).unwrap_or_default()
+                };
+                let element = attributes.iter().map(value).collect();
+                failure.map(|()| Value::Element(element))?
             }
         })
     }
@@ -176,6 +178,21 @@ impl Expr {
     }
 }
 
+/// `None` as soon as the result may outgrow the limit.
+fn replace(pattern: &Regex, text: &str, replacement: &str) -> Option<String> {
+    let (mut replaced, mut copied, groups) = (String::new(), 0, replacement.matches("${").count());
+    for found in pattern.captures_iter(text) {
+        let whole = found.get_match();
+        if replaced.len() > TEXT_LIMIT || groups * whole.len() > 16 * TEXT_LIMIT {
+            return None;
+        }
+        replaced += &text[copied..whole.start()];
+        found.expand(replacement, &mut replaced);
+        copied = whole.end();
+    }
+    Some(replaced + &text[copied..])
+}
+
 impl Function {
     fn apply(&self, arguments: &[Cow<Value>]) -> Result<Value, String> {
         let text = |index: usize| arguments[index].as_text();
@@ -185,7 +202,10 @@ impl Function {
             Self::Concat => {
                 let mut joined = String::with_capacity(64);
                 for argument in arguments {
-                    write!(joined, "{argument}").map_err(|error| error.to_string())?;
+                    match &**argument {
+                        Value::Text(text) => joined += text,
+                        other => write!(joined, "{other}").map_err(|error| error.to_string())?,
+                    }
                     if joined.len() > TEXT_LIMIT {
                         return Err(too_long());
                     }
@@ -199,7 +219,9 @@ impl Function {
             Self::StartsWith => Value::Boolean(text(0).starts_with(&*text(1))),
             Self::EndsWith => Value::Boolean(text(0).ends_with(&*text(1))),
             Self::Matches(pattern) => Value::Boolean(pattern.is_match(&text(0))),
-            Self::Replace(pattern, replacement) => bounded(&pattern.replace_all(&text(0), replacement))?,
+            Self::Replace(pattern, replacement) => {
+                bounded(&replace(pattern, &text(0), replacement).ok_or_else(too_long)?)?
+            }
             Self::Substring => {
                 let rounded = |argument: &Value| argument.as_number().map_or(f64::NAN, |number| (number + 0.5).floor());
                 let start = rounded(&arguments[1]);

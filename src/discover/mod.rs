@@ -10,6 +10,7 @@ mod expression;
 mod facts;
 mod input;
 mod language;
+mod lookup;
 mod net;
 #[cfg(test)]
 mod tests;

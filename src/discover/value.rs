@@ -106,6 +106,10 @@ impl Value {
         }
     }
 
+    pub fn text_bytes(&self) -> usize {
+        self.slots().iter().map(|value| if let Self::Text(text) = value { text.len() } else { 0 }).sum()
+    }
+
     /// The value as a token: an element's attributes, or the value alone.
     #[inline]
     pub fn slots(&self) -> &[Value] {

@@ -1,11 +1,12 @@
 //! The architecture while it changes.
 
+use std::mem::take;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::discover::architecture::{Architecture, Attachment, Element, Origin, by_name};
+use crate::discover::lookup::{self, Lookup};
 use crate::discover::value::Value;
 
 /// Owns every component, as a component owns its ports.
@@ -61,8 +62,8 @@ impl Node {
 pub struct Model {
     nodes: Vec<Node>,
     free: Vec<u32>,
-    /// The parts of owners that have more than [`FEW`].
-    by_name: FxHashMap<(u32, Value), u32>,
+    /// The parts of owners that have, or once had, more than [`FEW`].
+    by_name: Lookup,
 }
 
 /// So many parts are searched faster than hashed.
@@ -70,7 +71,7 @@ const FEW: usize = 4;
 
 impl Model {
     pub fn new() -> Self {
-        Self { nodes: vec![Node::default(), Node::default()], free: Vec::new(), by_name: FxHashMap::default() }
+        Self { nodes: vec![Node::default(), Node::default()], free: Vec::new(), by_name: Lookup::default() }
     }
 
     pub fn node(&mut self, id: u32) -> &mut Node {
@@ -78,9 +79,10 @@ impl Model {
     }
 
     pub fn find(&self, owner: u32, name: &Value) -> Option<u32> {
+        let is_it = |id: u32| self.nodes[id as usize].name == *name && self.nodes[id as usize].owner == owner;
         match &self.nodes[owner as usize].parts {
-            parts if parts.len() <= FEW => parts.iter().copied().find(|&part| self.nodes[part as usize].name == *name),
-            _ => self.by_name.get(&(owner, name.clone())).copied(),
+            parts if parts.len() <= FEW => parts.iter().copied().find(|&part| is_it(part)),
+            _ => self.by_name.find(lookup::hash((owner, name)), is_it),
         }
     }
 
@@ -98,7 +100,10 @@ impl Model {
         self.node(owner).parts.push(id);
         if position >= FEW {
             for &part in &self.nodes[owner as usize].parts[if position == FEW { 0 } else { position }..] {
-                self.by_name.insert((owner, self.nodes[part as usize].name.clone()), part);
+                let hash = lookup::hash((owner, &self.nodes[part as usize].name));
+                if part == id || self.by_name.find(hash, |listed| listed == part).is_none() {
+                    self.by_name.insert(hash, part);
+                }
             }
         }
         (id, true)
@@ -112,8 +117,8 @@ impl Model {
         while let Some(last) = self.node(id).attached.len().checked_sub(1) {
             self.unlink(id, last);
         }
-        let Node { name, owner, position, .. } = std::mem::take(self.node(id));
-        self.by_name.remove(&(owner, name));
+        let Node { name, owner, position, .. } = take(self.node(id));
+        self.by_name.remove(lookup::hash((owner, &name)), id);
         self.node(owner).parts.swap_remove(position as usize);
         if let Some(&moved) = self.node(owner).parts.get(position as usize) {
             self.node(moved).position = position;
@@ -154,14 +159,14 @@ impl Model {
 
     pub fn finish(mut self) -> Architecture {
         let mut places = vec![0; self.nodes.len()];
-        let empty = Element::default();
-        let [components, connectors] = [COMPONENTS, CONNECTORS].map(|all| self.elements(all, &mut places, &empty));
-        let mut attachments = Vec::new();
+        let (mut attachments, empty) = (Vec::new(), Element::default());
+        let components = self.elements(COMPONENTS, &mut places, &empty);
+        let connectors = self.elements(CONNECTORS, &mut places, &empty);
         for &connector in &self.nodes[CONNECTORS as usize].parts {
             for &role in &self.nodes[connector as usize].parts {
                 for &(port, _) in &self.nodes[role as usize].attached {
                     let ids = [connector, role, self.nodes[port as usize].owner, port];
-                    let [connector, role, component, port] = ids.map(|id| places[id as usize]);
+                    let [connector, role, component, port] = ids.map(|id| places[id as usize] as usize);
                     attachments.push(Attachment { connector, role, component, port });
                 }
             }
@@ -170,33 +175,26 @@ impl Model {
         Architecture { components, connectors, attachments }
     }
 
-    /// The parts of `owner`, sorted; `places` gets where each has ended up.
-    fn elements(&mut self, owner: u32, places: &mut [usize], empty: &Element) -> Vec<Element> {
-        let text = |value: &Value| match value {
-            Value::Text(text) => text.clone(),
+    /// Takes the parts of `owner` out, sorted; `places` gets where each has ended up.
+    fn elements(&mut self, owner: u32, places: &mut [u32], empty: &Element) -> Vec<Element> {
+        let text = |value: Value| match value {
+            Value::Text(text) => text,
             Value::Absent => empty.name.clone(),
             other => other.to_string().into(),
         };
-        let parts = self.nodes[owner as usize].parts.iter();
-        let mut parts: SmallVec<[_; 4]> = parts.map(|&id| (text(&self.nodes[id as usize].name), id)).collect();
+        let ids = self.node(owner).parts.clone();
+        let mut parts: SmallVec<[_; 4]> = ids.iter().map(|&id| (text(take(&mut self.node(id).name)), id)).collect();
         parts.sort_by(|left, right| by_name(&left.0, &right.0));
         let mut elements = Vec::with_capacity(parts.len());
         for (name, id) in parts {
-            places[id as usize] = elements.len();
-            let parts = self.elements(id, places, empty);
-            let node = self.node(id);
+            places[id as usize] = elements.len() as u32;
+            let parts = if self.node(id).parts.is_empty() { Vec::new() } else { self.elements(id, places, empty) };
+            let Node { type_name, properties, origins, created, .. } = self.node(id);
             let mut properties: Vec<_> =
-                node.properties.iter().map(|(name, value)| (text(name), text(value))).collect();
+                take(properties).into_iter().map(|(name, it)| (text(name), text(it))).collect();
             properties.sort_unstable();
-            let origins = node.origins.take().unwrap_or_else(|| empty.origins.clone());
-            elements.push(Element {
-                name,
-                type_name: text(&node.type_name),
-                properties,
-                origins,
-                created: node.created,
-                parts,
-            });
+            let (type_name, origins) = (text(take(type_name)), origins.take().unwrap_or_else(|| empty.origins.clone()));
+            elements.push(Element { name, type_name, properties, origins, created: *created, parts });
         }
         elements
     }

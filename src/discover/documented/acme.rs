@@ -100,12 +100,16 @@ impl<'s> Reader<'s> {
 
     /// Reads up to the `}` that closes `opener`, or to the end of the text.
     fn block(&mut self, opener: Option<Span>) -> Result<Vec<Clause<'s>>> {
-        let (mut clauses, mut clause, mut in_annotation) = (Vec::new(), Clause::default(), false);
+        let (mut clauses, mut clause, mut annotation) = (Vec::new(), Clause::default(), None);
         loop {
             let next = self.tokens.next().transpose().map_err(|error| self.error(error.span, error.message))?;
             let (token, span) =
                 next.map_or((None, Span::default()), |(start, token, end)| (Some(token), Span::new(start, end)));
+            let in_annotation = annotation.is_some();
             match (token, opener) {
+                (None | Some(Token::Fixed("}")), _) if let Some(start) = annotation => {
+                    return Err(self.error(start, "this `<<` is never closed"));
+                }
                 (None, Some(opener)) => return Err(self.error(opener, "this brace is never closed")),
                 (Some(Token::Fixed("}")), None) => return Err(self.error(span, "this brace closes nothing")),
                 (None | Some(Token::Fixed("}")), _) => {
@@ -123,7 +127,7 @@ impl<'s> Reader<'s> {
                         clauses.push(std::mem::take(&mut clause));
                     }
                 }
-                (Some(Token::Fixed(bracket @ ("<<" | ">>"))), _) => in_annotation = bracket == "<<",
+                (Some(Token::Fixed(bracket @ ("<<" | ">>"))), _) => annotation = (bracket == "<<").then_some(span),
                 _ if in_annotation => {}
                 (Some(Token::Fixed(";")), _) => clauses.push(std::mem::take(&mut clause)),
                 (Some(token), _) => clause.head.push((token, span)),

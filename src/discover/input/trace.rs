@@ -148,6 +148,9 @@ impl<'p> Inlet<'p> {
                 }
             },
         };
+        if route.is_empty() {
+            return Ok(());
+        }
         for &slot in &route.slots {
             if let Some((attribute, scalar)) = self.attributes[slot] {
                 self.values[slot] = texts.read(event, attribute, scalar);

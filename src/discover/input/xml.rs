@@ -26,6 +26,8 @@ struct Inlet<'p> {
     event: &'p EventType,
     name: Symbol,
     route: Route<'p>,
+    /// The attributes that are required or are no strings, and so can be wrong.
+    checked: Vec<usize>,
     /// The attributes that triggers match against fixed texts, such as a method's name.
     selectors: Vec<usize>,
     /// By the selectors' values.
@@ -83,8 +85,11 @@ pub fn feed(name: &str, input: impl Read, net: &mut Net) -> Result<u64> {
     let inlets = Route::all(net.mapping, net.plan).into_iter().map(|route| {
         let event = &net.mapping.events[route.event];
         let (name, values) = (Symbol::intern(&event.name), vec![Value::Absent; event.attributes.len()]);
+        let can_be_wrong =
+            |&slot: &usize| event.attributes[slot].is_required || event.attributes[slot].scalar != Scalar::String;
         Inlet {
             event,
+            checked: (0..values.len()).filter(can_be_wrong).collect(),
             name,
             selectors: selectors(&route),
             route,
@@ -200,7 +205,7 @@ impl<'p> Inlet<'p> {
             };
             attribute.scalar.read(text).ok_or_else(wrong)
         };
-        for (slot, attribute) in event.attributes.iter().enumerate() {
+        for (slot, attribute) in self.checked.iter().map(|&slot| (slot, &event.attributes[slot])) {
             if attribute.is_required && text(slot).is_none() {
                 return Err(Problem::Malformed(format!("`<{}>` needs the attribute `{}`", event.name, attribute.name)));
             } else if attribute.scalar != Scalar::String {

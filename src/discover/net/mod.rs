@@ -22,12 +22,14 @@ use store::Store;
 use super::architecture::Origin;
 use super::builder::Builder;
 use super::expression::{Evaluated, Expr, Fault, Inputs};
-use super::language::{Mapping, Rule, Type};
+use super::language::{Mapping, Place, Rule, Type};
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// How often rules may fire for one event, beyond a few times for each token that was waiting.
 const FIRING_LIMIT: u64 = 1_000_000;
+/// So much text in an action counts as one more firing.
+const BYTES_A_FIRING: usize = 256;
 
 fn explain(rule: &Rule, fault: &Fault) -> Diagnostic {
     Diagnostic::error("evaluation", format!("in rule `{}`: {}", rule.name, fault.message)).at(
@@ -68,13 +70,18 @@ struct Binding<'a> {
     consumes_arrival: bool,
 }
 
+/// `None` if a part is missing, and so equal to nothing.
 #[inline]
-fn key(parts: &[&Expr], inputs: &Inputs, locals: &mut [Value]) -> Evaluated<u64> {
+fn key(parts: &[&Expr], inputs: &Inputs, locals: &mut [Value]) -> Evaluated<Option<u32>> {
     let mut hasher = FxHasher::default();
     for part in parts {
-        part.value(inputs, locals)?.hash(&mut hasher);
+        let value = part.value(inputs, locals)?;
+        if value.is_absent() {
+            return Ok(None);
+        }
+        value.hash(&mut hasher);
     }
-    Ok(hasher.finish())
+    Ok(Some(hasher.finish() as u32))
 }
 
 #[inline]
@@ -90,11 +97,15 @@ fn all_hold(tests: &[&Expr], inputs: &Inputs, locals: &mut [Value]) -> Evaluated
 impl<'p> Net<'p> {
     pub fn new(mapping: &'p Mapping, plan: &'p Plan<'p>, builder: Builder<'p>) -> Self {
         let locals = vec![Value::Absent; mapping.rules.iter().map(|rule| rule.locals).max().unwrap_or(0)];
+        let store = |(place, keys): (&Place, &Vec<_>)| match place.kind {
+            Type::Event(event) => Store::new(mapping.events[event].attributes.len(), keys.len()),
+            Type::Scalar(_) | Type::Empty => Store::new(1, keys.len()),
+        };
         Self {
             mapping,
             plan,
             offers: (0..mapping.places.len()).map(|place| route::offers(plan, place)).collect(),
-            stores: plan.keys.iter().map(|keys| Store::new(keys.len())).collect(),
+            stores: mapping.places.iter().zip(&plan.keys).map(store).collect(),
             effects: Effects { mapping, locals, agenda: VecDeque::new(), builder, firings_left: 0 },
             waiting: 0,
         }
@@ -109,11 +120,11 @@ impl<'p> Net<'p> {
         self.effects.firings_left = FIRING_LIMIT + 4 * self.waiting;
         for (place, offers) in &route.places {
             if self.offer(offers, event, &[origin])? {
-                self.keep(*place, Value::Element(event.into()), Rc::new([origin]));
+                self.keep(*place, event, || Rc::new([origin]));
             }
             while let Some((place, value, origins)) = self.effects.agenda.pop_front() {
                 if self.offer(&self.offers.clone()[place], value.slots(), &origins)? {
-                    self.keep(place, value, origins);
+                    self.keep(place, value.slots(), || origins);
                 }
             }
         }
@@ -160,14 +171,14 @@ impl<'p> Net<'p> {
         }
     }
 
-    fn keep(&mut self, place: usize, value: Value, origins: Rc<[Origin]>) {
-        let mut keys = SmallVec::<[u64; 4]>::new();
+    fn keep(&mut self, place: usize, token: &[Value], origins: impl FnOnce() -> Rc<[Origin]>) {
+        let mut keys = SmallVec::<[u32; 4]>::new();
         for index in &self.plan.keys[place] {
-            let inputs: SmallVec<[_; 4]> = smallvec![value.slots(); index.input + 1];
+            let inputs: SmallVec<[_; 4]> = smallvec![token; index.input + 1];
             // A key that cannot be computed is one that no trigger finds equal to anything.
-            keys.push(key(&index.parts, &inputs, &mut self.effects.locals).unwrap_or(0));
+            keys.push(key(&index.parts, &inputs, &mut self.effects.locals).ok().flatten().unwrap_or(0));
         }
-        self.stores[place].insert(value, origins, &keys);
+        self.stores[place].insert(token, origins, &keys);
         self.waiting += 1;
     }
 }
@@ -186,11 +197,12 @@ impl Binding<'_> {
             return Ok(self.consumes_arrival || self.partners.iter().any(|&(.., input)| !self.rule.inputs[input].keeps));
         };
         let store = &self.stores[step.place];
-        for id in store.find(step.index, key(&step.probe, &self.inputs, &mut effects.locals)?) {
-            let token = store.token(id);
+        let key = key(&step.probe, &self.inputs, &mut effects.locals)?;
+        for id in key.into_iter().flat_map(|key| store.find(step.index, key)) {
             let taken = self.partners.iter().filter(|partner| (partner.0, partner.1) == (step.place, id)).count();
-            self.inputs[step.input] = token.value.slots();
-            if taken as u64 == token.count || !all_hold(&step.tests, &self.inputs, &mut effects.locals)? {
+            self.inputs[step.input] = store.values(id);
+            let is_used_up = taken > 0 && taken as u64 == store.count(id);
+            if is_used_up || !all_hold(&step.tests, &self.inputs, &mut effects.locals)? {
                 continue;
             }
             if step.must_be_absent {
@@ -207,14 +219,20 @@ impl Binding<'_> {
 
     fn fire(&self, effects: &mut Effects) -> Evaluated<()> {
         let rule = self.rule;
-        effects.firings_left = effects.firings_left.checked_sub(1).ok_or_else(|| {
-            let message =
-                format!("rules fired over {FIRING_LIMIT} times for one event, so they feed each other without end");
-            Box::new(Fault { span: rule.span, message })
-        })?;
+        let mut bytes = 0;
         for (local, value) in &rule.action {
             effects.locals[*local] = value.compute(&self.inputs, &mut effects.locals)?;
+            bytes += effects.locals[*local].text_bytes();
         }
+        let cost = 1 + (bytes / BYTES_A_FIRING) as u64;
+        effects.firings_left = effects.firings_left.checked_sub(cost).ok_or_else(|| {
+            let message = format!(
+                "rules fired over {FIRING_LIMIT} times for one event, or made {} MB of text; do they feed each other \
+                 without end?",
+                FIRING_LIMIT as usize * BYTES_A_FIRING / 1_000_000
+            );
+            Box::new(Fault { span: rule.span, message })
+        })?;
         let merged = std::cell::OnceCell::new();
         let origins = || Rc::clone(merged.get_or_init(|| self.merged_origins()));
         for output in &rule.outputs {
@@ -233,7 +251,7 @@ impl Binding<'_> {
     fn merged_origins(&self) -> Rc<[Origin]> {
         let mut all = SmallVec::<[Origin; 16]>::from_slice(self.origins);
         for &(place, id, _) in &self.partners {
-            all.extend_from_slice(self.stores[place].token(id).origins.as_deref().unwrap_or_default());
+            all.extend_from_slice(self.stores[place].origins(id));
         }
         Origin::digest(&mut all)
     }

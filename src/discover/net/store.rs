@@ -1,27 +1,25 @@
 //! The tokens of one place: a multiset, with indexes that list tokens from the oldest on.
 
-use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
 use crate::discover::architecture::Origin;
-use crate::discover::value::Value;
-
-const NONE: u32 = u32::MAX;
+use crate::discover::lookup::{self, Lookup};
+use crate::discover::value::{Value, slot};
+use crate::trace::grown;
 
 #[derive(Default)]
-pub struct Token {
-    pub value: Value,
+struct Token {
     /// Equal tokens are kept once.
-    pub count: u64,
-    pub origins: Option<Rc<[Origin]>>,
+    count: u64,
+    origins: Option<Rc<[Origin]>>,
+    /// Its hash in `by_value`, if it is there.
+    listed_as: Option<u32>,
 }
 
+/// The tokens of one key form a ring.
 #[derive(Clone, Copy, Default)]
 struct Link {
-    key: u64,
+    key: u32,
     previous: u32,
     next: u32,
 }
@@ -29,79 +27,73 @@ struct Link {
 /// Only the hash of a key is kept: whoever looks a token up tests the trigger on it anyway.
 #[derive(Clone, Default)]
 struct Index {
-    /// The first and the last token of each key.
-    ends: FxHashMap<u64, (u32, u32)>,
+    oldest: Lookup,
     links: Vec<Link>,
 }
 
 pub struct Store {
+    /// The attributes of each token, `width` of them.
+    cells: Vec<Value>,
+    width: usize,
     tokens: Vec<Token>,
     free: Vec<u32>,
-    by_value: HashTable<(u32, u32)>,
+    /// The tokens that were not the first of their key in the first index. Most are, and need no second table.
+    by_value: Lookup,
     indexes: Vec<Index>,
 }
 
-/// Half of a hash is kept beside each token's number, so that growing the table reads no token.
-fn half_hash(value: &Value) -> u32 {
-    FxBuildHasher.hash_one(value) as u32
-}
-
-fn spread(half: u32) -> u64 {
-    u64::from(half).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-}
-
 impl Store {
-    pub fn new(indexes: usize) -> Self {
-        Self {
-            tokens: Vec::new(),
-            free: Vec::new(),
-            by_value: HashTable::new(),
-            indexes: vec![Index::default(); indexes],
-        }
-    }
-
-    pub fn token(&self, id: u32) -> &Token {
-        &self.tokens[id as usize]
+    pub fn new(width: usize, indexes: usize) -> Self {
+        let (cells, tokens, free, by_value) = Default::default();
+        Self { cells, width, tokens, free, by_value, indexes: vec![Index::default(); indexes] }
     }
 
     #[inline]
-    pub fn find(&self, index: usize, key: u64) -> impl Iterator<Item = u32> {
-        let index = &self.indexes[index];
-        let mut last = None;
+    pub fn values(&self, id: u32) -> &[Value] {
+        &self.cells[id as usize * self.width..][..self.width]
+    }
+
+    pub fn count(&self, id: u32) -> u64 {
+        self.tokens[id as usize].count
+    }
+
+    pub fn origins(&self, id: u32) -> &[Origin] {
+        self.tokens[id as usize].origins.as_deref().unwrap_or_default()
+    }
+
+    /// A link is read only when the token after it is asked for.
+    #[inline]
+    pub fn find(&self, index: usize, key: u32) -> impl Iterator<Item = u32> {
+        let Index { oldest, links } = &self.indexes[index];
+        let (first, mut last) = (oldest.find(key, |_| true), None);
         std::iter::from_fn(move || {
-            let id = last.map_or_else(
-                || index.ends.get(&key).map_or(NONE, |ends| ends.0),
-                |id: u32| index.links[id as usize].next,
-            );
-            last = Some(id).filter(|&id| id != NONE);
-            last
+            let next = last.map_or(first, |id: u32| Some(links[id as usize].next).filter(|&next| Some(next) != first));
+            last = next.or(last);
+            next
         })
     }
 
-    /// `keys` has the token's key in each index.
-    pub fn insert(&mut self, value: Value, origins: Rc<[Origin]>, keys: &[u64]) {
-        let half = half_hash(&value);
-        let tokens = &mut self.tokens;
-        if let Some(&(_, id)) =
-            self.by_value.find(spread(half), |&(kept, id)| kept == half && tokens[id as usize].value == value)
-        {
-            tokens[id as usize].count += 1;
-            return;
-        }
-        let id = self.free.pop().unwrap_or_else(|| {
-            tokens.push(Token::default());
-            tokens.len() as u32 - 1
-        });
-        tokens[id as usize] = Token { value, count: 1, origins: Some(origins) };
-        self.by_value.insert_unique(spread(half), (half, id), |entry| spread(entry.0));
-        for (index, &key) in self.indexes.iter_mut().zip(keys) {
-            index.links.resize(tokens.len(), Link::default());
-            let previous = std::mem::replace(&mut index.ends.entry(key).or_insert((id, NONE)).1, id);
-            if previous != NONE {
-                index.links[previous as usize].next = id;
+    /// `keys` has the token's key in each index, of which there is one at least.
+    pub fn insert(&mut self, values: &[Value], origins: impl FnOnce() -> Rc<[Origin]>, keys: &[u32]) {
+        let padded = || (0..self.width).map(|at| slot(values, at));
+        let mut listed_as = None;
+        if let Some(oldest) = self.indexes[0].oldest.find(keys[0], |_| true) {
+            let hash = padded().fold(0, |hash, value| lookup::hash((hash, value)));
+            let is_equal = |id: u32| self.values(id).iter().eq(padded());
+            if let Some(id) = Some(oldest).filter(|&id| is_equal(id)).or_else(|| self.by_value.find(hash, is_equal)) {
+                self.tokens[id as usize].count += 1;
+                return;
             }
-            index.links[id as usize] = Link { key, previous, next: NONE };
+            listed_as = Some(hash);
         }
+        let id = self.free.pop().unwrap_or(self.tokens.len() as u32);
+        *grown(&mut self.tokens, id as usize) = Token { count: 1, origins: Some(origins()), listed_as };
+        self.cells.resize(self.tokens.len() * self.width, Value::Absent);
+        self.cells[id as usize * self.width..][..values.len()].clone_from_slice(values);
+        if let Some(hash) = listed_as {
+            self.by_value.insert(hash, id);
+        }
+        self.indexes.iter_mut().zip(keys).for_each(|(index, &key)| index.add(key, id));
     }
 
     pub fn take_one(&mut self, id: u32) {
@@ -110,26 +102,36 @@ impl Store {
         if token.count > 0 {
             return;
         }
-        let half = half_hash(&std::mem::take(token).value);
-        if let Ok(entry) = self.by_value.find_entry(spread(half), |entry| entry.1 == id) {
-            entry.remove();
+        if let Some(hash) = std::mem::take(token).listed_as {
+            self.by_value.remove(hash, id);
         }
+        self.cells[id as usize * self.width..][..self.width].fill(Value::Absent);
         self.free.push(id);
-        for Index { ends, links } in &mut self.indexes {
-            match links[id as usize] {
-                Link { key, previous: NONE, next: NONE } => {
-                    ends.remove(&key);
-                    // A table that was once full makes every miss slow, and most look-ups miss.
-                    if ends.len() < ends.capacity() / 8 && ends.capacity() > 256 {
-                        ends.shrink_to(2 * ends.len());
-                    }
-                }
-                Link { key, previous, next } => {
-                    let ends = ends.get_mut(&key).expect("a linked token's key is listed");
-                    *(if previous == NONE { &mut ends.0 } else { &mut links[previous as usize].next }) = next;
-                    *(if next == NONE { &mut ends.1 } else { &mut links[next as usize].previous }) = previous;
-                }
-            }
+        self.indexes.iter_mut().for_each(|index| index.remove(id));
+    }
+}
+
+impl Index {
+    fn add(&mut self, key: u32, id: u32) {
+        let Some(next) = self.oldest.find(key, |_| true) else {
+            *grown(&mut self.links, id as usize) = Link { key, previous: id, next: id };
+            return self.oldest.insert(key, id);
+        };
+        let previous = std::mem::replace(&mut self.links[next as usize].previous, id);
+        self.links[previous as usize].next = id;
+        *grown(&mut self.links, id as usize) = Link { key, previous, next };
+    }
+
+    fn remove(&mut self, id: u32) {
+        let Link { key, previous, next } = self.links[id as usize];
+        if next == id {
+            return self.oldest.remove(key, id);
+        }
+        self.links[previous as usize].next = next;
+        self.links[next as usize].previous = previous;
+        if self.oldest.find(key, |oldest| oldest == id).is_some() {
+            self.oldest.remove(key, id);
+            self.oldest.insert(key, next);
         }
     }
 }

@@ -89,3 +89,18 @@ fn a_faulty_description_is_refused() {
         assert_eq!(Documented::parse(Source::new("doc", text)).err().unwrap().code(), code, "{text}");
     }
 }
+
+#[test]
+fn a_name_that_looks_like_a_number_is_not_taken_by_its_type() {
+    let found = |name: &str| {
+        let architecture = run(&direct(), &format!(r#"<create_component name="{name}" type="DbT"/>"#)).architecture;
+        compare(&architecture, &Documented::parse(Source::new("doc", "component db1 : DbT")).unwrap()).len()
+    };
+    assert_eq!(["db1", "17", "1b6d3586", "db2"].map(found), [0, 0, 0, 2]);
+}
+
+#[test]
+fn an_open_annotation_hides_nothing() {
+    let error = Documented::parse(Source::new("doc", "System s = { Component a; << x; Component b; }")).err().unwrap();
+    assert_eq!(error.message(), "this `<<` is never closed");
+}

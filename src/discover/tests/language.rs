@@ -138,5 +138,8 @@ fn what_would_not_end_is_refused() {
         try_run(&mapping, "<call/>").err().unwrap().to_string()
     };
     assert!(echo("$s").contains("without end"));
+    assert!(echo("concat($s, 'a long way round')").contains("without end"));
+    let blown_up = format!("replace($s, '.', '{}')", "a".repeat(100_000));
+    assert!(echo(&blown_up).contains("longer than the limit"));
     assert!(echo("concat($s, $s)").contains("longer than the limit"));
 }

@@ -117,3 +117,35 @@ fn any_interleaving_of_independent_conversations_gives_the_same_architecture() {
         }
     });
 }
+
+#[test]
+fn tokens_leave_from_the_oldest_on_whichever_went_between() {
+    let mapping = load(
+        r#"event a { k; v; } event take { k; v; } event next { k; v; }
+        rule A { input { a $e; } output { a $t; } action {? let $t := $e ?} }
+        rule Take { input { transient take $e; a $a; } trigger {? $e/@v = $a/@v ?} }
+        rule Next {
+            input { transient next $e; a $a; } output { create_component $c; }
+            trigger {? $e/@k = $a/@k ?} action {? let $c := <create_component name="{$e/@v}{$a/@v}" /> ?}
+        }
+        A.$t -> Take.$a; A.$t -> Next.$a;"#,
+    );
+    let mut rng = fastrand::Rng::with_seed(4);
+    let (mut events, mut waiting, mut expected) = (String::new(), Vec::<(u8, char, u64)>::new(), Vec::new());
+    for step in 1000..3000 {
+        let (k, v, kind) = (rng.u8(..3), rng.char('a'..='f'), ["a", "a", "take", "next"][rng.usize(..4)]);
+        events += &format!(r#"<{kind} k="{k}" v="{}"/>"#, if kind == "next" { step.to_string() } else { v.into() });
+        match (kind, waiting.iter().position(|it| (kind == "take" || it.0 == k) && (kind == "next" || it.1 == v))) {
+            ("a", Some(at)) => waiting[at].2 += 1,
+            ("a", None) => waiting.push((k, v, 1)),
+            (_, Some(at)) => {
+                expected.extend((kind == "next").then(|| format!("{step}{}", waiting[at].1)));
+                waiting[at].2 -= 1;
+                waiting.retain(|token| token.2 > 0);
+            }
+            (_, None) => {}
+        }
+    }
+    let findings = run(&mapping, &events);
+    assert_eq!((outline(&findings.architecture), findings.tokens), (expected, waiting.iter().map(|it| it.2).sum()));
+}

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::options::Sources;
-use super::trace::{Traced, outlive_interrupts};
+use super::trace::{Traced, outlive_interrupts, unless_swapped};
 use super::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{self, Documented, Events, Findings, Mapping, Watcher};
@@ -65,7 +65,8 @@ enum Output {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let mapping = Mapping::load(&[std::slice::from_ref(&args.mapping), &args.with].concat())?;
+    let mapping = Mapping::load(&[std::slice::from_ref(&args.mapping), &args.with].concat());
+    let mapping = mapping.map_err(|error| unless_swapped(error, args.mapping.as_ref(), "mapping"))?;
     let documented = args.documented.as_deref().map(|path| Documented::parse(files::read_source(path)?)).transpose()?;
     let sources = Sources { rules: args.rules.clone(), ..Sources::default() };
     let workspace =

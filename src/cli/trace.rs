@@ -7,8 +7,11 @@ mod traced;
 pub use record::outlive_interrupts;
 pub use traced::{Traced, prefix};
 
+use std::path::Path;
+
 use super::{Console, Outcome, trace_check};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::trace::Reader;
 
 /// Record a run of a Java program, look at it, and check it
 #[derive(clap::Args)]
@@ -41,4 +44,12 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         Command::Export(args) => read::export(args, console),
         Command::Serve(args) => record::serve(args, console),
     }
+}
+
+/// For a file that could not be read as the `wanted` kind: a better error, if it is a trace.
+pub fn unless_swapped(error: Diagnostic, path: &Path, wanted: &str) -> Diagnostic {
+    if !path.is_file() || !Reader::open(path).is_ok_and(|mut reader| matches!(reader.next_event(), Ok(Some(_)))) {
+        return error;
+    }
+    Diagnostic::error("usage", format!("{} is a trace; the {wanted} comes before it", path.display()))
 }

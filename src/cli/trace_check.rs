@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::trace::{prefix, unless_swapped};
 use super::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;
@@ -22,7 +23,7 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     /// Pass over what the code of these packages or classes does wrong, as in `--ignore java,sun`
-    #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = super::trace::prefix)]
+    #[arg(long, value_name = "PREFIX", value_delimiter = ',', value_parser = prefix)]
     ignore: Vec<String>,
     /// Print the rules that define the specification's meaning, and check nothing
     #[arg(long, conflicts_with_all = ["trace", "show"])]
@@ -33,7 +34,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let specification = temporal::load(&args.spec)?;
+    let specification =
+        temporal::load(&args.spec).map_err(|error| unless_swapped(error, &args.spec, "specification"))?;
     let Some(trace) = args.trace else {
         console.print(&if args.datalog { temporal::lower(&specification) } else { specification.source.text.clone() });
         return Ok(Outcome::Holds);

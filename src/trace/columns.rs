@@ -66,12 +66,19 @@ pub fn read<'c>(names: &[Option<&str>], cells: impl ExactSizeIterator<Item = Cow
         let text = sheet::unguard(raw.trim());
         let symbol = || Some(Symbol::intern(text));
         let symbols = || text.split_whitespace().map(Symbol::intern).collect();
-        let number = || text.parse().map(Some).map_err(|_| format!("`{text}` is not a whole number"));
+        // Data frames write a column of whole numbers so if it has gaps.
+        let number = || {
+            text.strip_suffix(".0")
+                .unwrap_or(text)
+                .parse()
+                .map(Some)
+                .map_err(|_| format!("`{text}` is not a whole number"))
+        };
         match name.unwrap_or_default() {
             _ if text.is_empty() => {}
             "event" => {
                 let kind = RecordKind::deserialize(StrDeserializer::<Error>::new(&text.to_lowercase()));
-                event = Some(kind.map_err(|error| error.to_string())?);
+                event = Some(kind.map_err(|error| error.to_string().replace("variant", "event"))?);
             }
             "thread" => record.thread = symbol(),
             "method" => record.method = symbol(),

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::format::{Definition, Point, Role, VERSION, put, put_signed, put_text, tag};
 use super::{Datum, Record, RecordKind};
+use crate::facts::names::parameters;
 use crate::symbol::{Symbol, sym};
 
 /// Why a record was refused.
@@ -60,6 +61,17 @@ fn kinds(values: &[Datum]) -> Symbol {
         [] => sym!(""),
         _ => Symbol::intern(&values.iter().map(|&value| char::from(kind(value))).collect::<String>()),
     }
+}
+
+/// A spreadsheet may write `7` as `7.0`, which must still be the `int` that the method takes.
+fn as_declared(args: &[Datum], method: Symbol) -> smallvec::SmallVec<[Datum; 4]> {
+    let is_integral =
+        |at| matches!(parameters(method.as_str()).nth(at), Some("byte" | "char" | "short" | "int" | "long"));
+    let declared = |(at, &arg): (usize, &Datum)| match arg {
+        Datum::Float(number) if number as i64 as f64 == number && is_integral(at) => Datum::Int(number as i64),
+        _ => arg,
+    };
+    args.iter().enumerate().map(declared).collect()
 }
 
 fn class_of(member: Symbol, example: &str) -> Checked<Symbol> {
@@ -245,11 +257,12 @@ impl Encoder {
         self.switch(record);
         let is_wrapped = self.wrap(record)?;
         let receiver = self.receiver(record, record.class, method, METHOD)?;
+        let args = as_declared(&record.args, method);
         let called = Point {
             member: Some(method),
             is_public: !record.flags.contains(&sym!("non-public")),
             has_receiver: receiver.is_some(),
-            kinds: kinds(&record.args),
+            kinds: kinds(&args),
             ..site(record)
         };
         let mut head = smallvec::SmallVec::<[u64; 4]>::new();
@@ -261,7 +274,7 @@ impl Encoder {
         }
         head.extend(receiver);
         self.stacks[self.thread].push(Open { method, receiver: record.object, is_wrapped });
-        self.event(&head, &record.args)
+        self.event(&head, &args)
     }
 
     fn end(&mut self, record: &Record) -> Checked {

@@ -174,7 +174,10 @@ fn next_json(bytes: &mut Bytes, line: &mut Vec<u8>, number: &mut u64) -> Result<
             Ok(Some(Record { event: RecordKind::Cut, ..Record::default() }))
         }
         Err(error) if error.is_eof() => Err("the record is not whole; each must be on one line".into()),
-        Err(error) => Err(error.to_string().replace(" at line 1 column ", ", at column ")),
+        Err(error) => Err(error
+            .to_string()
+            .replace(" at line 1 column ", ", at column ")
+            .replace("unknown variant", "unknown event")),
     }
 }
 

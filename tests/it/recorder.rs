@@ -23,6 +23,7 @@ pub fn trials() -> Vec<Trial> {
         a_method_that_cannot_grow_runs_as_it_is needs Jdk,
         each_jvm_of_a_script_or_with_the_options_adds_a_run needs Jdk,
         mistakes_are_named_and_cost_no_trace needs Jdk,
+        classes_with_no_file_report_each_call_once needs Jdk,
         short_lived_objects_do_not_pile_up needs Jdk,
     ];
     own.into_iter().chain(formats::trials()).chain(build_tools::trials()).collect()
@@ -236,6 +237,16 @@ fn mistakes_are_named_and_cost_no_trace() {
     run("", &java(Tool::Jdk, "app.Tour values")).exits(0);
     assert!(count(&scratch, "calls") > 0);
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
+}
+
+fn classes_with_no_file_report_each_call_once() {
+    let source = "class Solo { public static void main(String[] none) { new Part(); Other.run(); } }
+        class Base {} class Part extends Base {} class Other { static void run() {} }";
+    let scratch = Scratch::with(&[("Solo.java", source)]);
+    let command = [Tool::Jdk.path().join("bin/java").into(), "-XX:TieredStopAtLevel=1".into(), "Solo.java".into()];
+    Run::of(&mut recorder(&scratch, "", &command), "").exits(0);
+    let built = ["new Part() (Solo.java:1)", "Base.<init>() (Solo.java:2)", "return", "return"];
+    assert_logged(&log(&scratch), &[&built[..], &["Other.run() (Solo.java:1)", "return", "return"]].concat());
 }
 
 fn short_lived_objects_do_not_pile_up() {

@@ -42,6 +42,7 @@ fn json(run: &Run) -> Value {
 
 fn a_violation_shows_its_events_threads_and_lines() {
     let run = rolecall(["trace", "check", "close", LATE_WRITE, "--format", "csv"]).exits(1);
+    rolecall(["trace", "check", LATE_WRITE, "close"]).exits(2).complains("the specification comes before it");
     assert_eq!(
         run.stdout.lines().collect::<Vec<_>>(),
         [

@@ -44,7 +44,16 @@ impl Prober<'_, '_, '_, '_> {
             let parameters: Vec<_> =
                 method_descriptor(called.descriptor.as_str())?.parameters.iter().map(name_of).collect();
             let name = Some(method_name(called.owner, called.name, &parameters));
-            let reporter = if is_virtual { Reporter::Either } else { Reporter::Caller };
+            // A class that we cannot find, such as one that is compiled in memory, is rewritten when it is loaded.
+            let will_be_traced = self.rewriter.hierarchy.class(called.owner).is_none()
+                && self.rewriter.selection.traces(called.owner.as_str(), self.rewriter.hierarchy.is_jdk(called.owner));
+            let reporter = match opcode {
+                _ if is_virtual => Reporter::Either,
+                _ if will_be_traced && (opcode == op::INVOKESTATIC || called.name == sym!("<init>")) => {
+                    Reporter::Callee
+                }
+                _ => Reporter::Caller,
+            };
             return Ok(Callee { name, is_public: true, written: None, reporter });
         };
         let method = &class.methods[index];

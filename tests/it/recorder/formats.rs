@@ -86,6 +86,7 @@ fn text_may_be_saved_in_any_usual_way() {
     for saved in [
         csv.into(),
         json.into(),
+        "event,method,object,args,value,line\ninvoke,a.Ré#open(int),@7,-1.0,0.5,0.0\n".into(),
         utf16(csv),
         utf16(json),
         format!("\u{feff}{}", json.replace('\n', "\r\n")).into(),

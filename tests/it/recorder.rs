@@ -265,7 +265,9 @@ fn short_lived_objects_do_not_pile_up() {
         assert!(count(&scratch, "most_alive") < 200_000);
     }
     // Whether the program or the recorder is the first to find the heap full is up to the collector.
-    if run(&["-Xmx24m", "Litter", "keeps"]).stderr.contains("is cut short") {
+    let full = run(&["-Xmx24m", "Litter", "keeps"]);
+    assert!(full.status == Some(0) || full.stderr.contains("OutOfMemoryError"), "{full:?}");
+    if full.stderr.contains("is cut short") {
         scratch.rolecall(["trace", "info", "run.rct"]).exits(0).complains("the heap is full");
     }
 }

@@ -72,6 +72,20 @@ final class RolecallObjects {
         free[freeCount++] = handle;
     }
 
+    /** Gives the program its heap back, once nothing more is recorded. */
+    void forgetAll() {
+        for (int handle = 0; handle <= highest; handle++) {
+            references[handle] = null;
+        }
+        clearIndex();
+    }
+
+    private void clearIndex() {
+        for (int at = 0; at < index.length; at++) {
+            index[at] = 0;
+        }
+    }
+
     boolean hasText(int handle) {
         return hashes[handle] < 0;
     }
@@ -161,9 +175,7 @@ final class RolecallObjects {
             }
         }
         if (reported < freeCount) {
-            for (int at = 0; at < index.length; at++) {
-                index[at] = 0;
-            }
+            clearIndex();
             reindex(index);
         }
         survivors = indexed;

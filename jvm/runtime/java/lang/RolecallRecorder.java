@@ -127,7 +127,8 @@ public final class RolecallRecorder {
     /** {@code depth} is negative for a method's entry. Returns the depth after the event. */
     @DontInline
     int event(RolecallTrack track, int depth, int code, Object receiver, Object a, Object b, Object c, long p, long q) {
-        if ((code & RECEIVER) == GIVEN && receiver == null) {
+        // A method that began before the recording stopped still has its track.
+        if (!output.isOpen() || (code & RECEIVER) == GIVEN && receiver == null) {
             return depth;
         }
         threads.lock();
@@ -187,6 +188,7 @@ public final class RolecallRecorder {
         try {
             output.leaveNote(failure instanceof OutOfMemoryError ? noMemory : fault);
             stop();
+            objects.forgetAll();
         } finally {
             threads.locked = 0;
         }
@@ -244,6 +246,9 @@ public final class RolecallRecorder {
     /** Ends the calls above {@code depth}: the outermost as {@code tag} says, and the others by exceptions. */
     @DontInline
     void end(RolecallTrack track, int depth, int tag, Object object, long number) {
+        if (!output.isOpen()) {
+            return;
+        }
         threads.lock();
         try {
             begin(track);
@@ -326,6 +331,9 @@ public final class RolecallRecorder {
 
     @DontInline
     private void locked(RolecallTrack track, int job, Object subject, int point) {
+        if (!output.isOpen()) {
+            return;
+        }
         threads.lock();
         try {
             begin(track);

@@ -110,6 +110,25 @@ impl Crossing {
     }
 }
 
+/// The words that all packages of a tangle start with, if they are several.
+fn shared_prefix(packages: &[&'static str]) -> Option<&'static str> {
+    let first = packages.first()?;
+    let ends = first.match_indices('.').map(|(end, _)| end).chain([first.len()]).skip(1);
+    let starts_all = |prefix: &&str| {
+        packages.iter().all(|one| one.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    };
+    ends.map(|end| &first[..end]).take_while(starts_all).last()
+}
+
+/// `..web` for `com.example.web`, as a class pattern would have it. The prefix itself keeps its last word.
+fn shortened(package: &str, prefix: Option<&str>) -> String {
+    match prefix.and_then(|prefix| package.strip_prefix(prefix)) {
+        None => package.into(),
+        Some("") => format!("..{}", package.rsplit('.').next().unwrap_or_default()),
+        Some(rest) => format!(".{rest}"),
+    }
+}
+
 /// The edges to cut are the violations. Frozen edges count as violations that pass.
 fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Baseline) {
     let mut uses = BTreeMap::<_, Vec<&Crossing>>::new();
@@ -122,8 +141,10 @@ fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Baseline) {
     });
     rule.tangles = tangles::find(&edges.collect::<Vec<_>>());
     for tangle in &rule.tangles {
+        let prefix = shared_prefix(&tangle.packages);
         let cut = tangle.cut.iter().map(|(edge, cycle)| {
-            (edge, format!("cut {} → {}, which closes {}", edge.from, edge.to, cycle.join(" → ")))
+            let cycle: Vec<String> = cycle.iter().map(|package| shortened(package, prefix)).collect();
+            (edge, format!("cut {} → {}, which closes {}", cycle[0], cycle[1], cycle.join(" → ")))
         });
         let frozen = tangle.edges.iter().filter(|edge| edge.is_frozen);
         for (edge, what) in cut.chain(frozen.map(|edge| (edge, format!("{} → {} is in a tangle", edge.from, edge.to))))

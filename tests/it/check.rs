@@ -99,6 +99,14 @@ fn a_tangle_comes_with_its_lightest_cut() {
         .exits(1)
         .prints("a tangle of 2 packages: app.core, app.web")
         .prints("src/Core.java:3: cut app.core → app.web");
+    let deep = Scratch::with(&[
+        ("rolecall.toml", "version = 1\n[[cycles]]"),
+        ("A.java", "package org.shop; public class A { org.shop.web.ui.B b; }"),
+        ("B.java", "package org.shop.web.ui; public class B { org.shop.A one, two; }"),
+    ]);
+    check(&deep)
+        .prints("org.shop, org.shop.web.ui")
+        .prints("cut ..shop → ..web.ui, which closes ..shop → ..web.ui → ..shop");
     let edges = json!([
         {"from": "app.core", "to": "app.web", "uses": 1, "cut": true, "frozen": false},
         {"from": "app.web", "to": "app.core", "uses": 2, "cut": false, "frozen": false},

@@ -20,7 +20,7 @@ pub fn all(workloads: &[&Workload], options: &Options) {
         "| Workload | Rows | CPU s | Ascent ÷ ours | datafrog ÷ ours | MiB | Ascent MiB | Two threads | Worst order ÷ best |"
     );
     println!("|---|---|---|---|---|---|---|---|---|");
-    let (mut over_ascent, mut over_datafrog) = (0.0, 0.0);
+    let (mut over_ascent, mut over_datafrog, mut speedups) = (Vec::new(), Vec::new(), Vec::new());
     for workload in workloads {
         let bench = Bench::prepare(workload, options, scratch.path());
         bench.compare_tuples();
@@ -31,6 +31,7 @@ pub fn all(workloads: &[&Workload], options: &Options) {
         let ratios = [&ascent, &datafrog].map(|peer| peer.cpu_seconds / ours.cpu_seconds);
         let threads = options.threads.then(|| {
             let [one, two] = bench.fastest(|it| it.wall_seconds, [1, 2].map(|threads| bench.ours(&program, threads)));
+            speedups.push(one.wall_seconds / two.wall_seconds);
             format!("{:.2}", one.wall_seconds / two.wall_seconds)
         });
         let orders = options.orders.then(|| format!("{:.2}", bench.spread_of_orders()));
@@ -45,10 +46,16 @@ pub fn all(workloads: &[&Workload], options: &Options) {
             threads.unwrap_or_default(),
             orders.unwrap_or_default()
         );
-        over_ascent += ratios[0].ln() / workloads.len() as f64;
-        over_datafrog += ratios[1].ln() / workloads.len() as f64;
+        over_ascent.push(ratios[0]);
+        over_datafrog.push(ratios[1]);
     }
-    println!("| geometric mean | | | {:.1} | {:.1} | | | | |", f64::exp(over_ascent), f64::exp(over_datafrog));
+    let speedup = if options.threads { format!("{:.2}", geometric_mean(&speedups)) } else { String::new() };
+    let (ascent, datafrog) = (geometric_mean(&over_ascent), geometric_mean(&over_datafrog));
+    println!("| geometric mean | | | {ascent:.1} | {datafrog:.1} | | | {speedup} | |");
+}
+
+fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 
 fn orders<'a>(atoms: &[&'a str]) -> Vec<Vec<&'a str>> {
@@ -79,7 +86,7 @@ impl<'b> Bench<'b> {
     fn ours(&self, program: &str, threads: usize) -> Command {
         let file = self.scratch.join(format!("{:x}.dl", xxhash_rust::xxh3::xxh3_64(program.as_bytes())));
         std::fs::write(&file, program).unwrap();
-        let mut ours = Command::new(env!("CARGO_BIN_EXE_rolecall"));
+        let mut ours = Command::new(&self.options.rolecall);
         ours.arg("run")
             .arg(file)
             .arg("-F")

@@ -27,6 +27,9 @@ struct Options {
     /// The Java for the two workloads over real facts [default: java.desktop in the src.zip of JAVA_HOME]
     #[arg(long)]
     java: Option<PathBuf>,
+    /// Measure this binary, and not the one that was built with the benchmark
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_rolecall"))]
+    rolecall: PathBuf,
     /// Also try every order of the atoms in each rule
     #[arg(long)]
     orders: bool,

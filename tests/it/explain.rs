@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, rolecall};
+use crate::support::{Run, Scratch, rolecall};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![
         every_leaf_of_a_proof_is_a_fact_with_a_source_line,
         the_failing_condition_comes_with_its_near_rows,
         a_failing_negation_comes_with_the_proof_of_what_it_denies,
+        a_head_that_computes_is_no_premise,
     ]
 }
 
@@ -40,4 +41,11 @@ fn a_failing_negation_comes_with_the_proof_of_what_it_denies() {
         .exits(0)
         .prints("fails: not: GatewayWrapper wraps some type")
         .prints("└─ GatewayWrapper wraps another PaymentGateway  [wrapper, wrappers.dl:2]");
+}
+
+fn a_head_that_computes_is_no_premise() {
+    let scratch = Scratch::with(&[("n.dl", "n(0).\nn(x + 1) :- n(x), x < 2."), ("A.java", "class A {}")]);
+    let explain = |command, goal| scratch.rolecall([command, goal, "A.java", "--rules", "n.dl"]).exits(0);
+    assert_eq!(explain("why", "n(1)").stdout, "n(1)  [n.dl:2]\n├─ n(0)  [n.dl:1]\n└─ x < 2, where x is 0\n");
+    explain("whynot", "n(9)").prints("fails: n(x + 1) is the missing row, where x is");
 }

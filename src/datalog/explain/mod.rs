@@ -8,7 +8,7 @@ mod wording;
 use std::sync::Arc;
 
 use super::eval::Evaluator;
-use super::rule::{Atom, Condition, Rule, Variable};
+use super::rule::{Atom, Condition, Rule, Test, Variable};
 use super::vocabulary::{Place, Vocabulary};
 use super::{Engine, Goal};
 use crate::diagnostic::Result;
@@ -148,6 +148,14 @@ impl Rule {
 
     fn values(&self, variables: &[Variable]) -> Vec<Option<Value>> {
         variables.iter().map(|&variable| self.registers[variable].value).collect()
+    }
+
+    /// Whether a literal only computes the arguments of the head, as in `n(x + 1) :- n(x)`.
+    fn is_in_head(&self, literal: &[Condition]) -> bool {
+        let is_in_head = |condition: &Condition| {
+            condition.span.start == self.span.start && matches!(condition.test, Test::Compute(_))
+        };
+        self.clause.is_some() && literal.iter().all(is_in_head)
     }
 
     /// The conditions of each literal.

@@ -80,8 +80,9 @@ impl Explainer<'_, '_> {
             }
         }
         let is_plain_atom = matches!(main_atom(literal), Some((_, false)));
-        // An equation that only names a value adds nothing.
-        if !is_plain_atom && !matches!(literal, [Condition { test: Test::Compare(Comparison::Equal, ..), .. }]) {
+        // An equation that only names a value adds nothing, and neither does the head.
+        let is_naming = matches!(literal, [Condition { test: Test::Compare(Comparison::Equal, ..), .. }]);
+        if !is_plain_atom && !is_naming && !rule.is_in_head(literal) {
             self.steps.push(Step { claim: self.literal_claim(rule, literal), reason: None, premises });
             return vec![self.steps.len() - 1];
         }

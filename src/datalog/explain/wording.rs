@@ -137,7 +137,7 @@ impl Explainer<'_, '_> {
                 }
             }
         }
-        let text = rule.excerpt(literal[0].span);
+        let text = rule.excerpt(literal[0].span) + if rule.is_in_head(literal) { " is the missing row" } else { "" };
         Claim {
             text: if settings.is_empty() { text } else { format!("{text}, where {}", settings.join(", ")) },
             ..Claim::default()

@@ -16,6 +16,8 @@ use crate::relation::Table;
 const MANIFEST: &str = "manifest.json";
 const FORMAT: &str = "rolecall-facts";
 const VERSION: u32 = 1;
+/// Nodes index arrays. Deleted rows leave gaps in their numbers, but none this wide: all of the JDK has fewer.
+const NODE_GAP_LIMIT: usize = 50_000_000;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -83,6 +85,7 @@ pub fn read(folder: &Path, progress: &dyn Progress) -> Result<Export> {
         listed.map(|listed| Ok((sheet::read_table(&path, layout.columns())?, listed.rows, path))).transpose()
     });
     let tables: Vec<Result<_>> = tables.collect();
+    let node_limit = NODE_GAP_LIMIT + tables.iter().flatten().flatten().map(|(table, ..)| table.len()).sum::<usize>();
     let mut export = Export { facts: Facts::default(), lacks: Vec::new() };
     for ((layout, cells), table) in RELATIONS.iter().zip(&mut export.facts.tables).zip(tables) {
         let Some((table, listed_rows, path)) = table? else {
@@ -96,8 +99,9 @@ pub fn read(folder: &Path, progress: &dyn Progress) -> Result<Export> {
         *cells = table.into_cells();
         let nodes = cells.iter().zip(layout.cells.iter().cycle()).filter(|(_, cell)| **cell == CellType::Node);
         if let Some(last) = nodes.map(|(&node, _)| node).max() {
-            if (last as i32) < 0 {
-                return Err(Diagnostic::io("read", &path, format!("{} is no site, value or block", last as i32)));
+            if last as usize > node_limit {
+                let cause = format!("{} is no site, value or block: those are numbered from 0", last as i32);
+                return Err(Diagnostic::io("read", &path, cause));
             }
             export.facts.node_count = export.facts.node_count.max(last + 1);
         }

@@ -103,6 +103,8 @@ fn a_relation_that_an_export_lacks_is_not_empty() {
     folder.rolecall(["query", "Class(c), !Inherit(c, _)", "facts"]).exits(2).complains("facts lacks it");
     folder.write("facts/Class.csv", "class\nA\n");
     folder.rolecall(["query", "Class(c)", "facts"]).exits(0).complains("was exported with 2");
+    folder.write("facts/Jump.csv", "site,kind\n2000000000,return\n");
+    folder.rolecall(["patterns", "facts"]).exits(2).complains("Jump.csv: 2000000000 is no site");
     folder.write("facts/manifest.json", r#"{"format": "rolecall-facts", "version": 99}"#);
     folder.rolecall(["query", "Class(c)", "facts"]).exits(2).complains("format version 99");
 }

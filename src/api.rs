@@ -8,7 +8,7 @@ use crate::progress::Quiet;
 use crate::relation::{Kind, Table};
 use crate::symbol::Symbol;
 use crate::workspace::{Setup, Workspace};
-use crate::{codechart, patterns, render};
+use crate::{behavior, codechart, patterns, render};
 
 /// Why a job could not be done. It displays as on the command line, with the place and a hint.
 #[derive(Clone, Debug)]
@@ -123,10 +123,12 @@ impl Project {
         self.workspace.query(&goal, &self.progress).map(Answers).map_err(Error)
     }
 
-    /// The instances of every pattern, weak candidates included, sorted by pattern and id.
+    /// What `rolecall patterns --all` finds: every instance, weak candidates included, sorted by pattern and id.
     pub fn patterns(&mut self) -> Result<Vec<Instance>, Error> {
         let selection = patterns::Selection { patterns: Vec::new(), all: true };
-        Ok(self.workspace.instances(&selection, &self.progress).map_err(Error)?.into_iter().map(Instance).collect())
+        let mut instances = self.workspace.instances(&selection, &self.progress).map_err(Error)?;
+        self.workspace.check_models(&mut instances, behavior::DEFAULT_DEPTH, &self.progress).map_err(Error)?;
+        Ok(instances.into_iter().map(Instance).collect())
     }
 
     /// Verifies a Codechart, given as a file or as the name of a built-in one. Each assignment is `VAR=VALUE`.

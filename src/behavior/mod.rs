@@ -10,6 +10,7 @@ mod messages;
 mod model;
 mod program;
 mod promela;
+mod replay;
 mod scope;
 mod validation;
 mod witness;

@@ -1,43 +1,54 @@
 //! What a recorded run says of candidates.
 
-use super::Behaviors;
+use super::replay::{Scene, replay};
+use super::{Behaviors, Witness};
 use crate::diagnostic::Result;
 use crate::patterns::Dynamic;
 use crate::temporal::ast::Purpose;
-use crate::temporal::{Checker, Verdict};
+use crate::temporal::{Checker, Conclusion, Moment, Verdict};
 use crate::trace::Reader;
 
 impl Behaviors {
     /// The verdict of each of the `candidates`, in one pass. One with no behaviour is not run.
     pub fn validate(&self, candidates: &[usize], reader: &mut Reader) -> Result<Vec<Dynamic>> {
-        let mut verdicts = vec![Dynamic::NotRun; candidates.len()];
+        Ok(self.judge(candidates, reader)?.into_iter().map(|(verdict, _)| verdict).collect())
+    }
+
+    /// For each candidate that the run confirms, where it first does. `again` reads the same trace as `reader`.
+    pub fn replay(&self, reader: &mut Reader, again: &mut Reader) -> Result<Vec<(usize, Witness)>> {
+        let verdicts = self.judge(&Vec::from_iter(0..self.candidates.len()), reader)?;
+        let confirmed = |(at, (_, scene)): (usize, (_, Option<Scene>))| Some((at, (self.behavior(at)?, scene?)));
+        let (places, scenes): (Vec<_>, Vec<_>) = verdicts.into_iter().enumerate().filter_map(confirmed).unzip();
+        Ok(places.into_iter().zip(replay(&scenes, again)?).collect())
+    }
+
+    fn judge(&self, candidates: &[usize], reader: &mut Reader) -> Result<Vec<(Dynamic, Option<Scene>)>> {
+        let mut verdicts = vec![(Dynamic::NotRun, None); candidates.len()];
         let (mut subjects, mut owners) = (Vec::new(), Vec::new());
         for (at, &candidate) in candidates.iter().enumerate() {
             if let Some((properties, roles)) = self.candidate(candidate) {
-                verdicts[at] = Dynamic::NotExercised;
+                verdicts[at].0 = Dynamic::NotExercised;
                 subjects.extend(properties.iter().map(|property| (property, roles)));
                 owners.extend(properties.iter().map(|property| (at, property.purpose)));
             }
         }
         let mut checker = Checker::new(subjects);
-        let mut have_held = vec![false; owners.len()];
+        let mut held = vec![None; owners.len()];
+        let mut note = |subject: usize, found: Conclusion<'_, Moment>| {
+            let is_new = found.verdict == Verdict::Holds && held[subject].is_none();
+            is_new.then(|| held[subject] = Some(Scene::of(&found))).map(|()| subject)
+        };
         let mut newly_held = Vec::new();
         while let Some(event) = reader.next_event()? {
-            checker.step(&event, &mut |subject, found| {
-                newly_held.extend((found.verdict == Verdict::Holds).then_some(subject))
-            })?;
-            for subject in newly_held.drain(..) {
-                if !std::mem::replace(&mut have_held[subject], true) {
-                    checker.drop_property(subject);
-                }
-            }
+            checker.step(&event, &mut |subject, found| newly_held.extend(note(subject, found)))?;
+            newly_held.drain(..).for_each(|subject| checker.drop_property(subject));
         }
-        checker.finish(&mut |subject, found| have_held[subject] |= found.verdict == Verdict::Holds);
+        checker.finish(&mut |subject, found| _ = note(subject, found));
         // The end of a trace that is cut short may have shown the behaviour.
         let refuted = if reader.is_cut() { Dynamic::NotExercised } else { Dynamic::Refuted };
-        for (&(at, purpose), _) in owners.iter().zip(have_held).filter(|(_, has_held)| *has_held) {
-            if verdicts[at] != Dynamic::Confirmed {
-                verdicts[at] = if purpose == Purpose::Behavior { Dynamic::Confirmed } else { refuted };
+        for ((at, purpose), scene) in owners.into_iter().zip(held).filter(|(_, scene)| scene.is_some()) {
+            if verdicts[at].0 != Dynamic::Confirmed {
+                verdicts[at] = if purpose == Purpose::Behavior { (Dynamic::Confirmed, scene) } else { (refuted, None) };
             }
         }
         Ok(verdicts)

@@ -52,6 +52,21 @@ struct Drawing<'a> {
 }
 
 impl Witness {
+    /// With only the lifeline of the outside.
+    pub(super) fn empty() -> Self {
+        Self { lifelines: vec![Lifeline::default()], arrows: Vec::new() }
+    }
+
+    /// The place of `lifeline`, which is added if it is new.
+    pub(super) fn lifeline(&mut self, lifeline: Lifeline) -> usize {
+        let is_same =
+            |known: &Lifeline| known.name == lifeline.name && (known.name.is_some() || known.class == lifeline.class);
+        self.lifelines.iter().position(is_same).unwrap_or_else(|| {
+            self.lifelines.push(lifeline);
+            self.lifelines.len() - 1
+        })
+    }
+
     pub fn new(scope: &Scope<'_>, interactions: &Interactions, model: &Model, path: &[&Edge]) -> Self {
         let mut named = Vec::new();
         for (edge, message) in path.iter().filter_map(|edge| Some((edge, &interactions.messages[edge.message?]))) {
@@ -63,8 +78,7 @@ impl Witness {
                     .filter_map(|(at, object)| Some((object?.id, at))),
             );
         }
-        let witness = Self { lifelines: vec![Lifeline::default()], arrows: Vec::new() };
-        let mut drawing = Drawing { scope, interactions, named, witness };
+        let mut drawing = Drawing { scope, interactions, named, witness: Self::empty() };
         let mut open: Vec<usize> = Vec::new();
         for edge in path {
             if let Some(message) = edge.message.filter(|_| !edge.events.is_empty()).map(|at| &interactions.messages[at])
@@ -104,13 +118,7 @@ impl Drawing<'_> {
         let parameter = self.named.iter().find(|(id, _)| object.is_some_and(|object| object.id == *id));
         let name = parameter.map(|&(_, at)| self.scope.property.parameters[at].name.clone());
         let class = object.and_then(|object| object.class).unwrap_or_else(|| self.scope.program.declarer(member));
-        let (lifeline, lifelines) = (Lifeline { name, class: Some(class) }, &mut self.witness.lifelines);
-        let is_same =
-            |known: &Lifeline| known.name == lifeline.name && (known.name.is_some() || known.class == lifeline.class);
-        lifelines.iter().position(is_same).unwrap_or_else(|| {
-            lifelines.push(lifeline);
-            lifelines.len() - 1
-        })
+        self.witness.lifeline(Lifeline { name, class: Some(class) })
     }
 
     fn lifeline_of(&mut self, frame: Option<usize>) -> usize {

@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::render::sequence::{self, Checked};
 use crate::render::{self, count};
 
-/// Show how pattern instances behave, as sequence diagrams found in the code
+/// Show how pattern instances behave, as sequence diagrams found in the code or in a run
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rolecall behavior src --pattern observer --class Inventory --format mermaid")]
 pub struct Args {
@@ -28,8 +28,11 @@ pub struct Args {
     /// Weak candidates too
     #[arg(long)]
     all: bool,
+    /// Show the instances that this recorded run confirms, with the calls that do
+    #[arg(long, value_name = "FILE", conflicts_with = "depth")]
+    trace: Option<PathBuf>,
     /// How deep calls may nest in the model
-    #[arg(long, default_value_t = DEFAULT_DEPTH as u8, value_parser = clap::value_parser!(u8).range(1..=32))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_DEPTH as u8, value_parser = clap::value_parser!(u8).range(1..=32))]
     depth: u8,
     /// How to print results; promela is the model and the formula, for SPIN
     #[arg(long, value_enum, default_value = "table")]
@@ -61,11 +64,18 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     instances.retain(|instance| classes.iter().all(|&class| instance.anchors().any(|anchor| anchor.element == class)));
     console.stage("checking behaviour", 0);
     let behaviors = workspace.behaviors(&instances)?;
-    let outcomes = behaviors.check_all(args.depth.into())?;
-    let checked = |at: usize| {
-        Some((at, Checked { instance: &instances[at], behavior: behaviors.behavior(at)?, outcome: &outcomes[at] }))
+    let outcomes: Vec<_> = match &args.trace {
+        None => behaviors.check_all(args.depth.into())?.into_iter().enumerate().collect(),
+        Some(trace) => {
+            let confirmed = workspace.replay(&instances, trace, console)?.into_iter();
+            confirmed.map(|(at, witness)| (at, behavior::Outcome::Shown(witness))).collect()
+        }
     };
-    let (places, all): (Vec<usize>, Vec<Checked<'_>>) = (0..instances.len()).filter_map(checked).unzip();
+    let checked = |at: usize, outcome| {
+        Some((at, Checked { instance: &instances[at], behavior: behaviors.behavior(at)?, outcome }))
+    };
+    let (places, all): (Vec<usize>, Vec<Checked<'_>>) =
+        outcomes.iter().filter_map(|(at, outcome)| checked(*at, outcome)).unzip();
 
     let diagrams = |draw: fn(&behavior::Witness) -> String| {
         all.iter().filter_map(|one| Some((one.instance, draw(one.witness()?)))).collect()
@@ -86,9 +96,11 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
             deliver(places.iter().filter_map(model).collect::<Result<_>>()?, "pml")?;
         }
     }
-    if args.format == Format::Table {
+    if args.format == Format::Table && args.trace.is_some() {
+        console.note(&format!("{}: the run shows {}", count(instances.len(), "candidate"), all.len()));
+    } else if args.format == Format::Table {
         let shown = all.iter().filter(|one| one.witness().is_some()).count();
-        let rejected = outcomes.iter().filter(|outcome| matches!(outcome, behavior::Outcome::Absent)).count();
+        let rejected = outcomes.iter().filter(|(_, outcome)| matches!(outcome, behavior::Outcome::Absent)).count();
         let (total, cut, others) =
             (count(instances.len(), "candidate"), all.len() - shown - rejected, instances.len() - all.len());
         console.note(&format!(

@@ -1,5 +1,6 @@
 //! `rolecall report`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::options::Sources;
@@ -9,8 +10,8 @@ use crate::check::Config;
 use crate::diagnostic::Result;
 use crate::discover::{self, Events, Mapping};
 use crate::progress::Progress;
+use crate::render::count;
 use crate::render::report::{Exhibit, Report, exhibit};
-use crate::render::{self, count};
 use crate::trace::Reader;
 use crate::workspace::Workspace;
 use crate::{codechart, files, mine};
@@ -44,8 +45,10 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut workspace = args.sources.load(console)?;
     let Found { instances, witnesses, .. } = args.search.run(&mut workspace, console, |_| true)?;
     let mut exhibits = charts(&args.charts, &mut workspace)?;
-    let sequences = witnesses.into_iter().map(|(id, witness)| (id, render::sequence::svg(&witness))).collect();
+    let mut runs = BTreeMap::new();
     if let Some(trace) = &args.search.trace {
+        let confirmed = workspace.replay(&instances, trace, console)?;
+        runs.extend(confirmed.into_iter().map(|(at, witness)| (instances[at].id.clone(), witness)));
         console.stage("mining", 0);
         exhibits.extend(exhibit::protocols(&mine::mine([Reader::open(trace)], &mine::Options::default(), console)?));
         if !args.mappings.is_empty() {
@@ -61,9 +64,11 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         provenance: &workspace.provenance,
         patterns: &workspace.patterns()?,
         instances: &instances,
-        sequences,
+        witnesses,
+        runs,
         exhibits,
         shows_source: !args.no_source,
+        encoding: workspace.setup.java.encoding.as_deref(),
     };
     files::write_text(&args.out, &report.html())?;
     console.note(&format!("wrote {} to {}", count(instances.len(), "instance"), args.out.display()));

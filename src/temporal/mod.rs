@@ -21,10 +21,11 @@ mod tests;
 
 pub use ast::{Property, Specification};
 pub use automaton::{Automaton, State};
-pub use check::{Checker, Finding, Listing, Occurrence, Report, Tally, check};
+pub use check::{Checker, Finding, Listing, Moment, Occurrence, Report, Tally, check};
 pub use dfa::Dfa;
 pub use lowering::lower;
 pub use matcher::Matcher;
+pub use monitor::Conclusion;
 pub use names::{Name, NameKind, Roles, spell_class, spell_method};
 #[cfg(test)]
 pub use parse::parse;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Workspace;
-use crate::behavior::{self, Behaviors, Outcome};
+use crate::behavior::{self, Behaviors, Outcome, Witness};
 use crate::diagnostic::Result;
 use crate::patterns::Instance;
 use crate::progress::Progress;
@@ -35,5 +35,16 @@ impl Workspace {
         reader.warnings().into_iter().for_each(|warning| progress.warn(warning));
         instances.iter_mut().zip(verdicts).for_each(|(instance, verdict)| behavior::record(instance, verdict));
         Ok(())
+    }
+
+    /// The places of the instances that a recorded run confirms, each with the stretch of the run that does.
+    pub fn replay(
+        &self,
+        instances: &[Instance],
+        trace: &Path,
+        progress: &dyn Progress,
+    ) -> Result<Vec<(usize, Witness)>> {
+        progress.stage("replaying the trace", 0);
+        self.behaviors(instances)?.replay(&mut Reader::open(trace)?, &mut Reader::open(trace)?)
     }
 }

@@ -1,9 +1,10 @@
 use std::process::Command;
 
 use crate::support::{Run, Scratch, Tool, project};
+use crate::temporal::record;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![the_page_needs_nothing_else, a_browser_shows_each_view_and_text_stays_text needs Chromium]
+    trials![the_page_needs_nothing_else, a_browser_shows_each_view_and_text_stays_text needs Chromium, a_run_adds_its_diagrams needs Jdk & Chromium]
 }
 
 const MARKUP: &str = "</script><img src=x onerror=document.title=1>";
@@ -53,4 +54,31 @@ fn a_browser_shows_each_view_and_text_stays_text() {
         let page = view(&folder, address);
         assert!(texts.iter().all(|text| page.contains(text)) && !page.contains("<img"), "{address}:\n{page}");
     }
+}
+
+const GATEWAYS: &str = r#"rule Gateway {
+    input { init $e; }
+    output { create_component $create; }
+    trigger {? contains($e/@constructor_name, "Gateway") ?}
+    action {? let $create := <create_component name=$e/@instance_id type="GatewayT" />; ?}
+}"#;
+
+fn a_run_adds_its_diagrams() {
+    let folder = Scratch::with(&[("gateways.step", GATEWAYS)]);
+    let sources = project("examples/shop/src");
+    record(&folder, &["-sourcepath".into(), sources.clone(), sources.join("shop/Main.java")], &[], &["shop.Main"]);
+    let on_the_run =
+        |words: &[&str]| folder.rolecall([words, &[sources.to_str().unwrap(), "--trace", "run.trace"]].concat());
+    let shown = on_the_run(&["behavior", "--pattern", "observer"]).exits(0).complains("1 candidate: the run shows 1");
+    shown
+        .prints("[Main] --> [subject: Checkout] addListener(OrderListener)")
+        .prints("updates   shop/order/Checkout.java:31");
+    on_the_run(&["report", "--mapping", "gateways.step", "--out", "report.html"]).exits(0);
+    let page = view(&folder, "instance/observer%3Ashop.order.Checkout%3Ashop.order.OrderListener");
+    let run = &page[page.find("Behaviour in the recorded run").unwrap()..page.find("Behaviour in the code").unwrap()];
+    assert!(page.contains(">confirmed<") && run.contains("subject: Checkout") && run.contains("«updates»"), "{page}");
+    let last = page.matches("href=\"#exhibit/").count() - 1;
+    assert!(
+        page.contains("<h3>Protocols</h3>") && view(&folder, &format!("exhibit/{last}")).contains(">GatewayT</text>")
+    );
 }

@@ -10,7 +10,8 @@ pub use exhibit::Exhibit;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Format, Style, escape_xml};
+use super::{Format, Style, escape_xml, sequence};
+use crate::behavior::Witness;
 use crate::facts::Facts;
 use crate::java::{Provenance, Survey};
 use crate::patterns::{Instance, Pattern, Player, Role};
@@ -22,10 +23,14 @@ pub struct Report<'a> {
     pub provenance: &'a Provenance,
     pub patterns: &'a [Pattern],
     pub instances: &'a [Instance],
-    /// Sequence diagrams as SVG, by the ids of their instances.
-    pub sequences: BTreeMap<String, String>,
+    /// By the ids of instances, what shows their behaviour in the code.
+    pub witnesses: BTreeMap<String, Witness>,
+    /// And what shows it in a recorded run.
+    pub runs: BTreeMap<String, Witness>,
     pub exhibits: Vec<Exhibit>,
     pub shows_source: bool,
+    /// That of the sources, if the user named it.
+    pub encoding: Option<&'a str>,
 }
 
 impl Report<'_> {
@@ -60,7 +65,8 @@ impl Report<'_> {
                 "dynamic": instance.dynamic.name(),
                 "roles": instance.roles.iter().filter(|role| !role.players.is_empty()).map(role).collect::<Vec<_>>(),
                 "diagram": structure.diagram(instance).svg().ok(),
-                "sequence": self.sequences.get(&instance.id),
+                "sequence": self.witnesses.get(&instance.id).map(sequence::svg),
+                "run": self.runs.get(&instance.id).map(sequence::svg),
             })
         };
         let pattern = |pattern: &Pattern| {
@@ -79,7 +85,7 @@ impl Report<'_> {
             "doctor": super::doctor::survey(self.survey, self.provenance, Format::Table, Style::PLAIN),
             "patterns": self.patterns.iter().map(pattern).collect::<Vec<_>>(),
             "instances": self.instances.par_iter().map(instance).collect::<Vec<_>>(),
-            "excerpts": excerpt::of(players, self.provenance),
+            "excerpts": excerpt::of(players, self.provenance, self.encoding),
             "exhibits": self.exhibits,
         })
     }

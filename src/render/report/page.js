@@ -4,7 +4,8 @@
 /**
  * @typedef {{id: string, pattern: string, title: string, confidence: number, base: number, weak: boolean,
  *   reasons: {weight: number, sentence: string}[], variants: string[], evidence: string, dynamic: string,
- *   roles: {name: string, players: Player[]}[], diagram: string | null, sequence: string | null}} Instance
+ *   roles: {name: string, players: Player[]}[], diagram: string | null, sequence: string | null,
+ *   run: string | null}} Instance
  */
 /** @typedef {{id: string, title: string, intent: string, family: string}} Pattern */
 /** @typedef {{section: string, title: string, holds: boolean | null, svg: string | null, text: string}} Exhibit */
@@ -135,6 +136,10 @@ const titleOf = (id) => data.patterns.find((pattern) => pattern.id === id)?.titl
 const verdictOf = ({ holds }) => (holds === null ? "" : make(holds ? "span.good" : "span.bad", holds ? "holds" : "fails"));
 /** @param {string} id */
 const instancesOf = (id) => byPattern.get(id) ?? [];
+const byTitle = groups(data.instances, ({ pattern, title }) => `${pattern} ${title}`);
+/** The full names, where the short ones are another instance's too. @param {Instance} instance */
+const namesake = ({ id, pattern, title }) =>
+  byTitle.get(`${pattern} ${title}`)?.length === 1 ? "" : make("div.faint", id.split(":").slice(1).join(", "));
 
 function overview() {
   const most = Math.max(...found.map((pattern) => instancesOf(pattern.id).length));
@@ -171,7 +176,7 @@ const views = {
           make("h1", titleOf(id)),
           make("p", data.patterns.find((pattern) => pattern.id === id)?.intent ?? ""),
           table("table", [count(instancesOf(id).length, "instance"), "Confidence", ""], instancesOf(id), (instance) => [
-            link("instance", instance.id, instance.title),
+            make("div", link("instance", instance.id, instance.title), namesake(instance)),
             bar(instance.confidence / 100, decimal(instance.confidence)),
             tags(instance),
           ]),
@@ -199,7 +204,8 @@ const views = {
         if ((excerpts.get(players[0].element)?.length ?? 0) > 2) list.firstElementChild?.setAttribute("open", "");
         return [name.replaceAll("_", " "), make("div", list, more)];
       }),
-      ...(instance.sequence ? [make("h2", "Behaviour"), figure(instance.sequence)] : []),
+      ...(instance.run ? [make("h2", "Behaviour in the recorded run"), figure(instance.run)] : []),
+      ...(instance.sequence ? [make("h2", "Behaviour in the code"), figure(instance.sequence)] : []),
     ];
   },
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Ending, Session, words};
+use super::{Ending, Host, Session, words};
 use crate::datalog::RelationInfo;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::facts::rows;
@@ -50,6 +50,12 @@ Inherit+(c, \"Component\"), !Abstract(c)     a query; the answer has a column fo
 leaf(c) :- Class(c), !Inherit(_, c).       a rule; it ends in a dot, and may take several lines
 Tab completes commands, relations and, inside quotes, names. Ctrl-C cancels a query.";
 
+/// Those of the prompt, and those of the command line.
+pub fn names(host: &dyn Host) -> Vec<String> {
+    let own = OWN.iter().map(|command| command.name.to_owned());
+    own.chain(host.commands().into_iter().map(|(name, _)| name)).collect()
+}
+
 /// What a goal must write to name the relation.
 pub fn name_at_prompt(relation: &RelationInfo) -> String {
     match &relation.module {
@@ -71,11 +77,10 @@ impl Session<'_> {
             let needs_arguments = command.arguments.starts_with(char::is_alphabetic);
             return if needs_arguments && rest.is_empty() { Err(usage(name)) } else { (command.run)(self, rest) };
         }
-        let others = self.host.commands();
-        if others.iter().all(|(other, _)| other != name) {
-            let known = OWN.iter().map(|command| command.name).chain(others.iter().map(|(other, _)| other.as_str()));
+        let known = names(self.host);
+        if known.iter().all(|known| known != name) {
             let error = Diagnostic::error("unknown-command", format!("there is no command `:{name}`"));
-            return Err(error.suggest(name, known).help("`:help` lists the commands"));
+            return Err(error.suggest(name, known.iter().map(String::as_str)).help("`:help` lists the commands"));
         }
         self.pass_to_host(words::split(line)?)
     }

@@ -17,11 +17,10 @@ pub struct Completions {
 
 impl Completions {
     pub fn of(workspace: &mut Workspace, host: &dyn Host) -> Self {
-        let own = commands::OWN.iter().map(|command| command.name.to_owned());
         let relations = workspace.engine.relations().unwrap_or_default();
         let modules = workspace.engine.modules().filter_map(|(name, _)| workspace.engine.module(name).ok());
         Self {
-            commands: own.chain(host.commands().into_iter().map(|(name, _)| name)).collect(),
+            commands: commands::names(host),
             relations: relations.iter().map(commands::name_at_prompt).collect(),
             patterns: modules.flat_map(|module| &module.patterns).map(|it| it.name.text.replace('_', "-")).collect(),
             entities: workspace.names().all(Sort::Entity).collect(),

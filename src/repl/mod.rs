@@ -124,6 +124,14 @@ fn is_bare_command(line: &str) -> bool {
     matches!(line.trim(), "help" | "quit" | "exit")
 }
 
+fn hint_at_colon(error: Diagnostic, text: &str, host: &dyn Host) -> Diagnostic {
+    let (word, _) = words::first(text);
+    if commands::names(host).iter().any(|name| name == word) {
+        return error.help(format!("commands start with a colon: `:{word}`"));
+    }
+    error
+}
+
 fn is_only_comments(text: &str) -> bool {
     text.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with("//"))
 }
@@ -156,10 +164,11 @@ impl Session<'_> {
 
     fn statement(&mut self, source: &Arc<Source>) -> Result<()> {
         let Self { host, workspace, rules, .. } = self;
-        let goals = match workspace.engine.classify(source)? {
-            Input::Goal => vec![workspace.goal(source, *host)?],
-            Input::Rules => rules.add(source, workspace, *host)?,
-        };
+        let goals =
+            match workspace.engine.classify(source).map_err(|error| hint_at_colon(error, &source.text, *host))? {
+                Input::Goal => vec![workspace.goal(source, *host)?],
+                Input::Rules => rules.add(source, workspace, *host)?,
+            };
         goals.iter().try_for_each(|goal| self.answer(goal))
     }
 

@@ -46,8 +46,9 @@ fn rules_build_on_each_other_over_several_lines() {
 }
 
 fn a_mistake_leaves_the_session_as_it_was() {
-    let input = "a(c) :- Class(c).\na(c) :- Clas(c).\n:nonsense\n:forget b\n:list\na(\"Cat\")\n";
+    let input = "a(c) :- Class(c).\na(c) :- Clas(c).\n:nonsense\nwhy a(c)\n:forget b\n:list\na(\"Cat\")\n";
     let run = script(&zoo(), input).exits(2).complains("did you mean `Class`").complains("no command `:nonsense`");
+    let run = run.complains("start with a colon: `:why`");
     assert_eq!(run.stdout.lines().map(str::trim).collect::<Vec<_>>(), ["a(c) :- Class(c).", "holds", "true"]);
 }
 

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use super::Analysed;
 use super::artefacts::Folding;
-use crate::classfile::{Handler, Op, Pool};
+use crate::classfile::{Handler, Op, Pool, Reference};
 use crate::symbol::sym;
 
 impl Analysed {
@@ -112,10 +112,12 @@ impl Folding<'_> {
     /// Java 7 and 8 keep the first exception in a variable, and close in a `finally`.
     fn old_resource(&mut self, handler: &Handler) {
         let (body, at) = (self.body, handler.target);
+        let is_closing = |it: Reference| matches!(it.name.as_str(), "close" | "addSuppressed" | "$closeResource");
         if let [Op::Store { .. }, Op::Load { .. }, Op::Store { .. }, Op::Load { .. }, Op::Throw] =
             [0, 1, 2, 3, 4].map(|next| body.op(at + next))
             && let Some(end) = body.rethrow(at + 5)
             && (at..end).any(|call| body.names(call, sym!("addSuppressed")) || body.names(call, sym!("$closeResource")))
+            && (at..end).filter_map(|call| body.reference(call)).all(is_closing)
         {
             let closing = (at..end).rfind(|&call| body.names(call, sym!("close"))).unwrap_or(end + 1);
             self.drop(at..closing);

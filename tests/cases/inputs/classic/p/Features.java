@@ -118,6 +118,19 @@ public class Features implements Comparable<Features> {
         }
     }
 
+    void keepsTheFirstFailure(Throwable second) {
+        Throwable first = null;
+        try {
+            each();
+        } catch (Throwable failure) {
+            first = failure;
+            throw failure;
+        } finally {
+            instance();
+            second.addSuppressed(first);
+        }
+    }
+
     Object flows(Object first, long count, Object second) {
         Object last = first;
         while (count-- > 0) {

@@ -38,7 +38,6 @@ impl Engine {
 
     fn add_conjunctions(
         &self,
-
         body: &[Condition],
         arguments: &[Argument],
         mut given: Vec<FactAtom>,

@@ -22,6 +22,15 @@ pub const PRIMITIVES: [(u8, &str, &str); 8] = [
     (b'D', "double", "java.lang.Double"),
 ];
 
+pub fn is_primitive(type_name: &str) -> bool {
+    PRIMITIVES.iter().any(|primitive| primitive.1 == type_name)
+}
+
+/// By its name alone.
+pub fn is_jdk(class: &str) -> bool {
+    class.starts_with("java.") || class.starts_with("javax.")
+}
+
 /// The class of a method or field; a class is its own.
 pub fn class_of(entity: &str) -> &str {
     entity.split_once('#').map_or(entity, |(class, _)| class)

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::ast::*;
-use super::names::{Name, NameKind, is_primitive};
+use super::names::{Name, NameKind};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::facts::names::is_primitive;
 
 pub type Spanned<T> = (T, Span);
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Span;
-use crate::facts::names::{member_name, parameters, without_module};
+use crate::facts::names::{is_primitive, member_name, parameters, without_module};
 use crate::symbol::Symbol;
 
 /// The players of each role of one pattern instance.
@@ -115,10 +115,6 @@ pub fn spell_method(method: &str) -> String {
         name => format!("`{name}`"),
     };
     format!("{name}({})", parameters(method).map(spell_class).collect::<Vec<_>>().join(", "))
-}
-
-pub(super) fn is_primitive(name: &str) -> bool {
-    ["boolean", "byte", "char", "short", "int", "long", "float", "double"].contains(&name)
 }
 
 pub(super) fn is_identifier_part(character: char) -> bool {

@@ -8,8 +8,9 @@ use super::catalog::Catalog;
 use super::goals::Goal;
 use super::literals;
 use super::subject::Subject;
-use super::test::{Action, Callable, Input, Statement, Test, is_primitive};
+use super::test::{Action, Callable, Input, Statement, Test};
 use crate::classfile::package_of;
+use crate::facts::names::is_primitive;
 use crate::jvm::bytecode::op;
 use crate::symbol::{Symbol, sym};
 
@@ -246,8 +247,9 @@ impl<'s> Breeder<'s> {
             let class = self.rng.choice(&self.players).copied().filter(|&class| self.catalog.is_visible(class));
             return Input::Class(class.unwrap_or(sym!("java.lang.String")));
         }
-        let fits =
-            |at: &usize| !is_primitive(wanted) && self.catalog.is_subtype(statements[*at].callable.result, wanted);
+        let fits = |at: &usize| {
+            !is_primitive(wanted.as_str()) && self.catalog.is_subtype(statements[*at].callable.result, wanted)
+        };
         let existing: Vec<usize> = (0..statements.len()).filter(fits).collect();
         let existing = self.rng.choice(existing);
         let is_reused = existing.is_some() && (depth >= NESTING || self.chance(if is_needed { 85 } else { 65 }));

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::subject::Subject;
-use super::test::{Action, Callable, is_primitive};
+use super::test::{Action, Callable};
 use crate::classfile::{Access, ClassFile, Method, NestingKind, package_of};
+use crate::facts::names::{class_of, is_jdk, is_primitive};
 use crate::symbol::{Symbol, sym};
 
 /// Concrete classes for the JDK's abstract types, and makers of those that have no constructor worth calling.
@@ -73,10 +74,6 @@ enum Giver {
     Field(usize),
 }
 
-pub fn is_jdk(class: Symbol) -> bool {
-    class.as_str().starts_with("java.") || class.as_str().starts_with("javax.")
-}
-
 impl<'s> Catalog<'s> {
     pub fn new(subject: &'s Subject, package: Symbol) -> Self {
         let mut givers = FxHashMap::<Symbol, Vec<_>>::default();
@@ -96,7 +93,7 @@ impl<'s> Catalog<'s> {
 
     pub fn is_subtype(&mut self, lower: Symbol, upper: Symbol) -> bool {
         let ancestry = || self.subject.ancestry(lower).iter().map(|class| class.name).collect();
-        let is_object = lower != sym!("void") && !is_primitive(lower);
+        let is_object = lower != sym!("void") && !is_primitive(lower.as_str());
         lower == upper || is_object && self.supertypes.entry(lower).or_insert_with(ancestry).contains(&upper)
     }
 
@@ -115,7 +112,7 @@ impl<'s> Catalog<'s> {
         let is_named = |class: &Arc<ClassFile>| {
             !class.access.has(Access::SYNTHETIC) && (name.as_str().contains('.') || self.package == sym!(""))
         };
-        let is_visible = is_primitive(element)
+        let is_visible = is_primitive(element.as_str())
             || self.subject.class(element).filter(is_named).is_some_and(|class| {
                 let outer = class.nesting.as_ref();
                 self.allows(class.name, class.access)
@@ -195,7 +192,7 @@ impl<'s> Catalog<'s> {
             {
                 let is_new =
                     !found.iter().any(|it| it.name == method.name && it.parameters == method.erased_parameters);
-                if is_new && (!is_jdk(declarer.name) || JDK_FILLERS.contains(&method.name.as_str())) {
+                if is_new && (!is_jdk(declarer.name.as_str()) || JDK_FILLERS.contains(&method.name.as_str())) {
                     found.extend(self.callable(class, &declarer, method));
                 }
             }
@@ -224,8 +221,9 @@ impl<'s> Catalog<'s> {
             all.extend(known.into_iter().chain(if is_served { Vec::new() } else { self.own_makers(wanted, true) }));
         }
         all.retain(|maker| self.is_subtype(maker.result, wanted));
-        let (direct, indirect) =
-            all.into_iter().partition(|it| it.receiver.is_none() || it.action == Action::New || is_jdk(it.class));
+        let (direct, indirect) = all
+            .into_iter()
+            .partition(|it| it.receiver.is_none() || it.action == Action::New || is_jdk(it.class.as_str()));
         self.producers.entry(wanted).or_insert(Rc::new(Producers { direct, indirect })).clone()
     }
 
@@ -262,7 +260,7 @@ impl<'s> Catalog<'s> {
     fn jdk_makers(&mut self, wanted: Symbol) -> Vec<Arc<Callable>> {
         let mut found = Vec::new();
         for &maker in JDK_MAKERS {
-            let Some(class) = self.subject.class(Symbol::intern(crate::facts::names::class_of(maker))) else {
+            let Some(class) = self.subject.class(Symbol::intern(class_of(maker))) else {
                 continue;
             };
             let name = maker[class.name.as_str().len() + 1..].split('(').next().unwrap_or_default();
@@ -279,7 +277,7 @@ impl<'s> Catalog<'s> {
     /// The types of the objects that an interface's methods return.
     pub fn results_of(&mut self, interface: Symbol) -> Vec<Symbol> {
         let mut results: Vec<Symbol> = self.methods_of(interface).iter().map(|method| method.result).collect();
-        results.retain(|&result| result != sym!("void") && !is_primitive(result));
+        results.retain(|&result| result != sym!("void") && !is_primitive(result.as_str()));
         results.sort_by_key(|result| result.as_str());
         results.dedup();
         results

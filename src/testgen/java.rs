@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use super::catalog::is_jdk;
 use super::jvm::Outcome;
-use super::test::{Action, Input, Statement, Test, is_primitive};
+use super::test::{Action, Input, Statement, Test};
 use crate::classfile::package_of;
-use crate::facts::names::PRIMITIVES;
+use crate::facts::names::{PRIMITIVES, is_jdk, is_primitive};
 use crate::symbol::Symbol;
 
 const STUB: &str = r#"
@@ -108,7 +107,7 @@ impl Writer<'_> {
         for (index, (statement, name)) in self.test.statements.iter().zip(&self.variables).enumerate() {
             let result = statement.callable.result;
             let shows_contents =
-                result.as_str().ends_with("[]") || is_jdk(result) && statement.callable.action != Action::Stub;
+                result.as_str().ends_with("[]") || is_jdk(result.as_str()) && statement.callable.action != Action::Stub;
             if shows_contents && self.is_used(index) {
                 _ = writeln!(out, "        {}", print(name, result));
             }
@@ -181,7 +180,7 @@ impl Writer<'_> {
             }
             Input::Class(class) => (format!("(Class) {}.class", self.type_name(class)), "java.lang.Class"),
         };
-        if !must_be_exact || own_type == wanted.as_str() || is_primitive(wanted) {
+        if !must_be_exact || own_type == wanted.as_str() || is_primitive(wanted.as_str()) {
             return text;
         }
         let wanted = self.type_name(wanted);
@@ -191,7 +190,9 @@ impl Writer<'_> {
 
 fn print(value: &str, type_name: Symbol) -> String {
     match type_name.as_str().strip_suffix("[]").map(Symbol::intern) {
-        Some(element) if is_primitive(element) => format!("System.out.println(java.util.Arrays.toString({value}));"),
+        Some(element) if is_primitive(element.as_str()) => {
+            format!("System.out.println(java.util.Arrays.toString({value}));")
+        }
         Some(_) => format!("System.out.println(java.util.Arrays.deepToString({value}));"),
         None => format!("System.out.println({value});"),
     }
@@ -200,7 +201,7 @@ fn print(value: &str, type_name: Symbol) -> String {
 fn default_of(type_name: Symbol) -> &'static str {
     match type_name.as_str() {
         "boolean" => "false",
-        _ if is_primitive(type_name) => "0",
+        _ if is_primitive(type_name.as_str()) => "0",
         _ => "null",
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::facts::names::PRIMITIVES;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -135,8 +134,4 @@ impl Input {
         simple.truncate(simple.iter().position(|input| input == self).unwrap_or(simple.len()));
         simple
     }
-}
-
-pub(super) fn is_primitive(type_name: Symbol) -> bool {
-    PRIMITIVES.iter().any(|primitive| primitive.1 == type_name.as_str())
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};
-use crate::facts::names::{Names, Sort, class_of, member_name, short_name};
+use crate::facts::names::{Names, Sort, class_of, is_jdk, member_name, short_name};
 use crate::facts::{Cell, Facts, RELATIONS, Row, rows};
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
@@ -33,8 +33,7 @@ impl JavaVocabulary {
 impl Vocabulary for JavaVocabulary {
     fn resolve(&self, _: FactView<'_>, type_name: &str, typed: &str, written: Written) -> Naming {
         // A rule file is written for any program, so it may name parts of the JDK that this one does not use.
-        let may_be_unused =
-            written == Written::InRuleFile && (typed.starts_with("java.") || typed.starts_with("javax."));
+        let may_be_unused = written == Written::InRuleFile && is_jdk(typed);
         match Sort::of_type(type_name).map(|sort| self.names().resolve(typed, sort)) {
             None => Naming::AsTyped,
             Some(Ok(name)) => Naming::Stored(name.to_string()),

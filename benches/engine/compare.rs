@@ -110,9 +110,15 @@ impl<'b> Bench<'b> {
     }
 
     fn fastest<const N: usize>(&self, time: fn(&Cost) -> f64, mut commands: [Command; N]) -> [Cost; N] {
-        let mut best = commands.each_mut().map(measure);
+        let mut best = self.in_turns(time, &mut commands).into_iter();
+        std::array::from_fn(|_| best.next().unwrap())
+    }
+
+    /// The least cost of each command. They take turns, as the machine's speed drifts.
+    fn in_turns(&self, time: fn(&Cost) -> f64, commands: &mut [Command]) -> Vec<Cost> {
+        let mut best: Vec<Cost> = commands.iter_mut().map(measure).collect();
         for _ in 1..self.options.runs {
-            for (best, cost) in best.iter_mut().zip(commands.each_mut().map(measure)) {
+            for (best, cost) in best.iter_mut().zip(commands.iter_mut().map(measure)) {
                 if time(&cost) < time(best) {
                     *best = cost;
                 }
@@ -123,13 +129,15 @@ impl<'b> Bench<'b> {
 
     /// One rule is reordered at a time.
     fn spread_of_orders(&self) -> f64 {
-        let mut times = Vec::new();
+        let mut commands = Vec::new();
         for (place, (_, body)) in self.workload.rules.iter().enumerate().filter(|(_, (_, body))| body.len() > 1) {
             for order in orders(body) {
                 let program = self.workload.program(".printsize", Some((place, &order)));
-                times.push(self.fastest(|it| it.cpu_seconds, [self.ours(&program, 1)])[0].cpu_seconds);
+                commands.push(self.ours(&program, 1));
             }
         }
+        let times: Vec<f64> =
+            self.in_turns(|it| it.cpu_seconds, &mut commands).iter().map(|it| it.cpu_seconds).collect();
         times.iter().copied().fold(0.0, f64::max) / times.iter().copied().fold(f64::MAX, f64::min)
     }
 }

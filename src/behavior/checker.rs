@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interactions::Interactions;
 use super::model::{Edge, Events, Model, subsets};
@@ -30,30 +29,50 @@ pub fn has_the_events(interactions: &Interactions, automaton: &mut Automaton) ->
             }
         }
     }
-    let edge = |events| Edge { to: 0, events, message: None, cost: 1 };
-    let any_order = Model { edges: vec![letters.into_iter().map(edge).collect()], bindings: Vec::new(), cut: None };
-    Ok(find_path(&any_order, automaton)?.is_some())
+    let (mut open, mut seen) = (vec![State::START], FxHashSet::from_iter([State::START]));
+    while let Some(state) = open.pop() {
+        match automaton.verdict(state) {
+            Verdict::Holds => return Ok(true),
+            Verdict::Violated => {}
+            Verdict::Pending => {
+                for events in &letters {
+                    open.extend(Some(automaton.step(state, events)?).filter(|&next| seen.insert(next)));
+                }
+            }
+        }
+    }
+    Ok(false)
 }
 
+/// A node of the model, and a state of the automaton.
+type Place = (usize, State);
+
 /// The cheapest whole path whose events satisfy the formula.
-pub fn find_path<'m>(model: &'m Model, automaton: &mut Automaton) -> Result<Option<Vec<&'m Edge>>> {
-    let mut came_by = FxHashMap::default();
-    let mut open = BinaryHeap::from([Reverse((0, (0, State::START), None))]);
-    while let Some(Reverse((cost, here @ (node, state), way))) = open.pop() {
-        match came_by.entry(here) {
-            Entry::Occupied(_) => continue,
-            Entry::Vacant(entry) => entry.insert(way),
-        };
+pub fn find_path(model: &mut Model<'_>, automaton: &mut Automaton) -> Result<Option<Vec<Edge>>> {
+    // For each place, its least cost so far, and the place and the edge that give it.
+    let mut best: FxHashMap<Place, (usize, Option<(Place, usize)>)> = FxHashMap::default();
+    best.insert((0, State::START), (0, None));
+    let mut open = BinaryHeap::from([Reverse((0, (0, State::START)))]);
+    while let Some(Reverse((cost, here @ (node, state)))) = open.pop() {
+        let (least, way) = best[&here];
+        if cost > least {
+            continue;
+        }
         if node == 0 && automaton.verdict(state) == Verdict::Holds {
-            let backwards = std::iter::successors(way, |(from, _): &((usize, State), usize)| came_by[from]);
-            let mut path: Vec<&Edge> = backwards.map(|((node, _), edge)| &model.edges[node][edge]).collect();
+            let backwards = std::iter::successors(way, |(from, _)| best[from].1);
+            let mut path: Vec<Edge> = backwards.map(|((node, _), edge)| model.edges(node)[edge].clone()).collect();
             path.reverse();
             return Ok(Some(path));
         }
-        for (at, edge) in model.edges[node].iter().enumerate() {
+        for (at, edge) in model.edges(node).iter().enumerate() {
             let next = if edge.events.is_empty() { state } else { automaton.step(state, &edge.events)? };
-            if automaton.verdict(next) != Verdict::Violated && !came_by.contains_key(&(edge.to, next)) {
-                open.push(Reverse((cost + edge.cost, (edge.to, next), Some((here, at)))));
+            if automaton.verdict(next) == Verdict::Violated {
+                continue;
+            }
+            let (known, cost) = (best.entry((edge.to, next)).or_insert((usize::MAX, None)), cost + edge.cost);
+            if cost < known.0 {
+                *known = (cost, Some((here, at)));
+                open.push(Reverse((cost, (edge.to, next))));
             }
         }
     }

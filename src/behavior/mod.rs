@@ -230,8 +230,8 @@ fn check(scope: &Scope<'_>, interactions: &Interactions, automaton: &mut Automat
     if !checker::has_the_events(interactions, automaton)? {
         return Ok(not_shown(interactions.cut));
     }
-    let model = Model::new(interactions);
-    let path = checker::find_path(&model, automaton)?;
+    let mut model = Model::new(interactions);
+    let path = checker::find_path(&mut model, automaton)?;
     Ok(path.map_or(not_shown(model.cut), |path| Outcome::Shown(Witness::new(scope, interactions, &model, &path))))
 }
 

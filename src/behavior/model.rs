@@ -3,6 +3,9 @@
 //! A node is a point of the interactions together with the objects that the parameters stand for so far. Objects
 //! are told apart within one call of an entry; between two such calls they may be any.
 
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -18,6 +21,7 @@ const ENTRY_COST: usize = 8;
 
 pub type Events = SmallVec<[usize; 2]>;
 
+#[derive(Clone)]
 pub struct Edge {
     pub to: usize,
     /// Sorted; none for a step that the slice does not show.
@@ -27,46 +31,75 @@ pub struct Edge {
     pub cost: usize,
 }
 
-/// A path begins and ends at node 0.
-pub struct Model {
-    pub edges: Vec<Vec<Edge>>,
-    pub bindings: Vec<Binding>,
+/// A path begins and ends at node 0. A node's edges are made when they are first asked for, as a search that finds a
+/// short witness sees few of them.
+pub struct Model<'i> {
+    interactions: &'i Interactions,
+    /// By point: where it leads, and with which message.
+    leaving: Vec<SmallVec<[(Point, Option<usize>); 2]>>,
+    nodes: Vec<(Point, Binding)>,
+    ids: FxHashMap<(Point, Binding), usize>,
+    /// By node: its place in `edges`.
+    unfolded: Vec<Option<Range<usize>>>,
+    edges: Vec<Edge>,
     pub cut: Option<Cut>,
 }
 
-impl Model {
-    pub fn new(interactions: &Interactions) -> Self {
-        let mut leaving = vec![Vec::new(); interactions.points];
+impl<'i> Model<'i> {
+    pub fn new(interactions: &'i Interactions) -> Self {
+        let mut leaving = vec![SmallVec::new(); interactions.points];
         interactions.edges.iter().for_each(|&(from, to, message)| leaving[from].push((to, message)));
-        let mut nodes: Vec<(Point, Binding)> = vec![(OUTSIDE, Binding::default())];
-        let mut ids = FxHashMap::from_iter([(nodes[0], 0)]);
-        let mut model = Self { edges: Vec::new(), bindings: Vec::new(), cut: interactions.cut };
-        while let Some(&(point, binding)) = nodes.get(model.edges.len()) {
-            let mut edges = Vec::new();
-            for &(to, message) in &leaving[point] {
-                let ways = match message {
-                    Some(message) => model.ways_to_read(&interactions.messages[message].readings, binding),
-                    None => smallvec![(Events::new(), binding)],
-                };
-                for (events, binding) in ways {
-                    let node = (to, if to == OUTSIDE { Binding::default() } else { binding });
-                    if nodes.len() >= MAX_NODES && !ids.contains_key(&node) {
-                        model.cut.get_or_insert(Cut::Size);
-                        continue;
-                    }
-                    let to = *ids.entry(node).or_insert_with(|| {
-                        nodes.push(node);
-                        nodes.len() - 1
-                    });
-                    let shown = message.filter(|_| !events.is_empty()).map(|at| interactions.messages[at].frame);
-                    let arrows = shown.map_or(0, |frame| 1 + interactions.frames[frame].depth);
-                    edges.push(Edge { to, events, message, cost: arrows + if to == 0 { ENTRY_COST } else { 0 } });
-                }
+        let start = (OUTSIDE, Binding::default());
+        let (nodes, ids) = (vec![start], FxHashMap::from_iter([(start, 0)]));
+        Self { interactions, leaving, nodes, ids, unfolded: vec![None], edges: Vec::new(), cut: interactions.cut }
+    }
+
+    pub fn binding(&self, node: usize) -> Binding {
+        self.nodes[node].1
+    }
+
+    pub fn edges(&mut self, node: usize) -> &[Edge] {
+        let range = self.unfolded[node].clone().unwrap_or_else(|| self.unfold(node));
+        &self.edges[range]
+    }
+
+    fn unfold(&mut self, from: usize) -> Range<usize> {
+        let (Interactions { messages, frames, .. }, (point, binding)) = (self.interactions, self.nodes[from]);
+        let first = self.edges.len();
+        for (to, message) in self.leaving[point].clone() {
+            let ways = match message {
+                Some(message) => self.ways_to_read(&messages[message].readings, binding),
+                None => smallvec![(Events::new(), binding)],
+            };
+            for (events, binding) in ways {
+                let Some(to) = self.node(to, binding) else { continue };
+                let shown = message.filter(|_| !events.is_empty()).map(|at| messages[at].frame);
+                let arrows = shown.map_or(0, |frame| 1 + frames[frame].depth);
+                // An entry is paid for at its start, so that no search tries a second before it must.
+                self.edges.push(Edge { to, events, message, cost: arrows + if from == 0 { ENTRY_COST } else { 0 } });
             }
-            model.edges.push(edges);
-            model.bindings.push(binding);
         }
-        model
+        self.unfolded[from] = Some(first..self.edges.len());
+        first..self.edges.len()
+    }
+
+    /// `None` if it would be one too many.
+    fn node(&mut self, point: Point, binding: Binding) -> Option<usize> {
+        if point == OUTSIDE {
+            return Some(0);
+        }
+        match self.ids.entry((point, binding)) {
+            Entry::Occupied(known) => Some(*known.get()),
+            Entry::Vacant(_) if self.nodes.len() >= MAX_NODES => {
+                self.cut.get_or_insert(Cut::Size);
+                None
+            }
+            Entry::Vacant(new) => {
+                self.nodes.push((point, binding));
+                self.unfolded.push(None);
+                Some(*new.insert(self.nodes.len() - 1))
+            }
+        }
     }
 
     /// Each set of events that a message can be at once, with the binding afterwards.

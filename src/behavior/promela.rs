@@ -3,33 +3,45 @@
 //! SPIN's paths are infinite: it repeats the last state, which changes no formula without `next`. As some builds of
 //! SPIN refuse `X`, `next` is said with a bit that flips at each event.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::checker::find_path;
 use super::interactions::Interactions;
 use super::messages::Deed;
-use super::model::Model;
+use super::model::{Edge, Model};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::temporal::Property;
 use crate::temporal::ast::{Body, Formula, Node};
+use crate::temporal::{Automaton, Property, refined};
 
 const MAX_FORMULA_BYTES: usize = 100_000;
+
+/// The edges of each node.
+type Graph = Vec<Vec<Edge>>;
 
 fn comment(text: &str) -> String {
     format!("/* {} */", text.replace("*/", "* /").replace("/*", "/ *").replace(char::is_control, " "))
 }
 
 pub fn promela(title: &str, property: &Property, interactions: &Interactions) -> Result<String> {
-    let model = Model::new(interactions);
+    let mut model = Model::new(interactions);
+    // The witness gets its nodes first, in case there is no room for all.
+    find_path(&mut model, &mut Automaton::new(property))?;
+    let graph = merged(unfolded(&mut model));
     let Body::Formula(formula) = &property.body else { unreachable!("a behaviour is a formula") };
     let mut lines = vec![
         comment(title),
         comment(
             "The claim denies the behaviour, so a counterexample shows it: spin -a FILE; cc -o pan pan.c; ./pan -a",
         ),
+        comment("States that allow the same events are merged, and a step names one of the methods that make it"),
     ];
     lines.extend(model.cut.map(|cut| comment(&format!("The model is cut short: {cut}"))));
     lines.push("bool started, tick, done;".into());
     lines.extend(property.events.iter().enumerate().map(|(at, event)| format!("bool e{at}; {}", comment(&event.name))));
     lines.push("\nactive proctype interactions() {".into());
-    for (node, edges) in model.edges.iter().enumerate() {
+    for (node, edges) in graph.iter().enumerate() {
         lines.push(format!("n{node}: if"));
         for edge in edges {
             let Some(message) = edge.message.filter(|_| !edge.events.is_empty()).map(|at| &interactions.messages[at])
@@ -54,6 +66,38 @@ pub fn promela(title: &str, property: &Property, interactions: &Interactions) ->
     let claim = format!("!((<> done) && (!started U (started && {})))", in_spin(formula)?);
     lines.push(format!("end: skip\n}}\n\nltl never_shown {{ {claim} }}\n"));
     Ok(lines.join("\n"))
+}
+
+/// The whole model, with its nodes numbered breadth first.
+fn unfolded(model: &mut Model<'_>) -> Graph {
+    let (mut order, mut numbers, mut graph) = (vec![0], FxHashMap::from_iter([(0, 0)]), Graph::new());
+    while let Some(&node) = order.get(graph.len()) {
+        let renumbered = |edge: &Edge| {
+            let to = *numbers.entry(edge.to).or_insert_with(|| {
+                order.push(edge.to);
+                order.len() - 1
+            });
+            Edge { to, ..edge.clone() }
+        };
+        graph.push(model.edges(node).iter().map(renumbered).collect());
+    }
+    graph
+}
+
+/// One node for each class of bisimilar ones. Most differ only in their objects, and SPIN takes hours over 50,000.
+fn merged(mut graph: Graph) -> Graph {
+    let step = |edge: &Edge, class_of: &[usize]| (edge.events.clone(), class_of[edge.to]);
+    let steps = |node: usize, class_of: &[usize]| BTreeSet::from_iter(graph[node].iter().map(|it| step(it, class_of)));
+    let class_of = refined((0..graph.len()).map(|node| usize::from(node > 0)).collect(), steps);
+    let mut classes = Graph::new();
+    for (node, edges) in graph.iter_mut().enumerate() {
+        if class_of[node] == classes.len() {
+            let mut seen = FxHashSet::default();
+            edges.retain(|edge| seen.insert(step(edge, &class_of)));
+            classes.push(edges.drain(..).map(|edge| Edge { to: class_of[edge.to], ..edge }).collect());
+        }
+    }
+    classes
 }
 
 fn in_spin(formula: &Formula) -> Result<String> {

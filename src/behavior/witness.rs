@@ -67,11 +67,11 @@ impl Witness {
         })
     }
 
-    pub fn new(scope: &Scope<'_>, interactions: &Interactions, model: &Model, path: &[&Edge]) -> Self {
+    pub fn new(scope: &Scope<'_>, interactions: &Interactions, model: &Model<'_>, path: &[Edge]) -> Self {
         let mut named = Vec::new();
         for (edge, message) in path.iter().filter_map(|edge| Some((edge, &interactions.messages[edge.message?]))) {
             let taken = message.readings.iter().filter(|reading| edge.events.contains(&reading.event));
-            let bindings = [model.bindings[edge.to]].into_iter().chain(taken.map(|reading| reading.objects));
+            let bindings = [model.binding(edge.to)].into_iter().chain(taken.map(|reading| reading.objects));
             named.extend(
                 bindings
                     .flat_map(|objects| objects.into_iter().enumerate())

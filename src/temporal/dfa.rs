@@ -1,5 +1,7 @@
 //! A property as a whole, minimal automaton of its valid uses, for those who need its states by name.
 
+use std::hash::Hash;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Verdict;
@@ -38,7 +40,8 @@ impl Dfa {
             steps.push(row);
         }
         let verdict = |state: usize| automaton.verdict(State(state as u32));
-        let class_of = equivalence(&steps, (0..steps.len()).map(|state| verdict(state) as usize).collect());
+        let successors = |state: usize, class_of: &[usize]| Vec::from_iter(steps[state].iter().map(|&to| class_of[to]));
+        let class_of = refined((0..steps.len()).map(|state| verdict(state) as usize).collect(), successors);
         let (mut states, mut names) = (Vec::new(), FxHashSet::default());
         for (state, row) in steps.iter().enumerate() {
             if class_of[state] < states.len() {
@@ -62,18 +65,19 @@ impl Dfa {
     }
 }
 
-/// Moore's refinement. Classes are numbered in the order of their first states.
-fn equivalence(steps: &[Vec<usize>], mut class_of: Vec<usize>) -> Vec<usize> {
+/// Moore's refinement: splits the classes until the states of each have the same `future`, which is given a state and
+/// the present classes. Classes are numbered in the order of their first states.
+pub fn refined<F: Hash + Eq>(mut class_of: Vec<usize>, future: impl Fn(usize, &[usize]) -> F) -> Vec<usize> {
     loop {
         let mut classes = FxHashMap::default();
-        let refine = |(row, &class): (&Vec<usize>, &usize)| {
+        let refine = |(state, &class): (usize, &usize)| {
             let count = classes.len();
-            *classes.entry((class, row.iter().map(|&to| class_of[to]).collect::<Vec<_>>())).or_insert(count)
+            *classes.entry((class, future(state, &class_of))).or_insert(count)
         };
-        let refined: Vec<usize> = steps.iter().zip(&class_of).map(refine).collect();
-        if refined == class_of {
+        let finer: Vec<usize> = class_of.iter().enumerate().map(refine).collect();
+        if finer == class_of {
             return class_of;
         }
-        class_of = refined;
+        class_of = finer;
     }
 }

@@ -22,7 +22,7 @@ mod tests;
 pub use ast::{Property, Specification};
 pub use automaton::{Automaton, State};
 pub use check::{Checker, Finding, Listing, Moment, Occurrence, Report, Tally, check};
-pub use dfa::Dfa;
+pub use dfa::{Dfa, refined};
 pub use lowering::lower;
 pub use matcher::Matcher;
 pub use monitor::Conclusion;

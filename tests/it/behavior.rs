@@ -14,6 +14,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         the_model_knows_order_alternatives_loops_and_objects,
         a_model_that_is_cut_short_keeps_its_candidate,
         many_clients_do_not_hide_a_behaviour,
+        states_that_allow_the_same_events_are_exported_once,
         a_trace_confirms_refutes_or_leaves_alone,
         a_witness_is_drawn_in_each_language,
         a_mistake_in_a_behaviour_names_its_place,
@@ -120,6 +121,20 @@ fn many_clients_do_not_hide_a_behaviour() {
     let behavior = "behavior b(h: @host) { assert eventually (h.@first() and eventually h.@second()); }";
     let found = outcomes(relay(&hosts(behavior, &[("Busy", &members)]), "behavior", &["--format", "json"]));
     assert_eq!(found["relay:Busy"], "shown");
+}
+
+fn states_that_allow_the_same_events_are_exported_once() {
+    let states = |bodies: &[&str]| {
+        let members: String =
+            bodies.iter().enumerate().map(|(at, body)| format!("void m{at}() {{ {body} }}")).collect();
+        let behavior = "behavior b(h: @host) { assert eventually (h.@first() and eventually h.@second()); }";
+        let model =
+            relay(&hosts(behavior, &[("Host", &members)]), "behavior", &["--format", "promela"]).exits(0).stdout;
+        model.matches(": if\n").count()
+    };
+    let (forwards, backwards) = ("first(); second();", "second(); first();");
+    assert_eq!(states(&[forwards; 8]), states(&[forwards]));
+    assert!(states(&[forwards, backwards]) > states(&[forwards]));
 }
 
 fn a_trace_confirms_refutes_or_leaves_alone() {

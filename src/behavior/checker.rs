@@ -46,11 +46,13 @@ pub fn has_the_events(interactions: &Interactions, automaton: &mut Automaton) ->
 
 /// A node of the model, and a state of the automaton.
 type Place = (usize, State);
+/// The place before, and the number of the edge from it.
+type Way = Option<(Place, usize)>;
 
 /// The cheapest whole path whose events satisfy the formula.
 pub fn find_path(model: &mut Model<'_>, automaton: &mut Automaton) -> Result<Option<Vec<Edge>>> {
-    // For each place, its least cost so far, and the place and the edge that give it.
-    let mut best: FxHashMap<Place, (usize, Option<(Place, usize)>)> = FxHashMap::default();
+    // For each place, its least cost so far.
+    let mut best: FxHashMap<Place, (usize, Way)> = FxHashMap::default();
     best.insert((0, State::START), (0, None));
     let mut open = BinaryHeap::from([Reverse((0, (0, State::START)))]);
     while let Some(Reverse((cost, here @ (node, state)))) = open.pop() {

@@ -21,6 +21,9 @@ const ENTRY_COST: usize = 8;
 
 pub type Events = SmallVec<[usize; 2]>;
 
+/// To a point, perhaps with a message.
+type Step = (Point, Option<usize>);
+
 #[derive(Clone)]
 pub struct Edge {
     pub to: usize,
@@ -35,8 +38,8 @@ pub struct Edge {
 /// short witness sees few of them.
 pub struct Model<'i> {
     interactions: &'i Interactions,
-    /// By point: where it leads, and with which message.
-    leaving: Vec<SmallVec<[(Point, Option<usize>); 2]>>,
+    /// By point.
+    leaving: Vec<SmallVec<[Step; 2]>>,
     nodes: Vec<(Point, Binding)>,
     ids: FxHashMap<(Point, Binding), usize>,
     /// By node: its place in `edges`.

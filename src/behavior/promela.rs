@@ -84,7 +84,7 @@ fn unfolded(model: &mut Model<'_>) -> Graph {
     graph
 }
 
-/// One node for each class of bisimilar ones. Most differ only in their objects, and SPIN takes hours over 50,000.
+/// One node for each class of bisimilar ones. Most differ only in their objects, and SPIN cannot get through 50,000.
 fn merged(mut graph: Graph) -> Graph {
     let step = |edge: &Edge, class_of: &[usize]| (edge.events.clone(), class_of[edge.to]);
     let steps = |node: usize, class_of: &[usize]| BTreeSet::from_iter(graph[node].iter().map(|it| step(it, class_of)));

@@ -1,6 +1,6 @@
 //! `rolecall chart`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::options::Sources;
 use super::verify::Subject;
@@ -93,16 +93,21 @@ struct Output {
 
 impl Output {
     fn write(&self, text: &str, console: &Console) -> Result<()> {
-        if let Some(path) = self.out.as_ref().filter(|path| path.is_file() && !self.force) {
-            return Err(Diagnostic::io("write", path, "it exists").help("`--force` replaces it"));
-        }
-        deliver(text, self.out.as_ref(), console)
+        deliver(text, self.out.as_ref(), console, |path, text| match path.is_file() && !self.force {
+            true => Err(Diagnostic::io("write", path, "it exists").help("`--force` replaces it")),
+            false => files::replace_rule_file(path, "chart", text),
+        })
     }
 }
 
-fn deliver(text: &str, out: Option<&PathBuf>, console: &Console) -> Result<()> {
+fn deliver(
+    text: &str,
+    out: Option<&PathBuf>,
+    console: &Console,
+    write: impl Fn(&Path, &str) -> Result<()>,
+) -> Result<()> {
     match out {
-        Some(path) => files::write_text(path, text).map(|()| console.note(&format!("wrote {}", path.display())))?,
+        Some(path) => write(path, text).map(|()| console.note(&format!("wrote {}", path.display())))?,
         None => console.print(text),
     }
     Ok(())
@@ -142,7 +147,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
                 PictureFormat::Svg => picture.svg()?,
                 PictureFormat::Dot => picture.dot(),
             };
-            deliver(&text, out.as_ref(), console)?;
+            deliver(&text, out.as_ref(), console, files::write_text)?;
         }
     }
     Ok(Outcome::Holds)

@@ -108,7 +108,7 @@ fn save(folder: &Path, instances: &[Instance], attempts: &[Attempt]) -> Result<u
         taken.push((test.package, stem));
         let path = test.package.as_str().split('.').fold(folder.to_owned(), |path, part| path.join(part));
         let purpose = format!("Shows the behaviour of {}.", instance.id);
-        files::write_text(&path.join(format!("{class}.java")), &test.to_java(&class, &purpose, outcomes, false))?;
+        files::write_generated(&path.join(format!("{class}.java")), &test.to_java(&class, &purpose, outcomes, false))?;
     }
     Ok(taken.len())
 }

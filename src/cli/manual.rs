@@ -45,6 +45,6 @@ pub fn man(args: ManArgs, console: &Console) -> Result<Outcome> {
 
 fn write_pages(command: &clap::Command, folder: &Path) -> Result<()> {
     let page = clap_mangen::Man::new(command.clone());
-    files::write_atomically(&folder.join(page.get_filename()), |out| page.render(out))?;
+    files::write_output(&folder.join(page.get_filename()), |out| page.render(out))?;
     command.get_subcommands().filter(|inner| !inner.is_hide_set()).try_for_each(|inner| write_pages(inner, folder))
 }

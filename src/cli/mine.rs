@@ -106,7 +106,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         Sources::default().load_if_any(console)?.set_models(&mined)?;
     }
     if let Some(path) = &args.save {
-        files::write_text(path, &render::specification(&mined.models))?;
+        files::write_generated(path, &render::specification(&mined.models))?;
     }
     console.print(&match args.format {
         Output::Table => render::table(&mined, console.style()),

@@ -6,6 +6,7 @@ use super::options::Subject;
 use super::{Console, Outcome};
 use crate::datalog::Goal;
 use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::files;
 use crate::render::table::write_answers;
 use crate::render::{self, Format};
 use crate::workspace::Workspace;
@@ -25,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut workspace = args.subject.load(console)?;
-    let goals = match args.goal.ends_with(".dl") {
+    let goals = match files::has_extension(Path::new(&args.goal), "dl") {
         true => goals_in(Path::new(&args.goal), &mut workspace, console.format())?,
         false => vec![workspace.goal(&Source::new("goal", args.goal), console)?],
     };

@@ -68,7 +68,6 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         runs,
         exhibits,
         shows_source: !args.no_source,
-        encoding: workspace.setup.java.encoding.as_deref(),
     };
     files::write_text(&args.out, &report.html())?;
     console.note(&format!("wrote {} to {}", count(instances.len(), "instance"), args.out.display()));

@@ -133,7 +133,7 @@ fn show(source: &Source, console: &Console) {
 }
 
 fn copy(sources: &[Arc<Source>], to: PathBuf, force: bool) -> Result<Vec<PathBuf>> {
-    let is_file = to.extension().is_some_and(|extension| extension == "dl") && !to.is_dir();
+    let is_file = files::has_extension(&to, "dl") && !to.is_dir();
     let rules = if is_file { to } else { to.join(Path::new(&sources[0].name).file_name().unwrap_or_default()) };
     let path = |source: &Arc<Source>| rules.with_extension(Path::new(&source.name).extension().unwrap_or_default());
     let paths: Vec<_> = sources.iter().map(path).collect();
@@ -141,6 +141,9 @@ fn copy(sources: &[Arc<Source>], to: PathBuf, force: bool) -> Result<Vec<PathBuf
         let error = Diagnostic::error("exists", format!("{} is there already", taken.display()));
         return Err(error.help("name another place, or replace it with --force"));
     }
-    paths.iter().zip(sources).try_for_each(|(path, source)| files::write_text(path, &source.text))?;
+    for (path, source) in paths.iter().zip(sources) {
+        files::check_writable(path)?;
+        files::write_atomically(path, |out| out.write_all(source.text.as_bytes()))?;
+    }
     Ok(paths)
 }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
+use smallvec::SmallVec;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::relation::{Column, Kind, Table};
@@ -13,13 +15,29 @@ const FORMULA_STARTS: [char; 7] = ['=', '+', '-', '@', '\'', '\t', '\r'];
 /// How many title rows may stand above the header.
 const TITLE_ROWS: usize = 8;
 
-/// Keeps a spreadsheet from running a text as a formula.
+/// A spreadsheet that splits at semicolons or tabs does not see our quotes, and may start a cell after one of these.
+const SEPARATORS: [char; 4] = [';', '\t', '\n', '\r'];
+/// Shows as nothing, and starts no formula.
+const WORD_JOINER: char = '\u{2060}';
+
+/// Keeps a spreadsheet from running a text, or a part of it, as a formula.
 pub fn guard(text: &str) -> Cow<'_, str> {
-    if text.starts_with(FORMULA_STARTS) { format!("'{text}").into() } else { text.into() }
+    let guarded: Cow<str> = if text.starts_with(FORMULA_STARTS) { format!("'{text}").into() } else { text.into() };
+    let is_risky = |part: &str| part.trim_start_matches('"').starts_with(['=', '+', '-', '@', WORD_JOINER]);
+    after_separators(guarded, |part| if is_risky(part) { format!("{WORD_JOINER}{part}").into() } else { part.into() })
 }
 
-pub fn unguard(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| text.starts_with(FORMULA_STARTS)).unwrap_or(cell)
+pub fn unguard(cell: &str) -> Cow<'_, str> {
+    let text = cell.strip_prefix('\'').filter(|text| text.starts_with(FORMULA_STARTS)).unwrap_or(cell);
+    after_separators(text.into(), |part| part.strip_prefix(WORD_JOINER).unwrap_or(part).into())
+}
+
+fn after_separators(text: Cow<'_, str>, change: impl Fn(&str) -> Cow<'_, str>) -> Cow<'_, str> {
+    if !text.contains(SEPARATORS) {
+        return text;
+    }
+    let mut parts = text.split_inclusive(SEPARATORS);
+    parts.next().map(Cow::from).into_iter().chain(parts.map(change)).collect::<String>().into()
 }
 
 /// Writes one record, quoted only where needed. Text cells must have been through [`guard`].
@@ -29,7 +47,9 @@ pub fn write_row<C: AsRef<str>>(out: &mut dyn Write, cells: impl ExactSizeIterat
     for (index, cell) in cells.enumerate() {
         let cell = cell.as_ref();
         line.extend((index > 0).then_some(','));
-        if cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r')) || is_alone && cell.is_empty() {
+        if cell.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r'))
+            || is_alone && cell.is_empty()
+        {
             line.extend(["\"", &cell.replace('"', "\"\""), "\""]);
         } else {
             line.push_str(cell);
@@ -67,7 +87,8 @@ pub fn read_table(path: &Path, columns: Vec<Column>) -> Result<Table> {
 /// The encoding, the line ends, the separator, title rows, blank rows, other columns, and the case and
 /// order of the headers make no difference.
 pub fn read(path: &Path, headers: &[&str], mut take: impl FnMut(&[&str]) -> Result<(), String>) -> Result<()> {
-    let text = files::decode(std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?);
+    let text = std::fs::read(path).and_then(|bytes| files::decode_data(&bytes));
+    let text = text.map_err(|error| Diagnostic::io("read", path, error))?;
     let error_at = |offset: u64, message: String| {
         let start = text.len() - text[offset as usize..].trim_start_matches(['\r', '\n']).len();
         let line = 1 + text[..start].replace("\r\n", "\n").matches(['\r', '\n']).count();
@@ -97,7 +118,8 @@ pub fn read(path: &Path, headers: &[&str], mut take: impl FnMut(&[&str]) -> Resu
             return Err(error_at(offset, "a quote in this row is never closed".into()));
         }
         let cell = |&place: &usize| unguard(if is_padded { record[place].trim() } else { &record[place] });
-        let row: smallvec::SmallVec<[&str; 16]> = places.iter().map(cell).collect();
+        let cells: SmallVec<[Cow<str>; 16]> = places.iter().map(cell).collect();
+        let row: SmallVec<[&str; 16]> = cells.iter().map(Cow::as_ref).collect();
         if row.iter().zip(headers).all(|(cell, header)| cell == header) && headers.len() > 1 {
             return Err(error_at(offset, "the header stands here a second time".into()));
         }
@@ -193,7 +215,7 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
-        fn any_text_comes_back(texts in prop::collection::vec("[-=+@'\",;\t\r\n aé\u{feff}]{0,5}", 0..5)) {
+        fn any_text_comes_back(texts in prop::collection::vec("[-=+@'\",;\t\r\n aé\u{feff}\u{2060}]{0,5}", 0..5)) {
             let mut table = load(b"name,line").unwrap();
             texts.iter().for_each(|text| table.push(&[Symbol::intern(text).id(), 7]));
             let mut bytes = Vec::new();

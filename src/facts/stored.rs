@@ -1,7 +1,6 @@
 //! The folder that `export` writes: a CSV file for each relation, and a manifest.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -23,6 +22,9 @@ const NODE_GAP_LIMIT: usize = 50_000_000;
 struct Manifest {
     format: String,
     version: u32,
+    /// Set while the tables are put in place, so that a mix of old and new ones does not load.
+    #[serde(default, rename = "unfinished", skip_serializing_if = "std::ops::Not::not")]
+    is_unfinished: bool,
     relations: Vec<Listed>,
 }
 
@@ -45,38 +47,56 @@ pub fn is_export(folder: &Path) -> bool {
     manifest.is_ok_and(|manifest| manifest.text.contains(FORMAT) || folder.join("Class.csv").is_file())
 }
 
-/// Replaces an earlier export only once every table is written.
+/// Replaces an earlier export only once every table is written, and no file that an export did not write.
 pub fn write(folder: &Path, tables: &[(&str, Table)]) -> Result<()> {
-    if folder.join(MANIFEST).exists() && !is_export(folder) {
-        let cause = format!("its {MANIFEST} is another tool's");
-        return Err(Diagnostic::io("export to", folder, cause).help("name a new or an empty folder"));
+    let (manifest_path, path_of) = (folder.join(MANIFEST), |name: &str| folder.join(format!("{name}.csv")));
+    let foreign = |path: &Path| {
+        Diagnostic::io(
+            "export to",
+            folder,
+            format!("no export wrote its {}", path.file_name().unwrap_or_default().display()),
+        )
+        .help("name a new or an empty folder")
+    };
+    let mut earlier = Vec::new();
+    if manifest_path.exists() {
+        let manifest = read_manifest(&manifest_path).ok().filter(|manifest| manifest.format == FORMAT);
+        earlier = manifest.ok_or_else(|| foreign(&manifest_path))?.relations;
+        files::check_writable(&manifest_path)?;
+    }
+    for (name, _) in tables.iter().filter(|(name, _)| path_of(name).exists()) {
+        if earlier.iter().all(|listed| listed.name != *name) {
+            return Err(foreign(&path_of(name)));
+        }
+        files::check_writable(&path_of(name))?;
     }
     let attempt = || -> io::Result<()> {
-        fs::create_dir_all(folder)?;
-        let drafts = tempfile::Builder::new().prefix(".rolecall-").tempdir_in(folder)?;
-        let relations = tables.par_iter().map(|(name, table)| {
+        let drafts = files::Drafts::open(folder)?;
+        let written = tables.par_iter().map(|(name, table)| {
             let table = table.sorted();
-            let mut out = BufWriter::with_capacity(1 << 16, File::create(drafts.path().join(format!("{name}.csv")))?);
-            sheet::write_table(&mut out, &table)?;
-            out.flush()?;
             let columns = table.columns().iter().map(|column| column.name.clone()).collect();
-            Ok(Listed { name: name.to_string(), columns, rows: table.len() })
+            let listed = Listed { name: name.to_string(), columns, rows: table.len() };
+            Ok((drafts.write(|out| sheet::write_table(out, &table))?, listed))
         });
-        let relations = relations.collect::<io::Result<_>>()?;
-        let manifest = Manifest { format: FORMAT.into(), version: VERSION, relations };
-        fs::write(drafts.path().join(MANIFEST), serde_json::to_string_pretty(&manifest)? + "\n")?;
-        // With no manifest, a mix of old and new tables does not load.
-        if folder.join(MANIFEST).exists() {
-            fs::remove_file(folder.join(MANIFEST))?;
-        }
-        let mut files = tables.iter().map(|(name, _)| format!("{name}.csv")).chain([MANIFEST.to_owned()]);
-        files.try_for_each(|file| fs::rename(drafts.path().join(&file), folder.join(&file)))
+        let (written, relations): (Vec<_>, _) = written.collect::<io::Result<_>>()?;
+        let mut manifest = Manifest { format: FORMAT.into(), version: VERSION, is_unfinished: true, relations };
+        let store = |manifest: &Manifest| -> io::Result<()> {
+            let text = serde_json::to_string_pretty(manifest)? + "\n";
+            Ok(drafts.write(|out| out.write_all(text.as_bytes()))?.persist(&manifest_path)?)
+        };
+        store(&manifest)?;
+        written.into_iter().zip(tables).try_for_each(|(draft, (name, _))| draft.persist(path_of(name)))?;
+        manifest.is_unfinished = false;
+        store(&manifest)
     };
     attempt().map_err(|error| Diagnostic::io("export to", folder, error))
 }
 
 pub fn read(folder: &Path, progress: &dyn Progress) -> Result<Export> {
     let manifest = read_manifest(&folder.join(MANIFEST))?;
+    if manifest.is_unfinished {
+        return Err(Diagnostic::io("read", folder, "its export was interrupted").help("export the facts again"));
+    }
     progress.stage("reading tables", RELATIONS.len());
     let tables = RELATIONS.par_iter().map(|layout| {
         progress.step();

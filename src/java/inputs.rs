@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::survey::Survey;
 use crate::classfile::Jdk;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::facts::Facts;
+use crate::files::{self, Encoding};
 use crate::symbol::Symbol;
 
 #[derive(Clone, Debug)]
@@ -72,6 +73,14 @@ pub struct SourceFile {
     pub file: Symbol,
     pub path: PathBuf,
     pub source_set: SourceSet,
+    pub encoding: Option<&'static Encoding>,
+}
+
+impl SourceFile {
+    /// Decoded as for extraction, with LF at the end of each line.
+    pub fn text(&self) -> Result<String> {
+        files::read_text(&self.path, self.encoding)
+    }
 }
 
 /// What the facts were made from.
@@ -88,18 +97,12 @@ pub struct Provenance {
 
 impl Provenance {
     /// Where the `file` of a fact is on disk; none for class files and for sources inside archives.
-    pub fn path_of(&self, file: &str) -> Option<&Path> {
+    pub fn source(&self, file: &str) -> Option<&SourceFile> {
         let index = self.sources.binary_search_by(|source| source.file.as_str().cmp(file)).ok()?;
-        Some(&self.sources[index].path)
+        Some(&self.sources[index])
     }
-}
 
-/// A source file as a compiler wants it: decoded as for extraction, with LF at the end of each line.
-pub fn read_text(path: &Path, encoding: Option<&str>) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
-    let text = match encoding.map(super::units::encoding_named).transpose()? {
-        Some(encoding) => encoding.decode(&bytes).0.into_owned(),
-        None => crate::files::decode(bytes),
-    };
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    pub fn path_of(&self, file: &str) -> Option<&Path> {
+        Some(&self.source(file)?.path)
+    }
 }

@@ -14,6 +14,6 @@ pub mod survey;
 mod types;
 mod units;
 
-pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet, read_text};
+pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet};
 pub use pipeline::extract;
 pub use survey::Survey;

@@ -9,7 +9,7 @@ use super::checkout::{Checkout, Item, Place};
 use super::source::{LombokConfigs, Problem};
 use super::survey::{self, ModuleSummary, ProblemKind, Survey};
 use super::types::{Declarations, Input, Module, Table};
-use super::units::{self, Decoding, Head, Resolved, Rest, encoding_named};
+use super::units::{self, Head, Resolved, Rest};
 use super::{Extraction, Inputs, derive, shadowing};
 use crate::classfile::{Access, ClassFile};
 use crate::diagnostic::Result;
@@ -24,7 +24,7 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     let cached = cache.as_ref().map(Cache::entries);
 
     progress.stage("Reading", checkout.sources.len() + checkout.classes.len());
-    let (heads, rests) = read_sources(&mut checkout, inputs, cached.as_ref(), progress)?;
+    let (heads, rests) = read_sources(&mut checkout, cached.as_ref(), progress)?;
     let classes = read_classes(&mut checkout, &heads, progress);
     if checkout.sources.iter().all(|item| item.is_library) && classes.is_empty() {
         return Err(checkout.survey.nothing_read());
@@ -88,18 +88,15 @@ fn keep_readable<T>(items: &mut Vec<Item>, results: Vec<Result<T, Problem>>, sur
 
 fn read_sources<'a>(
     checkout: &mut Checkout,
-    inputs: &Inputs,
     cached: Option<&rustc_hash::FxHashMap<Key, Entry<'a>>>,
     progress: &dyn Progress,
 ) -> Result<(Vec<Head>, Vec<Rest<'a>>)> {
-    let given = inputs.encoding.as_deref().map(encoding_named).transpose()?;
-    let declared: Vec<_> = checkout.modules.iter().map(|module| encoding_named(&module.encoding()?).ok()).collect();
     let mut configs = LombokConfigs::default();
     let config =
         |item: &Item| if let Place::File(path) = &item.place { configs.for_source(path) } else { Default::default() };
     let lombok: Vec<_> = checkout.sources.iter().map(config).collect();
     let loaded = (checkout.sources.par_iter().zip(&lombok).with_max_len(1))
-        .map(|(item, lombok)| units::load(item, Decoding { given, declared: declared[item.module] }, lombok, cached))
+        .map(|(item, lombok)| units::load(item, checkout.encodings[item.module], lombok, cached))
         .inspect(|_| progress.step())
         .collect();
     Ok(keep_readable(&mut checkout.sources, loaded, &mut checkout.survey).into_iter().unzip())

@@ -1,6 +1,5 @@
 //! Taking one source file through parsing and resolution, by way of the cache if there is one.
 
-use encoding_rs::Encoding;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +7,9 @@ use super::cache::{Entry, Grounds, Key, PackedFacts, Validity, key_of, packed};
 use super::checkout::Item;
 use super::source::{self, Bodies, LombokConfig, Outline, Problem};
 use super::types::{Consulted, Table};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::facts::Facts;
-use crate::files;
+use crate::files::{self, Encoding};
 
 /// What is needed of every file, changed or not.
 #[derive(Serialize, Deserialize)]
@@ -28,51 +27,20 @@ pub struct Rest<'a> {
     stored: Option<Entry<'a>>,
 }
 
-#[derive(Clone, Copy, Hash)]
-pub struct Decoding {
-    /// `--encoding`
-    pub given: Option<&'static Encoding>,
-    /// What the build file says, for files that are not UTF-8.
-    pub declared: Option<&'static Encoding>,
-}
-
-/// Takes Java's names too: `Cp1252`, `ISO8859_1`, `MS932`.
-pub fn encoding_named(label: &str) -> Result<&'static Encoding> {
-    let lower = label.to_ascii_lowercase();
-    let spellings = [lower.replace('_', "-"), lower.replace("ms", "windows-"), lower.replace(['-', '_'], ""), lower];
-    let known = spellings.iter().find_map(|spelling| Encoding::for_label_no_replacement(spelling.as_bytes()));
-    known.ok_or_else(|| {
-        Diagnostic::error("unknown-encoding", format!("the encoding `{label}` is not known"))
-            .help("use a name such as UTF-8, UTF-16LE, ISO-8859-1, windows-1252, Shift_JIS or GBK")
-    })
-}
-
-impl Decoding {
-    fn decode(self, bytes: Vec<u8>) -> String {
-        match self
-            .given
-            .or(self.declared.filter(|&declared| declared != encoding_rs::UTF_8 && str::from_utf8(&bytes).is_err()))
-        {
-            Some(encoding) => encoding.decode(&bytes).0.into_owned(),
-            None => files::decode(bytes),
-        }
-    }
-}
-
 pub fn load<'a>(
     item: &Item,
-    decoding: Decoding,
+    encoding: Option<&'static Encoding>,
     lombok: &LombokConfig,
     cached: Option<&FxHashMap<Key, Entry<'a>>>,
 ) -> Result<(Head, Rest<'a>), Problem> {
     let bytes = item.read().map_err(|message| Problem { line: 0, message })?;
-    let key = cached.map_or(0, |_| key_of((item.file.as_str(), decoding, lombok, &bytes)));
+    let key = cached.map_or(0, |_| key_of((item.file.as_str(), encoding, lombok, &bytes)));
     if let Some(entry) = cached.and_then(|entries| entries.get(&key))
         && let Ok(head) = postcard::from_bytes(&entry.head)
     {
         return Ok((head, Rest { key, bodies: None, stored: Some(entry.clone()) }));
     }
-    let text = decoding.decode(bytes);
+    let text = files::decode(&bytes, encoding).map_err(|error| Problem { line: 0, message: error.to_string() })?;
     let name = item.file.as_str().rsplit('/').next().unwrap_or_default();
     let unit = source::parse(&text, name.rsplit_once('.').map_or(name, |(stem, _)| stem), lombok)?;
     let head = Head { outline: unit.outline, problems: unit.problems, lines: count_lines(text.as_bytes()) };

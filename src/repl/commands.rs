@@ -207,11 +207,14 @@ impl Session<'_> {
 
     fn save(&mut self, rest: &str) -> Result<()> {
         let [file] = &words::split(rest)?[..] else { return Err(usage("save")) };
-        let workspace = &mut self.workspace;
-        if workspace.has_rule_file(Path::new(file)) {
-            return Err(Diagnostic::io("write", Path::new(file), "its own rules are loaded, and would be lost"));
+        let (path, text) = (Path::new(file), self.rules.as_file(&mut self.workspace)?);
+        let earlier = path.is_file().then(|| files::read_text(path, None)).transpose()?;
+        if earlier.is_some_and(|earlier| !earlier.is_empty() && earlier != text && !self.saved.contains(&earlier)) {
+            let error = Diagnostic::io("write", path, "it holds other text, which would be lost");
+            return Err(error.help("name another file"));
         }
-        files::write_text(Path::new(file), &self.rules.as_file(workspace)?)?;
+        files::replace_rule_file(path, "dl", &text)?;
+        self.saved.push(text);
         self.host.note(&format!("wrote {file}"));
         Ok(())
     }
@@ -233,7 +236,7 @@ impl Session<'_> {
         let answers =
             self.last_answers.as_ref().ok_or_else(|| usage("export").help("there is no answer to save yet"))?;
         let format = if file.to_lowercase().ends_with(".json") { Format::Json } else { Format::Csv };
-        files::write_atomically(Path::new(file), |out| write_answers(out, answers, usize::MAX, format, Style::PLAIN))?;
+        files::write_output(Path::new(file), |out| write_answers(out, answers, usize::MAX, format, Style::PLAIN))?;
         self.host.note(&format!("wrote {} to {file}", count(answers.len(), "row")));
         Ok(())
     }

@@ -39,7 +39,10 @@ fn unreadable(cause: impl std::fmt::Display) -> Diagnostic {
 impl Lines {
     pub fn open() -> Result<Self> {
         if !io::stdin().is_terminal() {
-            return Ok(Self::Pipe { pipe: Self::pipe().map_err(unreadable)?, read_ahead: VecDeque::new() });
+            return Ok(Self::Pipe {
+                pipe: Box::new(files::TextStream::new(io::stdin().lock())),
+                read_ahead: VecDeque::new(),
+            });
         }
         let config =
             Config::builder().completion_type(CompletionType::List).max_history_size(2000).map_err(unreadable)?;
@@ -49,17 +52,6 @@ impl Lines {
         // The prompt works as well without its history.
         drop(history.as_ref().map(|history| editor.load_history(history)));
         Ok(Self::Terminal { editor, history })
-    }
-
-    /// Lines are taken as they come, so that another program can hold a dialogue; only UTF-16 is read whole.
-    fn pipe() -> io::Result<Box<dyn BufRead>> {
-        let mut stdin = io::stdin().lock();
-        if !matches!(stdin.fill_buf()?, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]) {
-            return Ok(Box::new(stdin));
-        }
-        let mut bytes = Vec::new();
-        stdin.read_to_end(&mut bytes)?;
-        Ok(Box::new(io::Cursor::new(files::decode(bytes))))
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -77,13 +69,12 @@ impl Lines {
                 }
             }
             Self::Pipe { pipe, read_ahead } => {
-                let mut bytes = Vec::new();
-                if read_ahead.is_empty() && pipe.take(LINE_LIMIT).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0
-                {
-                    if bytes.len() as u64 == LINE_LIMIT {
+                let mut line = String::new();
+                if read_ahead.is_empty() && pipe.take(LINE_LIMIT).read_line(&mut line).map_err(unreadable)? > 0 {
+                    if line.len() as u64 == LINE_LIMIT {
                         return Err(unreadable(format!("a line is over the limit of {} MiB", LINE_LIMIT >> 20)));
                     }
-                    read_ahead.extend(files::decode(bytes).trim_end().split('\r').map(str::to_owned));
+                    read_ahead.extend(line.trim_end().split('\r').map(str::to_owned));
                 }
                 Ok(read_ahead.pop_front().map_or(Line::End, Line::Text))
             }

@@ -47,6 +47,8 @@ struct Session<'h> {
     host: &'h dyn Host,
     workspace: Workspace,
     rules: PromptRules,
+    /// What `:save` has written, and so may replace.
+    saved: Vec<String>,
     last_answers: Option<Table>,
     format: Format,
     rows_shown: usize,
@@ -62,6 +64,7 @@ pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Endi
         host,
         workspace,
         rules: PromptRules::default(),
+        saved: Vec::new(),
         last_answers: None,
         format,
         rows_shown: ROWS_SHOWN,

@@ -7,7 +7,7 @@ use crate::classfile::package_of;
 use crate::diagnostic::Result;
 use crate::facts::names::without_module;
 use crate::facts::{Facts, rows};
-use crate::java::{self, Provenance, SourceFile};
+use crate::java::{Provenance, SourceFile};
 
 #[derive(Clone, Debug)]
 pub struct JavaFile {
@@ -18,10 +18,8 @@ pub struct JavaFile {
 
 impl JavaFile {
     /// Without any `module-info.java`, as they are compiled onto one class path.
-    pub fn read_all<'s>(sources: impl Iterator<Item = &'s SourceFile>, encoding: Option<&str>) -> Result<Vec<Self>> {
-        let read = |source: &SourceFile| {
-            Ok(Self { name: source.file.to_string(), text: java::read_text(&source.path, encoding)? })
-        };
+    pub fn read_all<'s>(sources: impl Iterator<Item = &'s SourceFile>) -> Result<Vec<Self>> {
+        let read = |source: &SourceFile| Ok(Self { name: source.file.to_string(), text: source.text()? });
         sources.filter(|source| !source.path.ends_with("module-info.java")).map(read).collect()
     }
 }

@@ -60,10 +60,10 @@ pub fn read<'c>(names: &[Option<&str>], cells: impl ExactSizeIterator<Item = Cow
     for (place, raw) in cells.enumerate().filter(|(_, raw)| !raw.is_empty()) {
         let name = names.get(place).copied().flatten();
         if name == Some("text") {
-            record.text = Some(if raw == "'" { "" } else { sheet::unguard(&raw) }.to_owned());
+            record.text = Some(if raw == "'" { String::new() } else { sheet::unguard(&raw).into_owned() });
             continue;
         }
-        let text = sheet::unguard(raw.trim());
+        let text = &*sheet::unguard(raw.trim());
         let symbol = || Some(Symbol::intern(text));
         let symbols = || text.split_whitespace().map(Symbol::intern).collect();
         // Data frames write a column of whole numbers so if it has gaps.

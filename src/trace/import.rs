@@ -11,7 +11,6 @@ use crate::diagnostic::Result;
 use crate::files;
 
 const LINE_LIMIT: u64 = 1 << 20;
-const UTF_16_LIMIT: u64 = 1 << 30;
 /// How many title rows may stand above a CSV header.
 const TITLE_ROWS: usize = 8;
 
@@ -19,7 +18,7 @@ enum Rows {
     /// With the line that was read last.
     Json(Bytes, Vec<u8>),
     /// With the row that was read last, and the column of each cell.
-    Csv(Box<csv::Reader<Limited>>, csv::ByteRecord, Vec<Option<&'static str>>),
+    Csv(Box<csv::Reader<Limited>>, csv::StringRecord, Vec<Option<&'static str>>),
 }
 
 pub struct Importer {
@@ -55,20 +54,12 @@ impl Read for Limited {
     }
 }
 
-/// The text as UTF-8 or Windows-1252 with no byte order mark, and a copy of its start.
-fn plain_text(mut bytes: Bytes) -> io::Result<(Limited, String)> {
-    let mut start = Vec::new();
+/// The text as UTF-8, and a copy of its start.
+fn plain_text(bytes: Bytes) -> io::Result<(Limited, String)> {
+    let (mut bytes, mut start) = (files::TextStream::new(bytes), Vec::new());
     bytes.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut start)?;
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, _, 0, ..] | [0, 1..=127, 0, _, ..] = start[..] {
-        if bytes.by_ref().take(UTF_16_LIMIT).read_to_end(&mut start)? as u64 == UTF_16_LIMIT {
-            return Err(io::Error::other("it is UTF-16 and over the limit of 1 GiB; save it as UTF-8"));
-        }
-        start = files::decode(start).into_bytes();
-    }
-    start.drain(..if start.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
     let has_only_cr = !start.contains(&b'\n');
-    let shown =
-        String::from_utf8_lossy(&start[..start.len().min(CHUNK_BYTES)]).replace("\r\n", "\n").replace('\r', "\n");
+    let shown = String::from_utf8_lossy(&start).replace("\r\n", "\n").replace('\r', "\n");
     let bytes = Box::new(Cursor::new(start).chain(bytes));
     Ok((Limited { bytes, since_row: 0, has_only_cr, last: 0, is_spent: false }, shown))
 }
@@ -95,12 +86,11 @@ fn csv_rows(text: Limited, start: &str) -> Result<Rows, String> {
         .flexible(true)
         .delimiter(separator)
         .from_reader(text);
-    let mut row = csv::ByteRecord::new();
-    while reader.read_byte_record(&mut row).map_err(|error| error.to_string())? {
-        let cells: Vec<String> = row.iter().map(|cell| files::decode(cell.to_vec())).collect();
-        let names: Vec<_> = cells.iter().map(|cell| columns::named(cell)).collect();
+    let mut row = csv::StringRecord::new();
+    while reader.read_record(&mut row).map_err(|error| error.to_string())? {
+        let names: Vec<_> = row.iter().map(columns::named).collect();
         if names.contains(&Some("event")) && names.iter().flatten().count() > 1 {
-            for (place, (cell, name)) in cells.iter().zip(&names).enumerate() {
+            for (place, (cell, name)) in row.iter().zip(&names).enumerate() {
                 if name.is_none() && !cell.trim().is_empty() {
                     return Err(format!("`{cell}` is not a column; they are {}", columns::HEADER.join(", ")));
                 } else if name.is_some() && names[..place].contains(name) {
@@ -153,10 +143,6 @@ impl Importer {
     }
 }
 
-fn text_of(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| files::decode(bytes.to_vec()).into(), Cow::Borrowed)
-}
-
 fn next_json(bytes: &mut Bytes, line: &mut Vec<u8>, number: &mut u64) -> Result<Option<Record>, String> {
     line.clear();
     while line.trim_ascii().is_empty() {
@@ -168,7 +154,7 @@ fn next_json(bytes: &mut Bytes, line: &mut Vec<u8>, number: &mut u64) -> Result<
             _ => {}
         }
     }
-    match serde_json::from_str(&text_of(line)) {
+    match serde_json::from_slice(line) {
         Ok(record) => Ok(Some(record)),
         Err(error) if error.is_eof() && !line.ends_with(b"\n") && *number > 1 => {
             Ok(Some(Record { event: RecordKind::Cut, ..Record::default() }))
@@ -183,25 +169,25 @@ fn next_json(bytes: &mut Bytes, line: &mut Vec<u8>, number: &mut u64) -> Result<
 
 fn next_csv(
     reader: &mut csv::Reader<Limited>,
-    row: &mut csv::ByteRecord,
+    row: &mut csv::StringRecord,
     names: &[Option<&str>],
     number: &mut u64,
 ) -> Result<Option<Record>, String> {
     loop {
         *number += 1;
         reader.get_mut().since_row = 0;
-        if !reader.read_byte_record(row).map_err(|error| error.to_string())? {
+        if !reader.read_record(row).map_err(|error| error.to_string())? {
             return Ok(None);
         }
-        let has_lines = || row.iter().next_back().is_some_and(|cell| cell.trim_ascii().contains(&b'\n'));
+        let has_lines = || row.iter().next_back().is_some_and(|cell| cell.trim_ascii().contains('\n'));
         if reader.get_ref().is_spent && reader.get_ref().last != b'"' && has_lines() {
             return Err("a quote in this row is never closed".into());
         }
         // The row's own position is before the blank lines above it.
         *number = (reader.position().line() - 1).max(*number);
         if row.iter().any(|cell| !cell.trim_ascii().is_empty()) {
-            let cells = row.iter().enumerate().map(|(place, cell)| {
-                text_of(cell.strip_suffix(b"\r").filter(|_| place + 1 == row.len()).unwrap_or(cell))
+            let cells = (0..row.len()).map(|place| {
+                Cow::from(row[place].strip_suffix('\r').filter(|_| place + 1 == row.len()).unwrap_or(&row[place]))
             });
             return columns::read(names, cells).map(Some);
         }

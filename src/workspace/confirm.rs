@@ -97,7 +97,7 @@ impl Workspace {
 
     fn compile(&self, mut compiler: Jvm, out: &Path, progress: &dyn Progress) -> Result<()> {
         progress.stage("compiling", 0);
-        let files = JavaFile::read_all(self.provenance.sources.iter(), self.setup.java.encoding.as_deref())?;
+        let files = JavaFile::read_all(self.provenance.sources.iter())?;
         let class_path = [&self.provenance.binaries[..], &self.provenance.classpath].concat();
         let errors = compiler.compile_what_can_be(files, &class_path, out)?;
         if let Some(CompileError { file, line, message, .. }) = errors.first() {

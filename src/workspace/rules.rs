@@ -70,10 +70,6 @@ impl Workspace {
         Ok(files)
     }
 
-    pub fn has_rule_file(&self, path: &Path) -> bool {
-        self.rule_files.iter().any(|file| is_same_file(&file.path, path))
-    }
-
     /// Sets and checks modules of the user's, all or none.
     pub fn set_modules(&mut self, sources: Vec<(String, std::sync::Arc<Source>)>) -> Result<()> {
         let engine = &mut self.engine;

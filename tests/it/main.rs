@@ -12,6 +12,7 @@ mod confirm;
 mod discover;
 mod engine;
 mod explain;
+mod files;
 mod java_inputs;
 mod java_source;
 mod layers;
@@ -36,6 +37,7 @@ fn main() -> std::process::ExitCode {
         discover::trials(),
         engine::trials(),
         explain::trials(),
+        files::trials(),
         java_inputs::trials(),
         java_source::trials(),
         layers::trials(),

@@ -102,7 +102,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let Verdict::Compared(comparison) = verdict else { return Ok(Outcome::DoesNotHold) };
     if let Some(folder) = &args.save_tests {
         let saved = comparison.failure.as_ref().map_or(comparison.suite.clone(), |failure| failure.files());
-        saved.iter().try_for_each(|(path, text)| files::write_text(&folder.join(path), text))?;
+        saved.iter().try_for_each(|(path, text)| files::write_generated(&folder.join(path), text))?;
         console.note(&format!("wrote {} to {}", render::count(saved.len(), "file"), folder.display()));
     }
     Ok(if comparison.failure.is_some() { Outcome::DoesNotHold } else { Outcome::Holds })

@@ -146,7 +146,7 @@ pub fn export(args: ExportArgs, console: &Console) -> Result<Outcome> {
         })
     };
     let written = match &args.out {
-        Some(path) => files::write_atomically(path, write),
+        Some(path) => files::write_output(path, write),
         None => {
             console.write(&mut write);
             Ok(())

@@ -106,7 +106,7 @@ impl Program {
                 (_, Direction::PrintSize) => print(&|out| writeln!(out, "{}\t{}", info.name, relation.count())),
                 (Channel::Stream, _) => print(&|out| write::framed(out, file, info, relation)),
                 (Channel::Path(path), _) => {
-                    crate::files::write_atomically(path, |out| write::plain(out, file, info, relation))?
+                    crate::files::write_output(path, |out| write::plain(out, file, info, relation))?
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::files::{Channel, File};
 use crate::datalog::functions::parse_number;
 use crate::datalog::types::Type;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::files::decode;
+use crate::files::decode_data;
 use crate::lexer::quote;
 use crate::relation::{Column, Kind, Table, Value};
 use crate::symbol::Symbol;
@@ -74,7 +74,9 @@ pub fn table(
             format!("`columns` lists {}, for a relation of {}", listed.len(), columns.len()),
         )));
     }
-    let mut text = decode(bytes);
+    let unreadable = |error| refuse(Diagnostic::io("read", name(&file.channel), error));
+    let mut text = decode_data(&bytes).map_err(unreadable)?;
+    drop(bytes);
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
     }

@@ -15,6 +15,7 @@ use crate::discover::expression::{Expr, Function};
 use crate::discover::language::EventType;
 use crate::discover::net::{Net, Route};
 use crate::discover::value::{Scalar, Value};
+use crate::files;
 use crate::symbol::Symbol;
 
 const NESTING_LIMIT: usize = 200;
@@ -124,6 +125,12 @@ impl<'p> Stream<'p> {
             buffer.clear();
             self.line = reader.get_mut().mark();
             match reader.read_event_into(&mut buffer)? {
+                Event::Decl(declaration) => {
+                    if let Some(label) = declaration.encoding() {
+                        let unknown = |error: Diagnostic| Problem::Malformed(error.message().into());
+                        reader.get_mut().text.declare(files::encoding_named(&label?).map_err(unknown)?)?;
+                    }
+                }
                 Event::Empty(element) => self.element(&element, net)?,
                 Event::Start(_) if self.open.len() == NESTING_LIMIT => {
                     return malformed(format!(

@@ -17,13 +17,19 @@ fn every_way_to_save_the_events_reads_alike() {
         rooted("UTF-8").into(),
         format!("\u{feff}{}", events.replace('\n', "\r\n")).into(),
         format!("\u{feff}{}", rooted("UTF-16")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        events.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("\u{feff}{events}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         latin(&rooted("ISO-8859-1")),
         latin(events),
     ];
     for (index, bytes) in forms.into_iter().enumerate() {
         assert_eq!(outline(&try_run(&mapping, bytes).unwrap().architecture), ["b", "é <A"], "form {index}");
     }
+}
+
+#[test]
+fn a_declared_encoding_is_not_guessed() {
+    let xml = b"<?xml version='1.0' encoding='windows-1251'?><create_component name='\xe9'/>";
+    assert_eq!(outline(&try_run(&direct(), xml.to_vec()).unwrap().architecture), ["й"]);
 }
 
 #[test]

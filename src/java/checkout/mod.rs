@@ -75,6 +75,8 @@ pub struct Checkout {
     pub sources: Vec<Item>,
     pub classes: Vec<Item>,
     pub modules: Vec<Module>,
+    /// For each module, what `--encoding` or its build declares.
+    pub encodings: Vec<Option<&'static files::Encoding>>,
     pub class_path: ClassPath,
     pub provenance: Provenance,
     pub survey: Survey,
@@ -111,7 +113,10 @@ impl Checkout {
         let (libraries, classpath) = libraries.finish();
         let class_path = ClassPath::new(libraries, jdk.as_ref().map(Jdk::classes).transpose()?);
         let provenance = Provenance { sources: Vec::new(), binaries, classpath, jdk };
-        Ok(Self { sources, classes, modules: layout.modules, class_path, provenance, survey })
+        let given = inputs.encoding.as_deref().map(files::encoding_named).transpose()?;
+        let declared = |module: &Module| files::encoding_named(&module.encoding()?).ok();
+        let encodings = layout.modules.iter().map(|module| given.or_else(|| declared(module))).collect();
+        Ok(Self { sources, classes, encodings, modules: layout.modules, class_path, provenance, survey })
     }
 
     /// A name for each module, different from all others and safe after the `@` in a class's name.
@@ -138,7 +143,12 @@ impl Checkout {
     pub fn source_files(&self) -> Vec<SourceFile> {
         let on_disk = self.sources.iter().filter(|item| !item.is_library).filter_map(|item| {
             let Place::File(path) = &item.place else { return None };
-            Some(SourceFile { file: item.file, path: path.clone(), source_set: item.source_set })
+            Some(SourceFile {
+                file: item.file,
+                path: path.clone(),
+                source_set: item.source_set,
+                encoding: self.encodings[item.module],
+            })
         });
         let mut files: Vec<SourceFile> = on_disk.collect();
         files.sort_by_key(|source| source.file.as_str());
@@ -320,5 +330,5 @@ fn canonical(path: &Path) -> io::Result<PathBuf> {
 
 /// A build or configuration file, if it is there.
 fn text_of(path: &Path) -> Option<String> {
-    path.is_file().then(|| files::read_source(path).ok())?.map(|source| source.text.clone())
+    path.is_file().then(|| files::read_text(path, None).ok())?
 }

@@ -101,7 +101,7 @@ impl Ledger {
         file.try_lock().map_err(|_| Diagnostic::io("open", &path, "another campaign is using it"))?;
         let bytes = fs::read(&path).map_err(failed)?;
         let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
-        let text = files::decode(bytes[..whole].to_vec());
+        let text = files::decode_data(&bytes[..whole]).map_err(failed)?;
         let case = |(line, number): (&str, usize)| {
             serde_json::from_str(line)
                 .map_err(|error| Diagnostic::io("read", &path, format!("line {number} is damaged: {error}")))

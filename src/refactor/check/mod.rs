@@ -84,7 +84,7 @@ impl Checker {
             return Err(Diagnostic::io("read", &folder.join(&problem.file), &problem.message));
         }
         let sources = provenance.sources.iter().filter(|source| source.source_set != SourceSet::Test);
-        let files = JavaFile::read_all(sources, inputs.encoding.as_deref())?;
+        let files = JavaFile::read_all(sources)?;
         if files.is_empty() {
             return Err(Diagnostic::error(
                 "no-java",

@@ -4,18 +4,14 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::java::{self, Provenance};
+use crate::java::Provenance;
 use crate::patterns::{Player, PlayerKind};
 
 const METHOD_LINES: usize = 14;
 const LINE_LENGTH: usize = 200;
 
 /// For each player in a source file, its lines from that of its name on.
-pub fn of(
-    players: impl Iterator<Item = Player>,
-    provenance: &Provenance,
-    encoding: Option<&str>,
-) -> BTreeMap<&'static str, Vec<String>> {
+pub fn of(players: impl Iterator<Item = Player>, provenance: &Provenance) -> BTreeMap<&'static str, Vec<String>> {
     let mut by_file: BTreeMap<&str, BTreeMap<&str, (usize, PlayerKind)>> = BTreeMap::new();
     for (player, place) in players.filter_map(|player| Some((player, player.place.filter(|place| place.line > 0)?))) {
         by_file
@@ -24,7 +20,7 @@ pub fn of(
             .insert(player.element.as_str(), (place.line as usize, player.kind()));
     }
     let in_file = |(file, players): (&str, BTreeMap<&'static str, _>)| {
-        let source = java::read_text(provenance.path_of(file)?, encoding).ok()?;
+        let source = provenance.source(file)?.text().ok()?;
         let lines: Vec<&str> = source.lines().collect();
         let excerpt = |(element, (line, kind))| Some((element, cut(lines.get(line - 1..)?, kind)));
         Some(players.into_iter().filter_map(excerpt).collect::<Vec<_>>())

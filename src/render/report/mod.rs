@@ -29,8 +29,6 @@ pub struct Report<'a> {
     pub runs: BTreeMap<String, Witness>,
     pub exhibits: Vec<Exhibit>,
     pub shows_source: bool,
-    /// That of the sources, if the user named it.
-    pub encoding: Option<&'a str>,
 }
 
 impl Report<'_> {
@@ -85,7 +83,7 @@ impl Report<'_> {
             "doctor": super::doctor::survey(self.survey, self.provenance, Format::Table, Style::PLAIN),
             "patterns": self.patterns.iter().map(pattern).collect::<Vec<_>>(),
             "instances": self.instances.par_iter().map(instance).collect::<Vec<_>>(),
-            "excerpts": excerpt::of(players, self.provenance, self.encoding),
+            "excerpts": excerpt::of(players, self.provenance),
             "exhibits": self.exhibits,
         })
     }

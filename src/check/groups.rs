@@ -62,10 +62,13 @@ impl<'a> Plan<'a> {
         if !config.layers.is_empty() || !config.forbidden.is_empty() {
             known.extend(engine.relation("checks.dependencies", "used_class")?.rows().map(|row| row[0]));
         }
-        let is_left_out = |row: &&[u32]| !config.include_tests && row[2] == sym!("test").id();
-        let left_out: FxHashSet<_> = engine.facts().rows("InModule").filter(is_left_out).map(|row| row[0]).collect();
-        let packaged = engine.facts().rows("InPackage").filter(|row| !left_out.contains(&row[0]));
-        let own: Vec<_> = packaged.map(|row| (Symbol::from_id(row[0]), Symbol::from_id(row[1]).as_str())).collect();
+        // A `package-info` is checked as a class of its package.
+        let rows = |relation, column: usize| engine.facts().rows(relation).map(move |row| (row[0], row[column]));
+        let is_left_out = |&(_, source_set): &(u32, u32)| !config.include_tests && source_set == sym!("test").id();
+        let source_sets = rows("InModule", 2).chain(rows("PackageInfo", 3));
+        let left_out: FxHashSet<_> = source_sets.filter(is_left_out).map(|row| row.0).collect();
+        let packaged = rows("InPackage", 1).chain(rows("PackageInfo", 1)).filter(|row| !left_out.contains(&row.0));
+        let own: Vec<_> = packaged.map(|row| (Symbol::from_id(row.0), Symbol::from_id(row.1).as_str())).collect();
         known.extend(own.iter().map(|(class, _)| class.id()));
         let known = known.difference(&left_out).copied().map(Symbol::from_id).collect();
         let table = |names: [&str; 3]| Table::new(names.map(|name| Column::new(name, Kind::Symbol)).into());

@@ -39,39 +39,41 @@ relations! {
     35 Location { entity: Symbol, file: Symbol, line: i32 }
     36 InModule { class: Symbol, module: Symbol, source_set: Symbol }
     37 TypeUse { entity: Symbol, class: Symbol, usage: Symbol, file: Symbol, line: i32 }
-    38 LibraryClass { class: Symbol, kind: Symbol }
-    39 LibraryInherit { class: Symbol, super_: Symbol }
-    40 LibraryMethod { class: Symbol, method: Symbol, name: Symbol, signature: Symbol }
-    41 LibraryModifier { entity: Symbol, modifier: Symbol }
-    42 CallKind { site: Node, kind: Symbol }
-    43 FieldRead { method: Symbol, field: Symbol, file: Symbol, line: i32, site: Node }
-    44 FieldWrite { method: Symbol, field: Symbol, file: Symbol, line: i32, site: Node }
-    45 Receiver { site: Node, value: Node }
-    46 ReceiverType { site: Node, class: Symbol }
-    47 Argument { site: Node, index: i32, value: Node }
-    48 Stored { site: Node, value: Node }
-    49 ThisValue { value: Node, class: Symbol }
-    50 ParameterValue { value: Node, method: Symbol, index: i32 }
-    51 Literal { value: Node, kind: Symbol }
-    52 Computed { value: Node, operand: Node }
-    53 NewArray { value: Node, class: Symbol }
-    54 ElementOf { value: Node, container: Node }
-    55 AddsElement { method: Symbol, container: Node, value: Node }
-    56 RemovesElement { method: Symbol, container: Node }
-    57 ViewOf { value: Node, container: Node }
-    58 Cast { value: Node, class: Symbol }
-    59 TypeTest { method: Symbol, value: Node, class: Symbol }
-    60 NullTest { method: Symbol, value: Node }
-    61 Returned { method: Symbol, value: Node }
-    62 Thrown { method: Symbol, value: Node }
-    63 Lambda { method: Symbol, interface: Symbol, implemented: Symbol, file: Symbol, line: i32, value: Node }
-    64 LambdaParameter { value: Node, lambda: Node, index: i32 }
-    65 LambdaResult { lambda: Node, value: Node }
-    66 Body { method: Symbol, block: Node, statements: i32 }
-    67 Block { block: Node, parent: Node, kind: Symbol }
-    68 InBlock { site: Node, block: Node }
-    69 Condition { block: Node, value: Node }
-    70 Jump { site: Node, kind: Symbol }
-    71 Unresolved { entity: Symbol, kind: Symbol, name: Symbol, file: Symbol, line: i32, site: Node }
-    72 FileProblem { file: Symbol, line: i32, kind: Symbol, message: Symbol }
+    38 Import { file: Symbol, line: i32, kind: Symbol, name: Symbol }
+    39 PackageInfo { info: Symbol, package: Symbol, module: Symbol, source_set: Symbol }
+    40 LibraryClass { class: Symbol, kind: Symbol }
+    41 LibraryInherit { class: Symbol, super_: Symbol }
+    42 LibraryMethod { class: Symbol, method: Symbol, name: Symbol, signature: Symbol }
+    43 LibraryModifier { entity: Symbol, modifier: Symbol }
+    44 CallKind { site: Node, kind: Symbol }
+    45 FieldRead { method: Symbol, field: Symbol, file: Symbol, line: i32, site: Node }
+    46 FieldWrite { method: Symbol, field: Symbol, file: Symbol, line: i32, site: Node }
+    47 Receiver { site: Node, value: Node }
+    48 ReceiverType { site: Node, class: Symbol }
+    49 Argument { site: Node, index: i32, value: Node }
+    50 Stored { site: Node, value: Node }
+    51 ThisValue { value: Node, class: Symbol }
+    52 ParameterValue { value: Node, method: Symbol, index: i32 }
+    53 Literal { value: Node, kind: Symbol }
+    54 Computed { value: Node, operand: Node }
+    55 NewArray { value: Node, class: Symbol }
+    56 ElementOf { value: Node, container: Node }
+    57 AddsElement { method: Symbol, container: Node, value: Node }
+    58 RemovesElement { method: Symbol, container: Node }
+    59 ViewOf { value: Node, container: Node }
+    60 Cast { value: Node, class: Symbol }
+    61 TypeTest { method: Symbol, value: Node, class: Symbol }
+    62 NullTest { method: Symbol, value: Node }
+    63 Returned { method: Symbol, value: Node }
+    64 Thrown { method: Symbol, value: Node }
+    65 Lambda { method: Symbol, interface: Symbol, implemented: Symbol, file: Symbol, line: i32, value: Node }
+    66 LambdaParameter { value: Node, lambda: Node, index: i32 }
+    67 LambdaResult { lambda: Node, value: Node }
+    68 Body { method: Symbol, block: Node, statements: i32 }
+    69 Block { block: Node, parent: Node, kind: Symbol }
+    70 InBlock { site: Node, block: Node }
+    71 Condition { block: Node, value: Node }
+    72 Jump { site: Node, kind: Symbol }
+    73 Unresolved { entity: Symbol, kind: Symbol, name: Symbol, file: Symbol, line: i32, site: Node }
+    74 FileProblem { file: Symbol, line: i32, kind: Symbol, message: Symbol }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checkout::{Checkout, Item, Module, Place};
-use super::source::{Nesting, Outline};
+use super::source::{Nesting, Outline, is_info};
 use super::units::Head;
 use crate::classfile::ClassFile;
 use crate::symbol::Symbol;
@@ -61,6 +61,10 @@ pub fn separate_repeated_classes(checkout: &mut Checkout, heads: &[Head]) {
 fn repeats(sources: &[Item], heads: &[Head]) -> Vec<(usize, usize, Symbol)> {
     let (mut declared, mut repeats) = (FxHashMap::default(), Vec::new());
     for (index, (item, head)) in sources.iter().zip(heads).enumerate().filter(|(_, (item, _))| !item.is_library) {
+        // Main and test code may each describe one package or module.
+        if head.outline.classes.iter().all(|class| is_info(class.name)) {
+            continue;
+        }
         for class in top_level(&head.outline) {
             let first = *declared.entry((item.module, class)).or_insert(index);
             repeats.extend((first != index).then_some((first, index, class)));

@@ -307,9 +307,7 @@ impl Gathering {
 }
 
 fn is_class_to_analyse(path: &str) -> bool {
-    !(path.ends_with("module-info.class")
-        || path.ends_with("package-info.class")
-        || path.contains("META-INF/versions/"))
+    !path.contains("META-INF/versions/")
 }
 
 /// Files that have the same path from different roots get their roots in front.

@@ -108,7 +108,8 @@ impl Lowerer {
         let is_method = |node: &&Node| node.kind() == Kind::MethodDeclaration;
         if let Some(method) = members.iter().find(is_method).filter(|_| tree.problems.is_empty()) {
             // A compact source file (JLS 7.3).
-            self.outline.imports.push(Import { kind: ImportKind::Module, path: [sym!("java"), sym!("base")].into() });
+            let path = [sym!("java"), sym!("base")].into();
+            self.outline.imports.push(Import { kind: ImportKind::Module, path, line: 0 });
             let class = self.new_class(intern(stem), ClassKind::Class, Nesting::TopLevel, Flags::FINAL, method.line());
             self.class_body(class, None, &members);
             return None;
@@ -150,7 +151,7 @@ fn import(node: Node) -> Option<Import> {
         (Some("module"), _) if path.first() != Some(&sym!("module")) => ImportKind::Module,
         _ => ImportKind::Single,
     };
-    (!path.is_empty()).then_some(Import { kind, path })
+    (!path.is_empty()).then_some(Import { kind, path, line: node.line() })
 }
 
 fn module(node: Node) -> ModuleDecl {

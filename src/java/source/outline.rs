@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::bodies::{Binary, ExprId, LocalId, StmtId, Unary};
 use super::flags::Flags;
 use crate::facts::names::PRIMITIVES;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Outline {
@@ -21,6 +21,8 @@ pub struct Outline {
 pub struct Import {
     pub kind: ImportKind,
     pub path: Box<[Symbol]>,
+    /// 0 for one that the language implies.
+    pub line: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -209,6 +211,23 @@ impl Annotation {
             None => &[],
         }
     }
+}
+
+impl ImportKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Single => "single",
+            Self::OnDemand => "on-demand",
+            Self::Static => "static",
+            Self::StaticOnDemand => "static-on-demand",
+            Self::Module => "module",
+        }
+    }
+}
+
+/// As in class files, a package or a module is described by something like a class, with a name that no class can have.
+pub fn is_info(simple_name: Symbol) -> bool {
+    simple_name == sym!("package-info") || simple_name == sym!("module-info")
 }
 
 impl ClassKind {

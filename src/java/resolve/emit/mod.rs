@@ -51,6 +51,7 @@ pub fn emit(table: &Table, input: usize, consulted: &Consulted, bodies: &Bodies,
         let (writer, flow) = (Writer { table, input, facts: &mut facts, consulted }, Flow::new(bodies.locals.len()));
         let (frames, is_written) = Default::default();
         let mut emitter = Emitter { writer, bodies, found, flow, frames, is_written, value_limit };
+        emitter.writer.imports();
         for (class, declaration) in table.classes_of(input).zip(&table.outline(input).classes) {
             emitter.class(class, declaration, None);
         }

@@ -11,7 +11,7 @@ use super::hierarchy::Consulted;
 use super::table::Table;
 use crate::classfile::ClassFile;
 use crate::facts::{Facts, rows};
-use crate::java::source::{ClassDecl, ClassKind, Flags, Nesting};
+use crate::java::source::{ClassDecl, ClassKind, Flags, Nesting, dotted, is_info};
 use crate::symbol::{Symbol, sym};
 
 /// Writes the facts of one input.
@@ -62,6 +62,13 @@ impl Table<'_> {
 impl Writer<'_> {
     pub fn file(&self) -> Symbol {
         self.table.input(self.input).file
+    }
+
+    pub fn imports(&mut self) {
+        for import in self.table.outline(self.input).imports.iter().filter(|import| import.line > 0) {
+            let [kind, name] = [import.kind.name(), &dotted(&import.path)].map(Symbol::intern);
+            self.facts.add(rows::Import { file: self.file(), line: import.line as i32, kind, name });
+        }
     }
 
     pub fn source_class(&mut self, class: ClassId, declaration: &ClassDecl) {
@@ -129,11 +136,18 @@ impl Writer<'_> {
         let class = table.name(id);
         let place = Place { entity: class, line };
         self.consulted.note(id);
+        let (package, module, source_set) = (shape.package, table.module_of(self.input), input.source_set);
+        if is_info(shape.simple_name) {
+            if shape.simple_name == sym!("package-info") {
+                self.facts.add(rows::PackageInfo { info: class, package, module, source_set });
+            }
+            return place;
+        }
         self.entity(place, shape.simple_name, shape.flags);
         self.facts.add(rows::Class { class });
         self.facts.add(rows::ClassKind { class, kind: kind_name(shape.kind) });
-        self.facts.add(rows::InPackage { class, package: shape.package });
-        self.facts.add(rows::InModule { class, module: table.module_of(self.input), source_set: input.source_set });
+        self.facts.add(rows::InPackage { class, package });
+        self.facts.add(rows::InModule { class, module, source_set });
         if let Some(outer) = shape.outer {
             let nesting = match shape.nesting {
                 Nesting::Local => sym!("local"),

@@ -32,6 +32,7 @@ mod fuzz;
 mod java;
 mod jvm;
 mod lexer;
+mod limits;
 mod mine;
 mod patterns;
 mod progress;

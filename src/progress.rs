@@ -1,7 +1,9 @@
 //! How long work reports to whoever is watching, without printing.
 
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 
+/// Each stage and each step is also a [`limits::checkpoint`], which an implementation must call.
 pub trait Progress: Sync {
     /// A new stage begins, of `steps` steps; 0 if that is not known.
     fn stage(&self, name: &str, steps: usize);
@@ -20,8 +22,14 @@ impl Quiet {
 }
 
 impl Progress for Quiet {
-    fn stage(&self, _: &str, _: usize) {}
-    fn step(&self) {}
+    fn stage(&self, name: &str, _: usize) {
+        limits::enter_stage(name);
+    }
+
+    fn step(&self) {
+        limits::checkpoint();
+    }
+
     fn warn(&self, warning: Diagnostic) {
         self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner).push(warning);
     }

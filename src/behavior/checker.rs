@@ -56,6 +56,7 @@ pub fn find_path(model: &mut Model<'_>, automaton: &mut Automaton) -> Result<Opt
     best.insert((0, State::START), (0, None));
     let mut open = BinaryHeap::from([Reverse((0, (0, State::START)))]);
     while let Some(Reverse((cost, here @ (node, state)))) = open.pop() {
+        crate::limits::check()?;
         let (least, way) = best[&here];
         if cost > least {
             continue;

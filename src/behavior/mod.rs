@@ -31,6 +31,7 @@ pub use self::witness::{Arrow, ArrowKind, Lifeline, Witness};
 use crate::diagnostic::Result;
 use crate::facts::Facts;
 use crate::facts::names::short_name;
+use crate::limits;
 use crate::patterns::{Dynamic, Instance, Pattern, Reason, Stage};
 use crate::symbol::Symbol;
 use crate::temporal::{Automaton, Property, Roles, Specification};
@@ -158,6 +159,7 @@ impl Behaviors {
         tries_parts: bool,
         mut visit: impl FnMut(&Scope<'_>, &Interactions),
     ) -> Result<Option<(Outcome, Interactions)>> {
+        limits::check()?;
         let Some(([property, ..], roles)) = self.candidate(candidate) else { return Ok(None) };
         let mut scope = Scope::new(&self.program, property, roles);
         let (mut automaton, blind_spot) = (Automaton::new(property), scope.blind_spot());
@@ -226,6 +228,7 @@ impl Behaviors {
 }
 
 fn check(scope: &Scope<'_>, interactions: &Interactions, automaton: &mut Automaton) -> Result<Outcome> {
+    limits::check()?;
     let not_shown = |cut: Option<Cut>| cut.map_or(Outcome::Absent, Outcome::CutShort);
     if !checker::has_the_events(interactions, automaton)? {
         return Ok(not_shown(interactions.cut));

@@ -242,10 +242,7 @@ impl Program {
     }
 }
 
-pub fn closure<'a, I: Iterator<Item = &'a Symbol>>(
-    mut open: Vec<Symbol>,
-    next: impl Fn(Symbol) -> I,
-) -> FxHashSet<Symbol> {
+fn closure<'a, I: Iterator<Item = &'a Symbol>>(mut open: Vec<Symbol>, next: impl Fn(Symbol) -> I) -> FxHashSet<Symbol> {
     let mut found: FxHashSet<Symbol> = open.iter().copied().collect();
     while let Some(name) = open.pop() {
         open.extend(next(name).filter(|&&other| found.insert(other)));

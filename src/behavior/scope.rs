@@ -156,10 +156,12 @@ impl<'a> Scope<'a> {
                     let is_like_root = self.is_eventful(root) && self.distance(method).is_none();
                     if !is_like_root && (self.is_participant(method) || !is_narrowed) {
                         let known = self.overriders.entry(root).or_default();
+                        if known.is_empty() {
+                            callers.extend(program.users.of(root));
+                        }
                         if let Err(at) = known.binary_search_by_key(&method.as_str(), |known| known.as_str()) {
                             known.insert(at, method);
                         }
-                        callers.extend(program.users.of(root));
                     }
                 }
                 callers.retain(|&caller| !self.distances.contains_key(&caller));
@@ -171,37 +173,44 @@ impl<'a> Scope<'a> {
         self.frontier.is_empty()
     }
 
-    fn callers(&self, method: Symbol) -> impl Iterator<Item = Symbol> {
-        let roots = self.program.overridden.of(method).iter();
-        let roots = roots.filter(|&&root| self.program.is_analysed(root) || self.is_eventful(root));
-        [method].into_iter().chain(roots.copied()).flat_map(|callee| self.program.users.of(callee)).copied()
+    /// The callees whose calls can come to `method`: itself, and what it overrides.
+    fn callees_for(&self, method: Symbol) -> impl Iterator<Item = Symbol> {
+        let roots = self.program.overridden.of(method).iter().copied();
+        [method].into_iter().chain(roots.filter(|&root| self.program.is_analysed(root) || self.is_eventful(root)))
     }
 
     /// The clients' methods, and each method of a participant that no client leads to and others may call.
     pub fn entries(&self) -> Vec<Symbol> {
+        let program = self.program;
         let mut inner: Vec<Symbol> = self.own_methods().collect();
         let mut seen: FxHashSet<Symbol> = inner.iter().copied().collect();
-        let mut callees: FxHashMap<Symbol, Vec<Symbol>> = FxHashMap::default();
-        let mut entries = Vec::new();
-        let mut uncalled = FxHashSet::default();
-        let mut at = 0;
+        // Edges go through the callees, as many callers of one with many overriders would make their product.
+        let [mut callees, mut targets]: [FxHashMap<Symbol, Vec<Symbol>>; 2] = Default::default();
+        let (mut entries, mut at) = (Vec::new(), 0);
         while let Some(&method) = inner.get(at) {
             at += 1;
-            let is_callback = self.program.overridden.of(method).iter().any(|&root| !self.program.is_analysed(root));
-            if is_callback || self.callers(method).next().is_none() {
-                uncalled.insert(method);
-            }
-            for caller in self.callers(method) {
-                callees.entry(caller).or_default().push(method);
-                if seen.insert(caller) {
-                    if self.is_participant(caller) { &mut inner } else { &mut entries }.push(caller);
+            for callee in self.callees_for(method) {
+                let known = targets.entry(callee).or_default();
+                known.push(method);
+                for &caller in if known.len() == 1 { program.users.of(callee) } else { &[] } {
+                    callees.entry(caller).or_default().push(callee);
+                    if seen.insert(caller) {
+                        if self.is_participant(caller) { &mut inner } else { &mut entries }.push(caller);
+                    }
                 }
             }
         }
         inner.retain(|&method| self.is_open(method));
-        entries.extend(inner.iter().filter(|method| uncalled.contains(method)));
+        entries.extend(inner.iter().filter(|&&method| {
+            let is_callback = program.overridden.of(method).iter().any(|&root| !program.is_analysed(root));
+            is_callback || self.callees_for(method).all(|callee| program.users.of(callee).is_empty())
+        }));
         // What is left unreached then are methods that only call each other.
-        let reached = super::program::closure(entries.clone(), |method| callees.get(&method).into_iter().flatten());
+        let (mut open, mut reached) = (entries.clone(), FxHashSet::from_iter(entries.iter().copied()));
+        while let Some(method) = open.pop() {
+            let called = callees.get(&method).into_iter().flatten().filter_map(|callee| targets.remove(callee));
+            open.extend(called.flatten().filter(|&target| reached.insert(target)));
+        }
         entries.extend(inner.iter().filter(|method| !reached.contains(method)));
         self.nearest_first(entries)
     }

@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::facts::names::short_name;
 use crate::files;
 use crate::patterns::{Dynamic, Instance};
-use crate::render::{self, count};
+use crate::render::count;
 use crate::testgen::Budget;
 use crate::workspace::{Attempt, Confirmation};
 
@@ -64,7 +64,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         wants_tests: args.save_tests.is_some(),
     };
     let attempts = workspace.confirm(&mut found.instances, &settings, console)?;
-    found.print(|all, format, style| render::patterns::instances(all, args.details, format, style), console);
+    found.print_instances(args.details, console);
     let instances = &found.instances;
     for (instance, Attempt { effort, time, .. }) in instances.iter().zip(&attempts) {
         if args.verbose && instance.dynamic != Dynamic::NotRun || effort.crashes > 0 {

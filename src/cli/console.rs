@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::options::Global;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
 use crate::progress::Progress;
 use crate::render::{Format, Style};
 use crate::workspace::{Setup, Workspace};
@@ -162,6 +163,7 @@ impl Console {
 
 impl Progress for Console {
     fn stage(&self, name: &str, steps: usize) {
+        limits::enter_stage(name);
         self.end_progress();
         if is_screen(&io::stderr()) {
             let template =
@@ -174,6 +176,7 @@ impl Progress for Console {
     }
 
     fn step(&self) {
+        limits::checkpoint();
         self.bar().inspect(|bar| bar.inc(1));
     }
 

@@ -4,11 +4,13 @@ use std::ffi::{c_int, c_void};
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::Console;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::Watch;
 
 const ENOMEM: c_int = 12;
 const OUT_OF_MEMORY: &[u8] = b"error[out-of-memory]: the system gives no more memory
-  = help: raise its limit, or read less at once; `--max-memory` stops rules before this happens
+  = help: raise its limit, or read less at once; `--max-memory` stops a command before this happens
 ";
 
 /// The allocator tells of its failures first, those for the Java parser's C code too.
@@ -23,6 +25,17 @@ pub fn exit_when_memory_ends() {
     }
     // SAFETY: the handler may be called from any thread, and reads no argument.
     unsafe { libmimalloc_sys::mi_register_error(Some(on_error), std::ptr::null_mut()) };
+}
+
+/// Holds a command to its limits. One that comes to no checkpoint ends the process, unless a prompt must go on.
+pub fn within_limits<T>(console: &Console, command: impl FnOnce() -> Result<T>) -> Result<T> {
+    let exit: &(dyn Fn(Diagnostic) + Sync) = &|error| {
+        console.end_progress();
+        console.report(&error);
+        std::process::exit(2);
+    };
+    let on_overrun = (!console.in_session()).then_some(exit);
+    Watch { limits: console.global.limits(), cancel: None, on_overrun }.run(command)
 }
 
 /// A panic has printed its place by the time that it is caught.

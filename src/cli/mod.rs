@@ -97,7 +97,9 @@ fn start_threads(console: &Console) -> Result<()> {
 }
 
 fn run(command: Command, console: &Console) -> Result<Outcome> {
-    let result = last_resort::catching_bugs(|| match command {
+    // The prompt watches each statement by itself.
+    let is_prompt = matches!(command, Command::Repl(_));
+    let work = || match command {
         Command::Repl(args) => repl::run(args, console),
         Command::Patterns(args) => patterns::run(args, console),
         Command::Roles(args) => roles::run(args, console),
@@ -121,7 +123,9 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Refactor(args) => refactor::run(args, console),
         Command::Completions(args) => manual::completions(args, console),
         Command::Man(args) => manual::man(args, console),
-    });
+    };
+    let result =
+        last_resort::catching_bugs(|| if is_prompt { work() } else { last_resort::within_limits(console, work) });
     console.end_progress();
     result.and_then(|outcome| console.finish().map(|()| outcome))
 }

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::Console;
 use super::console::Lent;
-use crate::datalog::Limits;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::java;
+use crate::limits::Limits;
 use crate::workspace::Setup;
 
 #[derive(Clone, clap::Args)]
@@ -23,10 +23,10 @@ pub struct Global {
     /// Neither read nor write the cache
     #[arg(long, global = true)]
     pub no_cache: bool,
-    /// Stop rules that run longer than this: seconds, or 500ms, 2m, 1h; 0 for never [default: 5m]
+    /// Stop after this long: seconds, or 500ms, 2m, 1h; 0 for never [default: 5m for rules]
     #[arg(long, global = true, value_name = "TIME", value_parser = |text: &str| or_zero(text, duration))]
     pub timeout: Option<Duration>,
-    /// Stop rules that need more memory than this: MiB, or 512M, 4G; 0 for never [default: half of all]
+    /// Stop at this much memory: MiB, or 512M, 4G; 0 for never [default: half of all for rules]
     #[arg(long, global = true, value_name = "SIZE", value_parser = |text: &str| or_zero(text, size))]
     pub max_memory: Option<usize>,
 }

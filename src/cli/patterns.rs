@@ -97,6 +97,12 @@ impl Found {
         }
     }
 
+    pub fn print_instances(&self, details: bool, console: &Console) {
+        console.write(|out| {
+            render::patterns::write_instances(out, &self.instances, details, console.format(), console.style())
+        });
+    }
+
     /// Ends a table with `summary`, and with word of what flags would add or leave out.
     pub fn sum_up(&self, mut summary: String, console: &Console) {
         if self.hidden > 0 {
@@ -115,7 +121,7 @@ impl Found {
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut workspace = args.sources.load(console)?;
     let found = args.search.run(&mut workspace, console, |_| true)?;
-    found.print(|all, format, style| render::patterns::instances(all, args.details, format, style), console);
+    found.print_instances(args.details, console);
     found.sum_up(count(found.instances.len(), "instance"), console);
     Ok(Outcome::Holds)
 }

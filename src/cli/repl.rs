@@ -3,6 +3,7 @@
 use super::options::{Global, Subject};
 use super::{Console, Outcome, grammar};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::{Limits, Watch};
 use crate::render::{Format, Style};
 use crate::repl::{self, Ending, Host};
 use crate::workspace::Workspace;
@@ -19,7 +20,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let workspace = args.subject.load_if_any(console)?.into_inner();
+    // The time limit is that of each statement.
+    let loading = Watch { limits: Limits { timeout: None, ..console.global.limits() }, ..Watch::default() };
+    let workspace = loading.run(|| args.subject.load_if_any(console))?.into_inner();
     console.end_progress();
     Ok(match repl::run(workspace, console.format(), console)? {
         Ending::Fine => Outcome::Holds,

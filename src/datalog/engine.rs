@@ -1,18 +1,18 @@
 //! The engine's face: facts and modules go in; rows and explanations come out.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use super::ast;
 use super::catalog::{Catalog, Key, Module, Origin, Outline, PROMPT, Predicate};
 use super::check::{Checker, directives};
 use super::eval::profile::Profile;
-use super::eval::{Evaluator, Guard, Limits, Store};
+use super::eval::{Evaluator, Guard, Store};
 use super::rule::Id;
 use super::store::Relation;
 use super::types::Type;
 use super::vocabulary::{FactView, RelationInfo, Vocabulary, table_columns};
 use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::limits::Limits;
 use crate::relation::Table;
 
 /// Relations are checked and computed when first needed, and kept until something that they read changes.
@@ -25,7 +25,6 @@ pub struct Engine {
     /// Counts the changes after which a goal must be checked again.
     pub(super) generation: u64,
     pub(super) limits: Limits,
-    cancelled: Arc<AtomicBool>,
     profile: Option<Profile>,
 }
 
@@ -41,11 +40,6 @@ impl Engine {
     pub fn set_vocabulary(&mut self, vocabulary: Arc<dyn Vocabulary>) {
         self.vocabulary = Some(vocabulary);
         self.forget(|catalog, id| catalog.key(id).module.as_ref().is_some_and(|module| catalog.is_users(module)));
-    }
-
-    /// Setting it stops the running evaluation with the code `cancelled`, which clears it.
-    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
-        self.cancelled.clone()
     }
 
     /// Those that have not been taken.
@@ -189,9 +183,9 @@ impl Engine {
         Checker { catalog, store, vocabulary: vocabulary.as_deref(), warnings }
     }
 
-    /// Holds work that starts now to the limits, and to the cancel flag.
+    /// Holds work that starts now to the limits.
     pub fn guard(&self) -> Guard {
-        Guard::new(self.limits, self.cancelled.clone(), self.store.relations.values().map(Relation::bytes).sum())
+        Guard::new(self.limits, self.store.relations.values().map(Relation::bytes).sum())
     }
 
     pub(super) fn evaluate<T>(&mut self, job: impl FnOnce(&mut Evaluator<'_>) -> Result<T>) -> Result<T> {

@@ -1,9 +1,8 @@
-//! Built-in functions and operators: their names, their types and their values. Arithmetic wraps.
+//! Built-in functions and operators: their names, their types and their values.
 
 use std::ops::RangeInclusive;
 
 use super::ast::Comparison;
-use super::rule::{Register, Variable};
 use super::syntax::build::parse_integer;
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
@@ -139,16 +138,7 @@ impl Function {
         }
     }
 
-    pub fn can_fail(self, operands: &[Variable], registers: &[Register]) -> bool {
-        let last = &registers[operands[operands.len() - 1]];
-        match self {
-            Self::Divide | Self::Remainder => last.kind != Kind::Float && last.value.is_none_or(|value| value == 0),
-            Self::Convert(kind) => last.kind == Kind::Symbol && kind != Kind::Symbol,
-            _ => false,
-        }
-    }
-
-    /// The value of a function of numbers, all of `kind`; none for a division by zero. One operand goes in twice.
+    /// The value in Soufflé of a function of numbers, all of `kind`; none for a division by zero. One operand goes in twice.
     #[inline]
     pub fn calculate(self, kind: Kind, left: Value, right: Value) -> Option<Value> {
         let (is_signed, signed_left, signed_right) = (kind == Kind::Number, left as i32, right as i32);
@@ -181,6 +171,26 @@ impl Function {
             Self::Not => u32::from(left == 0),
             _ => unreachable!("{self:?} is no function of numbers"),
         })
+    }
+
+    /// Whether `result`, which [`Self::calculate`] gave, is the true value.
+    #[inline]
+    pub fn is_exact(self, kind: Kind, left: Value, right: Value, result: Value) -> bool {
+        if kind == Kind::Float {
+            return f32::from_bits(result).is_finite();
+        }
+        let [left, right, result] = [left, right, result].map(|value| whole(kind, value));
+        match self {
+            Self::Add => left + right == result,
+            Self::Subtract => left - right == result,
+            Self::Multiply => left.checked_mul(right) == Some(result),
+            Self::Divide => left / right == result,
+            Self::Negate => -left == result,
+            Self::Power if right < 0 => left != 0,
+            Self::Power => left.checked_pow(right as u32) == Some(result),
+            Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned => (0..32).contains(&right),
+            _ => true,
+        }
     }
 
     fn calculate_float(self, left: f32, right: f32) -> f32 {
@@ -235,6 +245,16 @@ impl Comparison {
     }
 }
 
+pub fn whole(kind: Kind, value: Value) -> i64 {
+    if kind == Kind::Number { i64::from(value as i32) } else { value.into() }
+}
+
+/// Whether `kind` can hold the number, but for rounding.
+pub fn fits(kind: Kind, number: f64) -> bool {
+    let narrowed = widen(kind, narrow(kind, number));
+    if kind == Kind::Float { narrowed.is_finite() } else { narrowed == number.trunc() }
+}
+
 /// A number of any kind, exactly.
 pub fn widen(kind: Kind, value: Value) -> f64 {
     match kind {
@@ -246,6 +266,30 @@ pub fn widen(kind: Kind, value: Value) -> f64 {
 
 pub fn narrow(kind: Kind, number: f64) -> Value {
     if kind == Kind::Float { (number as f32).to_bits() } else { number as i64 as u32 }
+}
+
+pub fn out_of_range(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Number => "does not fit in a `number`, which goes from -2147483648 to 2147483647",
+        Kind::Unsigned => "does not fit in an `unsigned`, which goes from 0 to 4294967295",
+        _ => "is no finite `float`",
+    }
+}
+
+/// Why a function of numbers has no exact value.
+#[cold]
+pub fn complaint(function: Function, kind: Kind, left: Value, right: Value) -> String {
+    let sign = NAMES.iter().find(|entry| entry.2 == function).map_or("", |entry| entry.0);
+    let (is_zero, shown) = (|value| widen(kind, value) == 0.0, |value| kind.show(value));
+    match function {
+        Function::Divide | Function::Remainder if is_zero(right) => "division by zero".into(),
+        Function::Power if is_zero(left) => "division by zero".into(),
+        Function::ShiftLeft | Function::ShiftRight | Function::ShiftRightUnsigned => {
+            format!("a shift goes by 0 to 31 bits, not by {}", shown(right))
+        }
+        Function::Negate => format!("-({}) {}", shown(left), out_of_range(kind)),
+        _ => format!("{} {sign} {} {}", shown(left), shown(right), out_of_range(kind)),
+    }
 }
 
 /// A number of `kind` from its text. Integers may have a sign, and `0x` or `0b`.

@@ -27,7 +27,7 @@ mod vocabulary;
 pub use catalog::{Origin, PROMPT};
 pub use conjunctions::{Argument, Conjunction, FactAtom};
 pub use engine::Engine;
-pub use eval::{Guard, Limits, profile};
+pub use eval::{Guard, profile};
 pub use goal::{Goal, Input};
 pub use syntax::parse;
 pub use vocabulary::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};

@@ -33,6 +33,8 @@ pub struct Rule {
     pub head: Atom,
     pub body: Vec<Condition>,
     pub registers: Vec<Register>,
+    /// Whole numbers wrap around, floats may be infinite or NaN, and a bad regular expression only warns.
+    pub follows_souffle: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -134,11 +136,13 @@ impl Test {
         [&self.inputs(registers)[..], self.outputs()].concat()
     }
 
-    /// Whether running it can be an error.
-    pub fn can_fail(&self, registers: &[Register]) -> bool {
+    /// Whether it computes one of `variables`, itself or inside an aggregate.
+    pub fn computes_any(&self, variables: &[Variable]) -> bool {
         match self {
-            Self::Compute(computation) => computation.function.can_fail(&computation.operands, registers),
-            Self::Aggregate(aggregate) => aggregate.body.iter().any(|inner| inner.test.can_fail(registers)),
+            Self::Compute(computation) => variables.contains(&computation.result),
+            Self::Aggregate(Aggregate { result, body, .. }) => {
+                variables.contains(result) || body.iter().any(|inner| inner.test.computes_any(variables))
+            }
             _ => false,
         }
     }
@@ -198,7 +202,7 @@ impl Rule {
     /// A rule with the same registers and place.
     pub fn derive(&self, head: Atom, body: Vec<Condition>) -> Self {
         let (label, source, registers) = (self.label.clone(), self.source.clone(), self.registers.clone());
-        let mut rule = Self { label, source, span: self.span, clause: self.clause, head, body, registers };
+        let mut rule = Self { label, source, head, body, registers, ..*self };
         if rule.head.arguments.is_empty() {
             rule.head.arguments.push(rule.registers.len());
             rule.registers.push(Register::new(Role::Constant, Kind::Number, Some(0), rule.span));

@@ -190,6 +190,10 @@ impl Running {
 
     /// Waits for the command, and adds the runs of its other JVMs to the trace.
     pub fn wait(self, progress: &dyn Progress) -> Result<Ended> {
+        crate::limits::paused(|| self.finish(progress))
+    }
+
+    fn finish(self, progress: &dyn Progress) -> Result<Ended> {
         let status = self.child.lock().unwrap_or_else(PoisonError::into_inner).wait();
         let status = status.map_err(|error| Diagnostic::io("wait for", self.name.as_ref(), error))?;
         let runs = self.session.path().join("runs");

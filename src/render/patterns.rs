@@ -5,34 +5,53 @@ mod reference;
 
 use std::cmp::Reverse;
 use std::fmt::Write;
+use std::io;
 
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
-use super::table::{Cell, Grid};
-use super::{Format, Style, count, printable, short_name};
+use super::table::{self, Cell, Grid};
+use super::{Format, Style, count, printable, short_name, written};
 use crate::patterns::{Dynamic, Instance, Pattern, Player, Role, Stage};
 
 /// How many players of one role the table lists, unless it is asked for details.
 const PLAYERS_LISTED: usize = 3;
 
 /// Weak candidates are shown if they are given. With `details`, the table has every player and the evidence.
-pub fn instances(instances: &[Instance], details: bool, format: Format, style: Style) -> String {
+pub fn write_instances(
+    out: &mut dyn io::Write,
+    instances: &[Instance],
+    details: bool,
+    format: Format,
+    style: Style,
+) -> io::Result<()> {
     match format {
-        Format::Table => grouped(instances, details, style),
-        Format::Csv => rows(instances, |_| true).render(format, style),
+        Format::Table if instances.is_empty() => Ok(()),
+        Format::Table => writeln!(out, "{}", grouped(instances, details, style)),
+        Format::Csv => write_rows(out, instances, None, format),
         Format::Json => {
-            let document = json!({"instances": instances.iter().map(as_json).collect::<Vec<_>>()});
-            format!("{document:#}\n")
+            serde_json::to_writer_pretty(&mut *out, &Document { instances })?;
+            writeln!(out)
         }
     }
+}
+
+/// Only one instance at a time is held as JSON.
+#[derive(serde::Serialize)]
+struct Document<'a> {
+    #[serde(serialize_with = "each_as_json")]
+    instances: &'a [Instance],
+}
+
+fn each_as_json<S: serde::Serializer>(instances: &&[Instance], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(instances.iter().map(as_json))
 }
 
 /// The roles that `class` and its members play.
 pub fn roles(class: &str, instances: &[Instance], format: Format, style: Style) -> String {
     let is_own = |player: &Player| player.class() == class;
     if format != Format::Table {
-        return rows(instances, is_own).render(format, style);
+        return written(|out| write_rows(out, instances, Some(class), format));
     }
     let mut grid = Grid::new(["pattern", "instance", "role", "element", "confidence", "at"]);
     for instance in instances {
@@ -137,9 +156,8 @@ fn cast_lines(instance: &Instance, details: bool, style: Style) -> Vec<String> {
             cells.push([String::new(), format!("and {} more", role.players.len() - listed), String::new()]);
         }
     }
-    let padding = |column: usize, text: &str| {
-        " ".repeat(cells.iter().map(|row| row[column].width()).max().unwrap_or(0) - text.width() + 2)
-    };
+    let widths = [0, 1].map(|column| cells.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let padding = |column: usize, text: &str| " ".repeat(widths[column] - text.width() + 2);
     let line = |[role, name, place]: &[String; 3]| match place.as_str() {
         "" => format!("{role}{}{name}", padding(0, role)),
         _ => format!("{role}{}{name}{}{}", padding(0, role), padding(1, name), style.dim(place)),
@@ -147,14 +165,15 @@ fn cast_lines(instance: &Instance, details: bool, style: Style) -> Vec<String> {
     cells.iter().map(line).collect()
 }
 
-fn rows(instances: &[Instance], is_wanted: impl Fn(&Player) -> bool) -> Grid {
-    let mut grid =
-        Grid::new(["pattern", "instance", "role", "element", "file", "line", "confidence", "evidence", "dynamic"]);
-    for instance in instances {
-        let mut cast: Vec<_> = instance.cast().filter(|(_, player)| is_wanted(player)).collect();
+/// A row for each player, or for each that belongs to `class`.
+fn write_rows(out: &mut dyn io::Write, instances: &[Instance], class: Option<&str>, format: Format) -> io::Result<()> {
+    let headers = ["pattern", "instance", "role", "element", "file", "line", "confidence", "evidence", "dynamic"];
+    let rows = instances.iter().flat_map(|instance| {
+        let mut cast: Vec<_> =
+            instance.cast().filter(|(_, it)| class.is_none_or(|class| it.class() == class)).collect();
         cast.sort_by_key(|(role, _)| &role.name);
-        for (role, player) in cast {
-            grid.push([
+        cast.into_iter().map(|(role, player)| {
+            [
                 instance.pattern.as_str().into(),
                 instance.id.as_str().into(),
                 role.name.as_str().into(),
@@ -164,10 +183,10 @@ fn rows(instances: &[Instance], is_wanted: impl Fn(&Player) -> bool) -> Grid {
                 Cell::number(instance.confidence()),
                 instance.evidence.name().into(),
                 instance.dynamic.name().into(),
-            ]);
-        }
-    }
-    grid
+            ]
+        })
+    });
+    table::write(out, &headers.map(String::from), rows, format, Style::PLAIN)
 }
 
 fn as_json(instance: &Instance) -> serde_json::Value {

@@ -74,7 +74,7 @@ pub fn write_answers(out: &mut dyn Write, table: &Table, limit: usize, format: F
 }
 
 /// Rows that can be gone through more than once.
-trait Rows: Iterator<Item: AsRef<[Cell]>> + Clone {}
+pub trait Rows: Iterator<Item: AsRef<[Cell]>> + Clone {}
 impl<R: Iterator<Item: AsRef<[Cell]>> + Clone> Rows for R {}
 
 impl Grid {
@@ -96,7 +96,8 @@ impl Grid {
     }
 }
 
-fn write(out: &mut dyn Write, headers: &[String], rows: impl Rows, format: Format, style: Style) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, headers: &[String], rows: impl Rows, format: Format, style: Style) -> io::Result<()> {
+    let rows = rows.inspect(|_| crate::limits::checkpoint());
     match format {
         Format::Table => write_aligned(out, headers, rows, style),
         Format::Csv => write_csv(out, headers, rows),

@@ -15,6 +15,7 @@ use prompt_rules::PromptRules;
 
 use crate::datalog::{Goal, Input};
 use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::limits::Watch;
 use crate::progress::Progress;
 use crate::relation::Table;
 use crate::render::table::write_answers;
@@ -46,6 +47,7 @@ pub enum Ending {
 struct Session<'h> {
     host: &'h dyn Host,
     workspace: Workspace,
+    cancel: Arc<AtomicBool>,
     rules: PromptRules,
     /// What `:save` has written, and so may replace.
     saved: Vec<String>,
@@ -59,10 +61,11 @@ struct Session<'h> {
 
 pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Ending> {
     let mut lines = Lines::open()?;
-    let cancel = workspace.engine.cancel_flag();
+    let cancel = Arc::new(AtomicBool::new(false));
     let mut session = Session {
         host,
         workspace,
+        cancel: cancel.clone(),
         rules: PromptRules::default(),
         saved: Vec::new(),
         last_answers: None,
@@ -139,7 +142,7 @@ fn is_only_comments(text: &str) -> bool {
     text.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with("//"))
 }
 
-/// Ctrl-C stops the running rules. Other work does not look, so a second one leaves the program.
+/// Ctrl-C stops the running statement. If that is slow to end, a second one leaves the program.
 fn cancel_on_interrupt(cancel: Arc<AtomicBool>) {
     const INTERRUPTED: i32 = 130;
     // Where the handler cannot be set, Ctrl-C keeps its usual meaning.
@@ -153,7 +156,9 @@ fn cancel_on_interrupt(cancel: Arc<AtomicBool>) {
 impl Session<'_> {
     fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) {
         let (start, was_timed) = (Instant::now(), self.shows_time);
-        let result = step(self);
+        let watch = Watch { limits: self.workspace.setup.limits, cancel: Some(self.cancel.clone()), on_overrun: None };
+        let result = watch.run(|| step(self));
+        self.cancel.store(false, Ordering::Relaxed);
         let host = self.host;
         self.workspace.pass_on_warnings(host);
         if let Err(error) = result {

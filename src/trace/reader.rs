@@ -105,6 +105,7 @@ impl Reader {
 
     #[cold]
     fn read_on(&mut self, mut step: Result<bool, Damage>) -> Result<bool> {
+        crate::limits::check()?;
         loop {
             match step {
                 Ok(true) => return Ok(true),

@@ -18,10 +18,11 @@ pub use confirm::{Attempt, Confirmation};
 pub use rules::RuleFile;
 use vocabulary::JavaVocabulary;
 
-use crate::datalog::{Engine, Goal, Limits};
+use crate::datalog::{Engine, Goal};
 use crate::diagnostic::{Result, Source};
 use crate::facts::Facts;
 use crate::facts::names::Names;
+use crate::limits::Limits;
 use crate::progress::Progress;
 use crate::relation::Table;
 use crate::symbol::Symbol;

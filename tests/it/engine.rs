@@ -1,6 +1,6 @@
 //! `rolecall run`.
 
-use crate::support::Scratch;
+use crate::support::{Run, Scratch};
 
 const PATHS: &str = concat!(include_str!("../cases/engine/paths.dl"), ".printsize path");
 
@@ -12,6 +12,9 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         an_input_relation_can_have_rules_too,
         a_malformed_row_is_a_located_error_and_nothing_is_written,
         is_as_strict_as_souffle,
+        a_query_has_exact_numbers_or_an_error,
+        what_has_no_value_fails_only_where_the_rest_holds,
+        run_keeps_souffles_arithmetic,
         a_relation_that_is_read_only_by_a_constant_is_computed_only_in_part,
         a_runaway_rule_is_stopped_and_named,
         reading_and_writing_keep_to_the_memory_limit,
@@ -24,7 +27,7 @@ fn reads_and_writes_souffles_files() {
         let run = scratch.rolecall(["run", "p.dl", "-F", "in", "-D", "out", "-j", threads]).exits(0);
         assert_eq!((run.stdout.as_str(), scratch.read("out/path.csv").as_str()), ("path\t3\n", "a\tb\na\tc\nb\tc\n"));
     }
-    scratch.rolecall(["run", "p.dl", "-Fin", "-D-"]).exits(0).prints("path\n===============\na\tb\n");
+    scratch.rolecall(["run", "p.dl", "-Fin", "-D-"]).exits(0).prints("path\nfrom\tto\n===============\na\tb\n");
     scratch.rolecall(["run", "p.dl"]).exits(2).complains("edge.facts").complains("p.dl:2:8");
 }
 
@@ -77,6 +80,55 @@ fn is_as_strict_as_souffle() {
     ] {
         Scratch::with(&[("p.dl", program)]).rolecall(["run", "p.dl"]).exits(2).complains(cause);
     }
+}
+
+fn query(goal: &str) -> Run {
+    let rules = "n(0). n(2). n(2147483647). wide(x) :- x = range(0, 50000). size(2, 7).";
+    let scratch = Scratch::with(&[("A.java", "class A {}"), ("n.dl", rules)]);
+    scratch.rolecall(["query", goal, "A.java", "--rules", "n.dl", "--format", "csv"])
+}
+
+fn a_query_has_exact_numbers_or_an_error() {
+    for (goal, cause) in [
+        ("c = count : { wide(_), wide(_) }", "2500000000 does not fit in a `number`"),
+        ("s = sum x : n(x)", "2147483649 does not fit"),
+        ("n(x), y = x + 1", "2147483647 + 1 does not fit"),
+        ("y = 65536 * 65536", "65536 * 65536 does not fit"),
+        ("y = 2 ^ 31", "2 ^ 31 does not fit"),
+        ("y = -2147483648 / -1", "does not fit"),
+        ("y = 0u - 1", "does not fit in an `unsigned`"),
+        ("y = to_unsigned(-1)", "-1 does not fit"),
+        ("y = to_number(3000000000.0)", "does not fit"),
+        ("y = 1 bshl 32", "not by 32"),
+        ("y = 0.0 / 0.0", "division by zero"),
+        ("y = 0 ^ -1", "division by zero"),
+        ("y = (-1.0) ^ 0.5", "no finite `float`"),
+        ("y = to_float(\"NaN\")", "is no `float`"),
+        ("!match(\"a)(b\", \"a\")", "is no regular expression"),
+    ] {
+        query(goal).exits(2).complains(cause);
+    }
+}
+
+fn what_has_no_value_fails_only_where_the_rest_holds() {
+    for (goal, rows) in [
+        ("n(x), y = x + 1, size(x, _)", "x,y\n2,3\n"),
+        ("n(x), x < 9, y = 10 / x, x + 1 != 1", "x,y\n2,5\n"),
+        ("n(x), n(y), x - -2 = y, x < 9", "x,y\n0,2\n"),
+        ("s = sum x : { n(_y), x = range(-1, 2) }, m = mean x : n(x), m > 700000000", "s,m\n0,715827900\n"),
+        ("n(x), x < 9, !(max s : size(x, s) > 5)", "x\n0\n"),
+        ("n(x), x < 9, !(x = range(1, 4))", "x\n0\n"),
+    ] {
+        assert_eq!(query(goal).exits(0).stdout, rows, "{goal}");
+    }
+}
+
+fn run_keeps_souffles_arithmetic() {
+    let program = ".decl r(a: number, s: number, f: float)\n.output r
+        r(2147483647 + 1, s, 1.0 / 0.0) :- s = sum x : { x = range(0, 100000) }.";
+    let scratch = Scratch::with(&[("p.dl", program)]);
+    scratch.rolecall(["run", "p.dl"]).exits(0);
+    assert_eq!(scratch.read("r.csv"), "-2147483648\t704982704\tinf\n");
 }
 
 fn a_relation_that_is_read_only_by_a_constant_is_computed_only_in_part() {

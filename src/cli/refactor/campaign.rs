@@ -78,7 +78,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let mut campaign =
         Campaign { engine: &mut *engine, checker: &mut checker, ledger: &mut ledger, selection, scratch };
     for (name, mut constraints) in names.iter().zip(constraints) {
-        campaign.run(name, &mut constraints, console)?;
+        crate::limits::paused(|| campaign.run(name, &mut constraints, console))?;
     }
 
     console.print(&render::refactor::campaign(&ledger, console.format(), console.style()));

@@ -10,9 +10,10 @@ use model::Model;
 use super::chart::Domain;
 use super::relations::RELATIONS;
 use super::{Assignment, Chart, Claim, Predicate, Value, detect, lower_with_matchings, verify};
-use crate::datalog::{Limits, Origin};
+use crate::datalog::Origin;
 use crate::diagnostic::Source;
 use crate::facts::names::Sort;
+use crate::limits::Limits;
 use crate::symbol::Symbol;
 
 const VARIABLES: [(&str, &str); 13] = [

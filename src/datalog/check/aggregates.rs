@@ -26,7 +26,7 @@ pub struct Postponed<'a> {
 fn terms<'a>(leaves: &[Leaf<'a>], target: Option<&'a Term>) -> Vec<&'a Term> {
     let mut terms = Vec::from_iter(target);
     for leaf in leaves {
-        match leaf.kind {
+        match &leaf.literal.kind {
             LiteralKind::Atom(atom) => terms.extend(&atom.arguments),
             LiteralKind::Compare(_, left, right) => terms.extend([left, right]),
             _ => {}
@@ -40,6 +40,15 @@ fn terms<'a>(leaves: &[Leaf<'a>], target: Option<&'a Term>) -> Vec<&'a Term> {
         next += 1;
     }
     terms
+}
+
+/// Whether a term of the leaf can have no value or several, so that turning the test around would not negate it.
+pub fn is_partial(leaf: Leaf<'_>) -> bool {
+    terms(&[leaf], None).iter().any(|term| match &term.kind {
+        TermKind::Aggregate(aggregator, ..) => !matches!(aggregator, Aggregator::Count | Aggregator::Sum),
+        TermKind::Call(name, _) => name == "range",
+        _ => false,
+    })
 }
 
 fn is_variable(term: &Term, name: &str) -> bool {
@@ -185,5 +194,5 @@ impl<'a> Lowering<'a, '_> {
 }
 
 fn binds_directly(leaf: &Leaf<'_>, name: &str) -> bool {
-    matches!(leaf.kind, LiteralKind::Atom(atom) if !leaf.is_negated && atom.arguments.iter().any(|term| is_variable(term, name)))
+    matches!(&leaf.literal.kind, LiteralKind::Atom(atom) if !leaf.is_negated && atom.arguments.iter().any(|term| is_variable(term, name)))
 }

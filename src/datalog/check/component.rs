@@ -14,6 +14,7 @@ use crate::datalog::graph::shortest_path;
 use crate::datalog::rule::{Atom, Condition, Id, Register, Role, Rule, Test, each_atom};
 use crate::datalog::types::{Type, Types};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
 use crate::relation::Kind;
 use crate::symbol::Symbol;
 
@@ -50,6 +51,7 @@ impl Checker<'_> {
             let (source, links) = (&outline.syntax.source, &pending[&id].links);
             let setting = Setting { catalog: self.catalog, source, types: &types[module], links, open: &open };
             for (place, head) in outline.heads(&outline.definitions[&key.name]) {
+                limits::check()?;
                 let clause = &outline.syntax.clauses[place];
                 let subject = Subject {
                     label: label.clone(),
@@ -117,8 +119,16 @@ impl Checker<'_> {
                 let body = atoms.into_iter().map(|atom| Condition { test: Test::Present(atom), span }).collect();
                 let (label, registers) =
                     (self.catalog[id].info.name.as_str().into(), ["from", "to", "via"].map(register).into());
-                let rule =
-                    Rule { label, source: source.clone(), span, clause: None, head: atom(id, 0, 1), body, registers };
+                let rule = Rule {
+                    label,
+                    source: source.clone(),
+                    span,
+                    clause: None,
+                    head: atom(id, 0, 1),
+                    body,
+                    registers,
+                    follows_souffle: false,
+                };
                 drafts.push(Draft {
                     rule,
                     notes: vec![Note { slot, integer: None, cast: None }; 3],
@@ -185,6 +195,7 @@ impl Checker<'_> {
     fn finish_drafts(&mut self, drafts: Vec<Draft>) -> Result<()> {
         let (mut errors, mut inlinings) = (Vec::new(), FxHashMap::default());
         for draft in drafts {
+            limits::check()?;
             let id = draft.rule.head.predicate;
             let key = self.catalog.key(id).clone();
             let Some(module) = key.module.as_ref().filter(|_| !key.is_closure) else {

@@ -71,7 +71,7 @@ fn check_plans(catalog: &Catalog, name: &str, module: &Module, clause: &Clause) 
         .map(|head| &head.cycle[..])
         .unwrap_or_default();
     for leaves in super::alternatives(&clause.body).unwrap_or_default() {
-        let atoms = leaves.iter().filter_map(|leaf| match leaf.kind {
+        let atoms = leaves.iter().filter_map(|leaf| match &leaf.literal.kind {
             LiteralKind::Atom(atom) if !leaf.is_negated => id(&atom.relation),
             _ => None,
         });

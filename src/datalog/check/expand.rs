@@ -24,7 +24,7 @@ impl Excess {
 /// An atom, a comparison or a truth value.
 #[derive(Clone, Copy)]
 pub struct Leaf<'a> {
-    pub kind: &'a LiteralKind,
+    pub literal: &'a Literal,
     pub is_negated: bool,
     /// With its `!`, if that stands right before it.
     pub span: Span,
@@ -48,7 +48,7 @@ fn single(literal: &Literal, is_negated: bool, span: Span) -> Result<Alternative
             let parts = choices.iter().map(|choice| conjunction(choice, is_negated));
             if is_negated { all_of(parts) } else { any_of(parts) }
         }
-        kind => Ok(vec![vec![Leaf { kind, is_negated, span }]]),
+        _ => Ok(vec![vec![Leaf { literal, is_negated, span }]]),
     }
 }
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::aggregates::Postponed;
+use super::aggregates::{Postponed, is_partial};
 use super::expand::Leaf;
 use super::kinds::{Clash, Slot, Unifier, describe};
-use crate::datalog::ast::{self, Comparison, LiteralKind, Name, Term, TermKind};
+use crate::datalog::ast::{self, Aggregator, Comparison, LiteralKind, Name, Term, TermKind};
 use crate::datalog::catalog::Catalog;
 use crate::datalog::functions::{self, Function, Kinds, Signature};
 use crate::datalog::rule::{Atom, Computation, Condition, Id, Register, Role, Test, Variable};
@@ -105,9 +105,22 @@ impl<'a, 'u> Lowering<'a, 'u> {
         scope.body.push(Condition { test, span: self.span });
     }
 
-    pub fn leaf(&mut self, scope: &mut Scope<'a>, Leaf { kind, is_negated, span }: Leaf<'a>) -> Result<()> {
+    pub fn leaf(&mut self, scope: &mut Scope<'a>, leaf: Leaf<'a>) -> Result<()> {
+        let Leaf { literal, is_negated, span } = leaf;
         self.span = span;
-        let test = match kind {
+        if is_negated && !self.setting.catalog.is_strict && is_partial(leaf) {
+            let (body, result) = (std::slice::from_ref(literal), self.constant(Kind::Number, 0, span));
+            scope.postponed.push(Postponed {
+                aggregator: Aggregator::Any,
+                target: None,
+                body,
+                result,
+                span,
+                literal: span,
+            });
+            return Ok(());
+        }
+        let test = match &literal.kind {
             LiteralKind::Atom(atom) => match self.setting.links.get(&atom.span) {
                 Some(&id) if is_negated => Test::Absent(self.atom(scope, atom, id)?),
                 Some(&id) => Test::Present(self.atom(scope, atom, id)?),

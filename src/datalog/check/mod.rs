@@ -28,6 +28,7 @@ use super::rule::{Atom, Id, Role, Rule, Variable};
 use super::types::{Type, Types};
 use super::vocabulary::{FactView, Naming, Vocabulary, Written};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::limits;
 use crate::relation::Kind;
 use crate::symbol::Symbol;
 
@@ -98,6 +99,7 @@ impl Checker<'_> {
         let graph: Graph = pending.iter().map(|(&id, entry)| (id, entry.reads.clone())).collect();
         let mut types: FxHashMap<String, Types> = FxHashMap::default();
         for members in graph::components(&graph) {
+            limits::check()?;
             let inside: FxHashSet<&Id> = members.iter().collect();
             let is_ready = |read: &Id| self.catalog.get(*read).is_some() || inside.contains(read);
             if members.iter().all(|member| graph[member].iter().all(is_ready))
@@ -228,7 +230,16 @@ fn drafts(setting: Setting<'_>, unifier: &mut Unifier, subject: &Subject<'_>) ->
         });
         let (label, source, Lowering { registers, notes, .. }) =
             (subject.label.clone(), setting.source.clone(), lowering);
-        let rule = Rule { label, source, span, clause, head, body: scope.body, registers };
+        let rule = Rule {
+            follows_souffle: setting.catalog.is_strict,
+            label,
+            source,
+            span,
+            clause,
+            head,
+            body: scope.body,
+            registers,
+        };
         Ok(Draft { rule, notes, variables: scope.names.iter().map(|name| name.1).collect() })
     };
     alternatives(body).map_err(|excess| excess.complaint(setting.source, span))?.into_iter().map(draft).collect()

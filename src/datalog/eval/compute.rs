@@ -6,9 +6,9 @@ use super::guard::Halt;
 use super::machine::{Machine, TICKS};
 use crate::datalog::functions::{self, Function, narrow, widen};
 use crate::datalog::plan::{Compute, Step};
-use crate::datalog::rule::Computation;
+use crate::datalog::rule::{Computation, Variable};
 use crate::datalog::types::Type;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::lexer::quote;
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
@@ -21,7 +21,7 @@ const BYTES_FOR_A_TICK: usize = 16;
 impl Machine<'_, '_> {
     pub fn compute(&mut self, compute: &Compute) -> bool {
         let result = compute.computation.result;
-        self.value_of(&compute.computation, compute.kind).is_some_and(|value| {
+        self.value_of(compute).is_some_and(|value| {
             if compute.binds {
                 self.registers[result] = value;
             }
@@ -30,8 +30,9 @@ impl Machine<'_, '_> {
     }
 
     /// None after a fault, and for a pattern that is none.
-    fn value_of(&mut self, computation: &Computation, kind: Kind) -> Option<Value> {
-        let Computation { function, result, ref operands } = *computation;
+    fn value_of(&mut self, compute: &Compute) -> Option<Value> {
+        let Compute { computation: Computation { function, result, ref operands }, kind, is_inverse, .. } = *compute;
+        let follows_souffle = self.rule.follows_souffle;
         let operand = |place: usize| self.registers[operands[place]];
         let text = |place| Symbol::from_id(operand(place)).as_str();
         let span = self.rule.registers[result].span;
@@ -50,7 +51,7 @@ impl Machine<'_, '_> {
                 let (part, whole) = (text(0), text(1));
                 self.go_through(whole).map(|whole| whole.contains(part).into())
             }
-            Function::Match => self.matches(operand(0), text(1), span),
+            Function::Match => self.matches(operand(0), text(1), result),
             Function::Substring => {
                 let part = functions::substring(Symbol::from_id(operand(0)), operand(1) as i32, operand(2) as i32);
                 if part.is_none() {
@@ -65,20 +66,37 @@ impl Machine<'_, '_> {
             Function::Convert(to) if kind == Kind::Symbol => {
                 let text = text(0);
                 functions::parse_number(to, text)
-                    .or_else(|| self.fault(span, format!("{} is no `{}`", quote(text), Type::name_of(to))))
+                    .filter(|&value| follows_souffle || widen(to, value).is_finite())
+                    .or_else(|| self.fault(result, format!("{} is no `{}`", quote(text), Type::name_of(to))))
             }
-            Function::Convert(to) => Some(narrow(to, widen(kind, operand(0)))),
+            Function::Convert(_) => self.narrow(result, widen(kind, operand(0))),
             _ => {
-                let mut others = operands[1.min(operands.len() - 1)..].iter().map(|&other| self.registers[other]);
-                let value = others.try_fold(operand(0), |left, right| function.calculate(kind, left, right));
-                value.or_else(|| self.fault(span, "division by zero".into()))
+                let mut value = operand(0);
+                for &other in &operands[1.min(operands.len() - 1)..] {
+                    let (left, right) = (value, self.registers[other]);
+                    match function.calculate(kind, left, right) {
+                        Some(next) if follows_souffle || function.is_exact(kind, left, right, next) => value = next,
+                        _ if is_inverse => return None,
+                        _ => return self.fault(result, functions::complaint(function, kind, left, right)),
+                    }
+                }
+                Some(value)
             }
         }
     }
 
+    /// A number as a value of `result`, or a fault if it is none.
+    pub fn narrow(&mut self, result: Variable, number: f64) -> Option<Value> {
+        let kind = self.rule.registers[result].kind;
+        if self.rule.follows_souffle || functions::fits(kind, number) {
+            return Some(narrow(kind, number));
+        }
+        self.fault(result, format!("{number} {}", functions::out_of_range(kind)))
+    }
+
     #[cold]
-    fn fault(&mut self, span: Span, message: String) -> Option<Value> {
-        self.halt = Some(Halt::Fault(span, message));
+    fn fault(&mut self, result: Variable, message: String) -> Option<Value> {
+        self.halt.get_or_insert(Halt::Fault(result, message));
         None
     }
 
@@ -95,25 +113,24 @@ impl Machine<'_, '_> {
         Some(symbol.id())
     }
 
-    fn matches(&mut self, pattern: Value, text: &str, span: Span) -> Option<Value> {
+    fn matches(&mut self, pattern: Value, text: &str, result: Variable) -> Option<Value> {
         // Compiling takes long enough to ask the guard each time.
         if !self.patterns.contains_key(&pattern) && self.tick(TICKS as usize) {
             return None;
         }
         self.go_through(text)?;
-        let regex = self.patterns.entry(pattern).or_insert_with(|| {
-            let pattern = Symbol::from_id(pattern);
-            let complain = |cause| {
-                let message = format!("{} is no regular expression: {cause}", quote(pattern.as_str()));
-                self.guard.warn(Diagnostic::warning("bad-regex", message).at(
-                    &self.rule.source,
-                    span,
-                    "neither this nor its negation holds",
-                ));
-            };
-            self.guard.pattern(pattern).map_err(complain).ok()
-        });
-        Some(regex.as_ref()?.is_match(text).into())
+        let pattern = Symbol::from_id(pattern);
+        let cause = match self.patterns.entry(pattern.id()).or_insert_with(|| self.guard.pattern(pattern)) {
+            Ok(regex) => return Some(regex.is_match(text).into()),
+            Err(cause) => cause,
+        };
+        let message = format!("{} is no regular expression: {cause}", quote(pattern.as_str()));
+        if !self.rule.follows_souffle {
+            return self.fault(result, message);
+        }
+        let (warning, span) = (Diagnostic::warning("bad-regex", message), self.rule.registers[result].span);
+        self.guard.warn(warning.at(&self.rule.source, span, "neither this nor its negation holds"));
+        None
     }
 
     /// From the first operand up to the second, or down to it, and without it.

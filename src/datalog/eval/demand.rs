@@ -224,7 +224,7 @@ impl Evaluator<'_> {
         let outcome = self.ensure(closure).map(drop);
         self.guard.allowance = usize::MAX;
         match outcome {
-            Err(error) if matches!(error.code(), "allowance" | "memory") => {
+            Err(error) if matches!(error.code(), "allowance" | "memory") && crate::limits::stop().is_none() => {
                 self.store.oversized.insert(closure);
                 Ok(false)
             }

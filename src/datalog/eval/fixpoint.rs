@@ -14,7 +14,7 @@ use super::layout::{growing, passed_column, turn_if_sparse};
 use super::machine::{Data, Machine, Share};
 use super::profile::{Profile, RuleProfile};
 use crate::datalog::plan::{self, Extent, Plan, Request, Version};
-use crate::datalog::rule::{Id, Rule};
+use crate::datalog::rule::{Id, Rule, Variable};
 use crate::datalog::store::{Growing, Relation, Sink, Trie, Word};
 use crate::diagnostic::Result;
 
@@ -29,7 +29,8 @@ struct Variant {
     fresh: Option<(usize, usize)>,
     /// The members that the rule reads.
     reads: Vec<usize>,
-    is_careful: bool,
+    /// The variables whose computation has failed.
+    faulty: Vec<Variable>,
     /// By the magnitudes of the fresh and of all rows.
     plans: Vec<((u32, u32), Arc<Ready>)>,
     time: Duration,
@@ -88,7 +89,7 @@ pub fn solve(
                 head,
                 fresh,
                 reads,
-                is_careful: false,
+                faulty: Vec::new(),
                 plans: Vec::new(),
                 time: Duration::ZERO,
                 rows: 0,
@@ -180,7 +181,10 @@ impl Fixpoint<'_> {
         let started = Instant::now();
         let mut outcome = self.try_apply(variant);
         // The fault may have come from a row that the rest of the body rules out.
-        if matches!(outcome, Err(Halt::Fault(..))) && !std::mem::replace(&mut variant.is_careful, true) {
+        while let Err(Halt::Fault(variable, _)) = outcome
+            && !variant.faulty.contains(&variable)
+        {
+            variant.faulty.push(variable);
             variant.plans.clear();
             outcome = self.try_apply(variant);
         }
@@ -225,8 +229,7 @@ impl Fixpoint<'_> {
         };
         let (rule, fresh) = (&*variant.rule, variant.fresh.map(|(place, _)| place));
         let set_column = self.relations[variant.head].as_ref().map(Growing::set_column);
-        let mut plan =
-            plan::plan(&Request { rule, fresh, set_column, is_careful: variant.is_careful, extent: &extent });
+        let mut plan = plan::plan(&Request { rule, fresh, set_column, faulty: &variant.faulty, extent: &extent });
         if matches!(plan.steps[0], plan::Step::Fail) {
             plan.inputs.clear();
         }

@@ -1,35 +1,44 @@
 //! What stops an evaluation: its limits, the user, or a fault.
 
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::{Limits, pattern};
-use crate::datalog::rule::Rule;
-use crate::diagnostic::{Diagnostic, Span};
+use super::pattern;
+use crate::datalog::rule::{Rule, Variable};
+use crate::diagnostic::Diagnostic;
+use crate::limits::{self, Limits, Stop};
 use crate::symbol::Symbol;
 
 const WARNING_LIMIT: usize = 20;
 
 #[derive(Clone, Debug)]
 pub enum Halt {
-    Cancelled,
-    Timeout,
-    Memory,
+    Stop(Stop),
     /// The evaluation was only a try.
     Allowance,
-    Fault(Span, String),
+    /// The variable that has no value, and why.
+    Fault(Variable, String),
+}
+
+impl Halt {
+    fn error(&self, activity: &str) -> Diagnostic {
+        match self {
+            Self::Stop(stop) => stop.error(activity),
+            Self::Allowance => Diagnostic::error("allowance", ""),
+            Self::Fault(_, message) => Diagnostic::error("evaluation", message),
+        }
+    }
 }
 
 pub struct Guard {
     started: Instant,
     timeout: Duration,
     max_memory: usize,
-    cancelled: Arc<AtomicBool>,
     /// Bytes of finished relations, their indexes, and new texts.
     pub kept: AtomicUsize,
     /// Bytes of the relations that are growing.
@@ -41,12 +50,11 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn new(limits: Limits, cancelled: Arc<AtomicBool>, kept: usize) -> Self {
+    pub fn new(limits: Limits, kept: usize) -> Self {
         Self {
             started: Instant::now(),
             timeout: limits.time(),
             max_memory: limits.bytes(),
-            cancelled,
             kept: kept.into(),
             working: 0.into(),
             allowance: usize::MAX,
@@ -58,14 +66,14 @@ impl Guard {
     /// Whether to go on, if that takes `more` bytes.
     pub fn check(&self, more: usize) -> Result<(), Halt> {
         let working = self.working.load(Relaxed);
-        if self.cancelled.load(Relaxed) {
-            Err(Halt::Cancelled)
+        if let Some(stop) = limits::stop() {
+            Err(Halt::Stop(stop))
         } else if working > self.allowance {
             Err(Halt::Allowance)
         } else if self.kept.load(Relaxed) + working + more > self.max_memory {
-            Err(Halt::Memory)
+            Err(Halt::Stop(Stop::Memory(self.max_memory)))
         } else if self.started.elapsed() > self.timeout {
-            Err(Halt::Timeout)
+            Err(Halt::Stop(Stop::Timeout(self.timeout)))
         } else {
             Ok(())
         }
@@ -73,11 +81,11 @@ impl Guard {
 
     /// The error for a halt while `rule` ran, whose relation had `rows` by then.
     pub fn complain(&self, halt: Halt, rule: &Rule, rows: usize) -> Diagnostic {
-        let error = self.error(&halt, &format!("evaluating `{}`", rule.label));
+        let error = halt.error(&format!("evaluating `{}`", rule.label));
         match halt {
-            Halt::Fault(span, _) => error.at(&rule.source, span, ""),
-            Halt::Allowance | Halt::Cancelled => error,
-            Halt::Timeout | Halt::Memory => error
+            Halt::Fault(variable, _) => error.at(&rule.source, rule.registers[variable].span, ""),
+            Halt::Allowance | Halt::Stop(Stop::Cancelled) => error,
+            Halt::Stop(_) => error
                 .at(&rule.source, rule.span, format!("stopped here, at {rows} rows"))
                 .help("look for atoms that share no variable, or for recursion that computes ever new values"),
         }
@@ -85,27 +93,7 @@ impl Guard {
 
     /// Whether work that is no rule's may go on. `activity` is such as "searching for assignments".
     pub fn permit(&self, activity: &str) -> Result<(), Diagnostic> {
-        self.check(0).map_err(|halt| self.error(&halt, activity))
-    }
-
-    fn error(&self, halt: &Halt, activity: &str) -> Diagnostic {
-        let over = |code, limit: String, flag: &str| {
-            let error = Diagnostic::error(code, format!("{activity} went over the {limit}"));
-            error.help(format!("`{flag}` sets the limit; 0 lifts it"))
-        };
-        match halt {
-            Halt::Fault(_, message) => Diagnostic::error("evaluation", message),
-            Halt::Allowance => Diagnostic::error("allowance", ""),
-            Halt::Cancelled => {
-                self.cancelled.store(false, Relaxed);
-                Diagnostic::error("cancelled", format!("cancelled while {activity}"))
-            }
-            Halt::Timeout => over("timeout", format!("time limit of {:?}", self.timeout), "--timeout"),
-            Halt::Memory => {
-                let mebibytes = (self.max_memory as f64 / f64::from(1 << 20) * 10.0).round() / 10.0;
-                over("memory", format!("memory limit of {mebibytes} MiB"), "--max-memory")
-            }
-        }
+        self.check(0).map_err(|halt| halt.error(activity))
     }
 
     pub fn warn(&self, warning: Diagnostic) {

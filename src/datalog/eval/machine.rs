@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::guard::{Guard, Halt};
 use crate::datalog::ast::Aggregator;
-use crate::datalog::functions::{Function, narrow, widen};
+use crate::datalog::functions::{Function, whole, widen};
 use crate::datalog::plan::{Cursor, Outcome, Plan, Step, Subquery};
 use crate::datalog::rule::{Rule, Variable};
 use crate::datalog::store::{Growing, Level, Node, Sink, Trie, Word};
@@ -55,6 +55,7 @@ pub struct Tally {
     value: Value,
     /// Wider than a float, so that the order of the terms does not show.
     sum: f64,
+    whole_sum: i128,
 }
 
 type Memo = FxHashMap<SmallVec<[Value; 4]>, Option<Value>>;
@@ -68,7 +69,7 @@ pub struct Machine<'a, 'w> {
     pub slots: Vec<Slot<'a>>,
     pub tally: Tally,
     pub halt: Option<Halt>,
-    pub patterns: FxHashMap<Value, Option<Regex>>,
+    pub patterns: FxHashMap<Value, Result<Regex, String>>,
     memos: Vec<Memo>,
     /// Scratch space for a lookup.
     key: Vec<Value>,
@@ -205,7 +206,8 @@ impl<'a, 'w> Machine<'a, 'w> {
                 Aggregator::Min if tally.count > 1 && kind.compare(tally.value, value).is_le() => {}
                 Aggregator::Max if tally.count > 1 && kind.compare(tally.value, value).is_ge() => {}
                 Aggregator::Min | Aggregator::Max => tally.value = value,
-                _ => (tally.value, tally.sum) = (tally.value.wrapping_add(value), tally.sum + widen(kind, value)),
+                _ if kind == Kind::Float => tally.sum += widen(kind, value),
+                _ => tally.whole_sum += i128::from(whole(kind, value)),
             }
         }
         aggregator == Aggregator::Any
@@ -242,13 +244,18 @@ impl<'a, 'w> Machine<'a, 'w> {
     fn aggregate(&mut self, subquery: &Subquery) -> Option<Value> {
         let outer = std::mem::take(&mut self.tally);
         self.run(&subquery.steps);
-        let Tally { count, value, sum } = std::mem::replace(&mut self.tally, outer);
-        let is_float = || matches!(subquery.steps.last(), Some(&Step::Gather(_, Some(target))) if self.rule.registers[target].kind == Kind::Float);
+        let Tally { count, value, sum, whole_sum } = std::mem::replace(&mut self.tally, outer);
+        let (Outcome::Binds(result) | Outcome::Equals(result)) = subquery.outcome else { return Some(count as Value) };
+        let total = sum + whole_sum as f64;
         match subquery.aggregator {
-            Aggregator::Count | Aggregator::Any => Some(count as Value),
-            Aggregator::Sum => Some(if is_float() { narrow(Kind::Float, sum) } else { value }),
-            Aggregator::Mean => (count > 0).then(|| narrow(Kind::Float, sum / count as f64)),
-            Aggregator::Min | Aggregator::Max => (count > 0).then_some(value),
+            Aggregator::Sum if self.rule.follows_souffle && self.rule.registers[result].kind != Kind::Float => {
+                Some(whole_sum as Value)
+            }
+            Aggregator::Sum => self.narrow(result, total),
+            Aggregator::Count | Aggregator::Any => self.narrow(result, count as f64),
+            _ if count == 0 => None,
+            Aggregator::Mean => self.narrow(result, total / count as f64),
+            Aggregator::Min | Aggregator::Max => Some(value),
         }
     }
 }

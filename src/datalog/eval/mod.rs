@@ -7,7 +7,6 @@ mod growth;
 mod guard;
 mod join;
 mod layout;
-mod limits;
 mod machine;
 mod magic;
 mod pattern;
@@ -19,7 +18,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::guard::Guard;
-pub use self::limits::Limits;
 use self::profile::Profile;
 use super::catalog::{Catalog, Inlining};
 use super::check::Query;

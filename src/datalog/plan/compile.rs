@@ -248,7 +248,12 @@ impl<'c, 'a> Compiler<'c, 'a> {
             }
             (Test::Compute(computation), _) => {
                 let kind = registers[computation.operands[0]].kind;
-                Step::Compute(Compute { computation: computation.clone(), kind, binds: binds.is_some() })
+                Step::Compute(Compute {
+                    computation: computation.clone(),
+                    kind,
+                    binds: binds.is_some(),
+                    is_inverse: check.is_inverse,
+                })
             }
             (Test::Absent(atom), _) => self.absence(atom, check.span)?,
             (Test::Aggregate(aggregate), _) => self.aggregate(aggregate, binds.is_some()),

@@ -165,11 +165,8 @@ impl Problem<'_> {
     /// Runs every check that can run and gives at most one row, the cheap ones first.
     pub fn settle(&self, state: &mut State) {
         loop {
-            let waiting = self
-                .checks
-                .iter()
-                .enumerate()
-                .filter(|(place, check)| !(state.done[*place] || self.is_careful && check.can_fail));
+            let waiting =
+                self.checks.iter().enumerate().filter(|(place, check)| !(state.done[*place] || check.can_fail));
             let ready = waiting.filter_map(|(place, check)| Some((place, self.readiness(check, &state.bound)?)));
             let single = ready.filter(|&(place, binds)| binds.is_none() || !is_range(&self.checks[place].test));
             let Some((place, binds)) = single.min_by_key(|&(place, _)| price(&self.checks[place].test) as u32) else {

@@ -40,8 +40,8 @@ pub struct Request<'a> {
     pub fresh: Option<usize>,
     /// The head's column that is stored as sets; none leaves the choice to the planner.
     pub set_column: Option<usize>,
-    /// What can fail runs only on rows that satisfy all that does not depend on it.
-    pub is_careful: bool,
+    /// Computing these has failed, so it is to run only on rows that satisfy all that does not depend on it.
+    pub faulty: &'a [Variable],
     pub extent: &'a dyn Fn(Id) -> Extent<'a>,
 }
 
@@ -118,6 +118,8 @@ pub struct Compute {
     pub kind: Kind,
     /// Else the result is checked.
     pub binds: bool,
+    /// It solves another computation for an operand. Where it overflows, there is no solution.
+    pub is_inverse: bool,
 }
 
 pub struct Subquery {

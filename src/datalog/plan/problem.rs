@@ -61,7 +61,7 @@ pub struct Check<'a> {
     pub is_inverse: bool,
 }
 
-/// From `r = a + b` follow `a = r - b` and `b = r - a`, as whole numbers wrap.
+/// From `r = a + b` follow `a = r - b` and `b = r - a`.
 fn inverses(test: &Test, registers: &[Register]) -> Vec<Test> {
     let Test::Compute(Computation { function, result, operands }) = test else { return Vec::new() };
     let solved = match (function, &operands[..]) {
@@ -123,7 +123,14 @@ impl<'a> Problem<'a> {
             checks.extend(std::iter::once(Cow::Borrowed(test)).chain(derived).map(|test| {
                 let inputs = test.inputs(registers);
                 let (variables, is_inverse) = (test.variables(registers), matches!(test, Cow::Owned(_)));
-                Check { can_fail: test.can_fail(registers), test, span, inputs, variables, is_inverse }
+                Check {
+                    can_fail: !is_inverse && test.computes_any(request.faulty),
+                    test,
+                    span,
+                    inputs,
+                    variables,
+                    is_inverse,
+                }
             }));
         }
         let mut needed = vec![matches!(purpose, Purpose::Total); registers.len()];
@@ -146,7 +153,16 @@ impl<'a> Problem<'a> {
             in_readings.dedup();
         }
         let index_weight = if is_rule && request.fresh.is_none() { 1.0 } else { 0.02 };
-        Self { registers, readings, checks, mentions, needed, purpose, is_careful: request.is_careful, index_weight }
+        Self {
+            registers,
+            readings,
+            checks,
+            mentions,
+            needed,
+            purpose,
+            is_careful: !request.faulty.is_empty(),
+            index_weight,
+        }
     }
 
     /// The variables that share an atom or a check with `variable`.

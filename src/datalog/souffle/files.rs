@@ -53,7 +53,7 @@ impl File {
         let is_input = direction == Direction::Input;
         let mut name = format!("{}.{}", relation.text, if is_input { "facts" } else { "csv" });
         let (mut is_stream, mut delimiter, mut columns) = (!is_input && folder == Path::new("-"), None, None);
-        let (mut has_header, mut is_quoted) = (false, false);
+        let (mut has_header, mut is_quoted) = (is_stream, false);
         for (key, value) in parameters {
             let refuse = |code, message: String| Diagnostic::error(code, message).at(source, key.span, "");
             let flag = || {

@@ -134,6 +134,15 @@ fn add_input(
     let (head, input) = (atom(id), atom(engine.lookup(MODULE, &name)?));
     let predicate = engine.catalog.get_mut(id);
     let (label, body) = (predicate.info.name.as_str().into(), vec![Condition { test: Test::Present(input), span }]);
-    predicate.rules.push(Arc::new(Rule { label, source: source.clone(), span, clause: None, head, body, registers }));
+    predicate.rules.push(Arc::new(Rule {
+        label,
+        source: source.clone(),
+        span,
+        clause: None,
+        head,
+        body,
+        registers,
+        follows_souffle: true,
+    }));
     Ok(())
 }

@@ -58,6 +58,7 @@ fn sort_by_digits<const WIDTH: usize>(rows: &mut [[u32; WIDTH]], column: usize, 
     for pass in 0..passes {
         let digit =
             |row: &[u32; WIDTH]| (((row[column] - low) >> (pass * digit_bits)) & ((1 << digit_bits) - 1)) as usize;
+        crate::limits::checkpoint();
         places.fill(0);
         from.iter().for_each(|row| places[digit(row)] += 1);
         places.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));

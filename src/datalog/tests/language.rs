@@ -1,14 +1,12 @@
 //! What programs mean.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::{answers, ask, engine};
-use crate::datalog::{
-    Engine, FactView, Input, Limits, Naming, Origin, PROMPT, Place, RelationInfo, Vocabulary, Written,
-};
+use crate::datalog::{Engine, FactView, Input, Naming, Origin, PROMPT, Place, RelationInfo, Vocabulary, Written};
 use crate::diagnostic::{Diagnostic, Source};
+use crate::limits::{Limits, Watch};
 use crate::relation::{Column, Kind, Table, Value};
 use crate::symbol::Symbol;
 
@@ -24,10 +22,10 @@ fn symbols(texts: &[&str]) -> Table {
 }
 
 #[test]
-fn functions_compute_and_arithmetic_wraps() {
+fn functions_compute() {
     assert_eq!(
-        answers("", "a = 2147483647 + 1, b = -7 / 2, c = -7 % 2, d = 2 ^ 3 ^ 2, e = 0u - 1, f = 1.5 * 3"),
-        "-2147483648 -3 -1 512 4294967295 4.5"
+        answers("", "a = 2147483646 + 1, b = -7 / 2, c = -7 % 2, d = 2 ^ 3 ^ 2, e = 4294967294u + 1, f = 1.5 * 3"),
+        "2147483647 -3 -1 512 4294967295 4.5"
     );
     assert_eq!(
         answers(
@@ -63,13 +61,6 @@ fn a_division_fails_only_on_rows_that_the_rest_of_the_body_allows() {
     let rules = "a(0). a(2). b(1). b(7). b(8).";
     assert_eq!(answers(rules, "a(x), y = 10 / x, b(z), z < x"), "2 5 1");
     assert_eq!(ask(&mut engine(rules).unwrap(), "a(x), y = 10 / x").unwrap_err().message(), "division by zero");
-}
-
-#[test]
-fn a_bad_regular_expression_warns_and_holds_neither_way() {
-    let mut engine = engine(r#"w("a")."#).unwrap();
-    assert_eq!(ask(&mut engine, r#"w(x), (match("a)(b", x); !match("a)(b", x))"#).unwrap(), "");
-    assert_eq!(engine.take_warnings()[0].code(), "bad-regex");
 }
 
 #[test]
@@ -185,8 +176,9 @@ fn limits_and_cancelling_stop_a_runaway_rule_and_the_engine_goes_on() {
     engine.set_limits(Limits { timeout: None, max_memory: Some(1 << 20) });
     assert_eq!(ask(&mut engine, "s(x)").unwrap_err().message(), "evaluating `s` went over the memory limit of 1 MiB");
     assert_eq!(ask(&mut engine, "x = range(0, 99999), y = range(0, 99999)").unwrap_err().code(), "memory");
-    engine.cancel_flag().store(true, Ordering::Relaxed);
-    assert_eq!(ask(&mut engine, "n(x)").unwrap_err().code(), "cancelled");
+    engine.set_limits(Limits::default());
+    let cancelled = Watch { cancel: Some(Arc::new(true.into())), ..Watch::default() };
+    assert_eq!(cancelled.run(|| ask(&mut engine, "n(x)")).unwrap_err().code(), "cancelled");
     assert_eq!(ask(&mut engine, "small(x)").unwrap(), "1");
 }
 

@@ -7,8 +7,9 @@ use fastrand::Rng;
 use super::naive::{Bindings, Model, Rows, unify, value};
 use super::random::{Atom, FACTS, Literal, Program, Term};
 use crate::datalog::explain::{Claim, Step};
-use crate::datalog::{Engine, Goal, Limits, Origin};
+use crate::datalog::{Engine, Goal, Origin};
 use crate::diagnostic::Source;
+use crate::limits::Limits;
 use crate::relation::{Column, Kind, Table};
 
 fn for_each_program(first_seed: u64, mut test: impl FnMut(&Program, &Model, &mut Rng, &str)) {

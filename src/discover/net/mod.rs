@@ -117,6 +117,7 @@ impl<'p> Net<'p> {
 
     /// Gives each place on the route a token, and fires rules until none is enabled.
     pub fn feed(&mut self, route: &Route<'p>, event: &[Value], origin: Origin) -> Result<()> {
+        crate::limits::check()?;
         self.effects.firings_left = FIRING_LIMIT + 4 * self.waiting;
         for (place, offers) in &route.places {
             if self.offer(offers, event, &[origin])? {

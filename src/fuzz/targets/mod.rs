@@ -8,9 +8,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::seeds::project;
-use crate::datalog::Limits;
 use crate::diagnostic::Result;
 use crate::java::Inputs;
+use crate::limits::Limits;
 use crate::progress::Quiet;
 use crate::workspace::{Setup, Workspace};
 

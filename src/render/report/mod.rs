@@ -8,13 +8,18 @@ use std::collections::BTreeMap;
 
 pub use exhibit::Exhibit;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::diagram::Structure;
 use super::{Format, Style, escape_xml, sequence};
 use crate::behavior::Witness;
 use crate::facts::Facts;
 use crate::java::{Provenance, Survey};
+use crate::limits;
 use crate::patterns::{Instance, Pattern, Player, Role};
+use crate::symbol::Symbol;
 
 pub struct Report<'a> {
     pub title: &'a str,
@@ -31,10 +36,32 @@ pub struct Report<'a> {
     pub shows_source: bool,
 }
 
+/// An instance as `page.js` reads it.
+#[derive(Serialize)]
+struct Entry<'a> {
+    #[serde(flatten)]
+    summary: Value,
+    roles: Vec<Cast<'a>>,
+}
+
+#[derive(Serialize)]
+struct Cast<'a> {
+    name: &'a str,
+    /// Places in the page's one list of players, as thousands of instances can share thousands of players.
+    players: Vec<u32>,
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    #[serde(flatten)]
+    summary: Value,
+    instances: Vec<Entry<'a>>,
+}
+
 impl Report<'_> {
     pub fn html(&self) -> String {
         // No `<` is left, so no text can end the script element.
-        let data = self.data().to_string().replace('<', "\\u003c");
+        let data = serde_json::to_string(&self.data()).expect("every key is a text").replace('<', "\\u003c");
         format!(
             include_str!("page.html"),
             title = escape_xml(self.title),
@@ -44,36 +71,46 @@ impl Report<'_> {
         )
     }
 
-    fn data(&self) -> Value {
-        let structure = diagram::Structure::of(self.facts);
-        let instance = |instance: &Instance| {
-            let player = |player: &Player| json!({"element": player.element, "place": player.place.map(|it| (it.file, it.line))});
-            let role = |role: &Role| json!({"name": role.name, "players": role.players.iter().map(player).collect::<Vec<_>>()});
-            let reasons = instance.reasons.iter().map(|it| json!({"weight": it.weight, "sentence": it.sentence}));
-            json!({
-                "id": instance.id,
-                "pattern": instance.pattern,
-                "title": super::patterns::title(instance),
-                "confidence": instance.confidence().hundredths(),
-                "base": instance.base.hundredths(),
-                "weak": instance.is_weak(),
-                "reasons": reasons.collect::<Vec<_>>(),
-                "variants": instance.variants,
-                "evidence": instance.evidence.name(),
-                "dynamic": instance.dynamic.name(),
-                "roles": instance.roles.iter().filter(|role| !role.players.is_empty()).map(role).collect::<Vec<_>>(),
-                "diagram": structure.diagram(instance).svg().ok(),
-                "sequence": self.witnesses.get(&instance.id).map(sequence::svg),
-                "run": self.runs.get(&instance.id).map(sequence::svg),
-            })
+    fn entry<'a>(&self, instance: &'a Instance, structure: &Structure, numbers: &FxHashMap<Symbol, u32>) -> Entry<'a> {
+        limits::checkpoint();
+        let reasons = instance.reasons.iter().map(|it| json!({"weight": it.weight, "sentence": it.sentence}));
+        let summary = json!({
+            "id": instance.id,
+            "pattern": instance.pattern,
+            "title": super::patterns::title(instance),
+            "confidence": instance.confidence().hundredths(),
+            "base": instance.base.hundredths(),
+            "weak": instance.is_weak(),
+            "reasons": reasons.collect::<Vec<_>>(),
+            "variants": instance.variants,
+            "evidence": instance.evidence.name(),
+            "dynamic": instance.dynamic.name(),
+            "diagram": structure.diagram(instance).svg().ok(),
+            "sequence": self.witnesses.get(&instance.id).map(sequence::svg),
+            "run": self.runs.get(&instance.id).map(sequence::svg),
+        });
+        let cast = |role: &'a Role| Cast {
+            name: &role.name,
+            players: role.players.iter().map(|player| numbers[&player.element]).collect(),
         };
+        Entry { summary, roles: instance.roles.iter().filter(|role| !role.players.is_empty()).map(cast).collect() }
+    }
+
+    fn data(&self) -> Data<'_> {
+        let (mut players, mut numbers) = (Vec::new(), FxHashMap::default());
+        for (_, player) in self.instances.iter().flat_map(Instance::cast) {
+            numbers.entry(player.element).or_insert_with(|| {
+                players.push(*player);
+                players.len() as u32 - 1
+            });
+        }
+        let player =
+            |player: &Player| json!({"element": player.element, "place": player.place.map(|it| (it.file, it.line))});
         let pattern = |pattern: &Pattern| {
             let (title, intent) = pattern.title_and_intent();
             json!({"id": pattern.id, "title": title, "intent": intent, "family": pattern.family()})
         };
-        let players =
-            self.instances.iter().filter(|_| self.shows_source).flat_map(|it| it.cast().map(|(_, player)| *player));
-        json!({
+        let summary = json!({
             "title": self.title,
             "version": env!("CARGO_PKG_VERSION"),
             "classes": self.survey.classes,
@@ -82,9 +119,11 @@ impl Report<'_> {
             "problems": self.survey.problems.len(),
             "doctor": super::doctor::survey(self.survey, self.provenance, Format::Table, Style::PLAIN),
             "patterns": self.patterns.iter().map(pattern).collect::<Vec<_>>(),
-            "instances": self.instances.par_iter().map(instance).collect::<Vec<_>>(),
-            "excerpts": excerpt::of(players, self.provenance),
+            "players": players.iter().map(player).collect::<Vec<_>>(),
+            "excerpts": excerpt::of(players.iter().copied().filter(|_| self.shows_source), self.provenance),
             "exhibits": self.exhibits,
-        })
+        });
+        let structure = Structure::of(self.facts);
+        Data { summary, instances: self.instances.par_iter().map(|it| self.entry(it, &structure, &numbers)).collect() }
     }
 }

@@ -4,7 +4,7 @@
 /**
  * @typedef {{id: string, pattern: string, title: string, confidence: number, base: number, weak: boolean,
  *   reasons: {weight: number, sentence: string}[], variants: string[], evidence: string, dynamic: string,
- *   roles: {name: string, players: Player[]}[], diagram: string | null, sequence: string | null,
+ *   roles: {name: string, players: number[]}[], diagram: string | null, sequence: string | null,
  *   run: string | null}} Instance
  */
 /** @typedef {{id: string, title: string, intent: string, family: string}} Pattern */
@@ -16,7 +16,8 @@ const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
  * @type {{title: string, version: string, classes: number, files: number, resolved: number, problems: number,
- *   doctor: string, patterns: Pattern[], instances: Instance[], excerpts: Record<string, string[]>, exhibits: Exhibit[]}}
+ *   doctor: string, patterns: Pattern[], instances: Instance[], players: Player[],
+ *   excerpts: Record<string, string[]>, exhibits: Exhibit[]}}
  */
 const data = JSON.parse(part("data").textContent ?? "");
 const excerpts = new Map(Object.entries(data.excerpts));
@@ -48,10 +49,17 @@ const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")}
 data.instances.sort((left, right) => right.confidence - left.confidence);
 const byPattern = groups(data.instances, (instance) => instance.pattern);
 const found = data.patterns.filter((pattern) => byPattern.has(pattern.id));
-const parts = data.instances.flatMap((instance) =>
-  instance.roles.flatMap((role) => role.players.map((player) => ({ instance, role: role.name, player }))),
-);
-const byClass = groups(parts, (played) => classOf(played.player.element));
+const byClass = groups([...data.players.keys()], (number) => classOf(data.players[number].element));
+
+/** The roles that these classes and their members play. @param {string[]} names */
+function partsOf(names) {
+  const numbers = new Set(names.flatMap((name) => byClass.get(name) ?? []));
+  return data.instances.flatMap((instance) =>
+    instance.roles.flatMap(({ name, players }) =>
+      players.filter((number) => numbers.has(number)).map((number) => ({ instance, role: name, player: data.players[number] })),
+    ),
+  );
+}
 
 /** @param {string} tag the element's name, then its classes, joined by dots @param {Content[]} contents */
 function make(tag, ...contents) {
@@ -197,7 +205,8 @@ const views = {
         sentence,
       ]),
       make("h2", "Roles"),
-      table("table.roles", [], instance.roles, ({ name, players }) => {
+      table("table.roles", [], instance.roles, ({ name, players: numbers }) => {
+        const players = numbers.map((number) => data.players[number]);
         const list = make("div");
         const more = paged(list, players, PLAYERS_AT_ONCE, source);
         // The first body of a role is worth reading unasked.
@@ -214,7 +223,7 @@ const views = {
       ? [
           make("h1", short(name)),
           make("p", name),
-          table("table", ["Pattern", "Instance", "Role", "Played by"], byClass.get(name) ?? [], (played) => [
+          table("table", ["Pattern", "Instance", "Role", "Played by"], partsOf([name]), (played) => [
             titleOf(played.instance.pattern),
             link("instance", played.instance.id, played.instance.title),
             played.role.replaceAll("_", " "),
@@ -228,12 +237,13 @@ const views = {
     const rank = (/** @type {string} */ name) => (short(name).toLowerCase().startsWith(typed) ? short(name).length : 999);
     const names = [...byClass.keys()].filter((name) => name.toLowerCase().replaceAll("$", ".").includes(typed));
     names.sort((left, right) => rank(left) - rank(right) || left.localeCompare(right));
+    const parts = groups(partsOf(names), (played) => played.player.element);
     if (search.value !== text) search.value = text;
     return [
       make("h1", `${count(names.length, "class", "classes")} with a role`),
       make("p", `whose name holds “${text}”`),
       table("table", ["Class", "Roles"], names, (name) => {
-        const own = (byClass.get(name) ?? []).filter((played) => played.player.element === name);
+        const own = parts.get(name) ?? [];
         const roles = new Set(own.map((it) => `${titleOf(it.instance.pattern)}: ${it.role.replaceAll("_", " ")}`));
         return [
           make("div", link("class", name, short(name)), make("div.faint", name)),

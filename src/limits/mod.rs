@@ -1,26 +1,55 @@
-//! How much time and memory an evaluation may take.
+//! How much time and memory a job may take, and what stops it.
+
+mod watch;
 
 use std::sync::OnceLock;
 use std::time::Duration;
+
+pub use self::watch::{Watch, check, checkpoint, enter_stage, paused, stop};
+use crate::diagnostic::Diagnostic;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 /// Where the system does not say how much there is.
 const DEFAULT_MEMORY: usize = 4 << 30;
 
-/// For one evaluation. None means the default, five minutes or half of the memory; zero means no limit.
+/// Zero means no limit. None leaves a job unlimited, and gives each evaluation of rules five minutes or half of the memory.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
     pub timeout: Option<Duration>,
-    /// In bytes, of relations, indexes and new texts.
+    /// In bytes.
     pub max_memory: Option<usize>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    Cancelled,
+    /// With the limit that was reached.
+    Timeout(Duration),
+    Memory(usize),
+}
+
+impl Stop {
+    /// `activity` is such as "searching for assignments".
+    pub fn error(self, activity: &str) -> Diagnostic {
+        let (code, limit, flag) = match self {
+            Self::Cancelled => return Diagnostic::error("cancelled", format!("cancelled while {activity}")),
+            Self::Timeout(limit) => ("timeout", format!("time limit of {limit:?}"), "--timeout"),
+            Self::Memory(limit) => {
+                let mebibytes = (limit as f64 / f64::from(1 << 20) * 10.0).round() / 10.0;
+                ("memory", format!("memory limit of {mebibytes} MiB"), "--max-memory")
+            }
+        };
+        Diagnostic::error(code, format!("{activity} went over the {limit}"))
+            .help(format!("`{flag}` sets the limit; 0 lifts it"))
+    }
+}
+
 impl Limits {
-    pub(in crate::datalog) fn time(self) -> Duration {
+    pub fn time(self) -> Duration {
         self.timeout.map_or(DEFAULT_TIMEOUT, |timeout| if timeout.is_zero() { Duration::MAX } else { timeout })
     }
 
-    pub(in crate::datalog) fn bytes(self) -> usize {
+    pub fn bytes(self) -> usize {
         static DEFAULT: OnceLock<usize> = OnceLock::new();
         match self.max_memory {
             None => *DEFAULT.get_or_init(|| default_memory(|path| std::fs::read_to_string(path).ok())),
@@ -30,13 +59,19 @@ impl Limits {
     }
 }
 
+fn number_after(label: &str, text: &str) -> Option<usize> {
+    text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+}
+
+/// The bytes that the process holds, without the files that it maps. Only Linux tells.
+fn memory_in_use() -> Option<usize> {
+    number_after("RssAnon:", &std::fs::read_to_string("/proc/self/status").ok()?).map(|kibibytes| kibibytes << 10)
+}
+
 /// Half of what the machine or the container has, or a third of what `ulimit` allows, as that counts stacks and
 /// what is only reserved too.
 fn default_memory(read: impl Fn(&str) -> Option<String>) -> usize {
-    let number = |path, label| {
-        let text = read(path)?;
-        text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse::<usize>().ok()
-    };
+    let number = |path, label| number_after(label, &read(path)?);
     let shares = [
         number("/proc/meminfo", "MemTotal:").map(|kibibytes| (kibibytes << 10) / 2),
         number("/sys/fs/cgroup/memory.max", "").map(|bytes| bytes / 2),

@@ -4,11 +4,13 @@ use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use zip::{CompressionMethod, ZipArchive};
+
+use super::manifest::Manifest;
 
 /// The most that one class or source file may hold, in MiB.
 pub const FILE_LIMIT_MIB: u64 = 64;
@@ -21,6 +23,7 @@ const EXPANSION_LIMIT: u64 = 50;
 /// Jars are looked for inside this many archives: an ear, a war, a jar.
 const NESTING_LIMIT: usize = 3;
 const CLASS_ROOTS: [&str; 2] = ["BOOT-INF/classes/", "WEB-INF/classes/"];
+const BOOT_LAUNCHER: &str = "org.springframework.boot.loader.";
 
 /// A part of a mapped file or of an expanded entry.
 #[derive(Clone)]
@@ -49,8 +52,10 @@ impl Room {
 pub struct Archive {
     /// Its path; `outer.jar!/lib/inner.jar` inside another.
     pub name: String,
+    location: PathBuf,
     bytes: Bytes,
     zip: ZipArchive<Cursor<Bytes>>,
+    manifest: Manifest,
     /// By binary name: the entry, and the Java release that it is for.
     classes: FxHashMap<Box<str>, (u32, u32)>,
 }
@@ -66,20 +71,21 @@ impl Archive {
         // count on a jar not being cut short while it is open.
         let map = unsafe { memmap2::Mmap::map(&file) }.map_err(|error| error.to_string())?;
         let whole = 0..map.len();
-        Self::new(path.display().to_string(), Bytes(Arc::new(map), whole), release)
+        Self::new(path.display().to_string(), path.to_owned(), Bytes(Arc::new(map), whole), release)
     }
 
-    fn new(name: String, bytes: Bytes, release: u32) -> Result<Self, String> {
+    fn new(name: String, location: PathBuf, bytes: Bytes, release: u32) -> Result<Self, String> {
         let zip = ZipArchive::new(Cursor::new(bytes.clone()))
             .map_err(|error| format!("it is not a readable archive ({error})"))?;
-        let mut archive = Self { name, bytes, zip, classes: FxHashMap::default() };
-        let manifest = archive.zip.index_for_name("META-INF/MANIFEST.MF").and_then(|entry| archive.read(entry).ok());
-        let is_multi_release = String::from_utf8_lossy(&manifest.unwrap_or_default())
-            .lines()
-            .any(|line| line.trim_end().eq_ignore_ascii_case("Multi-Release: true"));
+        let mut archive =
+            Self { name, location, bytes, zip, manifest: Manifest::default(), classes: FxHashMap::default() };
+        let manifest = archive.entry_at("META-INF/MANIFEST.MF").and_then(|entry| archive.read(entry).ok());
+        archive.manifest = Manifest::parse(&manifest.unwrap_or_default());
+        let is_multi_release = archive.manifest.get("Multi-Release").is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        let roots = archive.class_roots();
         let mut classes = FxHashMap::<Box<str>, (u32, u32)>::default();
         for (entry, path) in archive.entries() {
-            let Some((class, version)) = class_at(&path) else { continue };
+            let Some((class, version)) = class_at(&path, &roots) else { continue };
             if version == 0 || is_multi_release && version <= release {
                 match classes.entry(class.replace('/', ".").into()) {
                     Entry::Occupied(known) if known.get().1 >= version => {}
@@ -89,6 +95,31 @@ impl Archive {
         }
         archive.classes = classes;
         Ok(archive)
+    }
+
+    /// The folders in it, other than the top, where packages start.
+    fn class_roots(&self) -> Vec<String> {
+        let declared = self.manifest.get("Spring-Boot-Classes").map(|root| format!("{}/", root.trim_matches('/')));
+        declared.into_iter().chain(CLASS_ROOTS.map(str::to_owned)).collect()
+    }
+
+    /// Its path, as if the archives around it were folders.
+    pub fn location(&self) -> PathBuf {
+        self.location.clone()
+    }
+
+    /// Whether there is a file or folder at `location` inside it.
+    pub fn has_location(&self, location: &Path) -> bool {
+        self.entries().any(|(_, path)| self.location.join(&*path).starts_with(location))
+    }
+
+    /// The locations that its manifest puts on the class path.
+    pub fn class_path(&self) -> Vec<PathBuf> {
+        self.manifest.class_path(&self.location)
+    }
+
+    pub fn is_ear(&self) -> bool {
+        self.location.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ear"))
     }
 
     /// The list of its entries, which has a checksum of each.
@@ -104,6 +135,24 @@ impl Archive {
     /// Binary names and entry numbers, in no order; `module-info` is among them.
     pub fn classes(&self) -> impl Iterator<Item = (&str, usize)> {
         self.classes.iter().map(|(name, &(entry, _))| (&**name, entry as usize))
+    }
+
+    /// The same, less the launcher that Spring Boot copies to the top of an executable archive.
+    pub fn own_classes(&self) -> impl Iterator<Item = (&str, usize)> {
+        let roots = self.class_roots();
+        let is_in_root = |(_, path): &(usize, std::borrow::Cow<str>)| roots.iter().any(|root| path.starts_with(root));
+        let in_roots: FxHashSet<usize> = self.entries().filter(is_in_root).map(|(entry, _)| entry).collect();
+        let is_launched = self.manifest.get("Start-Class").is_some()
+            || self.manifest.get("Main-Class").is_some_and(|class| class.starts_with(BOOT_LAUNCHER));
+        // Up to Spring Boot 1.3, the application is at the top too.
+        self.classes().filter(move |(class, entry)| match in_roots.is_empty() {
+            true => !(is_launched && class.starts_with(BOOT_LAUNCHER)),
+            false => in_roots.contains(entry) || !(is_launched || class.starts_with(BOOT_LAUNCHER)),
+        })
+    }
+
+    pub fn entry_at(&self, path: &str) -> Option<usize> {
+        self.zip.index_for_name(path)
     }
 
     pub fn entry_of(&self, class: &str) -> Option<usize> {
@@ -165,14 +214,17 @@ impl Archive {
         room: &mut Room,
         found: &mut Vec<Result<Self, (String, String)>>,
     ) {
-        for (entry, path) in self.entries().filter(|(_, path)| path.ends_with(".jar") || path.ends_with(".war")) {
+        let endings = if self.is_ear() { &[".jar", ".war", ".rar"][..] } else { &[".jar", ".war"] };
+        for (entry, path) in self.entries().filter(|(_, path)| endings.iter().any(|ending| path.ends_with(ending))) {
             let name = format!("{}!/{path}", self.name);
             let bytes = if depth < NESTING_LIMIT {
                 self.nested_bytes(entry, room)
             } else {
                 Err(format!("archives are nested deeper than the limit of {NESTING_LIMIT}"))
             };
-            match bytes.and_then(|bytes| Self::new(name.clone(), bytes, release)) {
+            match bytes.and_then(|bytes| {
+                Self::new(name.clone(), self.location.join(path.trim_start_matches('/')), bytes, release)
+            }) {
                 Ok(inner) => {
                     inner.collect_nested(release, depth + 1, room, found);
                     found.push(Ok(inner));
@@ -198,10 +250,19 @@ impl Archive {
 }
 
 /// The class that an entry holds, with slashes, and the release that it is for (0 for any).
-fn class_at(path: &str) -> Option<(&str, u32)> {
+fn class_at<'p>(path: &'p str, roots: &[String]) -> Option<(&'p str, u32)> {
     let path = path.strip_suffix(".class")?;
-    let path = CLASS_ROOTS.iter().find_map(|root| path.strip_prefix(root)).unwrap_or(path);
+    let path = roots.iter().find_map(|root| path.strip_prefix(root)).unwrap_or(path);
     let Some(versioned) = path.strip_prefix("META-INF/") else { return Some((path, 0)) };
     let (version, class) = versioned.strip_prefix("versions/")?.split_once('/')?;
     Some((class, version.parse().ok()?))
+}
+
+/// The jars directly in a folder, sorted.
+pub fn jars_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut jars: Vec<PathBuf> =
+        entries.filter(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jar"))).collect();
+    jars.sort();
+    jars
 }

@@ -2,17 +2,21 @@
 
 use std::borrow::Cow;
 use std::fs;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3DefaultBuilder, xxh3_64, xxh3_64_with_seed};
 
 use super::archive::{Archive, FILE_LIMIT_MIB};
 use super::jdk::JdkClasses;
 use super::model::{ClassFile, Module, package_of};
+use super::views::{self, Ranks};
 use crate::symbol::Symbol;
+
+const MODULE_INFO: &str = "module-info";
 
 pub enum Library {
     Archive(Archive),
@@ -21,15 +25,16 @@ pub enum Library {
 }
 
 impl Library {
-    /// The class files below `root`, named by their paths.
-    pub fn folder(root: &Path) -> Self {
-        let walk = ignore::WalkBuilder::new(root).standard_filters(false).follow_links(true).build();
-        let named = walk.flatten().filter_map(|entry| {
+    /// The class files below `root`, named by their paths. None if there are more than `limit` files to look at.
+    pub fn folder(root: &Path, limit: usize) -> Option<Self> {
+        let mut walk = ignore::WalkBuilder::new(root).standard_filters(false).follow_links(true).build().flatten();
+        let named = walk.by_ref().take(limit).filter_map(|entry| {
             let parts: Option<Vec<&str>> =
                 entry.path().strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();
             Some((parts?.join(".").strip_suffix(".class")?.into(), entry.into_path()))
         });
-        Self::Folder(named.collect())
+        let files = named.collect();
+        walk.next().is_none().then_some(Self::Folder(files))
     }
 
     fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
@@ -69,37 +74,100 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, String> {
     }
 }
 
-/// Libraries in the order in which they shadow each other, and the JDK behind them.
+/// The class path of one module.
+#[derive(Default, Hash)]
+pub struct ModulePath {
+    /// Places among all libraries, in the order in which they shadow each other.
+    pub libraries: Vec<usize>,
+    /// Those of them that the module's build declares.
+    pub declared: Vec<usize>,
+}
+
+/// The JDK, all libraries, and which of them each module has.
 #[derive(Default)]
 pub struct ClassPath {
     libraries: Vec<Library>,
     /// The libraries that have classes in each package.
     packages: FxHashMap<Box<str>, Vec<usize>>,
+    /// The packages of libraries in which the JDK's classes win (JLS 7.4.3).
+    of_jdk: FxHashSet<Box<str>>,
+    views: Vec<Ranks>,
+    /// With its view, and with its lists sorted.
+    modules: Vec<(usize, ModulePath)>,
+    /// A hash of the modules' class paths as they were given.
+    order: u64,
     jdk: Option<JdkClasses>,
     damaged: Mutex<Vec<(String, String)>>,
 }
 
 impl ClassPath {
-    pub fn new(libraries: Vec<Library>, jdk: Option<JdkClasses>) -> Self {
+    pub fn new(libraries: Vec<Library>, mut modules: Vec<ModulePath>, jdk: Option<JdkClasses>) -> Self {
         let mut packages = FxHashMap::<Box<str>, Vec<usize>>::default();
         for (index, library) in libraries.iter().enumerate() {
-            for package in library.names().map(package_of).collect::<FxHashSet<_>>() {
+            let classes = library.names().filter(|&name| name != MODULE_INFO);
+            for package in classes.map(package_of).collect::<FxHashSet<_>>() {
                 packages.entry(package.into()).or_default().push(index);
             }
         }
-        Self { libraries, packages, jdk, damaged: Mutex::default() }
+        let of_jdk = packages.keys().filter(|it| jdk.as_ref().is_some_and(|jdk| jdk.exports(it))).cloned().collect();
+        let mut rivals = vec![FxHashSet::default(); libraries.len()];
+        for sharing in packages.values().filter(|sharing| sharing.len() > 1).collect::<FxHashSet<_>>() {
+            sharing.iter().for_each(|&library| rivals[library].extend(sharing));
+        }
+        let (views, places) = views::group(modules.iter().map(|module| &module.libraries[..]), &rivals);
+        let order = Xxh3DefaultBuilder.hash_one(&modules);
+        for module in &mut modules {
+            module.libraries.sort_unstable();
+            module.declared.sort_unstable();
+        }
+        let modules = places.into_iter().zip(modules).collect();
+        Self { libraries, packages, of_jdk, views, modules, order, jdk, damaged: Mutex::default() }
     }
 
-    fn library_of(&self, class: &str) -> Option<&Library> {
-        let candidates = self.packages.get(package_of(class))?;
-        candidates.iter().map(|&index| &self.libraries[index]).find(|library| library.contains(class))
+    /// Modules share a view if they agree on which library each class comes from.
+    pub fn view_count(&self) -> usize {
+        self.views.len()
     }
 
-    /// Decodes the class with this binary name; each call does so anew.
-    pub fn find(&self, class: &str) -> Option<ClassFile> {
-        let (place, bytes) = match self.library_of(class) {
-            Some(library) => library.read(class).map(|(place, bytes)| (place, bytes.map(Cow::Owned)))?,
-            None => (class.to_owned(), Ok(self.jdk.as_ref()?.bytes(class)?)),
+    pub fn view_of(&self, module: usize) -> usize {
+        self.modules[module].0
+    }
+
+    /// The library from which the modules of a view take a class, if they have that library.
+    pub fn library_in(&self, view: usize, class: &str) -> Option<usize> {
+        let package = package_of(class);
+        let ranked = self.packages.get(package)?.iter().filter_map(|&it| Some((self.views[view].of(it)?, it)));
+        let (_, library) = ranked.filter(|&(_, library)| self.libraries[library].contains(class)).min()?;
+        (!(self.of_jdk.contains(package) && self.is_in_jdk(class))).then_some(library)
+    }
+
+    pub fn has_library(&self, module: usize, library: usize) -> bool {
+        self.modules[module].1.libraries.binary_search(&library).is_ok()
+    }
+
+    /// Whether the module takes a class from a library that its build declares.
+    pub fn is_declared(&self, module: usize, class: &str) -> bool {
+        let (view, ModulePath { declared, .. }) = &self.modules[module];
+        !declared.is_empty() && self.library_in(*view, class).is_some_and(|it| declared.binary_search(&it).is_ok())
+    }
+
+    pub fn is_in_jdk(&self, class: &str) -> bool {
+        self.jdk.as_ref().is_some_and(|jdk| jdk.read(class).is_some())
+    }
+
+    /// Whether the JDK or any library has it.
+    pub fn contains(&self, class: &str) -> bool {
+        let mut candidates = self.packages.get(package_of(class)).into_iter().flatten();
+        candidates.any(|&library| self.libraries[library].contains(class)) || self.is_in_jdk(class)
+    }
+
+    /// Decodes the class with this binary name from a library, or else from the JDK; each call does so anew.
+    pub fn find(&self, library: Option<usize>, class: &str) -> Option<ClassFile> {
+        let (place, bytes) = match library {
+            Some(library) => {
+                self.libraries[library].read(class).map(|(place, bytes)| (place, bytes.map(Cow::Owned)))?
+            }
+            None => (class.to_owned(), self.jdk.as_ref()?.read(class)?),
         };
         match bytes.and_then(|bytes| ClassFile::parse(&bytes).map_err(|error| error.to_string())) {
             Ok(found) => (found.name.as_str() == class).then_some(found),
@@ -110,21 +178,18 @@ impl ClassPath {
         }
     }
 
-    pub fn contains(&self, class: &str) -> bool {
-        self.library_of(class).is_some() || self.jdk.as_ref().is_some_and(|jdk| jdk.bytes(class).is_some())
-    }
-
     pub fn has_jdk(&self) -> bool {
         self.jdk.is_some()
     }
 
     /// What `import module` imports: the exports of `module` and of what it requires transitively.
-    pub fn exported_packages(&self, module: &str) -> Vec<Symbol> {
+    /// `from` is the module of the build that asks.
+    pub fn exported_packages(&self, from: usize, module: &str) -> Vec<Symbol> {
         let (mut modules, mut packages) = (vec![Symbol::intern(module)], Vec::new());
         let mut next = 0;
         while let Some(&name) = modules.get(next) {
             next += 1;
-            let Some(module) = self.module(name) else { continue };
+            let Some(module) = self.module(from, name) else { continue };
             packages.extend(module.exports);
             for required in module.requires_transitively {
                 if !modules.contains(&required) {
@@ -135,15 +200,16 @@ impl ClassPath {
         packages
     }
 
-    fn module(&self, name: Symbol) -> Option<Module> {
+    fn module(&self, from: usize, name: Symbol) -> Option<Module> {
         if let Some(bytes) = self.jdk.as_ref().and_then(|jdk| jdk.module_bytes(name.as_str())) {
             return Module::parse(&bytes).ok();
         }
-        let described = self.libraries.iter().filter_map(|library| library.read("module-info")?.1.ok());
+        let libraries = self.modules[from].1.libraries.iter();
+        let described = libraries.filter_map(|&library| self.libraries[library].read(MODULE_INFO)?.1.ok());
         described.filter_map(|bytes| Module::parse(&bytes).ok()).find(|module| module.name == name)
     }
 
-    /// Changes whenever a class of a library does.
+    /// Changes whenever a class of a library does, or the class path of a module.
     pub fn fingerprint(&self) -> Vec<u64> {
         let of_file =
             |name: &str, path: &Path| xxh3_64_with_seed(&read_file(path).unwrap_or_default(), xxh3_64(name.as_bytes()));
@@ -153,7 +219,7 @@ impl ClassPath {
                 files.par_iter().map(|(name, path)| of_file(name, path)).reduce(|| 0, u64::wrapping_add)
             }
         };
-        self.libraries.par_iter().map(of_library).collect()
+        self.libraries.par_iter().map(of_library).chain([self.order]).collect()
     }
 
     /// The places of the classes that were asked for and could not be read, with the causes; sorted.

@@ -12,8 +12,18 @@ const OFFSET: usize = 5;
 const COMPRESSED_SIZE: usize = 6;
 const SIZE: usize = 7;
 
-/// The module of each package. None if anything that the index points to lies outside the file.
-pub fn modules_by_package(image: &[u8]) -> Option<FxHashMap<Box<str>, Box<str>>> {
+/// Where the header of a compressed resource has the name of its decompressor.
+const DECOMPRESSOR_AT: usize = 20;
+
+type Modules = FxHashMap<Box<str>, Box<str>>;
+
+/// The module of each package.
+pub fn modules_by_package(image: &[u8]) -> Result<Modules, &'static str> {
+    read_index(image).unwrap_or(Err("it is cut short or damaged"))
+}
+
+/// None if anything that the index points to lies outside the file.
+fn read_index(image: &[u8]) -> Option<Result<Modules, &'static str>> {
     // The image has the byte order of the machine that it is for.
     let is_little_endian = image.first() == Some(&0xda);
     let word = |&bytes: &[u8; 4]| if is_little_endian { u32::from_le_bytes(bytes) } else { u32::from_be_bytes(bytes) };
@@ -38,6 +48,12 @@ pub fn modules_by_package(image: &[u8]) -> Option<FxHashMap<Box<str>, Box<str>>>
             return None;
         }
         if strings[resource[EXTENSION] as usize..].starts_with(b"class\0") {
+            if resource[COMPRESSED_SIZE] != 0 {
+                let decompressor = rest.get(resource[OFFSET] as usize + DECOMPRESSOR_AT..)?.first_chunk()?;
+                if text(word(decompressor).into())? != "zip" {
+                    return Some(Err("jlink compressed it by sharing strings (--compress=1); give --jdk a whole JDK"));
+                }
+            }
             folders.entry(resource[FOLDER]).or_insert(resource[MODULE]);
         }
     }
@@ -48,7 +64,7 @@ pub fn modules_by_package(image: &[u8]) -> Option<FxHashMap<Box<str>, Box<str>>>
             modules.insert(package.into(), text(module)?.into());
         }
     }
-    Some(modules)
+    Some(Ok(modules))
 }
 
 /// Each is a byte with its kind and its length, and then a number of that length. Kind 0 ends them.
@@ -75,6 +91,6 @@ mod tests {
         let words = [0xcafe_dada, 1 << 16, 0, 1, 1, location.len() as u32, strings.len() as u32, u32::MAX, 0];
         let image = [&words.map(u32::to_le_bytes).concat()[..], &location, strings, b"data"].concat();
         assert_eq!(Vec::from_iter(modules_by_package(&image).unwrap()), [("a.b".into(), "m".into())]);
-        assert!((0..image.len()).all(|length| modules_by_package(&image[..length]).is_none()));
+        assert!((0..image.len()).all(|length| modules_by_package(&image[..length]).is_err()));
     }
 }

@@ -9,9 +9,9 @@ use std::{env, fs};
 use jimage_rs::JImage;
 use rustc_hash::FxHashMap;
 
-use super::archive::Archive;
+use super::archive::{Archive, jars_in};
 use super::image::modules_by_package;
-use super::model::package_of;
+use super::model::{Module, package_of};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,26 +120,41 @@ impl JdkClasses {
     fn open(path: &Path, release: u32) -> Result<Self, String> {
         let (modules, store) = if path.ends_with("rt.jar") {
             let mut jars = vec![Archive::open(path, release)?];
-            jars.extend(
-                ["jce.jar", "jsse.jar"].into_iter().flat_map(|name| Archive::open(&path.with_file_name(name), release)),
-            );
+            let others = ["jsse.jar", "jce.jar", "charsets.jar", "jfr.jar"].map(|name| path.with_file_name(name));
+            let others = others.into_iter().chain(jars_in(&path.with_file_name("ext")));
+            jars.extend(others.flat_map(|jar| Archive::open(&jar, release)));
             let packages =
                 jars.iter().flat_map(Archive::classes).map(|(class, _)| (package_of(class).into(), "".into()));
             (packages.collect(), Store::Jars(jars))
         } else {
             let image = JImage::open(path).map_err(|error| error.to_string())?;
-            (modules_by_package(image.raw().as_slice()).ok_or("it is cut short or damaged")?, Store::Image(image))
+            (modules_by_package(image.raw().as_slice())?, Store::Image(image))
         };
         Ok(Self { modules: Arc::new(modules), store: Arc::new(store) })
     }
 
-    /// The class file of a binary name.
-    pub fn bytes(&self, class: &str) -> Option<Cow<'_, [u8]>> {
+    /// The class file of a binary name, or why it cannot be read.
+    pub fn read(&self, class: &str) -> Option<Result<Cow<'_, [u8]>, String>> {
         let module = self.module_of(package_of(class))?;
         match &*self.store {
-            Store::Image(image) => image.find_resource(&format!("/{module}/{}.class", class.replace('.', "/"))).ok()?,
-            Store::Jars(jars) => jars.iter().find_map(|jar| jar.read(jar.entry_of(class)?).ok()).map(Cow::Owned),
+            Store::Image(image) => {
+                let resource = image.find_resource(&format!("/{module}/{}.class", class.replace('.', "/")));
+                resource.map_err(|error| error.to_string()).transpose()
+            }
+            Store::Jars(jars) => jars.iter().find_map(|jar| Some(jar.read(jar.entry_of(class)?).map(Cow::Owned))),
         }
+    }
+
+    pub fn bytes(&self, class: &str) -> Option<Cow<'_, [u8]>> {
+        self.read(class)?.ok()
+    }
+
+    /// Whether all code sees the package. Before Java 9, it sees every one.
+    pub fn exports(&self, package: &str) -> bool {
+        self.module_of(package).is_some_and(|module| {
+            let described = self.module_bytes(module).and_then(|bytes| Module::parse(&bytes).ok());
+            described.is_none_or(|module| module.exports.iter().any(|exported| exported.as_str() == package))
+        })
     }
 
     /// The `module-info.class` of a module.

@@ -31,11 +31,13 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     }
     shadowing::separate_repeated_classes(&mut checkout, &heads);
     let module_names = checkout.module_names();
+    let class_path = checkout.class_path()?;
 
     progress.stage("Resolving", heads.len() + classes.len());
     let (inputs, modules) = describe(&checkout, &heads, &classes, &module_names);
-    let table = Table::new(&inputs, &modules, &checkout.class_path);
-    let mut world = (cache.is_some() && !heads.is_empty()).then(|| World::of(&checkout, &table));
+    let table = Table::new(&inputs, &modules, &class_path);
+    let mut world = (cache.is_some() && !heads.is_empty())
+        .then(|| World::of(checkout.provenance.jdk.as_ref(), &class_path, &table));
     let validity = world.as_mut().map_or_else(Validity::default, |world| {
         let stored = cached.as_ref().and_then(|entries| entries.get(&WORLD_KEY));
         Validity::of(&table, stored.and_then(|stored| world.changes_since(stored, &table)).as_ref())
@@ -60,7 +62,7 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     };
     let (mut facts, ()) = rayon::join(complete, store);
     drop(table);
-    checkout.class_path.damaged().into_iter().for_each(|(place, cause)| checkout.survey.skip(place, cause));
+    class_path.damaged().into_iter().for_each(|(place, cause)| checkout.survey.skip(place, cause));
 
     checkout.provenance.sources = checkout.source_files();
     finish_survey(&mut checkout, &heads, &module_names, &mut facts);
@@ -154,11 +156,11 @@ fn describe<'a>(
         source_set: Symbol::intern(item.source_set.name()),
         is_library: item.is_library,
     });
-    let modules = checkout
-        .modules
-        .iter()
-        .zip(names)
-        .map(|(module, &name)| Module { name, dependencies: module.dependencies.clone() });
+    let modules = checkout.modules.iter().zip(names).map(|(module, &name)| Module {
+        name,
+        dependencies: module.dependencies.clone(),
+        is_of_build: module.is_of_build(),
+    });
     (inputs.collect(), modules.collect())
 }
 

@@ -34,7 +34,7 @@ pub fn separate_repeated_classes(checkout: &mut Checkout, heads: &[Head]) {
     let root_of = |checkout: &Checkout, index: usize| source_root(&checkout.sources[index], &heads[index].outline);
     let mut contested = FxHashSet::default();
     for (first, second, _) in repeats(&checkout.sources, heads) {
-        let is_guessed = matches!(checkout.modules[checkout.sources[first].module].build, "folder" | "archive");
+        let is_guessed = !checkout.modules[checkout.sources[first].module].is_of_build();
         let roots = [root_of(checkout, first), root_of(checkout, second)];
         contested.extend(roots.iter().flatten().filter(|_| is_guessed && roots[0] != roots[1]).cloned());
     }

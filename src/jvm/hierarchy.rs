@@ -39,17 +39,18 @@ impl Hierarchy {
     /// Adds a folder of classes, or a jar and those that its manifest names. What cannot be read is passed over,
     /// as the JVM does.
     pub fn add_root(&mut self, path: &Path) {
-        if !self.known_roots.insert(std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())) {
+        let real = std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if !self.known_roots.insert(real.clone()) {
             return;
         }
         self.classes.retain(|_, class| class.is_some());
         if path.is_dir() {
             self.roots.push(Root::Folder(path.to_owned()));
-        } else if let Ok(archive) = Archive::open(path, self.release) {
-            let linked = manifest_class_path(&archive);
+        } else if let Ok(archive) = Archive::open(&real, self.release) {
+            let linked = archive.class_path();
             let nested = archive.nested(self.release);
             self.roots.extend([archive].into_iter().chain(nested.into_iter().flatten()).map(Root::Archive));
-            linked.iter().for_each(|entry| self.add_root(&path.with_file_name("").join(path_of_url(entry))));
+            linked.iter().for_each(|entry| self.add_root(entry));
         }
     }
 
@@ -152,27 +153,4 @@ impl Hierarchy {
         let declares = |class: &Arc<ClassFile>| class.fields.iter().any(|declared| declared.name == field.name);
         self.ancestry(field.owner).into_iter().find(declares).map(|class| class.name)
     }
-}
-
-fn manifest_class_path(archive: &Archive) -> Vec<String> {
-    let entry = archive.entries().find(|(_, path)| path == "META-INF/MANIFEST.MF").map(|(entry, _)| entry);
-    let manifest = entry.and_then(|entry| archive.read(entry).ok()).unwrap_or_default();
-    let unfolded = String::from_utf8_lossy(&manifest).replace("\r\n", "\n").replace("\n ", "");
-    let list = unfolded.lines().find_map(|line| line.strip_prefix("Class-Path:")).unwrap_or_default();
-    list.split_whitespace().map(str::to_owned).collect()
-}
-
-/// The path of a `file:` URL or a relative one.
-pub fn path_of_url(url: &str) -> PathBuf {
-    let path = url.strip_prefix("file://").or(url.strip_prefix("file:")).unwrap_or(url);
-    let has_drive = cfg!(windows) && path.get(2..3) == Some(":");
-    let mut parts = path[usize::from(has_drive)..].split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned().into()
 }

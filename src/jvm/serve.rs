@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::hierarchy::{Hierarchy, path_of_url};
+use super::hierarchy::Hierarchy;
 use super::probes::Rewriter;
 use super::selection::{Selection, covers};
 use super::support::{Support, require_jdk};
 use super::wire::{Message, Receive};
-use crate::classfile::ClassFile;
+use crate::classfile::{ClassFile, path_of_url};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;
 

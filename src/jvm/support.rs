@@ -195,7 +195,9 @@ pub fn scratch_folder() -> Result<tempfile::TempDir> {
 
 /// The class files below a folder, sorted by their binary names.
 pub fn classes_in(folder: &Path) -> Vec<(Symbol, PathBuf)> {
-    let crate::classfile::Library::Folder(files) = crate::classfile::Library::folder(folder) else { return Vec::new() };
+    let Some(crate::classfile::Library::Folder(files)) = crate::classfile::Library::folder(folder, usize::MAX) else {
+        return Vec::new();
+    };
     let mut files: Vec<_> = files.into_iter().collect();
     files.sort();
     files.into_iter().map(|(name, path)| (Symbol::intern(&name), path)).collect()

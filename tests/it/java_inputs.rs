@@ -4,6 +4,7 @@ mod archives;
 mod bytecode;
 mod cache;
 mod checkouts;
+mod class_path;
 mod derived;
 mod limits;
 
@@ -21,6 +22,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         bytecode::trials(),
         cache::trials(),
         checkouts::trials(),
+        class_path::trials(),
         derived::trials(),
         limits::trials(),
     ];

@@ -4,9 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Key, key_of};
-use crate::classfile::identity_of;
+use crate::classfile::{ClassPath, Jdk, identity_of};
 use crate::facts::names::without_module;
-use crate::java::checkout::Checkout;
 use crate::java::types::Table;
 use crate::symbol::Symbol;
 
@@ -28,11 +27,10 @@ fn binary_name(class: Symbol) -> Symbol {
 }
 
 impl World {
-    pub fn of(checkout: &Checkout, table: &Table) -> Self {
-        let jdk =
-            checkout.provenance.jdk.as_ref().map(|jdk| (&jdk.home, &jdk.version, identity_of(&jdk.class_store())));
+    pub fn of(jdk: Option<&Jdk>, class_path: &ClassPath, table: &Table) -> Self {
+        let jdk = jdk.map(|jdk| (&jdk.home, &jdk.version, identity_of(&jdk.class_store())));
         Self {
-            surroundings: key_of((checkout.class_path.fingerprint(), jdk, table.modules_fingerprint())),
+            surroundings: key_of((class_path.fingerprint(), jdk, table.modules_fingerprint())),
             classes: table.class_fingerprints(),
             named_outside: FxHashSet::default(),
         }

@@ -2,83 +2,107 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gradle::simplified;
 use super::layout::Module;
 use super::maven::{Poms, manage};
-use super::repository::Dependency;
+use super::repository::{Coordinates, Dependency};
 
+/// What the POM of a library or the build of a module says.
 #[derive(Default)]
-pub struct Resolved {
-    /// What is declared comes before what that needs in turn.
-    pub jars: Vec<PathBuf>,
-    /// Declared, and not in the local caches.
-    pub missing: BTreeSet<String>,
+struct Needs {
+    jar: Option<PathBuf>,
+    dependencies: Vec<Dependency>,
 }
 
-/// Fills in each module's `dependencies` too.
-pub fn resolve(modules: &mut [Module], poms: &mut Poms) -> Resolved {
-    let mut resolved = Resolved::default();
+struct Resolver<'a> {
+    modules: &'a [Module],
+    poms: &'a mut Poms,
+    /// For each module: what it declares.
+    declared: Vec<Vec<Dependency>>,
+    /// By coordinates and classifier. None if it is not in the local caches.
+    libraries: FxHashMap<(Coordinates, String), Option<Rc<Needs>>>,
+    missing: BTreeSet<String>,
+}
+
+/// Fills in each module's `dependencies` and `jars`. Returns what is declared and is not in the local caches.
+pub fn resolve(modules: &mut [Module], poms: &mut Poms) -> BTreeSet<String> {
     let mut direct = vec![Vec::new(); modules.len()];
-    let mut pending = VecDeque::new();
-    let mut rules = Vec::new();
+    let mut declared = vec![Vec::new(); modules.len()];
+    let (mut rules, mut projects) = (Vec::new(), Vec::new());
     for (index, module) in modules.iter().enumerate() {
         let platforms = module.script.platforms.iter().filter_map(|id| poms.of(id)).collect::<Vec<_>>();
         let managed: Vec<Dependency> =
             module.pom.iter().chain(&platforms).flat_map(|pom| poms.managed(pom).to_vec()).collect();
-        let declared =
+        let written =
             module.pom.iter().flat_map(|pom| poms.dependencies(pom)).chain(module.script.dependencies.iter().cloned());
-        for mut dependency in declared {
+        for mut dependency in written {
             manage(&mut dependency, &managed);
-            match modules.iter().position(|other| other.is(&dependency.on)) {
-                Some(sibling) => direct[index].push(sibling),
-                None => pending.push_back((index, dependency, true)),
-            }
+            direct[index].extend(modules.iter().position(|other| other.is(&dependency.on)));
+            declared[index].push(dependency);
         }
         let named = |name: &String| modules.iter().position(|other| simplified(&other.folder_name()) == *name);
-        direct[index].extend(module.script.projects.iter().filter_map(named));
+        projects.push(Vec::from_iter(module.script.projects.iter().filter_map(named)));
+        direct[index].extend(&projects[index]);
         rules.push(managed);
     }
-    for (index, module) in modules.iter_mut().enumerate() {
+    let mut resolver = Resolver { modules, poms, declared, libraries: Default::default(), missing: BTreeSet::new() };
+    let jars: Vec<_> = (0..modules.len()).map(|at| resolver.jars(at, &reachable(at, &projects), &rules[at])).collect();
+    let missing = resolver.missing;
+    for (index, (module, jars)) in modules.iter_mut().zip(jars).enumerate() {
         module.dependencies = reachable(index, &direct);
+        module.jars.extend(jars);
+    }
+    missing
+}
+
+impl Resolver<'_> {
+    /// As in Maven, the nearest version of a library wins. `projects` are the Gradle projects that the module uses.
+    fn jars(&mut self, module: usize, projects: &[usize], managed: &[Dependency]) -> Vec<PathBuf> {
+        let versions: FxHashMap<_, _> = managed.iter().rev().map(|rule| (rule.library(), &rule.on.version)).collect();
+        let declared = [module].into_iter().chain(projects.iter().copied()).flat_map(|it| &self.declared[it]);
+        let mut pending: VecDeque<_> = declared.map(|dependency| (dependency.clone(), true)).collect();
+        let (mut taken, mut jars) = (FxHashSet::default(), Vec::new());
+        while let Some((dependency, is_declared)) = pending.pop_front() {
+            if taken.contains(&dependency.library()) {
+                continue;
+            }
+            let Some(needs) = self.needs(&dependency) else {
+                self.missing.extend(is_declared.then(|| dependency.on.to_string()));
+                continue;
+            };
+            taken.insert(dependency.library());
+            jars.extend(needs.jar.clone());
+            for mut next in needs.dependencies.iter().filter(|next| is_passed_on(next, &dependency)).cloned() {
+                if let Some(version) = versions.get(&next.library()) {
+                    next.on.version.clone_from(version);
+                }
+                next.exclusions.extend_from_slice(&dependency.exclusions);
+                pending.push_back((next, false));
+            }
+        }
+        jars
     }
 
-    // As in Maven, the nearest version wins; here it wins for the whole checkout.
-    let mut taken = FxHashSet::default();
-    while let Some((module, dependency, is_declared)) = pending.pop_front() {
-        let key = dependency.library();
-        if taken.contains(&key) || modules.iter().any(|module| module.is(&dependency.on)) {
-            continue;
+    fn needs(&mut self, dependency: &Dependency) -> Option<Rc<Needs>> {
+        if let Some(jar) = dependency.path.clone().filter(|path| path.is_file()) {
+            return Some(Rc::new(Needs { jar: Some(jar), ..Needs::default() }));
         }
-        let ending = if dependency.classifier.is_empty() {
-            ".jar".to_owned()
-        } else {
-            format!("-{}.jar", dependency.classifier)
-        };
-        let jar = dependency
-            .path
-            .clone()
-            .filter(|path| path.is_file())
-            .or_else(|| poms.repository.file(&dependency.on, &ending));
-        let pom = poms.of(&dependency.on);
-        if jar.is_none() && pom.as_ref().is_none_or(|pom| pom.packaging != "pom") {
-            resolved.missing.extend(is_declared.then(|| dependency.on.to_string()));
-            continue;
-        }
-        taken.insert(key);
-        resolved.jars.extend(jar);
-        for mut next in pom.iter().flat_map(|pom| poms.dependencies(pom)).filter(|next| is_passed_on(next, &dependency))
-        {
-            if let Some(rule) = rules[module].iter().find(|rule| rule.is_like(&next)) {
-                next.on.version.clone_from(&rule.on.version);
+        let find = |(id, classifier): &(Coordinates, String)| {
+            if let Some(sibling) = self.modules.iter().position(|module| module.is(id)) {
+                return Some(Rc::new(Needs { jar: None, dependencies: self.declared[sibling].clone() }));
             }
-            next.exclusions.extend_from_slice(&dependency.exclusions);
-            pending.push_back((module, next, false));
-        }
+            let ending = if classifier.is_empty() { ".jar".to_owned() } else { format!("-{classifier}.jar") };
+            let (jar, pom) = (self.poms.repository.file(id, &ending), self.poms.of(id));
+            let is_there = jar.is_some() || pom.as_ref().is_some_and(|pom| pom.packaging == "pom");
+            let dependencies = pom.iter().flat_map(|pom| self.poms.dependencies(pom)).collect();
+            is_there.then(|| Rc::new(Needs { jar, dependencies }))
+        };
+        self.libraries.entry((dependency.on.clone(), dependency.classifier.clone())).or_insert_with_key(find).clone()
     }
-    resolved
 }
 
 fn is_passed_on(dependency: &Dependency, by: &Dependency) -> bool {

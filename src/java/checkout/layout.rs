@@ -20,11 +20,18 @@ pub struct Module {
     pub pom: Option<Arc<Pom>>,
     pub script: Script,
     pub dependencies: Vec<usize>,
+    /// The libraries that its build or its archive gives it, in the order in which they shadow each other.
+    pub jars: Vec<PathBuf>,
 }
 
 impl Module {
     pub fn is(&self, id: &Coordinates) -> bool {
         self.pom.as_ref().is_some_and(|pom| pom.id.group == id.group && pom.id.artifact == id.artifact)
+    }
+
+    /// Whether a build says what it holds and what it depends on.
+    pub fn is_of_build(&self) -> bool {
+        !matches!(self.build, "folder" | "archive")
     }
 
     pub fn folder_name(&self) -> String {

@@ -1,6 +1,7 @@
 //! From the paths that a user names to the files to analyse, their modules and their libraries.
 //! No build is run, and nothing is downloaded.
 
+mod archives;
 mod dependencies;
 mod filters;
 mod gradle;
@@ -77,7 +78,7 @@ pub struct Checkout {
     pub modules: Vec<Module>,
     /// For each module, what `--encoding` or its build declares.
     pub encodings: Vec<Option<&'static files::Encoding>>,
-    pub class_path: ClassPath,
+    libraries: Libraries,
     pub provenance: Provenance,
     pub survey: Survey,
 }
@@ -104,19 +105,25 @@ impl Checkout {
         }
         let Gathering { mut layout, mut libraries, mut sources, classes, binaries, mut survey, .. } = gathering;
 
-        let resolved = dependencies::resolve(&mut layout.modules, &mut layout.poms);
-        libraries.add_found(resolved.jars, &mut survey);
-        survey.missing_dependencies = resolved.missing.into_iter().collect();
+        survey.missing_dependencies =
+            dependencies::resolve(&mut layout.modules, &mut layout.poms).into_iter().collect();
+        libraries.add_declared(&mut layout.modules, &mut survey);
         layout.problems.into_iter().for_each(|(file, cause)| survey.skip(file, cause));
         tell_apart(&mut sources);
         sources.sort_by_key(|item| (item.is_library, item.source_set, item.file.as_str()));
-        let (libraries, classpath) = libraries.finish();
-        let class_path = ClassPath::new(libraries, jdk.as_ref().map(Jdk::classes).transpose()?);
-        let provenance = Provenance { sources: Vec::new(), binaries, classpath, jdk };
+        let provenance = Provenance { binaries, jdk, ..Provenance::default() };
         let given = inputs.encoding.as_deref().map(files::encoding_named).transpose()?;
         let declared = |module: &Module| files::encoding_named(&module.encoding()?).ok();
         let encodings = layout.modules.iter().map(|module| given.or_else(|| declared(module))).collect();
-        Ok(Self { sources, classes, encodings, modules: layout.modules, class_path, provenance, survey })
+        Ok(Self { sources, classes, encodings, modules: layout.modules, libraries, provenance, survey })
+    }
+
+    /// Call it once, when the modules are final.
+    pub fn class_path(&mut self) -> Result<ClassPath> {
+        let jdk = self.provenance.jdk.as_ref().map(Jdk::classes).transpose()?;
+        let (class_path, files) = std::mem::take(&mut self.libraries).finish(&self.modules, jdk);
+        self.provenance.classpath = files;
+        Ok(class_path)
     }
 
     /// A name for each module, different from all others and safe after the `@` in a class's name.
@@ -274,35 +281,6 @@ impl Gathering {
             root: label,
         };
         if is_source { &mut self.sources } else { &mut self.classes }.push(item);
-    }
-
-    fn add_archive(&mut self, path: &Path, label: Symbol) -> Result<bool, String> {
-        if !self.seen.insert(path.to_owned()) {
-            return Ok(true);
-        }
-        let archive = Arc::new(Archive::open(path, self.release)?);
-        let classes = archive.classes().map(|(class, entry)| (format!("{}.class", class.replace('.', "/")), entry));
-        let mut entries: Vec<(String, usize)> = classes.filter(|(name, _)| is_class_to_analyse(name)).collect();
-        let is_source = |name: &str| Kind::of(name) == Some(Kind::Source) && !name.starts_with("__MACOSX/");
-        entries.extend(
-            archive.entries().filter(|(_, name)| is_source(name)).map(|(entry, name)| (name.into_owned(), entry)),
-        );
-        entries.sort();
-        archive.check_total(entries.iter().map(|&(_, entry)| entry))?;
-        self.libraries.add_nested(&archive, &mut self.survey);
-        self.binaries.push(path.to_owned());
-        let module = self.layout.module(path, "archive");
-        for (name, entry) in &entries {
-            if let Some((filter, glob)) = self.filters.excluding(name) {
-                self.survey.leave_out(filter, glob, name);
-                continue;
-            }
-            let source_set = self.filters.source_set(name).unwrap_or(SourceSet::Main);
-            let place = Place::Entry(archive.clone(), *entry);
-            let item = Item { file: Symbol::intern(name), place, module, source_set, is_library: false, root: label };
-            if is_source(name) { &mut self.sources } else { &mut self.classes }.push(item);
-        }
-        Ok(!entries.is_empty())
     }
 }
 

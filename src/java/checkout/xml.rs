@@ -10,11 +10,19 @@ const DEPTH_LIMIT: usize = 200;
 
 /// Gives the root element of the file to `with`.
 pub fn read<T>(path: &Path, with: impl FnOnce(Node) -> T) -> Result<T, String> {
-    let text = super::text_of(path).ok_or("it cannot be read")?;
+    parse_text(&super::text_of(path).ok_or("it cannot be read")?, with)
+}
+
+/// The same for an entry of an archive.
+pub fn parse<T>(bytes: Vec<u8>, with: impl FnOnce(Node) -> T) -> Result<T, String> {
+    parse_text(&crate::files::decode(&bytes, None).map_err(|error| error.to_string())?, with)
+}
+
+fn parse_text<T>(text: &str, with: impl FnOnce(Node) -> T) -> Result<T, String> {
     if text.contains("<!ENTITY") {
         return Err("it declares XML entities, which are not expanded".to_owned());
     }
-    if nesting_of(&text) > DEPTH_LIMIT {
+    if nesting_of(text) > DEPTH_LIMIT {
         return Err(format!("its elements are nested deeper than the limit of {DEPTH_LIMIT}"));
     }
     // Maven takes HTML's entities too. They stand in people's names, which do not matter here.

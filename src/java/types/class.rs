@@ -1,5 +1,6 @@
 //! What the table knows of a class. Each layer is worked out once, when it is first needed.
 
+use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
@@ -8,8 +9,34 @@ use crate::classfile::ClassFile;
 use crate::java::source::{ClassKind, Constant, ConstantExpr, Flags, Nesting};
 use crate::symbol::{Symbol, sym};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct ClassId(pub(super) u32);
+/// Two versions of a library's class are equal, as they are for javac, so that one module can hand its objects to
+/// another. They differ in the supertypes and members that the table gives for them.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+// Six bytes keep a `Type` at 24.
+#[repr(Rust, packed(2))]
+pub struct ClassId {
+    pub(super) index: u32,
+    /// Zero for the class as it was entered; otherwise one more than the view of the class path that has this version.
+    pub(super) version: u16,
+}
+
+impl ClassId {
+    pub(super) fn at(index: u32) -> Self {
+        Self { index, version: 0 }
+    }
+}
+
+impl PartialEq for ClassId {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl Hash for ClassId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.index);
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VariableId(pub(super) u32);
@@ -27,7 +54,8 @@ pub(super) enum Origin {
     /// Declared in a body, where these local classes and type variables were in scope.
     Local(Box<[(Symbol, Type)]>),
     Compiled,
-    Library(OnceLock<Option<Box<ClassFile>>>),
+    /// In this library, or else in the JDK.
+    Library(Option<usize>, OnceLock<Option<Box<ClassFile>>>),
     Missing,
 }
 
@@ -45,6 +73,17 @@ pub(super) struct Class {
     pub is_named_outside: AtomicBool,
     pub ancestry: OnceLock<Ancestry>,
     pub members: OnceLock<Members>,
+    /// For each view of the class path: the class of this name in its libraries.
+    pub versions: OnceLock<Box<[Version]>>,
+}
+
+pub(super) type Version = OnceLock<Option<Box<Class>>>;
+
+impl Class {
+    pub fn new(name: Symbol, origin: Origin, input: Option<usize>) -> Self {
+        let (shape, header, ancestry, members, versions, is_in_progress, is_named_outside) = Default::default();
+        Self { name, origin, input, shape, header, is_in_progress, is_named_outside, ancestry, members, versions }
+    }
 }
 
 /// What can be said of a class without resolving any name.

@@ -51,8 +51,8 @@ impl Table<'_> {
                 Declarations::Compiled(file) => Some(file),
                 Declarations::Source(_) => None,
             },
-            Origin::Library(file) => {
-                file.get_or_init(|| self.classpath.find(class.name.as_str()).map(Box::new)).as_deref()
+            Origin::Library(library, file) => {
+                file.get_or_init(|| self.classpath.find(*library, class.name.as_str()).map(Box::new)).as_deref()
             }
             _ => None,
         }
@@ -74,7 +74,7 @@ impl Table<'_> {
             member_classes: Vec::new(),
         };
         let Some(file) = file else { return shape };
-        let named = |name: Symbol| self.class_named(self.class(id).input, name.as_str());
+        let named = |name: Symbol| self.class_named_by(id, name.as_str());
         shape.flags = flags(file.access, &[]) | Flags::SEALED.when(file.is_sealed);
         // A damaged file must not make a class its own outer class.
         if let Some(nesting) = file.nesting.as_ref().filter(|nesting| nesting.outer.as_str().len() < name.len()) {
@@ -158,14 +158,13 @@ impl Table<'_> {
         let throws = method.throws.iter().map(|ty| reader.ty(ty)).collect();
         Method { variables, result, throws, ..Method::new(class, method.name, flags, parameters) }
     }
+}
 
-    /// The type with an erased name such as `int[]`.
-    pub(super) fn type_named(&self, from: Option<usize>, name: &str) -> Type {
-        let element = name.trim_end_matches("[]");
-        let ty =
-            Primitive::named(element).map_or_else(|| Type::plain(self.class_named(from, element)), Type::Primitive);
-        (0..(name.len() - element.len()) / 2).fold(ty, |element, _| element.array())
-    }
+/// The type with an erased name such as `int[]`.
+pub(super) fn type_named(name: &str, class_named: impl FnOnce(&str) -> ClassId) -> Type {
+    let element = name.trim_end_matches("[]");
+    let ty = Primitive::named(element).map_or_else(|| Type::plain(class_named(element)), Type::Primitive);
+    (0..(name.len() - element.len()) / 2).fold(ty, |element, _| element.array())
 }
 
 impl Reader<'_, '_> {
@@ -180,7 +179,7 @@ impl Reader<'_, '_> {
         let is_unknown =
             std::iter::successors(Some(&ty), |ty| ty.parts().first().filter(|_| matches!(ty, Type::Array(_))))
                 .any(|ty| matches!(ty, Type::Unknown));
-        if is_unknown { self.table.type_named(self.table.class(self.class).input, erased.as_str()) } else { ty }
+        if is_unknown { type_named(erased.as_str(), |name| self.table.class_named_by(self.class, name)) } else { ty }
     }
 
     fn ty(&self, ty: &classfile::Type) -> Type {
@@ -206,7 +205,7 @@ impl Reader<'_, '_> {
         for level in std::iter::successors(Some(ty), |level| level.outer.as_deref()) {
             arguments.splice(..0, level.arguments.iter().map(|argument| self.ty(argument)));
         }
-        let class = self.table.class_named(self.table.class(self.class).input, ty.name.as_str());
+        let class = self.table.class_named_by(self.class, ty.name.as_str());
         Type::Class(class, (!arguments.is_empty()).then(|| arguments.into()))
     }
 }

@@ -17,7 +17,7 @@ impl Table<'_> {
     pub fn modules_fingerprint(&self) -> u64 {
         let mut hasher = Xxh3Default::new();
         for module in self.modules {
-            (module.name.as_str(), &module.dependencies).hash(&mut hasher);
+            (module.name.as_str(), &module.dependencies, module.is_of_build).hash(&mut hasher);
         }
         for module in self.source_modules() {
             format!("{module:?}").hash(&mut hasher);

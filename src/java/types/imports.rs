@@ -31,7 +31,7 @@ impl FileScope {
     }
 
     pub fn classes(&self) -> impl Iterator<Item = ClassId> + use<> {
-        self.classes.clone().map(ClassId)
+        self.classes.clone().map(ClassId::at)
     }
 
     fn meanings(&self) -> MutexGuard<'_, Meanings> {
@@ -155,7 +155,7 @@ impl<'a> Table<'a> {
             while let Some(&name) = modules.get(next) {
                 next += 1;
                 let Some(module) = self.source_modules().find(|module| module.name == name) else {
-                    packages.extend(self.classpath.exported_packages(name.as_str()));
+                    packages.extend(self.classpath.exported_packages(self.inputs[input].module, name.as_str()));
                     continue;
                 };
                 packages.extend(&module.exports);

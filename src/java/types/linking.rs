@@ -1,6 +1,7 @@
 //! From the references in bytecode to the names in facts. `from` is the input that makes the reference.
 
 use super::class::{ClassId, Method};
+use super::compiled::type_named;
 use super::hierarchy::Consulted;
 use super::table::Table;
 use super::ty::Type;
@@ -11,7 +12,7 @@ use crate::symbol::{Symbol, sym};
 impl Table<'_> {
     /// `name` is a binary name, a primitive type or an array of either.
     pub fn linked_type(&self, from: usize, name: Symbol) -> Type {
-        self.type_named(Some(from), name.as_str())
+        type_named(name.as_str(), |name| self.class_named(Some(from), name))
     }
 
     /// The input that declares the class, if one does.

@@ -11,6 +11,7 @@ mod fingerprint;
 mod hierarchy;
 mod imports;
 mod linking;
+mod lookup;
 mod methods;
 mod scope;
 mod table;

@@ -1,8 +1,7 @@
-//! The table itself: which class a name means, and what a class is called in facts.
+//! The table itself: its classes, and what they are called in facts.
 
 use std::fmt::Write;
-use std::sync::atomic::Ordering;
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::{OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -36,6 +35,8 @@ pub struct Module {
     pub name: Symbol,
     /// Where a name that several modules declare is looked for after this one, nearest first.
     pub dependencies: Vec<usize>,
+    /// A build says what it depends on.
+    pub is_of_build: bool,
 }
 
 /// The classes that the language itself refers to.
@@ -60,9 +61,9 @@ pub struct Table<'a> {
     /// For each input.
     pub(super) files: Vec<FileScope>,
     /// The inputs' classes by binary name.
-    declared: FxHashMap<&'static str, SmallVec<[ClassId; 1]>>,
-    /// Library and missing classes.
-    external: RwLock<FxHashMap<&'static str, ClassId>>,
+    pub(super) declared: FxHashMap<&'static str, SmallVec<[ClassId; 1]>>,
+    /// All other names, each as the JDK's class or as a missing one. Libraries have versions of these.
+    pub(super) external: RwLock<FxHashMap<&'static str, ClassId>>,
     pub known: Known,
 }
 
@@ -125,10 +126,7 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn add_class(&self, name: Symbol, origin: Origin, input: Option<usize>) -> ClassId {
-        let (shape, header, ancestry, members) = Default::default();
-        let (is_in_progress, is_named_outside) = Default::default();
-        let class = Class { name, origin, input, shape, header, is_in_progress, is_named_outside, ancestry, members };
-        ClassId(self.classes.push(class) as u32)
+        ClassId::at(self.classes.push(Class::new(name, origin, input)) as u32)
     }
 
     pub(super) fn add_variable(&self, name: Symbol, owner: ClassId) -> VariableId {
@@ -136,50 +134,14 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn class(&self, id: ClassId) -> &Class {
-        &self.classes[id.0 as usize]
+        let class = &self.classes[id.index as usize];
+        let Some(view) = usize::from(id.version).checked_sub(1) else { return class };
+        let version = class.versions.get().and_then(|versions| versions[view].get()?.as_deref());
+        version.expect("a version is entered before it has an id")
     }
 
     pub(super) fn variable(&self, id: VariableId) -> &Variable {
         &self.variables[id.0 as usize]
-    }
-
-    /// Among the inputs: the asking file's own, its module's, a dependency's, or else the only one.
-    fn declared_class(&self, from: Option<usize>, name: &str) -> Option<ClassId> {
-        let candidates = self.declared.get(name)?;
-        let (Some(from), [first, _, ..]) = (from, &candidates[..]) else { return candidates.first().copied() };
-        let input = |class: &ClassId| self.class(*class).input;
-        let module = |class: &ClassId| input(class).map(|input| self.inputs[input].module);
-        let own = self.inputs[from].module;
-        let mut preferred = std::iter::once(own).chain(self.modules[own].dependencies.iter().copied());
-        let found = (candidates.iter().find(|class| input(class) == Some(from)))
-            .or_else(|| preferred.find_map(|wanted| candidates.iter().find(|class| module(class) == Some(wanted))));
-        found.or(candidates.iter().all(|class| module(class) == module(first)).then_some(first)).copied()
-    }
-
-    fn external_class(&self, name: &str) -> Option<ClassId> {
-        self.external.read().unwrap_or_else(PoisonError::into_inner).get(name).copied()
-    }
-
-    /// The class with this binary name, as the input `from` sees it.
-    pub(super) fn find_class(&self, from: Option<usize>, name: &str) -> Option<ClassId> {
-        self.declared_class(from, name).or_else(|| match self.external_class(name) {
-            Some(class) => Some(class).filter(|&class| !self.is_missing(class)),
-            None => self.classpath.contains(name).then(|| self.class_named(from, name)),
-        })
-    }
-
-    /// The same, but a class that is nowhere to be found is entered as missing.
-    pub(super) fn class_named(&self, from: Option<usize>, name: &str) -> ClassId {
-        let class = self.declared_class(from, name).or_else(|| self.external_class(name)).unwrap_or_else(|| {
-            let origin = if self.classpath.contains(name) { Origin::Library(OnceLock::new()) } else { Origin::Missing };
-            let name = Symbol::intern(name);
-            let mut external = self.external.write().unwrap_or_else(PoisonError::into_inner);
-            *external.entry(name.as_str()).or_insert_with(|| self.add_class(name, origin, None))
-        });
-        if from.is_none() {
-            self.class(class).is_named_outside.store(true, Ordering::Relaxed);
-        }
-        class
     }
 
     pub fn is_missing(&self, class: ClassId) -> bool {

@@ -25,11 +25,11 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     ]
 }
 
-fn pom(artifact: &str, rest: &str) -> String {
+pub fn pom(artifact: &str, rest: &str) -> String {
     format!("<project><groupId>g</groupId><artifactId>{artifact}</artifactId><version>1</version>{rest}</project>")
 }
 
-fn needs(artifact: &str, rest: &str) -> String {
+pub fn needs(artifact: &str, rest: &str) -> String {
     format!(
         "<dependencies><dependency><groupId>g</groupId><artifactId>{artifact}</artifactId>{rest}</dependency></dependencies>"
     )

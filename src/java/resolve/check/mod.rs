@@ -76,7 +76,7 @@ pub fn check<'t>(table: &'t Table<'t>, input: usize, bodies: &'t Bodies, consult
         input,
         bodies,
         consulted,
-        solver: Solver::new(table),
+        solver: Solver::new(table, input),
         found: Attribution::new(bodies),
         entries: Vec::new(),
         environment: Environment { entry: None, class: table.known.object, types: Rc::default() },

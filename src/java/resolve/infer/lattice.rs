@@ -58,7 +58,9 @@ impl Solver<'_> {
     /// The captured class and array types whose members a value of `ty` has.
     pub fn views(&mut self, ty: &Type) -> Views {
         match ty {
-            Type::Class(..) | Type::Array(_) => Views::from([self.capture(ty)]),
+            Type::Class(..) | Type::Array(_) => {
+                Views::from([self.capture(&self.table.on_class_path_of(self.input, ty))])
+            }
             Type::Variable(variable) => self.views(&self.table.bound(*variable)),
             Type::Capture(capture) => self.views(&capture.upper),
             Type::Intersection(parts) => parts.iter().flat_map(|part| self.views(part)).collect(),

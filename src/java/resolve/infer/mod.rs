@@ -38,6 +38,8 @@ pub struct Mark {
 
 pub struct Solver<'t> {
     table: &'t Table<'t>,
+    /// The file that is being resolved.
+    input: usize,
     variables: Vec<Variable>,
     trail: Vec<(u32, Change)>,
     /// How deep the present question is nested, and how many steps it has taken.
@@ -48,8 +50,8 @@ pub struct Solver<'t> {
 }
 
 impl<'t> Solver<'t> {
-    pub fn new(table: &'t Table<'t>) -> Self {
-        Self { table, variables: Vec::new(), trail: Vec::new(), depth: 0, steps: 0, has_assumed: false }
+    pub fn new(table: &'t Table<'t>, input: usize) -> Self {
+        Self { table, input, variables: Vec::new(), trail: Vec::new(), depth: 0, steps: 0, has_assumed: false }
     }
 
     pub fn fresh(&mut self) -> Type {

@@ -24,22 +24,21 @@ impl Table<'_> {
         let owners = methods.iter().chain(&fields).filter_map(|member| Some(member.as_str().split_once('#')?.0));
         let names: FxHashSet<&str> =
             names.iter().map(|name| name.as_str().trim_end_matches("[]")).chain(owners).collect();
-        let mentioned =
-            names.into_iter().filter_map(|name| self.find_class(None, name)).filter(|&it| self.is_library(it));
-        let ancestors = mentioned.flat_map(|class| &self.ancestry(class).types).map(|ancestor| ancestor.0);
-        let mut classes = Vec::from_iter(ancestors.filter(|&class| self.is_library(class)).collect::<FxHashSet<_>>());
-        classes.sort_unstable_by_key(|&class| self.name(class).as_str());
         let called: FxHashSet<&str> =
             methods.iter().filter_map(|method| Some(method.as_str().split_once('(')?.0)).collect();
-        for id in classes {
-            let (class, shape) = (self.name(id), self.shape(id));
+        let mut unwritten = methods;
+        // Facts have one name for the versions of a class that different modules use.
+        for versions in self.with_ancestors(names) {
+            let (class, shape) = (self.name(versions[0]), self.shape(versions[0]));
             facts.add(rows::LibraryClass { class, kind: kind_name(shape.kind) });
             modifiers(shape.flags).for_each(|modifier| facts.add(rows::LibraryModifier { entity: class, modifier }));
-            self.direct_supertypes(id).for_each(|it| facts.add(rows::LibraryInherit { class, super_: self.name(it) }));
-            for member in self.members(id).methods.iter().filter(|it| called.contains(&*format!("{class}#{}", it.name)))
-            {
+            let mut seen = FxHashSet::default();
+            let supertypes = versions.iter().flat_map(|&id| self.direct_supertypes(id)).filter(|&it| seen.insert(it));
+            supertypes.for_each(|it| facts.add(rows::LibraryInherit { class, super_: self.name(it) }));
+            let members = versions.iter().flat_map(|&id| &self.members(id).methods);
+            for member in members.filter(|it| called.contains(&*format!("{class}#{}", it.name))) {
                 let method = self.method_fact_name(member);
-                if methods.contains(&method) {
+                if unwritten.remove(&method) {
                     facts.add(rows::LibraryMethod {
                         class,
                         method,
@@ -51,6 +50,20 @@ impl Table<'_> {
                 }
             }
         }
+    }
+
+    /// The versions of each library class that is among `names` or above one of them, sorted by name.
+    fn with_ancestors(&self, mut names: FxHashSet<&'static str>) -> Vec<Vec<ClassId>> {
+        let (mut pending, mut classes) = (Vec::from_iter(names.iter().copied()), Vec::new());
+        while let Some(name) = pending.pop() {
+            let mut versions = self.versions_named(name);
+            versions.retain(|&version| self.is_library(version));
+            let ancestors = versions.iter().flat_map(|&version| &self.ancestry(version).types);
+            pending.extend(ancestors.map(|it| self.name(it.0).as_str()).filter(|&name| names.insert(name)));
+            classes.extend((!versions.is_empty()).then_some(versions));
+        }
+        classes.sort_unstable_by_key(|versions| self.name(versions[0]).as_str());
+        classes
     }
 
     fn is_library(&self, class: ClassId) -> bool {

@@ -19,6 +19,7 @@ mod query;
 mod refactor;
 mod repl;
 mod report;
+mod resolve;
 mod roles;
 mod rules;
 mod run;
@@ -73,6 +74,7 @@ enum Command {
     Whynot(why::NotArgs),
     Export(export::Args),
     Doctor(doctor::Args),
+    Resolve(resolve::Args),
     Run(run::Args),
     Rules(rules::Args),
     Verify(verify::Args),
@@ -108,6 +110,7 @@ fn run(command: Command, console: &Console) -> Result<Outcome> {
         Command::Whynot(args) => why::run_not(args, console),
         Command::Export(args) => export::run(args, console),
         Command::Doctor(args) => doctor::run(args, console),
+        Command::Resolve(args) => resolve::run(args, console),
         Command::Run(args) => run::run(args, console),
         Command::Rules(args) => rules::run(args, console),
         Command::Verify(args) => verify::run(args, console),

@@ -14,6 +14,7 @@ pub mod survey;
 mod types;
 mod units;
 
+pub use checkout::{Answer, BuildTool, Request, git, resolve_builds};
 pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet};
 pub use pipeline::extract;
 pub use survey::Survey;

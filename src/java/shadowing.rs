@@ -1,11 +1,14 @@
 //! What happens when several files declare one class.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checkout::{Checkout, Item, Module, Place};
+use super::SourceSet;
+use super::checkout::{Checkout, Item, Module, OUTPUT_FOLDERS, Place, package_root};
 use super::source::{Nesting, Outline, is_info};
+use super::survey::{Filter, Variant};
 use super::units::Head;
 use crate::classfile::ClassFile;
 use crate::symbol::Symbol;
@@ -15,22 +18,69 @@ fn top_level(outline: &Outline) -> impl Iterator<Item = Symbol> {
 }
 
 /// The folder that a file's package starts in.
-fn source_root(item: &Item, outline: &Outline) -> Option<std::path::PathBuf> {
+fn source_root(item: &Item, outline: &Outline) -> Option<PathBuf> {
     let path = match &item.place {
         Place::File(path) => path.clone(),
         Place::Entry(archive, _) => Path::new(&archive.name).join(item.file.as_str()),
         Place::BuiltIn(_) => return None,
     };
-    let mut root = path.parent()?;
-    for part in outline.package.as_str().rsplit('.') {
-        root = root.parent().filter(|_| root.ends_with(part) && !part.is_empty()).unwrap_or(root);
-    }
-    Some(root.to_owned())
+    Some(package_root(path.parent()?, outline.package.as_str()).to_owned())
 }
 
-/// Where no build file says what the modules are, source roots that declare the same class are modules.
-/// Any other file that repeats a class is reported and not analysed.
+/// Source roots that declare the same class become modules of their own.
+/// A file that repeats a class of its own source root is reported and not analysed.
 pub fn separate_repeated_classes(checkout: &mut Checkout, heads: &[Head]) {
+    if repeats(&checkout.sources, heads).is_empty() {
+        return;
+    }
+    separate_variants(checkout, heads);
+    separate_guessed_modules(checkout, heads);
+    for (first, second, class) in repeats(&checkout.sources, heads) {
+        let message = format!("{class} is already declared in {}", checkout.sources[first]);
+        checkout.survey.skip(checkout.sources[second].to_string(), message);
+        checkout.sources[second].is_library = true;
+    }
+}
+
+/// A build may have several versions of a class: for Android's flavours, for releases of Java, or for its tests.
+/// The usual source root stays in the module, and each that repeats a class becomes a variant of it.
+fn separate_variants(checkout: &mut Checkout, heads: &[Head]) {
+    let mut roots = BTreeMap::<_, Vec<usize>>::new();
+    for (index, (item, head)) in checkout.sources.iter().zip(heads).enumerate() {
+        let module = &checkout.modules[item.module];
+        if let Some(root) = source_root(item, &head.outline).filter(|_| module.is_of_build() && !item.is_library) {
+            let in_output = OUTPUT_FOLDERS.iter().any(|name| root.starts_with(module.folder.join(name)));
+            let is_copy = in_output && item.source_set == SourceSet::Main;
+            let rank = (is_copy, !root.ends_with("src/main/java"), item.source_set);
+            roots.entry((item.module, rank, root)).or_default().push(index);
+        }
+    }
+    let mut declared = FxHashMap::<_, usize>::default();
+    for ((module, (is_copy, _, source_set), root), mut files) in roots {
+        let classes = |file: &usize| top_level(&heads[*file].outline).map(move |class| (module, class));
+        let is_repeat = |file: &usize| classes(file).any(|class| declared.contains_key(&class));
+        if is_copy {
+            // Build output that was committed is read, but not where it only copies a source.
+            for file in files.extract_if(.., |file| is_repeat(file)) {
+                checkout.survey.leave_out(Filter::BuildOutput, "", checkout.sources[file].file.as_str());
+                checkout.sources[file].is_library = true;
+            }
+        }
+        if files.iter().any(is_repeat) {
+            let variant = checkout.add_module(checkout.modules[module].variant(module, &root), module);
+            files.iter().for_each(|&file| checkout.sources[file].module = variant);
+            let name = |&file: &usize| checkout.sources[file].file;
+            let replaces = files.iter().flat_map(classes).filter_map(|class| declared.get(&class)).map(name).collect();
+            let files = files.iter().map(name).collect();
+            checkout.survey.variants.push(Variant { root, source_set, files, replaces });
+        } else {
+            declared.extend(files.iter().flat_map(|file| classes(file).map(|class| (class, *file))));
+        }
+    }
+}
+
+/// Where no build file says what the modules are, no source root comes before another.
+fn separate_guessed_modules(checkout: &mut Checkout, heads: &[Head]) {
     let root_of = |checkout: &Checkout, index: usize| source_root(&checkout.sources[index], &heads[index].outline);
     let mut contested = FxHashSet::default();
     for (first, second, _) in repeats(&checkout.sources, heads) {
@@ -43,17 +93,10 @@ pub fn separate_repeated_classes(checkout: &mut Checkout, heads: &[Head]) {
         if let Some(folder) = root_of(checkout, index).filter(|root| contested.contains(root)) {
             checkout.sources[index].module = *modules.entry(folder.clone()).or_insert_with(|| {
                 let known = checkout.modules.iter().position(|module| module.folder == folder);
-                known.unwrap_or_else(|| {
-                    checkout.modules.push(Module { folder, build: "folder", ..Module::default() });
-                    checkout.modules.len() - 1
-                })
+                let module = Module { folder, build: "folder", ..Module::default() };
+                known.unwrap_or_else(|| checkout.add_module(module, checkout.sources[index].module))
             });
         }
-    }
-    for (first, second, class) in repeats(&checkout.sources, heads) {
-        let message = format!("{class} is already declared in {}", checkout.sources[first]);
-        checkout.survey.skip(checkout.sources[second].to_string(), message);
-        checkout.sources[second].is_library = true;
     }
 }
 

@@ -1,9 +1,11 @@
 //! What `doctor` prints: sections for people, and one row for each finding for programs.
 
+use std::path::Path;
+
 use super::table::{Cell, Grid};
 use super::{Format, Style, count, printable};
-use crate::java::survey::{Advice, Filter, Missed, ProblemKind};
-use crate::java::{Provenance, SourceSet, Survey};
+use crate::java::survey::{Advice, Filter, Missed, ProblemKind, RUN_RESOLVE};
+use crate::java::{Answer, Provenance, SourceSet, Survey};
 
 const ROWS_SHOWN: usize = 50;
 
@@ -38,11 +40,29 @@ pub fn survey(survey: &Survey, provenance: &Provenance, format: Format, style: S
     section("Modules", &["module", "found by", "main", "test", "generated"], modules.collect());
     section("Not read", &["cause", "files", "such as"], left_out.collect());
     section("Problems", &["file", "kind", "cause"], problems.collect());
-    let is_of_maven = survey.modules.iter().all(|module| module.build != "Gradle");
-    let remedy = if is_of_maven { "build once, or run `mvn dependency:resolve`" } else { "build once" };
-    section(&format!("Not in the local caches ({remedy})"), &["dependency"], missing.collect());
+    section("Not in the local caches", &["dependency"], missing.collect());
     section("Most-missed names", &["name", "uses", "first at", "to mend it"], missed.collect());
+    if survey.suggests_resolve() {
+        text += &format!("\n{RUN_RESOLVE}\n");
+    }
     text
+}
+
+/// What `resolve` prints: a row for each module, with its folder as seen from `path`.
+pub fn resolved(answers: &[Answer], path: &Path, format: Format, style: Style) -> String {
+    let mut grid = Grid::new(["module", "tool", "source folders", "libraries", "missing"]);
+    let here = path.canonicalize().unwrap_or_default();
+    for answer in answers {
+        let base = if answer.root.starts_with(&here) { &here } else { &answer.root };
+        for project in &answer.projects {
+            let folder = project.folder.strip_prefix(base).unwrap_or(&project.folder).to_string_lossy();
+            let names = [if folder.is_empty() { "." } else { &folder }, project.tool.name()].map(Cell::from);
+            let sources = project.source_roots().filter(|(root, _)| root.is_dir()).count();
+            let counts = [sources, project.libraries(answer).count(), project.missing.len()].map(Cell::number);
+            grid.push(names.into_iter().chain(counts));
+        }
+    }
+    grid.render(format, style)
 }
 
 fn summary(survey: &Survey, provenance: &Provenance, style: Style) -> String {
@@ -114,5 +134,8 @@ fn findings(survey: &Survey, provenance: &Provenance) -> Grid {
     survey.problems.iter().for_each(|problem| add(problem.kind.name(), &problem.place(), 1, &problem.message));
     survey.missing_dependencies.iter().for_each(|dependency| add("missing-dependency", dependency, 1, ""));
     survey.missed.iter().for_each(|missed| add("missed-name", &missed.name, missed.uses, &advice(missed)));
+    if survey.suggests_resolve() {
+        add("advice", "resolve", 1, RUN_RESOLVE);
+    }
     grid
 }

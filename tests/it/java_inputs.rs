@@ -1,11 +1,13 @@
 //! Checkouts, class files, the cache, and the facts that are derived from others.
 
 mod archives;
+mod builds;
 mod bytecode;
 mod cache;
 mod checkouts;
 mod class_path;
 mod derived;
+mod layouts;
 mod limits;
 
 use std::io::{Cursor, Write};
@@ -19,11 +21,13 @@ use crate::support::{Run, Scratch, Tool, command};
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     let suites = [
         archives::trials(),
+        builds::trials(),
         bytecode::trials(),
         cache::trials(),
         checkouts::trials(),
         class_path::trials(),
         derived::trials(),
+        layouts::trials(),
         limits::trials(),
     ];
     suites.into_iter().flatten().collect()

@@ -28,6 +28,9 @@ pub enum Tool {
     Spin,
     Jdtls,
     Chromium,
+    Git,
+    Maven,
+    Gradle,
 }
 
 impl Tool {
@@ -46,6 +49,9 @@ impl Tool {
             Self::Spin => on_path("spin"),
             Self::Jdtls => on_path("jdtls"),
             Self::Chromium => on_path("chromium"),
+            Self::Git => on_path("git"),
+            Self::Maven => on_path("mvn"),
+            Self::Gradle => on_path("gradle"),
         }
     }
 

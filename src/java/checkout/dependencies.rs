@@ -1,15 +1,16 @@
 //! From what the build files declare to jars on disk and to other modules of the checkout.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gradle::simplified;
-use super::layout::Module;
+use super::Module;
+use super::gradle::ProjectName;
 use super::maven::{Poms, manage};
 use super::repository::{Coordinates, Dependency};
+use super::resolved::Project;
 
 /// What the POM of a library or the build of a module says.
 #[derive(Default)]
@@ -17,6 +18,17 @@ struct Needs {
     jar: Option<PathBuf>,
     dependencies: Vec<Dependency>,
 }
+
+/// What one module is compiled against.
+#[derive(Default)]
+struct Paths {
+    modules: Vec<usize>,
+    jars: Vec<PathBuf>,
+    is_complete: bool,
+}
+
+/// The modules, by the folders that their builds write to.
+type Outputs<'a> = FxHashMap<&'a Path, usize>;
 
 struct Resolver<'a> {
     modules: &'a [Module],
@@ -44,22 +56,51 @@ pub fn resolve(modules: &mut [Module], poms: &mut Poms) -> BTreeSet<String> {
             direct[index].extend(modules.iter().position(|other| other.is(&dependency.on)));
             declared[index].push(dependency);
         }
-        let named = |name: &String| modules.iter().position(|other| simplified(&other.folder_name()) == *name);
+        let named = |name: &ProjectName| {
+            let fits = modules.iter().enumerate().rev().filter_map(|(at, other)| Some((at, name.fit(&other.folder)?)));
+            fits.max_by_key(|&(_, fit)| fit).map(|(at, _)| at)
+        };
         projects.push(Vec::from_iter(module.script.projects.iter().filter_map(named)));
         direct[index].extend(&projects[index]);
         rules.push(managed);
     }
     let mut resolver = Resolver { modules, poms, declared, libraries: Default::default(), missing: BTreeSet::new() };
-    let jars: Vec<_> = (0..modules.len()).map(|at| resolver.jars(at, &reachable(at, &projects), &rules[at])).collect();
+    let outputs: Outputs =
+        modules.iter().zip(0..).filter_map(|(it, at)| Some((&*it.resolved.as_ref()?.output, at))).collect();
+    let mut paths = Vec::new();
+    for (at, module) in modules.iter().enumerate() {
+        let mut path =
+            module.resolved.as_ref().map_or_else(Paths::default, |project| resolver.as_told(project, &outputs));
+        if !path.is_complete {
+            path.jars.extend(resolver.jars(at, &reachable(at, &projects), &rules[at]));
+            path.modules.extend(reachable(at, &direct));
+        }
+        paths.push(path);
+    }
     let missing = resolver.missing;
-    for (index, (module, jars)) in modules.iter_mut().zip(jars).enumerate() {
-        module.dependencies = reachable(index, &direct);
-        module.jars.extend(jars);
+    for (module, path) in modules.iter_mut().zip(paths) {
+        module.dependencies = path.modules;
+        module.jars.extend(path.jars);
     }
     missing
 }
 
 impl Resolver<'_> {
+    /// What its tool said. It is not complete if a part is not there, or for Android, which has no Java source sets.
+    fn as_told(&mut self, project: &Project, outputs: &Outputs) -> Paths {
+        let is_complete = project.missing.is_empty() && project.source_roots().next().is_some();
+        let mut paths = Paths { is_complete, ..Paths::default() };
+        self.missing.extend(project.missing.iter().map(|missing| missing.library.clone()));
+        for entry in &project.class_path {
+            match entry.ancestors().find_map(|folder| outputs.get(folder)) {
+                Some(&module) => paths.modules.push(module),
+                None if entry.exists() => paths.jars.push(entry.clone()),
+                None => paths.is_complete = false,
+            }
+        }
+        paths
+    }
+
     /// As in Maven, the nearest version of a library wins. `projects` are the Gradle projects that the module uses.
     fn jars(&mut self, module: usize, projects: &[usize], managed: &[Dependency]) -> Vec<PathBuf> {
         let versions: FxHashMap<_, _> = managed.iter().rev().map(|rule| (rule.library(), &rule.on.version)).collect();
@@ -95,6 +136,7 @@ impl Resolver<'_> {
             if let Some(sibling) = self.modules.iter().position(|module| module.is(id)) {
                 return Some(Rc::new(Needs { jar: None, dependencies: self.declared[sibling].clone() }));
             }
+            let id = &self.poms.relocated(id.clone());
             let ending = if classifier.is_empty() { ".jar".to_owned() } else { format!("-{classifier}.jar") };
             let (jar, pom) = (self.poms.repository.file(id, &ending), self.poms.of(id));
             let is_there = jar.is_some() || pom.as_ref().is_some_and(|pom| pom.packaging == "pom");

@@ -1,157 +1,140 @@
 //! The module and the source set that a file's place gives it.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::gradle::{self, Script};
-use super::maven::{Pom, Poms};
-use super::repository::{Coordinates, Repository};
-use super::walk::{GRADLE_FILES, MAVEN_FILE};
+use super::builds::Builds;
+use super::conventions::{self, OUTPUT_FOLDERS, is_test_name, name_of, usual_root};
+use super::gradle;
+use super::module::Module;
+use super::walk::{Found, Kind};
 use crate::java::SourceSet;
-
-#[derive(Default)]
-pub struct Module {
-    /// For an archive, its path.
-    pub folder: PathBuf,
-    /// What says that it is a module: `Maven`, `Gradle`, `module-info`; or `folder` and `archive`.
-    pub build: &'static str,
-    pub pom: Option<Arc<Pom>>,
-    pub script: Script,
-    pub dependencies: Vec<usize>,
-    /// The libraries that its build or its archive gives it, in the order in which they shadow each other.
-    pub jars: Vec<PathBuf>,
-}
-
-impl Module {
-    pub fn is(&self, id: &Coordinates) -> bool {
-        self.pom.as_ref().is_some_and(|pom| pom.id.group == id.group && pom.id.artifact == id.artifact)
-    }
-
-    /// Whether a build says what it holds and what it depends on.
-    pub fn is_of_build(&self) -> bool {
-        !matches!(self.build, "folder" | "archive")
-    }
-
-    pub fn folder_name(&self) -> String {
-        let name = if self.build == "archive" { self.folder.file_stem() } else { self.folder.file_name() };
-        name.map_or("root".to_owned(), |name| name.to_string_lossy().into_owned())
-    }
-
-    pub fn name(&self) -> String {
-        let artifact = self.pom.as_ref().map(|pom| pom.id.artifact.clone()).filter(|name| !name.is_empty());
-        artifact.unwrap_or_else(|| self.folder_name())
-    }
-
-    pub fn encoding(&self) -> Option<String> {
-        self.pom.as_ref().and_then(|pom| pom.encoding()).or_else(|| self.script.encoding.clone())
-    }
-
-    /// The source set of the files in `folder`.
-    fn source_set(&self, folder: &Path) -> SourceSet {
-        let [main, test] = self.pom.as_ref().map(|pom| pom.source_folders(&self.folder)).unwrap_or_default();
-        let holds = |named: &PathBuf| super::canonical(named).is_ok_and(|named| folder.starts_with(named));
-        if test.iter().chain(&self.script.test_folders).any(holds) {
-            return SourceSet::Test;
-        }
-        if main.iter().any(holds) {
-            return SourceSet::Main;
-        }
-        let names: Vec<_> =
-            folder.strip_prefix(&self.folder).unwrap_or(folder).iter().map(|name| name.to_string_lossy()).collect();
-        match &names.iter().map(|name| &**name).collect::<Vec<_>>()[..] {
-            ["src", "generated", ..] | ["src", "main", "generated", ..] => SourceSet::Generated,
-            ["generated" | "generated-src" | "generated-sources" | "src-gen", ..] => SourceSet::Generated,
-            ["src", set, "java", ..]
-                if set.to_lowercase().contains("test") || matches!(*set, "it" | "jmh" | "jcstress") =>
-            {
-                SourceSet::Test
-            }
-            ["test" | "tests" | "src-test", ..] => SourceSet::Test,
-            _ => SourceSet::Main,
-        }
-    }
-}
 
 pub struct Layout {
     pub modules: Vec<Module>,
-    pub poms: Poms,
+    pub builds: Builds,
     /// Build files that could not be read, with the causes.
     pub problems: Vec<(String, String)>,
     by_folder: FxHashMap<PathBuf, usize>,
-    places: FxHashMap<PathBuf, (usize, SourceSet)>,
+    places: FxHashMap<PathBuf, Placement>,
+}
+
+#[derive(Clone)]
+pub struct Placement {
+    /// The folder of the module.
+    home: PathBuf,
+    build: &'static str,
+    pub source_set: SourceSet,
+    /// Its folder is named as generated, for the program or for its tests.
+    pub is_generated: bool,
 }
 
 impl Layout {
-    pub fn new() -> Self {
-        let poms = Poms::new(Repository::of_user());
-        Self {
-            modules: Vec::new(),
-            poms,
-            problems: Vec::new(),
-            by_folder: Default::default(),
-            places: Default::default(),
-        }
+    pub fn new(release: u32) -> Self {
+        let (modules, problems, by_folder, places) = Default::default();
+        Self { modules, builds: Builds::new(release), problems, by_folder, places }
     }
 
-    /// The module and source set of the sources in `folder`, which was reached from `root`.
-    pub fn place(&mut self, folder: &Path, root: &Path) -> (usize, SourceSet) {
-        if let Some(&known) = self.places.get(folder) {
-            return known;
+    /// Where a file belongs that was reached from `root`.
+    pub fn place(&mut self, file: &Found, root: &Path) -> Placement {
+        let folder = file.path.parent().unwrap_or(root);
+        if let Some(known) = self.places.get(folder) {
+            return known.clone();
         }
-        let (home, build) = home_of(folder, root);
-        let module = self.module(home, build);
-        let place = (module, self.modules[module].source_set(folder));
-        self.places.insert(folder.to_owned(), place);
-        place
+        let (home, build) = self.home_of(folder, root);
+        let in_module = |folder: &Path| folder.strip_prefix(&home).unwrap_or(Path::new("")).to_owned();
+        let usual = conventions::source_set(&in_module(folder));
+        let source_set = match self.declared_set(folder, &home) {
+            _ if self.never_ships(&home, folder, root) => SourceSet::Test,
+            Some(SourceSet::Test) => SourceSet::Test,
+            _ if file.kind == Kind::Class && conventions::is_test_output(&in_module(folder)) => SourceSet::Test,
+            _ if file.standing.generated && file.kind != Kind::Class => {
+                let source_root = in_module(conventions::source_root_of(&file.path));
+                let is_for_tests = source_root.iter().any(|name| is_test_name(&name.to_string_lossy()));
+                if is_for_tests { SourceSet::Test } else { SourceSet::Generated }
+            }
+            Some(declared) if usual != SourceSet::Generated => declared,
+            _ => usual,
+        };
+        let is_generated = conventions::is_generated(&in_module(folder));
+        self.places.entry(folder.to_owned()).or_insert(Placement { home, build, source_set, is_generated }).clone()
+    }
+
+    pub fn module_of(&mut self, placement: &Placement) -> usize {
+        self.module(&placement.home, placement.build)
     }
 
     pub fn module(&mut self, folder: &Path, build: &'static str) -> usize {
         if let Some(&known) = self.by_folder.get(folder) {
             return known;
         }
-        let mut module = Module { folder: folder.to_owned(), build, ..Module::default() };
-        match build {
-            "Maven" => match self.poms.at(&folder.join(MAVEN_FILE)) {
-                Ok(pom) => module.pom = Some(pom),
-                Err(cause) => self.problems.push((folder.join(MAVEN_FILE).display().to_string(), cause)),
-            },
-            "Gradle" => module.script = Script::of(folder),
-            _ => {}
+        let declared = matches!(build, "Maven" | "Gradle" | "Ant").then(|| self.builds.module_at(folder).cloned());
+        let mut module =
+            declared.flatten().unwrap_or_else(|| Module { folder: folder.to_owned(), build, ..Module::default() });
+        // Settings may compute their projects, which then show only by their sources.
+        if build == "Gradle" && self.builds.module_at(folder).is_none() {
+            module.script = gradle::Build::of(folder).script_of(folder);
+            module.declared_encoding = module.script.encoding.clone();
         }
+        self.problems.extend(self.builds.problems.remove(folder));
         self.by_folder.insert(folder.to_owned(), self.modules.len());
         self.modules.push(module);
         self.modules.len() - 1
     }
-}
 
-fn build_in(folder: &Path) -> Option<&'static str> {
-    if folder.join(MAVEN_FILE).is_file() {
-        return Some("Maven");
+    /// The set of the nearest source folder around `folder`, if a build declares that one.
+    fn declared_set(&self, folder: &Path, home: &Path) -> Option<SourceSet> {
+        for candidate in folder.ancestors().take_while(|candidate| *candidate != home) {
+            match self.builds.root_at(candidate) {
+                Some(root) if root.module == home => return Some(root.set),
+                _ if usual_root(candidate).is_some() => break,
+                _ => {}
+            }
+        }
+        None
     }
-    GRADLE_FILES.iter().any(|name| folder.join(name).is_file()).then_some("Gradle")
-}
 
-/// The folder of the module that `folder` is in. Above `root`, only the usual `src` layout leads to one.
-fn home_of<'a>(folder: &'a Path, root: &'a Path) -> (&'a Path, &'static str) {
-    let mut described = None;
-    for candidate in folder.ancestors() {
-        let mut below = folder.strip_prefix(candidate).unwrap_or(folder).iter();
-        let is_under_src = below.next().is_some_and(|name| name == "src");
-        let is_inside = candidate.starts_with(root);
-        if let Some(build) = (is_inside || is_under_src).then(|| build_in(candidate)).flatten() {
-            return (candidate, build);
-        }
-        if is_under_src
-            && below.nth(1).is_some_and(|name| name == "java")
-            && candidate.join("src").join("main").is_dir()
-        {
-            return (candidate, if gradle::root_of(candidate).is_some() { "Gradle" } else { "folder" });
-        }
-        if is_inside && described.is_none() && candidate.join("module-info.java").is_file() {
-            described = Some((candidate, "module-info"));
-        }
+    /// Build logic, and the sample projects of integration tests. Who names one as `root` means it as the program.
+    fn never_ships(&self, home: &Path, folder: &Path, root: &Path) -> bool {
+        let is_below_root = |folder: &&Path| *folder != root && folder.starts_with(root);
+        let is_test_set = |set: &Path| {
+            set.parent().is_some_and(|src| src.ends_with("src")) && matches!(&*name_of(set), "it" | "test")
+        };
+        folder.ancestors().take_while(is_below_root).any(|folder| self.builds.is_build_logic(folder))
+            || !self.builds.lists(home) && home.ancestors().skip(1).take_while(is_below_root).any(is_test_set)
     }
-    described.unwrap_or((root, "folder"))
+
+    /// The folder of the module that `folder` is in, and what says so.
+    fn home_of(&mut self, folder: &Path, root: &Path) -> (PathBuf, &'static str) {
+        let (mut described, mut claimant) = (None, None);
+        for candidate in folder.ancestors() {
+            if let Some((module, set)) = usual_root(candidate)
+                && (set == "main" || is_test_name(&set) || module.join("src").join("main").is_dir())
+            {
+                let guessed = if gradle::root_of(module).is_some() { "Gradle" } else { "folder" };
+                return match self.builds.root_at(candidate).map(|root| root.module.clone()) {
+                    Some(other) if self.builds.module_at(module).is_none() => self.with_build(other),
+                    _ => (module.to_owned(), self.builds.module_at(module).map_or(guessed, |module| module.build)),
+                };
+            }
+            claimant = claimant.or_else(|| self.builds.root_at(candidate).map(|root| root.module.clone()));
+            // Above `root`, only the usual folders lead to a module.
+            let first = folder.strip_prefix(candidate).ok().and_then(|below| below.iter().next()?.to_str());
+            let is_usual = first.is_some_and(|name| name == "src" || OUTPUT_FOLDERS.contains(&name));
+            let is_inside = candidate.starts_with(root);
+            if (is_inside || is_usual) && self.builds.module_at(candidate).is_some() {
+                return self.with_build(claimant.unwrap_or_else(|| candidate.to_owned()));
+            }
+            if is_inside && described.is_none() && candidate.join("module-info.java").is_file() {
+                described = Some((candidate.to_owned(), "module-info"));
+            }
+        }
+        claimant.map(|module| self.with_build(module)).or(described).unwrap_or_else(|| (root.to_owned(), "folder"))
+    }
+
+    fn with_build(&mut self, module: PathBuf) -> (PathBuf, &'static str) {
+        let build = self.builds.module_at(&module).map_or("folder", |module| module.build);
+        (module, build)
+    }
 }

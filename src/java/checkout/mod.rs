@@ -1,14 +1,30 @@
 //! From the paths that a user names to the files to analyse, their modules and their libraries.
-//! No build is run, and nothing is downloaded.
+//! No build is run and nothing is downloaded, except by [`resolve_builds`].
 
+/// A regular expression that is compiled when it is first used.
+macro_rules! pattern {
+    ($name:ident, $text:expr) => {
+        static $name: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("the pattern is valid"));
+    };
+}
+
+mod ant;
 mod archives;
+mod builds;
+mod conventions;
 mod dependencies;
 mod filters;
+mod git;
 mod gradle;
 mod layout;
 mod libraries;
 mod maven;
+mod module;
+mod properties;
 mod repository;
+mod resolved;
+mod versions;
 mod walk;
 mod xml;
 
@@ -18,16 +34,19 @@ use std::{fmt, io};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey::{Filter, Survey};
+use super::survey::{Filter, Survey, UnreadSource};
 use super::{Inputs, Provenance, SourceFile, SourceSet};
 use crate::classfile::{Archive, ClassPath, Jdk, read_file};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::symbol::Symbol;
+pub use conventions::{OUTPUT_FOLDERS, package_root};
 use filters::Filters;
-use layout::Layout;
-pub use layout::Module;
+pub use git::git;
+use layout::{Layout, Placement};
 use libraries::Libraries;
+pub use module::Module;
+pub use resolved::{Answer, BuildTool, Request, resolve as resolve_builds};
 use walk::{Found, Kind, Walk};
 
 /// Which versions of a multi-release jar count when there is no JDK: the newest.
@@ -89,7 +108,7 @@ impl Checkout {
         let release = jdk.as_ref().map_or(ANY_RELEASE, |jdk| jdk.release);
         let mut gathering = Gathering {
             filters: Filters::of(inputs)?,
-            layout: Layout::new(),
+            layout: Layout::new(release),
             libraries: Libraries::new(release),
             release,
             sources: Vec::new(),
@@ -106,7 +125,8 @@ impl Checkout {
         let Gathering { mut layout, mut libraries, mut sources, classes, binaries, mut survey, .. } = gathering;
 
         survey.missing_dependencies =
-            dependencies::resolve(&mut layout.modules, &mut layout.poms).into_iter().collect();
+            dependencies::resolve(&mut layout.modules, &mut layout.builds.poms).into_iter().collect();
+        survey.has_unresolved_build = layout.modules.iter().any(Module::is_unresolved);
         libraries.add_declared(&mut layout.modules, &mut survey);
         layout.problems.into_iter().for_each(|(file, cause)| survey.skip(file, cause));
         tell_apart(&mut sources);
@@ -124,6 +144,13 @@ impl Checkout {
         let (class_path, files) = std::mem::take(&mut self.libraries).finish(&self.modules, jdk);
         self.provenance.classpath = files;
         Ok(class_path)
+    }
+
+    /// Adds a module that is split off the module `from`, and gives its place.
+    pub fn add_module(&mut self, module: Module, from: usize) -> usize {
+        self.encodings.push(self.encodings[from]);
+        self.modules.push(module);
+        self.modules.len() - 1
     }
 
     /// A name for each module, different from all others and safe after the `@` in a class's name.
@@ -193,6 +220,7 @@ impl Gathering {
             Some(kind @ (Kind::Source | Kind::Class)) => {
                 let folder = path.parent().unwrap_or(&path).to_owned();
                 let label = label.as_str().strip_suffix(&name).unwrap_or_default().trim_end_matches('/');
+                self.layout.builds.read_down_to(&folder);
                 self.add_file(
                     Found { path, relative: name, kind, standing: Default::default() },
                     &folder,
@@ -222,8 +250,8 @@ impl Gathering {
     }
 
     fn add_folder(&mut self, root: &Path, label: Symbol) -> bool {
-        self.layout.poms.read_build(root);
-        let walk = Walk::of(root);
+        self.layout.builds.read_down_to(root);
+        let walk = Walk::of(root, &mut self.layout.builds);
         walk.problems.into_iter().for_each(|(folder, cause)| self.survey.skip(format!("{label}/{folder}"), cause));
         let has = |kind| walk.files.iter().any(|found| found.kind == kind);
         let wanted = if has(Kind::Source) { Kind::Source } else { Kind::Class };
@@ -236,9 +264,7 @@ impl Gathering {
             let is_plain = found.standing.filter.is_none();
             match found.kind {
                 Kind::Archive if libraries::is_library(&found.relative, is_plain) => archives.push(found.path),
-                Kind::Other(language) if is_plain && !found.standing.ignored => {
-                    self.survey.leave_out(Filter::Language(language), "", &found.relative);
-                }
+                Kind::Other(language) if is_plain => self.add_unread(found, language, root),
                 kind if kind == wanted => self.add_file(found, root, label),
                 _ => {}
             }
@@ -247,31 +273,45 @@ impl Gathering {
         has_java
     }
 
-    fn add_file(&mut self, Found { path, relative, kind, standing }: Found, root: &Path, label: Symbol) {
-        let is_source = kind == Kind::Source;
-        if !is_source && !is_class_to_analyse(&relative) {
+    /// Its place and its source set, which `--source-set` may override.
+    fn place(&mut self, found: &Found, root: &Path) -> Placement {
+        let mut placement = self.layout.place(found, root);
+        placement.source_set = self.filters.source_set(&found.relative).unwrap_or(placement.source_set);
+        placement
+    }
+
+    fn add_unread(&mut self, found: Found, language: &'static str, root: &Path) {
+        let is_wanted = !found.standing.ignored || found.standing.compiled && !found.standing.generated;
+        if is_wanted && self.filters.excluding(&found.relative).is_none() && self.seen.insert(found.path.clone()) {
+            let source_set = self.place(&found, root).source_set;
+            self.survey.leave_out(Filter::Language(language), "", &found.relative);
+            self.survey.unread_sources.push(UnreadSource { file: found.relative, language, source_set });
+        }
+    }
+
+    fn add_file(&mut self, found: Found, root: &Path, label: Symbol) {
+        let (is_source, standing) = (found.kind == Kind::Source, found.standing);
+        if !is_source && !is_class_to_analyse(&found.relative) {
             return;
         }
         // Class files are ignored build output nearly always, and here they are all that there is.
-        let by_place = standing.filter.or((standing.ignored && !standing.generated).then_some(Filter::Gitignore));
+        let is_unwanted = standing.ignored && !standing.generated && !standing.compiled;
+        let by_place = standing.filter.or(is_unwanted.then_some(Filter::Gitignore));
         if let Some((filter, glob)) =
-            by_place.filter(|_| is_source).map(|filter| (filter, "")).or(self.filters.excluding(&relative))
+            by_place.filter(|_| is_source).map(|filter| (filter, "")).or(self.filters.excluding(&found.relative))
         {
-            return self.survey.leave_out(filter, glob, &relative);
+            return self.survey.leave_out(filter, glob, &found.relative);
         }
-        if !self.seen.insert(path.clone()) {
+        if !self.seen.insert(found.path.clone()) {
             return;
         }
-        let (module, by_layout) = self.layout.place(path.parent().unwrap_or(root), root);
-        let is_library = is_source && standing.ignored;
+        let placement = self.place(&found, root);
+        let (module, source_set) = (self.layout.module_of(&placement), placement.source_set);
+        let Found { path, relative, .. } = found;
+        let is_library = is_source && standing.ignored && (standing.generated || placement.is_generated);
         if is_library {
             self.survey.leave_out(Filter::IgnoredGenerated, "", &relative);
         }
-        let source_set = self.filters.source_set(&relative).unwrap_or(if standing.generated {
-            SourceSet::Generated
-        } else {
-            by_layout
-        });
         let item = Item {
             file: Symbol::intern(&relative),
             place: Place::File(path),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
-use super::xml;
+use super::{versions, xml};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Coordinates {
@@ -60,20 +60,39 @@ impl Repository {
         }
     }
 
-    /// `ending` is `.pom`, `.jar` or the like of `-tests.jar`.
-    pub fn file(&self, Coordinates { group, artifact, version }: &Coordinates, ending: &str) -> Option<PathBuf> {
+    /// `ending` is `.pom`, `.jar` or the like of `-tests.jar`. Of a range, the newest version that is here counts.
+    pub fn file(&self, id: &Coordinates, ending: &str) -> Option<PathBuf> {
         let is_plain = |part: &&str| !part.is_empty() && !part.contains(['/', '\\', ':']) && !part.contains("..");
-        if ![group, artifact, version, ending].iter().all(is_plain) {
+        if ![&id.group, &id.artifact, &id.version, ending].iter().all(is_plain) {
             return None;
         }
-        let name = format!("{artifact}-{version}{ending}");
-        let in_maven = self
-            .maven
-            .as_ref()
-            .map(|root| root.join(group.split('.').collect::<PathBuf>()).join(artifact).join(version).join(&name));
-        in_maven.filter(|path| path.is_file()).or_else(|| {
-            let hashes = fs::read_dir(self.gradle.as_ref()?.join(group).join(artifact).join(version)).ok()?;
-            hashes.flatten().map(|hash| hash.path().join(&name)).filter(|path| path.is_file()).min()
+        if !versions::is_range(&id.version) {
+            return self.file_of(id, &id.version, ending);
+        }
+        let listings = self.folders_of(id).into_iter().flatten().filter_map(|folder| fs::read_dir(folder).ok());
+        let known = listings.flatten().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+        // Maven fetches the POM of every version in a range, and the jar of the one that it picks.
+        let rank = |version: &str| [".jar", ending].map(|ending| self.file_of(id, version, ending).is_some());
+        let newest = known.filter(|version| versions::is_in(version, &id.version)).max_by(|left, right| {
+            rank(left).cmp(&rank(right)).then_with(|| versions::compare(left, right)).then_with(|| left.cmp(right))
+        });
+        self.file_of(id, &newest?, ending)
+    }
+
+    /// Where Maven and Gradle keep the versions of a library.
+    fn folders_of(&self, Coordinates { group, artifact, .. }: &Coordinates) -> [Option<PathBuf>; 2] {
+        [
+            self.maven.as_ref().map(|root| root.join(group.split('.').collect::<PathBuf>()).join(artifact)),
+            self.gradle.as_ref().map(|root| root.join(group).join(artifact)),
+        ]
+    }
+
+    fn file_of(&self, id: &Coordinates, version: &str, ending: &str) -> Option<PathBuf> {
+        let ([maven, gradle], name) = (self.folders_of(id), format!("{}-{version}{ending}", id.artifact));
+        maven.map(|folder| folder.join(version).join(&name)).filter(|path| path.is_file()).or_else(|| {
+            // Gradle keeps each download of a snapshot under its checksum, and builds with the last.
+            let paths = fs::read_dir(gradle?.join(version)).ok()?.flatten().map(|checksum| checksum.path().join(&name));
+            paths.filter_map(|path| Some((path.metadata().ok()?.modified().ok(), path))).max().map(|(_, path)| path)
         })
     }
 }

@@ -1,19 +1,22 @@
 //! Listing the files below a folder, each with the reason to leave it out, if there is one.
+//!
+//! A name such as `build`, or a line of `.gitignore`, is only a reason while nothing better is known. It gives way
+//! where Git tracks the file, where a build compiles it, and where the name is a part of the file's package.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashSet;
 
+use super::builds::{self, Builds};
+use super::conventions::{self, OUTPUT_FOLDERS, name_of};
+use super::git;
 use crate::java::survey::Filter;
 
 const DEPTH_LIMIT: usize = 256;
-pub const MAVEN_FILE: &str = "pom.xml";
-pub const GRADLE_FILES: [&str; 2] = ["build.gradle", "build.gradle.kts"];
-pub const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
-const OTHER_BUILD_FILES: [&str; 4] = ["build.xml", "build.sbt", ".classpath", ".idea"];
-const OUTPUT_FOLDERS: [&str; 4] = ["target", "build", "out", "bin"];
+const OTHER_PROJECT_MARKS: [&str; 3] = ["build.sbt", ".classpath", ".idea"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -46,6 +49,17 @@ pub struct Standing {
     pub filter: Option<Filter>,
     /// Sources that a build wrote and compiles.
     pub generated: bool,
+    /// It is in a source folder of a build.
+    pub compiled: bool,
+    hidden: bool,
+    /// How many folders it is below the last one that is plain.
+    depth: usize,
+}
+
+impl Standing {
+    fn is_plain(self) -> bool {
+        !self.ignored && !self.hidden && self.filter.is_none()
+    }
 }
 
 pub struct Found {
@@ -56,12 +70,17 @@ pub struct Found {
     pub standing: Standing,
 }
 
-#[derive(Default)]
 pub struct Walk {
     /// Sorted by `relative`.
     pub files: Vec<Found>,
     /// Folders that could not be listed, with the causes.
     pub problems: Vec<(String, String)>,
+}
+
+struct Walker<'a> {
+    walk: Walk,
+    builds: &'a mut Builds,
+    tracked: BTreeSet<PathBuf>,
     ignores: Vec<Gitignore>,
     links: Vec<Link>,
 }
@@ -74,35 +93,49 @@ struct Link {
 }
 
 impl Walk {
-    /// `root` is canonical.
-    pub fn of(root: &Path) -> Self {
-        let mut walk = Self { ignores: ignores_above(root), ..Self::default() };
-        walk.folder(root, "", Standing::default());
-        // Links come last, so that a file that is reached both ways goes by its real name.
+    /// `root` is canonical. The builds that are met on the way are read into `builds`.
+    pub fn of(root: &Path, builds: &mut Builds) -> Self {
+        let is_inside_repository = root.ancestors().position(git::is_repository).is_some_and(|top| top > 0);
+        let mut walker = Walker {
+            walk: Self { files: Vec::new(), problems: Vec::new() },
+            builds,
+            tracked: is_inside_repository.then(|| git::tracked_sources(root)).into_iter().flatten().collect(),
+            ignores: git::ignores_above(root),
+            links: Vec::new(),
+        };
+        let compiled = root.ancestors().any(|folder| walker.is_source_root(folder, 0));
+        walker.folder(root, "", Standing { compiled, ..Standing::default() });
+        walker.follow_links(root);
+        walker.walk.files.sort_by(|left, right| left.relative.cmp(&right.relative));
+        walker.walk
+    }
+}
+
+impl Walker<'_> {
+    /// Links come last, so that a file that is reached both ways goes by its real name.
+    fn follow_links(&mut self, root: &Path) {
         let mut reached: FxHashSet<PathBuf> = [root.to_owned()].into_iter().collect();
         let mut next = 0;
-        while let Some(link) = walk.links.get_mut(next) {
+        while let Some(link) = self.links.get_mut(next) {
             next += 1;
             let (relative, standing) = (std::mem::take(&mut link.relative), link.standing);
-            walk.ignores = std::mem::take(&mut link.ignores);
+            self.ignores = std::mem::take(&mut link.ignores);
             let path = link.path.clone();
             match super::canonical(&path) {
                 Ok(target)
                     if target.ancestors().any(|folder| reached.contains(folder)) || root.starts_with(&target) => {}
                 Ok(target) if target.is_dir() => {
-                    walk.folder(&target, &format!("{relative}/"), standing);
+                    self.folder(&target, &format!("{relative}/"), standing);
                     reached.insert(target);
                 }
                 // A dangling link is reported when it is read.
                 target => {
                     let path = target.unwrap_or(path);
                     reached.insert(path.clone());
-                    walk.files.extend(Kind::of(&relative).map(|kind| Found { path, relative, kind, standing }));
+                    self.add_file(path, relative, standing);
                 }
             }
         }
-        walk.files.sort_by(|left, right| left.relative.cmp(&right.relative));
-        walk
     }
 
     fn folder(&mut self, folder: &Path, prefix: &str, standing: Standing) {
@@ -116,50 +149,103 @@ impl Walk {
             Ok(entries) => {
                 entries.flatten().map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry)).collect()
             }
-            Err(cause) => return self.problems.push((prefix.to_owned(), cause)),
+            Err(cause) => return self.walk.problems.push((prefix.to_owned(), cause)),
         };
         entries.sort_by(|left, right| left.0.cmp(&right.0));
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        if standing.is_plain() && builds::FILES.into_iter().any(has) {
+            self.builds.read(folder);
+        }
+        // A repository that is ignored, such as a clone in a scratch folder, is no part of the project.
+        if standing.is_plain() && has(".git") {
+            self.tracked.extend(git::tracked_sources(folder));
+        }
         let depth = self.ignores.len();
-        if entries.iter().any(|(name, _)| name == ".gitignore" || name == ".git") {
-            self.ignores.push(ignores_in(folder));
+        if has(".gitignore") || has(".git") {
+            self.ignores.push(git::ignores_in(folder));
         }
         for (name, entry) in entries {
             let Ok(file_type) = entry.file_type() else { continue };
-            let kind = Kind::of(&name);
-            // Hidden files include the `._A.java` that macOS leaves beside `A.java`.
-            if name.starts_with('.') || name == "node_modules" || file_type.is_file() && kind.is_none() {
-                continue;
-            }
             let (path, relative) = (entry.path(), format!("{prefix}{name}"));
             let is_folder = file_type.is_dir() || file_type.is_symlink() && path.is_dir();
-            let mut standing = if is_folder { below(standing, &path, &relative) } else { standing };
-            standing.ignored = standing.ignored || is_ignored(&self.ignores, &path, is_folder);
+            // Hidden files include the `._A.java` that macOS leaves beside `A.java`.
+            if !is_folder && (name.starts_with('.') || Kind::of(&name).is_none()) {
+                continue;
+            }
+            let standing = if is_folder { self.of_folder(&path, standing) } else { self.of_file(&path, standing) };
+            if standing.hidden && !(is_folder && (self.tracks_below(&path) || self.builds.reaches_below(&path))) {
+                continue;
+            }
             if file_type.is_symlink() {
                 self.links.push(Link { path, relative, standing, ignores: self.ignores.clone() });
             } else if is_folder {
                 self.folder(&path, &format!("{relative}/"), standing);
             } else {
-                self.files.extend(kind.map(|kind| Found { path, relative, kind, standing }));
+                self.add_file(path, relative, standing);
             }
         }
         self.ignores.truncate(depth);
     }
+
+    fn add_file(&mut self, path: PathBuf, relative: String, standing: Standing) {
+        self.walk.files.extend(Kind::of(&relative).map(|kind| Found { path, relative, kind, standing }));
+    }
+
+    fn tracks_below(&self, folder: &Path) -> bool {
+        self.tracked.range(folder.to_owned()..).next().is_some_and(|file| file.starts_with(folder))
+    }
+
+    /// The usual `src/SET/java` counts where its module is plain.
+    fn is_source_root(&self, folder: &Path, depth: usize) -> bool {
+        self.builds.root_at(folder).is_some() || depth <= 3 && conventions::usual_root(folder).is_some()
+    }
+
+    fn of_folder(&self, folder: &Path, around: Standing) -> Standing {
+        if self.builds.lists(folder) {
+            return Standing::default();
+        }
+        let mut standing = by_name(folder, around);
+        standing.ignored = standing.ignored || git::is_ignored(&self.ignores, folder, true);
+        standing.depth = if standing.is_plain() && !standing.generated { 0 } else { around.depth + 1 };
+        if self.builds.root_at(folder).is_some() {
+            let is_written = standing.filter == Some(Filter::BuildOutput) && !self.tracks_below(folder);
+            standing =
+                Standing { filter: None, hidden: false, generated: standing.generated || is_written, ..standing };
+        }
+        standing.compiled = standing.compiled || self.is_source_root(folder, standing.depth);
+        standing
+    }
+
+    fn of_file(&self, file: &Path, around: Standing) -> Standing {
+        let standing = Standing { ignored: around.ignored || git::is_ignored(&self.ignores, file, false), ..around };
+        let is_source = matches!(Kind::of(&name_of(file)), Some(Kind::Source | Kind::Other(_)));
+        if standing.is_plain() || !is_source || standing.filter == Some(Filter::Resources) {
+            return standing;
+        }
+        let is_in_package = || {
+            let package_depth = file.iter().count() - 1 - conventions::source_root_of(file).iter().count();
+            (1..=package_depth).contains(&standing.depth)
+        };
+        if self.tracked.contains(file) || !standing.generated && is_in_package() {
+            return Standing { ignored: false, filter: None, hidden: false, ..standing };
+        }
+        standing
+    }
 }
 
-/// The standing of `folder`, from that of the folder around it.
-fn below(around: Standing, folder: &Path, relative: &str) -> Standing {
-    let mut names = relative.rsplit('/');
-    let (name, parent) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+/// The standing that its name gives `folder`, from that of the folder around it.
+fn by_name(folder: &Path, around: Standing) -> Standing {
+    let (name, parent) = (name_of(folder), folder.parent().unwrap_or(folder));
+    let is_output = |name: &str| OUTPUT_FOLDERS.contains(&name);
     match around.filter {
-        Some(Filter::BuildOutput) if OUTPUT_FOLDERS.contains(&parent) && name.starts_with("generated") => {
+        _ if name.starts_with('.') || name == "node_modules" => Standing { hidden: true, ..around },
+        Some(Filter::BuildOutput) if is_output(&name_of(parent)) && name.starts_with("generated") => {
             Standing { filter: None, generated: true, ..around }
         }
         // Lombok's plug-in writes second copies of the project's own sources.
         None if around.generated && name == "delombok" => Standing { filter: Some(Filter::BuildOutput), ..around },
-        None if name == "resources" && names.next() == Some("src") && matches!(parent, "main" | "test") => {
-            Standing { filter: Some(Filter::Resources), ..around }
-        }
-        None if OUTPUT_FOLDERS.contains(&name) && folder.parent().is_some_and(is_project) && !is_project(folder) => {
+        None if conventions::is_resources(folder) => Standing { filter: Some(Filter::Resources), ..around },
+        None if is_output(&name) && is_project(parent) && !is_project(folder) => {
             Standing { filter: Some(Filter::BuildOutput), ..around }
         }
         _ => around,
@@ -167,36 +253,6 @@ fn below(around: Standing, folder: &Path, relative: &str) -> Standing {
 }
 
 fn is_project(folder: &Path) -> bool {
-    let mut marks = [MAVEN_FILE].into_iter().chain(GRADLE_FILES).chain(GRADLE_SETTINGS).chain(OTHER_BUILD_FILES);
-    marks.any(|name| folder.join(name).exists()) || folder.join("src").join("main").is_dir()
-}
-
-fn is_ignored(ignores: &[Gitignore], path: &Path, is_folder: bool) -> bool {
-    let mut verdicts = ignores.iter().rev().map(|ignore| ignore.matched(path, is_folder));
-    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-}
-
-fn ignores_in(folder: &Path) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(folder);
-    for file in [folder.join(".git").join("info").join("exclude"), folder.join(".gitignore")] {
-        for line in super::text_of(&file).unwrap_or_default().lines() {
-            // Git passes over a pattern that it cannot read, too.
-            builder.add_line(None, line).ok();
-        }
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
-}
-
-/// The rules between `root` and the top of its repository. Who names an ignored folder wants it read.
-fn ignores_above(root: &Path) -> Vec<Gitignore> {
-    let Some(top) = root.ancestors().position(|folder| folder.join(".git").exists()) else { return Vec::new() };
-    let folders: Vec<&Path> = root.ancestors().take(top + 1).collect();
-    let mut ignores = Vec::new();
-    for pair in folders.windows(2).rev() {
-        ignores.push(ignores_in(pair[1]));
-        if is_ignored(&ignores, pair[0], true) {
-            return Vec::new();
-        }
-    }
-    ignores
+    builds::FILES.into_iter().chain(OTHER_PROJECT_MARKS).any(|name| folder.join(name).exists())
+        || ["main", "test"].iter().any(|set| folder.join("src").join(set).is_dir())
 }

@@ -4,10 +4,13 @@ mod missed;
 mod warnings;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 pub use missed::{Advice, Missed};
 use rustc_hash::FxHashMap;
+pub use warnings::RUN_RESOLVE;
 
+use super::SourceSet;
 use super::source::Outline;
 use crate::facts::{Facts, rows};
 use crate::symbol::{Symbol, sym};
@@ -67,6 +70,24 @@ pub struct ModuleSummary {
     pub files: [usize; 3],
 }
 
+/// A source folder with other versions of its module's classes, such as an Android flavour.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub root: PathBuf,
+    pub source_set: SourceSet,
+    pub files: Vec<Symbol>,
+    /// The module's files that declare the same classes.
+    pub replaces: Vec<Symbol>,
+}
+
+/// A source file in Kotlin, Groovy or Scala.
+#[derive(Clone, Debug)]
+pub struct UnreadSource {
+    pub file: String,
+    pub language: &'static str,
+    pub source_set: SourceSet,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
     pub source_files: usize,
@@ -76,9 +97,14 @@ pub struct Survey {
     pub resolved_calls: usize,
     pub unresolved_calls: usize,
     pub modules: Vec<ModuleSummary>,
+    pub variants: Vec<Variant>,
     /// The files that each filter left out; `--exclude` has an entry for each glob.
     pub left_out: BTreeMap<(Filter, &'static str), Vec<String>>,
+    /// Those that would have been analysed if they were Java.
+    pub unread_sources: Vec<UnreadSource>,
     pub problems: Vec<Problem>,
+    /// There is a Maven or Gradle module for which no answer of `resolve` is stored.
+    pub has_unresolved_build: bool,
     /// Named by a build file, and not in the local caches.
     pub missing_dependencies: Vec<String>,
     /// The classes that could not be resolved, the most used first.
@@ -107,6 +133,12 @@ impl Survey {
 
     pub(super) fn leave_out(&mut self, filter: Filter, glob: &'static str, file: &str) {
         self.left_out.entry((filter, glob)).or_default().push(file.to_owned());
+    }
+
+    /// Whether `resolve` may find what is missing.
+    pub fn suggests_resolve(&self) -> bool {
+        let lacks_classes = self.unresolved_calls > 0 || !self.missed.is_empty();
+        self.has_unresolved_build && lacks_classes || !self.missing_dependencies.is_empty()
     }
 
     /// From 0 to 1; 1 if there are no calls.

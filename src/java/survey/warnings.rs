@@ -6,6 +6,7 @@ use crate::diagnostic::Diagnostic;
 const PROBLEMS_SHOWN: usize = 5;
 const SHARE_WORTH_A_WARNING: f64 = 0.98;
 const SEE_DOCTOR: &str = "`rolecall doctor` on the same paths says what is missing";
+pub const RUN_RESOLVE: &str = "`rolecall resolve PATH` fetches the libraries; it runs the project's Maven or Gradle";
 
 impl Problem {
     pub fn place(&self) -> String {
@@ -42,7 +43,8 @@ impl Survey {
         } else if self.share_resolved() < SHARE_WORTH_A_WARNING {
             let (missed, all) = (self.unresolved_calls, self.unresolved_calls + self.resolved_calls);
             let message = format!("{missed} of {all} calls could not be resolved");
-            warnings.push(Diagnostic::warning("unresolved-calls", message).help(SEE_DOCTOR));
+            let warning = Diagnostic::warning("unresolved-calls", message).help(SEE_DOCTOR);
+            warnings.push(if self.suggests_resolve() { warning.help(RUN_RESOLVE) } else { warning });
         }
         warnings
     }

@@ -4,6 +4,7 @@ mod common;
 mod errors;
 mod observe;
 mod trial;
+mod variants;
 mod verdict;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ pub use errors::ErrorGroup;
 use observe::Spelling;
 use rustc_hash::FxHashSet;
 use trial::Trials;
+use variants::Variants;
 pub use verdict::{Comparison, Failure, Reach, Verdict};
 
 use super::categorise::Categoriser;
@@ -23,7 +25,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
 use crate::facts::names::member_of;
 use crate::java::{self, SourceSet};
-use crate::progress::{Progress, Quiet};
+use crate::progress::Progress;
 use crate::symbol::{Symbol, sorted};
 use crate::testgen::{Budget, CompileError, JavaFile, Jvm, Search, Subject, Trial, runtime_path};
 
@@ -54,9 +56,27 @@ struct Compiled {
 
 impl Checker {
     pub fn check(&mut self, before: &Path, after: &Path, progress: &dyn Progress) -> Result<Verdict> {
+        let mut variants = Variants::default();
+        let verdict = self.check_variant([before, after], &mut variants, progress)?;
+        let holds = |verdict: &Verdict| matches!(verdict, Verdict::Compared(it) if it.failure.is_none());
+        for root in variants.changed().into_iter().filter(|_| holds(&verdict)) {
+            let other = self.check_variant([before, after], &mut Variants::choosing(root), progress)?;
+            if !holds(&other) {
+                return Ok(other);
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn check_variant(
+        &mut self,
+        [before, after]: [&Path; 2],
+        variants: &mut Variants,
+        progress: &dyn Progress,
+    ) -> Result<Verdict> {
         let scratch = crate::jvm::scratch_folder()?;
-        let old = self.compile(before, scratch.path().join("before"), progress)?;
-        let new = self.compile(after, scratch.path().join("after"), progress)?;
+        let old = self.compile(before, variants, scratch.path().join("before"), progress)?;
+        let new = self.compile(after, variants, scratch.path().join("after"), progress)?;
         let groups = errors::new_errors(&old.errors, &new.errors);
         if !groups.is_empty() {
             return Ok(Verdict::DoesNotCompile(groups));
@@ -75,11 +95,16 @@ impl Checker {
     }
 
     /// The project's own tests are left out, as the refactoring may have changed them too.
-    fn compile(&mut self, folder: &Path, classes: PathBuf, progress: &dyn Progress) -> Result<Compiled> {
-        let inputs = java::Inputs { paths: vec![folder.to_owned()], ..self.inputs.clone() };
+    fn compile(
+        &mut self,
+        folder: &Path,
+        variants: &mut Variants,
+        classes: PathBuf,
+        progress: &dyn Progress,
+    ) -> Result<Compiled> {
         progress.stage("reading", 0);
         // What does not resolve is for javac to say.
-        let java::Extraction { facts, provenance, survey } = java::extract(&inputs, &Quiet::default())?;
+        let java::Extraction { facts, provenance, survey } = variants.extract(folder, &self.inputs)?;
         if let Some(problem) = survey.problems.iter().find(|problem| problem.line == 0) {
             return Err(Diagnostic::io("read", &folder.join(&problem.file), &problem.message));
         }

@@ -36,19 +36,19 @@ pub fn needs(artifact: &str, rest: &str) -> String {
 }
 
 /// A jar with the one class `lib.NAME`.
-fn library(name: &str) -> Vec<u8> {
+pub fn library(name: &str) -> Vec<u8> {
     jar(&[(&format!("lib/{name}.class"), &class_file(&format!("lib/{name}"), "java/lang/Object"))])
 }
 
-const LIBRARY_CLASSES: &str = "LibraryClass(c, _), match(\"lib.*\", c)";
+pub const LIBRARY_CLASSES: &str = "LibraryClass(c, _), match(\"lib.*\", c)";
 
 fn leaves_out_ignored_files_output_and_resources() {
     let scratch = Scratch::with(&[
         ("pom.xml", &pom("app", "")),
         (".gitignore", "\u{feff}scratch/\r\nOld*.java\r\n!OldButKept.java\r\n"),
         ("src/main/java/build/A.java", "package build; class A {}"),
-        ("src/main/java/OldButKept.java", "class OldButKept {}"),
-        ("src/main/java/Old.java", "class Old {}"),
+        ("notes/OldButKept.java", "class OldButKept {}"),
+        ("notes/Old.java", "class Old {}"),
         ("src/main/resources/Template.java", "class ${name} {}"),
         ("scratch/B.java", "class B {}"),
         ("target/classes/Copy.java", "class Copy {}"),
@@ -285,7 +285,7 @@ fn doctor_names_only_a_dependency_that_fits() {
     let script = "api 'org.acme:acme-web'\napi 'org.acme:acme-beans'\napi 'io.other.reactor:other-reactor:1'";
     let text = "class A { org.acme.beans.Bean bean; reactor.core.Flux flux; }";
     let scratch = Scratch::with(&[("build.gradle", script), ("A.java", text)]);
-    (run(&scratch, &["doctor", "."]).exits(0).prints("local caches (build once)"))
+    (run(&scratch, &["doctor", "."]).exits(0).prints("`rolecall resolve PATH` fetches"))
         .prints("org.acme.beans to --classpath; it may come with org.acme:acme-beans\n")
         .prints("reactor.core to --classpath\n");
 }

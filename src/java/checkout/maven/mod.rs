@@ -1,49 +1,44 @@
 //! What a POM says once its parents, properties and managed versions are filled in.
 
+mod profiles;
+mod sources;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use roxmltree::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::properties::Properties;
 use super::repository::{Coordinates, Dependency, Repository};
-use super::walk::MAVEN_FILE;
 use super::xml::{self, child, children, text_in};
+use crate::java::SourceSet;
+use profiles::Options;
+use sources::Sources;
 
-/// Of parents and imported POMs, and of properties that name properties.
+pub const FILE: &str = "pom.xml";
+/// Of parents, imported POMs and relocations.
 const DEPTH_LIMIT: usize = 32;
-/// A property is not expanded if the text would grow longer than this.
-const PROPERTY_LIMIT: usize = 1024;
+const OUTPUT: &str = "project.build.directory";
 
 /// A POM with what it inherits, and its `${properties}` still unexpanded, as a child may override them.
 #[derive(Clone, Default)]
 pub struct Pom {
     pub id: Coordinates,
     pub packaging: String,
-    properties: FxHashMap<String, String>,
+    properties: Properties,
     dependencies: Vec<Dependency>,
     managed: Vec<Dependency>,
-    /// `sourceDirectory` and `testSourceDirectory`.
-    folders: [String; 2],
-    /// The POMs of its `modules`.
+    sources: Sources,
+    /// The POMs of its `modules`, in any profile.
     modules: Vec<PathBuf>,
+    /// Where it has moved to; a part that stays is empty.
+    relocation: Option<Coordinates>,
 }
 
 impl Pom {
-    pub fn expand(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for _ in 0..DEPTH_LIMIT {
-            let Some((before, (name, after))) =
-                text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
-            else {
-                break;
-            };
-            match self.properties.get(name).filter(|value| text.len() + value.len() < PROPERTY_LIMIT) {
-                Some(value) => text = format!("{before}{value}{after}"),
-                None => break,
-            }
-        }
-        text
+    fn expand(&self, text: &str) -> String {
+        self.properties.expand(text)
     }
 
     fn expanded(&self, dependency: &Dependency) -> Dependency {
@@ -61,12 +56,18 @@ impl Pom {
     }
 
     pub fn encoding(&self) -> Option<String> {
-        self.properties.get("project.build.sourceEncoding").map(|label| self.expand(label))
+        let labels =
+            self.sources.encoding.as_deref().into_iter().chain(["${encoding}", "${project.build.sourceEncoding}"]);
+        labels.map(|label| self.expand(label)).find(|label| !label.contains("${"))
     }
 
-    /// Where it keeps its main and its test sources, if it says so.
-    pub fn source_folders(&self, folder: &Path) -> [Option<PathBuf>; 2] {
-        self.folders.each_ref().map(|named| (!named.is_empty()).then(|| folder.join(self.expand(named))))
+    pub fn module_folders(&self) -> impl Iterator<Item = &Path> {
+        self.modules.iter().filter_map(|pom| pom.parent())
+    }
+
+    /// The source folders that it names, if it is in `folder`.
+    pub fn source_roots(&self, folder: &Path) -> Vec<(PathBuf, SourceSet)> {
+        self.sources.folders().map(|(named, set)| (folder.join(self.expand(named)), set)).collect()
     }
 }
 
@@ -77,12 +78,15 @@ pub struct Poms {
     /// The POMs of the checkout, which may be imported without ever having been installed.
     local: FxHashMap<Coordinates, Arc<Pom>>,
     managed: FxHashMap<Coordinates, Arc<Vec<Dependency>>>,
+    /// The JDK's.
+    release: u32,
     depth: usize,
 }
 
 impl Poms {
-    pub fn new(repository: Repository) -> Self {
-        Self { repository, read: Default::default(), local: Default::default(), managed: Default::default(), depth: 0 }
+    pub fn new(repository: Repository, release: u32) -> Self {
+        let (read, local, managed) = Default::default();
+        Self { repository, read, local, managed, release, depth: 0 }
     }
 
     pub fn at(&mut self, path: &Path) -> Result<Arc<Pom>, String> {
@@ -95,11 +99,11 @@ impl Poms {
         let pom = if self.depth > DEPTH_LIMIT {
             Err(format!("it has more than {DEPTH_LIMIT} parents"))
         } else {
-            xml::read(&path, |project| Arc::new(self.parse(project, path.parent().unwrap_or(&path))))
+            xml::read(&path, |project| Arc::new(self.parse(project, &path)))
         };
         self.depth -= 1;
         if let Ok(pom) = &pom
-            && path.ends_with(MAVEN_FILE)
+            && path.ends_with(FILE)
         {
             self.local.insert(pom.id.clone(), pom.clone());
         }
@@ -107,44 +111,57 @@ impl Poms {
         pom
     }
 
-    /// Reads the POMs of the build in `folder`. Some have no sources to lead to them, as a BOM has not.
-    pub fn read_build(&mut self, folder: &Path) {
-        let (mut pending, mut seen) = (vec![folder.join(MAVEN_FILE)], FxHashSet::default());
-        while let Some(path) = pending.pop() {
-            if let Some(pom) = self.at(&path).ok().filter(|pom| seen.insert(Arc::as_ptr(pom))) {
-                pending.extend(pom.modules.iter().rev().cloned());
-            }
+    /// Where `id` is now, if its POM says that it has moved.
+    pub fn relocated(&mut self, mut id: Coordinates) -> Coordinates {
+        for _ in 0..DEPTH_LIMIT {
+            let Some(pom) = self.of(&id) else { break };
+            let Some(moved) = &pom.relocation else { break };
+            let part = |new: &str, old| or_inherited(pom.expand(new), old);
+            id = Coordinates {
+                group: part(&moved.group, &id.group),
+                artifact: part(&moved.artifact, &id.artifact),
+                version: part(&moved.version, &id.version),
+            };
         }
+        id
     }
 
     pub fn of(&mut self, id: &Coordinates) -> Option<Arc<Pom>> {
         self.local.get(id).cloned().or_else(|| self.at(&self.repository.file(id, ".pom")?).ok())
     }
 
-    fn parse(&mut self, project: Node, folder: &Path) -> Pom {
+    fn parse(&mut self, project: Node, path: &Path) -> Pom {
+        let folder = path.parent().unwrap_or(path);
+        let options = if path.ends_with(FILE) { Options::above(folder) } else { Options::default() };
         let parent = child(project, "parent");
         let mut pom =
             parent.and_then(|parent| self.parent(parent, folder)).map_or_else(Pom::default, |parent| (*parent).clone());
 
-        let (own, inherited) = (coordinates(project), parent.map(coordinates).unwrap_or_default());
-        let or_inherited = |own: String, inherited: &String| if own.is_empty() { inherited.clone() } else { own };
+        // Since Maven 4, a parent's coordinates may be left to its POM.
+        let (own, named) = (coordinates(project), parent.map(coordinates).unwrap_or_default());
+        let inherited = Coordinates {
+            group: or_inherited(named.group, &pom.id.group),
+            artifact: named.artifact,
+            version: or_inherited(named.version, &pom.id.version),
+        };
         let (group, version) =
             (or_inherited(own.group, &inherited.group), or_inherited(own.version, &inherited.version));
         for prefix in ["project.", "pom.", ""] {
             for (name, value) in [("groupId", &group), ("artifactId", &own.artifact), ("version", &version)] {
-                pom.properties.insert(format!("{prefix}{name}"), value.clone());
+                pom.properties.0.insert(format!("{prefix}{name}"), value.clone());
             }
-            pom.properties.insert(format!("{prefix}basedir"), folder.to_string_lossy().into_owned());
+            pom.properties.0.insert(format!("{prefix}basedir"), folder.to_string_lossy().into_owned());
         }
-        pom.properties.insert("project.parent.version".to_owned(), inherited.version);
-        pom.properties.insert("project.parent.groupId".to_owned(), inherited.group);
+        pom.properties.0.insert("project.parent.version".to_owned(), inherited.version);
+        pom.properties.0.insert("project.parent.groupId".to_owned(), inherited.group);
+        let output = child(project, "build").map(|build| text_in(build, "directory")).unwrap_or_default();
+        let output = or_inherited(output, pom.properties.0.get(OUTPUT).map_or("target", String::as_str));
+        pom.properties.0.insert(OUTPUT.to_owned(), output);
 
-        let by_default = |profile: &Node| {
-            child(*profile, "activation").is_some_and(|when| text_in(when, "activeByDefault") == "true")
-        };
-        for part in [project].into_iter().chain(children(project, "profiles").filter(by_default)) {
+        for part in [project].into_iter().chain(options.active_profiles(project, folder, self.release)) {
             let properties = children(part, "properties");
             pom.properties
+                .0
                 .extend(properties.map(|node| {
                     (node.tag_name().name().to_owned(), node.text().unwrap_or_default().trim().to_owned())
                 }));
@@ -154,12 +171,13 @@ impl Poms {
                 child(part, "dependencyManagement").into_iter().flat_map(|node| children(node, "dependencies"));
             pom.managed.splice(..0, managed.map(dependency));
         }
-        for (slot, name) in pom.folders.iter_mut().zip(["sourceDirectory", "testSourceDirectory"]) {
-            *slot = or_inherited(child(project, "build").map(|build| text_in(build, name)).unwrap_or_default(), slot);
-        }
-        pom.modules = children(project, "modules")
-            .filter_map(|module| Some(pom_at(folder.join(module.text()?.trim()))))
-            .collect();
+        pom.properties.0.extend(options.properties.0);
+        pom.sources.extend(project);
+        let parts = [project].into_iter().chain(children(project, "profiles"));
+        let modules = parts.flat_map(|part| children(part, "modules").chain(children(part, "subprojects")));
+        pom.modules = modules.filter_map(|module| Some(pom_at(folder.join(module.text()?.trim())))).collect();
+        pom.relocation =
+            child(project, "distributionManagement").and_then(|it| child(it, "relocation")).map(coordinates);
         pom.packaging = text_in(project, "packaging");
         pom.id = Coordinates {
             group: pom.expand(&group),
@@ -174,7 +192,7 @@ impl Poms {
         let place =
             folder.join(child(parent, "relativePath").map_or("..".to_owned(), |_| text_in(parent, "relativePath")));
         let beside = self.at(&pom_at(place)).ok();
-        beside.filter(|pom| pom.id.artifact == id.artifact).or_else(|| self.of(&id))
+        beside.filter(|pom| id.artifact.is_empty() || pom.id.artifact == id.artifact).or_else(|| self.of(&id))
     }
 
     /// Its managed dependencies and those that it imports, the ones that count first.
@@ -206,9 +224,13 @@ impl Poms {
     }
 }
 
+fn or_inherited(own: String, inherited: &str) -> String {
+    if own.is_empty() { inherited.to_owned() } else { own }
+}
+
 /// A POM may be named by its folder.
 fn pom_at(place: PathBuf) -> PathBuf {
-    if place.is_dir() { place.join(MAVEN_FILE) } else { place }
+    if place.is_dir() { place.join(FILE) } else { place }
 }
 
 /// Fills in what a dependency leaves to `managed`.

@@ -236,6 +236,7 @@ impl ClassDecl {
 
     /// Holds the class's place in a list while its members are lowered.
     pub(super) fn without_members(&self) -> Self {
-        Self::empty(self.name, self.binary_name, self.kind, self.nesting, self.flags, self.line)
+        let empty = Self::empty(self.name, self.binary_name, self.kind, self.nesting, self.flags, self.line);
+        Self { annotations: self.annotations.clone(), ..empty }
     }
 }

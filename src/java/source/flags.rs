@@ -26,7 +26,7 @@ impl Flags {
     /// Supplied by the language.
     pub const IMPLICIT: Self = Self(1 << 14);
     pub const LOMBOK: Self = Self(1 << 15);
-    /// A field whose methods Lombok adds to its class.
+    /// A field, or a method, whose type's methods Lombok adds to its class.
     pub const DELEGATE: Self = Self(1 << 16);
 
     pub const ACCESS: Self = Self(Self::PUBLIC.0 | Self::PROTECTED.0 | Self::PRIVATE.0);

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::ty::Type;
 use crate::classfile::ClassFile;
-use crate::java::source::{ClassKind, Constant, ConstantExpr, Flags, Nesting};
+use crate::java::source::{ClassDecl, ClassKind, Constant, ConstantExpr, Flags, Nesting};
 use crate::symbol::{Symbol, sym};
 
 /// Two versions of a library's class are equal, as they are for javac, so that one module can hand its objects to
@@ -142,9 +142,25 @@ pub struct Method {
     pub parameters: Box<[Type]>,
     pub result: Type,
     pub throws: Box<[Type]>,
-    /// For a method of Lombok's `@Delegate`: the place of the field, and the name of the method that it calls.
-    pub delegate: Option<(usize, Symbol)>,
+    /// For a method of Lombok's `@Delegate`: what gives the receiver, and the name of the method that it calls.
+    pub delegate: Option<(Delegate, Symbol)>,
     pub(super) fact_name: OnceLock<Symbol>,
+}
+
+/// A member with Lombok's `@Delegate`, by its place in its class.
+#[derive(Clone, Copy)]
+pub enum Delegate {
+    Field(usize),
+    Method(usize),
+}
+
+impl Delegate {
+    pub fn line(self, class: &ClassDecl) -> u32 {
+        match self {
+            Self::Field(at) => class.fields[at].line,
+            Self::Method(at) => class.methods[at].line,
+        }
+    }
 }
 
 impl Shape {

@@ -7,7 +7,7 @@ use super::imports::FileScope;
 use super::scope::Scope;
 use super::table::Table;
 use super::ty::Type;
-use crate::java::source::{ClassDecl, ElementValue, FieldDecl, Flags, MethodDecl, Nesting, TypeParameter, deeper};
+use crate::java::source::{ClassDecl, FieldDecl, Flags, MethodDecl, Nesting, TypeParameter, deeper};
 use crate::symbol::{Symbol, sym};
 
 impl Table<'_> {
@@ -153,9 +153,7 @@ impl Table<'_> {
         if declaration.nesting == Nesting::Anonymous {
             methods.push(Method::new(id, sym!("<init>"), Flags::IMPLICIT, constructor.unwrap_or_default()));
         }
-        for (at, field) in fields.iter().enumerate().filter(|(_, field)| field.flags.has(Flags::DELEGATE)) {
-            self.add_delegates(at, field, &declaration.fields[at], &mut methods);
-        }
+        self.add_delegates(id, declaration, &fields, &mut methods);
         Members::new(fields, methods)
     }
 
@@ -173,56 +171,5 @@ impl Table<'_> {
 
     pub fn named_variables(&self, variables: &[VariableId]) -> Vec<(Symbol, Type)> {
         variables.iter().map(|&variable| (self.variable(variable).name, Type::Variable(variable))).collect()
-    }
-
-    /// Lombok's `@Delegate`: the methods of the field's type, or of the `types` that it names, that the class lacks.
-    fn add_delegates(&self, at: usize, field: &Field, written: &FieldDecl, methods: &mut Vec<Method>) {
-        let scope = self.scope_of(field.owner);
-        let mark = written.annotations.iter().find(|it| it.ty.name == sym!("Delegate"));
-        let listed = |element| {
-            let class =
-                |value: &ElementValue| if let ElementValue::Class(ty) = value { Some(scope.resolve(ty)) } else { None };
-            Vec::from_iter(mark.iter().flat_map(|it| it.values(element)).filter_map(class))
-        };
-        let (mut types, excluded) = (listed("types"), listed("excludes"));
-        types.extend(types.is_empty().then(|| field.ty.clone()));
-        let excluded: Vec<Method> = excluded.iter().flat_map(|ty| self.delegates(at, field, ty)).collect();
-        for method in types.iter().flat_map(|ty| self.delegates(at, field, ty)) {
-            let is_same =
-                |other: &Method| other.name == method.name && self.same_erasures(&other.parameters, &method.parameters);
-            if !methods.iter().chain(&excluded).chain(&self.members(self.known.object).methods).any(is_same) {
-                methods.push(method);
-            }
-        }
-    }
-
-    /// For each public method of `ty`, one that calls it on the field at `at`.
-    fn delegates(&self, at: usize, field: &Field, ty: &Type) -> Vec<Method> {
-        let Some(class) = ty.class().filter(|_| field.owner != self.known.object) else { return Vec::new() };
-        // Lombok refuses a delegate that has delegates, and so its members are never waited for here.
-        let has_delegates = |class: ClassId| match self.class(class).origin {
-            Origin::Source(at) => {
-                self.declaration(class, at).fields.iter().any(|field| field.flags.has(Flags::DELEGATE))
-            }
-            _ => false,
-        };
-        let mut methods = Vec::new();
-        for &(owner, _) in self.ancestry(class).types.iter().filter(|ancestor| !has_delegates(ancestor.0)) {
-            let view = self.as_super(ty, owner).unwrap_or(Type::plain(owner));
-            for target in self.members(owner).methods.iter().filter(|it| it.flags.has(Flags::PUBLIC) && !it.is_static())
-            {
-                let flags = Flags::PUBLIC | Flags::LOMBOK | (target.flags & Flags::VARARGS);
-                let parameters = target.parameters.iter().map(|ty| self.seen_from(&view, ty)).collect();
-                let method = Method {
-                    variables: target.variables.clone(),
-                    result: self.seen_from(&view, &target.result),
-                    throws: target.throws.clone(),
-                    delegate: Some((at, self.method_fact_name(target))),
-                    ..Method::new(field.owner, target.name, flags, parameters)
-                };
-                methods.extend((!method.is_constructor()).then_some(method));
-            }
-        }
-        methods
     }
 }

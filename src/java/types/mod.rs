@@ -7,6 +7,7 @@ mod class;
 mod compiled;
 pub mod constants;
 mod declared;
+mod delegates;
 mod fingerprint;
 mod hierarchy;
 mod imports;
@@ -18,7 +19,7 @@ mod table;
 mod ty;
 mod write;
 
-pub use class::{ClassId, Field, Method};
+pub use class::{ClassId, Delegate, Field, Method};
 pub use hierarchy::Consulted;
 pub use scope::{Qualifier, Scope};
 pub use table::{Declarations, Input, Module, Table};

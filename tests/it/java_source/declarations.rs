@@ -127,6 +127,10 @@ fn lombok_supplies_delegates_and_loggers() {
            @lombok.experimental.Delegate Store<String> inner; public int size() { return 0; } }",
     );
     assert_eq!(supplied_by(&facts, "lombok"), ["A#log", "A#put(String)"]);
+    let by_method = Exported::source(
+        "class B { @lombok.experimental.Delegate Store s() { return null; } } interface Store { void put(); }",
+    );
+    by_method.has("Call", "B#put() B#s()").has("Call", "B#put() Store#put()");
     facts.has("FieldType", "A#log org.slf4j.Logger").has("Call", "A#put(java.lang.String) Store#put(java.lang.Object)");
 }
 
@@ -143,19 +147,26 @@ fn lombok_follows_its_configuration() {
 }
 
 fn lombok_supplies_what_lombok_itself_does() {
-    let [ours, theirs] = ["p", "generated.jar"].map(|path| {
+    let [ours, theirs] = ["", "generated.jar"].map(|path| {
         let facts = Exported::folder(&project("tests/cases/source/lombok").join(path), &[]);
         let mut rows = [facts.select("Declares", &[1]), facts.select("Modifier", &[0, 1])].concat();
+        rows.extend(facts.select("ReturnType", &[0, 1]).into_iter().chain(facts.select("Inherit", &[0, 1])));
+        assert!(facts.unresolved().iter().all(|row| !row.starts_with("call ")), "{:?}", facts.unresolved());
+        // A logger's field has no initialiser here.
+        rows.retain(|row| !row.starts_with("p.Logs#<clinit>"));
         // Lombok's own bookkeeping has `$` in its names, and no program uses it.
         rows.retain(|row| {
             let (class, member) = row.split_once('#').unwrap_or_default();
             let name = member.split('(').next().unwrap();
-            !name.contains('$') && (member.contains('(') || !class.ends_with("Builder"))
+            let is_of_builder = class.ends_with("Builder") || class.contains("$Make");
+            !name.split(' ').next().unwrap().contains('$') && (member.contains('(') || !is_of_builder)
         });
         rows
     });
-    assert!(theirs.len() > 400);
-    assert_eq!(ours, theirs);
+    assert!(theirs.len() > 2000);
+    let only =
+        |these: &[String], those: &[String]| Vec::from_iter(these.iter().filter(|it| !those.contains(it)).cloned());
+    assert_eq!((only(&ours, &theirs), only(&theirs, &ours)), (vec![], vec![]));
 }
 
 fn an_annotation_of_the_same_name_is_not_lomboks() {

@@ -7,7 +7,7 @@ use super::Emitter;
 use super::values::{Role, Value};
 use crate::facts::{Node, rows};
 use crate::java::source::{Call, Expr, ExprId, Lambda, LambdaBody, New};
-use crate::java::types::{Method, Type};
+use crate::java::types::{Delegate, Method, Type};
 use crate::symbol::{Symbol, sym};
 
 type Values = SmallVec<[Value; 4]>;
@@ -113,15 +113,29 @@ impl<'e> Emitter<'e> {
     }
 
     /// The body that Lombok's `@Delegate` gives `method`.
-    pub fn delegation(&mut self, method: &Method, field: usize, target: Symbol, parameters: &[Value]) {
+    pub fn delegation(&mut self, method: &Method, delegate: Delegate, target: Symbol, parameters: &[Value]) {
         let (table, file, caller) = (self.writer.table, self.writer.file(), self.frame().method);
-        let (line, field) = (self.frame().declaration.fields[field].line, &table.members(method.owner).fields[field]);
+        let (line, members) = (delegate.line(self.frame().declaration), table.members(method.owner));
+        let call = |this: &mut Self, callee, receiver, class| {
+            let site = this.site();
+            this.writer.facts.add(rows::CallSite { caller, callee, file, line: line as i32, site });
+            this.writer.facts.add(rows::CallKind { site, kind: sym!("instance") });
+            this.writer.facts.add(rows::ReceiverType { site, class });
+            this.play(receiver, Role::Receiver(site));
+            site
+        };
         let this = self.this(method.owner);
-        let (receiver, site) = (self.read_field(field, this, line), self.site());
-        self.writer.facts.add(rows::CallSite { caller, callee: target, file, line: line as i32, site });
-        self.writer.facts.add(rows::CallKind { site, kind: sym!("instance") });
-        self.writer.facts.add(rows::ReceiverType { site, class: table.declared_name(&field.ty) });
-        self.play(receiver, Role::Receiver(site));
+        let (receiver, ty) = match delegate {
+            Delegate::Field(at) => (self.read_field(&members.fields[at], this, line), &members.fields[at].ty),
+            Delegate::Method(at) => {
+                let getter = &members.methods[at];
+                (
+                    Value::Node(call(self, table.method_fact_name(getter), this, table.name(method.owner))),
+                    &getter.result,
+                )
+            }
+        };
+        let site = call(self, target, receiver, table.declared_name(ty));
         parameters.iter().zip(0..).for_each(|(&value, index)| self.play(value, Role::Argument(site, index)));
         if method.result != Type::VOID {
             self.play(Value::Node(site), Role::Returned(caller));

@@ -164,7 +164,7 @@ impl<'e> Emitter<'e> {
                     this.statement(code.block);
                 }),
                 None => self.body(method, declaration, |this, parameters| match method.delegate {
-                    Some((field, target)) => this.delegation(method, field, target, parameters),
+                    Some((delegate, target)) => this.delegation(method, delegate, target, parameters),
                     None => this.anonymous_constructor(creation, parameters),
                 }),
             }

@@ -1,4 +1,6 @@
-//! `@Getter`, `@Setter` and `@With`, shaped by `@Accessors`.
+//! `@Getter`, `@Setter`, `@With` and `@WithBy`, shaped by `@Accessors`.
+
+use rustc_hash::FxHashSet;
 
 use super::super::flags::Flags;
 use super::super::outline::{Annotation, ClassDecl, Primitive, TypeRef};
@@ -8,38 +10,91 @@ use super::{LombokConfig, Marks, Property, own_type};
 /// No method can have more.
 const PARAMETER_LIMIT: usize = 255;
 
+/// What `@Accessors` and the configuration say of one field.
+#[derive(Default)]
+pub struct Style {
+    /// Without its prefix. None if there are prefixes and it has none of them.
+    pub bare_name: Option<String>,
+    is_fluent: bool,
+    is_chained: bool,
+    is_final: bool,
+}
+
+impl Style {
+    /// Each setting comes from the first of `marks` that has it.
+    pub fn of(field: &str, marks: &[&Annotation], config: &LombokConfig) -> Self {
+        let switch = |key: &str| {
+            marks.iter().find_map(|mark| mark.switch(key)).or_else(|| config.switch(&format!("lombok.accessors.{key}")))
+        };
+        let prefixes = marks.iter().find_map(|mark| mark.settings("prefix"));
+        let without = |prefix: &String| match prefix.as_str() {
+            "" => Some(field.to_owned()),
+            prefix => after_prefix(field, prefix).map(decapitalised),
+        };
+        let bare_name = match prefixes.as_deref().unwrap_or(config.values("lombok.accessors.prefix")) {
+            [] => Some(field.to_owned()),
+            prefixes => prefixes.iter().find_map(without),
+        };
+        let is_fluent = switch("fluent").unwrap_or(false);
+        let (is_chained, is_final) = (switch("chain").unwrap_or(is_fluent), switch("makeFinal").unwrap_or(false));
+        Self { bare_name, is_fluent, is_chained, is_final }
+    }
+}
+
+/// What follows `prefix`, if it is a word of its own.
+fn after_prefix<'n>(name: &'n str, prefix: &str) -> Option<&'n str> {
+    let continues_word = |rest: &str| prefix.ends_with(char::is_alphabetic) && rest.starts_with(char::is_lowercase);
+    name.strip_prefix(prefix).filter(|rest| !rest.is_empty() && !continues_word(rest))
+}
+
+fn decapitalised(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}
+
 pub fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// What follows `prefix`, if it is a word of its own.
-fn after_prefix(name: &str, prefix: &str) -> Option<String> {
-    let mut rest = name.strip_prefix(prefix)?.chars();
-    let first = rest.next().filter(|first| !prefix.ends_with(char::is_alphabetic) || !first.is_lowercase())?;
-    Some(first.to_lowercase().chain(rest).collect())
-}
-
 impl LombokConfig {
-    /// None if there are prefixes and the field has none of them. `style` is its `@Accessors`.
-    pub(super) fn without_prefix(&self, field: &str, style: Option<&Annotation>) -> Option<String> {
-        let prefixes = style.map(|style| style.settings("prefix")).filter(|prefixes| !prefixes.is_empty());
-        match prefixes.as_deref().unwrap_or(self.values("lombok.accessors.prefix")) {
-            [] => Some(field.to_owned()),
-            prefixes => prefixes.iter().find_map(|prefix| after_prefix(field, prefix)),
-        }
+    /// Such as `getSize`; with no verb, the name itself.
+    pub(super) fn accessor_name(&self, verb: &str, name: &str) -> String {
+        let follows_beans =
+            self.value("lombok.accessors.capitalization").is_some_and(|it| it.eq_ignore_ascii_case("beanspec"));
+        let stays = verb.is_empty() || follows_beans && name.chars().nth(1).is_some_and(char::is_uppercase);
+        format!("{verb}{}", if stays { name.to_owned() } else { capitalised(name) })
     }
 }
 
-/// Whether a written method keeps Lombok from supplying one: its name in any case, unless it is `@Tolerate`d.
-fn is_written(class: &ClassDecl, name: &str, parameters: usize) -> bool {
-    class.methods.iter().any(|method| {
-        let (count, is_varargs) = (method.parameters.len(), method.flags.has(Flags::VARARGS));
-        method.name.as_str().eq_ignore_ascii_case(name)
-            && (count == parameters || is_varargs && count <= parameters + 1)
-            && !method.flags.has(Flags::LOMBOK)
-            && method.annotations.iter().all(|mark| mark.ty.name.as_str() != "Tolerate")
-    })
+/// The names in lower case, with the numbers of parameters, for which Lombok makes no further accessor.
+pub struct Taken(FxHashSet<(String, usize)>);
+
+impl Taken {
+    pub fn of(class: &ClassDecl) -> Self {
+        let pairs = class.methods.iter().flat_map(|method| [(method, 0), (method, 1)]);
+        let pairs = pairs.filter(|&(method, parameters)| method.stands_for(Some(parameters)));
+        Self(pairs.map(|(method, parameters)| (method.name.as_str().to_lowercase(), parameters)).collect())
+    }
+
+    /// The first of `spellings`, if none is taken yet.
+    fn claim(&mut self, spellings: Vec<String>, parameters: usize) -> Option<String> {
+        let is_free = spellings.iter().all(|name| !self.0.contains(&(name.to_lowercase(), parameters)));
+        spellings.into_iter().next().filter(|name| is_free && self.0.insert((name.to_lowercase(), parameters)))
+    }
+}
+
+/// The name of an accessor, and then the other ways to write it. `verbs` are those for a `boolean` and for the rest.
+fn spellings(property: &Property, verbs: [&str; 2], config: &LombokConfig) -> Vec<String> {
+    let Some(bare) = &property.style.bare_name else { return Vec::new() };
+    if !matches!(property.ty, TypeRef::Primitive(Primitive::Boolean)) || config.is_set("lombok.getter.noIsPrefix") {
+        return vec![config.accessor_name(verbs[1], bare)];
+    }
+    let mut stems: Vec<&str> = after_prefix(bare, "is").into_iter().chain([&**bare]).collect();
+    if verbs[0].is_empty() {
+        stems.reverse();
+    }
+    stems.into_iter().flat_map(|stem| verbs.map(|verb| config.accessor_name(verb, stem))).collect()
 }
 
 pub fn accessors(
@@ -48,52 +103,72 @@ pub fn accessors(
     property: &Property,
     all: &[Property],
     config: &LombokConfig,
+    taken: &mut Taken,
 ) -> String {
-    let Property { name, ty, flags, marks, .. } = property;
-    let is_static = flags.has(Flags::STATIC);
+    let Property { name, ty, flags, marks, style, .. } = property;
     // The field's annotation, else the class's, else one that implies it.
     let access = |annotation: &str, implied_by: &[&str]| match marks.get(annotation) {
-        Some(mark) => mark.access("value"),
-        None if is_static || property.is_internal() => None,
+        Some(mark) => mark.access("value", "public"),
+        None if !property.is_of_instances() => None,
         None => match of_class.get(annotation) {
-            Some(mark) => mark.access("value"),
+            Some(mark) => mark.access("value", "public"),
             None => implied_by.iter().any(|other| of_class.has(other)).then_some("public"),
         },
     };
-    let style = marks.get("Accessors").or_else(|| of_class.get("Accessors"));
-    let is_on = |key: &str| {
-        let setting =
-            style.and_then(|style| style.setting(key)).or_else(|| config.value(&format!("lombok.accessors.{key}")));
-        setting.map(|value| value == "true")
+    let is_static = flags.has(Flags::STATIC);
+    let modifiers = match (is_static, style.is_final) {
+        (true, _) => "static",
+        (false, true) => "final",
+        (false, false) => "",
     };
-    let is_fluent = is_on("fluent").unwrap_or(false);
-    let is_chained = is_on("chain").unwrap_or(is_fluent);
-    let Some(bare) = config.without_prefix(name.as_str(), style) else { return String::new() };
-    let is_boolean = matches!(ty, TypeRef::Primitive(Primitive::Boolean))
-        && config.value("lombok.getter.noIsPrefix").is_none_or(|value| value != "true");
-    let stem = capitalised(&after_prefix(&bare, "is").filter(|_| is_boolean).unwrap_or_else(|| bare.clone()));
-    let named = |verb: &str| if is_fluent { bare.clone() } else { format!("{verb}{stem}") };
-    let of_instance = if is_on("makeFinal").unwrap_or(false) { "final" } else { "" };
-    let (modifier, owner) = if is_static { ("static", class.name.as_str()) } else { (of_instance, "this") };
-    let itself = own_type(class);
+    let (owner, itself) = (if is_static { class.name.as_str() } else { "this" }, own_type(class));
+    let named = |verbs| spellings(property, if style.is_fluent { ["", ""] } else { verbs }, config);
 
     let mut text = String::new();
-    let getter = named(if is_boolean { "is" } else { "get" });
-    if let Some(access) = access("Getter", &["Data", "Value"]).filter(|_| !is_written(class, &getter, 0)) {
-        text += &format!("{access} {modifier} {ty} {getter}() {{ return {owner}.{name}; }}");
-    }
-    let setter = named("set");
-    if let Some(access) =
-        access("Setter", &["Data"]).filter(|_| !flags.has(Flags::FINAL) && !is_written(class, &setter, 1))
+    if let Some(access) = access("Getter", &["Data", "Value"])
+        && let Some(getter) = taken.claim(named(["is", "get"]), 0)
     {
-        let (result, end) = if is_chained && !is_static { (&itself[..], "return this;") } else { ("void", "") };
-        text += &format!("{access} {modifier} {result} {setter}({ty} {name}) {{ {owner}.{name} = {name}; {end} }}");
+        text += &format!("{access} {modifiers} {ty} {getter}() {{ return {owner}.{name}; }}");
     }
-    let wither = format!("with{stem}");
-    let is_wanted = all.len() <= PARAMETER_LIMIT && property.is_settable_once() && !is_written(class, &wither, 1);
-    if let Some(access) = access("With", &[]).or_else(|| access("Wither", &[])).filter(|_| is_wanted) {
-        let arguments = join(all.iter().filter(|other| other.is_settable_once()).map(|other| other.name), ", ");
-        text += &format!("{access} {itself} {wither}({ty} {name}) {{ return new {itself}({arguments}); }}");
+    if let Some(access) = access("Setter", &["Data"]).filter(|_| !flags.has(Flags::FINAL))
+        && let Some(setter) = taken.claim(named(["set"; 2]), 1)
+    {
+        let (result, end) = if style.is_chained && !is_static { (&itself[..], "return this;") } else { ("void", "") };
+        text += &format!("{access} {modifiers} {result} {setter}({ty} {name}) {{ {owner}.{name} = {name}; {end} }}");
+    }
+
+    let withers = [
+        (access("With", &[]).or_else(|| access("Wither", &[])), "", (format!("{ty} {name}"), name.to_string())),
+        (access("WithBy", &[]), "By", transformation(property)),
+    ];
+    for (access, ending, (parameter, value)) in withers {
+        let Some(access) = access.filter(|_| property.is_settable_once()) else { continue };
+        let spellings = spellings(property, ["with"; 2], config).into_iter().map(|name| name + ending).collect();
+        let Some(wither) = taken.claim(spellings, 1) else { continue };
+        let fields = || all.iter().filter(|other| other.is_settable_once());
+        let head = format!("{itself} {wither}({parameter})");
+        if class.flags.has(Flags::ABSTRACT) {
+            text += &format!("{access} abstract {head};");
+        } else if fields().nth(PARAMETER_LIMIT).is_none() {
+            let argument = |it: &Property| if it.name == *name { value.clone() } else { format!("this.{}", it.name) };
+            let arguments = join(fields().map(argument), ", ");
+            text += &format!("{access} {modifiers} {head} {{ return new {itself}({arguments}); }}");
+        }
     }
     text
+}
+
+/// The parameter of `@WithBy`'s method, and the field's new value.
+fn transformation(Property { name, ty, .. }: &Property) -> (String, String) {
+    let of_numbers = |kind| (format!("{kind}UnaryOperator"), format!("({ty}) transformer.applyAs{kind}"));
+    let (interface, function) = match ty {
+        TypeRef::Primitive(Primitive::Boolean) => {
+            ("UnaryOperator<java.lang.Boolean>".into(), "transformer.apply".into())
+        }
+        TypeRef::Primitive(Primitive::Long) => of_numbers("Long"),
+        TypeRef::Primitive(Primitive::Float | Primitive::Double) => of_numbers("Double"),
+        TypeRef::Primitive(_) => of_numbers("Int"),
+        _ => (format!("Function<? super {ty}, ? extends {ty}>"), "transformer.apply".into()),
+    };
+    (format!("java.util.function.{interface} transformer"), format!("{function}(this.{name})"))
 }

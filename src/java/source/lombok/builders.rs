@@ -1,36 +1,47 @@
 //! `@Builder` and `@SuperBuilder`.
 
-use rustc_hash::FxHashMap;
-
 use super::super::flags::Flags;
 use super::super::lower::Lowerer;
 use super::super::outline::{Annotation, ClassDecl, MethodDecl, NamedType, Primitive, TypeParameter, TypeRef};
 use super::super::type_refs::{angled, join};
 use super::accessors::capitalised;
-use super::{Marks, Property, own_type};
+use super::singular::{adders, singular_of};
+use super::{LombokConfig, Marks, MemberClass, Property, Unless, own_type};
 use crate::symbol::sym;
 
-/// The members of one builder class, each with the name and the number of parameters that a written one would have.
-type Members = Vec<(String, usize, String)>;
-
+/// What one annotation makes.
 struct Builder {
-    name: String,
-    header: String,
-    members: Members,
-    /// What the class with the annotation gains.
+    classes: Vec<MemberClass>,
+    /// What the class around them gains.
     entry_points: String,
+}
+
+/// One annotation, and the values that its builder collects.
+struct Request<'r> {
+    class: &'r ClassDecl,
+    mark: &'r Annotation,
+    properties: &'r [&'r Property],
+    config: &'r LombokConfig,
 }
 
 impl Lowerer {
     pub(super) fn add_builders(&mut self, class: &mut ClassDecl, marks: &Marks, properties: &[Property]) {
-        let fields: Vec<&Property> = properties.iter().filter(|property| property.is_settable_once()).collect();
-        let mut builders = Vec::new();
-        let naming = &self.lombok.value("lombok.builder.className").unwrap_or("*Builder".into());
-        builders.extend(marks.get("Builder").map(|mark| builder(class, mark, None, &fields, naming)));
-        builders.extend(marks.get("SuperBuilder").map(|mark| super_builder(class, mark, &fields, naming)));
-        for method in &class.methods {
-            let (marks, Some(code)) = (self.marks(&method.annotations), method.code) else { continue };
-            let Some(mark) = marks.get("Builder") else { continue };
+        let (config, written_methods) = (&self.lombok.clone(), class.methods.len());
+        let properties = &Vec::from_iter(properties.iter().filter(|property| property.is_settable_once()));
+        if let Some(mark) = marks.get("Builder") {
+            let builder = Request { class, mark, properties, config }.builder(None);
+            self.add_builder(class, builder);
+        }
+        if let Some(mark) = marks.get("SuperBuilder") {
+            let request = Request { class, mark, properties, config };
+            let written = self.written_member(class, &request.class_name(class.name.as_str()));
+            let builder = request.super_builder(written.map_or(&[], |(_, written)| &written.type_parameters));
+            self.add_builder(class, builder);
+        }
+        for at in 0..written_methods {
+            let method = &class.methods[at];
+            let marks = self.marks(&method.annotations);
+            let (Some(mark), Some(code)) = (marks.get("Builder"), method.code) else { continue };
             let locals = &self.bodies.locals[code.first_parameter.0 as usize..];
             let parameters = method.parameters.iter().zip(locals).map(|(parameter, local)| Property {
                 name: local.name,
@@ -39,176 +50,158 @@ impl Lowerer {
                 line: method.line,
                 is_initialised: false,
                 marks: self.marks(&parameter.annotations),
+                style: Default::default(),
             });
             let parameters: Vec<Property> = parameters.collect();
-            builders.push(builder(class, mark, Some(method), &Vec::from_iter(&parameters), naming));
+            let builder =
+                Request { class, mark, properties: &Vec::from_iter(&parameters), config }.builder(Some(method));
+            self.add_builder(class, builder);
         }
-        builders.into_iter().for_each(|builder| self.add_builder(class, builder));
     }
 
-    /// A builder class that is written out in part gains only what it lacks.
-    fn add_builder(&mut self, class: &mut ClassDecl, Builder { name, header, members, entry_points }: Builder) {
-        self.supply(class, Flags::LOMBOK, class.line, &entry_points);
-        let classes = self.classes();
-        let Some(&index) = class.member_classes.iter().find(|&&at| classes[at as usize].name.as_str() == name) else {
-            let members = join(members.iter().map(|member| &member.2), " ");
-            return self.supply(class, Flags::LOMBOK, class.line, &format!("{header} {{ {members} }}"));
-        };
-        let placeholder = classes[index as usize].without_members();
-        let mut written = std::mem::replace(&mut classes[index as usize], placeholder);
-        let is_lacking = |(name, parameters, _): &&(String, usize, String)| match *parameters {
-            FIELD => written.fields.iter().all(|field| field.name.as_str() != name),
-            _ if name == "<init>" => false,
-            parameters => !written.declares(name, parameters),
-        };
-        let text = join(members.iter().filter(is_lacking).map(|member| &member.2), " ");
-        self.enclosing.push((written.binary_name, FxHashMap::default()));
-        self.supply(&mut written, Flags::LOMBOK, class.line, &text);
-        self.enclosing.pop();
-        self.classes()[index as usize] = written;
+    fn add_builder(&mut self, class: &mut ClassDecl, Builder { classes, entry_points }: Builder) {
+        self.add_to(class, &entry_points);
+        classes.into_iter().for_each(|builder| self.add_member_class(class, builder));
     }
 }
-
-/// In place of a number of parameters.
-const FIELD: usize = usize::MAX;
 
 fn names(parameters: &[TypeParameter]) -> impl Iterator<Item = String> + Clone {
     parameters.iter().map(|parameter| parameter.name.to_string())
 }
 
-/// `naming` is the builder class's name, with `*` for that of what it builds.
-fn builder(
-    class: &ClassDecl,
-    mark: &Annotation,
-    method: Option<&MethodDecl>,
-    properties: &[&Property],
-    naming: &str,
-) -> Builder {
-    let factory = method.filter(|method| method.name != sym!("<init>"));
-    let arguments = join(properties.iter().map(|property| format!("this.{}", property.name)), ", ");
-    let (product, stem, generics, creation) = match factory {
-        Some(MethodDecl { result, name, type_parameters, .. }) => {
-            let stem = if let TypeRef::Named(named) = result { named.name.to_string() } else { result.to_string() };
-            let keyword = if matches!(result, TypeRef::Primitive(Primitive::Void)) { "" } else { "return" };
-            (result.to_string(), capitalised(&stem), type_parameters, format!("{keyword} {name}"))
-        }
-        None => {
-            (own_type(class), class.name.to_string(), &class.type_parameters, format!("return new {}", own_type(class)))
-        }
-    };
-    let name = mark.setting("builderClassName").filter(|name| !name.is_empty()).unwrap_or(naming.replace('*', &stem));
-    let (declared, ty) = (angled(generics), format!("{name}{}", angled(names(generics))));
-    let modifier = if factory.is_some_and(|method| !method.flags.has(Flags::STATIC)) { "" } else { "static" };
-    let access = mark.access("access").unwrap_or("public");
-    let mut members = setters(mark, properties, &ty, "this");
-    members.push(("<init>".into(), 0, "C() {}".into()));
-    let build = mark.setting("buildMethodName").unwrap_or("build".into());
-    members.push((build.clone(), 0, format!("{access} {product} {build}() {{ {creation}({arguments}); }}")));
-    let body = format!("{{ return new {ty}(); }}");
-    let entry_points = entry_points(class, mark, &format!("{access} {modifier} {declared}"), &ty, &body);
-    Builder { header: format!("{access} {modifier} class {name}{declared}"), name, members, entry_points }
+fn simple_name(ty: &TypeRef) -> String {
+    if let TypeRef::Named(named) = ty { named.name.to_string() } else { capitalised(&ty.to_string()) }
 }
 
-fn super_builder(class: &ClassDecl, mark: &Annotation, properties: &[&Property], naming: &str) -> Builder {
-    let name = naming.replace('*', class.name.as_str());
-    let with = |own: &mut dyn Iterator<Item = String>, last: [&str; 2]| angled(own.chain(last.map(String::from)));
-    let applied = |last| format!("{name}{}", with(&mut names(&class.type_parameters), last));
-    let bounds = [format!("C$ extends {}", own_type(class)), format!("B$ extends {}", applied(["C$", "B$"]))];
-    let declared = with(&mut class.type_parameters.iter().map(TypeParameter::to_string), [&bounds[0], &bounds[1]]);
-    let (extends, call) = match &class.superclass {
-        Some(TypeRef::Named(parent)) => {
-            let NamedType { name, arguments, .. } = &**parent;
-            let arguments = with(&mut arguments.iter().map(TypeRef::to_string), ["C$", "B$"]);
-            (format!("extends {}.{}{arguments}", parent.dotted(), naming.replace('*', name.as_str())), "super(b);")
-        }
-        _ => Default::default(),
-    };
-    let mut members = setters(mark, properties, "B$", "self()");
-    let build = mark.setting("buildMethodName").unwrap_or("build".into());
-    members.push((build.clone(), 0, format!("public abstract C$ {build}();")));
-    members.push(("self".into(), 0, "protected abstract B$ self();".into()));
-    let any = applied(["?", "?"]);
-    let copies = join(properties.iter().map(|property| format!("this.{0} = b.{0};", property.name)), " ");
-    let mut entry_points = format!("protected C({any} b) {{ {call} {copies} }}");
-    if !class.flags.has(Flags::ABSTRACT) {
-        let (generics, product) = (angled(&class.type_parameters), own_type(class));
-        let concrete = format!("{name}Impl{}", angled(names(&class.type_parameters)));
-        let body = format!("{{ return new {concrete}(); }}");
-        entry_points += &self::entry_points(class, mark, &format!("public static {generics}"), &any, &body);
-        entry_points += &format!(
-            "private static final class {name}Impl{generics} extends {name}{} {{ private C() {{}}
-                protected {concrete} self() {{ return this; }}
-                public {product} {build}() {{ return new {product}(this); }} }}",
-            with(&mut names(&class.type_parameters), [&product, &concrete])
-        );
-    }
-    members.push(("<init>".into(), 0, "public C() {}".into()));
-    Builder { header: format!("public static abstract class {name}{declared} {extends}"), name, members, entry_points }
+fn unless_written(name: &str, parameters: Option<usize>, text: String) -> (Unless, String) {
+    (Unless::Method(name.to_owned(), parameters), text)
 }
 
-fn entry_points(class: &ClassDecl, mark: &Annotation, modifiers: &str, ty: &str, body: &str) -> String {
-    let name = mark.setting("builderMethodName").unwrap_or("builder".into());
-    let mut text = String::new();
-    if !name.is_empty() && !class.declares(&name, 0) {
-        text += &format!("{modifiers} {ty} {name}() {body}");
+impl Request<'_> {
+    fn class_name(&self, product: &str) -> String {
+        let configured = self.config.value("lombok.builder.className").unwrap_or("*Builder");
+        self.mark.name("builderClassName").as_deref().unwrap_or(configured).replace('*', product)
     }
-    if mark.is_set("toBuilder") && !class.declares("toBuilder", 0) {
-        text += &format!("public {ty} toBuilder() {body}");
-    }
-    text
-}
 
-fn setters(mark: &Annotation, properties: &[&Property], result: &str, itself: &str) -> Members {
-    let prefix = mark.setting("setterPrefix").unwrap_or_default();
-    let named = |name: &str| if prefix.is_empty() { name.to_owned() } else { format!("{prefix}{}", capitalised(name)) };
-    let mut members = vec![("toString".into(), 0, "public java.lang.String toString();".into())];
-    for Property { name, ty, marks, .. } in properties {
-        members.push((name.to_string(), FIELD, format!("private {ty} {name};")));
-        let mut method = |name: String, parameters: &[String], body: String| {
-            let text = format!("public {result} {name}({}) {{ {body} return {itself}; }}", parameters.join(", "));
-            members.push((name, parameters.len(), text));
+    fn build_method(&self) -> String {
+        self.mark.setting("buildMethodName").unwrap_or("build".into())
+    }
+
+    /// `method` is the method or constructor that has the annotation, if the class has not.
+    fn builder(&self, method: Option<&MethodDecl>) -> Builder {
+        let (class, factory) = (self.class, method.filter(|method| method.name != sym!("<init>")));
+        let (product, name, generics, creation) = match factory {
+            Some(MethodDecl { result, name, flags, type_parameters, .. }) => {
+                let keyword = if matches!(result, TypeRef::Primitive(Primitive::Void)) { "" } else { "return" };
+                // The builder may have a method of the same name.
+                let receiver = format!("{}{}", class.name, if flags.has(Flags::STATIC) { "" } else { ".this" });
+                let creation = format!("{keyword} {receiver}.{name}");
+                (result.to_string(), self.class_name(&simple_name(result)), type_parameters, creation)
+            }
+            None => {
+                let creation = format!("return new {}", own_type(class));
+                (own_type(class), self.class_name(class.name.as_str()), &class.type_parameters, creation)
+            }
         };
-        let (Some(singular), TypeRef::Named(container)) = (marks.get("Singular"), ty) else {
-            method(named(name.as_str()), &[format!("{ty} {name}")], format!("this.{name} = {name};"));
-            continue;
-        };
-        let item = |at: usize| match container.arguments.get(at) {
-            Some(TypeRef::Extends(bound)) => bound.to_string(),
-            Some(ty @ (TypeRef::Named(_) | TypeRef::Array(_))) => ty.to_string(),
-            _ => "java.lang.Object".into(),
-        };
-        let one = named(&singular.setting("value").unwrap_or_else(|| singular_of(name.as_str())));
-        let (first, second) = (item(0), item(1));
-        if container.name.as_str().ends_with("Map") {
-            method(one, &[format!("{first} key"), format!("{second} value")], format!("this.{name}.put(key, value);"));
-            let all = format!("java.util.Map<? extends {first}, ? extends {second}> all");
-            method(named(name.as_str()), &[all], format!("this.{name}.putAll(all);"));
-        } else {
-            method(one, &[format!("{first} item")], format!("this.{name}.add(item);"));
-            let all = format!("java.util.Collection<? extends {first}> all");
-            method(named(name.as_str()), &[all], format!("this.{name}.addAll(all);"));
-        }
-        method(format!("clear{}", capitalised(name.as_str())), &[], format!("this.{name}.clear();"));
-    }
-    members
-}
+        let (declared, ty) = (angled(generics), format!("{name}{}", angled(names(generics))));
+        let modifier = if factory.is_some_and(|method| !method.flags.has(Flags::STATIC)) { "" } else { "static" };
+        let access = self.mark.access("access", "public").unwrap_or("public");
+        let inner_access = if access == "protected" { "public" } else { access };
 
-fn singular_of(plural: &str) -> String {
-    const ENDINGS: [(&str, &str); 13] = [
-        ("hildren", "hild"),
-        ("ndices", "ndex"),
-        ("ertices", "ertex"),
-        ("atrices", "atrix"),
-        ("eople", "erson"),
-        ("ies", "y"),
-        ("sses", "ss"),
-        ("shes", "sh"),
-        ("ches", "ch"),
-        ("xes", "x"),
-        ("tuses", "tus"),
-        ("iases", "ias"),
-        ("s", ""),
-    ];
-    let singular = ENDINGS.iter().find_map(|(ending, one)| Some(format!("{}{one}", plural.strip_suffix(ending)?)));
-    singular.unwrap_or_else(|| plural.to_owned())
+        let mut members = self.setters(inner_access, &ty, "this");
+        members.push((Unless::Constructor(Flags::NONE), "C() {}".into()));
+        let arguments = join(self.properties.iter().map(|property| format!("this.{}", property.bare_name())), ", ");
+        let thrown = method.filter(|it| !it.throws.is_empty()).map(|it| format!("throws {}", join(&it.throws, ", ")));
+        let (build, thrown) = (self.build_method(), thrown.unwrap_or_default());
+        let text = format!("{inner_access} {product} {build}() {thrown} {{ {creation}({arguments}); }}");
+        members.push(unless_written(&build, None, text));
+
+        let entry_points = self.builder_method(&format!("{access} {modifier} {declared}"), &ty, &ty)
+            + &self.to_builder(access, &ty, &ty);
+        let header = format!("{access} {modifier} class {name}{declared}");
+        Builder { classes: vec![MemberClass { name, header, members }], entry_points }
+    }
+
+    /// `written` are the type parameters of the abstract builder, if it is written out.
+    fn super_builder(&self, written: &[TypeParameter]) -> Builder {
+        let (class, name, build) = (self.class, self.class_name(self.class.name.as_str()), self.build_method());
+        let [c, b] = written.last_chunk().map_or(["C$", "B$"], |last| last.each_ref().map(|it| it.name.as_str()));
+        let with = |own: &mut dyn Iterator<Item = String>, last: [&str; 2]| angled(own.chain(last.map(String::from)));
+        let applied = |last| format!("{name}{}", with(&mut names(&class.type_parameters), last));
+        let (product, any) = (own_type(class), applied(["?", "?"]));
+        let bounds = [format!("{c} extends {product}"), format!("{b} extends {}", applied([c, b]))];
+        let declared = with(&mut class.type_parameters.iter().map(TypeParameter::to_string), [&bounds[0], &bounds[1]]);
+        let (extends, call) = match &class.superclass {
+            Some(TypeRef::Named(parent)) => {
+                let NamedType { name, arguments, .. } = &**parent;
+                let arguments = with(&mut arguments.iter().map(TypeRef::to_string), [c, b]);
+                (format!("extends {}.{}{arguments}", parent.dotted(), self.class_name(name.as_str())), "super(b);")
+            }
+            _ => Default::default(),
+        };
+        let mut members = self.setters("public", b, "self()");
+        members.extend([
+            unless_written(&build, Some(0), format!("public abstract {c} {build}();")),
+            unless_written("self", Some(0), format!("protected abstract {b} self();")),
+        ]);
+        let header = format!("public static abstract class {name}{declared} {extends}");
+        let mut classes = vec![MemberClass { name: name.clone(), header, members }];
+
+        let mut entry_points = String::new();
+        if !class.constructors().any(|it| matches!(&it.parameters[..], [only] if simple_name(&only.ty) == name)) {
+            let copies =
+                join(self.properties.iter().map(|it| format!("this.{} = b.{};", it.name, it.bare_name())), " ");
+            entry_points = format!("protected C({any} b) {{ {call} {copies} }}");
+        }
+        if !class.flags.has(Flags::ABSTRACT) {
+            let (generics, implementation) = (angled(&class.type_parameters), format!("{name}Impl"));
+            let concrete = format!("{implementation}{}", angled(names(&class.type_parameters)));
+            entry_points += &self.builder_method(&format!("public static {generics}"), &any, &concrete);
+            entry_points += &self.to_builder("public", &any, &concrete);
+            let members = vec![
+                (Unless::Constructor(Flags::PRIVATE), "private C() {}".into()),
+                unless_written("self", Some(0), format!("protected {concrete} self() {{ return this; }}")),
+                unless_written(&build, None, format!("public {product} {build}() {{ return new {product}(this); }}")),
+            ];
+            let parent = format!("{name}{}", with(&mut names(&class.type_parameters), [&product, &concrete]));
+            let header = format!("private static final class {implementation}{generics} extends {parent}");
+            classes.push(MemberClass { name: implementation, header, members });
+        }
+        Builder { classes, entry_points }
+    }
+
+    fn builder_method(&self, modifiers: &str, result: &str, created: &str) -> String {
+        let name = self.mark.setting("builderMethodName").unwrap_or("builder".into());
+        let is_wanted = !name.is_empty() && !self.class.has_method(&name, None);
+        if is_wanted { format!("{modifiers} {result} {name}() {{ return new {created}(); }}") } else { String::new() }
+    }
+
+    fn to_builder(&self, access: &str, result: &str, created: &str) -> String {
+        let is_wanted = self.mark.is_set("toBuilder") && !self.class.has_method("toBuilder", Some(0));
+        if is_wanted { format!("{access} {result} toBuilder() {{ return new {created}(); }}") } else { String::new() }
+    }
+
+    /// With the fields, and `toString`.
+    fn setters(&self, access: &str, result: &str, itself: &str) -> Vec<(Unless, String)> {
+        let prefix = self.mark.setting("setterPrefix").unwrap_or_default();
+        let named = |name: &str| self.config.accessor_name(&prefix, name);
+        let mut members = vec![unless_written("toString", Some(0), "public java.lang.String toString();".into())];
+        for property in self.properties {
+            let (name, ty) = (property.bare_name(), &property.ty);
+            members.push((Unless::Field(name.to_owned()), format!("private {ty} {name};")));
+            let mut method = |name: String, (parameters, statement): (String, String)| {
+                let text = format!("{access} {result} {name}({parameters}) {{ {statement} return {itself}; }}");
+                members.push(unless_written(&name, None, text));
+            };
+            let (Some(singular), TypeRef::Named(container)) = (property.marks.get("Singular"), ty) else {
+                method(named(name), (format!("{ty} {name}"), format!("this.{name} = {name};")));
+                continue;
+            };
+            let (one, several, clear) = adders(name, container);
+            method(named(&singular.name("value").unwrap_or_else(|| singular_of(name))), one);
+            method(named(name), several);
+            method(self.config.accessor_name("clear", name), (String::new(), clear));
+        }
+        members
+    }
 }

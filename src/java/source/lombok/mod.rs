@@ -3,86 +3,20 @@
 mod accessors;
 mod builders;
 mod config;
+mod constructors;
+mod marks;
+mod members;
+mod singular;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::config::{LombokConfig, LombokConfigs};
-
+use self::{accessors::Style, marks::Marks};
 use super::flags::Flags;
-
 use super::lower::Lowerer;
 use super::outline::*;
 use super::type_refs::{angled, join};
 use crate::symbol::{Symbol, sym};
-
-const EXPERIMENTAL: [&str; 10] = [
-    "Accessors",
-    "Delegate",
-    "FieldDefaults",
-    "FieldNameConstants",
-    "NonFinal",
-    "PackagePrivate",
-    "StandardException",
-    "SuperBuilder",
-    "UtilityClass",
-    "Wither",
-];
-
-/// The annotation, its package below `lombok.extern`, and the class of the field `log`.
-const LOGGERS: [(&str, &str, &str); 8] = [
-    ("Slf4j", "slf4j", "org.slf4j.Logger"),
-    ("XSlf4j", "slf4j", "org.slf4j.ext.XLogger"),
-    ("Log", "java", "java.util.logging.Logger"),
-    ("Log4j", "log4j", "org.apache.log4j.Logger"),
-    ("Log4j2", "log4j", "org.apache.logging.log4j.Logger"),
-    ("CommonsLog", "apachecommons", "org.apache.commons.logging.Log"),
-    ("JBossLog", "jbosslog", "org.jboss.logging.Logger"),
-    ("Flogger", "flogger", "com.google.common.flogger.FluentLogger"),
-];
-
-/// The Lombok annotations on one declaration.
-#[derive(Default)]
-struct Marks(Vec<Annotation>);
-
-impl Marks {
-    fn get(&self, name: &str) -> Option<&Annotation> {
-        self.0.iter().find(|annotation| annotation.ty.name.as_str() == name)
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.get(name).is_some()
-    }
-}
-
-impl Annotation {
-    /// A literal's text, or the last part of a name.
-    fn setting(&self, element: &str) -> Option<String> {
-        self.settings(element).into_iter().next()
-    }
-
-    fn settings(&self, element: &str) -> Vec<String> {
-        let text = |value: &ElementValue| match value {
-            ElementValue::Constant(ConstantExpr::Value(Constant::Text(text))) => Some(text.to_string()),
-            ElementValue::Constant(ConstantExpr::Value(Constant::Boolean(value))) => Some(value.to_string()),
-            ElementValue::Constant(ConstantExpr::Name(name)) => Some(name.name.to_string()),
-            _ => None,
-        };
-        self.values(element).iter().filter_map(text).collect()
-    }
-
-    fn is_set(&self, element: &str) -> bool {
-        self.setting(element).is_some_and(|value| value == "true")
-    }
-
-    /// The modifier for an `AccessLevel`, or `None` for `NONE`.
-    fn access(&self, element: &str) -> Option<&'static str> {
-        match self.setting(element).as_deref() {
-            Some("NONE") => None,
-            Some("PRIVATE") => Some("private"),
-            Some("PROTECTED") => Some("protected"),
-            Some("PACKAGE" | "MODULE") => Some(""),
-            _ => Some("public"),
-        }
-    }
-}
 
 /// A field, or a parameter of a method with `@Builder`.
 struct Property {
@@ -90,26 +24,47 @@ struct Property {
     ty: TypeRef,
     flags: Flags,
     line: u32,
+    /// It has an initialiser, which no builder has taken for its default.
     is_initialised: bool,
     marks: Marks,
+    style: Style,
 }
 
 impl Property {
     /// Lombok passes over names that start with `$`.
-    fn is_internal(&self) -> bool {
-        self.name.as_str().starts_with('$')
+    fn is_of_instances(&self) -> bool {
+        !self.flags.has(Flags::STATIC) && !self.name.as_str().starts_with('$')
     }
 
     /// Whether a constructor for all fields takes it.
     fn is_settable_once(&self) -> bool {
-        !self.flags.has(Flags::STATIC)
-            && !self.is_internal()
-            && (!self.flags.has(Flags::FINAL) || !self.is_initialised || self.marks.has("Default"))
+        self.is_of_instances() && !(self.flags.has(Flags::FINAL) && self.is_initialised)
     }
 
     fn is_required(&self) -> bool {
-        self.is_settable_once() && !self.is_initialised && (self.flags.has(Flags::FINAL) || self.marks.has("NonNull"))
+        self.is_of_instances() && !self.is_initialised && (self.flags.has(Flags::FINAL) || self.marks.has("NonNull"))
     }
+
+    /// What constructors and builders call it.
+    fn bare_name(&self) -> &str {
+        self.style.bare_name.as_deref().unwrap_or(self.name.as_str())
+    }
+}
+
+/// What keeps Lombok from adding a member to a class that is written out in part.
+enum Unless {
+    Field(String),
+    /// With this name, and with this number of parameters if one is given.
+    Method(String, Option<usize>),
+    /// Any. Lombok's has this access.
+    Constructor(Flags),
+}
+
+/// A member class that Lombok makes or completes.
+struct MemberClass {
+    name: String,
+    header: String,
+    members: Vec<(Unless, String)>,
 }
 
 /// The class as a type within itself.
@@ -117,170 +72,170 @@ fn own_type(class: &ClassDecl) -> String {
     format!("{}{}", class.name, angled(class.type_parameters.iter().map(|parameter| parameter.name)))
 }
 
-fn parameter_list(properties: &[&Property]) -> String {
-    join(properties.iter().map(|property| format!("{} {}", property.ty, property.name)), ", ")
+impl MethodDecl {
+    fn is_tolerated(&self) -> bool {
+        self.annotations.iter().any(|mark| mark.ty.name == sym!("Tolerate"))
+    }
+
+    /// Whether it keeps Lombok from making a method of its name, with so many parameters or with any.
+    fn stands_for(&self, parameters: Option<usize>) -> bool {
+        let (count, is_varargs) = (self.parameters.len(), self.flags.has(Flags::VARARGS));
+        parameters.is_none_or(|wanted| count == wanted || is_varargs && count <= wanted + 1) && !self.is_tolerated()
+    }
+}
+
+impl ClassDecl {
+    fn has_method(&self, name: &str, parameters: Option<usize>) -> bool {
+        self.methods.iter().any(|method| method.name.as_str() == name && method.stands_for(parameters))
+    }
+
+    fn has_field(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field.name.as_str() == name)
+    }
+
+    fn has_constructor(&self) -> bool {
+        self.constructors().any(|it| !it.is_tolerated() && !it.flags.has(Flags::IMPLICIT))
+    }
+
+    /// The language's default constructor, if there is one, becomes Lombok's.
+    fn adopt_default_constructor(&mut self, access: Flags) -> bool {
+        let default = self.methods.iter_mut().find(|it| it.name == sym!("<init>") && it.flags.has(Flags::IMPLICIT));
+        default.map(|constructor| constructor.flags = access | Flags::LOMBOK).is_some()
+    }
+
+    fn extends_object(&self) -> bool {
+        let is_object = |named: &NamedType| matches!(&*named.dotted(), "Object" | "java.lang.Object");
+        self.superclass.as_ref().is_none_or(|ty| matches!(ty, TypeRef::Named(named) if is_object(named)))
+    }
 }
 
 impl Lowerer {
-    pub fn is_lombok(&self, ty: &NamedType) -> bool {
-        if let Some(qualifier) = &ty.qualifier {
-            return qualifier.name == sym!("lombok")
-                || self.is_lombok(qualifier)
-                || qualifier.dotted().starts_with("lombok.");
-        }
-        let imports = &self.outline.imports;
-        if let Some(import) =
-            imports.iter().find(|it| it.kind == ImportKind::Single && it.path.last() == Some(&ty.name))
-        {
-            return import.path[0] == sym!("lombok");
-        }
-        let package = match LOGGERS.iter().find(|logger| logger.0 == ty.name.as_str()) {
-            Some(logger) => logger.1,
-            None if EXPERIMENTAL.contains(&ty.name.as_str()) => "experimental",
-            None => "lombok",
-        };
-        let covers = |path: &[Symbol]| path[0] == sym!("lombok") && path[path.len() - 1].as_str() == package;
-        imports.iter().any(|import| import.kind == ImportKind::OnDemand && covers(&import.path))
-    }
-
-    fn marks(&self, annotations: &[Annotation]) -> Marks {
-        Marks(annotations.iter().filter(|annotation| self.is_lombok(&annotation.ty)).cloned().collect())
-    }
-
+    /// In the order in which Lombok works, since each step sees what those before it made.
     pub fn add_lombok_members(&mut self, class: &mut ClassDecl) {
-        let on_members =
-            class.fields.iter().map(|it| &it.annotations).chain(class.methods.iter().map(|it| &it.annotations));
-        if !on_members.flatten().chain(&class.annotations).any(|annotation| self.is_lombok(&annotation.ty)) {
+        if !self.uses_lombok(class) {
             return;
         }
         let marks = self.marks(&class.annotations);
-        let properties = self.properties(class, &marks);
         if marks.has("UtilityClass") {
-            class.flags |= Flags::FINAL;
+            class.flags |= Flags::FINAL | Flags::STATIC.when(class.nesting == Nesting::Member);
+            class.fields.iter_mut().for_each(|field| field.flags |= Flags::STATIC);
             class.methods.iter_mut().for_each(|method| method.flags |= Flags::STATIC);
             class.member_classes.iter().for_each(|&member| self.classes()[member as usize].flags |= Flags::STATIC);
         }
         class.flags |= Flags::FINAL.when(marks.has("Value") && !marks.has("NonFinal"));
+        for method in &mut class.methods {
+            method.flags |= Flags::DELEGATE.when(self.marks(&method.annotations).has("Delegate"));
+        }
+        let properties = self.properties(class, &marks);
+        self.add_builders(class, &marks, &properties);
+        let text = constructors::constructors(class, &marks, &properties, &self.lombok);
+        self.add_to(class, &text);
+        let mut taken = accessors::Taken::of(class);
         for property in &properties {
-            let text = accessors::accessors(class, &marks, property, &properties, &self.lombok);
+            let text = accessors::accessors(class, &marks, property, &properties, &self.lombok, &mut taken);
             self.supply(class, Flags::LOMBOK, property.line, &text);
         }
-        let members = class.member_classes.iter().map(|&member| self.classes()[member as usize].name);
-        let written = &Vec::from_iter(members);
-        let text = constructors(class, &marks, &properties)
-            + &class_members(class, &marks, &self.lombok)
-            + &field_names(&marks, &properties, written);
-        self.supply(class, Flags::LOMBOK, class.line, &text);
-        self.add_builders(class, &marks, &properties);
+        let text = members::logger(class, &marks, &self.lombok) + &members::object_methods(class, &marks);
+        self.add_to(class, &text);
+        let is_written = |name: &str| self.written_member(class, name).is_some();
+        if let Some(names) = members::field_names(&marks, &properties, &self.lombok, is_written) {
+            self.add_member_class(class, names);
+        }
+    }
+
+    fn uses_lombok(&self, class: &ClassDecl) -> bool {
+        let on_members =
+            class.fields.iter().map(|it| &it.annotations).chain(class.methods.iter().map(|it| &it.annotations));
+        let is_marked = on_members.flatten().chain(&class.annotations).any(|annotation| self.is_lombok(&annotation.ty));
+        (is_marked || self.lombok.field_defaults() != Flags::NONE)
+            && !self.lombok.is_set("dangerousconfig.lombok.disable")
     }
 
     /// Also gives the fields the modifiers that Lombok adds.
     fn properties(&self, class: &mut ClassDecl, of_class: &Marks) -> Vec<Property> {
-        let defaults = of_class.get("FieldDefaults");
-        let level = defaults.filter(|it| it.setting("level").is_some()).and_then(|it| it.access("level"));
-        let access = level.map_or(Flags::PRIVATE.when(of_class.has("Value")), Flags::of_modifier);
-        let is_final = of_class.has("Value") || defaults.is_some_and(|defaults| defaults.is_set("makeFinal"));
+        let defaults = self.field_defaults(class, of_class);
+        let has_builder = of_class.has("Builder") || of_class.has("SuperBuilder");
+        let initialised: FxHashSet<usize> = (class.initialisers.iter())
+            .filter_map(|it| if let Initialiser::Field { index, .. } = it { Some(*index as usize) } else { None })
+            .collect();
+        let around = self.enclosing_marks();
         let mut properties = Vec::new();
         for (at, field) in class.fields.iter_mut().enumerate().filter(|(_, it)| !it.flags.has(Flags::ENUM_CONSTANT)) {
-            let marks = self.marks(&field.annotations);
-            field.flags |=
-                Flags::STATIC.when(of_class.has("UtilityClass")) | Flags::DELEGATE.when(marks.has("Delegate"));
-            if !field.flags.has(Flags::STATIC) {
-                field.flags |= access.when(!field.flags.has(Flags::ACCESS) && !marks.has("PackagePrivate"));
-                field.flags |= Flags::FINAL.when(is_final && !marks.has("NonFinal"));
+            let (FieldDecl { name, flags, line, .. }, marks) = (&*field, self.marks(&field.annotations));
+            let styles = [&marks, of_class].into_iter().chain(&around).filter_map(|marks| marks.get("Accessors"));
+            let style = Style::of(name.as_str(), &Vec::from_iter(styles), &self.lombok);
+            let is_initialised = initialised.contains(&at) && !(has_builder && marks.has("Builder.Default"));
+            let mut it = Property {
+                name: *name,
+                ty: field.ty.clone(),
+                flags: *flags,
+                line: *line,
+                is_initialised,
+                marks,
+                style,
+            };
+            if it.is_of_instances() {
+                let has_access = it.flags.has(Flags::ACCESS) || it.marks.has("PackagePrivate");
+                it.flags |= defaults & (Flags::ACCESS.when(!has_access) | Flags::FINAL.when(!it.marks.has("NonFinal")));
             }
-            let sets_it = |it: &Initialiser| matches!(it, Initialiser::Field { index, .. } if *index as usize == at);
-            let is_initialised = class.initialisers.iter().any(sets_it);
-            let FieldDecl { name, flags, line, .. } = *field;
-            properties.push(Property { name, ty: field.ty.clone(), flags, line, is_initialised, marks });
+            field.flags = it.flags | Flags::DELEGATE.when(it.marks.has("Delegate"));
+            properties.push(it);
         }
         properties
     }
-}
 
-fn constructor(class: &ClassDecl, access: &str, factory: Option<String>, properties: &[&Property]) -> String {
-    let parameters = parameter_list(properties);
-    let body = join(properties.iter().map(|property| format!("this.{0} = {0};", property.name)), " ");
-    let Some(factory) = factory.filter(|name| !name.is_empty()) else {
-        let access = if class.kind == ClassKind::Enum { "private" } else { access };
-        return format!("{access} C({parameters}) {{ {body} }}");
-    };
-    let (generics, ty) = (angled(&class.type_parameters), own_type(class));
-    let arguments = join(properties.iter().map(|property| property.name), ", ");
-    format!(
-        "private C({parameters}) {{ {body} }}
-         {access} static {generics} {ty} {factory}({parameters}) {{ return new {ty}({arguments}); }}"
-    )
-}
+    /// The modifiers for fields that do not say otherwise.
+    fn field_defaults(&self, class: &ClassDecl, marks: &Marks) -> Flags {
+        let configured = self.lombok.field_defaults().when(matches!(class.kind, ClassKind::Class | ClassKind::Enum));
+        let Some(mark) = marks.get("FieldDefaults") else {
+            return configured | (Flags::PRIVATE | Flags::FINAL).when(marks.has("Value"));
+        };
+        let level = mark.setting("level").and(mark.access("level", "")).map(Flags::of_modifier);
+        let is_final = mark.switch("makeFinal").unwrap_or(configured.has(Flags::FINAL));
+        level.unwrap_or(configured & Flags::ACCESS) | Flags::FINAL.when(is_final)
+    }
 
-fn constructors(class: &ClassDecl, marks: &Marks, properties: &[Property]) -> String {
-    let all: Vec<&Property> = properties.iter().filter(|property| property.is_settable_once()).collect();
-    let required: Vec<&Property> = properties.iter().filter(|property| property.is_required()).collect();
-    let mut text = String::new();
-    for (name, taken) in
-        [("NoArgsConstructor", &[][..]), ("RequiredArgsConstructor", &required), ("AllArgsConstructor", &all)]
-    {
-        if let Some((mark, access)) = marks.get(name).and_then(|mark| Some((mark, mark.access("access")?))) {
-            text += &constructor(class, access, mark.setting("staticName"), taken);
+    /// Those of the classes around the one being lowered, from the inside out.
+    fn enclosing_marks(&self) -> Vec<Marks> {
+        let classes = || self.outline.classes.iter().chain(&self.bodies.classes);
+        let around = self.enclosing.iter().rev().skip(1);
+        let around = around.filter_map(|(name, _)| classes().rfind(|class| class.binary_name == *name));
+        around.map(|class| self.marks(&class.annotations)).collect()
+    }
+
+    fn add_to(&mut self, class: &mut ClassDecl, text: &str) {
+        if !text.is_empty() {
+            self.supply(class, Flags::LOMBOK, class.line, text);
         }
     }
-    if !text.is_empty() || class.constructors().next().is_some() || marks.has("SuperBuilder") {
-        return text;
-    }
-    match (marks.get("Value"), marks.get("Data")) {
-        _ if marks.has("Builder") => constructor(class, "", None, &all),
-        (Some(value), _) => constructor(class, "public", value.setting("staticConstructor"), &all),
-        (_, Some(data)) => constructor(class, "public", data.setting("staticConstructor"), &required),
-        _ if marks.has("UtilityClass") => constructor(class, "private", None, &[]),
-        _ => text,
-    }
-}
 
-/// The class that `@FieldNameConstants` stands for.
-fn field_names(marks: &Marks, properties: &[Property], written_classes: &[Symbol]) -> String {
-    let Some((mark, access)) = marks.get("FieldNameConstants").and_then(|mark| Some((mark, mark.access("level")?)))
-    else {
-        return String::new();
-    };
-    let is_listed = |property: &&Property| {
-        let is_plain = !property.flags.has(Flags::STATIC | Flags::TRANSIENT) && !property.is_internal();
-        property.marks.has("Include")
-            || is_plain && !property.marks.has("Exclude") && !mark.is_set("onlyExplicitlyIncluded")
-    };
-    let names = properties.iter().filter(is_listed).map(|property| property.name);
-    let class = mark.setting("innerTypeName").filter(|name| !name.is_empty()).unwrap_or("Fields".into());
-    if written_classes.iter().any(|written| written.as_str() == class) {
-        return String::new();
+    /// A member class, with its place among the classes.
+    fn written_member(&self, class: &ClassDecl, name: &str) -> Option<(usize, &ClassDecl)> {
+        let classes = if self.is_in_body { &self.bodies.classes } else { &self.outline.classes };
+        let mut members = class.member_classes.iter().map(|&at| (at as usize, &classes[at as usize]));
+        members.find(|(_, member)| member.name.as_str() == name)
     }
-    if mark.is_set("asEnum") {
-        return format!("{access} enum {class} {{ {} }}", join(names, ", "));
-    }
-    let constants = join(names.map(|name| format!("public static final java.lang.String {name} = \"{name}\";")), " ");
-    format!("{access} static final class {class} {{ {constants} }}")
-}
 
-/// The logger, the methods of `Object`, and an exception's constructors.
-fn class_members(class: &ClassDecl, marks: &Marks, config: &LombokConfig) -> String {
-    let mut text = String::new();
-    for (_, _, logger) in LOGGERS.iter().filter(|logger| marks.has(logger.0)) {
-        let name = config.value("lombok.log.fieldName").unwrap_or("log".into());
-        text += &format!("private static final {logger} {name};");
-    }
-    let is_data = marks.has("Data") || marks.has("Value");
-    if (is_data || marks.has("ToString")) && !class.declares("toString", 0) {
-        text += "public java.lang.String toString();";
-    }
-    if (is_data || marks.has("EqualsAndHashCode")) && !class.declares("equals", 1) && !class.declares("hashCode", 0) {
-        text += "public boolean equals(java.lang.Object o); public int hashCode();";
-        if !class.flags.has(Flags::FINAL) || class.superclass.is_some() {
-            text += "protected boolean canEqual(java.lang.Object other);";
+    /// One that is written out in part gains only what it lacks.
+    fn add_member_class(&mut self, class: &mut ClassDecl, MemberClass { name, header, members }: MemberClass) {
+        let Some((index, written)) = self.written_member(class, &name) else {
+            let members = join(members.iter().map(|member| &member.1), " ");
+            return self.add_to(class, &format!("{header} {{ {members} }}"));
+        };
+        let placeholder = written.without_members();
+        let mut written = std::mem::replace(&mut self.classes()[index], placeholder);
+        let mut text = String::new();
+        for (unless, member) in members {
+            let is_there = match unless {
+                Unless::Field(name) => written.has_field(&name),
+                Unless::Method(name, parameters) => written.has_method(&name, parameters),
+                Unless::Constructor(access) => written.adopt_default_constructor(access) || written.has_constructor(),
+            };
+            text += if is_there { "" } else { &member };
         }
+        self.enclosing.push((written.binary_name, FxHashMap::default()));
+        self.supply(&mut written, Flags::LOMBOK, class.line, &text);
+        self.enclosing.pop();
+        self.classes()[index] = written;
     }
-    if marks.has("StandardException") {
-        let (message, cause) = ("java.lang.String message", "java.lang.Throwable cause");
-        text += &format!(
-            "public C() {{}} public C({message}) {{}} public C({cause}) {{}} public C({message}, {cause}) {{}}"
-        );
-    }
-    text
 }

@@ -84,7 +84,7 @@ impl Writer<'_> {
         }
         for (at, method) in members.methods.iter().enumerate() {
             let written = declaration.methods.get(at);
-            let line = written.map(|it| it.line).or(method.delegate.map(|(field, _)| declaration.fields[field].line));
+            let line = written.map(|it| it.line).or(method.delegate.map(|(delegate, _)| delegate.line(declaration)));
             let place = self.method(method, line.unwrap_or(declaration.line));
             let Some(written) = written else { continue };
             self.source_annotations(place, scope, &written.annotations, true);

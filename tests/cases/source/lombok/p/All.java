@@ -5,7 +5,7 @@ import lombok.*;
 import lombok.experimental.*;
 import lombok.experimental.Delegate;
 
-// generated.jar holds what Lombok 1.18.36 makes of this: javac -cp lombok-1.18.36.jar All.java
+// generated.jar holds what Lombok 1.18.42 makes of the sources beside it: javac -cp lombok.jar:jsr305.jar p/*.java q/*.java
 @Data class Plain<T> {
     final String name; boolean isOpen; boolean done; Boolean wrapped;
     @NonNull T item;

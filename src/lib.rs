@@ -17,6 +17,7 @@
 
 mod api;
 mod behavior;
+mod cache;
 mod check;
 mod classfile;
 mod cli;

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::options::Sources;
-use super::trace::{Traced, outlive_interrupts, unless_swapped};
+use super::trace::{Traced, unless_swapped};
 use super::{Console, Outcome};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{self, Documented, Events, Findings, Mapping, Watcher};
@@ -105,7 +105,6 @@ fn live(args: &Args, mapping: &Mapping, watcher: Option<Watcher>, console: &Cons
     recording.selection.strings.extend(mapping.strings.iter().cloned());
     let running = recording.start(&out, &args.command, console)?;
     console.end_progress();
-    outlive_interrupts();
     let held = Quiet::default();
     let first =
         running.reader().and_then(|it| discover::discover(mapping, Events::Trace(Box::new(it)), watcher, &held));

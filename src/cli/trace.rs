@@ -4,7 +4,6 @@ mod read;
 mod record;
 mod traced;
 
-pub use record::outlive_interrupts;
 pub use traced::{Traced, prefix};
 
 use std::path::Path;

@@ -6,6 +6,7 @@ mod probes;
 mod recording;
 mod selection;
 mod serve;
+mod signals;
 mod support;
 pub mod wire;
 
@@ -16,10 +17,16 @@ pub use probes::Rewriter;
 pub use recording::{Recording, argument_file};
 pub use selection::{Selection, covers};
 pub use serve::serve;
-pub use support::{Support, option, require_jdk, scratch_folder};
+pub use support::{Support, class_entry, option, require_jdk, scratch_folder};
 
-/// The cache folder, or `scratch` if there is none or it is not to be used.
+/// The cache folder, or `scratch` if there is none, it cannot be written to, or it is not to be used.
 pub fn cache_or(scratch: &Path, no_cache: bool) -> PathBuf {
-    let usable = |cache: PathBuf| std::fs::create_dir_all(&cache).and_then(|()| std::path::absolute(cache)).ok();
+    let usable = |cache: PathBuf| {
+        let own = cache.join("jvm");
+        std::fs::create_dir_all(&own)
+            .and_then(|()| tempfile::tempfile_in(&own))
+            .and_then(|_| std::path::absolute(cache))
+            .ok()
+    };
     crate::files::cache_folder().filter(|_| !no_cache).and_then(usable).unwrap_or_else(|| scratch.to_owned())
 }

@@ -10,6 +10,7 @@ use tempfile::{TempDir, TempPath};
 
 use super::selection::Selection;
 use super::serve::Settings;
+use super::signals::Relay;
 use super::support::{Support, option, require_jdk, scratch_folder};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -34,6 +35,7 @@ pub struct Running {
     former: Option<TempPath>,
     name: String,
     session: TempDir,
+    relay: Option<Relay>,
 }
 
 pub struct Ended {
@@ -42,12 +44,17 @@ pub struct Ended {
     pub runs: usize,
 }
 
-const GRADLE_SCRIPT: &str = "allprojects { tasks.withType(Test).configureEach {
+/// A file of the session that a JVM removes if it fails to record, which it can do on a full disk too.
+const INTACT: &str = "intact";
+
+/// It waits for the build script, so that our agent comes after those of plugins.
+const GRADLE_SCRIPT: &str =
+    "allprojects { project -> project.afterEvaluate { project.tasks.withType(Test).configureEach {
     def options = new File(OPTIONS)
     jvmArgumentProviders.add([asArguments: { options.readLines('UTF-8') }] as CommandLineArgumentProvider)
     outputs.upToDateWhen { false }
     outputs.cacheIf { false }
-} }
+} } }
 ";
 
 impl Recording {
@@ -79,7 +86,9 @@ impl Recording {
     pub fn options_for(&self, folder: &Path, progress: &dyn Progress) -> Result<Vec<OsString>> {
         let runs = std::path::absolute(folder).map_err(|error| Diagnostic::io("use", folder, error))?;
         let session = runs.join("recorder");
-        let (support, settings) = self.prepare(self.jdk.as_deref(), &session, progress)?;
+        // The options are kept for as long as the user likes, so they name nothing that the cache may drop.
+        let uncached = Self { no_cache: true, ..self.clone() };
+        let (support, settings) = uncached.prepare(self.jdk.as_deref(), &session, progress)?;
         self.options(&support, &session, Settings { runs, ..settings })
     }
 
@@ -93,16 +102,18 @@ impl Recording {
         let named_home = named_home.as_deref().and_then(|java| java.parent()?.parent());
         let session = scratch_folder()?;
         let (support, settings) = self.prepare(named_home.or(self.jdk.as_deref()), session.path(), progress)?;
-        let out = std::path::absolute(out).map_err(|error| Diagnostic::io("write", out, error))?;
+        let out = place_of(out)?;
         let options = self.options(&support, session.path(), Settings { first_run: Some(out.clone()), ..settings })?;
+        files::write_text(&session.path().join(INTACT), "")?;
 
         let is_bare_java = is_java && Path::new(program).components().count() == 1;
         let mut child = Command::new(if is_bare_java { support.jdk.tool(&stem).into() } else { program.clone() });
         if self.jdk.is_some() {
             child.env("JAVA_HOME", &support.jdk.home);
         }
+        let (agents, arguments) = arguments.split_at(if is_java { end_of_agents(arguments) } else { 0 });
         match &*stem {
-            _ if is_java => child.args(options),
+            _ if is_java => child.args(agents).args(options),
             "mvn" | "mvnw" | "mvnd" => child.args(for_maven(&options, session.path())?),
             "gradle" | "gradlew" => child.args(for_gradle(&options, session.path())?),
             _ => {
@@ -116,23 +127,47 @@ impl Recording {
         }
         let former = make_way(&out)?;
         match child.args(arguments).spawn() {
-            Ok(child) => Ok(Running { child: Arc::new(Mutex::new(child)), out, former, name: stem.into(), session }),
+            Ok(child) => {
+                let relay = Some(Relay::to(child.id()));
+                Ok(Running { child: Arc::new(Mutex::new(child)), out, former, name: stem.into(), session, relay })
+            }
             Err(error) => restore(former, &out).and(Err(Diagnostic::io("run", program.as_ref(), error))),
         }
     }
 }
 
+/// The place behind the last `-javaagent` among the options of `java`. Ours goes there, as a coverage agent knows
+/// classes by their bytes and must see them as they are in their files.
+fn end_of_agents(arguments: &[OsString]) -> usize {
+    let (mut end, mut is_value) = (0, false);
+    for (place, argument) in arguments.iter().map(|argument| argument.to_string_lossy()).enumerate() {
+        let is_module = argument == "--module" || argument.starts_with("--module=");
+        if is_module || !is_value && !argument.starts_with(['-', '@']) {
+            break;
+        } else if argument.starts_with("-javaagent:") {
+            end = place + 1;
+        }
+        let is_long = argument.starts_with("--") && !argument.contains('=') && argument != "--enable-preview";
+        is_value = is_long || matches!(&*argument, "-cp" | "-classpath" | "-p");
+    }
+    end
+}
+
+/// Where the trace goes. A link to a file is followed, so that the earlier trace there can be kept.
+fn place_of(out: &Path) -> Result<PathBuf> {
+    files::check_output(out)?;
+    let is_stream = out.starts_with("/dev") || out.starts_with("/proc");
+    let place =
+        if out.is_symlink() && out.is_file() && !is_stream { fs::canonicalize(out) } else { std::path::absolute(out) };
+    place.map_err(|error| Diagnostic::io("write", out, error))
+}
+
 /// Empties `out`, and gives the file that was there under another name.
 fn make_way(out: &Path) -> Result<Option<TempPath>> {
-    // A mistyped command line must not cost the user a source file or a jar.
-    let is_precious = out.extension().is_some_and(|ending| ["java", "class", "jar"].iter().any(|it| ending == *it));
-    if is_precious && out.exists() {
-        return Err(Diagnostic::io("write", out, "it exists, and is not a trace"));
-    }
     let failed = |error| Diagnostic::io("write", out, error);
     let folder = out.parent().unwrap_or(out);
     fs::create_dir_all(folder).map_err(failed)?;
-    // A link, a pipe or a device is written to where it is.
+    // A pipe or a device is written to where it is.
     let is_plain = fs::symlink_metadata(out).is_ok_and(|metadata| metadata.is_file());
     let name = out.with_added_extension("old-");
     let mut aside = tempfile::Builder::new();
@@ -193,9 +228,15 @@ impl Running {
         crate::limits::paused(|| self.finish(progress))
     }
 
-    fn finish(self, progress: &dyn Progress) -> Result<Ended> {
+    fn finish(mut self, progress: &dyn Progress) -> Result<Ended> {
         let status = self.child.lock().unwrap_or_else(PoisonError::into_inner).wait();
         let status = status.map_err(|error| Diagnostic::io("wait for", self.name.as_ref(), error))?;
+        self.relay.take().into_iter().for_each(|relay| relay.finish(self.session.path()));
+        if !self.session.path().join(INTACT).exists() {
+            let error =
+                Diagnostic::io("record into", &self.out, "a JVM could not record all of its run, and has said why");
+            return Err(self.give_up(error)?);
+        }
         let runs = self.session.path().join("runs");
         if !runs.is_dir() {
             let message = format!("nothing was recorded: `{}` started no JVM with the recorder", self.name);
@@ -208,7 +249,10 @@ impl Running {
             progress.warn(error.into_warning());
             return Ok(Ended { status, runs: 0 });
         }
-        let is_whole = trace::append_runs(&self.out, &runs)?;
+        let is_whole = match trace::append_runs(&self.out, &runs) {
+            Ok(is_whole) => is_whole,
+            Err(error) => return Err(self.give_up(error)?),
+        };
         let ended = Ended { status, runs: fs::read_dir(&runs).map_or(0, Iterator::count) };
         let is_empty = |mut reader: Reader| matches!(reader.next_event(), Ok(None));
         if !status.success() && self.former.is_some() && Reader::open(&self.out).is_ok_and(is_empty) {
@@ -216,7 +260,7 @@ impl Running {
                 .warn(self.give_up(Diagnostic::warning("nothing-recorded", "the program failed before any event"))?);
         } else if !is_whole {
             let message = format!("{} is cut short, and can be read up to its last whole event", self.out.display());
-            let help = "a JVM was killed, halted or ran out of memory, or the disk is full";
+            let help = "a JVM was killed, halted or ran out of memory";
             progress.warn(Diagnostic::warning("trace-cut", message).help(help));
         }
         Ok(ended)

@@ -1,9 +1,11 @@
 //! Which classes are traced, and which strings are recorded.
 
 use globset::{Glob, GlobSet};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::symbol::Symbol;
 
 /// The recorder runs on these, or they run where no probe may.
 const NEVER: [&str; 15] = [
@@ -24,6 +26,12 @@ const NEVER: [&str; 15] = [
     "jdk.jfr",
 ];
 
+/// An expression becomes a constant of each class that uses it.
+const KEEP_LIMIT: usize = 4096;
+
+/// Tools that work inside the program's JVM and are no part of the program. They are traced only if they are named.
+const TOOLS: [&str; 4] = ["org.jacoco.agent.rt", "org.mockito", "net.bytebuddy", "org.objenesis"];
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Selection {
     /// Packages and classes, or the starts of names if they end in `*`.
@@ -32,6 +40,7 @@ pub struct Selection {
     /// Whether every class from outside the JDK is included.
     pub class_path: bool,
     /// Methods and fields whose strings are recorded, such as `java.sql.*#execute*`; also through supertypes.
+    /// With ` keep REGEX` behind it, only what the expression's groups match is recorded.
     pub strings: Vec<String>,
 }
 
@@ -43,22 +52,55 @@ pub fn covers(prefix: &str, class: &str) -> bool {
         .is_some_and(|rest| is_open || rest.is_empty() || rest.starts_with(['.', '$']))
 }
 
+fn is_within(prefix: &str, package: &str) -> bool {
+    covers(package, prefix.trim_end_matches('*'))
+}
+
+/// The members whose strings are recorded.
+pub(super) struct StringMembers {
+    globs: GlobSet,
+    /// For each glob, the expression that says what to keep; empty for all of the text.
+    keeps: Vec<Symbol>,
+}
+
+impl StringMembers {
+    pub fn is_empty(&self) -> bool {
+        self.globs.is_empty()
+    }
+
+    /// What to keep of the strings of a member with these names, each `class#name`. A wish for all of the text wins.
+    pub fn keep(&self, names: impl Iterator<Item = String>) -> Option<Symbol> {
+        let keeps = names.flat_map(|name| self.globs.matches(name)).map(|index| self.keeps[index]);
+        keeps.min_by_key(|keep| !keep.as_str().is_empty())
+    }
+}
+
 impl Selection {
     pub fn traces(&self, class: &str, is_jdk: bool) -> bool {
         let any = |prefixes: &[String]| prefixes.iter().any(|prefix| covers(prefix, class));
         (self.class_path && !is_jdk || any(&self.include))
             && !any(&self.exclude)
+            && TOOLS.iter().all(|tool| !covers(tool, class) || self.include.iter().any(|it| is_within(it, tool)))
             && !(is_jdk && NEVER.iter().any(|prefix| covers(prefix, class)))
     }
 
-    /// Matches `class#name`.
-    pub(super) fn string_members(&self) -> Result<GlobSet> {
-        let glob = |pattern: &String| {
+    pub(super) fn string_members(&self) -> Result<StringMembers> {
+        let wrong = |error: &dyn std::error::Error| Diagnostic::error("usage", format!("--strings: {error}"));
+        let (mut globs, mut keeps) = (Vec::new(), Vec::new());
+        for wish in &self.strings {
+            let (pattern, keep) = wish.split_once(" keep ").unwrap_or((wish, ""));
             let pattern = pattern.split('(').next().unwrap_or_default();
-            Glob::new(&if pattern.contains('#') { pattern.to_owned() } else { format!("{pattern}#*") })
-        };
-        let globs = self.strings.iter().map(glob).collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
-        globs.map_err(|error| Diagnostic::error("usage", format!("--strings: {error}")))
+            let pattern = if pattern.contains('#') { pattern.to_owned() } else { format!("{pattern}#*") };
+            globs.push(Glob::new(&pattern).map_err(|error| wrong(&error))?);
+            if !keep.bytes().all(|byte| matches!(byte, b' '..=b'~')) || keep.len() > KEEP_LIMIT {
+                let message =
+                    format!("--strings: what follows `keep` must be at most {KEEP_LIMIT} printable ASCII characters");
+                return Err(Diagnostic::error("usage", message));
+            }
+            Regex::new(keep).map_err(|error| wrong(&error))?;
+            keeps.push(Symbol::intern(keep));
+        }
+        Ok(StringMembers { globs: GlobSet::new(globs).map_err(|error| wrong(&error))?, keeps })
     }
 }
 

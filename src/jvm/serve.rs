@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::hierarchy::Hierarchy;
-use super::probes::Rewriter;
+use super::probes::{Rewriter, mocks};
 use super::selection::{Selection, covers};
-use super::support::{Support, require_jdk};
+use super::signals;
+use super::support::{Support, require_jdk, units_of};
 use super::wire::{Message, Receive};
 use crate::classfile::{ClassFile, path_of_url};
 use crate::diagnostic::{Diagnostic, Result};
@@ -51,8 +52,12 @@ fn broken(error: io::Error) -> Diagnostic {
 
 /// Returns when the JVM has ended.
 pub fn serve(settings: &Path, mut input: impl Read, mut output: impl Write, progress: &dyn Progress) -> Result<()> {
+    signals::outlive_signals();
+    let session = settings.parent().unwrap_or(settings);
     let text = fs::read(settings).map_err(|error| Diagnostic::io("read", settings, error))?;
     let settings: Settings = serde_json::from_slice(&text).map_err(|error| Diagnostic::io("read", settings, error))?;
+    // Only `trace record` waits for its JVMs.
+    let _announced = settings.first_run.as_ref().map(|_| signals::announce_jvm(session));
     let jdk = require_jdk(Some(input.text().map_err(broken)?.as_ref()))?;
     let mut rewriter = Rewriter::new(Hierarchy::new(&jdk)?, settings.selection.clone())?;
     let (class_path, module_path) = (input.text().map_err(broken)?, input.text().map_err(broken)?);
@@ -66,10 +71,10 @@ pub fn serve(settings: &Path, mut input: impl Read, mut output: impl Write, prog
     let mut greeting = Message::default();
     let run = settings.claim_run().map_err(|error| Diagnostic::io("write in", &settings.runs, error))?;
     greeting.text(&run.to_string_lossy());
-    if let Some(units) = settings.patch.as_ref().map(|patch| patch.with_extension("units")) {
-        let table = fs::read(&units).map_err(|error| Diagnostic::io("read", &units, error))?;
+    if let Some(patch) = &settings.patch {
+        let table = units_of(patch)?;
         let mut table = &table[..];
-        rewriter.next_point = table.int().map_err(|error| Diagnostic::io("read", &units, error))? as u32;
+        rewriter.next_point = table.int().map_err(|error| Diagnostic::io("read", patch, error))? as u32;
         greeting.count(0).raw(table);
     } else {
         let support = Support::prepare(&require_jdk(Some(&settings.jdk))?, &settings.cache, progress)?;
@@ -116,8 +121,15 @@ fn answer(rewriter: &mut Rewriter, bytes: &[u8], unused: &mut Vec<String>, progr
     match if is_proxy { Ok(None) } else { rewriter.rewrite(class, bytes) } {
         Ok(Some(rewritten)) => {
             rewritten.warnings.into_iter().for_each(warn);
-            answer.bytes(&rewritten.bytes).raw(&rewritten.unit)
+            answer.bytes(&rewritten.bytes).int(1).raw(&rewritten.unit)
         }
+        Ok(None) if name.as_str() == mocks::INTERCEPTOR => match mocks::report_intercepted_calls(bytes) {
+            Ok(bytes) => answer.bytes(&bytes).int(0),
+            Err(cause) => {
+                warn(format!("calls on mocks may be missing: {}", cause.0));
+                answer.bytes(&[])
+            }
+        },
         Ok(None) => answer.bytes(&[]),
         Err(cause) => {
             warn(format!("{name} runs untraced: {}", cause.0));

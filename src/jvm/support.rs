@@ -2,22 +2,22 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Cursor, Write};
+use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::hierarchy::Hierarchy;
 use super::probes::Rewriter;
 use super::selection::Selection;
 use super::wire::Message;
-use crate::classfile::{Archive, ClassFile, Jdk, package_of};
+use crate::classfile::{ClassFile, Jdk, package_of};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;
 use crate::symbol::Symbol;
-use crate::{embedded, files};
+use crate::{cache, embedded, files};
 
 const OLDEST_RELEASE: u32 = 17;
 /// The agent is on the boot class path so that what it opens in `java.base` is not opened to the program.
@@ -25,8 +25,11 @@ const MANIFEST: &str = "Manifest-Version: 1.0\nPremain-Class: rolecall.Agent\nBo
 /// Options by which the environment would reach into a JVM of our own.
 const JVM_VARIABLES: [&str; 4] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"];
 
-/// Class files by binary name.
-pub type Classes = Vec<(String, Vec<u8>)>;
+/// The rewritten JDK's entry that holds the number of the next point, and the units of its classes.
+const UNITS: &str = "META-INF/rolecall.units";
+
+/// The files of a jar, by their paths.
+pub type Entries = Vec<(String, Vec<u8>)>;
 
 #[derive(Clone)]
 pub struct Support {
@@ -50,7 +53,7 @@ pub fn require_jdk(chosen: Option<&Path>) -> Result<Jdk> {
 }
 
 impl Support {
-    /// Compiles `jvm/runtime/` into `cache` unless it is there.
+    /// Compiles `jvm/runtime/` into `cache` unless it is there and whole.
     pub fn prepare(jdk: &Jdk, cache: &Path, progress: &dyn Progress) -> Result<Self> {
         let unfit = |lack: String| {
             Diagnostic::error("no-jdk", format!("the Java in {} {lack}", jdk.home.display()))
@@ -64,14 +67,14 @@ impl Support {
         let folder = cache.join("jvm").join(format!("{}-{key}", jdk.release));
         let folder = std::path::absolute(&folder).map_err(|error| Diagnostic::io("use", &folder, error))?;
         let support = Self { jdk: jdk.clone(), folder };
-        if !support.jar().is_file() {
+        if [support.jar(), support.base_jar()].iter().any(|jar| cache::read(jar).is_none()) {
             if !jdk.tool("javac").is_file() {
                 return Err(unfit("has no javac".into()));
             }
             progress.stage("compiling the recorder", 0);
-            let (base, tools): (Classes, Classes) =
-                support.compile(&sources)?.into_iter().partition(|(name, _)| name.starts_with("java."));
-            write_jar(&support.folder.join("base.jar"), &base)?;
+            let (base, tools): (Entries, Entries) =
+                support.compile(&sources)?.into_iter().partition(|(path, _)| path.starts_with("java/"));
+            write_jar(&support.base_jar(), &base)?;
             write_jar(&support.jar(), &tools)?;
         }
         Ok(support)
@@ -82,12 +85,13 @@ impl Support {
         self.folder.join("rolecall.jar")
     }
 
+    fn base_jar(&self) -> PathBuf {
+        self.folder.join("base.jar")
+    }
+
     /// Our classes that belong in `java.base`.
-    pub fn base_classes(&self) -> Result<Classes> {
-        let path = self.folder.join("base.jar");
-        let read =
-            |archive: Archive| archive.classes().map(|(name, at)| Ok((name.into(), archive.read(at)?))).collect();
-        Archive::open(&path, self.jdk.release).and_then(read).map_err(|cause| Diagnostic::io("read", &path, cause))
+    pub fn base_classes(&self) -> Result<Entries> {
+        read_jar(&self.base_jar(), |path| path.ends_with(".class"))
     }
 
     /// One of the JDK's tools, out of the environment's reach.
@@ -97,7 +101,7 @@ impl Support {
         command
     }
 
-    fn compile(&self, sources: &[(&str, &str)]) -> Result<Classes> {
+    fn compile(&self, sources: &[(&str, &str)]) -> Result<Entries> {
         let scratch = scratch_folder()?;
         for (path, text) in sources {
             files::write_text(&scratch.path().join(path), text)?;
@@ -123,25 +127,23 @@ impl Support {
             ));
         }
         let read = |(name, path): (Symbol, PathBuf)| match fs::read(&path) {
-            Ok(bytes) => Ok((name.to_string(), bytes)),
+            Ok(bytes) => Ok(class_entry(name.as_str(), bytes)),
             Err(error) => Err(Diagnostic::io("read", &path, error)),
         };
         classes_in(&scratch.path().join("classes")).into_iter().map(read).collect()
     }
 
     /// A jar for `--patch-module java.base`, with our own classes and those that `rewrite` gives, made if need be.
-    /// `rewrite` may write other files beside it.
-    pub fn patch(&self, key: impl std::fmt::Debug, rewrite: impl FnOnce(&Path) -> Result<Classes>) -> Result<PathBuf> {
+    pub fn patch(&self, key: impl std::fmt::Debug, rewrite: impl FnOnce() -> Result<Entries>) -> Result<PathBuf> {
         let rewriter = (env!("CARGO_PKG_VERSION"), std::env::current_exe().ok().map(|path| stamp(&path)));
         let path = self.folder.join(format!("patch-{}.jar", digest((key, rewriter))));
-        if !path.is_file() {
-            write_jar(&path, &[rewrite(&path)?, self.base_classes()?].concat())?;
+        if cache::read(&path).is_none() {
+            write_jar(&path, &[rewrite()?, self.base_classes()?].concat())?;
         }
         Ok(path)
     }
 
-    /// The traced classes of `java.base`, which are in use before any agent starts. Their units are in the file of the
-    /// same name with `.units`, behind the number of the next point. None if none is traced.
+    /// The traced classes of `java.base`, which are in use before any agent starts. None if none is traced.
     pub fn traced_base(&self, selection: &Selection, progress: &dyn Progress) -> Result<Option<PathBuf>> {
         if selection.include.is_empty() {
             return Ok(None);
@@ -155,7 +157,7 @@ impl Support {
             return Ok(None);
         }
         names.sort();
-        let rewrite = |path: &Path| {
+        let rewrite = || {
             progress.stage("rewriting the JDK's classes", names.len());
             let mut rewriter = Rewriter::new(hierarchy, selection.clone())?;
             let (mut classes, mut units) = (Vec::new(), Vec::new());
@@ -164,7 +166,7 @@ impl Support {
                 match ClassFile::parse(&bytes).and_then(|class| rewriter.rewrite(class, &bytes)) {
                     // Its warnings are in its unit, and so in the trace of any run that uses the class.
                     Ok(Some(rewritten)) => {
-                        classes.push((name, rewritten.bytes));
+                        classes.push(class_entry(&name, rewritten.bytes));
                         units.push(rewritten.unit);
                     }
                     Ok(None) => {}
@@ -176,7 +178,7 @@ impl Support {
             }
             let mut table = Message::default();
             table.int(rewriter.next_point as i32).list(&units, |table, unit| table.raw(unit));
-            files::write_atomically(&path.with_extension("units"), |out| out.write_all(&table.0))?;
+            classes.push((UNITS.to_owned(), table.0));
             Ok(classes)
         };
         self.patch(selection, rewrite).map(Some)
@@ -203,14 +205,43 @@ pub fn classes_in(folder: &Path) -> Vec<(Symbol, PathBuf)> {
     files.into_iter().map(|(name, path)| (Symbol::intern(&name), path)).collect()
 }
 
-fn write_jar(path: &Path, classes: &Classes) -> Result<()> {
-    files::write_atomically(path, |out| {
+pub fn class_entry(class: &str, bytes: Vec<u8>) -> (String, Vec<u8>) {
+    (format!("{}.class", class.replace('.', "/")), bytes)
+}
+
+/// The number of the next point and the units, of a jar that [`Support::traced_base`] gave.
+pub fn units_of(patch: &Path) -> Result<Vec<u8>> {
+    Ok(read_jar(patch, |path| path == UNITS)?.pop().unwrap_or_default().1)
+}
+
+fn read_jar(path: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Entries> {
+    let read = || -> io::Result<Entries> {
+        let mut jar = ZipArchive::new(io::BufReader::new(fs::File::open(path)?))?;
+        let mut entries = Vec::new();
+        for index in 0..jar.len() {
+            let (mut entry, mut bytes) = (jar.by_index(index)?, Vec::new());
+            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            if is_wanted(&name) {
+                entry.read_to_end(&mut bytes)?;
+                entries.push((name, bytes));
+            }
+        }
+        Ok(entries)
+    };
+    read().map_err(|error| Diagnostic::io("read", path, error))
+}
+
+fn write_jar(path: &Path, entries: &Entries) -> Result<()> {
+    cache::write(path, |out| {
         let mut jar = ZipWriter::new(Cursor::new(Vec::new()));
-        let entries = classes.iter().map(|(name, bytes)| (format!("{}.class", name.replace('.', "/")), &bytes[..]));
-        for (name, bytes) in [("META-INF/MANIFEST.MF".to_owned(), MANIFEST.as_bytes())].into_iter().chain(entries) {
-            jar.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+        let entries = entries.iter().map(|(path, bytes)| (path.as_str(), &bytes[..]));
+        for (path, bytes) in [("META-INF/MANIFEST.MF", MANIFEST.as_bytes())].into_iter().chain(entries) {
+            jar.start_file(path, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
             jar.write_all(bytes)?;
         }
-        out.write_all(jar.finish().map_err(io::Error::from)?.get_ref())
+        // A jar ends in the length of its comment, and the checksum that follows is that comment.
+        let bytes = jar.finish().map_err(io::Error::from)?.into_inner();
+        out.write_all(&bytes[..bytes.len() - size_of::<u16>()])?;
+        out.write_all(&(cache::CHECKSUM_BYTES as u16).to_le_bytes())
     })
 }

@@ -121,7 +121,10 @@ impl Jvm {
         let mut java = self.support.tool("java");
         java.args(OPTIONS).arg(format!("-Xmx{}m", self.heap_mib)).arg(option("--patch-module=java.base=", &self.patch));
         java.args([option("-Djava.io.tmpdir=", &work), option("-Duser.home=", &work)]);
-        java.arg("-cp").arg(self.support.jar()).arg("rolecall.Runner").current_dir(&work);
+        java.arg("-cp")
+            .arg(self.support.jar())
+            .args(["rolecall.Runner", &std::process::id().to_string()])
+            .current_dir(&work);
         let child = errors.and_then(|errors| java.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn());
         let mut child = child.map_err(|error| Diagnostic::io("run", &self.support.jdk.tool("java"), error))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");

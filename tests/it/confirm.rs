@@ -113,6 +113,7 @@ fn code_that_does_not_compile_costs_one_candidate() {
 fn singleton(name: &str, body: &str) -> String {
     format!(
         "import java.io.*; import java.net.*; import java.nio.channels.*; import java.nio.file.*;
+         import java.nio.file.attribute.*;
          public class {name} {{
              private static {name} instance;
              private {name}() {{}}
@@ -188,7 +189,14 @@ fn guards(jdk: Tool) {
         "Files.copy(inside, fresh)",
         "Files.createDirectory(fresh)",
         "Files.createSymbolicLink(Path.of(\"link\"), kept)",
-        "Files.setLastModifiedTime(kept, java.nio.file.attribute.FileTime.fromMillis(0))",
+        "Files.setLastModifiedTime(kept, FileTime.fromMillis(0))",
+        "Files.getFileAttributeView(kept, BasicFileAttributeView.class).setTimes(FileTime.fromMillis(0), null, null)",
+        "Files.getFileAttributeView(kept, PosixFileAttributeView.class).setPermissions(java.util.Set.of())",
+        "Files.getFileAttributeView(kept, FileOwnerAttributeView.class).setOwner(Files.getOwner(kept))",
+        "Files.getFileAttributeView(kept, DosFileAttributeView.class).setHidden(true)",
+        "Files.getFileAttributeView(kept, UserDefinedFileAttributeView.class).write(\"a\", java.nio.ByteBuffer.allocate(1))",
+        "((SecureDirectoryStream<Path>) Files.newDirectoryStream(outside))
+            .getFileAttributeView(kept.getFileName(), PosixFileAttributeView.class).setPermissions(java.util.Set.of())",
         "new ProcessBuilder(System.getProperty(\"java.home\") + \"/bin/java\", \"-version\").start()",
         "new Socket().connect(server)",
         "SocketChannel.open(server)",
@@ -198,7 +206,8 @@ fn guards(jdk: Tool) {
         let name = format!("Refused{number}");
         scratch.write(&format!("src/{name}.java"), singleton(&name, &format!("{places} refused(() -> {deed});")));
     }
-    let allowed = "Files.readString(kept); new RandomAccessFile(kept.toFile(), \"r\").close(); Files.delete(inside);
+    let allowed = "Files.readString(kept); new RandomAccessFile(kept.toFile(), \"r\").close();
+                   Files.setLastModifiedTime(inside, FileTime.fromMillis(0)); Files.delete(inside);
                    File.createTempFile(\"abc\", null).delete(); Files.createTempDirectory(\"d\"); new File(\"a/b\").mkdirs();";
     scratch.write("src/Allowed.java", singleton("Allowed", &format!("{places} {allowed}")));
 

@@ -17,6 +17,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         names_stay_text_in_every_format,
         a_live_chat_gives_a_client_and_a_connector_for_each_connection needs Jdk,
         the_built_in_mappings_read_one_recorded_run needs Jdk,
+        no_password_is_kept_unless_strings_are_asked_for_and_none_is_shown needs Jdk,
     ]
 }
 
@@ -176,4 +177,45 @@ fn the_built_in_mappings_read_one_recorded_run() {
         of_type(&channels, "components", "ClientT").iter().map(|client| &client["properties"]).collect();
     assert_eq!(activity, [&json!({"Read": "true"}), &json!({"Write": "true"})]);
     assert_eq!(of_type(&channels, "components", "ServerT").len(), 1);
+}
+
+/// URLs with a password, in the forms that drivers document, and the names of their databases.
+const URLS: [(&str, &str); 16] = [
+    ("postgresql://a:5432,b:5432/shop?user=app&password=x@s3cret", "postgresql://a:5432,b:5432/shop"),
+    ("mysql://app:s3cret;/@s3cret@db:3306/shop", "mysql://db:3306/shop"),
+    ("mysql://(password=s3cret,host=db,port=3306)/shop", "mysql://(host=db)"),
+    ("mysql://address=(host=other)(password=s3cret)/shop", "mysql://(host=other)"),
+    ("mariadb:sequential://[::1]:3306/shop?password=s3cret", "mariadb:sequential://[::1]:3306/shop"),
+    (r"sqlserver://db\main;password={a;@s3cret}", r"sqlserver://db\main"),
+    ("db2://db:50000/SHOP:password=s3cret;", "db2://db:50000/SHOP"),
+    ("informix-sqli://db:1533:password=s3cret", "informix-sqli://db:1533"),
+    ("teradata://db/PASSWORD=s3cret,USER=app", "teradata://db"),
+    ("oracle:thin:app/s3cret@db:1521:orcl", "oracle:thin:@db:1521:orcl"),
+    (r#"oracle:thin:app/"a@s3cret;b="@//db:1521/shop?x=s3cret"#, "oracle:thin:@//db:1521/shop"),
+    ("oracle:oci:app/s3cret", "oracle:oci:"),
+    (
+        "oracle:thin:a/s3cret@(DESCRIPTION=(ADDRESS=(HOST=db)(PORT=1))(CONNECT_DATA=(SID=shop)))",
+        "oracle:thin:@(HOST=db)(SID=shop)",
+    ),
+    ("h2:mem:shop;PASSWORD=s3cret", "h2:mem:shop"),
+    ("derby:/data/my shop;bootPassword=s3cret", "derby:/data/my shop"),
+    ("sqlite::memory:", "sqlite::memory:"),
+];
+
+fn no_password_is_kept_unless_strings_are_asked_for_and_none_is_shown() {
+    let scratch = compiled("tests/cases/discover/Connect.java");
+    let mut expected = URLS.map(|(_, name)| format!("jdbc:{name}"));
+    expected.sort();
+    for asked in ["", "--strings Connect#getConnection"] {
+        let start = format!("discover jdbc --format json --out run.rct {asked} -- java -cp classes Connect");
+        let urls = URLS.map(|(url, _)| format!("jdbc:{url}"));
+        let found = parsed(scratch.rolecall(start.split_whitespace().chain(urls.iter().map(String::as_str))), 0);
+        let databases = of_type(&found, "components", "DatabaseT");
+        let mut names: Vec<_> = databases.iter().map(|database| database["name"].as_str().unwrap()).collect();
+        names.sort_unstable();
+        assert_eq!(names, expected);
+        assert_eq!(of_type(&found, "connectors", "DatabaseWriteT").len(), URLS.len());
+        let trace = std::fs::read(scratch.path("run.rct")).unwrap();
+        assert_eq!(String::from_utf8_lossy(&trace).contains("s3cret"), !asked.is_empty());
+    }
 }

@@ -1,6 +1,10 @@
 //! Recording real JVMs.
 
+mod agents;
 mod build_tools;
+mod cache;
+#[cfg(unix)]
+mod endings;
 mod formats;
 
 use std::ffi::OsString;
@@ -26,7 +30,16 @@ pub fn trials() -> Vec<Trial> {
         classes_with_no_file_report_each_call_once needs Jdk,
         short_lived_objects_do_not_pile_up needs Jdk,
     ];
-    own.into_iter().chain(formats::trials()).chain(build_tools::trials()).collect()
+    let parts = [
+        own,
+        agents::trials(),
+        build_tools::trials(),
+        cache::trials(),
+        #[cfg(unix)]
+        endings::trials(),
+        formats::trials(),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 fn compile(sources: &[PathBuf], classes: &Path) {

@@ -1,5 +1,6 @@
 package rolecall;
 
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -20,6 +21,9 @@ public final class Agent implements ClassFileTransformer {
     private static final int LAST_HOOK = 9;
     private static final int FLUSH_MILLISECONDS = 50;
 
+    /** Removed to tell rolecall that the recording has failed. */
+    private static File intact;
+
     private final Channel channel;
     private boolean isBroken;
 
@@ -29,10 +33,20 @@ public final class Agent implements ClassFileTransformer {
 
     /** {@code commandFile} holds the rewriter's command line, a word on each line. */
     public static void premain(String commandFile, Instrumentation instrumentation) {
+        intact = new File(new File(commandFile).getParentFile(), "intact");
         try {
             start(commandFile, instrumentation);
         } catch (IOException failure) {
-            System.err.println("warning: rolecall cannot record this JVM: " + failure);
+            fail("cannot record this JVM", failure);
+        }
+    }
+
+    /** Only the first failure is told. */
+    private static synchronized void fail(String what, Throwable failure) {
+        if (failure != null && intact != null) {
+            intact.delete();
+            intact = null;
+            System.err.println("rolecall " + what + ": " + failure);
         }
     }
 
@@ -71,6 +85,7 @@ public final class Agent implements ClassFileTransformer {
             @Override
             public void run() {
                 recorder.finish();
+                fail("cannot write the trace", recorder.failure());
             }
         });
         Thread flusher = new Thread(Thread.currentThread().getThreadGroup().getParent(), "rolecall") {
@@ -81,6 +96,7 @@ public final class Agent implements ClassFileTransformer {
                     Unsafe.getUnsafe().park(false, FLUSH_MILLISECONDS * 1_000_000L);
                     Thread.interrupted();
                 }
+                fail("cannot write the trace", recorder.failure());
             }
         };
         flusher.setDaemon(true);
@@ -115,13 +131,13 @@ public final class Agent implements ClassFileTransformer {
             channel.writeBytes(bytes);
             channel.out.flush();
             byte[] rewritten = channel.readBytes();
-            if (rewritten.length > 0) {
+            if (rewritten.length > 0 && channel.in.readInt() != 0) {
                 RolecallUnit.register(channel.readText(), loader, channel.in);
             }
             isBroken = false;
             return rewritten.length > 0 ? rewritten : null;
         } catch (IOException | VirtualMachineError failure) {
-            System.err.println("warning: rolecall records no class that is loaded from now on: " + failure);
+            fail("records no class that is loaded from now on", failure);
             return null;
         }
     }

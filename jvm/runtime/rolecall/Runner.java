@@ -26,12 +26,15 @@ public final class Runner {
     private static final int PRINT_LIMIT = 1 << 20;
     private static final int TRACE_LIMIT = 1 << 25;
     private static final int POLL_MILLISECONDS = 10;
+    private static final long OVERDUE_NANOSECONDS = 1_000_000_000L;
 
     private final Channel channel =
             new Channel(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
     private final Map<Integer, Subject> subjects = new HashMap<>();
     private final Thread tester = Thread.currentThread();
     private final File scratch = new File("").getAbsoluteFile();
+    /** The id of the rolecall process. */
+    private final long owner;
     private Compiler compiler;
     /** When the running test is to be woken from any wait; 0 between tests. */
     private volatile long wakeAt;
@@ -55,18 +58,24 @@ public final class Runner {
         }
     }
 
-    private Runner() {}
+    private Runner(long owner) {
+        this.owner = owner;
+    }
 
-    public static void main(String[] none) {
+    public static void main(String[] arguments) {
         PrintStream errors = System.err;
         try {
-            new Runner().serve();
+            new Runner(Long.parseLong(arguments[0])).serve();
         } catch (IOException | RuntimeException | Error ended) {
             errors.println(ended);
         } finally {
-            RolecallGuard.trust(Thread.currentThread());
-            Runtime.getRuntime().halt(0);
+            halt();
         }
+    }
+
+    private static void halt() {
+        RolecallGuard.trust(Thread.currentThread());
+        Runtime.getRuntime().halt(0);
     }
 
     private void serve() throws IOException {
@@ -104,7 +113,15 @@ public final class Runner {
             if (deadline != 0 && System.nanoTime() - deadline > 0 && tester.getState() != Thread.State.RUNNABLE) {
                 tester.interrupt();
             }
+            // A test that hangs never finds the pipe closed, and a rolecall that was killed cannot end it.
+            if (deadline != 0 && System.nanoTime() - deadline > OVERDUE_NANOSECONDS && isOrphaned()) {
+                halt();
+            }
         }
+    }
+
+    private boolean isOrphaned() {
+        return ProcessHandle.current().parent().filter(parent -> parent.pid() == owner).isEmpty();
     }
 
     private void run() throws IOException {

@@ -28,16 +28,9 @@ pub struct RecordArgs {
     command: Vec<OsString>,
 }
 
-/// Ctrl-C reaches the program too, which may still have hooks to run and classes to load.
-pub fn outlive_interrupts() {
-    // It fails only where a handler is set already, as at the prompt.
-    let _ = ctrlc::set_handler(|| {});
-}
-
 pub fn record(args: RecordArgs, console: &Console) -> Result<Outcome> {
     let running = args.traced.recording(console).start(&args.out, &args.command, console)?;
     console.end_progress();
-    outlive_interrupts();
     running.wait(console).map(|ended| Outcome::PassedOn(as_a_shell_has_it(ended.status)))
 }
 
@@ -77,6 +70,5 @@ pub struct ServeArgs {
 }
 
 pub fn serve(args: ServeArgs, console: &Console) -> Result<Outcome> {
-    outlive_interrupts();
     jvm::serve(&args.settings, io::stdin().lock(), io::stdout().lock(), console).map(|()| Outcome::Holds)
 }

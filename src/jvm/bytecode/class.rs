@@ -45,6 +45,12 @@ impl Constants<'_, '_> {
         self.add(&[&[3], &number.to_be_bytes()])
     }
 
+    /// For text as [`Self::text`] takes it.
+    pub fn string(&mut self, text: &str) -> u16 {
+        let text = self.text(text);
+        self.add(&[&[8], &text.to_be_bytes()])
+    }
+
     /// By its internal name, or an array's descriptor.
     pub fn class(&mut self, name: &str) -> u16 {
         let name = self.text(name);

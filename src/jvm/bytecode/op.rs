@@ -38,6 +38,7 @@ pub const RET: u8 = 169;
 pub const TABLESWITCH: u8 = 170;
 pub const LOOKUPSWITCH: u8 = 171;
 pub const IRETURN: u8 = 172;
+pub const ARETURN: u8 = 176;
 pub const RETURN: u8 = 177;
 pub const GETSTATIC: u8 = 178;
 pub const PUTSTATIC: u8 = 179;

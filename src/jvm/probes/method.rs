@@ -1,9 +1,9 @@
 //! The probes at a method's entry, exits and handlers.
 
 use super::values::{self, OPENS_CALL, Receiver, TRACK, Values, probe};
-use super::{Purpose, Rewriter};
+use super::{Purpose, Rewriter, is_jacocos};
 use crate::classfile::{Access, ClassFile, Parsed, malformed};
-use crate::jvm::bytecode::{Assembler, Body, CatchAll, Constants, MethodInfo, Slot, Splice, Verified, op};
+use crate::jvm::bytecode::{Assembler, Body, CatchAll, Constants, Instruction, MethodInfo, Slot, Splice, Verified, op};
 use crate::jvm::hierarchy::method_name;
 use crate::symbol::{Symbol, sym};
 use crate::trace::format::{Definition, Point, Role};
@@ -44,18 +44,19 @@ pub(super) fn add_probes(
         Purpose::Lambda(enclosing) => Some(enclosing),
         Purpose::Helper => None,
     };
-    let with_text = matches!(purpose, Purpose::Written(_)) && rewriter.wants_strings(class.name, method.name);
+    let keep = rewriter.strings_kept(class.name, method.name).filter(|_| matches!(purpose, Purpose::Written(_)));
+    let own_start = own_start(constants, body);
     let (track, spare, code) = (body.locals, body.locals + LASTING_LOCALS, Assembler::new(constants));
     let mut prober = Prober { rewriter, class, definition, code, caller, track, spare, spares_used: 0 };
     let mut splice = Splice::new(body);
-    prober.enter(method, purpose, with_text);
+    prober.enter(method, purpose, keep);
     splice.prologue = prober.code.take();
     prober.mark_handlers(body, &mut splice);
-    for (place, instruction) in body.instructions.iter().enumerate() {
+    for (place, instruction) in body.instructions.iter().enumerate().skip(own_start) {
         let line = if caller.is_some() { instruction.line } else { 0 };
         match instruction.opcode() {
             op::IRETURN..=op::RETURN if caller.is_some() => {
-                prober.leave(Slot::of_result(method.descriptor.as_str()), with_text, true);
+                prober.leave(Slot::of_result(method.descriptor.as_str()), keep, true);
             }
             op::PUTSTATIC | op::PUTFIELD => {
                 prober.write(instruction, line, super_call.is_some_and(|call| place < call))?;
@@ -83,6 +84,16 @@ pub(super) fn add_probes(
     (splice.locals, splice.stack) = ((LASTING_LOCALS + prober.spares_used).into(), values::STACK);
     splice.lasting_locals = vec![Verified::Object(constants.class(TRACK)), Verified::INT];
     splice.apply(constants, method, body)
+}
+
+/// The place of the first instruction that is the program's. JaCoCo starts an interface's initialiser with code that
+/// fetches its counters and stores them.
+fn own_start(constants: &Constants, body: &Body) -> usize {
+    let stores_counters = |instruction: &Instruction| {
+        instruction.opcode() == op::PUTSTATIC
+            && constants.member(instruction.operand()).is_ok_and(|it| is_jacocos(it.name))
+    };
+    body.instructions.iter().position(stores_counters).map_or(0, |place| place + 1)
 }
 
 /// The place of a constructor's `super(...)` or `this(...)`: the one constructor call that no `new` waits for.
@@ -128,19 +139,23 @@ impl Prober<'_, '_, '_, '_> {
         }
     }
 
-    pub fn texts(&mut self, values: &Values) {
+    /// Records what `keep` says of the strings among the values.
+    pub fn texts(&mut self, values: &Values, keep: Option<Symbol>) {
+        let Some(keep) = keep else { return };
         for &(slot, local) in values.iter().filter(|(slot, _)| *slot == Slot::Reference) {
             self.code.load(slot, local);
-            self.text();
+            self.text(keep);
         }
     }
 
-    fn text(&mut self) {
+    fn text(&mut self, keep: Symbol) {
+        let keep = self.code.constants.string(keep.as_str());
+        self.code.op_with(op::LDC_W, keep);
         self.push_track();
-        probe(&mut self.code, "text", "OT", 'V');
+        probe(&mut self.code, "text", "OOT", 'V');
     }
 
-    fn enter(&mut self, method: &MethodInfo, purpose: Purpose, with_text: bool) {
+    fn enter(&mut self, method: &MethodInfo, purpose: Purpose, keep: Option<Symbol>) {
         self.code
             .access(op::INVOKESTATIC, TRACK, "current", &format!("()L{TRACK};"))
             .store(Slot::Reference, self.track);
@@ -159,7 +174,7 @@ impl Prober<'_, '_, '_, '_> {
                 return;
             }
         };
-        self.texts(if with_text { values } else { &[] });
+        self.texts(values, keep);
         let receiver = if method.name == sym!("<init>") {
             let class = self.code.constants.this_class;
             self.code.class(class);
@@ -188,10 +203,10 @@ impl Prober<'_, '_, '_, '_> {
     }
 
     /// Reports the result on the stack: the method's own, or that of a call that it made.
-    pub fn leave(&mut self, result: Slot, with_text: bool, is_own: bool) {
-        if with_text && result == Slot::Reference {
+    pub fn leave(&mut self, result: Slot, keep: Option<Symbol>, is_own: bool) {
+        if let Some(keep) = keep.filter(|_| result == Slot::Reference) {
             self.code.duplicate(result);
-            self.text();
+            self.text(keep);
         }
         let parameters = match result {
             Slot::Void => "TI",

@@ -2,16 +2,15 @@
 
 mod lambdas;
 mod method;
+pub mod mocks;
 mod sites;
 mod values;
 
 use std::sync::Arc;
 
-use globset::GlobSet;
-
 use super::bytecode::{MethodInfo, rewrite_class};
 use super::hierarchy::{Hierarchy, method_name};
-use super::selection::Selection;
+use super::selection::{Selection, StringMembers};
 use super::wire;
 use crate::classfile::{Access, ClassFile, Malformed, Method, Parsed};
 use crate::diagnostic::Result;
@@ -26,7 +25,7 @@ pub struct Rewriter {
     pub selection: Selection,
     /// The number of the next class's first point.
     pub next_point: u32,
-    strings: GlobSet,
+    strings: StringMembers,
 }
 
 pub struct Rewritten {
@@ -48,8 +47,24 @@ enum Purpose<'c> {
 }
 
 /// The same for a call and for each method that it may select. The lowest bit is free.
+/// It is FNV-1a, which `RolecallMockCall` computes too.
 fn signature_hash(name: Symbol, descriptor: Symbol) -> i32 {
-    (xxhash_rust::xxh3::xxh3_64(format!("{name}{descriptor}").as_bytes()) as i32 & !1) | 1 << 30
+    let units = name.as_str().encode_utf16().chain(descriptor.as_str().encode_utf16());
+    let hash =
+        units.fold(0xcbf2_9ce4_8422_2325_u64, |hash, unit| (hash ^ u64::from(unit)).wrapping_mul(0x100_0000_01b3));
+    ((hash ^ hash >> 32) as i32 & !1) | 1 << 30
+}
+
+/// What JaCoCo adds to a class, with its agent or ahead of the run, is no part of the program.
+fn is_jacocos(member: Symbol) -> bool {
+    member.as_str().starts_with("$jacoco")
+}
+
+/// How a call of a method is reported by something other than its own code.
+struct Entry {
+    signature: i32,
+    point: u32,
+    keep: Option<Symbol>,
 }
 
 /// The compiler may put its own code in an intrinsic's place at any time, probes and all.
@@ -68,13 +83,14 @@ impl Rewriter {
             && self.selection.traces(class.name.as_str(), self.hierarchy.is_jdk(class.name))
     }
 
-    fn wants_strings(&mut self, class: Symbol, member: Symbol) -> bool {
+    /// What to keep of the member's strings, if they are recorded.
+    fn strings_kept(&mut self, class: Symbol, member: Symbol) -> Option<Symbol> {
         if self.strings.is_empty() {
-            return false;
+            return None;
         }
         let inherits = member != sym!("<init>");
         let parents = self.hierarchy.ancestry(class).into_iter().filter(|_| inherits).map(|parent| parent.name);
-        parents.chain([class]).any(|class| self.strings.is_match(format!("{class}#{member}")))
+        self.strings.keep(parents.chain([class]).map(|class| format!("{class}#{member}")))
     }
 
     /// None for a class that is not traced.
@@ -91,8 +107,12 @@ impl Rewriter {
             first_point: self.next_point,
             points: Vec::new(),
         };
-        let (mut dispatch, mut warnings) = (Vec::new(), Vec::new());
+        let (mut dispatch, mut entries, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         let bytes = rewrite_class(bytes, |constants, methods, attributes| {
+            // Calls of its methods are reported in the names of those that they override.
+            if mocks::is_mock(&class) {
+                return Ok(Vec::new());
+            }
             let enclosing = lambdas::enclosing_methods(&class, constants, methods, attributes)?;
             let mut bodies = Vec::new();
             for (method, enclosing) in methods.iter().zip(enclosing) {
@@ -105,6 +125,12 @@ impl Rewriter {
                     warnings.push(format!("{} runs untraced: {cause}", shown(&class, method)));
                     None
                 }));
+                let is_entry = definition.points.get(count).is_some_and(|point| point.role == format::Role::Entry);
+                if is_entry && !method.access.has(Access::PRIVATE) && method.name != sym!("<init>") {
+                    let signature = signature_hash(method.name, method.descriptor);
+                    let keep = self.strings_kept(class.name, method.name);
+                    entries.push(Entry { signature, point: self.next_point + count as u32, keep });
+                }
             }
             for (method, body) in methods.iter().zip(&bodies) {
                 let is_virtual = !method.access.has(Access::STATIC | Access::PRIVATE) && method.name != sym!("<init>");
@@ -114,7 +140,8 @@ impl Rewriter {
                 } else {
                     body.is_some() && !method.access.has(Access::SYNTHETIC)
                 };
-                if is_virtual && method.body.is_some() || method.access.has(Access::NATIVE) {
+                let hides_inherited = method.body.is_some() || !class.access.has(Access::INTERFACE);
+                if is_virtual && hides_inherited || method.access.has(Access::NATIVE) {
                     dispatch.push(signature_hash(method.name, method.descriptor) | i32::from(reports));
                 }
             }
@@ -126,7 +153,8 @@ impl Rewriter {
             return Err(Malformed("the program has too many calls and methods to number".into()));
         }
         self.next_point += count as u32;
-        Ok(Some(Rewritten { bytes, unit: unit(&class, &definition, count, &dispatch, &warnings), warnings }))
+        let unit = unit(&class, &definition, count, (&dispatch, &entries), &warnings);
+        Ok(Some(Rewritten { bytes, unit, warnings }))
     }
 }
 
@@ -134,7 +162,7 @@ fn purpose<'c>(class: &'c Arc<ClassFile>, method: &MethodInfo, enclosing: Option
     method.body.as_ref()?;
     match class.method(method.name, method.descriptor) {
         Some(written) => has_probes(written).then_some(Purpose::Written(written)),
-        None if method.access.has(Access::BRIDGE) || method.name == sym!("<init>") => None,
+        None if method.access.has(Access::BRIDGE) || method.name == sym!("<init>") || is_jacocos(method.name) => None,
         None => Some(enclosing.map_or(Purpose::Helper, Purpose::Lambda)),
     }
 }
@@ -144,7 +172,13 @@ fn shown(class: &ClassFile, method: &MethodInfo) -> Symbol {
     method_name(class.name, method.name, parameters)
 }
 
-fn unit(class: &ClassFile, definition: &Definition, count: usize, dispatch: &[i32], warnings: &[String]) -> Vec<u8> {
+fn unit(
+    class: &ClassFile,
+    definition: &Definition,
+    count: usize,
+    (dispatch, entries): (&[i32], &[Entry]),
+    warnings: &[String],
+) -> Vec<u8> {
     let mut records = Vec::new();
     definition.write(&mut records);
     for warning in warnings {
@@ -154,5 +188,9 @@ fn unit(class: &ClassFile, definition: &Definition, count: usize, dispatch: &[i3
     let mut unit = wire::Message::default();
     unit.text(class.name.as_str()).int(definition.first_point as i32).count(count);
     unit.list(dispatch, |unit, &method| unit.int(method)).bytes(&records);
+    unit.list(entries, |unit, entry| {
+        unit.int(entry.signature).int(entry.point as i32).int(entry.keep.is_some().into());
+        entry.keep.into_iter().fold(unit, |unit, keep| unit.text(keep.as_str()))
+    });
     unit.0
 }

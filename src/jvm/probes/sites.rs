@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::method::Prober;
 use super::values::{self, OPENS_CALL, Receiver, TRACK, Values, probe};
-use super::{has_probes, signature_hash};
+use super::{has_probes, is_jacocos, signature_hash};
 use crate::classfile::{Access, Parsed, erased, method_descriptor, name_of};
 use crate::jvm::bytecode::{Instruction, Member, Slot, op};
 use crate::jvm::hierarchy::method_name;
@@ -86,7 +86,7 @@ impl Prober<'_, '_, '_, '_> {
     /// Returns the code to go before the call, and leaves in the assembler the code to go after it.
     pub(super) fn call(&mut self, instruction: &Instruction, line: u32, is_super_call: bool) -> Parsed<Vec<u8>> {
         let called = self.code.constants.member(instruction.operand())?;
-        if called.owner == sym!("java.lang.RolecallBranches") {
+        if called.owner == sym!("java.lang.RolecallBranches") || is_jacocos(called.name) {
             return Ok(Vec::new());
         }
         let callee = self.callee(called, instruction.opcode())?;
@@ -96,13 +96,13 @@ impl Prober<'_, '_, '_, '_> {
         let values = callee.written.map_or(&arguments[..], |written| &arguments[written]);
         let (member, is_public, kinds, caller) = (callee.name, callee.is_public, values::kinds(values), self.caller);
         let point = Point { role: Role::Call, member, is_public, has_receiver, kinds, field_type: None, caller, line };
-        let with_text = self.rewriter.wants_strings(called.owner, called.name);
+        let keep = self.rewriter.strings_kept(called.owner, called.name);
         let is_reported = callee.reporter != Reporter::Callee;
         if is_super_call && called.owner == sym!("java.lang.Object") {
             // Every object has this constructor, and it does nothing.
         } else if is_reported {
             self.put_aside(&arguments);
-            self.texts(if with_text { values } else { &[] });
+            self.texts(values, keep);
             let receiver = self.push_receiver(called, has_receiver, is_super_call);
             let point = self.add_point(point);
             values::push(&mut self.code, values, point, OPENS_CALL | receiver as u32);
@@ -126,7 +126,7 @@ impl Prober<'_, '_, '_, '_> {
             self.push_track_and_depth(false);
             probe(&mut self.code, "built", "OTI", 'V');
         } else if is_reported {
-            self.leave(Slot::of_result(called.descriptor.as_str()), with_text, false);
+            self.leave(Slot::of_result(called.descriptor.as_str()), keep, false);
         }
         Ok(before)
     }
@@ -161,9 +161,8 @@ impl Prober<'_, '_, '_, '_> {
             self.code.op_with(op::GETSTATIC, instruction.operand()).op(pop);
         }
         self.put_aside(&value);
-        if self.rewriter.wants_strings(declarer, field.name) {
-            self.texts(&value);
-        }
+        let keep = self.rewriter.strings_kept(declarer, field.name);
+        self.texts(&value, keep);
         let receiver =
             self.push_receiver(field, has_receiver, has_receiver && is_before_super && field.owner == self.class.name);
         let point = self.add_point(Point {

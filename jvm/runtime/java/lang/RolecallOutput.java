@@ -14,6 +14,9 @@ final class RolecallOutput {
     static final int SWITCH = 0;
     static final int RETURN_VOID = 1;
     static final int RETURN_OBJECT = 2;
+    static final int RETURN_INT = 3;
+    static final int RETURN_BOOL = 4;
+    static final int RETURN_FLOAT = 5;
     static final int THROW = 6;
     static final int OBJECT = 7;
     static final int COLLECT = 8;
@@ -31,6 +34,8 @@ final class RolecallOutput {
     private static final int SLACK = 1 << 13;
 
     private OutputStream sink;
+    /** Why the sink took no more, if so. */
+    volatile IOException failure;
     byte[] bytes = new byte[CHUNK_BYTES + SLACK];
     int end = LENGTH_BYTES;
 
@@ -122,6 +127,7 @@ final class RolecallOutput {
                 sink.write(bytes, 0, end);
             }
         } catch (IOException fullDisk) {
+            failure = fullDisk;
             abandon();
         }
         end = LENGTH_BYTES;

@@ -28,6 +28,7 @@ public final class RolecallRecorder {
     private final RolecallOutput output;
     private final RolecallObjects objects;
     private final RolecallNames names;
+    private final RolecallTexts texts = new RolecallTexts();
     private final int[] handles = new int[256];
     // Made ahead, as there may be no memory then.
     private final byte[] noMemory = RolecallOutput.note("the recorder stopped: the heap is full; raise -Xmx");
@@ -74,6 +75,11 @@ public final class RolecallRecorder {
         } finally {
             threads.locked = 0;
         }
+    }
+
+    /** Why the trace could not be written; null if it could. */
+    public IOException failure() {
+        return output.failure;
     }
 
     /** Overflows the stack now, rather than halfway through a longer job. */
@@ -178,6 +184,12 @@ public final class RolecallRecorder {
             survive(failure);
         }
         return track.depth;
+    }
+
+    /** A method's entry that is not reported by its own probe. Returns the depth after it. */
+    int enter(RolecallTrack track, int point, Object receiver, Object[] references, long[] numbers) {
+        int code = point << POINT_SHIFT | OPENS_CALL | IN_ARRAYS | (receiver == null ? 0 : GIVEN);
+        return event(track, -1, code, receiver, references, numbers, null, 0, 0);
     }
 
     private void survive(Throwable failure) {
@@ -297,13 +309,13 @@ public final class RolecallRecorder {
     void built(RolecallTrack track, int depth, Object object) {
         Making making = track.making;
         if (making != null && !making.bound && making.depth <= depth + 1) {
-            locked(track, Job.BIND, object, 0);
+            locked(track, Job.BIND, object, null, 0);
         }
     }
 
     int resume(RolecallTrack track, int point) {
         if (!names.isDefined(point)) {
-            locked(track, Job.DEFINE, null, point);
+            locked(track, Job.DEFINE, null, null, point);
         }
         return track.depth;
     }
@@ -311,14 +323,17 @@ public final class RolecallRecorder {
     RolecallType typeOf(RolecallTrack track, Class<?> wanted) {
         RolecallType type = names.find(wanted);
         if (type == null) {
-            locked(track, Job.NAME, wanted, 0);
+            locked(track, Job.NAME, wanted, null, 0);
             type = names.find(output.isOpen() ? wanted : Object.class);
         }
         return type;
     }
 
-    void text(RolecallTrack track, String text) {
-        locked(track, Job.TEXT, text, 0);
+    void text(RolecallTrack track, String text, String keep) {
+        String kept = texts.kept(text, keep, track);
+        if (kept != null) {
+            locked(track, Job.TEXT, text, kept, 0);
+        }
     }
 
     /** Not an enum, whose initialiser would run inside a probe. */
@@ -330,7 +345,7 @@ public final class RolecallRecorder {
     }
 
     @DontInline
-    private void locked(RolecallTrack track, int job, Object subject, int point) {
+    private void locked(RolecallTrack track, int job, Object subject, String text, int point) {
         if (!output.isOpen()) {
             return;
         }
@@ -346,7 +361,7 @@ public final class RolecallRecorder {
                 }
                 case Job.DEFINE -> names.define(RolecallUnit.at(point));
                 case Job.NAME -> names.typeOf((Class<?>) subject);
-                default -> putText(handle(track, subject), (String) subject);
+                default -> putText(handle(track, subject), text);
             }
             track.busy = false;
             threads.unlock();

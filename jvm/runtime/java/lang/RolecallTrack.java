@@ -31,6 +31,8 @@ public final class RolecallTrack {
     /** Set inside the recorder, whose own calls into the JDK are not events. */
     boolean busy;
     Making making;
+    /** The innermost call that Mockito is answering. */
+    RolecallMockCall mockCall;
 
     /** An object that has a handle, but that no probe can be given before its constructors have run. */
     static final class Making {
@@ -78,7 +80,12 @@ public final class RolecallTrack {
     @DontInline
     public static int enter(
             Object receiver, Object a, Object b, Object c, long p, long q, int code, RolecallTrack track) {
-        return track.owner == null ? UNSEEN : track.owner.event(track, -1, code, receiver, a, b, c, p, q);
+        if (track.owner == null) {
+            return UNSEEN;
+        }
+        RolecallMockCall mocked = track.mockCall;
+        int open = mocked == null ? -1 : mocked.depthIfSame(code >>> RolecallRecorder.POINT_SHIFT, receiver);
+        return open >= 0 ? open : track.owner.event(track, -1, code, receiver, a, b, c, p, q);
     }
 
     /** Starts a method that the compiler made, which has no event of its own. */
@@ -110,9 +117,10 @@ public final class RolecallTrack {
         }
     }
 
-    public static void text(Object value, RolecallTrack track) {
+    /** {@code keep} is empty for all of the text, or an expression whose groups match what to record. */
+    public static void text(Object value, Object keep, RolecallTrack track) {
         if (track.owner != null && value instanceof String) {
-            track.owner.text(track, (String) value);
+            track.owner.text(track, (String) value, (String) keep);
         }
     }
 

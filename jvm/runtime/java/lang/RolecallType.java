@@ -7,6 +7,8 @@ final class RolecallType extends WeakReference<Class<?>> {
     final int hash;
     final int number;
     final RolecallType next;
+    /** Null if the class is not traced. */
+    final RolecallUnit unit;
     /** Whether it and all its superclasses but {@code Object} are traced, so that no override is unknown. */
     private final boolean isWhollyTraced;
     /** Open addressing, by the hashes of names and descriptors; the lowest bit says that the method is traced. */
@@ -17,6 +19,7 @@ final class RolecallType extends WeakReference<Class<?>> {
         this.hash = System.identityHashCode(type);
         this.number = number;
         this.next = next;
+        this.unit = unit;
         boolean hasSuperclass = type.getSuperclass() != null;
         isWhollyTraced = type == Object.class || unit != null && (!hasSuperclass || supers[0].isWhollyTraced);
         int inherited = unit == null ? 0 : isWhollyTraced ? supers.length : 1;
@@ -39,6 +42,7 @@ final class RolecallType extends WeakReference<Class<?>> {
         super(same.get());
         hash = same.hash;
         number = same.number;
+        unit = same.unit;
         isWhollyTraced = same.isWhollyTraced;
         methods = same.methods;
         this.next = next;

@@ -2,6 +2,7 @@ package java.lang;
 
 import java.io.DataInput;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 
@@ -14,6 +15,21 @@ public final class RolecallUnit {
     final int pointCount;
     final int[] methods;
     final byte[] definition;
+    private final Entry[] entries;
+
+    /** The point of a method's entry. */
+    static final class Entry {
+        final int signature;
+        final int point;
+        /** What to keep of its strings; null if they are not recorded. */
+        final String keep;
+
+        Entry(DataInput in) throws IOException {
+            signature = in.readInt();
+            point = in.readInt();
+            keep = in.readInt() == 0 ? null : new String(readBytes(in), StandardCharsets.UTF_8);
+        }
+    }
 
     private RolecallUnit(DataInput in) throws IOException {
         firstPoint = in.readInt();
@@ -22,8 +38,26 @@ public final class RolecallUnit {
         for (int index = 0; index < methods.length; index++) {
             methods[index] = in.readInt();
         }
-        definition = new byte[in.readInt()];
-        in.readFully(definition);
+        definition = readBytes(in);
+        entries = new Entry[in.readInt()];
+        for (int index = 0; index < entries.length; index++) {
+            entries[index] = new Entry(in);
+        }
+    }
+
+    private static byte[] readBytes(DataInput in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    Entry entryOf(int signature) {
+        for (Entry entry : entries) {
+            if (entry.signature == signature) {
+                return entry;
+            }
+        }
+        return null;
     }
 
     /** With no loader, the unit is that of every class of its name. Where the JDK is traced, mute first. */

@@ -132,6 +132,18 @@ impl Config {
         nearest.next().map(|file| shown_path(&file).into())
     }
 
+    /// Where the paths in SARIF start: the top of the Git repository that holds `sources`, else the working folder,
+    /// else the folder of the file. A submodule counts as a part of the repository that has this file.
+    pub fn repository_root(&self, sources: &[PathBuf]) -> PathBuf {
+        let whole = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let top = |path: &Path| path.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+        let (root, here) = (whole(&self.root), whole(Path::new(".")));
+        let source = sources.first().map_or(root.clone(), |source| whole(source));
+        let around_both = Some(here).filter(|here| root.starts_with(here));
+        let mut folders = [top(&root), top(&source), around_both].into_iter().flatten();
+        folders.find(|folder| source.starts_with(folder)).unwrap_or(root)
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(files::read_source(path)?, path.parent().unwrap_or(Path::new("")))
     }

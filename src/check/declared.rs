@@ -1,22 +1,29 @@
 //! The violations that Datalog rules declare.
 
 use super::report::place_in;
-use super::{Rule, Standing, Violation};
+use super::spelling::misspelt_constants;
+use super::{Program, Rule, Violation};
 use crate::datalog::ast::{self, Atom, Literal, LiteralKind};
-use crate::datalog::{Engine, Place};
+use crate::datalog::{ColumnInfo, Engine, Place, ValueSource};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::facts::names::{Sort, short_name};
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 
 /// One rule for each `.violation` of a module.
-pub fn declared(engine: &mut Engine, module: &str) -> Result<Vec<Rule>> {
+pub fn declared(engine: &mut Engine, module: &str, program: Program<'_>) -> Result<Vec<Rule>> {
     let text = engine.module(module)?.clone();
-    text.violations.iter().map(|violation| rule(engine, module, &text, violation)).collect()
+    text.violations.iter().map(|violation| rule(engine, module, &text, violation, program)).collect()
 }
 
-fn rule(engine: &mut Engine, module: &str, text: &ast::Module, declared: &ast::Violation) -> Result<Rule> {
-    let (name, warned) = (&declared.name.text, engine.warnings().len());
+fn rule(
+    engine: &mut Engine,
+    module: &str,
+    text: &ast::Module,
+    declared: &ast::Violation,
+    program: Program<'_>,
+) -> Result<Rule> {
+    let name = &declared.name.text;
     let mut describe =
         |name: &ast::Name| engine.describe(module, &name.text).map_err(|error| error.at(&text.source, name.span, ""));
     let info = describe(&declared.name)?;
@@ -38,16 +45,20 @@ fn rule(engine: &mut Engine, module: &str, text: &ast::Module, declared: &ast::V
             rule.violations.push(Violation::unchecked(place_in(&text.source, span), message));
         }
     }
+    rule.violations.extend(misspelt_constants(engine, module, name, program)?);
     let table = engine.relation(module, name)?;
-    for warning in engine.warnings()[warned..].iter().filter(|warning| warning.code() == "bad-regex") {
-        let message = format!("{}; what depends on it was not checked", warning.message());
-        rule.violations.push(Violation::unchecked(rule.defined_at.clone(), message));
-    }
     let column = |name: &str| declared.columns.iter().position(|column| column.text == name);
     let kind = |index: usize| info.columns[index].kind;
     let file = column("file").filter(|&index| kind(index) == Kind::Symbol);
     let line = column("line").filter(|&index| matches!(kind(index), Kind::Number | Kind::Unsigned));
-    // Numbers are lines, counts or sites, and none of those is steady. The file stands in if nothing else does.
+    let mut measures = Vec::new();
+    for index in (0..info.columns.len()).filter(|&index| kind(index) != Kind::Symbol && Some(index) != line) {
+        let is_copied_place = |source: &ValueSource| matches!(source, ValueSource::Column(relation, at) if is_place(&relation.columns[*at]));
+        if !is_place(&info.columns[index]) && !engine.value_sources(module, name, index)?.iter().any(is_copied_place) {
+            measures.push(index);
+        }
+    }
+    // The file stands in if there is no other text.
     let mut keyed: Vec<usize> =
         (0..info.columns.len()).filter(|&one| kind(one) == Kind::Symbol && Some(one) != file).collect();
     keyed.extend(file.filter(|_| keyed.is_empty()));
@@ -68,9 +79,17 @@ fn rule(engine: &mut Engine, module: &str, text: &ast::Module, declared: &ast::V
                 .map(|at| place(at[1], at[2])),
         };
         let symbols = keyed.iter().map(|&index| Symbol::from_id(row[index]).to_string()).collect();
-        rule.violations.push(Violation { place, message, symbols, standing: Standing::New });
+        let number =
+            |&index: &usize| kind(index).show(row[index]).to_string().parse().ok().filter(|it: &f64| it.is_finite());
+        let numbers = measures.iter().map(|index| number(index).unwrap_or(f64::MAX)).collect();
+        rule.violations.push(Violation { numbers, ..Violation::new(place, message, symbols) });
     }
     Ok(rule)
+}
+
+/// A line or a site changes with the code around it, and measures nothing.
+fn is_place(column: &ColumnInfo) -> bool {
+    column.type_name == "Node" || column.name == "line" || column.name.ends_with("_line")
 }
 
 pub(super) fn place(file: Value, line: Value) -> Place {

@@ -6,16 +6,17 @@ use rustc_hash::FxHashSet;
 use toml::Spanned;
 
 use super::config::{Cycles, Forbid, Selectors, span_of};
-use super::report::place_in;
+use super::report::{RuleKind, place_in};
 use super::selector::Selector;
-use super::{Config, Rule, Violation};
-use crate::datalog::{Engine, FactView};
-use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::progress::Progress;
+use super::spelling::{did_you_mean, misspelt_pattern};
+use super::{Config, Program, Rule, Violation};
+use crate::datalog::Engine;
+use crate::diagnostic::Result;
 use crate::relation::{Column, Kind, Table};
 use crate::symbol::{Symbol, sym};
 
 const LAYERS: &str = "layers";
+const ALLOW_EMPTY: &str = "`allow-empty = true` allows that";
 
 pub enum Wording<'a> {
     Layers,
@@ -26,6 +27,7 @@ pub enum Wording<'a> {
 /// The rows of `InGroup` and `Boundary`, and the rules that wait for their crossings.
 pub struct Plan<'a> {
     config: &'a Config,
+    program: Program<'a>,
     /// The analysed classes that are checked, with their packages.
     own: Vec<(Symbol, &'static str)>,
     /// Those, and all that they use.
@@ -43,24 +45,16 @@ fn is_idle(selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
     !selected.iter().any(|class| selector.get_ref().matches(class.as_str()))
 }
 
-/// A missing class that comes by a `*` import has no known package, so no pattern can catch it.
-fn warn_of_unplaced_classes(facts: FactView<'_>, progress: &dyn Progress) {
-    let missing = facts.rows("Unresolved").filter(|row| row[1] == sym!("class").id());
-    if let Some(name) = missing.map(|row| Symbol::from_id(row[2]).as_str()).filter(|name| !name.contains('.')).min() {
-        let message = format!("the package of `{name}` is not known, so `[[forbid]]` cannot see such uses");
-        progress.warn(Diagnostic::warning("unresolved-class", message).help("add its library to `classpath`"));
-    }
-}
-
 fn listed(selectors: &Selectors) -> String {
     selectors.iter().map(|selector| &*selector.get_ref().text).collect::<Vec<_>>().join(", ")
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(engine: &mut Engine, config: &'a Config, progress: &dyn Progress) -> Result<Self> {
+    pub fn new(engine: &mut Engine, config: &'a Config, program: Program<'a>) -> Result<Self> {
         let mut known = FxHashSet::default();
         if !config.layers.is_empty() || !config.forbidden.is_empty() {
             known.extend(engine.relation("checks.dependencies", "used_class")?.rows().map(|row| row[0]));
+            known.extend(program.dictionary.possible_classes().map(Symbol::id));
         }
         // A `package-info` is checked as a class of its package.
         let rows = |relation, column: usize| engine.facts().rows(relation).map(move |row| (row[0], row[column]));
@@ -73,12 +67,9 @@ impl<'a> Plan<'a> {
         let known = known.difference(&left_out).copied().map(Symbol::from_id).collect();
         let table = |names: [&str; 3]| Table::new(names.map(|name| Column::new(name, Kind::Symbol)).into());
         let (groups, boundaries) = (table(["class", "check", "group"]), table(["check", "group", "other"]));
-        let mut plan = Self { config, own, known, groups, boundaries, rules: Vec::new() };
-        if !config.forbidden.is_empty() {
-            warn_of_unplaced_classes(engine.facts(), progress);
-        }
+        let mut plan = Self { config, program, own, known, groups, boundaries, rules: Vec::new() };
         plan.layers();
-        config.forbidden.iter().for_each(|forbid| plan.forbid(forbid, progress));
+        config.forbidden.iter().for_each(|forbid| plan.forbid(forbid));
         config.cycles.iter().for_each(|cycles| plan.cycles(cycles));
         Ok(plan)
     }
@@ -92,21 +83,22 @@ impl<'a> Plan<'a> {
         self.boundaries.push(&row.map(|name| Symbol::intern(name).id()));
     }
 
-    /// An analysed package that `stem` may be a misspelling of.
-    fn near_package(&self, stem: &str) -> Option<&'static str> {
-        let packages: FxHashSet<&str> = self.own.iter().map(|(_, package)| *package).collect();
-        nearest(stem, packages)
-            .into_iter()
-            .find(|package| *package != stem && !stem.starts_with(&format!("{package}.")))
+    /// A failure for each pattern that names what does not exist. One for a class that nothing uses is what a rule asks for.
+    fn misspelt<'s>(&self, selectors: impl Iterator<Item = &'s Spanned<Selector>>) -> Vec<Violation> {
+        let failure = |selector: &Spanned<Selector>| {
+            let near = misspelt_pattern(selector.get_ref(), self.program)?;
+            let hint = did_you_mean(&near).unwrap_or_else(|| ALLOW_EMPTY.into());
+            let message = format!("`{}` matches no class that exists; {hint}", selector.get_ref().text);
+            Some(Violation::unchecked(place_in(&self.config.source, span_of(selector)), message))
+        };
+        selectors.filter(|selector| is_idle(selector, &self.known)).filter_map(failure).collect()
     }
 
     /// A failure for each pattern that has none of `selected` to its name.
     fn idle(&self, selectors: &Selectors, selected: &[Symbol], allow_empty: bool) -> Vec<Violation> {
         let failure = |selector: &Spanned<Selector>| {
-            let hint = match self.near_package(selector.get_ref().stem()) {
-                Some(package) => format!("did you mean `{package}`?"),
-                None => "`allow-empty = true` allows that".into(),
-            };
+            let near = misspelt_pattern(selector.get_ref(), self.program).unwrap_or_default();
+            let hint = did_you_mean(&near).unwrap_or_else(|| ALLOW_EMPTY.into());
             let message = format!("`{}` selects no class, so it checks nothing; {hint}", selector.get_ref().text);
             Violation::unchecked(place_in(&self.config.source, span_of(selector)), message)
         };
@@ -145,10 +137,10 @@ impl<'a> Plan<'a> {
                 .filter(|&other| !is_allowed(other))
                 .for_each(|other| self.add_boundary([LAYERS, names[index], names[other]]));
         }
-        self.rules.push((rule, Wording::Layers));
+        self.rules.push((Rule { kind: RuleKind::Dependencies, ..rule }, Wording::Layers));
     }
 
-    fn forbid(&mut self, forbid: &'a Forbid, progress: &dyn Progress) {
+    fn forbid(&mut self, forbid: &'a Forbid) {
         let Forbid { name, from, to, except_from, except_to, allow_empty, .. } = forbid;
         let own = self.own.iter().map(|&(class, _)| class);
         let users: Vec<Symbol> =
@@ -163,20 +155,11 @@ impl<'a> Plan<'a> {
         let defined_at = place_in(&self.config.source, span_of(name));
         let mut rule = Rule::new(name.get_ref().clone(), description, defined_at, (users.len(), "class"));
         rule.violations = self.idle(from, &users, *allow_empty);
-        // A library that nothing uses is what the rule asks for, so an idle `to` is suspect only if it looks misspelt.
-        for selector in to.iter().filter(|selector| !allow_empty && is_idle(selector, &used)) {
-            if let Some(package) = self.near_package(selector.get_ref().stem()) {
-                let warning =
-                    Diagnostic::warning("unknown-name", "this pattern matches no class that the code has or uses");
-                progress.warn(
-                    warning.at(&self.config.source, span_of(selector), "").help(format!("did you mean `{package}`?")),
-                );
-            }
-        }
+        rule.violations.extend(self.misspelt(to.iter().chain(except_from).chain(except_to).filter(|_| !allow_empty)));
         self.add_group(&rule.id, "from", &users);
         self.add_group(&rule.id, "to", &used);
         self.add_boundary([&rule.id, "from", "to"]);
-        self.rules.push((rule, Wording::Forbidden(forbid)));
+        self.rules.push((Rule { kind: RuleKind::Dependencies, ..rule }, Wording::Forbidden(forbid)));
     }
 
     fn cycles(&mut self, cycles: &Spanned<Cycles>) {
@@ -203,6 +186,6 @@ impl<'a> Plan<'a> {
         }
         packages.iter().for_each(|(package, members)| self.add_group(&rule.id, package, members));
         self.add_boundary([&rule.id, "*", "*"]);
-        self.rules.push((rule, Wording::Cycles));
+        self.rules.push((Rule { kind: RuleKind::Cycles, ..rule }, Wording::Cycles));
     }
 }

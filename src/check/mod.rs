@@ -3,14 +3,31 @@
 mod baseline;
 mod boundaries;
 mod config;
+mod cycles;
 mod declared;
 mod groups;
 mod report;
 mod selector;
+mod spelling;
 mod tangles;
+mod uses;
 
-pub use baseline::{Baseline, Key};
+pub use baseline::Baseline;
 pub use boundaries::boundaries;
 pub use config::{Config, FILE_NAME, TEMPLATE, shown_path};
 pub use declared::declared;
-pub use report::{Report, Rule, Standing, Violation, of_chart, readable_files};
+pub use report::{Report, Rule, Standing, Violation, of_chart};
+
+use crate::facts::Facts;
+use crate::facts::names::Names;
+use crate::java::{Dictionary, Inputs, Survey};
+
+/// The code that is checked, and what is known of how it was read.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub facts: &'a Facts,
+    pub names: &'a Names,
+    pub dictionary: &'a Dictionary,
+    pub survey: &'a Survey,
+    pub inputs: &'a Inputs,
+}

@@ -1,11 +1,12 @@
 //! What the checks found.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::baseline::{Baseline, Key};
+use super::baseline::{Baseline, Comparison, Key};
 use super::tangles::Tangle;
-use super::{Config, shown_path};
+use super::uses::Site;
+use super::{Config, Program, shown_path};
 use crate::codechart::{self, Verdict};
 use crate::datalog::Place;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
@@ -13,8 +14,18 @@ use crate::facts::{Facts, rows};
 
 pub struct Report {
     pub rules: Vec<Rule>,
-    /// The entries of the baseline that no violation answers to any more.
-    pub fixed: Vec<Key>,
+    pub baseline: Comparison,
+    /// How many files of each other language of the JVM there are, which no check can read.
+    pub other_languages: BTreeMap<&'static str, usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RuleKind {
+    /// Its symbols are a member and the class that it uses.
+    Dependencies,
+    /// Its symbols are two packages.
+    Cycles,
+    Other,
 }
 
 pub struct Rule {
@@ -26,15 +37,23 @@ pub struct Rule {
     pub violations: Vec<Violation>,
     pub tangles: Vec<Tangle>,
     pub exempt_methods: usize,
+    pub(super) kind: RuleKind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug)]
 pub struct Violation {
     pub place: Option<Place>,
     pub message: String,
-    /// With the rule's id, its key in a baseline.
     pub symbols: Vec<String>,
     pub standing: Standing,
+    /// Its name in a baseline; none for what was not checked.
+    pub key: Option<Key>,
+    /// How many uses or rows it stands for.
+    pub(super) count: usize,
+    /// The calls and field accesses among those uses.
+    pub(super) sites: Vec<Site>,
+    /// What its row counts or measures.
+    pub(super) numbers: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,59 +70,59 @@ pub(super) fn place_in(source: &Arc<Source>, span: Span) -> Place {
 }
 
 impl Violation {
+    pub(super) fn new(place: Option<Place>, message: String, symbols: Vec<String>) -> Self {
+        let (key, sites, numbers) = Default::default();
+        Self { place, message, symbols, standing: Standing::New, key, count: 1, sites, numbers }
+    }
+
     pub(super) fn unchecked(place: Place, message: String) -> Self {
-        Self { place: Some(place), message, symbols: Vec::new(), standing: Standing::Unchecked }
+        Self { standing: Standing::Unchecked, ..Self::new(Some(place), message, Vec::new()) }
+    }
+
+    fn order(&self) -> (&Option<Place>, &str, &[String], Vec<u64>) {
+        let numbers: Vec<u64> = self.numbers.iter().map(|number| number.to_bits()).collect();
+        (&self.place, &self.message, &self.symbols, numbers)
     }
 }
 
 impl Rule {
     pub(super) fn new(id: String, description: String, defined_at: Place, checked: (usize, &'static str)) -> Self {
-        Self { id, description, defined_at, checked, violations: Vec::new(), tangles: Vec::new(), exempt_methods: 0 }
+        let (violations, tangles) = Default::default();
+        Self { id, description, defined_at, checked, violations, tangles, exempt_methods: 0, kind: RuleKind::Other }
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Violation> {
         self.violations.iter().filter(|violation| violation.standing != Standing::Frozen)
     }
-
-    /// What a baseline must hold to let this rule pass. Of a tangle that is every edge, so that it may shrink.
-    fn keys(&self) -> impl Iterator<Item = Key> {
-        let violations = self.violations.iter().filter(|violation| violation.standing != Standing::Unchecked);
-        let edges = self.tangles.iter().flat_map(|tangle| &tangle.edges);
-        let violations = violations.map(|violation| Key::new(&self.id, &violation.symbols));
-        violations.chain(edges.map(|edge| Key::new(&self.id, &[edge.from, edge.to])))
-    }
 }
 
 impl Report {
-    pub fn new(mut rules: Vec<Rule>, readable_files: Rule, baseline: &Baseline) -> Result<Self> {
+    pub fn new(mut rules: Vec<Rule>, program: Program<'_>, config: &Config, baseline: &Baseline) -> Result<Self> {
         if rules.is_empty() {
             let error =
                 Diagnostic::error("nothing-to-check", "there is no chart, built-in check or `.violation` to check");
             return Err(error.help("name some in rolecall.toml"));
         }
-        rules.push(readable_files);
+        rules.push(readable_files(program.facts, config));
         rules.sort_by(|left, right| left.id.cmp(&right.id));
         if let Some([first, second]) = rules.array_windows().find(|[first, second]| first.id == second.id) {
             let places = [first, second].map(|rule| rule.defined_at.to_string());
             let error = Diagnostic::error("named-twice", format!("two checks are named `{}`", first.id));
             return Err(error.help(format!("they are at {}", places.join(" and "))));
         }
-        for Rule { id, violations, .. } in &mut rules {
-            violations.sort_unstable();
-            violations.dedup();
-            for violation in violations.iter_mut().filter(|violation| violation.standing == Standing::New) {
-                if baseline.keys.contains(&Key::new(id, &violation.symbols)) {
-                    violation.standing = Standing::Frozen;
-                }
-            }
+        for Rule { violations, .. } in &mut rules {
+            violations.sort_unstable_by(|one, other| one.order().cmp(&other.order()));
+            violations.dedup_by(|repeat, first| {
+                let is_same = repeat.order() == first.order();
+                first.count += if is_same { repeat.count } else { 0 };
+                is_same
+            });
         }
-        let mut report = Self { rules, fixed: Vec::new() };
-        report.fixed = baseline.keys.difference(&report.keys()).cloned().collect();
-        Ok(report)
-    }
-
-    pub fn keys(&self) -> BTreeSet<Key> {
-        self.rules.iter().flat_map(Rule::keys).collect()
+        let mut other_languages = BTreeMap::new();
+        for source in &program.survey.unread_sources {
+            *other_languages.entry(source.language).or_default() += 1;
+        }
+        Ok(Self { baseline: baseline.freeze(&mut rules, program, config), rules, other_languages })
     }
 
     pub fn count(&self, standing: Standing) -> usize {
@@ -130,18 +149,19 @@ pub fn of_chart(verdict: &Verdict) -> Rule {
     for judgement in &verdict.judgements {
         let formula = &chart.formulas[judgement.formula];
         let text = chart.text(formula.claim);
-        rule.violations.extend(judgement.with(codechart::Standing::Breach).map(|breach| Violation {
-            place: breach.place.clone().or_else(|| Some(place_in(&chart.source, formula.span))),
-            message: format!("{}, against {text}", breach.sentence),
-            symbols: [text.clone()].into_iter().chain(breach.elements.iter().map(ToString::to_string)).collect(),
-            standing: Standing::New,
+        rule.violations.extend(judgement.with(codechart::Standing::Breach).map(|breach| {
+            Violation::new(
+                breach.place.clone().or_else(|| Some(place_in(&chart.source, formula.span))),
+                format!("{}, against {text}", breach.sentence),
+                [text.clone()].into_iter().chain(breach.elements.iter().map(ToString::to_string)).collect(),
+            )
         }));
     }
     rule
 }
 
 /// Rules hold more easily over code that is missing, so a file that was not read in full fails the gate.
-pub fn readable_files(facts: &Facts, config: &Config) -> Rule {
+fn readable_files(facts: &Facts, config: &Config) -> Rule {
     let problems = || facts.rows::<rows::FileProblem>();
     let files = facts.rows::<rows::Location>().map(|row| row.file).chain(problems().map(|row| row.file));
     let checked = (files.collect::<rustc_hash::FxHashSet<_>>().len(), "file");

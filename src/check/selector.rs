@@ -28,7 +28,13 @@ impl TryFrom<String> for Selector {
                 "`{text}` is no pattern: write a name, with `..` for any packages and `*` within a word"
             ));
         }
-        let runs: Vec<String> = text.split("..").map(|run| regex::escape(run).replace(r"\*", "[^.]*")).collect();
+        // People write `Map.Entry` for `Map$Entry`.
+        let word = |word: &str| match word.strip_suffix('.').filter(|_| word.starts_with(char::is_uppercase)) {
+            Some(class) => regex::escape(class) + "[.$]",
+            None => regex::escape(word),
+        };
+        let run = |run: &str| run.split_inclusive('.').map(word).collect::<String>().replace(r"\*", "[^.]*");
+        let runs: Vec<String> = text.split("..").map(run).collect();
         let mut body = runs.join(r"\.(.+\.)?");
         if text.starts_with("..") {
             body.replace_range(..r"\.".len(), "");
@@ -73,6 +79,7 @@ mod tests {
             ("a.*", "a.B a.B$C a.BC"),
             ("a..", "a.B a.B$C a.BC a.b.C a.b.web.DView"),
             ("a.B", "a.B a.B$C"),
+            ("a.B.C", "a.B$C"),
             ("..web..", "a.b.web.DView web.E@m.n"),
             ("a..C", "a.b.C"),
             ("..*View", "a.b.web.DView"),

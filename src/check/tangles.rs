@@ -51,6 +51,11 @@ fn search(successors: &[Vec<usize>], start: usize) -> Vec<Option<usize>> {
 }
 
 pub fn find(edges: &[Edge]) -> Vec<Tangle> {
+    components(edges).into_iter().map(tangle).collect()
+}
+
+/// The edges within each set of packages that all reach each other.
+pub fn components(edges: &[Edge]) -> Vec<Vec<Edge>> {
     let (packages, ends) = packages_of(edges);
     let (mut forward, mut backward) = (vec![Vec::new(); packages.len()], vec![Vec::new(); packages.len()]);
     for &(from, to) in &ends {
@@ -67,7 +72,7 @@ pub fn find(edges: &[Edge]) -> Vec<Tangle> {
         (0..packages.len()).for_each(|node| is_taken[node] |= is_inside(node));
         let inner = edges.iter().zip(&ends).filter(|(_, ends)| is_inside(ends.0) && is_inside(ends.1));
         let inner: Vec<Edge> = inner.map(|(edge, _)| *edge).collect();
-        tangles.extend((!inner.is_empty()).then(|| tangle(inner)));
+        tangles.extend((!inner.is_empty()).then_some(inner));
     }
     tangles
 }

@@ -37,7 +37,7 @@ impl Library {
         walk.next().is_none().then_some(Self::Folder(files))
     }
 
-    fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+    pub fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         match self {
             Self::Archive(archive) => Box::new(archive.classes().map(|(name, _)| name)),
             Self::Folder(files) => Box::new(files.keys().map(|name| &**name)),
@@ -52,7 +52,7 @@ impl Library {
     }
 
     /// Where a class is, and its bytes.
-    fn read(&self, class: &str) -> Option<(String, Result<Vec<u8>, String>)> {
+    pub fn read(&self, class: &str) -> Option<(String, Result<Vec<u8>, String>)> {
         Some(match self {
             Self::Archive(archive) => {
                 let entry = archive.entry_of(class)?;

@@ -56,22 +56,25 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         if report.count(Standing::Unchecked) > 0 {
             console.note("the baseline stays as it is until everything can be checked");
         } else {
-            let keys = report.keys().into_iter().filter(|key| args.update_baseline || baseline.keys.contains(key));
-            baseline = Baseline { keys: keys.collect() };
+            baseline = if args.update_baseline { report.baseline.updated } else { report.baseline.pruned };
             baseline.write(&config.baseline)?;
-            console.note(&format!("wrote {} to {}", count(baseline.keys.len(), "entry"), config.baseline.display()));
+            console.note(&format!("wrote {} to {}", count(baseline.entry_count(), "entry"), config.baseline.display()));
             report = workspace.check(&config, &baseline, &crate::progress::Quiet::default())?;
         }
+    }
+    let sarif = || render::check::sarif(&report, &config.repository_root(&workspace.setup.java.paths));
+    if let Some(unread) = render::check::other_languages(&report).filter(|_| matches!(args.format, CheckFormat::Csv)) {
+        console.note(&unread);
     }
     let in_format = |format| render::check::report(&report, format, console.style());
     console.print(&match args.format {
         CheckFormat::Table => in_format(Format::Table),
         CheckFormat::Csv => in_format(Format::Csv),
         CheckFormat::Json => in_format(Format::Json),
-        CheckFormat::Sarif => render::check::sarif(&report),
+        CheckFormat::Sarif => sarif(),
     });
     if let Some(path) = &args.sarif {
-        files::write_text(path, &render::check::sarif(&report))?;
+        files::write_text(path, &sarif())?;
     }
     Ok(if report.passes() { Outcome::Holds } else { Outcome::DoesNotHold })
 }

@@ -42,11 +42,6 @@ impl Engine {
         self.forget(|catalog, id| catalog.key(id).module.as_ref().is_some_and(|module| catalog.is_users(module)));
     }
 
-    /// Those that have not been taken.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
-    }
-
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         let mut distinct = Vec::new();
         for warning in self.warnings.drain(..) {

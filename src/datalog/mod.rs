@@ -7,6 +7,7 @@ pub mod ast;
 mod catalog;
 mod check;
 mod conjunctions;
+mod constants;
 mod engine;
 mod eval;
 pub mod explain;
@@ -26,8 +27,9 @@ mod vocabulary;
 
 pub use catalog::{Origin, PROMPT};
 pub use conjunctions::{Argument, Conjunction, FactAtom};
+pub use constants::{Constant, ValueSource};
 pub use engine::Engine;
 pub use eval::{Guard, profile};
 pub use goal::{Goal, Input};
 pub use syntax::parse;
-pub use vocabulary::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};
+pub use vocabulary::{ColumnInfo, FactView, Naming, Place, RelationInfo, Vocabulary, Written};

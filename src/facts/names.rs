@@ -36,6 +36,12 @@ pub fn class_of(entity: &str) -> &str {
     entity.split_once('#').map_or(entity, |(class, _)| class)
 }
 
+/// The outermost class around a class, method or field.
+pub fn top_level(entity: &str) -> &str {
+    let class = class_of(entity);
+    class.split_once('$').map_or(class, |(outer, _)| outer)
+}
+
 /// A method's signature or a field's name; a signature is its own.
 pub fn member_of(entity: &str) -> &str {
     entity.split_once('#').map_or(entity, |(_, member)| member)
@@ -93,7 +99,7 @@ impl Sort {
         })
     }
 
-    fn noun(self) -> &'static str {
+    pub fn noun(self) -> &'static str {
         match self {
             Self::Class => "class",
             Self::Method => "method",
@@ -210,7 +216,7 @@ impl Names {
     }
 
     /// Names whose last word is spelt like that of `typed`; among those, the nearest as a whole.
-    fn near(&self, typed: &str, sort: Sort) -> Vec<&'static str> {
+    pub fn near(&self, typed: &str, sort: Sort) -> Vec<&'static str> {
         let names = || self.all(sort).map(Symbol::as_str);
         let words = nearest(last_word(typed), names().map(last_word).collect::<FxHashSet<_>>());
         let typed = short_name(typed);
@@ -228,6 +234,12 @@ fn last_word(name: &str) -> &str {
     let path = name.split('(').next().unwrap_or(name);
     let path = if path.contains('#') { path } else { path.split('@').next().unwrap_or(path) };
     path.rsplit(['.', '$', '#']).next().unwrap_or(path)
+}
+
+/// Tells the stored names that `typed` may stand for.
+pub fn may_mean(typed: &str) -> impl Fn(&str) -> bool + use<> {
+    let typed = Typed::new(typed);
+    move |stored| typed.fits(stored)
 }
 
 /// A name as people type it: with dots for `$` and `#`, and with packages, parameters or the module left out.

@@ -5,6 +5,7 @@ mod bytecode;
 mod cache;
 mod checkout;
 mod derive;
+mod dictionary;
 mod inputs;
 mod pipeline;
 mod resolve;
@@ -15,6 +16,7 @@ mod types;
 mod units;
 
 pub use checkout::{Answer, BuildTool, Request, git, resolve_builds};
+pub use dictionary::{Dictionary, Spelling, is_slip};
 pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet};
 pub use pipeline::extract;
 pub use survey::Survey;

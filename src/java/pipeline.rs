@@ -202,8 +202,14 @@ fn finish_survey(checkout: &mut Checkout, heads: &[Head], module_names: &[Symbol
     survey.problems.extend(of_resolution);
     survey.problems.sort();
     let summaries = checkout.modules.iter().zip(module_names);
-    survey.modules =
-        summaries.map(|(module, &name)| ModuleSummary { name, build: module.build, files: [0; 3] }).collect();
+    survey.modules = summaries
+        .map(|(module, &name)| ModuleSummary {
+            name,
+            build: module.build,
+            files: [0; 3],
+            dependencies: module.dependencies.iter().map(|&other| module_names[other]).collect(),
+        })
+        .collect();
     for item in analysed().map(|(item, _)| item).chain(&checkout.classes) {
         survey.modules[item.module].files[item.source_set as usize] += 1;
     }

@@ -36,7 +36,10 @@ pub fn report(report: &Report, format: Format, style: Style) -> String {
         }
         Format::Json => {
             let rules: Vec<_> = report.rules.iter().map(rule_json).collect();
-            format!("{:#}", json!({"passes": report.passes(), "rules": rules, "fixed": report.fixed}))
+            let fixed = report.baseline.fixed.iter().map(|key| json!({"rule": key.rule, "symbols": key.symbols}));
+            let unread = report.other_languages.iter().map(|(name, files)| json!({"language": name, "files": files}));
+            let (fixed, unread): (Vec<_>, Vec<_>) = (fixed.collect(), unread.collect());
+            format!("{:#}", json!({"passes": report.passes(), "rules": rules, "fixed": fixed, "unread": unread}))
         }
     }
 }
@@ -76,14 +79,25 @@ fn conclusion(report: &Report, style: Style) -> String {
     } else {
         style.bad(&format!("failed: {failed} of {checks}"))
     };
-    match report.fixed.len() {
-        0 => verdict,
-        fixed => format!("{verdict}; {} fixed, which --prune-baseline drops", count(fixed, "baseline entry")),
-    }
+    let (fixed, unseen) = (report.baseline.fixed.len(), report.baseline.unseen);
+    let remarks = [
+        other_languages(report),
+        (fixed > 0).then(|| format!("{} fixed, which --prune-baseline drops", count(fixed, "baseline entry"))),
+        (unseen > 0)
+            .then(|| format!("{} kept for code or checks that this run did not see", count(unseen, "baseline entry"))),
+    ];
+    [verdict].into_iter().chain(remarks.into_iter().flatten()).collect::<Vec<_>>().join("; ")
+}
+
+/// Such as `2 Kotlin files not checked`.
+pub fn other_languages(report: &Report) -> Option<String> {
+    let counts = report.other_languages.iter().map(|(language, &files)| count(files, &format!("{language} file")));
+    let counts: Vec<String> = counts.collect();
+    (!counts.is_empty()).then(|| format!("{} not checked", counts.join(", ")))
 }
 
 fn rule_json(rule: &Rule) -> serde_json::Value {
-    let violations = rule.violations.iter().map(|Violation { place, message, symbols, standing }| {
+    let violations = rule.violations.iter().map(|Violation { place, message, symbols, standing, .. }| {
         let (file, line) = (place.as_ref().map(|place| &place.file), place.as_ref().map(|place| place.line));
         json!({"status": standing_name(*standing), "message": message, "file": file, "line": line, "symbols": symbols})
     });

@@ -1,8 +1,11 @@
 //! Charts, and the checks of a project.
 
-use super::Workspace;
+use std::path::Path;
+
+use super::{RuleFile, Workspace};
 use crate::check::{self, Baseline, Config, Report};
 use crate::codechart::{self, Assignment, Chart, Detection, Verdict};
+use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::names::Sort;
 use crate::patterns::{Instance, Selection};
@@ -74,13 +77,16 @@ impl Workspace {
     pub fn check(&mut self, config: &Config, baseline: &Baseline, progress: &dyn Progress) -> Result<Report> {
         progress.stage("checking", 0);
         let mut rules: Vec<_> = self.verify_all(config)?.iter().map(check::of_chart).collect();
-        rules.extend(check::boundaries(&mut self.engine, config, baseline, progress)?);
+        let (engine, _, program) = self.for_checks();
+        rules.extend(check::boundaries(engine, config, baseline, program)?);
         rules.extend(self.declared_violations()?);
         self.pass_on_warnings(progress);
-        let mut report = Report::new(rules, check::readable_files(self.facts(), config), baseline)?;
+        let mut report = Report::new(rules, self.for_checks().2, config, baseline)?;
         for place in report.places_mut() {
-            if let Some(path) = self.provenance.path_of(&place.file) {
-                place.file = check::shown_path(path);
+            // A file that was skipped is not among the sources.
+            let skipped = || self.setup.java.paths.iter().map(|root| root.join(&place.file)).find(|it| it.is_file());
+            if let Some(path) = self.provenance.path_of(&place.file).map(Path::to_owned).or_else(skipped) {
+                place.file = check::shown_path(&path);
             }
         }
         Ok(report)
@@ -88,7 +94,14 @@ impl Workspace {
 
     /// What each `.violation` of the user's rule files finds.
     pub fn declared_violations(&mut self) -> Result<Vec<check::Rule>> {
-        let found = self.rule_files.iter().map(|file| check::declared(&mut self.engine, &file.module));
+        let (engine, files, program) = self.for_checks();
+        let found = files.iter().map(|file| check::declared(engine, &file.module, program));
         Ok(found.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    pub fn for_checks(&mut self) -> (&mut Engine, &[RuleFile], check::Program<'_>) {
+        let Self { engine, rule_files, vocabulary, survey, setup, .. } = self;
+        let (facts, names, dictionary) = (&*vocabulary.facts, vocabulary.names(), &*vocabulary.dictionary);
+        (engine, rule_files, check::Program { facts, names, dictionary, survey, inputs: &setup.java })
     }
 }

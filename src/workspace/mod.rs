@@ -79,7 +79,7 @@ impl Workspace {
 
     /// Lets users type the classes, methods and fields that the loaded trace mentions.
     pub fn set_traced_names(&mut self, traced: Vec<Symbol>) {
-        self.set_vocabulary(JavaVocabulary::new(self.vocabulary.facts.clone(), traced));
+        self.set_vocabulary(self.vocabulary.with_traced(traced));
     }
 
     fn set_vocabulary(&mut self, vocabulary: JavaVocabulary) {

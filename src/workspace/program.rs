@@ -47,7 +47,9 @@ impl Workspace {
                 None => self.engine.insert(name, table)?,
             }
         }
-        self.set_vocabulary(JavaVocabulary::new(Arc::new(facts), self.vocabulary.traced.clone()));
+        let facts = Arc::new(facts);
+        let dictionary = Arc::new(java::Dictionary::new(facts.clone(), &survey, &provenance));
+        self.set_vocabulary(JavaVocabulary::new(facts, dictionary, self.vocabulary.traced.clone()));
         (self.setup.java, self.survey, self.provenance) = (inputs, survey, provenance);
         Ok(())
     }

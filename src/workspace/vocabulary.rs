@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};
+use crate::diagnostic::Diagnostic;
 use crate::facts::names::{Names, Sort, class_of, is_jdk, member_name, short_name};
 use crate::facts::{Cell, Facts, RELATIONS, Row, rows};
+use crate::java::{Dictionary, Spelling};
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 
@@ -13,12 +15,17 @@ pub struct JavaVocabulary {
     pub facts: Arc<Facts>,
     /// Names that only a trace mentions.
     pub traced: Vec<Symbol>,
+    pub dictionary: Arc<Dictionary>,
     names: OnceLock<Names>,
 }
 
 impl JavaVocabulary {
-    pub fn new(facts: Arc<Facts>, traced: Vec<Symbol>) -> Self {
-        Self { facts, traced, names: OnceLock::new() }
+    pub fn new(facts: Arc<Facts>, dictionary: Arc<Dictionary>, traced: Vec<Symbol>) -> Self {
+        Self { facts, traced, dictionary, names: OnceLock::new() }
+    }
+
+    pub fn with_traced(&self, traced: Vec<Symbol>) -> Self {
+        Self::new(self.facts.clone(), self.dictionary.clone(), traced)
     }
 
     pub fn names(&self) -> &Names {
@@ -32,14 +39,21 @@ impl JavaVocabulary {
 
 impl Vocabulary for JavaVocabulary {
     fn resolve(&self, _: FactView<'_>, type_name: &str, typed: &str, written: Written) -> Naming {
-        // A rule file is written for any program, so it may name parts of the JDK that this one does not use.
-        let may_be_unused = written == Written::InRuleFile && is_jdk(typed);
-        match Sort::of_type(type_name).map(|sort| self.names().resolve(typed, sort)) {
-            None => Naming::AsTyped,
-            Some(Ok(name)) => Naming::Stored(name.to_string()),
-            Some(Err(ambiguous)) if ambiguous.code() != "unknown-name" => Naming::Error(ambiguous),
-            Some(Err(_)) if may_be_unused => Naming::AsTyped,
-            Some(Err(unknown)) => Naming::Warning(unknown.into_warning()),
+        let Some(sort) = Sort::of_type(type_name) else { return Naming::AsTyped };
+        let unknown = match self.names().resolve(typed, sort) {
+            Ok(name) => return Naming::Stored(name.to_string()),
+            Err(ambiguous) if ambiguous.code() != "unknown-name" => return Naming::Error(ambiguous),
+            Err(unknown) => unknown.into_warning(),
+        };
+        // A rule file is written for any program, so it may name what this one does not use.
+        match (written == Written::InRuleFile).then(|| self.dictionary.spelling(self.names(), typed, sort)) {
+            Some(Spelling::Right) => Naming::AsTyped,
+            Some(Spelling::Unknown) if is_jdk(typed) => Naming::AsTyped,
+            Some(Spelling::Wrong(near)) if !near.is_empty() => {
+                let warning = Diagnostic::warning(unknown.code(), unknown.message());
+                Naming::Warning(warning.help(format!("did you mean `{}`?", near.join("`, `"))))
+            }
+            _ => Naming::Warning(unknown),
         }
     }
 

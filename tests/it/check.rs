@@ -1,24 +1,29 @@
+mod baseline;
+mod sarif;
+mod spelling;
+
+use std::process::Command;
+
 use serde_json::{Value, json};
 
-use crate::support::{Run, Scratch, project, rolecall};
+use crate::support::{Run, Scratch, Tool, project};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    trials![
+    let own = trials![
         a_pinned_instance_fails_on_the_line_that_breaks_it,
         layers_and_forbidden_dependencies_name_each_use,
         a_tangle_comes_with_its_lightest_cut,
         any_rule_can_declare_violations,
         a_mistake_in_a_violation_is_located_and_never_green,
-        a_baseline_survives_moved_lines_and_fixes,
-        a_frozen_tangle_may_shrink_but_not_grow,
         an_empty_selection_fails_unless_it_opts_out,
         unreadable_files_fail_unless_allowed,
         test_code_is_left_out_unless_asked_for,
-        sarif_has_rules_results_and_steady_fingerprints,
         init_writes_a_configuration_that_runs,
         mistakes_in_the_configuration_name_their_line,
-        files_of_the_first_release_still_open,
-    ]
+        a_cycle_needs_one_class_path,
+        files_of_other_languages_are_counted,
+    ];
+    [own, baseline::trials(), sarif::trials(), spelling::trials()].into_iter().flatten().collect()
 }
 
 const LAYERS: &str = "
@@ -49,6 +54,35 @@ fn check(scratch: &Scratch) -> Run {
 
 fn parsed(run: &Run) -> Value {
     serde_json::from_str(&run.stdout).unwrap()
+}
+
+/// A project in which `app` may not use these classes.
+fn forbidding(to: &str, files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::with(files);
+    let config = format!("version = 1\nsources = ['src']\n[[forbid]]\nname = 'ban'\nfrom = ['app..']\nto = ['{to}']");
+    scratch.write("rolecall.toml", config);
+    scratch
+}
+
+/// Compiles a small library of the package `store` into the folder `classes`.
+fn add_library(scratch: &Scratch) {
+    let classes = [
+        ("Base", "{ public static void start() {} }"),
+        ("Client", "extends Base { public static Session open() { return null; } }"),
+        ("Session", "{ public Session begin() { return this; } public void close() {} public void flush() {} }"),
+    ];
+    let mut javac = Command::new(Tool::Jdk.path().join("bin/javac"));
+    for (name, rest) in classes {
+        scratch.write(&format!("store/{name}.java"), format!("package store; public class {name} {rest}"));
+        javac.arg(scratch.path(&format!("store/{name}.java")));
+    }
+    Run::of(javac.arg("-d").arg(scratch.path("classes")), "").exits(0);
+}
+
+fn pom(name: &str, dependency: Option<&str>) -> String {
+    let id = |name| format!("<groupId>g</groupId><artifactId>{name}</artifactId><version>1</version>");
+    let dependency = dependency.map(|name| format!("<dependency>{}</dependency>", id(name))).unwrap_or_default();
+    format!("<project>{}<dependencies>{dependency}</dependencies></project>", id(name))
 }
 
 fn a_pinned_instance_fails_on_the_line_that_breaks_it() {
@@ -87,7 +121,9 @@ fn layers_and_forbidden_dependencies_name_each_use() {
         .prints("src/Core.java:6: ")
         .prints("src/Core.java:7: ");
     check(&app(forbid, "package app.core; import org.lib.*; public class Core { Wild one; }"))
-        .complains("`Wild` is not known");
+        .exits(1)
+        .prints("Core#one is of type org.lib.Wild");
+    check(&app(forbid, "package app.core; import org.lib.*; public class Core {}")).exits(0);
     check(&app(&format!("{forbid}\nexcept-to = ['org..', '..System']"), core)).exits(0);
 }
 
@@ -148,51 +184,16 @@ fn a_mistake_in_a_violation_is_located_and_never_green() {
     let bad =
         ".violation odd(c)\nodd(c) :- Class(c), match(\"*Page\", c).\n.violation no(c)\nno(c) :- Class(c), false.";
     scratch.write("house.dl", bad);
-    check(&scratch).exits(1).prints("is no regular expression").prints("ok    no").complains("house.dl:2:21");
-}
-
-fn a_baseline_survives_moved_lines_and_fixes() {
-    let leaky = LEAKY_CORE.replace("\n}", "\n    Object hook = new Object() { app.web.Page page; };\n}");
-    let scratch = app(LAYERS, &leaky);
-    check(&scratch).exits(1);
-    assert!(!scratch.path("rolecall-baseline.json").exists());
-    scratch.rolecall(["check", "--update-baseline"]).exits(0).prints("2 frozen");
-    let frozen = scratch.read("rolecall-baseline.json");
-
-    scratch
-        .write("src/Core.java", leaky.replace("class Core {", "class Core {\n\n    Object first = new Object() {};"));
-    check(&scratch).exits(0).prints("2 frozen");
-    scratch.rolecall(["check", "--no-baseline"]).exits(1);
-    scratch.write("src/Core.java", LEAKY_CORE.replace("\n}", "\n    app.web.Page page;\n}"));
-    check(&scratch).exits(1).prints("1 violation,").prints("Core#page");
-    scratch.write("src/Core.java", LEAKY_CORE);
-    check(&scratch).exits(0).prints("1 baseline entry fixed");
-    assert_eq!(scratch.read("rolecall-baseline.json"), frozen);
-
-    scratch.write("src/Core.java", LEAKY_CORE.replace("\n}", "\n    app.web.Page page;\n}"));
-    scratch.rolecall(["check", "--prune-baseline"]).exits(1).complains("wrote 1 entry");
-    scratch.write("rolecall-baseline.json", "<<<<<<< HEAD");
-    check(&scratch).exits(2).complains("is no baseline");
-}
-
-fn a_frozen_tangle_may_shrink_but_not_grow() {
-    let scratch = Scratch::with(&[("rolecall.toml", "version = 1\n[[cycles]]")]);
-    let set = |name: &str, uses: &str| {
-        let fields: String = uses.chars().map(|used| format!("{used}.T to_{used};")).collect();
-        scratch.write(&format!("{name}/T.java"), format!("package {name}; public class T {{ {fields} }}"));
-    };
-    [("a", "b"), ("b", "ac"), ("c", "a")].into_iter().for_each(|(name, uses)| set(name, uses));
-    scratch.rolecall(["check", "--update-baseline"]).exits(0);
-    set("c", "");
-    check(&scratch).exits(0);
-    set("c", "b");
-    check(&scratch).exits(1).prints("cut c → b");
+    check(&scratch).exits(2).complains("is no regular expression").complains("house.dl:2:21");
 }
 
 fn an_empty_selection_fails_unless_it_opts_out() {
     let misspelt = LAYERS.replace("app.web..", "app.wep..");
     let scratch = app(&misspelt, SOUND_CORE);
-    check(&scratch).exits(1).prints("rolecall.toml:5: `app.wep..` selects no class").prints("did you mean `app.web`?");
+    check(&scratch)
+        .exits(1)
+        .prints("rolecall.toml:5: `app.wep..` selects no class")
+        .prints("did you mean `app.web..`?");
     scratch.rolecall(["check", "--update-baseline"]).exits(1);
     assert!(!scratch.path("rolecall-baseline.json").exists());
     check(&app(&misspelt.replace("name = 'web'", "name = 'web'\nallow-empty = true"), SOUND_CORE)).exits(0);
@@ -200,8 +201,8 @@ fn an_empty_selection_fails_unless_it_opts_out() {
         .exits(1)
         .prints("`gone..` selects no");
     check(&app("[[forbid]]\nname = 'x'\nfrom = ['app.core']\nto = ['app.wep']", SOUND_CORE))
-        .exits(0)
-        .complains("`app.web`");
+        .exits(1)
+        .prints("did you mean `app.web`?");
     check(&app("", SOUND_CORE)).exits(2).complains("nothing-to-check");
 
     let scratch = app("rules = ['house.dl']", SOUND_CORE);
@@ -237,29 +238,6 @@ fn test_code_is_left_out_unless_asked_for() {
     }
 }
 
-fn sarif_has_rules_results_and_steady_fingerprints() {
-    let scratch = app("[[forbid]]\nname = 'no-web'\nfrom = ['app.core']\nto = ['app.web']\nreason = '{0}'", "");
-    scratch.write("src/my core/Core.java", LEAKY_CORE);
-    let log = parsed(&scratch.rolecall(["check", "--format", "sarif"]).exits(1));
-    assert_eq!(log["version"], "2.1.0");
-    let (driver, result) = (&log["runs"][0]["tool"]["driver"], &log["runs"][0]["results"][0]);
-    assert_eq!(driver["name"], "rolecall");
-    assert_eq!(driver["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"], "no-web");
-    assert_eq!((&result["ruleId"], &result["level"]), (&json!("no-web"), &json!("error")));
-    assert_eq!(result["message"]["text"], "Core#run() calls app.web.Page: {{0}}");
-    let file = json!({"uri": "src/my%20core/Core.java", "uriBaseId": "%SRCROOT%"});
-    assert_eq!(
-        result["locations"],
-        json!([{"physicalLocation": {"artifactLocation": file, "region": {"startLine": 3}}}])
-    );
-
-    scratch.write("src/my core/Core.java", format!("\n{LEAKY_CORE}"));
-    scratch.rolecall(["check", "--sarif", "out.sarif"]).exits(1).prints("FAIL");
-    let moved: Value = serde_json::from_str(&scratch.read("out.sarif")).unwrap();
-    assert!(result["partialFingerprints"]["symbols/v1"].is_string());
-    assert_eq!(moved["runs"][0]["results"][0]["partialFingerprints"], result["partialFingerprints"]);
-}
-
 fn init_writes_a_configuration_that_runs() {
     let scratch = Scratch::with(&[("src/Core.java", SOUND_CORE)]);
     scratch.rolecall(["init"]).exits(0);
@@ -288,10 +266,28 @@ fn mistakes_in_the_configuration_name_their_line() {
     check(&scratch).exits(2).complains("reads version 1");
 }
 
-fn files_of_the_first_release_still_open() {
-    rolecall(["check", "tests/cases/formats/v1/check"])
-        .exits(0)
-        .prints("chart:design")
-        .prints("1 frozen")
-        .prints("2 frozen");
+fn a_cycle_needs_one_class_path() {
+    let scratch = Scratch::with(&[
+        ("rolecall.toml", "version = 1\n[[cycles]]"),
+        ("one/pom.xml", &pom("one", None)),
+        ("one/src/main/java/a/A.java", "package a; public class A { b.B b; }"),
+        ("one/src/main/java/b/B.java", "package b; public class B {}"),
+        ("two/pom.xml", &pom("two", None)),
+        ("two/src/main/java/a/C.java", "package a; public class C {}"),
+        ("two/src/main/java/b/D.java", "package b; public class D { a.C c; }"),
+    ]);
+    check(&scratch).exits(0);
+    scratch.write("two/pom.xml", pom("two", Some("one")));
+    check(&scratch).exits(1).prints("a tangle of 2 packages: a, b");
+}
+
+fn files_of_other_languages_are_counted() {
+    let scratch = app("[[cycles]]", SOUND_CORE);
+    ["src/A.kt", "src/B.kt", "src/C.scala"].iter().for_each(|file| scratch.write(file, "package app.core"));
+    let counted = "2 Kotlin files, 1 Scala file not checked";
+    check(&scratch).exits(0).prints(counted);
+    scratch.rolecall(["check", "--format", "sarif"]).prints(counted);
+    scratch.rolecall(["check", "--format", "csv"]).complains(counted);
+    let unread = json!([{"language": "Kotlin", "files": 2}, {"language": "Scala", "files": 1}]);
+    assert_eq!(parsed(&scratch.rolecall(["check", "--format", "json"]))["unread"], unread);
 }

@@ -36,7 +36,8 @@ fn rules() {
             let heads: Vec<_> =
                 shop.engine.module("mine")?.clauses.iter().map(|it| it.heads[0].relation.text.clone()).collect();
             heads.iter().try_for_each(|head| shop.engine.relation("mine", head).map(drop))?;
-            check::declared(&mut shop.engine, "mine")?;
+            let (engine, _, program) = shop.for_checks();
+            check::declared(engine, "mine", program)?;
             shop.patterns()
         };
         let is_accepted = accepts(evaluate());

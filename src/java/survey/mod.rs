@@ -68,6 +68,8 @@ pub struct ModuleSummary {
     pub build: &'static str,
     /// How many of its files are in each source set.
     pub files: [usize; 3],
+    /// The other modules on its class path.
+    pub dependencies: Vec<Symbol>,
 }
 
 /// A source folder with other versions of its module's classes, such as an Android flavour.

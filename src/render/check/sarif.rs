@@ -1,27 +1,47 @@
 //! SARIF 2.1.0. Frozen violations are left out, since viewers differ on whether a suppressed result is an alert.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::check::{Key, Report, Rule, Violation};
+use crate::check::{Report, Rule, Violation};
 use crate::datalog::Place;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-pub fn sarif(report: &Report) -> String {
+/// Paths start from `root`.
+pub fn sarif(report: &Report, root: &Path) -> String {
     let descriptor = |rule: &Rule| json!({"id": rule.id, "shortDescription": message(&rule.description), "defaultConfiguration": {"level": "error"}});
-    let rules = report.rules.iter().enumerate();
-    let results = rules.flat_map(|(index, rule)| rule.failures().map(move |violation| result(index, rule, violation)));
+    let (mut results, mut repeats) = (Vec::new(), HashMap::<u64, usize>::new());
+    for (index, rule) in report.rules.iter().enumerate() {
+        for violation in rule.failures() {
+            let hash = fingerprint(rule, violation);
+            let repeat = repeats.entry(hash).and_modify(|count| *count += 1).or_insert(1);
+            results.push(json!({
+                "ruleId": rule.id,
+                "ruleIndex": index,
+                "level": "error",
+                "message": message(&violation.message),
+                "locations": [{"physicalLocation": location(violation.place.as_ref().unwrap_or(&rule.defined_at), root)}],
+                // GitHub reads only the second, and merges the results that share it.
+                "partialFingerprints": {
+                    "symbols/v1": format!("{hash:016x}"),
+                    "primaryLocationLineHash": format!("{hash:016x}:{repeat}"),
+                },
+            }));
+        }
+    }
+    let notes = super::other_languages(report).map(|text| json!({"level": "warning", "message": message(&text)}));
     let run = json!({
         "tool": {"driver": {
             "name": "rolecall",
             "version": env!("CARGO_PKG_VERSION"),
             "rules": report.rules.iter().map(descriptor).collect::<Vec<_>>(),
         }},
-        "invocations": [{"executionSuccessful": true}],
-        "results": results.collect::<Vec<_>>(),
+        "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notes)}],
+        "results": results,
     });
     format!("{:#}\n", json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
@@ -31,22 +51,22 @@ fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
-fn result(index: usize, rule: &Rule, violation: &Violation) -> Value {
-    let mut result = json!({
-        "ruleId": rule.id,
-        "ruleIndex": index,
-        "level": "error",
-        "message": message(&violation.message),
-        "locations": [{"physicalLocation": location(violation.place.as_ref().unwrap_or(&rule.defined_at))}],
-    });
-    if !violation.symbols.is_empty() {
-        let key = json!(Key::new(&rule.id, &violation.symbols)).to_string();
-        result["partialFingerprints"] = json!({"symbols/v1": format!("{:016x}", xxh3_64(key.as_bytes()))});
-    }
-    result
+/// Of what a violation is about, and not of where it stands.
+fn fingerprint(rule: &Rule, violation: &Violation) -> u64 {
+    let identity = match &violation.key {
+        Some(key) => {
+            json!({"rule": key.rule, "symbols": key.symbols}).to_string() + key.module.as_deref().unwrap_or_default()
+        }
+        None => json!([rule.id, violation.message]).to_string(),
+    };
+    xxh3_64(identity.as_bytes())
 }
 
-fn location(Place { file, line }: &Place) -> Value {
+fn location(Place { file, line }: &Place, root: &Path) -> Value {
+    // The source that a class file names may be nowhere on disk.
+    let on_disk = Path::new(file).canonicalize().ok();
+    let path = on_disk.as_deref().map(|path| path.strip_prefix(root).unwrap_or(path));
+    let file = &path.map_or(file.clone(), |path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
     let is_absolute = Path::new(file).is_absolute();
     let encode = |byte: u8| match byte {
         b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),

@@ -1,0 +1,112 @@
+//! The violations of a `[[cycles]]`: the edges to cut from each tangle of packages.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::boundaries::Crossing;
+use super::tangles::{self, Edge};
+use super::{Baseline, Program, Rule, Violation};
+use crate::facts::names::class_of;
+use crate::facts::rows;
+
+/// The words that all packages of a tangle start with, if they are several.
+fn shared_prefix(packages: &[&'static str]) -> Option<&'static str> {
+    let first = packages.first()?;
+    let ends = first.match_indices('.').map(|(end, _)| end).chain([first.len()]).skip(1);
+    let starts_all = |prefix: &&str| {
+        packages.iter().all(|one| one.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    };
+    ends.map(|end| &first[..end]).take_while(starts_all).last()
+}
+
+/// `..web` for `com.example.web`, as a class pattern would have it. The prefix itself keeps its last word.
+fn shortened(package: &str, prefix: Option<&str>) -> String {
+    match prefix.and_then(|prefix| package.strip_prefix(prefix)) {
+        None => package.into(),
+        Some("") => format!("..{}", package.rsplit('.').next().unwrap_or_default()),
+        Some(rest) => format!(".{rest}"),
+    }
+}
+
+/// Each set of modules that share a class path: a module, and those that it depends on or uses.
+fn class_paths<'a>(
+    used: impl Iterator<Item = (&'a str, &'a str)>,
+    program: Program<'_>,
+) -> BTreeSet<BTreeSet<&'a str>> {
+    let mut next = BTreeMap::<&str, BTreeSet<&str>>::new();
+    used.for_each(|(from, to)| _ = next.entry(from).or_default().insert(to));
+    let modules = &program.survey.modules;
+    for module in modules {
+        // Without a build file, nothing says that it does not see another.
+        let is_seen = |other: &&_| matches!(module.build, "folder" | "archive") || module.dependencies.contains(other);
+        let seen = modules.iter().map(|other| &other.name).filter(is_seen);
+        next.entry(module.name.as_str()).or_default().extend(seen.map(|name| name.as_str()));
+    }
+    if modules.is_empty() {
+        return [next.into_keys().collect()].into();
+    }
+    let reached = |&start: &&'a str| {
+        let (mut reached, mut pending) = (BTreeSet::from([start]), vec![start]);
+        while let Some(module) = pending.pop() {
+            pending.extend(next.get(module).into_iter().flatten().filter(|&&other| reached.insert(other)));
+        }
+        reached
+    };
+    next.keys().map(reached).collect()
+}
+
+/// The uses behind each edge that lies on a cycle within one class path.
+fn tangled_uses<'a>(
+    crossings: &'a [Crossing],
+    program: Program<'_>,
+) -> BTreeMap<(&'static str, &'static str), Vec<&'a Crossing>> {
+    let in_module = program.facts.rows::<rows::InModule>();
+    let infos = program.facts.rows::<rows::PackageInfo>().map(|row| (row.info.as_str(), row.module.as_str()));
+    let modules: FxHashMap<&str, &str> =
+        in_module.map(|row| (row.class.as_str(), row.module.as_str())).chain(infos).collect();
+    let module = |entity: &str| modules.get(class_of(entity)).copied().unwrap_or_default();
+    let edge = |crossing: &Crossing| (module(crossing.member), (crossing.group, crossing.other));
+    let edges: BTreeSet<_> = crossings.iter().map(edge).collect();
+    let mut tangled = BTreeSet::<(&str, (&str, &str))>::new();
+    for class_path in class_paths(crossings.iter().map(|it| (module(it.member), module(it.target))), program) {
+        let seen = edges.iter().filter(|(module, _)| class_path.contains(module));
+        let plain = seen.clone().map(|&(_, (from, to))| Edge { from, to, weight: 1, is_frozen: false });
+        let inner = tangles::components(&plain.collect::<Vec<_>>()).concat();
+        let inner: BTreeSet<_> = inner.iter().map(|edge| (edge.from, edge.to)).collect();
+        tangled.extend(seen.filter(|(_, ends)| inner.contains(ends)));
+    }
+    let mut uses = BTreeMap::<_, Vec<&Crossing>>::new();
+    for crossing in crossings.iter().filter(|crossing| tangled.contains(&edge(crossing))) {
+        uses.entry((crossing.group, crossing.other)).or_default().push(crossing);
+    }
+    uses
+}
+
+/// The edges to cut are the violations. Frozen edges count as violations that pass.
+pub(super) fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Baseline, program: Program<'_>) {
+    let uses = tangled_uses(crossings, program);
+    let edges = uses.iter().map(|(&(from, to), uses)| Edge {
+        from,
+        to,
+        weight: uses.len(),
+        is_frozen: baseline.has_edge(&rule.id, from, to),
+    });
+    rule.tangles = tangles::find(&edges.collect::<Vec<_>>());
+    for tangle in &rule.tangles {
+        let prefix = shared_prefix(&tangle.packages);
+        let cut = tangle.cut.iter().map(|(edge, cycle)| {
+            let cycle: Vec<String> = cycle.iter().map(|package| shortened(package, prefix)).collect();
+            (edge, format!("cut {} → {}, which closes {}", cycle[0], cycle[1], cycle.join(" → ")))
+        });
+        let frozen = tangle.edges.iter().filter(|edge| edge.is_frozen);
+        for (edge, what) in cut.chain(frozen.map(|edge| (edge, format!("{} → {} is in a tangle", edge.from, edge.to))))
+        {
+            let first = uses[&(edge.from, edge.to)][0];
+            let others = if edge.weight > 1 { format!(", and {} more", edge.weight - 1) } else { String::new() };
+            let message = format!("{what}: {}{others}", first.sentence());
+            let symbols = vec![edge.from.into(), edge.to.into()];
+            rule.violations.push(Violation::new(Some(first.place.clone()), message, symbols));
+        }
+    }
+}

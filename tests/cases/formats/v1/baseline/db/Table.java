@@ -1,0 +1,7 @@
+package db;
+
+public class Table {
+    app.Page page;
+
+    public static void wipe() {}
+}

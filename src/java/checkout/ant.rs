@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use roxmltree::Node;
 
-use super::conventions::is_test_name;
+use super::conventions::declared_set;
 use super::properties::Properties;
 use super::xml;
 use crate::java::SourceSet;
@@ -31,11 +31,12 @@ impl Build {
         for javac in project.descendants().filter(|node| node.has_tag_name("javac")) {
             let nested = javac.children().filter(|node| node.has_tag_name("src")).flat_map(|src| src.descendants());
             let paths = nested.filter_map(|node| node.attribute("path").or(node.attribute("location")));
-            let is_for_tests = |path: &str| is_test_name(path) || is_test_name(&properties.expand(path));
+            let output = javac.attribute("destdir").unwrap_or_default();
             for path in javac.attribute("srcdir").into_iter().chain(paths) {
-                let is_test = is_for_tests(path) || javac.attribute("destdir").is_some_and(is_for_tests);
-                let set = if is_test { SourceSet::Test } else { SourceSet::Main };
-                build.source_roots.extend(properties.expand(path).split([':', ';']).map(|root| (base.join(root), set)));
+                for named in properties.expand(path).split([':', ';']) {
+                    let set = declared_set(&[named, output, &properties.expand(output)], &base.join(named), folder);
+                    build.source_roots.push((base.join(named), set));
+                }
             }
             build.encoding = build.encoding.or_else(|| Some(properties.expand(javac.attribute("encoding")?)));
         }

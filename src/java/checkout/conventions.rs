@@ -16,14 +16,14 @@ pattern!(
 );
 pattern!(LANGUAGE_FOLDER, "^(?:java|groovy|kotlin|scala)(?:[-_0-9].*)?$");
 pattern!(GENERATED, "^(?:(?:src/(?:main/|test/)?)?generated(?:-test)?(?:-src|-sources)?|src-gen)/");
-pattern!(PACKAGE, r"(?m)^\W*?package\s+([\w$.]+)");
+pattern!(PACKAGE, r"(?m)(?:^|\*/)[ \t\u{feff}]*package\s+([^\s;]+)\s*(?:;|$)");
 
 /// Whether a source set or folder of this name holds tests: `integrationTest` does, and `latest` does not.
 pub fn is_test_name(name: &str) -> bool {
     matches!(name, "it" | "jmh" | "jcstress") || WORD.find_iter(name).any(|word| TEST_WORD.is_match(word.as_str()))
 }
 
-pub fn set_named(name: &str) -> SourceSet {
+fn set_named(name: &str) -> SourceSet {
     if is_test_name(name) { SourceSet::Test } else { SourceSet::Main }
 }
 
@@ -75,6 +75,17 @@ pub fn source_set(folder: &Path) -> SourceSet {
         ["src", "test" | "tests", ..] | ["test" | "tests" | "src-test", ..] => SourceSet::Test,
         ref names if names.contains(&"javatests") => SourceSet::Test,
         _ => SourceSet::Main,
+    }
+}
+
+/// The source set of `root`, which the build of `module` compiles under `names`. Where those tell nothing, its place does.
+pub fn declared_set(names: &[&str], root: &Path, module: &Path) -> SourceSet {
+    if names.iter().any(|name| is_test_name(name)) {
+        SourceSet::Test
+    } else if names.contains(&"main") {
+        SourceSet::Main
+    } else {
+        root.strip_prefix(module).map_or(SourceSet::Main, source_set)
     }
 }
 

@@ -14,6 +14,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         reads_what_a_gradle_build_names,
         reads_what_an_ant_build_names,
         tells_tests_by_whole_words,
+        tells_the_set_of_a_declared_folder_by_its_name_or_place,
         knows_generated_and_compiled_tests,
         keeps_variants_of_a_class,
         lists_only_the_other_languages_that_count,
@@ -64,10 +65,14 @@ fn reads_tracked_files_whatever_their_names() {
 }
 
 fn reads_packages_that_are_named_like_output_without_git() {
-    let files = [(".gitignore", "out/\ndebug/\nOld*"), ("plain/.classpath", "")];
+    let files = [
+        (".gitignore", "out/\ndebug/\nOld*"),
+        ("plain/.classpath", ""),
+        ("lib/out/G.java", "/*\n * package x;\n */ package out; class G {}"),
+    ];
     let classes =
         ["src:a.out.A", "plain:bin.B", "m/src/main/java:a.OldC", "m/src/debug/java:a.D", "out:a.E", "plain/bin:a.F"];
-    assert_eq!(ask(&tree(&files, &classes), "Class(c)", &["."]), ["a.D", "a.OldC", "a.out.A", "bin.B"]);
+    assert_eq!(ask(&tree(&files, &classes), "Class(c)", &["."]), ["a.D", "a.OldC", "a.out.A", "bin.B", "out.G"]);
 }
 
 fn reads_what_a_maven_build_names() {
@@ -138,6 +143,14 @@ fn tells_tests_by_whole_words() {
     let scratch = tree(&[("build.gradle", "")], &[&tests[..], &main].concat());
     assert_eq!(ask(&scratch, "InModule(c, _, \"test\")", &["."]), ["t.A", "t.B", "t.C", "t.D", "t.E"]);
     assert_eq!(ask(&scratch, "InModule(c, _, \"main\")", &["."]), ["m.A", "m.B", "m.javatests.C"]);
+}
+
+fn tells_the_set_of_a_declared_folder_by_its_name_or_place() {
+    let script = "val slowTest by sourceSets.creating { java.srcDir(\"slow\") }\n\
+        sourceSets.create(\"functional\") { java.srcDir(\"src/test/functional\") }\n\
+        sourceSets.create(\"extra\") { java.srcDir(\"extra\") }";
+    let scratch = tree(&[("build.gradle.kts", script)], &["slow:a.A", "src/test/functional:a.B", "extra:a.C"]);
+    assert_eq!(sets(&scratch, "."), ["a.A,test", "a.B,test", "a.C,main"]);
 }
 
 fn knows_generated_and_compiled_tests() {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::conventions::{is_test_name, name_of};
+use super::conventions::{declared_set, name_of};
 use super::repository::{Coordinates, Dependency};
 use crate::java::SourceSet;
 use catalogue::Catalogue;
@@ -217,13 +217,18 @@ fn source_roots(script: &str, folder: &Path, variables: &Variables) -> Vec<(Path
         around.extend(std::iter::from_fn(|| blocks.next_if(|block| block.range.start <= place)));
         around.retain(|block| block.range.end > place);
         // Blocks and dots nest alike: `sourceSets { test { java.srcDir` reads as `sourceSets test java.`.
-        let context = around.iter().map(|block| block.header).chain([&found[1]]).collect::<Vec<_>>().join(" ");
-        let Some(start) = SOURCE_SETS.find(&context).filter(|_| !OTHER_FILES.is_match(&context)) else { continue };
-        let mut names = context[start.end()..].split(|letter: char| !letter.is_alphanumeric());
-        let is_test = start.as_str() == "suites" || names.any(|name| name != "it" && is_test_name(name));
-        let set = if is_test { SourceSet::Test } else { SourceSet::Main };
+        let headers = around.iter().map(|block| block.header).chain([&found[1]]);
+        let context = headers.skip_while(|header| !SOURCE_SETS.is_match(header)).collect::<Vec<_>>().join(" ");
+        if context.is_empty() || OTHER_FILES.is_match(&context) {
+            continue;
+        }
+        // `it` is a closure's parameter, and every suite holds tests.
+        let words = context.split(|letter: char| !letter.is_alphanumeric()).filter(|&word| word != "it");
+        let names: Vec<&str> = words.map(|word| if word == "suites" { "test" } else { word }).collect();
         let base = if found[2].contains("buildDirectory") { folder.join("build") } else { folder.to_owned() };
-        roots.extend(text::quoted(&variables.expand(&found[2])).map(|named| (base.join(named), set)));
+        for root in text::quoted(&variables.expand(&found[2])).map(|named| base.join(named)) {
+            roots.push((root.clone(), declared_set(&names, &root, folder)));
+        }
     }
     roots
 }

@@ -66,8 +66,8 @@ pub struct Missing {
 
 impl Project {
     pub fn source_roots(&self) -> impl Iterator<Item = (PathBuf, SourceSet)> {
-        let sets = self.source_sets.iter().map(|set| (&set.folders, conventions::set_named(&set.name)));
-        sets.flat_map(|(folders, set)| folders.iter().map(move |folder| (folder.clone(), set)))
+        let roots = self.source_sets.iter().flat_map(|set| set.folders.iter().map(|root| (root, set.name.as_str())));
+        roots.map(|(root, name)| (root.clone(), conventions::declared_set(&[name], root, &self.folder)))
     }
 
     /// The jars on its class path that are no module's product.

@@ -1,57 +1,108 @@
-//! Annotations and their values (JVMS 4.7.16).
+//! Annotations and their values (JVMS 4.7.16 to 4.7.22).
 
-use super::model::Annotation;
+use super::model::{Annotation, Annotations, ElementValue};
 use super::pool::{Attributes, Cursor, Parsed, Pool, malformed};
 use super::signature::erased;
-use crate::symbol::Symbol;
 
-const DEPTH_LIMIT: u32 = 64;
+const DEPTH_LIMIT: u32 = 200;
+const TYPE_ARGUMENT_STEP: u8 = 3;
 
-pub fn on_declaration(pool: &Pool, attributes: &Attributes) -> Parsed<Vec<Annotation>> {
-    let mut annotations = Vec::new();
-    for name in ["RuntimeVisibleAnnotations", "RuntimeInvisibleAnnotations"] {
-        if let Some(mut cursor) = attributes.get(name) {
-            annotations.extend(cursor.list(|cursor| read(pool, cursor, 0))?);
-        }
-    }
-    Ok(annotations)
+/// Where a type annotation stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Position {
+    /// On the type of a field or a result, outside its type arguments.
+    DeclaredType,
+    /// At this offset in the code.
+    Code(u16),
+    Other,
 }
 
-pub fn on_parameters(pool: &Pool, attributes: &Attributes) -> Parsed<Vec<Annotation>> {
-    let mut annotations = Vec::new();
+pub fn of_declaration(pool: &Pool, attributes: &Attributes) -> Parsed<Annotations> {
+    let mut found = Annotations::default();
+    for name in ["RuntimeVisibleAnnotations", "RuntimeInvisibleAnnotations"] {
+        if let Some(mut cursor) = attributes.get(name) {
+            found.own.extend(cursor.list(|cursor| read(pool, cursor, 0))?);
+        }
+    }
+    for (position, annotation) in on_types(pool, attributes) {
+        if position == Position::DeclaredType { &mut found.own } else { &mut found.other }.push(annotation);
+    }
+    Ok(found)
+}
+
+pub fn on_parameters(pool: &Pool, attributes: &Attributes) -> Parsed<Vec<Vec<Annotation>>> {
+    let mut parameters = Vec::new();
     for name in ["RuntimeVisibleParameterAnnotations", "RuntimeInvisibleParameterAnnotations"] {
         if let Some(mut cursor) = attributes.get(name) {
-            for _ in 0..cursor.u8()? {
+            let count = usize::from(cursor.u8()?);
+            parameters.resize(count.max(parameters.len()), Vec::new());
+            for annotations in &mut parameters[..count] {
                 annotations.extend(cursor.list(|cursor| read(pool, cursor, 0))?);
             }
         }
     }
-    Ok(annotations)
+    Ok(parameters)
+}
+
+/// The JVM does not check these, and older tools that rewrite class files spoil them, so a bad table counts as none.
+pub fn on_types(pool: &Pool, attributes: &Attributes) -> Vec<(Position, Annotation)> {
+    let tables = ["RuntimeVisibleTypeAnnotations", "RuntimeInvisibleTypeAnnotations"].map(|name| attributes.get(name));
+    let rows = |mut table: Cursor| table.list(|row| Ok((position(row)?, read(pool, row, 0)?))).unwrap_or_default();
+    tables.into_iter().flatten().flat_map(rows).collect()
+}
+
+/// Reads a target and a path (JVMS 4.7.20).
+fn position(cursor: &mut Cursor) -> Parsed<Position> {
+    let position = match cursor.u8()? {
+        0x13 | 0x14 => Position::DeclaredType,
+        0x15 => Position::Other,
+        0x00 | 0x01 | 0x16 => cursor.u8().map(|_| Position::Other)?,
+        0x10..=0x12 | 0x17 | 0x42 => cursor.u16().map(|_| Position::Other)?,
+        0x40 | 0x41 => {
+            let starts = cursor.list(|range| Ok((range.u16()?, range.take(4)?).0))?;
+            // A variable's range starts after the instruction that gives it its value.
+            starts.first().map_or(Position::Other, |start| Position::Code(start.saturating_sub(1)))
+        }
+        0x43..=0x46 => Position::Code(cursor.u16()?),
+        0x47..=0x4b => Position::Code((cursor.u16()?, cursor.u8()?).0),
+        _ => return malformed("a type annotation has no known target"),
+    };
+    let steps = usize::from(cursor.u8()?);
+    let is_in_argument = cursor.take(steps * 2)?.iter().step_by(2).any(|&kind| kind == TYPE_ARGUMENT_STEP);
+    Ok(if is_in_argument && position == Position::DeclaredType { Position::Other } else { position })
+}
+
+pub fn default(pool: &Pool, attributes: &Attributes) -> Parsed<Vec<ElementValue>> {
+    let mut items = Vec::new();
+    if let Some(mut cursor) = attributes.get("AnnotationDefault") {
+        read_value(pool, &mut cursor, 0, &mut |item| items.push(item))?;
+    }
+    Ok(items)
 }
 
 fn read(pool: &Pool, cursor: &mut Cursor, depth: u32) -> Parsed<Annotation> {
     let class = erased(&pool.text(cursor.u16()?)?)?;
-    let mut values = Vec::new();
+    let mut elements = Vec::new();
     for _ in 0..cursor.u16()? {
         let element = pool.symbol(cursor.u16()?)?;
-        read_value(pool, cursor, depth, &mut |value| values.push((element, value)))?;
+        read_value(pool, cursor, depth, &mut |value| elements.push((element, value)))?;
     }
-    Ok(Annotation { class, values })
+    Ok(Annotation { class, elements })
 }
 
-fn read_value(pool: &Pool, cursor: &mut Cursor, depth: u32, found: &mut dyn FnMut(Symbol)) -> Parsed<()> {
+fn read_value(pool: &Pool, cursor: &mut Cursor, depth: u32, found: &mut dyn FnMut(ElementValue)) -> Parsed<()> {
     if depth > DEPTH_LIMIT {
-        return malformed("an annotation is nested deeper than the limit of 64");
+        return malformed("an annotation is nested deeper than the limit of 200");
     }
     match cursor.u8()? {
         b'e' => {
             let class = erased(&pool.text(cursor.u16()?)?)?;
-            found(Symbol::intern(&format!("{class}#{}", pool.text(cursor.u16()?)?)));
+            found(ElementValue::Enum { class, name: pool.symbol(cursor.u16()?)? });
         }
-        b'c' => found(erased(&pool.text(cursor.u16()?)?)?),
-        b'@' => found(read(pool, cursor, depth + 1)?.class),
+        b'c' => found(ElementValue::Class(erased(&pool.text(cursor.u16()?)?)?)),
+        b'@' => found(ElementValue::Annotation(read(pool, cursor, depth + 1)?)),
         b'[' => (0..cursor.u16()?).try_for_each(|_| read_value(pool, cursor, depth + 1, found))?,
-        tag => found(pool.constant(cursor.u16()?, tag)?),
+        tag => found(ElementValue::Constant(pool.constant(cursor.u16()?, tag)?)),
     }
     Ok(())
 }

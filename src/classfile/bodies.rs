@@ -2,8 +2,9 @@
 
 use noak::reader::cpool::{self, Item, MethodKind};
 
+use super::annotation::{self, Position};
 use super::code::{Code, Invoke};
-use super::model::Access;
+use super::model::{Access, Annotation};
 use super::parse::access;
 use super::pool::{CodeAttribute, Cursor, Parsed, Pool, malformed};
 use crate::symbol::Symbol;
@@ -20,7 +21,9 @@ pub struct Body<'a> {
     pub name: Symbol,
     pub descriptor: Symbol,
     pub access: Access,
-    code: Cursor<'a>,
+    pub(super) code: Cursor<'a>,
+    /// The type annotations of a lambda's parameters, which no declaration holds.
+    pub(super) annotations: Vec<(Position, Annotation)>,
 }
 
 /// An `invokedynamic`.
@@ -39,33 +42,41 @@ pub struct Bodies<'p, 'a> {
     pub methods: Vec<Body<'a>>,
     /// Each method handle with its arguments.
     bootstraps: Vec<(u16, Vec<u16>)>,
-    /// The classes that attributes name, and not only code.
-    described: Vec<u16>,
+    /// The classes that attributes list as thrown, permitted, enclosing or of the same nest.
+    pub(super) listed: Vec<u16>,
+    /// Each with its outer class, or 0.
+    pub(super) inner_classes: Vec<[u16; 2]>,
 }
 
 impl<'a> Bodies<'_, 'a> {
     pub fn read<T>(bytes: &'a [u8], with: impl FnOnce(&Bodies<'_, 'a>) -> Parsed<T>) -> Parsed<T> {
         let raw = noak::reader::Class::new(bytes)?;
         let pool = Pool::new(raw.pool(), bytes)?;
-        let (mut methods, mut described) = (Vec::new(), Vec::new());
+        let (mut methods, mut listed) = (Vec::new(), Vec::new());
         for method in raw.methods() {
             let method = method?;
             let attributes = pool.attributes(method.attributes())?;
+            if let Some(mut table) = attributes.get("Exceptions") {
+                listed.extend(table.list(Cursor::u16)?);
+            }
             if let Some(code) = attributes.get("Code") {
                 let (name, descriptor) =
                     (pool.symbol(method.name().as_u16())?, pool.symbol(method.descriptor().as_u16())?);
-                methods.push(Body {
-                    name,
-                    descriptor,
-                    access: access(method.access_flags().bits(), &attributes),
-                    code,
-                });
+                let access = access(method.access_flags().bits(), &attributes);
+                let annotations =
+                    if access.has(Access::SYNTHETIC) { annotation::on_types(&pool, &attributes) } else { Vec::new() };
+                methods.push(Body { name, descriptor, access, code, annotations });
             }
         }
         let attributes = pool.attributes(raw.attributes())?;
-        if let Some(mut table) = attributes.get("InnerClasses") {
-            described = table.list(|row| Ok(([row.u16()?, row.u16()?], row.take(4)?).0))?.concat();
+        for mut class in ["NestHost", "EnclosingMethod"].iter().filter_map(|name| attributes.get(name)) {
+            listed.push(class.u16()?);
         }
+        for mut table in ["NestMembers", "PermittedSubclasses"].iter().filter_map(|name| attributes.get(name)) {
+            listed.extend(table.list(Cursor::u16)?);
+        }
+        let inner_class = |row: &mut Cursor| Ok(([row.u16()?, row.u16()?], row.take(4)?).0);
+        let inner_classes = attributes.get("InnerClasses").map(|mut table| table.list(inner_class)).transpose()?;
         let bootstrap = |row: &mut Cursor| Ok((row.u16()?, row.list(Cursor::u16)?));
         let bootstraps = attributes.get("BootstrapMethods").map(|mut table| table.list(bootstrap)).transpose()?;
         with(&Bodies {
@@ -73,7 +84,8 @@ impl<'a> Bodies<'_, 'a> {
             version: raw.version().major,
             methods,
             bootstraps: bootstraps.unwrap_or_default(),
-            described,
+            listed,
+            inner_classes: inner_classes.unwrap_or_default(),
         })
     }
 
@@ -124,13 +136,6 @@ impl<'a> Bodies<'_, 'a> {
             Item::MethodType(method) => Constant::MethodType(self.pool.symbol(method.descriptor.as_u16())?),
             _ => Constant::Other,
         })
-    }
-
-    /// The classes in the pool that nothing has asked for so far. Since Java 9, those whose constants
-    /// were copied into this class are among them.
-    pub fn unused_classes(&self) -> impl Iterator<Item = Symbol> {
-        let unused = self.pool.unread_classes().filter(|index| !self.described.contains(index));
-        unused.filter_map(|index| self.pool.class(index).ok())
     }
 }
 

@@ -62,9 +62,30 @@ pub struct TypeParameter {
 #[derive(Clone, Debug)]
 pub struct Annotation {
     pub class: Symbol,
-    /// Elements and their values as `AnnotationValue` has them: an array gives a pair for each item,
-    /// and a nested annotation stands as its class.
-    pub values: Vec<(Symbol, Symbol)>,
+    /// In their order. An array gives a pair for each item.
+    pub elements: Vec<(Symbol, ElementValue)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum ElementValue {
+    /// As text.
+    Constant(Symbol),
+    Enum {
+        class: Symbol,
+        name: Symbol,
+    },
+    /// Such as `java.lang.String[]`.
+    Class(Symbol),
+    Annotation(Annotation),
+}
+
+/// The annotations within one declaration, outside its code.
+#[derive(Clone, Debug, Default)]
+pub struct Annotations {
+    /// On the declaration, or on the type of a field or a result outside its type arguments.
+    pub own: Vec<Annotation>,
+    /// On other types, on type parameters, and on a field's record component.
+    pub other: Vec<Annotation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +115,7 @@ pub struct Field {
     pub erased: Symbol,
     /// The value of a compile-time constant, as text.
     pub constant: Option<Symbol>,
-    pub annotations: Vec<Annotation>,
+    pub annotations: Annotations,
 }
 
 #[derive(Clone, Debug)]
@@ -113,9 +134,11 @@ pub struct Method {
     pub result: Type,
     pub erased_result: Symbol,
     pub throws: Vec<Type>,
-    pub annotations: Vec<Annotation>,
-    /// Those of all its parameters.
-    pub parameter_annotations: Vec<Annotation>,
+    pub annotations: Annotations,
+    /// For each parameter, if any has one. Compilers differ on whether hidden ones are listed.
+    pub parameter_annotations: Vec<Vec<Annotation>>,
+    /// The default of an annotation's element, or its items.
+    pub default: Vec<ElementValue>,
     /// The first line of its code, or 0.
     pub line: u32,
 }
@@ -134,10 +157,13 @@ pub struct ClassFile {
     pub member_classes: Vec<(Symbol, Symbol)>,
     pub fields: Vec<Field>,
     pub methods: Vec<Method>,
-    pub annotations: Vec<Annotation>,
+    pub annotations: Annotations,
     /// The names of a record's components, which are among `fields` too.
     pub record_components: Option<Vec<Symbol>>,
-    pub is_sealed: bool,
+    /// Empty unless it is sealed.
+    pub permitted: Vec<Symbol>,
+    /// What a `module-info` uses or provides, and provides it with.
+    pub services: Vec<Symbol>,
     /// The `file` of its facts: its package's folders and its source file's name, `a/b/Outer.java`.
     pub file: Symbol,
 }

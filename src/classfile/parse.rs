@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use noak::reader::cpool::Item;
 
-use super::annotation;
-use super::model::{Access, ClassFile, Field, Method, Module, Nesting, NestingKind, Type, package_of};
-use super::pool::{Attributes, CodeAttribute, Parsed, Pool, malformed};
+use super::model::{Access, Annotations, ClassFile, Field, Method, Nesting, NestingKind, Type, package_of};
+use super::pool::{Attributes, CodeAttribute, Parsed, Pool};
 use super::signature::{self, name_of, plain_class};
+use super::{annotation, module};
 use crate::symbol::{Symbol, sym};
 
 const MANDATED: u16 = 0x8000;
-const REQUIRES_TRANSITIVE: u16 = 0x20;
 
 impl ClassFile {
     /// Any version is read: attributes that we do not know are passed over.
@@ -21,6 +20,9 @@ impl ClassFile {
         let attributes = pool.attributes(raw.attributes())?;
         let name = pool.class(raw.this_class().as_u16())?;
         let interfaces = raw.interfaces().into_iter().map(|index| Ok(plain_class(pool.class(index?.as_u16())?)));
+        let components = record_components(&pool, &attributes)?;
+        let permitted = attributes.get("PermittedSubclasses").map(|mut table| table.list(|row| pool.class(row.u16()?)));
+        let services = attributes.get("Module").map(|table| module::services(&pool, table));
         let mut class = Self {
             name,
             // 0x20 on a class is ACC_SUPER, not `synchronized`.
@@ -32,9 +34,10 @@ impl ClassFile {
             member_classes: Vec::new(),
             fields: Vec::new(),
             methods: Vec::new(),
-            annotations: annotation::on_declaration(&pool, &attributes)?,
-            record_components: record_components(&pool, &attributes)?,
-            is_sealed: attributes.get("PermittedSubclasses").is_some(),
+            annotations: annotation::of_declaration(&pool, &attributes)?,
+            record_components: components.as_ref().map(|all| all.iter().map(|component| component.0).collect()),
+            permitted: permitted.transpose()?.unwrap_or_default(),
+            services: services.transpose()?.unwrap_or_default(),
             file: source_file(name, &pool, &attributes)?,
         };
         if let Some((parameters, mut supertypes)) = generic(&pool, &attributes, signature::class)
@@ -62,6 +65,11 @@ impl ClassFile {
                     access,
                     &pool.text(field.descriptor().as_u16())?,
                 )?);
+            }
+        }
+        for (name, Annotations { own, other }) in components.into_iter().flatten() {
+            if let Some(field) = class.fields.iter_mut().find(|field| field.name == name) {
+                field.annotations.other.extend(own.into_iter().chain(other));
             }
         }
         for method in raw.methods() {
@@ -158,8 +166,9 @@ impl ClassFile {
             result: declared.result,
             erased_result,
             throws: declared.throws,
-            annotations: annotation::on_declaration(pool, attributes)?,
+            annotations: annotation::of_declaration(pool, attributes)?,
             parameter_annotations: annotation::on_parameters(pool, attributes)?,
+            default: annotation::default(pool, attributes)?,
             line: code.and_then(|code| code.lines().next()).map_or(0, |(_, line)| line.into()),
         })
     }
@@ -254,17 +263,20 @@ fn read_field(pool: &Pool, attributes: &Attributes, name: Symbol, access: Access
         erased: name_of(&plain),
         declared: generic(pool, attributes, signature::field).unwrap_or(plain),
         constant: constant.transpose()?,
-        annotations: annotation::on_declaration(pool, attributes)?,
+        annotations: annotation::of_declaration(pool, attributes)?,
     })
 }
 
-fn record_components<'a>(pool: &Pool<'_, 'a>, attributes: &Attributes<'a>) -> Parsed<Option<Vec<Symbol>>> {
+fn record_components<'a>(
+    pool: &Pool<'_, 'a>,
+    attributes: &Attributes<'a>,
+) -> Parsed<Option<Vec<(Symbol, Annotations)>>> {
     let Some(mut record) = attributes.get("Record") else { return Ok(None) };
-    let names = record.list(|component| {
+    let components = record.list(|component| {
         let (name, _descriptor) = (pool.symbol(component.u16()?)?, component.u16()?);
-        pool.nested_attributes(component).map(|_| name)
+        Ok((name, annotation::of_declaration(pool, &pool.nested_attributes(component)?)?))
     });
-    names.map(Some)
+    components.map(Some)
 }
 
 fn source_file(class: Symbol, pool: &Pool, attributes: &Attributes) -> Parsed<Symbol> {
@@ -275,26 +287,4 @@ fn source_file(class: Symbol, pool: &Pool, attributes: &Attributes) -> Parsed<Sy
     let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
     let folders = package_of(class.as_str()).replace('.', "/");
     Ok(Symbol::intern(&if folders.is_empty() { name.to_owned() } else { format!("{folders}/{name}") }))
-}
-
-impl Module {
-    pub fn parse(bytes: &[u8]) -> Parsed<Self> {
-        let raw = noak::reader::Class::new(bytes)?;
-        let pool = Pool::new(raw.pool(), bytes)?;
-        let Some(mut module) = pool.attributes(raw.attributes())?.get("Module") else {
-            return malformed("it describes no module");
-        };
-        let name = pool.class(module.u16()?)?;
-        module.take(4)?;
-        let requires = module.list(|row| {
-            let (required, flags, _version) = (pool.class(row.u16()?)?, row.u16()?, row.u16()?);
-            Ok((flags & REQUIRES_TRANSITIVE != 0).then_some(required))
-        })?;
-        let exports = module.list(|row| {
-            let (package, _flags) = (pool.class(row.u16()?)?, row.u16()?);
-            Ok(row.list(|target| target.u16())?.is_empty().then_some(package))
-        })?;
-        let present = |names: Vec<Option<Symbol>>| names.into_iter().flatten().collect();
-        Ok(Self { name, exports: present(exports), requires_transitively: present(requires) })
-    }
 }

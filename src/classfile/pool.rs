@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::fmt;
 
 use noak::reader::cpool::{self, ConstantPool, Index, Item};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::signature;
@@ -121,6 +122,16 @@ impl<'p, 'a> Pool<'p, 'a> {
     pub fn unread_classes(&self) -> impl Iterator<Item = u16> {
         let classes = self.items.iter_indices().filter(|(_, item)| matches!(item, Item::Class(_)));
         classes.map(|(index, _)| index.as_u16()).filter(|&index| self.symbols[usize::from(index)].get().is_none())
+    }
+
+    /// The classes that some descriptor or signature names, with slashes.
+    pub fn classes_in_descriptors(&self) -> FxHashSet<&'a [u8]> {
+        let texts = self.items.iter().filter_map(|item| match item {
+            Item::Utf8(text) => Some(text.content.as_bytes()).filter(|text| text.contains(&b';')),
+            _ => None,
+        });
+        let pieces = texts.flat_map(|text| text.split(|byte| b";<:".contains(byte)));
+        pieces.filter_map(|piece| Some(&piece[memchr::memchr(b'L', piece)? + 1..])).collect()
     }
 
     pub fn name_and_type(&self, index: u16) -> Parsed<(Symbol, Symbol)> {

@@ -1,5 +1,6 @@
 //! From Java sources and class files to facts.
 
+mod budget;
 mod builtin;
 mod bytecode;
 mod cache;

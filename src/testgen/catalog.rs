@@ -123,7 +123,7 @@ impl<'s> Catalog<'s> {
     }
 
     pub fn is_interface(&self, name: Symbol) -> bool {
-        let is_open = |class: Arc<ClassFile>| class.access.has(Access::INTERFACE) && !class.is_sealed;
+        let is_open = |class: Arc<ClassFile>| class.access.has(Access::INTERFACE) && class.permitted.is_empty();
         self.subject.class(name).is_some_and(is_open)
     }
 

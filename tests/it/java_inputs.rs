@@ -6,6 +6,7 @@ mod bytecode;
 mod cache;
 mod checkouts;
 mod class_path;
+mod dependencies;
 mod derived;
 mod layouts;
 mod limits;
@@ -26,6 +27,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         cache::trials(),
         checkouts::trials(),
         class_path::trials(),
+        dependencies::trials(),
         derived::trials(),
         layouts::trials(),
         limits::trials(),

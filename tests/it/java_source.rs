@@ -2,6 +2,7 @@
 
 mod compiler;
 mod declarations;
+mod language;
 mod names;
 mod syntax;
 mod values;
@@ -13,7 +14,14 @@ use std::path::Path;
 use crate::support::{Run, Scratch, rolecall};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    let suites = [compiler::trials(), declarations::trials(), names::trials(), syntax::trials(), values::trials()];
+    let suites = [
+        compiler::trials(),
+        declarations::trials(),
+        language::trials(),
+        names::trials(),
+        syntax::trials(),
+        values::trials(),
+    ];
     suites.into_iter().flatten().collect()
 }
 

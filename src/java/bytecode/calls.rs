@@ -4,7 +4,8 @@ use super::artefacts::Fold;
 use super::sites::{MethodWriter, Step};
 use super::uses::{Action, Callee, Lambda, LambdaCode, Use};
 use super::values::{Link, Meaning, Vertex};
-use crate::classfile::{NestingKind, Op, Parsed};
+use crate::classfile::{NestingKind, Op, Parsed, method_descriptor, name_of};
+use crate::facts::names::class_of;
 use crate::facts::{Node, rows};
 use crate::java::types::Type;
 use crate::symbol::{Symbol, sym};
@@ -34,6 +35,18 @@ impl MethodWriter<'_, '_> {
         owner.class().into_iter().for_each(|class| self.writer.report_if_missing(self.place(step.line()), class));
     }
 
+    /// Notes the class that an instruction names, if that only inherits `member`.
+    fn qualifier(&mut self, step: Step, owner: &Type, member: Option<Symbol>) {
+        let table = self.writer.table;
+        if let Some(class) = owner.class()
+            && member.is_none_or(|member| class_of(member.as_str()) != table.name(class).as_str())
+            && !table.is_missing(class)
+            && table.input_of(class) != Some(self.writer.input)
+        {
+            self.writer.class_use(self.place(step.line()), class, sym!("qualifier"));
+        }
+    }
+
     fn unresolved(&mut self, step: Step, kind: Symbol, name: Symbol, site: Node) {
         let (entity, file, line) = (self.method, self.writer.file(), step.line());
         self.writer.facts.add(rows::Unresolved { entity, kind, name, file, line, site });
@@ -43,6 +56,7 @@ impl MethodWriter<'_, '_> {
         let Action::Field { field, ref owner, has_receiver, reads, writes } = used.action else { return };
         let (method, file, line, operands) = (self.method, self.writer.file(), step.line(), step.operands());
         self.report_missing(step, owner);
+        self.qualifier(step, owner, field);
         for is_write in
             [(reads, false), (writes, true)].into_iter().filter_map(|(does, is_write)| does.then_some(is_write))
         {
@@ -72,6 +86,9 @@ impl MethodWriter<'_, '_> {
 
     fn call_site(&mut self, step: Step, callee: &Callee, kind: Symbol) -> Node {
         self.report_missing(step, &callee.owner);
+        if !callee.has_receiver {
+            self.qualifier(step, &callee.owner, callee.method);
+        }
         let site = self.site(step.block);
         let (caller, file, line) = (self.method, self.writer.file(), step.line());
         match callee.method {
@@ -161,7 +178,13 @@ impl MethodWriter<'_, '_> {
         }
         match &lambda.code {
             LambdaCode::Body(body) => {
-                self.body(&self.linker.bodies.methods[*body], &given, value, Link::LambdaResult(value))?
+                let body = &self.linker.bodies.methods[*body];
+                // What it captures comes before its parameters.
+                let parameters = method_descriptor(body.descriptor.as_str())?.parameters;
+                for ty in parameters.iter().rev().take(lambda.parameter_count) {
+                    self.writer.linked_use(self.place(step.line()), name_of(ty), sym!("local"));
+                }
+                self.body(body, &given, value, Link::LambdaResult(value))?
             }
             LambdaCode::Reference(callee) => {
                 let mut given = given.into_iter();

@@ -14,11 +14,12 @@ mod sites;
 mod uses;
 mod values;
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
 use super::source::{ClassKind, Flags};
-use super::types::{Consulted, Place, Table, Writer};
+use super::types::{Consulted, Field, Place, Table, Writer};
 use crate::classfile::{Access, Bodies, ClassFile, Code, Op, Parsed, Reference};
 use crate::facts::Facts;
 use crate::symbol::{Symbol, sym};
@@ -78,7 +79,7 @@ impl Program<'_> {
                 outcome = outcome.and(written.map_err(|cause| format!("the body of {name} was not read: {}", cause.0)));
             }
             let mut writer = Writer { table, input, facts, consulted: &consulted };
-            write_constant_uses(&mut writer, table.name(class), &compiled.class, bodies);
+            write_constant_uses(&mut writer, table.name(class), &compiled.class, bodies)?;
             Ok(outcome)
         });
         outcome.map_err(|error| error.to_string())?
@@ -86,21 +87,24 @@ impl Program<'_> {
 }
 
 /// A constant's value is copied to where it is used, and only its class is left as a trace.
-fn write_constant_uses(writer: &mut Writer, entity: Symbol, file: &ClassFile, bodies: &Bodies) {
+fn write_constant_uses(writer: &mut Writer, entity: Symbol, file: &ClassFile, bodies: &Bodies) -> Parsed<()> {
     let table = writer.table;
-    let is_declared =
-        |name| file.name == name || file.superclass.iter().chain(&file.interfaces).any(|it| it.name == name);
-    for name in bodies.unused_classes().filter(|&name| !is_declared(name)) {
-        let Some(class) = table.linked_type(writer.input, name).class() else { continue };
-        let is_thrown = || {
-            table.inherits(class, table.linked_type(writer.input, sym!("java.lang.Throwable")).class().unwrap_or(class))
+    let supertypes = || file.superclass.iter().chain(&file.interfaces).map(|it| it.name);
+    let is_declared = |name| file.name == name || supertypes().any(|it| it == name) || file.services.contains(&name);
+    let in_descriptors = LazyCell::new(|| bodies.pool.classes_in_descriptors());
+    let is_constant = |field: &Field| !field.flags.has(Flags::PRIVATE) && table.constant(field).is_some();
+    for unused in bodies.unused_classes(file.name)?.into_iter().filter(|unused| !is_declared(unused.name)) {
+        let Some(class) = table.linked_type(writer.input, unused.name).class() else { continue };
+        let has_other_cause = || in_descriptors.contains(unused.name.as_str().replace('.', "/").as_bytes());
+        let gave_constant = match table.is_missing(class) {
+            true => !has_other_cause(),
+            false => table.members(class).fields.iter().any(is_constant) && !(unused.is_nested && has_other_cause()),
         };
-        let is_constant =
-            |field: &&super::types::Field| !field.flags.has(Flags::PRIVATE) && table.constant(field).is_some();
-        if table.members(class).fields.iter().any(|field| is_constant(&field)) && !is_thrown() {
+        if gave_constant {
             writer.class_use(Place { entity, line: 0 }, class, sym!("constant"));
         }
     }
+    Ok(())
 }
 
 /// One method's or lambda's instructions, with what is known about each.

@@ -5,8 +5,9 @@ use super::regions::{self, Regions};
 use super::uses::{Linker, letters_of, size_of};
 use super::values::{Link, Meaning, Values, Vertex};
 use super::{Analysed, frames};
-use crate::classfile::{self, Access, Body, Constant, Op, Parsed, erased, malformed};
+use crate::classfile::{self, Access, Body, Constant, Mention, Op, Parsed, erased, malformed};
 use crate::facts::{Node, rows};
+use crate::java::budget::ValueBudget;
 use crate::java::types::{Place, Type, Writer};
 use crate::symbol::{Symbol, sym};
 
@@ -66,7 +67,9 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         let block = this.writer.facts.new_node();
         let outcome = this.body(body, &parameters, block, Link::Returned);
         this.writer.facts.add(rows::Body { method, block, statements: this.statements });
-        this.values.write(method, this.writer.facts);
+        if !this.values.write(method, this.writer.facts) {
+            this.writer.problem(declared.line, &ValueBudget::message(method.as_str()));
+        }
         outcome
     }
 
@@ -84,6 +87,7 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         let code = self.linker.bodies.code(body)?;
         let uses = code.ops.iter().map(|&op| self.linker.use_at(op)).collect::<Parsed<Vec<_>>>()?;
         let flow = frames::simulate(&code, &uses, &slots, &mut self.values)?;
+        self.mentions(body)?;
         let body = Analysed { code, uses, flow };
         let folds = Folding::of(&body, self.linker.bodies).folds;
         let regions = regions::find(&body, &folds);
@@ -270,6 +274,22 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         let (class, value) = (self.mention(step, ty, sym!("array")), self.writer.facts.new_node());
         self.writer.facts.add(rows::NewArray { value, class });
         self.values.define(step.result(), Meaning::Node(value), &[]);
+    }
+
+    fn mentions(&mut self, body: &Body<'l>) -> Parsed<()> {
+        let table = self.writer.table;
+        for (line, mention) in self.linker.bodies.mentions(body)? {
+            let place = self.place(line.into());
+            match mention {
+                Mention::Annotation(annotation) => self.writer.compiled_annotation_uses(place, [&annotation]),
+                Mention::Local(ty) => {
+                    for class in table.classes_of(self.writer.input) {
+                        self.writer.type_use(place, &table.compiled_type(class, &ty), sym!("local"));
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The types of caught exceptions and, with debugging information, of local variables.

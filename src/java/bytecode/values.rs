@@ -6,10 +6,9 @@
 use smallvec::SmallVec;
 
 use crate::facts::{Facts, Node, rows};
+use crate::java::budget::ValueBudget;
 use crate::symbol::{Symbol, sym};
 
-/// No place is given more values than this.
-const VALUE_LIMIT: usize = 64;
 const NO_EDGE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,11 +104,16 @@ impl Values {
         self.links.push((link, vertex, letter == b'Z'));
     }
 
-    pub fn write(mut self, method: Symbol, facts: &mut Facts) {
+    /// Says whether all rows were within the budget.
+    pub fn write(mut self, method: Symbol, facts: &mut Facts) -> bool {
         let mut visits = vec![usize::MAX; self.meanings.len()];
-        let mut next = 0;
+        let (mut next, mut budget) = (0, ValueBudget::default());
         while let Some(&(link, vertex, is_boolean)) = self.links.get(next) {
-            for leaf in self.leaves(vertex, &mut visits, next) {
+            let (leaves, steps) = self.leaves(vertex, &mut visits, next);
+            if !budget.spend(leaves.len(), steps) {
+                return false;
+            }
+            for leaf in leaves {
                 let value = self.node(leaf, is_boolean, facts);
                 match link {
                     Link::Receiver(site) => facts.add(rows::Receiver { site, value }),
@@ -130,11 +134,15 @@ impl Values {
             }
             next += 1;
         }
+        true
     }
 
-    fn leaves(&self, start: Vertex, visits: &mut [usize], visit: usize) -> SmallVec<[Vertex; 8]> {
+    /// With the steps that it took to find them.
+    fn leaves(&self, start: Vertex, visits: &mut [usize], visit: usize) -> (SmallVec<[Vertex; 8]>, usize) {
+        let mut steps = 0;
         let (mut leaves, mut pending) = (SmallVec::new(), SmallVec::<[Vertex; 8]>::from_slice(&[start]));
-        while let Some(vertex) = pending.pop().filter(|_| leaves.len() < VALUE_LIMIT) {
+        while let Some(vertex) = pending.pop() {
+            steps += 1;
             if std::mem::replace(&mut visits[vertex.0 as usize], visit) != visit {
                 match self.meanings[vertex.0 as usize] {
                     Meaning::OneOf => pending.extend(self.targets(vertex)),
@@ -142,7 +150,7 @@ impl Values {
                 }
             }
         }
-        leaves
+        (leaves, steps)
     }
 
     fn node(&mut self, vertex: Vertex, is_boolean: bool, facts: &mut Facts) -> Node {

@@ -1,5 +1,7 @@
 //! `ElementOf`, `AddsElement`, `RemovesElement` and `ViewOf` for the JDK's containers.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -7,14 +9,12 @@ use super::hierarchy::Hierarchy;
 use super::jdk_containers::{Effect, Operand, effects};
 use super::{Groups, grouped};
 use crate::facts::rows::{
-    AddsElement, Argument, CallSite, ElementOf, Lambda, LambdaParameter, LambdaResult, Receiver, ReceiverType,
-    RemovesElement, ViewOf,
+    AddsElement, Argument, CallSite, ElementOf, FileProblem, Lambda, LambdaParameter, LambdaResult, Receiver,
+    ReceiverType, RemovesElement, ViewOf,
 };
 use crate::facts::{Facts, Node};
-use crate::symbol::Symbol;
-
-/// The most that one value is a view of, the nearest first. A chain of views would give the square of its length.
-const VIEW_LIMIT: usize = 256;
+use crate::java::budget::ValueBudget;
+use crate::symbol::{Symbol, sym};
 
 /// What single calls say.
 #[derive(Default)]
@@ -28,43 +28,79 @@ struct Flow {
     removes: Vec<(Symbol, Node)>,
 }
 
-/// For each node that `edges` start at, those that it reaches.
-fn closure<'e>(edges: impl IntoIterator<Item = &'e (Node, Node)>) -> Groups<Node, Node> {
-    let next: Groups<Node, Node> = edges.into_iter().copied().collect();
-    let mut seen = FxHashSet::default();
-    let reached_from = |&start: &Node| {
-        let (mut reached, mut done, mut from) = (SmallVec::<[Node; 2]>::new(), 0, Some(start));
-        seen.clear();
-        while let Some(node) = from.filter(|_| reached.len() < VIEW_LIMIT) {
-            reached.extend(next.of(node).filter(|&other| seen.insert(other)).take(VIEW_LIMIT - reached.len()));
-            (from, done) = (reached.get(done).copied(), done + 1);
+/// A chain of views gives the square of its length in rows, so each file has a budget.
+#[derive(Default)]
+struct Budgets {
+    /// Of the nodes that calls have made views or wrappers.
+    files: FxHashMap<Node, Symbol>,
+    spent: RefCell<FxHashMap<Symbol, ValueBudget>>,
+}
+
+impl Budgets {
+    fn spend(&self, file: Symbol, rows: usize) -> bool {
+        self.spent.borrow_mut().entry(file).or_default().spend(rows, 0)
+    }
+
+    /// What `groups` has for `key`, if that is within the budget of the file of `view`.
+    fn afford<'g>(
+        &self,
+        view: Node,
+        groups: &'g Groups<Node, Node>,
+        key: Node,
+    ) -> impl Iterator<Item = Node> + use<'g> {
+        let nodes = groups.0.get(&key).filter(|nodes| self.spend(self.files[&view], nodes.len()));
+        nodes.into_iter().flatten().copied()
+    }
+
+    /// For each node that `edges` start at, those that it reaches.
+    fn closure<'e>(&self, edges: impl IntoIterator<Item = &'e (Node, Node)>) -> Groups<Node, Node> {
+        let next: Groups<Node, Node> = edges.into_iter().copied().collect();
+        let reached_from = |&start: &Node| {
+            let (mut reached, mut done, mut from) = (SmallVec::<[Node; 2]>::new(), 0, Some(start));
+            let mut seen = FxHashSet::default();
+            while let Some(node) = from {
+                reached.extend(self.afford(start, &next, node).filter(|&other| seen.insert(other)));
+                (from, done) = (reached.get(done).copied(), done + 1);
+            }
+            (start, reached)
+        };
+        Groups(next.0.keys().map(reached_from).collect())
+    }
+
+    fn report(self, facts: &mut Facts) {
+        let used_up = self.spent.into_inner().into_iter().filter(|(_, budget)| budget.is_used_up());
+        let mut files: Vec<Symbol> = used_up.map(|(file, _)| file).collect();
+        files.sort_unstable_by_key(|file| file.as_str());
+        for file in files {
+            let message = Symbol::intern(&ValueBudget::message("its collections"));
+            facts.add(FileProblem { file, line: 0, kind: sym!("syntax"), message });
         }
-        (start, reached)
-    };
-    Groups(next.0.keys().map(reached_from).collect())
+    }
 }
 
 /// The new rows. Their nodes are those of `facts`, and some after them.
 pub fn derive(facts: &Facts, hierarchy: &Hierarchy) -> Facts {
-    let mut derived = Facts { node_count: facts.node_count, ..Facts::default() };
-    let flow = direct_flow(facts, hierarchy, &mut derived);
-    let (shown, viewed) = (closure(&flow.shows), closure(flow.shows.iter().chain(&flow.copies)));
+    let (mut derived, mut budgets) = (Facts { node_count: facts.node_count, ..Facts::default() }, Budgets::default());
+    let flow = direct_flow(facts, hierarchy, &mut derived, &mut budgets);
+    let (shown, viewed) = (budgets.closure(&flow.shows), budgets.closure(flow.shows.iter().chain(&flow.copies)));
     viewed.pairs().for_each(|(value, container)| derived.add(ViewOf { value, container }));
 
     let written = facts.rows::<ElementOf>().map(|row| (row.value, row.container));
     let taken: Groups<Node, Node> = written.chain(flow.element_of.iter().copied()).collect();
-    let wrappers = closure(&flow.unwraps);
-    let unwrapped = wrappers.pairs().flat_map(|(value, wrapper)| taken.of(wrapper).map(move |from| (value, from)));
-    let mut elements: FxHashSet<(Node, Node)> = flow.element_of.iter().copied().chain(unwrapped.clone()).collect();
+    let mut unwrapped = Vec::new();
+    for (value, wrapper) in budgets.closure(&flow.unwraps).pairs() {
+        unwrapped.extend(budgets.afford(value, &taken, wrapper).map(|from| (value, from)));
+    }
+    let mut elements: FxHashSet<(Node, Node)> = flow.element_of.iter().chain(&unwrapped).copied().collect();
     for (value, view) in taken.pairs().chain(unwrapped) {
-        elements.extend(viewed.of(view).map(|container| (value, container)));
+        elements.extend(budgets.afford(view, &viewed, view).map(|container| (value, container)));
     }
     elements.into_iter().for_each(|(value, container)| derived.add(ElementOf { value, container }));
 
     let written = facts.rows::<AddsElement>().map(|row| (row.method, row.container, row.value));
     let mut additions = flow.adds.clone();
     for (method, view, value) in written.chain(flow.adds) {
-        additions.extend(shown.of(view).map(|container| (method, container, value)));
+        additions.extend(budgets.afford(view, &shown, view).map(|container| (method, container, value)));
     }
     additions.sort_unstable_by_key(|&(_, container, value)| (container, value));
     additions.dedup();
@@ -72,8 +108,10 @@ pub fn derive(facts: &Facts, hierarchy: &Hierarchy) -> Facts {
         derived.add(AddsElement { method, container, value });
     }
     for (method, view) in flow.removes {
-        shown.of(view).chain([view]).for_each(|container| derived.add(RemovesElement { method, container }));
+        let containers = budgets.afford(view, &shown, view).chain([view]);
+        containers.for_each(|container| derived.add(RemovesElement { method, container }));
     }
+    budgets.report(&mut derived);
     derived
 }
 
@@ -98,7 +136,7 @@ fn container_calls(facts: &Facts, hierarchy: &Hierarchy) -> Vec<(CallSite, Effec
     calls
 }
 
-fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts) -> Flow {
+fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts, budgets: &mut Budgets) -> Flow {
     let calls = container_calls(facts, hierarchy);
     let sites: FxHashSet<Node> = calls.iter().map(|(call, _)| call.site).collect();
     let receivers = grouped(facts, |row: Receiver| sites.contains(&row.site).then_some((row.site, row.value)));
@@ -109,7 +147,8 @@ fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts) -> Flo
     let lambdas: FxHashSet<Node> = facts.rows::<Lambda>().map(|row| row.value).collect();
 
     let mut flow = Flow::default();
-    for (CallSite { caller, site, .. }, effect) in calls {
+    for (CallSite { caller, site, file, .. }, effect) in calls {
+        let known = [flow.shows.len(), flow.copies.len(), flow.unwraps.len()];
         let values = |operand| -> SmallVec<[Node; 4]> {
             match operand {
                 Operand::Receiver => receivers.of(site).collect(),
@@ -119,6 +158,7 @@ fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts) -> Flo
         };
         let pairs = |left: &[Node], right: Operand| -> Vec<(Node, Node)> {
             let right = values(right);
+            let left = if budgets.spend(file, left.len() * right.len()) { left } else { &[] };
             left.iter().flat_map(|&left| right.iter().map(move |&right| (left, right))).collect()
         };
         let visitors =
@@ -154,6 +194,9 @@ fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts) -> Flo
                     flow.shows.push((site, array));
                 }
             }
+        }
+        for (edges, known) in [&flow.shows, &flow.copies, &flow.unwraps].into_iter().zip(known) {
+            budgets.files.extend(edges[known..].iter().map(|&(view, _)| (view, file)));
         }
     }
     flow

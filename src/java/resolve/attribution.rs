@@ -1,11 +1,13 @@
 //! What each name and call of a file refers to.
 
 use std::ops::{Index, IndexMut};
+use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::java::source::{Bodies, ExprId, LocalId, StmtId};
+use crate::java::source::{Bodies, Constant, ExprId, LocalId, StmtId};
 use crate::java::types::{ClassId, Field, Method, Type};
+use crate::symbol::Symbol;
 
 pub struct Attribution<'t> {
     targets: Vec<Target<'t>>,
@@ -18,6 +20,14 @@ pub struct Attribution<'t> {
     pub caught: FxHashMap<LocalId, Type>,
     /// The call that ends each resource of a `try`.
     pub closings: FxHashMap<StmtId, Callee<'t>>,
+    /// The class through which a name reaches a field or member class that it does not declare.
+    pub qualifiers: FxHashMap<ExprId, ClassId>,
+    /// The local classes and type variables at each statement that has mentions.
+    pub local_types: FxHashMap<StmtId, Rc<[(Symbol, Type)]>>,
+    /// The accessor that gives each component of a record pattern its value.
+    pub accessors: FxHashMap<LocalId, &'t Method>,
+    /// The conditions of loops that are constants and true.
+    pub always_true: FxHashSet<ExprId>,
 }
 
 #[derive(Default)]
@@ -63,8 +73,8 @@ pub struct Function<'t> {
 pub struct Variable {
     pub ty: Type,
     pub is_reassigned: bool,
-    /// The value of a constant variable of type `int`.
-    pub constant: Option<i32>,
+    /// The value of a constant variable of type `boolean`, or of an integral type.
+    pub constant: Option<Box<Constant>>,
 }
 
 impl<'t> Callee<'t> {
@@ -83,6 +93,10 @@ impl Attribution<'_> {
             type_arguments: FxHashMap::default(),
             caught: FxHashMap::default(),
             closings: FxHashMap::default(),
+            qualifiers: FxHashMap::default(),
+            local_types: FxHashMap::default(),
+            accessors: FxHashMap::default(),
+            always_true: FxHashSet::default(),
         }
     }
 }

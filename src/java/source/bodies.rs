@@ -1,10 +1,12 @@
 //! The statements and expressions of one file, in flat arenas, so that depth costs no stack to drop or store.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::outline::{ClassDecl, Primitive, TypeRef};
+use super::completion::Completion;
+use super::outline::{ClassDecl, Mention, Primitive, TypeRef};
 use crate::symbol::Symbol;
 
 macro_rules! arenas {
@@ -38,8 +40,9 @@ arenas! {
 pub struct Bodies {
     pub expressions: Vec<Expr>,
     pub statements: Vec<Stmt>,
-    /// For each statement, whether it can complete normally (JLS 14.22).
-    pub completes: Vec<bool>,
+    /// For each statement.
+    pub completions: Vec<Completion>,
+    pub mentions: FxHashMap<StmtId, Box<[Mention]>>,
     pub locals: Vec<Local>,
     /// Local and anonymous classes, and their members.
     pub classes: Vec<ClassDecl>,
@@ -182,6 +185,8 @@ pub struct Call {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct New {
     pub enclosing: Option<ExprId>,
+    /// Those of a generic constructor.
+    pub type_arguments: Box<[TypeRef]>,
     pub ty: TypeRef,
     pub is_diamond: bool,
     pub line: u32,
@@ -195,7 +200,10 @@ pub struct Lambda {
     pub parameters: Box<[LocalId]>,
     pub body: LambdaBody,
     pub line: u32,
-    /// Whether it may stand for a method that returns nothing, and for one that returns a value.
+    /// All that it declares.
+    pub locals: Range<u32>,
+    /// Whether it may stand for a method that returns nothing, and for one that returns a value. A block that fits
+    /// both fits the second only if it cannot complete.
     pub fits_void: bool,
     pub fits_value: bool,
 }
@@ -306,8 +314,8 @@ pub struct Try {
 }
 
 impl Bodies {
-    pub fn completes(&self, statement: StmtId) -> bool {
-        self.completes[statement.0 as usize]
+    pub fn completion(&self, statement: StmtId) -> Completion {
+        self.completions[statement.0 as usize]
     }
 }
 

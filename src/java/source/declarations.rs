@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::annotations::{annotations, written_flags};
+use super::annotations::{annotations, mentions, value, written_flags};
 use super::bodies::{Call, Expr, Local, LocalId, New, Stmt, StmtId};
 use super::flags::Flags;
 use super::literals::constant;
 use super::lower::{Lowerer, name, salvaged};
 use super::outline::*;
 use super::tree::{Field, Kind, Node, children};
-use super::type_refs::{dimensions, type_list, type_parameters, type_ref};
+use super::type_refs::{dimensions, named_type, type_list, type_parameters, type_ref};
 use crate::symbol::{Symbol, sym};
 
 /// A parameter of a method or a lambda, or a component of a record.
@@ -29,10 +29,14 @@ pub fn formals(list: Option<Node>) -> Vec<Formal> {
         let parameter = Parameter { ty, annotations: annotations(node) };
         Formal { name: name(identifier), line: identifier.unwrap_or(node).line(), is_varargs, parameter }
     };
+    formal_nodes(list).map(formal).collect()
+}
+
+/// The grammar takes an annotated receiver for a parameter named `this`.
+pub fn formal_nodes(list: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
     children(list)
         .filter(|node| matches!(node.kind(), Kind::FormalParameter | Kind::SpreadParameter))
-        .map(formal)
-        .collect()
+        .filter(|node| node.field(Field::Name).is_none_or(|name| name.text() != "this"))
 }
 
 impl Lowerer {
@@ -59,7 +63,11 @@ impl Lowerer {
         class.interfaces = type_list(interfaces.and_then(Node::first));
         let mut members = salvaged(node.field(Field::Body));
         members.extend(spilled);
-        self.class_body(class, node.field(Field::Parameters), &members)
+        let index = self.class_body(class, node.field(Field::Parameters), &members);
+        let permitted = children(node.find(Kind::Permits).and_then(Node::first));
+        let permitted = permitted.filter_map(named_type).map(Mention::Permitted);
+        self.classes()[index as usize].mentions = mentions(node).chain(permitted).collect();
+        index
     }
 
     pub fn anonymous_class(&mut self, body: Node, line: u32) -> u32 {
@@ -78,7 +86,7 @@ impl Lowerer {
             self.member(&mut class, member, components);
         }
         if class.kind == ClassKind::Record {
-            self.add_record_members(&mut class, formals(components));
+            self.add_record_members(&mut class, components);
         }
         self.add_lombok_members(&mut class);
         self.add_implicit_members(&mut class);
@@ -92,7 +100,9 @@ impl Lowerer {
     pub fn member(&mut self, class: &mut ClassDecl, node: Node, components: Option<Node>) {
         match node.kind() {
             Kind::FieldDeclaration | Kind::ConstantDeclaration | Kind::LocalVariableDeclaration => {
-                node.all(Kind::VariableDeclarator).for_each(|declarator| self.field(class, node, declarator));
+                let shared = node.children().filter(|part| part.kind() != Kind::VariableDeclarator);
+                let shared: Vec<Mention> = shared.flat_map(mentions).collect();
+                node.all(Kind::VariableDeclarator).for_each(|declarator| self.field(class, node, declarator, &shared));
             }
             Kind::EnumConstant => self.enum_constant(class, node),
             Kind::MethodDeclaration | Kind::AnnotationTypeElementDeclaration | Kind::ConstructorDeclaration => {
@@ -114,7 +124,7 @@ impl Lowerer {
         }
     }
 
-    fn field(&mut self, class: &mut ClassDecl, declaration: Node, declarator: Node) {
+    fn field(&mut self, class: &mut ClassDecl, declaration: Node, declarator: Node, shared: &[Mention]) {
         let implied = (Flags::PUBLIC | Flags::STATIC | Flags::FINAL).when(class.kind.is_interface());
         let flags = written_flags(declaration) | implied | self.origin;
         let value = declarator.field(Field::Value);
@@ -126,7 +136,8 @@ impl Lowerer {
             name: name(declarator.field(Field::Name)),
             flags,
             line: declarator.line(),
-            annotations: annotations(declaration),
+            annotations: annotations(declaration).into_iter().chain(annotations(declarator)).collect(),
+            mentions: shared.iter().cloned().chain(mentions(declarator)).collect(),
             ty: type_ref(declaration.field(Field::Type)).array(dimensions(declarator)),
             constant: value.filter(|_| flags.has(Flags::FINAL)).and_then(constant).map(Box::new),
         });
@@ -140,12 +151,13 @@ impl Lowerer {
             node.field(Field::Body).map(|body| this.anonymous_class(body, line))
         });
         class.flags |= Flags::SEALED.when(body.is_some());
-        let new = New { enclosing: None, ty: ty.clone(), is_diamond: false, line, arguments, body };
+        let type_arguments = Box::default();
+        let new = New { enclosing: None, type_arguments, ty: ty.clone(), is_diamond: false, line, arguments, body };
         let value = self.bodies.add_expression(Expr::New(Box::new(new)));
         class.initialisers.push(Initialiser::Field { index: class.fields.len() as u32, value });
         let flags = Flags::PUBLIC | Flags::STATIC | Flags::FINAL | Flags::ENUM_CONSTANT;
-        let annotations = annotations(node);
-        class.fields.push(FieldDecl { name: name(identifier), flags, line, annotations, ty, constant: None });
+        let (annotations, mentions) = (annotations(node), mentions(node).collect());
+        class.fields.push(FieldDecl { name: name(identifier), flags, line, annotations, mentions, ty, constant: None });
     }
 
     fn method(&mut self, class: &mut ClassDecl, node: Node, formals: Vec<Formal>) {
@@ -175,6 +187,7 @@ impl Lowerer {
             flags,
             line,
             annotations: annotations(node),
+            mentions: mentions(node).collect(),
             type_parameters: type_parameters(node),
             parameters: formals.into_iter().map(|formal| formal.parameter).collect(),
             result: match is_constructor {
@@ -183,6 +196,7 @@ impl Lowerer {
             },
             throws: type_list(node.find(Kind::Throws)),
             code,
+            default: node.field(Field::Value).and_then(value).map(Box::new),
         });
     }
 
@@ -224,6 +238,7 @@ impl ClassDecl {
             flags,
             line,
             annotations: Vec::new(),
+            mentions: Box::default(),
             type_parameters: Vec::new(),
             superclass: None,
             interfaces: Vec::new(),

@@ -3,6 +3,7 @@
 
 use super::annotations::written_flags;
 use super::bodies::*;
+use super::completion::Completion;
 use super::declarations::formals;
 use super::deeper;
 use super::flags::Flags;
@@ -179,7 +180,8 @@ impl Lowerer {
         let (arguments, body) = self.arguments_around(node.field(Field::Arguments), |this| {
             node.find(Kind::ClassBody).map(|body| this.anonymous_class(body, line))
         });
-        Expr::New(Box::new(New { enclosing, ty: type_ref(ty), is_diamond: is_diamond(node), line, arguments, body }))
+        let (type_arguments, is_diamond) = (type_list(node.field(Field::TypeArguments)).into(), is_diamond(node));
+        Expr::New(Box::new(New { enclosing, type_arguments, ty: type_ref(ty), is_diamond, line, arguments, body }))
     }
 
     fn reference(&mut self, node: Node) -> Expr {
@@ -203,7 +205,7 @@ impl Lowerer {
     }
 
     fn lambda(&mut self, node: Node) -> Expr {
-        let list = node.field(Field::Parameters);
+        let (list, first_local) = (node.field(Field::Parameters), self.bodies.locals.len() as u32);
         let untyped = list.into_iter().chain(children(list)).filter(|node| node.kind() == Kind::Identifier);
         let untyped = untyped.map(|identifier| (name(Some(identifier)), TypeRef::Inferred));
         let typed = formals(list).into_iter().map(|formal| (formal.name, formal.parameter.ty));
@@ -212,13 +214,14 @@ impl Lowerer {
         let (body, fits_void, fits_value) = match node.field(Field::Body) {
             Some(block) if block.kind() == Kind::Block => {
                 let block = self.statement(Some(block));
-                let fits_value = !self.jumps.returns_nothing && !self.bodies.completes(block);
+                let fits_value = !self.jumps.returns_nothing && self.bodies.completion(block) != Completion::Possible;
                 (LambdaBody::Block(block), !self.jumps.returns_value, fits_value || self.jumps.returns_value)
             }
             body => (LambdaBody::Expression(self.expression(body)), body.is_none_or(is_statement_expression), true),
         };
         self.jumps = outer;
-        Expr::Lambda(Box::new(Lambda { parameters, body, line: node.line(), fits_void, fits_value }))
+        let locals = first_local..self.bodies.locals.len() as u32;
+        Expr::Lambda(Box::new(Lambda { parameters, body, line: node.line(), locals, fits_void, fits_value }))
     }
 
     fn new_array(&mut self, node: Node) -> Expr {

@@ -1,10 +1,12 @@
 //! The members and supertypes that the language supplies. They are written as Java and lowered like any other.
 
-use super::declarations::Formal;
+use super::annotations::mentions;
+use super::bodies::Stmt;
+use super::declarations::{Formal, formal_nodes, formals};
 use super::flags::Flags;
 use super::lower::{Lowerer, salvaged};
 use super::outline::{ClassDecl, ClassKind, FieldDecl, MethodDecl, NamedType, Nesting, TypeRef};
-use super::tree::{Field, Tree};
+use super::tree::{Field, Node, Tree};
 use super::type_refs::join;
 use crate::symbol::sym;
 
@@ -12,13 +14,8 @@ fn access_word(flags: Flags) -> &'static str {
     (flags & Flags::ACCESS).modifiers().next().map_or("", |bit| Flags::MODIFIERS[bit])
 }
 
-/// A type without its qualifier and arguments, which is enough to tell a record's canonical constructor.
-fn shape(ty: &TypeRef) -> String {
-    match ty {
-        TypeRef::Named(named) => named.name.to_string(),
-        TypeRef::Array(element) => shape(element) + "[]",
-        other => other.to_string(),
-    }
+fn is_object(ty: &TypeRef) -> bool {
+    matches!(ty, TypeRef::Named(named) if matches!(&*named.dotted(), "Object" | "java.lang.Object"))
 }
 
 impl ClassDecl {
@@ -38,6 +35,8 @@ impl Lowerer {
         // Only types taken from a declaration that is near a limit can put the text past it.
         let Ok(mut tree) = Tree::parse(&text) else { return };
         tree.move_to(line);
+        // Nobody wrote these.
+        tree.root().take_mentions();
         let outer_origin = self.origin;
         self.origin = if outer_origin.has(Flags::LOMBOK) { outer_origin } else { origin };
         for member in salvaged(tree.root().first().and_then(|wrapper| wrapper.field(Field::Body))) {
@@ -71,10 +70,15 @@ impl Lowerer {
         }
     }
 
-    pub fn add_record_members(&mut self, class: &mut ClassDecl, components: Vec<Formal>) {
-        let mut text = String::new();
-        let shapes = || components.iter().map(|component| shape(&component.parameter.ty));
-        if !class.constructors().any(|method| method.parameters.iter().map(|it| shape(&it.ty)).eq(shapes())) {
+    /// Every other constructor of a record calls `this(..)` (JLS 8.10.4).
+    fn is_canonical(&self, constructor: &MethodDecl) -> bool {
+        let Some(Stmt::Block(body)) = constructor.code.map(|code| &self.bodies[code.block]) else { return false };
+        body.first().is_some_and(|&first| matches!(self.bodies[first], Stmt::Implied(_)))
+    }
+
+    pub fn add_record_members(&mut self, class: &mut ClassDecl, list: Option<Node>) {
+        let (components, mut text) = (formals(list), String::new());
+        if !class.constructors().any(|constructor| self.is_canonical(constructor)) {
             let parameter = |component: &Formal| match &component.parameter.ty {
                 TypeRef::Array(element) if component.is_varargs => format!("{element}... {}", component.name),
                 ty => format!("{ty} {}", component.name),
@@ -86,19 +90,26 @@ impl Lowerer {
         for (result, name, parameter) in
             [("java.lang.String", "toString", ""), ("int", "hashCode", ""), ("boolean", "equals", "java.lang.Object o")]
         {
-            if !class.declares(name, usize::from(!parameter.is_empty())) {
+            let overrides = |method: &MethodDecl| {
+                let has_parameters = method.parameters.len() == usize::from(!parameter.is_empty());
+                method.name.as_str() == name && has_parameters && method.parameters.iter().all(|it| is_object(&it.ty))
+            };
+            if !class.methods.iter().any(overrides) {
                 text += &format!("public final {result} {name}({parameter});");
             }
         }
         self.supply(class, Flags::IMPLICIT, class.line, &text);
-        for Formal { name, line, parameter, .. } in components {
+        for (Formal { name, line, parameter, .. }, node) in components.into_iter().zip(formal_nodes(list)) {
             if !class.declares(name.as_str(), 0) {
                 let accessor = format!("public {} {name}() {{ return this.{name}; }}", parameter.ty);
                 self.supply(class, Flags::IMPLICIT, line, &accessor);
+                if let Some(accessor) = class.methods.last_mut().filter(|method| method.name == name) {
+                    accessor.annotations.clone_from(&parameter.annotations);
+                }
             }
             let flags = Flags::PRIVATE | Flags::FINAL | Flags::IMPLICIT;
-            let (annotations, ty) = (parameter.annotations, parameter.ty);
-            class.fields.push(FieldDecl { name, flags, line, annotations, ty, constant: None });
+            let (annotations, mentions, ty) = (parameter.annotations, mentions(node).collect(), parameter.ty);
+            class.fields.push(FieldDecl { name, flags, line, annotations, mentions, ty, constant: None });
         }
     }
 }

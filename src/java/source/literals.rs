@@ -3,11 +3,8 @@
 use super::bodies::{Binary, Unary};
 use super::outline::{Constant, ConstantExpr, Primitive, TypeRef};
 use super::prepare::{ESCAPED_LINE_END, STRING_TOKEN};
-use super::tree::{Field, Kind, Node};
+use super::tree::{DECLARATION_DEPTH_LIMIT, Field, Kind, Node};
 use super::type_refs::{named_type, type_ref};
-
-/// Anything nested deeper is not taken for a constant.
-const DEPTH_LIMIT: usize = 50;
 
 /// `None` for a name that was masked as a number, and for what is no number at all.
 pub fn number(node: Node) -> Option<Constant> {
@@ -121,11 +118,14 @@ pub fn binary_operator(text: &str) -> Option<Binary> {
 
 /// `None` unless `node` has the form of a constant. Whether its names are constants is found out later.
 pub fn constant(node: Node) -> Option<ConstantExpr> {
-    constant_within(node, DEPTH_LIMIT)
+    constant_within(node, DECLARATION_DEPTH_LIMIT)
 }
 
 fn constant_within(node: Node, depth: usize) -> Option<ConstantExpr> {
-    let depth = depth.checked_sub(1)?;
+    let Some(depth) = depth.checked_sub(1) else {
+        node.report_omission(format!("this is nested past the limit of {DECLARATION_DEPTH_LIMIT} for a constant"));
+        return None;
+    };
     let part = |node: Node, field| constant_within(node.field(field)?, depth);
     Some(match node.kind() {
         Kind::True | Kind::False => ConstantExpr::Value(Constant::Boolean(node.kind() == Kind::True)),
@@ -139,9 +139,8 @@ fn constant_within(node: Node, depth: usize) -> Option<ConstantExpr> {
             _ => return None,
         },
         Kind::TernaryExpression => {
-            let parts = [Field::Condition, Field::Consequence, Field::Alternative].map(|field| part(node, field));
-            let [condition, then, otherwise] = parts;
-            ConstantExpr::Conditional(Box::new([condition?, then?, otherwise?]))
+            let (condition, then) = (part(node, Field::Condition)?, part(node, Field::Consequence)?);
+            ConstantExpr::Conditional(Box::new([condition, then, part(node, Field::Alternative)?]))
         }
         Kind::BinaryExpression => {
             let (mut first, mut rest) = (node, Vec::new());

@@ -4,11 +4,13 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use super::annotations::{annotations, mentions};
 use super::bodies::Bodies;
 use super::flags::Flags;
-use super::outline::{ClassDecl, ClassKind, Import, ImportKind, ModuleDecl, Nesting, Outline, dotted};
+use super::outline::{ClassDecl, ClassKind, Import, ImportKind, Mention, ModuleDecl, Nesting, Outline, dotted};
 use super::statements::Jumps;
 use super::tree::{Field, Kind, Node, Tree, children};
+use super::type_refs::named_type;
 use super::{LombokConfig, Problem, Unit};
 use crate::symbol::{Symbol, sym};
 
@@ -74,6 +76,9 @@ pub fn lower(tree: &Tree, stem: &str, lombok: &LombokConfig) -> Unit {
     if let Some(line) = stray.filter(|_| problems.is_empty()) {
         problems.push(Problem { line, message: "this stands outside any class".into() });
     }
+    if problems.is_empty() {
+        problems.extend(tree.omissions.take().into_iter().min_by_key(|problem| problem.line));
+    }
     let Lowerer { outline, mut bodies, .. } = lowerer;
     bodies.expressions.shrink_to_fit();
     bodies.statements.shrink_to_fit();
@@ -99,9 +104,15 @@ impl Lowerer {
         let mut members = Vec::new();
         for node in salvaged(Some(tree.root())) {
             match node.kind() {
-                Kind::PackageDeclaration => self.outline.package = qualified_name(node),
+                Kind::PackageDeclaration => {
+                    self.outline.package = qualified_name(node);
+                    self.info(sym!("package-info"), node, Vec::new());
+                }
                 Kind::ImportDeclaration => self.outline.imports.extend(import(node)),
-                Kind::ModuleDeclaration => self.outline.module = Some(module(node)),
+                Kind::ModuleDeclaration => {
+                    self.outline.module = Some(module(node));
+                    self.info(sym!("module-info"), node, services(node));
+                }
                 _ => members.push(node),
             }
         }
@@ -121,6 +132,15 @@ impl Lowerer {
             }
         }
         members.iter().find(|node| !node.kind().declares_class()).map(|node| node.line())
+    }
+
+    /// Describes a package or a module, if that names any class.
+    fn info(&mut self, name: Symbol, node: Node, services: Vec<Mention>) {
+        let mentions: Box<[Mention]> = mentions(node).chain(services).collect();
+        if !mentions.is_empty() {
+            let class = self.new_class(name, ClassKind::Interface, Nesting::TopLevel, Flags::NONE, node.line());
+            self.outline.classes.push(ClassDecl { annotations: annotations(node), mentions, ..class });
+        }
     }
 
     pub fn classes(&mut self) -> &mut Vec<ClassDecl> {
@@ -166,4 +186,10 @@ fn module(node: Node) -> ModuleDecl {
             .map(qualified_name)
             .collect(),
     }
+}
+
+fn services(module: Node) -> Vec<Mention> {
+    let directives = children(module.field(Field::Body))
+        .filter(|directive| matches!(directive.kind(), Kind::UsesModuleDirective | Kind::ProvidesModuleDirective));
+    directives.flat_map(Node::children).filter_map(named_type).map(Mention::Service).collect()
 }

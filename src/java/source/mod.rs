@@ -2,6 +2,7 @@
 
 mod annotations;
 mod bodies;
+mod completion;
 mod declarations;
 mod expressions;
 mod flags;
@@ -19,6 +20,7 @@ mod type_refs;
 use serde::{Deserialize, Serialize};
 
 pub use bodies::*;
+pub use completion::Completion;
 pub use flags::Flags;
 pub use lombok::{LombokConfig, LombokConfigs};
 pub use outline::*;

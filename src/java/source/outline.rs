@@ -70,6 +70,7 @@ pub struct ClassDecl {
     pub flags: Flags,
     pub line: u32,
     pub annotations: Vec<Annotation>,
+    pub mentions: Box<[Mention]>,
     pub type_parameters: Vec<TypeParameter>,
     pub superclass: Option<TypeRef>,
     pub interfaces: Vec<TypeRef>,
@@ -99,6 +100,7 @@ pub struct FieldDecl {
     pub flags: Flags,
     pub line: u32,
     pub annotations: Vec<Annotation>,
+    pub mentions: Box<[Mention]>,
     pub ty: TypeRef,
     /// The initialiser of a final field, if it has the form of a constant expression.
     pub constant: Option<Box<ConstantExpr>>,
@@ -111,11 +113,14 @@ pub struct MethodDecl {
     pub flags: Flags,
     pub line: u32,
     pub annotations: Vec<Annotation>,
+    pub mentions: Box<[Mention]>,
     pub type_parameters: Vec<TypeParameter>,
     pub parameters: Vec<Parameter>,
     pub result: TypeRef,
     pub throws: Vec<TypeRef>,
     pub code: Option<Code>,
+    /// Of an annotation's element.
+    pub default: Option<Box<ElementValue>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -173,6 +178,19 @@ pub struct Annotation {
     pub elements: Vec<(Symbol, ElementValue)>,
 }
 
+/// Something that names classes and has no effect on types or values. It belongs to the innermost statement, member
+/// or class around it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Mention {
+    /// Wherever it stands, on a declaration too.
+    Annotation(Annotation),
+    /// For what stands before its last dot.
+    Qualified(NamedType),
+    Permitted(NamedType),
+    /// What a module uses or provides, or provides it with.
+    Service(NamedType),
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ElementValue {
     /// A constant, or the name of an enum constant.
@@ -205,11 +223,14 @@ pub enum Constant {
 impl Annotation {
     /// The value of an element, or its items if it is an array.
     pub fn values(&self, element: &str) -> &[ElementValue] {
-        match self.elements.iter().find(|(name, _)| name.as_str() == element) {
-            Some((_, ElementValue::Array(items))) => items,
-            Some((_, single)) => std::slice::from_ref(single),
-            None => &[],
-        }
+        self.elements.iter().find(|(name, _)| name.as_str() == element).map_or(&[], |(_, value)| value.items())
+    }
+}
+
+impl ElementValue {
+    /// Itself, unless it is an array.
+    pub fn items(&self) -> &[Self] {
+        if let Self::Array(items) = self { items } else { std::slice::from_ref(self) }
     }
 }
 

@@ -1,10 +1,12 @@
-//! Statements, and whether each can complete normally.
+//! Statements.
 
+use super::annotations::mentions;
 use super::bodies::*;
+use super::completion::Completion;
 use super::deeper;
 use super::flags::Flags;
 use super::lower::{Lowerer, name};
-use super::outline::Nesting;
+use super::outline::{Mention, Nesting};
 use super::tree::{Field, Kind, Node, children};
 use super::type_refs::{dimensions, several, type_list, type_ref};
 use crate::symbol::{Symbol, sym};
@@ -28,26 +30,8 @@ impl Lowerer {
     }
 
     fn add_target(&mut self, statement: Stmt, is_left_by_break: bool) -> StmtId {
-        let completes = |statement: &StmtId| self.bodies.completes(*statement);
-        let reaches_end = match &statement {
-            Stmt::Break(_) | Stmt::Continue(_) | Stmt::Yield(_) | Stmt::Return(_) | Stmt::Throw(_) => false,
-            Stmt::Block(statements) => statements.last().is_none_or(completes),
-            Stmt::If { then, otherwise, .. } => completes(then) || otherwise.as_ref().is_none_or(completes),
-            Stmt::Loop(repeated) => repeated.condition.is_some() && repeated.reaches_test,
-            Stmt::Labelled { body, .. } | Stmt::Synchronized { body, .. } => completes(body),
-            Stmt::Try(attempt) => {
-                (completes(&attempt.body) || attempt.catches.iter().any(|catch| completes(&catch.1)))
-                    && attempt.finally.as_ref().is_none_or(completes)
-            }
-            Stmt::Switch(switch) => {
-                let ends = |case: &Case| case.body.last().is_none_or(completes);
-                !switch.is_exhaustive()
-                    || switch.cases.last().is_none_or(ends)
-                    || switch.cases.iter().any(|case| case.is_rule && ends(case))
-            }
-            _ => true,
-        };
-        self.bodies.completes.push(reaches_end || is_left_by_break);
+        let completion = statement.completion(|part| self.bodies.completion(part));
+        self.bodies.completions.push(if is_left_by_break { Completion::Possible } else { completion });
         self.bodies.add_statement(statement)
     }
 
@@ -69,6 +53,7 @@ impl Lowerer {
 
     /// One node can be several statements: a list of variables, or what is whole within a syntax error.
     pub fn block_item(&mut self, node: Node, statements: &mut Vec<StmtId>) {
+        let first = statements.len();
         match node.kind() {
             Kind::LocalVariableDeclaration => {
                 statements.extend(node.all(Kind::VariableDeclarator).map(|declarator| self.declare(node, declarator)));
@@ -79,6 +64,10 @@ impl Lowerer {
                     statements.push(self.add_target(statement, is_left_by_break));
                 }
             }
+        }
+        if let Some(&statement) = statements.get(first).filter(|_| node.kind() != Kind::Error) {
+            let mentions: Box<[Mention]> = mentions(node).collect();
+            self.bodies.mentions.extend((!mentions.is_empty()).then_some((statement, mentions)));
         }
     }
 
@@ -182,8 +171,8 @@ impl Lowerer {
         let tests_first = node.kind() != Kind::DoStatement;
         let continues = self.jumps.continues;
         let early_body = (!tests_first).then(|| body(self));
-        let reaches_test =
-            early_body.is_none_or(|body| self.bodies.completes(body) || self.jumps.continues > continues);
+        let reaches_test = early_body
+            .is_none_or(|body| self.bodies.completion(body) != Completion::Never || self.jumps.continues > continues);
         let condition = node.field(Field::Condition).map(|condition| self.expression(Some(condition)));
         let condition = condition.filter(|&condition| !matches!(self.bodies[condition], Expr::Boolean(true)));
         let updates = node.fields(Field::Update).map(|update| self.expression(Some(update))).collect();

@@ -1,6 +1,7 @@
 //! The parser's tree, copied into one array of named nodes, which is small and quick to walk.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
@@ -18,7 +19,7 @@ const STRAY_LIMIT: usize = 1000;
 /// How deep the syntax tree of a file may be.
 const DEPTH_LIMIT: usize = 100_000;
 /// How deep classes, types and annotations may be nested in each other. These are not kept in arenas.
-const DECLARATION_DEPTH_LIMIT: usize = 200;
+pub const DECLARATION_DEPTH_LIMIT: usize = 200;
 /// Well-formed text takes about one step of the parser for each byte; recovery from errors can take far more.
 const PARSER_STEPS_FOR_A_BYTE: usize = 20;
 const PARSER_STEPS_FOR_A_REPORT: usize = 100;
@@ -53,8 +54,9 @@ named!(Kind {
     ReturnStatement YieldStatement SynchronizedStatement ThrowStatement TryStatement TryWithResourcesStatement
     CatchClause CatchFormalParameter CatchType FinallyClause Resource IfStatement WhileStatement ForStatement
     EnhancedForStatement LocalVariableDeclaration ExplicitConstructorInvocation VariableDeclarator
-    MarkerAnnotation Annotation ElementValuePair ElementValueArrayInitializer Modifiers
-    ModuleDeclaration RequiresModuleDirective ExportsModuleDirective PackageDeclaration ImportDeclaration
+    MarkerAnnotation Annotation AnnotationArgumentList ElementValuePair ElementValueArrayInitializer Modifiers
+    ModuleDeclaration RequiresModuleDirective ExportsModuleDirective UsesModuleDirective ProvidesModuleDirective
+    PackageDeclaration ImportDeclaration Permits
     ClassDeclaration InterfaceDeclaration EnumDeclaration RecordDeclaration AnnotationTypeDeclaration
     ClassBody EnumConstant EnumBodyDeclarations SuperInterfaces ExtendsInterfaces TypeBound StaticInitializer
     ConstructorDeclaration CompactConstructorDeclaration ConstructorBody MethodDeclaration
@@ -108,7 +110,11 @@ struct Entry {
 pub struct Tree<'a> {
     prepared: Prepared<'a>,
     entries: Vec<Entry>,
+    /// The entries for [`Node::take_mentions`] that have not been taken.
+    mentions: RefCell<BTreeSet<u32>>,
     pub problems: Vec<Problem>,
+    /// What lowering had to leave out.
+    pub omissions: RefCell<Vec<Problem>>,
 }
 
 fn run_parser(text: &[u8]) -> Option<tree_sitter::Tree> {
@@ -150,8 +156,10 @@ impl<'a> Tree<'a> {
         problems.sort_by_key(|problem| problem.line);
         problems.dedup_by_key(|problem| problem.line);
         problems.truncate(PROBLEM_LIMIT);
-        let entries = flatten(&parsed, prepared.text.len())?;
-        Ok(Self { prepared, entries, problems })
+        let mut mentions = Vec::new();
+        let entries = flatten(&parsed, prepared.text.len(), &mut mentions)?;
+        let mentions = RefCell::new(mentions.into_iter().collect());
+        Ok(Self { prepared, entries, mentions, problems, omissions: RefCell::default() })
     }
 
     /// Says that everything stands on one line.
@@ -164,7 +172,7 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn flatten(parsed: &tree_sitter::Tree, length: usize) -> Result<Vec<Entry>, Problem> {
+fn flatten(parsed: &tree_sitter::Tree, length: usize, mentions: &mut Vec<u32>) -> Result<Vec<Entry>, Problem> {
     let Grammar { kinds, fields, .. } = &*GRAMMAR;
     let mut entries: Vec<Entry> = Vec::with_capacity(length / 6);
     // Each open entry, with the number of classes, types and annotations around its children.
@@ -177,6 +185,9 @@ fn flatten(parsed: &tree_sitter::Tree, length: usize) -> Result<Vec<Entry>, Prob
             let field = cursor.field_id().map_or(Field::Other, |id| fields[usize::from(id.get())]);
             let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
             let line = node.start_position().row as u32 + 1;
+            if kind.is_mention(|| open.last().map_or(Kind::Other, |parent| entries[parent.0].kind)) {
+                mentions.push(entries.len() as u32);
+            }
             entries.push(Entry { kind, field, line, start, end, next: entries.len() as u32 + 1 });
             let nesting = open.last().map_or(0, |parent| parent.1) + kind.nesting(end - start);
             for (depth, limit, what) in [
@@ -213,6 +224,18 @@ impl Kind {
         use Kind::*;
         matches!(self, TypeIdentifier | ScopedTypeIdentifier | GenericType | ArrayType | AnnotatedType | Wildcard)
             || matches!(self, VoidType | IntegralType | FloatingPointType | BooleanType)
+    }
+
+    /// An annotation or a qualified type that is not part of a larger one.
+    fn is_mention(self, parent: impl FnOnce() -> Self) -> bool {
+        use Kind::*;
+        match self {
+            Annotation | MarkerAnnotation => {
+                !matches!(parent(), AnnotationArgumentList | ElementValuePair | ElementValueArrayInitializer)
+            }
+            ScopedTypeIdentifier => parent() != ScopedTypeIdentifier,
+            _ => false,
+        }
     }
 
     /// What a node of `length` bytes adds towards [`DECLARATION_DEPTH_LIMIT`].
@@ -267,6 +290,18 @@ impl<'t> Node<'t> {
     /// The text of a string or character literal, with its quotes.
     pub fn literal(self) -> Option<&'t [u8]> {
         self.tree.prepared.literal_at(self.entry().start)
+    }
+
+    /// The annotations and qualified types at any depth in this node that no earlier call has taken.
+    pub fn take_mentions(self) -> Vec<Self> {
+        let mut mentions = self.tree.mentions.borrow_mut();
+        let taken = Vec::from_iter(mentions.range(self.index..self.entry().next).map(|&index| Self { index, ..self }));
+        taken.iter().for_each(|node| _ = mentions.remove(&node.index));
+        taken
+    }
+
+    pub fn report_omission(self, message: String) {
+        self.tree.omissions.borrow_mut().push(Problem { line: self.line(), message });
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::lower::{intern, name};
 use super::outline::{NamedType, Primitive, TypeParameter, TypeRef};
-use super::tree::{Field, Kind, Node, children};
+use super::tree::{DECLARATION_DEPTH_LIMIT, Field, Kind, Node, children};
 
 pub fn type_ref(node: Option<Node>) -> TypeRef {
     let Some(node) = node else { return TypeRef::Inferred };
@@ -41,11 +41,10 @@ pub fn named_type(node: Node) -> Option<NamedType> {
 }
 
 fn dotted_name(node: Node) -> Option<NamedType> {
-    const PART_LIMIT: usize = 50;
-    let mut parts = node.text().splitn(PART_LIMIT, '.').map(|part| {
+    let mut parts = node.text().splitn(DECLARATION_DEPTH_LIMIT, '.').map(|part| {
         let part = part.trim_ascii();
         let is_name = part.starts_with(|first: char| !first.is_ascii_digit())
-            && part.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$'));
+            && part.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '$' | '\u{80}'..));
         is_name.then(|| intern(part))
     });
     let first = NamedType::simple(parts.next()??, node.line());

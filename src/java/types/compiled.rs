@@ -75,7 +75,7 @@ impl Table<'_> {
         };
         let Some(file) = file else { return shape };
         let named = |name: Symbol| self.class_named_by(id, name.as_str());
-        shape.flags = flags(file.access, &[]) | Flags::SEALED.when(file.is_sealed);
+        shape.flags = flags(file.access, &[]) | Flags::SEALED.when(!file.permitted.is_empty());
         // A damaged file must not make a class its own outer class.
         if let Some(nesting) = file.nesting.as_ref().filter(|nesting| nesting.outer.as_str().len() < name.len()) {
             shape.simple_name = nesting.simple_name.unwrap_or(sym!(""));
@@ -157,6 +157,11 @@ impl Table<'_> {
         let result = reader.declared(&method.result, method.erased_result);
         let throws = method.throws.iter().map(|ty| reader.ty(ty)).collect();
         Method { variables, result, throws, ..Method::new(class, method.name, flags, parameters) }
+    }
+
+    /// A type in the code of `class`. The type variables of its methods are unknown.
+    pub fn compiled_type(&self, class: ClassId, ty: &classfile::Type) -> Type {
+        Reader { table: self, class, of_method: &[] }.ty(ty)
     }
 }
 

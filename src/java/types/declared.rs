@@ -94,7 +94,7 @@ impl Table<'_> {
         if self.class(id).is_in_progress.swap(true, Ordering::Relaxed) {
             return;
         }
-        let scope = Scope { is_header: true, ..self.scope_of(id) };
+        let scope = self.header_of(id);
         let resolve = |ty| Some(deeper(|| scope.resolve(ty))).filter(|ty| ty.class().is_some_and(|class| class != id));
         let mut header = Header {
             superclass: declaration.superclass.as_ref().and_then(resolve),

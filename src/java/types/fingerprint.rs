@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::class::{ClassId, VariableId};
 use super::table::{Input, Table};
 use super::ty::Type;
+use crate::java::source::ClassKind;
 use crate::symbol::Symbol;
 
 impl Table<'_> {
@@ -95,6 +96,10 @@ impl Table<'_> {
         for class in self.classes_of(input) {
             let members = self.members(class);
             (members.fields.len(), members.methods.len()).hash(&mut hasher);
+            if self.shape(class).kind == ClassKind::Annotation {
+                let targets = self.targets(class).map(|all| Vec::from_iter(all.into_iter().map(Symbol::as_str)));
+                (targets, self.container(class).map(|it| self.name(it).as_str())).hash(&mut hasher);
+            }
             for field in &members.fields {
                 (field.name.as_str(), field.flags, self.constant(field).map(ToString::to_string)).hash(&mut hasher);
                 self.hash_types([&field.ty], &mut hasher);

@@ -12,7 +12,7 @@ use crate::java::source::Flags;
 use crate::symbol::Symbol;
 
 /// More supertypes than this are not followed.
-const ANCESTOR_LIMIT: usize = 500;
+pub(super) const ANCESTOR_LIMIT: usize = 500;
 /// A supertype that substitution has made larger than this is erased.
 const SUPERTYPE_SIZE_LIMIT: usize = 500;
 

@@ -3,6 +3,7 @@
 //! A library class is read, and any class's members are typed, only when someone asks. Ids depend on which thread
 //! asked first, so nothing is ever ordered by them.
 
+mod annotations;
 mod class;
 mod compiled;
 pub mod constants;

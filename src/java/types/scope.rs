@@ -33,6 +33,11 @@ impl Table<'_> {
         let input = self.class(class).input.expect("a class from source has an input");
         Scope { table: self, input, class, is_header: false, locals: &[] }
     }
+
+    /// What stands before that body.
+    pub(super) fn header_of(&self, class: ClassId) -> Scope<'_> {
+        Scope { is_header: true, ..self.scope_of(class) }
+    }
 }
 
 fn latest(locals: &[(Symbol, Type)], name: Symbol) -> Option<Type> {
@@ -164,6 +169,35 @@ impl<'s> Scope<'s> {
             None => table.files[self.input]
                 .remembered(None, name, || table.class_in_file(self.input, name).map(Type::plain)),
         })
+    }
+
+    /// The class from which `name` is imported as `field`; with no field, one that is not wholly seen and should have it.
+    pub fn importer(&self, name: Symbol, field: Option<&Field>, consulted: &Consulted) -> Option<ClassId> {
+        let table = self.table;
+        let imported = |on_demand| table.static_imports(self.input, name, on_demand);
+        let Some(field) = field else { return imported(false).find(|&class| table.ancestry(class).is_incomplete) };
+        let has_it = |&class: &ClassId| table.field(class, name, consulted).is_some_and(|it| std::ptr::eq(it, field));
+        imported(false).chain(imported(true)).find(has_it)
+    }
+
+    /// The class through which `named` reaches `field`: its qualifier, or that of its import.
+    pub(super) fn class_before(
+        &self,
+        named: &NamedType,
+        field: Option<&Field>,
+        consulted: &Consulted,
+    ) -> Option<ClassId> {
+        match &named.qualifier {
+            Some(qualifier) => self.named(qualifier).class(),
+            None => self.importer(named.name, field, consulted),
+        }
+    }
+
+    /// Whether a class that is not wholly seen could supply a field `name`, by inheritance or an import.
+    pub fn may_hide_field(&self, name: Symbol) -> bool {
+        let table = self.table;
+        let imported = [false, true].into_iter().flat_map(|it| table.static_imports(self.input, name, it));
+        table.enclosing(self.class).chain(imported).any(|class| table.ancestry(class).is_incomplete)
     }
 
     pub fn imported_field(&self, name: Symbol, consulted: &Consulted) -> Option<&'s Field> {

@@ -70,7 +70,8 @@ struct Entry {
 /// The compiler may put its own code in an intrinsic's place at any time, probes and all.
 fn has_probes(method: &Method) -> bool {
     let is_intrinsic = |class: Symbol| class == sym!("jdk.internal.vm.annotation.IntrinsicCandidate");
-    !method.access.has(Access::ABSTRACT | Access::NATIVE) && !method.annotations.iter().any(|it| is_intrinsic(it.class))
+    !method.access.has(Access::ABSTRACT | Access::NATIVE)
+        && !method.annotations.own.iter().any(|it| is_intrinsic(it.class))
 }
 
 impl Rewriter {

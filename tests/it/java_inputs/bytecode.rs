@@ -13,6 +13,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         as_compiled_for_java_25 needs Jdk25,
         as_compiled_by_eclipse needs Jdk,
         damaged_class_files_cause_no_panic needs Jdk,
+        no_value_is_left_out needs Jdk,
     ]
 }
 
@@ -58,7 +59,7 @@ fn as_compiled_for_java_8() {
     let scratch = compiled(Tool::Jdk, &["--release", "8"], &["classic"]);
     assert_same_facts(&scratch, "out");
     assert_eq!(
-        ask(&scratch, "TypeUse(_, class, \"constant\", _, _)", &["out"]),
+        ask(&scratch, "TypeUse(_, class, \"constant\", _, _), !contains(\"annotation\", class)", &["out"]),
         ["java.lang.Thread", "p.Features$Colour"]
     );
 }
@@ -101,4 +102,14 @@ fn damaged_class_files_cause_no_panic() {
     .exits(0)
     .prints("not a valid class file")
     .prints("was not read");
+}
+
+fn no_value_is_left_out() {
+    let choices: String = (0..300).map(|at| format!("if (n == {at}) made = new A();")).collect();
+    let text = format!("class A {{ A make(int n) {{ A made = new A(); {choices} return made; }} }}");
+    let scratch = Scratch::with(&[("src/A.java", &text)]);
+    compile(Tool::Jdk, &scratch, &[], &["src/A.java"]);
+    for path in ["src", "out"] {
+        assert_eq!(ask(&scratch, "n = count : { Returned(_, _) }", &[path]), ["301"]);
+    }
 }

@@ -86,6 +86,6 @@ fn types_and_views_stay_small() {
         ("Object.java", "package java.lang; public class Object { @lombok.experimental.Delegate Runnable other; }"),
     ]);
     assert_eq!(ask(&scratch, "Call(m, \"Pair#end()\")", &["."]).len(), 3);
-    // Each of the 401 views shows those before it, up to the limit.
-    assert_eq!(ask(&scratch, "n = count : { ViewOf(_, _) }", &["."]), [(256 * 257 / 2 + 145 * 256).to_string()]);
+    // Each of the 401 views shows those before it.
+    assert_eq!(ask(&scratch, "n = count : { ViewOf(_, _) }", &["."]), [(401 * 402 / 2).to_string()]);
 }

@@ -14,8 +14,8 @@ use crate::symbol::sym;
 const JOINT_INFERENCE_LIMIT: usize = 32;
 
 impl<'t> Checker<'t> {
-    pub(super) fn type_arguments(&mut self, id: ExprId, call: &Call) -> Vec<Type> {
-        let types: Vec<Type> = call.type_arguments.iter().map(|ty| self.resolve(ty)).collect();
+    pub(super) fn type_arguments(&mut self, id: ExprId, written: &[TypeRef]) -> Vec<Type> {
+        let types: Vec<Type> = written.iter().map(|ty| self.resolve(ty)).collect();
         if !types.is_empty() {
             self.found.type_arguments.insert(id, types.clone());
         }
@@ -65,7 +65,7 @@ impl<'t> Checker<'t> {
             Some(Meaning::Value(site) | Meaning::Type(site)) => (self.members(site, call.name, call.target), None),
             _ => self.methods_in_scope(call.name),
         };
-        search.type_arguments = self.type_arguments(id, call);
+        search.type_arguments = self.type_arguments(id, &call.type_arguments);
         let (callee, result, applied) = self.invoke(&search, &call.arguments);
         let is_assertion = call.name == sym!("assert") && call.target.is_none() && call.arguments.len() == 1;
         self.found[id] = match callee.method {
@@ -79,13 +79,13 @@ impl<'t> Checker<'t> {
     pub(super) fn constructor_call(&mut self, id: ExprId, call: &'t Call) {
         let (table, class) = (self.table, self.environment.class);
         self.check_all(call.target);
+        let type_arguments = self.type_arguments(id, &call.type_arguments);
         let site = match &table.header(class).superclass {
             _ if call.name == sym!("this") => table.own_type(class),
             Some(superclass) if table.shape(class).kind != ClassKind::Enum => superclass.clone(),
             _ => return,
         };
-        let mut search = self.constructors(site, false, true);
-        search.type_arguments = self.type_arguments(id, call);
+        let search = Search { type_arguments, ..self.constructors(site, false, true) };
         let (callee, _, applied) = self.invoke(&search, &call.arguments);
         self.found[id] = Target::Call(Box::new(Callee { this: Some(class), ..callee }));
         self.finish(applied.waiting);
@@ -112,10 +112,11 @@ impl<'t> Checker<'t> {
     pub(super) fn instantiation(&mut self, id: ExprId, new: &'t New) -> Operand<'t> {
         let (table, written) = (self.table, self.instantiated_type(new));
         let interface = written.class().filter(|&class| table.shape(class).kind.is_interface());
-        let search = match interface {
+        let mut search = match interface {
             Some(_) => self.constructors(table.object(), false, true),
             None => self.constructors(written.clone(), new.is_diamond, new.body.is_some()),
         };
+        search.type_arguments = self.type_arguments(id, &new.type_arguments);
         let (callee, result, mut applied) = self.invoke(&search, &new.arguments);
         let result = match (interface, callee.method) {
             (Some(interface), _) if new.is_diamond => self.with_fresh_arguments(interface),

@@ -200,8 +200,8 @@ impl<'t> Checker<'t> {
         if let Constant::Integral(_, value) = self.constant(id)? { value.try_into().ok() } else { None }
     }
 
-    /// The value of an integral constant expression that has been checked.
-    fn constant(&self, id: ExprId) -> Option<Constant> {
+    /// The value of an integral or boolean constant expression that has been checked.
+    pub(super) fn constant(&self, id: ExprId) -> Option<Constant> {
         let part = |part| deeper(|| self.constant(part));
         match (&self.bodies[id], &self.found[id]) {
             (&Expr::Number { ty: ty @ (Primitive::Int | Primitive::Char), value }, _) => {
@@ -214,8 +214,12 @@ impl<'t> Checker<'t> {
             }
             (&Expr::Unary { operator, operand }, _) => constants::unary(operator, part(operand)?),
             (&Expr::Binary { operator, left, right }, _) => constants::binary(operator, part(left)?, part(right)?),
+            (&Expr::Logical { is_and, left, right, .. }, _) => {
+                constants::binary(if is_and { Binary::And } else { Binary::Or }, part(left)?, part(right)?)
+            }
+            (&Expr::Select { target, .. }, _) if !matches!(self.found[target], Target::Type(_)) => None,
             (&Expr::Cast { operand, .. }, Target::Type(ty)) => constants::convert(part(operand)?, ty.primitive()?),
-            (_, &Target::Local(local)) => Some(Constant::Integral(Primitive::Int, self.found[local].constant?.into())),
+            (_, &Target::Local(local)) => self.found[local].constant.as_deref().cloned(),
             (_, Target::Field { field, .. }) => self.table.constant(field).cloned(),
             _ => None,
         }

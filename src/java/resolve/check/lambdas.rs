@@ -12,6 +12,7 @@ pub struct LambdaOperand<'t> {
     id: ExprId,
     lambda: &'t Lambda,
     environment: Environment,
+    fits_value: bool,
     /// A lambda that states its parameters' types is checked at once, since its body does not depend on its target.
     pub results: Option<Vec<Operand<'t>>>,
 }
@@ -65,6 +66,7 @@ impl<'t> Checker<'t> {
             id,
             lambda,
             environment: self.environment.clone(),
+            fits_value: self.fits_value(lambda, is_explicit),
             results,
         })))
     }
@@ -97,7 +99,7 @@ impl<'t> Checker<'t> {
         waiting: &mut Waiting<'t>,
     ) -> (bool, bool) {
         let LambdaOperand { lambda, results, .. } = operand;
-        let has_shape = if descriptor.result == Type::VOID { lambda.fits_void } else { lambda.fits_value };
+        let has_shape = if descriptor.result == Type::VOID { lambda.fits_void } else { operand.fits_value };
         let mut fits = has_shape && lambda.parameters.len() == descriptor.parameters.len();
         let Some(results) = results else { return (fits, false) };
         for (&parameter, wanted) in lambda.parameters.iter().zip(&descriptor.parameters) {

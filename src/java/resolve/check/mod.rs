@@ -2,6 +2,7 @@
 
 mod calls;
 mod candidates;
+mod completion;
 mod expressions;
 mod lambdas;
 mod names;
@@ -18,7 +19,7 @@ use rustc_hash::FxHashMap;
 use self::operands::Operand;
 use super::attribution::Attribution;
 use super::infer::Solver;
-use crate::java::source::{Bodies, ClassDecl, Expr, Initialiser, LocalId, Nesting, TypeRef};
+use crate::java::source::{Bodies, ClassDecl, Completion, Expr, Initialiser, LocalId, Nesting, StmtId, TypeRef};
 use crate::java::types::{ClassId, Consulted, Method, Scope, Table, Type};
 use crate::symbol::{Symbol, sym};
 
@@ -64,6 +65,8 @@ struct Checker<'t> {
     /// Most files bind no variable by a pattern, and are spared the search for them.
     has_bindings: bool,
     overloads: FxHashMap<(ClassId, Symbol), Rc<[&'t Method]>>,
+    /// For the statements that end in a loop and have been asked about.
+    completions: FxHashMap<StmtId, Completion>,
 }
 
 pub fn check<'t>(table: &'t Table<'t>, input: usize, bodies: &'t Bodies, consulted: &'t Consulted) -> Attribution<'t> {
@@ -85,6 +88,7 @@ pub fn check<'t>(table: &'t Table<'t>, input: usize, bodies: &'t Bodies, consult
         argument_depth: 0,
         has_bindings: bodies.expressions.iter().any(binds),
         overloads: FxHashMap::default(),
+        completions: FxHashMap::default(),
     };
     let declarations = &table.outline(input).classes;
     for (class, declaration) in table.classes_of(input).zip(declarations) {

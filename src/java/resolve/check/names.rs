@@ -44,31 +44,78 @@ impl<'t> Checker<'t> {
     }
 
     fn meaning(&mut self, id: ExprId, may_be_type: bool) -> Meaning {
-        let (qualifier, name) = match self.bodies[id] {
-            Expr::Name { name, .. } => match self.simple_variable(id, name) {
-                Some(ty) => return Meaning::Value(ty),
-                None => (None, name),
-            },
+        match self.bodies[id] {
+            Expr::Name { name, .. } => {
+                if let Some(ty) = self.simple_variable(id, name) {
+                    return Meaning::Value(ty);
+                }
+                let meaning = self.type_or_package(id, None, name, may_be_type);
+                if !matches!(meaning, Meaning::Type(_)) {
+                    self.note_import(id, name, None);
+                }
+                meaning
+            }
             Expr::Select { target, name, .. } => match deeper(|| self.meaning(target, true)) {
                 Meaning::Value(ty) => {
-                    return Meaning::Value(self.select(id, &ty, name).unwrap_or_else(|| self.unresolved_field(id)));
+                    let field = self.select(id, &ty, name).unwrap_or_else(|| self.unresolved_field(id));
+                    self.note_qualifier(id, self.table.erasure(&ty).class());
+                    Meaning::Value(field)
                 }
-                Meaning::Type(owner) => match self.select(id, &owner, name) {
-                    Some(ty) => return Meaning::Value(ty),
-                    None => (Some(Qualifier::Type(owner)), name),
-                },
-                Meaning::Package(package) => (Some(Qualifier::Package(package)), name),
+                Meaning::Type(owner) => {
+                    // A missing class is reported where it is named.
+                    let class = owner.class().filter(|&class| !self.table.is_missing(class));
+                    let meaning = match self.select(id, &owner, name) {
+                        Some(ty) => Meaning::Value(ty),
+                        None => self.type_or_package(id, Some(Qualifier::Type(owner)), name, may_be_type),
+                    };
+                    self.note_qualifier(id, class);
+                    meaning
+                }
+                Meaning::Package(path) => self.type_or_package(id, Some(Qualifier::Package(path)), name, may_be_type),
             },
-            Expr::Type(ref written) => return self.as_type(id, self.resolve(written)),
-            _ => return Meaning::Value(self.expression(id)),
+            Expr::Type(ref written) => self.as_type(id, self.resolve(written)),
+            _ => Meaning::Value(self.expression(id)),
+        }
+    }
+
+    /// `id` has been looked up in `class`.
+    fn note_qualifier(&mut self, id: ExprId, class: Option<ClassId>) {
+        let declarer = match self.found[id] {
+            Target::Field { field, .. } => Some(field.owner),
+            Target::Type(Type::Class(member, _)) => self.table.shape(member).outer,
+            _ => None,
         };
+        if let Some(class) = class.filter(|&class| Some(class) != declarer && class != self.environment.class) {
+            self.found.qualifiers.insert(id, class);
+        }
+    }
+
+    fn note_import(&mut self, id: ExprId, name: Symbol, field: Option<&Field>) {
+        self.note_qualifier(id, self.scope().importer(name, field, self.consulted));
+    }
+
+    /// Whether the last part of `path`, which means nothing that can be seen, is a missing class. One in capitals is a
+    /// class if the first part cannot be a field.
+    fn is_missing_class(&self, path: &str, name: Symbol) -> bool {
+        let first = || Symbol::intern(path.split('.').next().unwrap_or(path));
+        looks_like_class(name.as_str())
+            || (name.as_str().starts_with(char::is_uppercase) && !self.scope().may_hide_field(first()))
+    }
+
+    fn type_or_package(
+        &mut self,
+        id: ExprId,
+        qualifier: Option<Qualifier>,
+        name: Symbol,
+        may_be_type: bool,
+    ) -> Meaning {
         if !may_be_type {
             return Meaning::Package(String::new());
         }
         let scope = self.scope();
         match (scope.select(qualifier.as_ref(), name), qualifier) {
             (Some(Qualifier::Type(ty)), _) => self.as_type(id, scope.with_arguments(ty, &[])),
-            (Some(Qualifier::Package(path)), _) if looks_like_class(name.as_str()) => {
+            (Some(Qualifier::Package(path)), _) if self.is_missing_class(&path, name) => {
                 self.as_type(id, Type::plain(scope.missing(&path)))
             }
             (Some(Qualifier::Package(path)), _) if path.len() < PACKAGE_LENGTH_LIMIT => Meaning::Package(path),
@@ -101,12 +148,14 @@ impl<'t> Checker<'t> {
                 Some((Target::Field { field, this }, ty))
             }
         });
-        let (target, ty) = lexical.or_else(|| {
-            let field = table.scope_of(self.environment.class).imported_field(name, self.consulted)?;
-            Some((Target::Field { field, this: None }, field.ty.clone()))
-        })?;
-        self.found[id] = target;
-        Some(ty)
+        if let Some((target, ty)) = lexical {
+            self.found[id] = target;
+            return Some(ty);
+        }
+        let field = table.scope_of(self.environment.class).imported_field(name, self.consulted)?;
+        self.found[id] = Target::Field { field, this: None };
+        self.note_import(id, name, Some(field));
+        Some(field.ty.clone())
     }
 
     /// The type of the field `name` of an `owner`.

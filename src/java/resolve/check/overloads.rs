@@ -238,10 +238,10 @@ impl<'t> Checker<'t> {
                 self.table.erasure(if search.is_diamond || !is_generic { &result } else { &candidate.method.result });
         }
         let result = self.special_result(candidate.method, &search.site).unwrap_or(result);
-        let callee = Callee {
-            is_spread: choice.phase == Phase::Spread,
-            ..Callee::new(Some(candidate.method), search.site.clone())
-        };
+        // Static methods of one name may be imported from several classes.
+        let site = if candidate.method.is_static() { &candidate.site } else { &search.site };
+        let callee =
+            Callee { is_spread: choice.phase == Phase::Spread, ..Callee::new(Some(candidate.method), site.clone()) };
         (callee, result, Applied { parameters, waiting })
     }
 }

@@ -22,7 +22,12 @@ impl<'t> Checker<'t> {
         let (view, mut fields) =
             (self.solver.capture(&ty), fields.iter().filter(|field| !field.flags.has(Flags::STATIC)));
         for component in &pattern.components {
-            self.pattern(component, &fields.next().map_or(Type::Unknown, |field| self.field_type(&view, field)));
+            let field = fields.next();
+            let mut named = field.iter().flat_map(|field| table.members(field.owner).methods_named(field.name));
+            if let Some(accessor) = named.find(|method| method.parameters.is_empty()) {
+                self.found.accessors.insert(component.variable, accessor);
+            }
+            self.pattern(component, &field.map_or(Type::Unknown, |field| self.field_type(&view, field)));
         }
         self.found[pattern.variable].ty = ty;
     }

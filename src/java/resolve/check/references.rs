@@ -49,7 +49,7 @@ impl<'t> Checker<'t> {
             true => self.constructors(site, is_raw, false),
             false => self.members(site, call.name, call.target),
         };
-        search.type_arguments = self.type_arguments(id, call);
+        search.type_arguments = self.type_arguments(id, &call.type_arguments);
         let is_exact = match search.candidates[..] {
             [ref only] => {
                 let is_inferred = !only.method.variables.is_empty() && search.type_arguments.is_empty();

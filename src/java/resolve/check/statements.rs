@@ -2,10 +2,13 @@
 
 use super::{Checker, Results};
 use crate::java::source::{ClassKind, Expr, ExprId, LocalId, Loop, Stmt, StmtId, Switch, Try, TypeRef, deeper};
-use crate::java::types::Type;
+use crate::java::types::{Type, constants};
 
 impl<'t> Checker<'t> {
     pub(super) fn statement(&mut self, id: StmtId) {
+        if self.bodies.mentions.contains_key(&id) {
+            self.found.local_types.insert(id, self.environment.types.clone());
+        }
         deeper(|| match self.bodies[id] {
             Stmt::Block(ref statements) => self.scoped(|this| statements.iter().for_each(|&it| this.statement(it))),
             Stmt::Expression(value) | Stmt::Implied(value) | Stmt::Throw(value) => self.check_all([value]),
@@ -19,8 +22,8 @@ impl<'t> Checker<'t> {
                 otherwise
                     .into_iter()
                     .for_each(|otherwise| self.assuming(condition, false, |this| this.statement(otherwise)));
-                let completes = self.bodies.completes(then);
-                if completes != otherwise.is_none_or(|otherwise| self.bodies.completes(otherwise)) {
+                let completes = self.completes(then);
+                if completes != otherwise.is_none_or(|otherwise| self.completes(otherwise)) {
                     self.reveal_bindings(condition, completes);
                 }
             }
@@ -62,14 +65,15 @@ impl<'t> Checker<'t> {
     }
 
     fn local_variable(&mut self, local: LocalId, value: Option<ExprId>) {
-        let Some(ty) = self.written_type(local) else {
+        if let Some(ty) = self.written_type(local) {
+            self.declare(local, ty.clone());
+            value.into_iter().for_each(|value| self.assigned(value, &ty));
+        } else {
             let ty = value.map_or(Type::Unknown, |value| self.expression(value));
-            return self.declare(local, ty);
-        };
-        self.declare(local, ty.clone());
-        if let Some(value) = value {
-            self.assigned(value, &ty);
-            self.found[local].constant = self.bodies[local].is_final.then(|| self.int_constant(value)).flatten();
+            self.declare(local, ty);
+        }
+        if let Some((value, ty)) = value.zip(self.found[local].ty.primitive()).filter(|_| self.bodies[local].is_final) {
+            self.found[local].constant = self.constant(value).and_then(|it| constants::convert(it, ty)).map(Box::new);
         }
     }
 
@@ -86,6 +90,9 @@ impl<'t> Checker<'t> {
         self.scoped(|this| {
             repeated.setup.iter().for_each(|&statement| this.statement(statement));
             this.check_all(repeated.condition);
+            if let Some(condition) = repeated.condition.filter(|&condition| this.is_always_true(condition)) {
+                this.found.always_true.insert(condition);
+            }
             if let Some(condition) = repeated.condition.filter(|_| repeated.tests_first) {
                 this.reveal_bindings(condition, true);
             }
@@ -138,7 +145,7 @@ impl<'t> Checker<'t> {
                     match this.bodies[constant] {
                         Expr::Name { name, .. } if is_enum => drop(this.select(constant, &selector, name)),
                         // It may be a constant of a missing enum, whatever else the name means here.
-                        Expr::Name { .. } if is_unseen => {}
+                        Expr::Name { .. } if is_unseen => this.found.qualifiers.extend(class.map(|it| (constant, it))),
                         _ => this.check_all([constant]),
                     }
                 }

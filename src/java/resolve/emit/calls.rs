@@ -31,12 +31,16 @@ impl<'e> Emitter<'e> {
         arguments.iter().map(|&argument| self.expression(argument)).collect()
     }
 
-    /// Evaluates what stands before the dot.
-    fn target(&mut self, id: ExprId, call: &Call) -> Value {
+    fn type_arguments(&mut self, id: ExprId, line: u32) {
         for ty in self.found.type_arguments.get(&id).into_iter().flatten() {
-            let place = self.place(call.line);
+            let place = self.place(line);
             self.writer.type_use(place, ty, sym!("type-argument"));
         }
+    }
+
+    /// Evaluates what stands before the dot.
+    fn target(&mut self, id: ExprId, call: &Call) -> Value {
+        self.type_arguments(id, call.line);
         call.target.map_or(Value::None, |target| self.expression(target))
     }
 
@@ -47,6 +51,12 @@ impl<'e> Emitter<'e> {
     }
 
     fn describe(&mut self, site: Node, Invocation { callee, kind, name, line, receiver, arguments }: Invocation) {
+        if let Some((method, class)) = callee.method.filter(|method| method.is_static()).zip(callee.site.class())
+            && class != method.owner
+            && class != self.frame().class
+        {
+            self.qualifier_use(class, line);
+        }
         let (table, file, caller, line) = (self.writer.table, self.writer.file(), self.frame().method, line as i32);
         let facts = &mut *self.writer.facts;
         match callee.method {
@@ -76,6 +86,12 @@ impl<'e> Emitter<'e> {
         let target = self.target(id, call);
         let receiver = callee.this.map_or(target, |class| self.this(class));
         let arguments = &self.arguments(&call.arguments);
+        if call.target.is_none() && callee.method.is_none() && callee.this.is_none() {
+            // Any class from which the name is imported may be meant. The last is the call's `ReceiverType`.
+            let (table, input) = (self.writer.table, self.writer.input);
+            let others = table.static_imports(input, call.name, false).filter(|&it| Some(it) != callee.site.class());
+            others.for_each(|class| self.qualifier_use(class, call.line));
+        }
         let is_on_type =
             call.target.map_or(callee.this.is_none(), |target| matches!(self.found[target], Target::Type(_)));
         let kind = match call.target.map(|target| &self.bodies[target]) {
@@ -145,6 +161,7 @@ impl<'e> Emitter<'e> {
 
     pub fn instantiation(&mut self, id: ExprId, new: &New) -> Value {
         let Some(written) = self.callee(id) else { return Value::None };
+        self.type_arguments(id, new.line);
         self.arguments(new.enclosing.as_slice());
         let arguments = &self.arguments(&new.arguments);
         let (table, place) = (self.writer.table, self.place(new.line));

@@ -1,12 +1,34 @@
 //! Expressions other than calls.
 
-use super::super::attribution::Target;
+use smallvec::SmallVec;
+
+use super::super::attribution::{Callee, Target};
 use super::Emitter;
+use super::calls::Invocation;
 use super::values::{Role, Value};
 use crate::facts::{Node, rows};
 use crate::java::source::{Binary, Expr, ExprId, Flags, LocalId, NewArray, Pattern, TypeRef, deeper};
 use crate::java::types::{Field, Type};
 use crate::symbol::{Symbol, sym};
+
+/// A condition with more operands than this is one operand of the later conditions in its tree of operators. To list
+/// them all for each `&&` would take the square of their number.
+const FLAT_CONDITION: usize = 16;
+
+/// The values at the leaves of a tree of operators, as far as it is evaluated.
+#[derive(Default)]
+struct Operands {
+    leaves: SmallVec<[Value; 4]>,
+    /// The same, with long conditions as one value each.
+    tested: SmallVec<[Value; 4]>,
+}
+
+impl Operands {
+    fn push(&mut self, value: Value) {
+        self.leaves.push(value);
+        self.tested.push(value);
+    }
+}
 
 /// What can be read and assigned, once the expressions within it are evaluated.
 #[derive(Clone, Copy)]
@@ -71,9 +93,9 @@ impl<'e> Emitter<'e> {
                 self.expression(operand)
             }
             Expr::Unary { .. } | Expr::Binary { .. } | Expr::Logical { .. } | Expr::InstanceOf { .. } => {
-                let mut operands = Vec::new();
+                let mut operands = Operands::default();
                 self.operands(id, &mut operands);
-                self.computed(&operands)
+                self.computed(&operands.leaves)
             }
             Expr::Assign { target, value } => {
                 let (variable, value) = (self.variable(target), self.expression(value));
@@ -82,9 +104,10 @@ impl<'e> Emitter<'e> {
             }
             Expr::Update { target, operand } => {
                 let variable = self.variable(target);
-                let mut operands = vec![self.read(variable)];
+                let mut operands = Operands::default();
+                operands.push(self.read(variable));
                 operand.into_iter().for_each(|operand| self.operands(operand, &mut operands));
-                let value = self.computed(&operands);
+                let value = self.computed(&operands.leaves);
                 self.write(variable, value);
                 value
             }
@@ -130,7 +153,7 @@ impl<'e> Emitter<'e> {
     }
 
     /// Evaluates a tree of operators, and collects the values at its leaves.
-    fn operands(&mut self, id: ExprId, leaves: &mut Vec<Value>) {
+    fn operands(&mut self, id: ExprId, leaves: &mut Operands) {
         deeper(|| match self.bodies[id] {
             Expr::Unary { operand, .. } => self.operands(operand, leaves),
             Expr::Binary { operator: Binary::Equal | Binary::NotEqual, left, right }
@@ -145,13 +168,16 @@ impl<'e> Emitter<'e> {
                 }
             }
             Expr::Logical { guards_effect: true, left, right, .. } => {
-                let first = leaves.len();
+                let first = leaves.tested.len();
                 self.operands(left, leaves);
-                let condition = if leaves.len() == first + 1 {
-                    leaves[first]
-                } else {
-                    self.computed(&leaves[first.max(leaves.len().saturating_sub(GUARD_OPERAND_LIMIT))..])
+                let condition = match leaves.tested[first..] {
+                    [only] => only,
+                    ref several => self.computed(several),
                 };
+                if leaves.tested.len() - first > FLAT_CONDITION {
+                    leaves.tested.truncate(first);
+                    leaves.tested.push(condition);
+                }
                 self.choice(condition, |this| this.operands(right, leaves), |_| ());
             }
             Expr::Binary { left, right, .. } | Expr::Logical { left, right, .. } => {
@@ -179,7 +205,14 @@ impl<'e> Emitter<'e> {
         }
         self.declare(pattern.variable, value);
         for component in &pattern.components {
-            let part = self.computed(&[value]);
+            let part = match self.found.accessors.get(&component.variable) {
+                Some(&accessor) => {
+                    let (callee, kind) = (&Callee::new(Some(accessor), ty.clone()), sym!("instance"));
+                    let (name, line) = (accessor.name, local.ty.line().unwrap_or(0));
+                    Value::Node(self.invoke(Invocation { callee, kind, name, line, receiver: value, arguments: &[] }))
+                }
+                None => self.computed(&[value]),
+            };
             self.pattern(component, part);
         }
     }
@@ -210,7 +243,13 @@ impl<'e> Emitter<'e> {
             Expr::Select { target, name, line } if !matches!(self.found[id], Target::Type(_)) => {
                 (name, line, self.expression(target))
             }
-            Expr::Select { name, line, .. } => (name, line, Value::None),
+            Expr::Select { mut target, name, line } => {
+                while let Expr::Select { target: outer, line, .. } = self.bodies[target] {
+                    self.qualifier(target, line);
+                    target = outer;
+                }
+                (name, line, Value::None)
+            }
             Expr::Index { array, index } => {
                 let array = self.expression(array);
                 self.expression(index);
@@ -221,6 +260,7 @@ impl<'e> Emitter<'e> {
                 return Variable::None;
             }
         };
+        self.qualifier(id, line);
         match self.found[id] {
             Target::Local(local) => Variable::Local(local),
             Target::Field { field, .. } if field.flags.has(Flags::STATIC) => {
@@ -238,6 +278,10 @@ impl<'e> Emitter<'e> {
             }
             _ => Variable::None,
         }
+    }
+
+    fn qualifier(&mut self, id: ExprId, line: u32) {
+        self.found.qualifiers.get(&id).into_iter().for_each(|&class| self.qualifier_use(class, line));
     }
 
     fn read(&mut self, variable: Variable) -> Value {
@@ -297,6 +341,3 @@ impl<'e> Emitter<'e> {
         site
     }
 }
-
-/// A choice made by `&&` or `||` tests at most this many of the operands before it, the nearest ones.
-const GUARD_OPERAND_LIMIT: usize = 16;

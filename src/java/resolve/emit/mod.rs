@@ -11,6 +11,7 @@ use self::statements::Exit;
 use self::values::{Flow, Role, Value};
 use super::attribution::{Attribution, Callee};
 use crate::facts::{Facts, Node, rows};
+use crate::java::budget::ValueBudget;
 use crate::java::source::{Bodies, ClassDecl, ClassKind, Flags, Initialiser, LocalId, Nesting, TypeRef};
 use crate::java::types::{ClassId, Consulted, Method, Place, Table, Type, Writer};
 use crate::symbol::{Symbol, sym};
@@ -56,8 +57,8 @@ pub fn emit(table: &Table, input: usize, consulted: &Consulted, bodies: &Bodies,
             emitter.class(class, declaration, None);
         }
         let is_whole = !emitter.is_over_limit();
-        if is_whole {
-            emitter.flow.finish(emitter.writer.facts);
+        if is_whole && !emitter.flow.finish(emitter.writer.facts) {
+            emitter.writer.problem(0, &ValueBudget::message("its code"));
         }
         (facts, is_whole)
     };
@@ -65,9 +66,8 @@ pub fn emit(table: &Table, input: usize, consulted: &Consulted, bodies: &Bodies,
         return facts;
     }
     let (mut facts, millions) = (within(0).0, VALUE_LIMIT / 1_000_000);
-    let message =
-        Symbol::intern(&format!("its code was not read, as it is over the limit of {millions} million values"));
-    facts.add(rows::FileProblem { file: table.input(input).file, line: 0, kind: sym!("syntax"), message });
+    let message = format!("its code was not read, as it is over the limit of {millions} million values");
+    Writer { table, input, facts: &mut facts, consulted }.problem(0, &message);
     facts
 }
 
@@ -130,6 +130,11 @@ impl<'e> Emitter<'e> {
             let place = self.place(line);
             self.writer.type_use(place, ty, usage);
         }
+    }
+
+    fn qualifier_use(&mut self, class: ClassId, line: u32) {
+        let place = self.place(line);
+        self.writer.class_use(place, class, sym!("qualifier"));
     }
 
     fn declare(&mut self, local: LocalId, value: Value) {

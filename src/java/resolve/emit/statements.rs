@@ -1,10 +1,11 @@
 //! Statements, and the blocks that they make.
 
-use super::Emitter;
 use super::calls::Invocation;
 use super::values::{Role, State, Value};
+use super::{Emitter, Frame};
 use crate::facts::{Node, rows};
 use crate::java::source::{Case, ExprId, LocalId, Loop, Stmt, StmtId, Switch, Try, deeper};
+use crate::java::types::Scope;
 use crate::symbol::{Symbol, sym};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,6 +28,11 @@ impl Emitter<'_> {
     pub fn statement(&mut self, id: StmtId) {
         if self.is_over_limit() {
             return;
+        }
+        if let Some(mentions) = self.bodies.mentions.get(&id) {
+            let (table, &mut Frame { method, class, .. }) = (self.writer.table, self.frame());
+            let locals = self.found.local_types.get(&id).map_or(&[][..], |types| types);
+            self.writer.mentions(method, Scope { locals, ..table.scope_of(class) }, mentions);
         }
         let statement = &self.bodies[id];
         self.frame().statements +=
@@ -203,9 +209,11 @@ impl Emitter<'_> {
     fn basic_loop(&mut self, repeated: &Loop) {
         let test = |this: &mut Self, block: Node, is_due: bool| {
             if let Some(condition) = repeated.condition.filter(|_| is_due) {
-                let condition = this.expression(condition);
-                this.play(condition, Role::Condition(block));
-                this.may_break();
+                let value = this.expression(condition);
+                this.play(value, Role::Condition(block));
+                if !this.found.always_true.contains(&condition) {
+                    this.may_break();
+                }
             }
         };
         repeated.setup.iter().for_each(|&statement| self.statement(statement));

@@ -3,11 +3,9 @@
 use smallvec::{SmallVec, smallvec};
 
 use crate::facts::{Facts, Node, rows};
+use crate::java::budget::ValueBudget;
 use crate::java::source::LocalId;
 use crate::symbol::Symbol;
-
-/// How many values one place can have. Further ones are left out.
-const VALUE_LIMIT: usize = 64;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Value {
@@ -223,29 +221,49 @@ impl Flow {
         }
     }
 
-    /// Writes the rows of the values that were merged.
-    pub fn finish(&mut self, facts: &mut Facts) {
-        let mut known: Vec<Option<Vec<Node>>> = vec![None; self.merges.len()];
-        let mut seen_for = vec![u32::MAX; self.merges.len()];
+    /// Writes the rows of the values that were merged, and says whether all were within the budget.
+    pub fn finish(&mut self, facts: &mut Facts) -> bool {
+        let mut leaves = Leaves {
+            known: vec![None; self.merges.len()],
+            merge_seen_for: vec![u32::MAX; self.merges.len()],
+            node_seen_for: vec![u32::MAX; facts.node_count as usize],
+            budget: ValueBudget::default(),
+        };
         // Earlier merges come first, so that later ones find them known.
         while !self.postponed.is_empty() {
             for (merge, role) in std::mem::take(&mut self.postponed) {
-                let nodes = known[merge as usize].take().unwrap_or_else(|| self.nodes_of(merge, &known, &mut seen_for));
+                let nodes = leaves.known[merge as usize].take().unwrap_or_else(|| leaves.find(merge, &self.merges));
+                if !leaves.budget.spend(nodes.len(), 0) {
+                    return false;
+                }
                 nodes.iter().for_each(|&node| self.play(Value::Node(node), role, facts));
-                known[merge as usize] = Some(nodes);
+                leaves.known[merge as usize] = Some(nodes);
             }
         }
+        true
     }
+}
 
-    fn nodes_of(&self, start: u32, known: &[Option<Vec<Node>>], seen_for: &mut [u32]) -> Vec<Node> {
+/// The search for the nodes that each merge stands for.
+struct Leaves {
+    known: Vec<Option<Vec<Node>>>,
+    /// The merge whose search has last come by.
+    merge_seen_for: Vec<u32>,
+    node_seen_for: Vec<u32>,
+    budget: ValueBudget,
+}
+
+impl Leaves {
+    fn find(&mut self, start: u32, merges: &[Merge]) -> Vec<Node> {
         let (mut nodes, mut pending) = (Vec::new(), vec![Value::Merge(start)]);
-        while let Some(value) = pending.pop().filter(|_| nodes.len() < VALUE_LIMIT) {
+        let is_new = |seen_for: &mut u32| std::mem::replace(seen_for, start) != start;
+        while let Some(value) = pending.pop().filter(|_| self.budget.spend(0, 1)) {
             match value {
-                Value::Node(node) if !nodes.contains(&node) => nodes.push(node),
-                Value::Merge(merge) if std::mem::replace(&mut seen_for[merge as usize], start) != start => {
-                    match &known[merge as usize] {
+                Value::Node(node) if is_new(&mut self.node_seen_for[node.0 as usize]) => nodes.push(node),
+                Value::Merge(merge) if is_new(&mut self.merge_seen_for[merge as usize]) => {
+                    match &self.known[merge as usize] {
                         Some(found) => pending.extend(found.iter().copied().map(Value::Node)),
-                        None => pending.extend(&self.merges[merge as usize]),
+                        None => pending.extend(&merges[merge as usize]),
                     }
                 }
                 _ => {}

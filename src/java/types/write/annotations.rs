@@ -1,106 +1,72 @@
-//! Annotations and their values. One on a parameter is only a use of its type.
+//! `Annotation` and `AnnotationValue`. What annotations name is written with the other uses.
 
+use rustc_hash::FxHashMap;
+
+use super::super::annotations::{Annotation, Value};
 use super::super::class::ClassId;
 use super::super::scope::Scope;
 use super::{Place, Writer};
 use crate::classfile;
 use crate::facts::rows;
-use crate::java::source::{Annotation, ConstantExpr, ElementValue, Flags};
+use crate::java::source;
 use crate::symbol::{Symbol, sym};
 
 impl Writer<'_> {
-    fn annotate(&mut self, entity: Symbol, class: ClassId, values: &[(Symbol, Symbol)]) {
-        let annotation = self.table.name(class);
+    /// A container stands for its repeated annotations too, as it does in reflection.
+    fn annotate(&mut self, entity: Symbol, written: &Annotation) {
+        let (table, annotation) = (self.table, self.table.name(written.class));
         self.facts.add(rows::Annotation { entity, annotation });
-        for &(element, value) in values {
+        for &(element, ref value) in &written.elements {
+            let value = match value {
+                Value::Text(text) => *text,
+                Value::Annotation(nested) => {
+                    if element == sym!("value") && self.container(nested.class) == Some(written.class) {
+                        self.annotate(entity, nested);
+                    }
+                    table.name(nested.class)
+                }
+            };
             self.facts.add(rows::AnnotationValue { entity, annotation, element, value });
         }
     }
 
-    pub(super) fn compiled_annotations(
-        &mut self,
-        place: Place,
-        annotations: &[classfile::Annotation],
-        are_its_own: bool,
-    ) {
-        for annotation in annotations {
-            let class = self.table.class_named(Some(self.input), annotation.class.as_str());
-            self.class_use(place, class, sym!("annotation"));
-            if are_its_own {
-                self.annotate(place.entity, class, &annotation.values);
-            }
+    fn container(&self, class: ClassId) -> Option<ClassId> {
+        self.consulted.note(class);
+        self.table.container(class)
+    }
+
+    pub(super) fn compiled_annotations(&mut self, place: Place, annotations: &classfile::Annotations) {
+        self.compiled_annotation_uses(place, annotations.own.iter().chain(&annotations.other));
+        for annotation in &annotations.own {
+            self.annotate(place.entity, &self.table.compiled_annotation(self.input, annotation));
         }
     }
 
+    /// `component` is the `ElementType` of a member that has its annotations from a record's component.
     pub(super) fn source_annotations(
         &mut self,
         place: Place,
         scope: Scope,
-        annotations: &[Annotation],
-        are_its_own: bool,
+        annotations: &[source::Annotation],
+        component: Option<Symbol>,
     ) {
-        for annotation in annotations {
-            if let Some((class, values)) = self.read_annotation(place, scope, annotation).filter(|_| are_its_own) {
-                self.annotate(place.entity, class, &values);
-            }
-        }
-    }
-
-    fn read_annotation(
-        &mut self,
-        place: Place,
-        scope: Scope,
-        annotation: &Annotation,
-    ) -> Option<(ClassId, Vec<(Symbol, Symbol)>)> {
-        let place = Place { line: annotation.ty.line, ..place };
-        let class = scope.named(&annotation.ty).class()?;
-        self.class_use(place, class, sym!("annotation"));
-        let mut values = Vec::new();
-        for (element, value) in &annotation.elements {
-            let items = if let ElementValue::Array(items) = value { &items[..] } else { std::slice::from_ref(value) };
-            values.extend(
-                items
-                    .iter()
-                    .filter_map(|item| Some((*element, self.read_value(place, scope, (class, *element), item)?))),
-            );
-        }
-        Some((class, values))
-    }
-
-    fn read_value(
-        &mut self,
-        place: Place,
-        scope: Scope,
-        element: (ClassId, Symbol),
-        value: &ElementValue,
-    ) -> Option<Symbol> {
-        let table = self.table;
-        let expression = match value {
-            ElementValue::Constant(expression) => expression,
-            ElementValue::Annotation(nested) => return Some(table.name(self.read_annotation(place, scope, nested)?.0)),
-            ElementValue::Array(_) => return None,
-            ElementValue::Class(written) => {
-                let ty = scope.resolve(written);
-                self.type_use(place, &ty, sym!("class-literal"));
-                return table.type_name(&ty);
-            }
+        let (table, consulted, entity) = (self.table, self.consulted, place.entity);
+        let applies = |annotation: &Annotation| {
+            component
+                .inspect(|_| consulted.note(annotation.class))
+                .is_none_or(|it| table.passes_to(annotation.class, it))
         };
-        self.constant_uses(place, scope, expression);
-        let declared = table.methods(element.0, element.1, self.consulted).next().map(|method| &method.result);
-        let primitive = declared.and_then(|ty| ty.parts().first().unwrap_or(ty).primitive());
-        if let Some(constant) = scope.evaluate(expression, primitive, self.consulted) {
-            return Some(Symbol::intern(&constant.to_string()));
-        }
-        let ConstantExpr::Name(named) = expression else { return None };
-        match scope.field_named(named, self.consulted) {
-            Some(field) => field.flags.has(Flags::ENUM_CONSTANT).then(|| table.field_fact_name(field)),
-            // The constant of a missing class still has a name.
-            None => {
-                let owner = match &named.qualifier {
-                    Some(qualifier) => scope.named(qualifier).class(),
-                    None => table.static_imports(self.input, named.name, false).next(),
-                };
-                Some(Symbol::intern(&format!("{}#{}", table.name(owner?), named.name)))
+        let mut counts = FxHashMap::<ClassId, usize>::default();
+        for written in annotations {
+            let Some(annotation) = scope.annotation(written, consulted).filter(applies) else { continue };
+            self.annotate(entity, &annotation);
+            let is_second = annotations.len() > 1
+                && *counts.entry(annotation.class).and_modify(|count| *count += 1).or_insert(1) == 2;
+            // The language wraps repetitions in their container (JLS 9.7.5).
+            if let Some(container) = is_second.then(|| self.container(annotation.class)).flatten() {
+                let elements = vec![(sym!("value"), Value::Text(table.name(annotation.class)))];
+                self.annotate(entity, &Annotation { class: container, elements });
+                self.class_use(Place { line: written.ty.line, ..place }, container, sym!("annotation"));
             }
         }
     }

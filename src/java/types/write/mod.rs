@@ -2,12 +2,14 @@
 
 mod annotations;
 mod libraries;
+mod mentions;
 mod uses;
 
 use std::sync::LazyLock;
 
 use super::class::{ClassId, Field, Method};
-use super::hierarchy::Consulted;
+use super::hierarchy::{ANCESTOR_LIMIT, Consulted};
+use super::scope::Scope;
 use super::table::Table;
 use crate::classfile::ClassFile;
 use crate::facts::{Facts, rows};
@@ -64,6 +66,12 @@ impl Writer<'_> {
         self.table.input(self.input).file
     }
 
+    /// Says that a limit has cost facts of this input.
+    pub fn problem(&mut self, line: u32, message: &str) {
+        let (file, message) = (self.file(), Symbol::intern(message));
+        self.facts.add(rows::FileProblem { file, line: line as i32, kind: sym!("syntax"), message });
+    }
+
     pub fn imports(&mut self) {
         for import in self.table.outline(self.input).imports.iter().filter(|import| import.line > 0) {
             let [kind, name] = [import.kind.name(), &dotted(&import.path)].map(Symbol::intern);
@@ -72,14 +80,19 @@ impl Writer<'_> {
     }
 
     pub fn source_class(&mut self, class: ClassId, declaration: &ClassDecl) {
-        let (scope, members) = (self.table.scope_of(class), self.table.members(class));
-        let place = self.class(class, declaration.line);
-        self.source_annotations(place, scope, &declaration.annotations, true);
+        let (table, entity) = (self.table, self.table.name(class));
+        let (header, scope, members) = (table.header_of(class), table.scope_of(class), table.members(class));
+        self.mentions(entity, header, &declaration.mentions);
+        let Some(place) = self.class(class, declaration.line) else { return };
+        self.source_annotations(place, header, &declaration.annotations, None);
+        // Only a record's components give annotations to members that the language supplies.
+        let component = |flags: Flags, target| flags.has(Flags::IMPLICIT).then_some(target);
         for (field, written) in members.fields.iter().zip(&declaration.fields) {
             let place = self.field(field, written.line);
-            self.source_annotations(place, scope, &written.annotations, true);
-            if let Some(initialiser) = written.constant.as_ref().filter(|_| self.table.constant(field).is_some()) {
-                self.constant_uses(place, scope, initialiser);
+            self.mentions(place.entity, scope, &written.mentions);
+            self.source_annotations(place, scope, &written.annotations, component(field.flags, sym!("FIELD")));
+            if let Some(initialiser) = written.constant.as_ref().filter(|_| table.constant(field).is_some()) {
+                self.constant_uses(place.entity, scope, initialiser);
             }
         }
         for (at, method) in members.methods.iter().enumerate() {
@@ -87,23 +100,34 @@ impl Writer<'_> {
             let line = written.map(|it| it.line).or(method.delegate.map(|(delegate, _)| delegate.line(declaration)));
             let place = self.method(method, line.unwrap_or(declaration.line));
             let Some(written) = written else { continue };
-            self.source_annotations(place, scope, &written.annotations, true);
-            written.parameters.iter().for_each(|it| self.source_annotations(place, scope, &it.annotations, false));
+            let locals = table.named_variables(&method.variables);
+            self.mentions(place.entity, Scope { locals: &locals, ..scope }, &written.mentions);
+            self.source_annotations(place, scope, &written.annotations, component(method.flags, sym!("METHOD")));
+            written.default.iter().for_each(|value| self.value_uses(place.entity, scope, value));
         }
     }
 
     fn compiled_class(&mut self, class: ClassId, file: &ClassFile) {
         let (table, members) = (self.table, self.table.members(class));
-        let place = self.class(class, 0);
-        self.compiled_annotations(place, &file.annotations, true);
+        let Some(place) = self.class(class, 0) else {
+            let place = Place { entity: table.name(class), line: 0 };
+            file.services.iter().for_each(|&service| self.linked_use(place, service, sym!("service")));
+            return self.compiled_annotation_uses(place, &file.annotations.own);
+        };
+        self.compiled_annotations(place, &file.annotations);
+        // The compiler seals an enum whose constants have bodies.
+        if table.shape(class).kind != ClassKind::Enum {
+            file.permitted.iter().for_each(|&subclass| self.linked_use(place, subclass, sym!("permits")));
+        }
         for (field, compiled) in members.fields.iter().zip(&file.fields) {
             let place = self.field(field, 0);
-            self.compiled_annotations(place, &compiled.annotations, true);
+            self.compiled_annotations(place, &compiled.annotations);
         }
         for (method, compiled) in members.methods.iter().zip(&file.methods) {
             let place = self.method(method, compiled.line);
-            self.compiled_annotations(place, &compiled.annotations, true);
-            self.compiled_annotations(place, &compiled.parameter_annotations, false);
+            self.compiled_annotations(place, &compiled.annotations);
+            self.compiled_annotation_uses(place, compiled.parameter_annotations.iter().flatten());
+            compiled.default.iter().for_each(|value| self.compiled_value_uses(place, value));
         }
         let enclosing = || {
             let (outer, wanted) = (table.shape(class).outer?, file.nesting.as_ref()?.method?);
@@ -131,7 +155,8 @@ impl Writer<'_> {
         }
     }
 
-    fn class(&mut self, id: ClassId, line: u32) -> Place {
+    /// None for what describes a package or a module.
+    fn class(&mut self, id: ClassId, line: u32) -> Option<Place> {
         let (table, shape, input) = (self.table, self.table.shape(id), self.table.input(self.input));
         let class = table.name(id);
         let place = Place { entity: class, line };
@@ -141,7 +166,7 @@ impl Writer<'_> {
             if shape.simple_name == sym!("package-info") {
                 self.facts.add(rows::PackageInfo { info: class, package, module, source_set });
             }
-            return place;
+            return None;
         }
         self.entity(place, shape.simple_name, shape.flags);
         self.facts.add(rows::Class { class });
@@ -161,7 +186,13 @@ impl Writer<'_> {
             self.declared_type(place, supertype, sym!("supertype"));
         }
         self.bounds(place, shape.own_parameters());
-        place
+        if table.ancestry(id).types.len() >= ANCESTOR_LIMIT {
+            self.problem(
+                line,
+                &format!("{class} reaches the limit of {ANCESTOR_LIMIT} supertypes, and more are not seen"),
+            );
+        }
+        Some(place)
     }
 
     fn field(&mut self, member: &Field, line: u32) -> Place {

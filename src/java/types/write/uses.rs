@@ -1,11 +1,10 @@
 //! Where a class is named.
 
 use super::super::class::{ClassId, VariableId};
-use super::super::scope::Scope;
+use super::super::table::Declarations;
 use super::super::ty::Type;
 use super::{Place, Writer};
 use crate::facts::rows;
-use crate::java::source::ConstantExpr;
 use crate::symbol::{Symbol, sym};
 
 impl Writer<'_> {
@@ -13,6 +12,19 @@ impl Writer<'_> {
         let (class, file) = (self.table.name(id), self.file());
         self.facts.add(rows::TypeUse { entity: place.entity, class, usage, file, line: place.line as i32 });
         self.report_if_missing(place, id);
+        if let Some(importer) = self.inheriting_importer(id) {
+            let (entity, class, usage) = (place.entity, self.table.name(importer), sym!("qualifier"));
+            self.facts.add(rows::TypeUse { entity, class, usage, file, line: place.line as i32 });
+        }
+    }
+
+    /// The class from which a member class is statically imported, if that one only inherits it.
+    fn inheriting_importer(&self, member: ClassId) -> Option<ClassId> {
+        let Declarations::Source(_) = self.table.input(self.input).declarations else { return None };
+        let (table, shape) = (self.table, self.table.shape(member));
+        let (outer, name) = (shape.outer?, shape.simple_name);
+        let mut imported = [false, true].into_iter().flat_map(|it| table.static_imports(self.input, name, it));
+        imported.find(|&class| table.member_class(class, name) == Some(member)).filter(|&class| class != outer)
     }
 
     pub fn report_if_missing(&mut self, Place { entity, line }: Place, class: ClassId) {
@@ -59,26 +71,5 @@ impl Writer<'_> {
             }
         }
         ty.parts().iter().for_each(|part| self.type_arguments(entity, part));
-    }
-
-    /// A constant's initialiser and an annotation run in no method, yet depend on the classes whose constants they use.
-    pub(super) fn constant_uses(&mut self, place: Place, scope: Scope, expression: &ConstantExpr) {
-        match expression {
-            ConstantExpr::Value(_) => {}
-            ConstantExpr::Name(named) => {
-                if let Some(field) = scope.field_named(named, self.consulted).filter(|field| field.owner != scope.class)
-                {
-                    self.class_use(Place { line: named.line, ..place }, field.owner, sym!("constant"));
-                }
-            }
-            ConstantExpr::Unary(_, operand) | ConstantExpr::Cast(_, operand) => {
-                self.constant_uses(place, scope, operand)
-            }
-            ConstantExpr::Chain(first, rest) => {
-                self.constant_uses(place, scope, first);
-                rest.iter().for_each(|(_, operand)| self.constant_uses(place, scope, operand));
-            }
-            ConstantExpr::Conditional(parts) => parts.iter().for_each(|part| self.constant_uses(place, scope, part)),
-        }
     }
 }

@@ -21,6 +21,7 @@ GENERATED = re.compile(
     r"|java/lang/(AssertionError|IncompatibleClassChangeError|MatchException|Throwable)\b|\$(SwitchMap|assertions)"
 )
 NAME = r"[\w$-]+(?:/[\w$-]+)+"
+OUTER = re.compile(rf"L({NAME})<(?:T\w+;)+>[.]")
 INSTRUCTION = re.compile(r"\s+\d+: (\w+) .*// (\w+) (.*)")
 
 
@@ -29,6 +30,9 @@ def places_in(listing: str) -> dict[str, set[str]]:
     places: dict[str, set[str]] = defaultdict(set)
 
     def note(text: str, place: str) -> None:
+        for name in OUTER.findall(text):
+            places[name.replace("/", ".")].add("the signature of an inner class of it")
+        text = OUTER.sub("", text)
         for name in re.findall(rf"L({NAME})[;<]", text) + re.findall(rf'(?:^|[ "])({NAME})(?![\w$/;<-])', text):
             is_implied = name == "java/lang/Object" and place == WRITTEN and f"{name};" in text
             places[name.replace("/", ".")].add("an implied bound or an erasure" if is_implied else place)
@@ -55,6 +59,8 @@ def places_in(listing: str) -> dict[str, set[str]]:
                     note(descriptor, "the descriptor of a member that it uses")
             elif has_hidden and (section == "descriptor" or is_parameter(line, section)):
                 note(line, "a hidden parameter, or the result of a lambda")
+            elif section == "Exceptions" and " lambda$" in member.partition("\n")[0]:
+                note(with_slashes(line, section), "the exceptions that a lambda may throw")
             elif section == "Exception table" and GENERATED.search(line):
                 note(line, "code that the compiler added")
             elif "// String" not in line:

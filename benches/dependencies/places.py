@@ -61,6 +61,8 @@ def places_in(listing: str) -> dict[str, set[str]]:
                 note(line, "a hidden parameter, or the result of a lambda")
             elif section == "Exceptions" and " lambda$" in member.partition("\n")[0]:
                 note(with_slashes(line, section), "the exceptions that a lambda may throw")
+            elif section == "LocalVariableTable" and is_of_multi_catch(line, member):
+                note(line, "the common superclass of a multi-catch")
             elif section == "Exception table" and GENERATED.search(line):
                 note(line, "code that the compiler added")
             elif "// String" not in line:
@@ -74,6 +76,12 @@ def may_hide_parameters(member: str, head: str) -> bool:
     """A lambda, or a constructor of a nested class or an enum."""
     name, heading = re.findall(r'this_class: .*// "?([^\s"]+)', head)[0].replace("/", "."), member.partition("\n")[0]
     return " lambda$" in heading or (("$" in name or "ACC_ENUM" in head) and f" {name}(" in heading)
+
+
+def is_of_multi_catch(line: str, member: str) -> bool:
+    """A variable that a handler starts with, of a class that no handler names."""
+    name = line.rpartition(" L")[2].rstrip(";")
+    return f"stack = [ class {name} ]" in member and " Class " in member and f"Class {name}\n" not in member
 
 
 def is_parameter(line: str, section: str) -> bool:

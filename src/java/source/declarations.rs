@@ -66,7 +66,8 @@ impl Lowerer {
         let index = self.class_body(class, node.field(Field::Parameters), &members);
         let permitted = children(node.find(Kind::Permits).and_then(Node::first));
         let permitted = permitted.filter_map(named_type).map(Mention::Permitted);
-        self.classes()[index as usize].mentions = mentions(node).chain(permitted).collect();
+        let classes = if nesting == Nesting::Local { &mut self.bodies.classes } else { self.classes() };
+        classes[index as usize].mentions = mentions(node).chain(permitted).collect();
         index
     }
 

@@ -31,6 +31,7 @@ const KEPT: &[(&str, &str)] = &[
     ("", "void m(@lib.T Self this, int i) {}"),
     ("", "void m(String @lib.T ... all) {}"),
     ("", "void m(@lib.D int i) {}"),
+    ("", "void m() { class One {} class Two {} @lib.D class Three {} }"),
     ("", "class In implements @lib.T Cloneable {}"),
     ("", "class In { In(@lib.T Self Self.this) {} }"),
     ("", "Object f = new @lib.T Object();"),

@@ -11,6 +11,7 @@ use crate::codechart::{self, Verdict};
 use crate::datalog::Place;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::facts::{Facts, rows};
+use crate::java::SourceSet;
 
 pub struct Report {
     pub rules: Vec<Rule>,
@@ -119,7 +120,8 @@ impl Report {
             });
         }
         let mut other_languages = BTreeMap::new();
-        for source in &program.survey.unread_sources {
+        let unread = program.survey.unread_sources.iter();
+        for source in unread.filter(|source| config.include_tests || source.source_set != SourceSet::Test) {
             *other_languages.entry(source.language).or_default() += 1;
         }
         Ok(Self { baseline: baseline.freeze(&mut rules, program, config), rules, other_languages })

@@ -83,6 +83,7 @@ enum Output {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    args.save.iter().try_for_each(|out| files::check_not_input(out, &args.traces))?;
     let options = Options {
         classes: args.classes,
         monitoring: match args.monitor {

@@ -42,6 +42,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
+    files::check_not_input(&args.out, &args.search.trace)?;
     let mut workspace = args.sources.load(console)?;
     let Found { instances, witnesses, .. } = args.search.run(&mut workspace, console, |_| true)?;
     let mut exhibits = charts(&args.charts, &mut workspace)?;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 pub use text::{Encoding, TextStream, decode, decode_data, encoding_named, read_source, read_text};
 pub use write::{
-    Drafts, check_output, check_writable, replace_rule_file, write_atomically, write_generated, write_output,
-    write_text,
+    Drafts, check_not_input, check_output, check_output_of_kind, check_writable, replace_rule_file, write_atomically,
+    write_generated, write_output, write_text,
 };
 
 use crate::diagnostic::{Diagnostic, Result};

@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 const DRAFT_PREFIX: &str = ".rolecall-draft-";
 
 /// What no output replaces, by the file's ending or its whole name.
-const PROTECTED: [(&str, &[&str]); 4] = [
+const PROTECTED: [(&str, &[&str]); 5] = [
     ("a source file", &["java", "kt", "groovy", "scala", "jsp", "aj", "c", "h", "js", "ts", "py", "sql", "proto"]),
     ("compiled code", &["class", "jar", "war", "ear", "aar", "jmod", "zip"]),
     (
@@ -44,17 +44,35 @@ const PROTECTED: [(&str, &[&str]); 4] = [
         ],
     ),
     ("a rule file", &["dl", "chart", "tl", "step", "xsd", "arch", "acme", "toml"]),
+    ("a recorded trace", &["rct"]),
 ];
 
 /// Fails if `path` names a file that an output may not replace. A link is judged by its own name and its target's.
 pub fn check_output(path: &Path) -> Result<()> {
+    check_output_of_kind(path, "")
+}
+
+/// As [`check_output`], for an output that may replace an earlier file with the ending `extension`.
+pub fn check_output_of_kind(path: &Path, extension: &str) -> Result<()> {
     let Ok(target) = fs::canonicalize(path) else { return Ok(()) };
-    let is_named = |name: &&str| [path, &target].iter().any(|path| has_extension(path, name) || path.ends_with(name));
+    let is_named = |name: &&str| {
+        *name != extension && [path, &target].iter().any(|path| has_extension(path, name) || path.ends_with(name))
+    };
     let has_content = fs::metadata(&target).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
     match PROTECTED.iter().find(|(_, names)| has_content && names.iter().any(is_named)) {
         Some((kind, _)) => Err(refusal(path, format!("it is {kind}")).help("name another file, or delete this one")),
         None => check_writable(path),
     }
+}
+
+/// Fails if `path` is one of the traces that the command reads, or a run in a folder that it reads as one.
+pub fn check_not_input<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let Some(target) = fs::canonicalize(path).ok().filter(|target| target.is_file()) else { return Ok(()) };
+    let is_run_in = |folder: &Path| target.parent() == Some(folder) && has_extension(&target, "rct");
+    if inputs.into_iter().flat_map(fs::canonicalize).any(|input| input == target || is_run_in(&input)) {
+        return Err(refusal(path, "this command reads it".into()).help("name another file"));
+    }
+    Ok(())
 }
 
 /// Renaming a draft would replace a write-protected file, as only the folder's permissions count for that.
@@ -88,7 +106,7 @@ pub fn write_text(path: &Path, text: &str) -> Result<()> {
 
 /// Writes the text of a rule file over an earlier file of its kind, which the user has allowed.
 pub fn replace_rule_file(path: &Path, extension: &str, text: &str) -> Result<()> {
-    if has_extension(path, extension) { check_writable(path) } else { check_output(path) }?;
+    check_output_of_kind(path, extension)?;
     write_atomically(path, |out| out.write_all(text.as_bytes()))
 }
 

@@ -61,7 +61,7 @@ impl Recording {
     /// The options that make any JVM record a run into `runs`. They rely on what is written into `session`.
     fn options(&self, support: &Support, session: &Path, settings: Settings) -> Result<Vec<OsString>> {
         let (settings_file, command_file) = (session.join("settings.json"), session.join("rewriter.txt"));
-        files::write_atomically(&settings_file, |out| Ok(serde_json::to_writer(out, &settings)?))?;
+        files::write_output(&settings_file, |out| Ok(serde_json::to_writer(out, &settings)?))?;
         let program = std::env::current_exe().map_err(|error| Diagnostic::io("find", "rolecall".as_ref(), error))?;
         files::write_text(&command_file, &format!("{}\ntrace\nserve\n{}", program.display(), settings_file.display()))?;
         let mut agent = option("-javaagent:", &support.jar());
@@ -84,6 +84,7 @@ impl Recording {
 
     /// Options to give to JVMs that something else starts. Each writes its run into `folder`, which is then a trace.
     pub fn options_for(&self, folder: &Path, progress: &dyn Progress) -> Result<Vec<OsString>> {
+        files::check_output(folder)?;
         let runs = std::path::absolute(folder).map_err(|error| Diagnostic::io("use", folder, error))?;
         let session = runs.join("recorder");
         // The options are kept for as long as the user likes, so they name nothing that the cache may drop.
@@ -155,7 +156,7 @@ fn end_of_agents(arguments: &[OsString]) -> usize {
 
 /// Where the trace goes. A link to a file is followed, so that the earlier trace there can be kept.
 fn place_of(out: &Path) -> Result<PathBuf> {
-    files::check_output(out)?;
+    files::check_output_of_kind(out, "rct")?;
     let is_stream = out.starts_with("/dev") || out.starts_with("/proc");
     let place =
         if out.is_symlink() && out.is_file() && !is_stream { fs::canonicalize(out) } else { std::path::absolute(out) };

@@ -284,10 +284,13 @@ fn a_cycle_needs_one_class_path() {
 fn files_of_other_languages_are_counted() {
     let scratch = app("[[cycles]]", SOUND_CORE);
     ["src/A.kt", "src/B.kt", "src/C.scala"].iter().for_each(|file| scratch.write(file, "package app.core"));
+    scratch.write("src/test/kotlin/ATest.kt", "package app.core");
     let counted = "2 Kotlin files, 1 Scala file not checked";
     check(&scratch).exits(0).prints(counted);
     scratch.rolecall(["check", "--format", "sarif"]).prints(counted);
     scratch.rolecall(["check", "--format", "csv"]).complains(counted);
     let unread = json!([{"language": "Kotlin", "files": 2}, {"language": "Scala", "files": 1}]);
     assert_eq!(parsed(&scratch.rolecall(["check", "--format", "json"]))["unread"], unread);
+    scratch.write("rolecall.toml", format!("include-tests = true\n{}", scratch.read("rolecall.toml")));
+    check(&scratch).prints("3 Kotlin files");
 }

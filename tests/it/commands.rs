@@ -112,7 +112,7 @@ fn a_relation_that_an_export_lacks_is_not_empty() {
 fn an_export_spares_another_tools_manifest() {
     let folder = with_rules("");
     folder.write("web/manifest.json", "{}");
-    folder.rolecall(["export", "A.java", "--out", "web"]).exits(2).complains("another tool's");
+    folder.rolecall(["export", "A.java", "--out", "web"]).exits(2).complains("no export wrote its manifest.json");
     assert_eq!(folder.read("web/manifest.json"), "{}");
 }
 

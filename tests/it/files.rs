@@ -11,6 +11,9 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         the_report_shows_source_in_its_declared_encoding,
         no_output_replaces_a_source_build_or_rule_file,
         no_output_replaces_a_write_protected_file,
+        a_recording_replaces_no_protected_file needs Jdk,
+        a_baseline_replaces_no_protected_file,
+        no_output_replaces_the_trace_that_it_is_made_from,
         an_export_replaces_only_an_export,
         an_interrupted_export_does_not_load_and_is_cleared_up,
         save_keeps_the_rules_of_another_day,
@@ -74,17 +77,65 @@ fn no_output_replaces_a_source_build_or_rule_file() {
     scratch.rolecall(["report", "src", "--out", "report.html"]).exits(0);
 }
 
+fn write_protect(path: &std::path::Path) {
+    let mut permissions = fs::metadata(path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(path, permissions).unwrap();
+}
+
 fn no_output_replaces_a_write_protected_file() {
     let scratch = Scratch::with(&[("src/A.java", "class A {}"), ("kept.html", "kept")]);
     scratch.rolecall(["export", "src", "--out", "facts"]).exits(0);
     for path in ["kept.html", "facts/Class.csv"].map(|path| scratch.path(path)) {
-        let mut permissions = fs::metadata(&path).unwrap().permissions();
-        permissions.set_readonly(true);
-        fs::set_permissions(&path, permissions).unwrap();
+        write_protect(&path);
     }
     scratch.rolecall(["report", "src", "--out", "kept.html"]).exits(2).complains("write-protected");
     scratch.rolecall(["export", "src", "--out", "facts"]).exits(2).complains("Class.csv: it is write-protected");
     assert_eq!(scratch.read("kept.html"), "kept");
+}
+
+fn a_recording_replaces_no_protected_file() {
+    let files = [("A.java", "class A {}"), ("build.gradle", "// mine"), ("own.tl", "// mine"), ("kept.rct", "kept")];
+    let scratch = Scratch::with(&files);
+    write_protect(&scratch.path("kept.rct"));
+    for (path, text) in files {
+        for command in [["trace", "record"], ["discover", "jdbc"]] {
+            let arguments = command.into_iter().chain(["--out", path, "--", "java", "-version"]);
+            scratch.rolecall(arguments).exits(2).complains("will not replace");
+        }
+        scratch.rolecall(["trace", "options", "--out", path]).exits(2).complains("will not replace");
+        assert_eq!(scratch.read(path), text);
+    }
+}
+
+fn a_baseline_replaces_no_protected_file() {
+    let files = [("A.java", "class A {}"), ("kept.json", r#"{"version": 1, "violations": []}"#)];
+    let scratch = Scratch::with(&files);
+    write_protect(&scratch.path("kept.json"));
+    for ((path, text), cause) in files.into_iter().zip(["is no baseline", "write-protected"]) {
+        let forbid = "[[forbid]]\nname = 'sql'\nfrom = ['A']\nto = ['java.sql..']";
+        scratch.write("rolecall.toml", format!("version = 1\nbaseline = '{path}'\n{forbid}"));
+        scratch.rolecall(["check", "--update-baseline"]).exits(2).complains(cause);
+        assert_eq!(scratch.read(path), text);
+    }
+}
+
+fn no_output_replaces_the_trace_that_it_is_made_from() {
+    let trace = r#"{"event":"invoke","method":"A#run()","object":"@1"}"#;
+    let scratch = Scratch::with(&[("src/A.java", "class A {}"), ("run.jsonl", trace)]);
+    for _ in 0..2 {
+        scratch.rolecall(["trace", "export", "run.jsonl", "--out", "runs/1.rct"]).exits(0);
+    }
+    for command in [
+        "trace export run.jsonl --out ./run.jsonl",
+        "trace export runs --out runs/1.rct",
+        "report src --trace run.jsonl --out run.jsonl",
+        "mine run.jsonl --save run.jsonl",
+    ] {
+        scratch.rolecall(command.split(' ')).exits(2).complains("this command reads it");
+    }
+    scratch.rolecall(["report", "src", "--out", "runs/1.rct"]).exits(2).complains("it is a recorded trace");
+    assert_eq!(scratch.read("run.jsonl"), trace);
 }
 
 fn an_export_replaces_only_an_export() {

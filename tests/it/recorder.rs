@@ -28,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
         each_jvm_of_a_script_or_with_the_options_adds_a_run needs Jdk,
         mistakes_are_named_and_cost_no_trace needs Jdk,
         classes_with_no_file_report_each_call_once needs Jdk,
+        characters_are_recorded_only_where_strings_are needs Jdk,
         short_lived_objects_do_not_pile_up needs Jdk,
     ];
     let parts = [
@@ -84,6 +85,31 @@ fn assert_logged(log: &str, lines: &[&str]) {
 fn count(scratch: &Scratch, column: &str) -> u64 {
     let info = scratch.rolecall(["trace", "info", "run.rct", "--format", "json"]).exits(0).stdout;
     serde_json::from_str::<serde_json::Value>(&info).unwrap()[0][column].as_u64().unwrap()
+}
+
+fn characters_are_recorded_only_where_strings_are() {
+    let login = r#"import java.io.*;
+        public class Login {
+            static char last;
+            static byte check(char letter, byte unit, int tries) { last = letter; return unit; }
+            public static void main(String[] words) throws IOException {
+                String secret = words[0];
+                check(secret.charAt(0), secret.getBytes()[0], 7);
+                new OutputStream() { public void write(int unit) {} }.write(new StringReader(secret).read());
+                Character.isLetter(secret.codePointAt(0));
+            }
+        }"#;
+    let scratch = Scratch::with(&[("Login.java", login)]);
+    compile(&[scratch.path("Login.java")], &scratch.path("classes"));
+    let command = ["java", "-Xverify:all", "-cp", "classes", "Login", "z"].map(OsString::from);
+    let recorded = |options| {
+        Run::of(&mut recorder(&scratch, options, &command), "").exits(0);
+        log(&scratch)
+    };
+    let plain = recorded("");
+    assert!(!plain.contains("122") && plain.contains("Login.check(1, 1, 7)") && plain.contains(".write(1)"), "{plain}");
+    let asked = recorded("--strings Login#check");
+    assert_logged(&asked, &["Login.check(122, 122, 7) (Login.java:7)", "Login.last = 1 (Login.java:4)", "return 122"]);
 }
 
 fn events_on_the_default_jdk() {

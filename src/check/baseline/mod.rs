@@ -113,6 +113,8 @@ impl Baseline {
 
     /// One sorted line for each entry, so that branches merge well.
     pub fn write(&self, path: &Path) -> Result<()> {
+        // A file that holds anything else was refused when it was read.
+        files::check_writable(path)?;
         files::write_atomically(path, |out| {
             write!(out, "{{\n  \"version\": {VERSION},\n  \"violations\": [")?;
             for (index, (key, amount)) in self.entries.clone().into_iter().enumerate() {

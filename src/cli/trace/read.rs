@@ -131,6 +131,7 @@ pub struct ExportArgs {
 }
 
 pub fn export(args: ExportArgs, console: &Console) -> Result<Outcome> {
+    args.out.iter().try_for_each(|out| files::check_not_input(out, [&args.trace]))?;
     let ending = args.out.as_deref().and_then(Path::extension).and_then(|it| it.to_str()).map(str::to_lowercase);
     let form = match (args.format, ending.as_deref()) {
         (Some(ExportFormat::Csv), _) | (None, Some("csv")) => Form::Csv,
@@ -146,7 +147,7 @@ pub fn export(args: ExportArgs, console: &Console) -> Result<Outcome> {
         })
     };
     let written = match &args.out {
-        Some(path) => files::write_output(path, write),
+        Some(path) => files::check_output_of_kind(path, "rct").and_then(|()| files::write_atomically(path, write)),
         None => {
             console.write(&mut write);
             Ok(())

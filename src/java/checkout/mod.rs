@@ -285,7 +285,7 @@ impl Gathering {
         if is_wanted && self.filters.excluding(&found.relative).is_none() && self.seen.insert(found.path.clone()) {
             let source_set = self.place(&found, root).source_set;
             self.survey.leave_out(Filter::Language(language), "", &found.relative);
-            self.survey.unread_sources.push(UnreadSource { file: found.relative, language, source_set });
+            self.survey.unread_sources.push(UnreadSource { language, source_set });
         }
     }
 

@@ -85,7 +85,6 @@ pub struct Variant {
 /// A source file in Kotlin, Groovy or Scala.
 #[derive(Clone, Debug)]
 pub struct UnreadSource {
-    pub file: String,
     pub language: &'static str,
     pub source_set: SourceSet,
 }

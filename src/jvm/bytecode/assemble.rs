@@ -6,6 +6,8 @@ use super::{Constants, op};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Int,
+    /// A `char` or a `byte`.
+    Character,
     Bool,
     Long,
     Float,
@@ -21,6 +23,7 @@ impl Slot {
             Some(b'J') => Self::Long,
             Some(b'F') => Self::Float,
             Some(b'D') => Self::Double,
+            Some(b'C' | b'B') => Self::Character,
             Some(b'Z') => Self::Bool,
             Some(b'V') => Self::Void,
             _ => Self::Int,
@@ -53,7 +56,7 @@ impl Slot {
     /// How far its `load` and `store` opcodes are from those of an int.
     fn family(self) -> u8 {
         match self {
-            Self::Int | Self::Bool | Self::Void => 0,
+            Self::Int | Self::Character | Self::Bool | Self::Void => 0,
             Self::Long => 1,
             Self::Float => 2,
             Self::Double => 3,

@@ -50,7 +50,7 @@ fn entry_locals(constants: &mut Constants, method: &MethodInfo) -> Vec<Verified>
         locals.push(if is_unbuilt { Verified::UNBUILT_THIS } else { Verified::Object(constants.this_class) });
     }
     locals.extend(parameters(method.descriptor.as_str()).map(|descriptor| match Slot::of(descriptor) {
-        Slot::Int | Slot::Bool | Slot::Void => Verified::INT,
+        Slot::Int | Slot::Character | Slot::Bool | Slot::Void => Verified::INT,
         Slot::Float => Verified::Plain(2),
         Slot::Double => Verified::Plain(3),
         Slot::Long => Verified::Plain(4),

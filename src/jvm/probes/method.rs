@@ -1,5 +1,6 @@
 //! The probes at a method's entry, exits and handlers.
 
+use super::texts::Texts;
 use super::values::{self, OPENS_CALL, Receiver, TRACK, Values, probe};
 use super::{Purpose, Rewriter, is_jacocos};
 use crate::classfile::{Access, ClassFile, Parsed, malformed};
@@ -44,19 +45,22 @@ pub(super) fn add_probes(
         Purpose::Lambda(enclosing) => Some(enclosing),
         Purpose::Helper => None,
     };
-    let keep = rewriter.strings_kept(class.name, method.name).filter(|_| matches!(purpose, Purpose::Written(_)));
+    let texts = match purpose {
+        Purpose::Written(_) => rewriter.texts(class.name, method.name, method.descriptor),
+        _ => Texts::default(),
+    };
     let own_start = own_start(constants, body);
     let (track, spare, code) = (body.locals, body.locals + LASTING_LOCALS, Assembler::new(constants));
     let mut prober = Prober { rewriter, class, definition, code, caller, track, spare, spares_used: 0 };
     let mut splice = Splice::new(body);
-    prober.enter(method, purpose, keep);
+    prober.enter(method, purpose, texts);
     splice.prologue = prober.code.take();
     prober.mark_handlers(body, &mut splice);
     for (place, instruction) in body.instructions.iter().enumerate().skip(own_start) {
         let line = if caller.is_some() { instruction.line } else { 0 };
         match instruction.opcode() {
             op::IRETURN..=op::RETURN if caller.is_some() => {
-                prober.leave(Slot::of_result(method.descriptor.as_str()), keep, true);
+                prober.leave(Slot::of_result(method.descriptor.as_str()), texts, true);
             }
             op::PUTSTATIC | op::PUTFIELD => {
                 prober.write(instruction, line, super_call.is_some_and(|call| place < call))?;
@@ -155,7 +159,7 @@ impl Prober<'_, '_, '_, '_> {
         probe(&mut self.code, "text", "OOT", 'V');
     }
 
-    fn enter(&mut self, method: &MethodInfo, purpose: Purpose, keep: Option<Symbol>) {
+    fn enter(&mut self, method: &MethodInfo, purpose: Purpose, texts: Texts) {
         self.code
             .access(op::INVOKESTATIC, TRACK, "current", &format!("()L{TRACK};"))
             .store(Slot::Reference, self.track);
@@ -174,7 +178,8 @@ impl Prober<'_, '_, '_, '_> {
                 return;
             }
         };
-        self.texts(values, keep);
+        let values = &texts.values(values);
+        self.texts(values, texts.keep);
         let receiver = if method.name == sym!("<init>") {
             let class = self.code.constants.this_class;
             self.code.class(class);
@@ -203,8 +208,9 @@ impl Prober<'_, '_, '_, '_> {
     }
 
     /// Reports the result on the stack: the method's own, or that of a call that it made.
-    pub fn leave(&mut self, result: Slot, keep: Option<Symbol>, is_own: bool) {
-        if let Some(keep) = keep.filter(|_| result == Slot::Reference) {
+    pub fn leave(&mut self, result: Slot, texts: Texts, is_own: bool) {
+        let result = texts.slot(result);
+        if let Some(keep) = texts.keep.filter(|_| result == Slot::Reference) {
             self.code.duplicate(result);
             self.text(keep);
         }

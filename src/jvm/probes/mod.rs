@@ -4,6 +4,7 @@ mod lambdas;
 mod method;
 pub mod mocks;
 mod sites;
+mod texts;
 mod values;
 
 use std::sync::Arc;
@@ -84,16 +85,6 @@ impl Rewriter {
             && self.selection.traces(class.name.as_str(), self.hierarchy.is_jdk(class.name))
     }
 
-    /// What to keep of the member's strings, if they are recorded.
-    fn strings_kept(&mut self, class: Symbol, member: Symbol) -> Option<Symbol> {
-        if self.strings.is_empty() {
-            return None;
-        }
-        let inherits = member != sym!("<init>");
-        let parents = self.hierarchy.ancestry(class).into_iter().filter(|_| inherits).map(|parent| parent.name);
-        self.strings.keep(parents.chain([class]).map(|class| format!("{class}#{member}")))
-    }
-
     /// None for a class that is not traced.
     pub fn rewrite(&mut self, class: ClassFile, bytes: &[u8]) -> Parsed<Option<Rewritten>> {
         let class = self.hierarchy.remember(class);
@@ -129,7 +120,7 @@ impl Rewriter {
                 let is_entry = definition.points.get(count).is_some_and(|point| point.role == format::Role::Entry);
                 if is_entry && !method.access.has(Access::PRIVATE) && method.name != sym!("<init>") {
                     let signature = signature_hash(method.name, method.descriptor);
-                    let keep = self.strings_kept(class.name, method.name);
+                    let keep = self.texts(class.name, method.name, method.descriptor).keep;
                     entries.push(Entry { signature, point: self.next_point + count as u32, keep });
                 }
             }

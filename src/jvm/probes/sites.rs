@@ -93,16 +93,16 @@ impl Prober<'_, '_, '_, '_> {
         let is_constructor = called.name == sym!("<init>");
         let has_receiver = instruction.opcode() != op::INVOKESTATIC;
         let arguments = Slot::of_parameters(called.descriptor.as_str(), self.spare);
-        let values = callee.written.map_or(&arguments[..], |written| &arguments[written]);
+        let texts = self.rewriter.texts(called.owner, called.name, called.descriptor);
+        let values = &texts.values(callee.written.map_or(&arguments[..], |written| &arguments[written]));
         let (member, is_public, kinds, caller) = (callee.name, callee.is_public, values::kinds(values), self.caller);
         let point = Point { role: Role::Call, member, is_public, has_receiver, kinds, field_type: None, caller, line };
-        let keep = self.rewriter.strings_kept(called.owner, called.name);
         let is_reported = callee.reporter != Reporter::Callee;
         if is_super_call && called.owner == sym!("java.lang.Object") {
             // Every object has this constructor, and it does nothing.
         } else if is_reported {
             self.put_aside(&arguments);
-            self.texts(values, keep);
+            self.texts(values, texts.keep);
             let receiver = self.push_receiver(called, has_receiver, is_super_call);
             let point = self.add_point(point);
             values::push(&mut self.code, values, point, OPENS_CALL | receiver as u32);
@@ -126,7 +126,7 @@ impl Prober<'_, '_, '_, '_> {
             self.push_track_and_depth(false);
             probe(&mut self.code, "built", "OTI", 'V');
         } else if is_reported {
-            self.leave(Slot::of_result(called.descriptor.as_str()), keep, false);
+            self.leave(Slot::of_result(called.descriptor.as_str()), texts, false);
         }
         Ok(before)
     }
@@ -153,7 +153,8 @@ impl Prober<'_, '_, '_, '_> {
             None if field.owner == self.class.name && field.name.as_str().contains('$') => return Ok(()),
             None => field.owner,
         };
-        let value = [(Slot::of(field.descriptor.as_str()), self.spare)];
+        let texts = self.rewriter.texts(declarer, field.name, field.descriptor);
+        let value = [(texts.slot(Slot::of(field.descriptor.as_str())), self.spare)];
         let has_receiver = instruction.opcode() == op::PUTFIELD;
         if !has_receiver && declarer != self.class.name {
             // The class's initialiser may write the field too, and must do so first.
@@ -161,8 +162,7 @@ impl Prober<'_, '_, '_, '_> {
             self.code.op_with(op::GETSTATIC, instruction.operand()).op(pop);
         }
         self.put_aside(&value);
-        let keep = self.rewriter.strings_kept(declarer, field.name);
-        self.texts(&value, keep);
+        self.texts(&value, texts.keep);
         let receiver =
             self.push_receiver(field, has_receiver, has_receiver && is_before_super && field.owner == self.class.name);
         let point = self.add_point(Point {

@@ -35,7 +35,7 @@ pub fn kinds(values: &Values) -> Symbol {
         Slot::Reference => 'L',
         Slot::Bool => 'Z',
         Slot::Float | Slot::Double => 'D',
-        Slot::Int | Slot::Long | Slot::Void => 'J',
+        Slot::Int | Slot::Character | Slot::Long | Slot::Void => 'J',
     };
     Symbol::intern(&values.iter().map(letter).collect::<String>())
 }
@@ -48,10 +48,11 @@ pub fn return_tag(slot: Slot) -> i32 {
     }) as i32
 }
 
-/// Turns the primitive on the stack into a long.
+/// Turns the primitive on the stack into a long: a character into its sign.
 pub fn widen(code: &mut Assembler, slot: Slot) {
     match slot {
         Slot::Int | Slot::Bool => _ = code.op(op::I2L),
+        Slot::Character => _ = code.op(op::I2L).op(op::LCONST_0).op(op::LCMP).op(op::I2L),
         Slot::Float | Slot::Double => {
             if slot == Slot::Float {
                 code.op(op::F2D);

@@ -167,7 +167,7 @@ fn the_verdict_is_the_same_with_and_without_a_library() {
         |class_path: &[&str], flag: Option<&str>| scratch.rolecall(["check"].iter().chain(class_path).chain(&flag));
     for imports in ["import store.Client; import store.Session;", "import store.*;"] {
         let code = format!(
-            "package app; {imports} class Page extends Client {{\nvoid a() {{ Client.open(); }}\nvoid b() {{ start(); }}\n\
+            "package app; {imports} class Page extends Client {{\nvoid a() {{ Client.start(); }}\nvoid b() {{ start(); }}\n\
              void c(Session one) {{ Session two = Client.open(); two.begin().close(); /* more */ }} }}"
         );
         for (written_with, checked_with) in [(class_paths[0], class_paths[1]), (class_paths[1], class_paths[0])] {

@@ -30,7 +30,7 @@ public final class RolecallMockCall {
         Class<?> result;
         Object receiver;
         Object[] references;
-        long[] numbers;
+        Object[] primitives;
         try {
             if (track.owner == null) {
                 return null;
@@ -41,17 +41,17 @@ public final class RolecallMockCall {
             receiver = Modifier.isStatic(method.getModifiers()) ? null : mock;
             signature = hash(method.getName() + MethodType.methodType(result, parameters).toMethodDescriptorString());
             references = new Object[parameters.length];
-            numbers = new long[parameters.length];
+            primitives = new Object[parameters.length];
             int count = 0;
             for (int index = 0; index < parameters.length; index++) {
                 if (parameters[index].isPrimitive()) {
-                    numbers[index - count] = bits(arguments[index]);
+                    primitives[index - count] = arguments[index];
                 } else {
                     references[count++] = arguments[index];
                 }
             }
             references = Arrays.copyOf(references, count);
-            numbers = Arrays.copyOf(numbers, parameters.length - count);
+            primitives = Arrays.copyOf(primitives, parameters.length - count);
         } finally {
             track.unmute();
         }
@@ -64,6 +64,12 @@ public final class RolecallMockCall {
         for (Object reference : references) {
             call.text(reference);
         }
+        long[] numbers = new long[primitives.length];
+        track.busy = true;
+        for (int index = 0; index < numbers.length; index++) {
+            numbers[index] = call.bits(primitives[index]);
+        }
+        track.busy = false;
         call.depth = track.owner.enter(track, entry.point, receiver, references, numbers);
         track.mockCall = call;
         return call;
@@ -87,7 +93,7 @@ public final class RolecallMockCall {
             RolecallTrack.leave(track, call.depth - 1);
         } else {
             track.busy = true;
-            long bits = bits(value);
+            long bits = call.bits(value);
             track.busy = false;
             int tag = call.result == boolean.class ? RolecallOutput.RETURN_BOOL
                     : call.result == float.class || call.result == double.class ? RolecallOutput.RETURN_FLOAT
@@ -110,8 +116,10 @@ public final class RolecallMockCall {
     }
 
     /** A boxed primitive, as a probe widens it. */
-    private static long bits(Object boxed) {
-        if (boxed instanceof Double || boxed instanceof Float) {
+    private long bits(Object boxed) {
+        if ((boxed instanceof Character || boxed instanceof Byte) && (entry.keep == null || !entry.keep.isEmpty())) {
+            return Integer.signum(boxed instanceof Character letter ? letter : (Byte) boxed);
+        } else if (boxed instanceof Double || boxed instanceof Float) {
             return Double.doubleToRawLongBits(((Number) boxed).doubleValue());
         } else if (boxed instanceof Number number) {
             return number.longValue();

@@ -8,9 +8,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::{Answer, Project};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
 use crate::java::checkout::conventions::{OUTPUT_FOLDERS, name_of};
 use crate::java::checkout::{gradle, maven};
+use crate::{cache, files};
 
 const ENDINGS: [&str; 5] = [".gradle", ".gradle.kts", ".lockfile", "gradle.properties", maven::FILE];
 /// Beside the top build file; all in them configures the build.
@@ -28,7 +28,7 @@ impl Answer {
         let mut candidates: Vec<_> = stored.flatten().filter(|it| name_of(&it.path()).starts_with(&top)).collect();
         candidates.sort_by_key(|entry| entry.metadata().and_then(|metadata| metadata.modified()).ok());
         candidates.iter().rev().find_map(|entry| {
-            let mut projects: Vec<Project> = serde_json::from_slice(&fs::read(entry.path()).ok()?).ok()?;
+            let mut projects: Vec<Project> = serde_json::from_slice(&cache::read(&entry.path())?).ok()?;
             projects.iter_mut().flat_map(Project::paths).for_each(|path| *path = from(root, path));
             Some(Self { root: root.to_owned(), projects }).filter(|answer| *answer.file_name() == entry.file_name())
         })
@@ -41,7 +41,7 @@ impl Answer {
             *path = path.strip_prefix(&self.root).unwrap_or(path).to_owned();
         }
         let path = folder().ok_or_else(no_folder)?.join(self.file_name());
-        files::write_atomically(&path, |out| Ok(serde_json::to_writer(out, &projects)?))
+        cache::write(&path, |out| Ok(serde_json::to_writer(out, &projects)?))
     }
 
     fn file_name(&self) -> String {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::progress::Quiet;
 use crate::relation::{Kind, Table};
+use crate::service::{Search, Service, Setup};
 use crate::symbol::Symbol;
-use crate::workspace::{Setup, Workspace};
-use crate::{behavior, codechart, patterns, render};
+use crate::{codechart, patterns, render};
 
 /// Why a job could not be done. It displays as on the command line, with the place and a hint.
 #[derive(Clone, Debug)]
@@ -19,6 +19,33 @@ impl Error {
     pub fn code(&self) -> &str {
         self.0.code()
     }
+
+    /// Each mistake that has a place. A text with several syntax errors gives them all.
+    ///
+    /// ```
+    /// # let mut shop = rolecall::Project::load(["examples/shop/src"], Default::default())?;
+    /// let error = shop.add_rules("mine", "a(c) :- Class(c),.\nb(c) :- .").unwrap_err();
+    /// assert_eq!(error.spans().map(|span| span.bytes.start).collect::<Vec<_>>(), [17, 27]);
+    /// # Ok::<(), rolecall::Error>(())
+    /// ```
+    pub fn spans(&self) -> impl Iterator<Item = Span<'_>> {
+        self.0.each().into_iter().filter_map(|error| {
+            let (source, span) = error.spans().next()?;
+            Some(Span { message: error.message(), file: &source.name, bytes: span.range() })
+        })
+    }
+}
+
+/// A mistake, and its place.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Span<'a> {
+    /// What is wrong.
+    pub message: &'a str,
+    /// The file, or the name that the text was given under.
+    pub file: &'a str,
+    /// In the text as UTF-8, with LF at the end of each line.
+    pub bytes: std::ops::Range<usize>,
 }
 
 impl fmt::Display for Error {
@@ -73,7 +100,7 @@ impl Options {
 
 /// The facts of some Java code, with the built-in rules and any that were added.
 pub struct Project {
-    workspace: Workspace,
+    service: Service,
     progress: Quiet,
 }
 
@@ -85,12 +112,34 @@ impl Project {
         if setup.java.paths.is_empty() {
             return Err(Error(Diagnostic::error("usage", "no path was given")));
         }
-        Ok(Self { workspace: Workspace::load(&setup, &progress).map_err(Error)?, progress })
+        Ok(Self { service: Service::load(&setup, &progress).map_err(Error)?, progress })
+    }
+
+    /// Lays an editor's unsaved text over a file, or with `None` takes it away. [`Project::reload`] reads it.
+    ///
+    /// ```
+    /// # let mut shop = rolecall::Project::load(["examples/shop/src"], Default::default())?;
+    /// let file = "examples/shop/src/shop/Main.java";
+    /// shop.set_unsaved(file, Some("package shop; class Draft {}"))?;
+    /// shop.reload()?;
+    /// assert_eq!(shop.query(r#"SimpleName(c, "Draft")"#)?.len(), 1);
+    /// shop.set_unsaved(file, None)?;
+    /// shop.reload()?;
+    /// assert!(shop.query(r#"SimpleName(c, "Draft")"#)?.is_empty());
+    /// # Ok::<(), rolecall::Error>(())
+    /// ```
+    pub fn set_unsaved(&mut self, file: impl AsRef<Path>, text: Option<&str>) -> Result<(), Error> {
+        self.service.set_unsaved(file.as_ref(), text).map_err(Error)
+    }
+
+    /// Reads the files again. Only what depends on a change is computed anew.
+    pub fn reload(&mut self) -> Result<(), Error> {
+        self.service.reload(&self.progress).map_err(Error)
     }
 
     /// The warnings since the last call, such as a file that was skipped or a name that matched nothing.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        self.workspace.pass_on_warnings(&self.progress);
+        self.service.pass_on_warnings(&self.progress);
         std::mem::take(&mut self.progress).into_warnings().iter().map(ToString::to_string).collect()
     }
 
@@ -105,7 +154,7 @@ impl Project {
     /// # Ok::<(), rolecall::Error>(())
     /// ```
     pub fn add_rules(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        self.workspace.set_modules(vec![(name.to_owned(), Source::new(name, text))]).map_err(Error)
+        self.service.set_modules(vec![(name.to_owned(), Source::new(name, text))]).map_err(Error)
     }
 
     /// Answers a goal, with a column for each of its variables.
@@ -119,16 +168,14 @@ impl Project {
     /// # Ok::<(), rolecall::Error>(())
     /// ```
     pub fn query(&mut self, goal: &str) -> Result<Answers, Error> {
-        let goal = self.workspace.goal(&Source::new("goal", goal), &self.progress).map_err(Error)?;
-        self.workspace.query(&goal, &self.progress).map(Answers).map_err(Error)
+        let goal = self.service.goal(&Source::new("goal", goal), &self.progress).map_err(Error)?;
+        self.service.query(&goal, &self.progress).map(Answers).map_err(Error)
     }
 
     /// What `rolecall patterns --all` finds: every instance, weak candidates included, sorted by pattern and id.
     pub fn patterns(&mut self) -> Result<Vec<Instance>, Error> {
-        let selection = patterns::Selection { patterns: Vec::new(), all: true };
-        let mut instances = self.workspace.instances(&selection, &self.progress).map_err(Error)?;
-        self.workspace.check_models(&mut instances, behavior::DEFAULT_DEPTH, &self.progress).map_err(Error)?;
-        Ok(instances.into_iter().map(Instance).collect())
+        let found = self.service.find(&Search::everything(), &self.progress).map_err(Error)?;
+        Ok(found.instances.into_iter().map(Instance).collect())
     }
 
     /// Verifies a Codechart, given as a file or as the name of a built-in one. Each assignment is `VAR=VALUE`.
@@ -142,9 +189,9 @@ impl Project {
     /// # Ok::<(), rolecall::Error>(())
     /// ```
     pub fn verify(&mut self, chart: impl AsRef<Path>, assignments: &[&str]) -> Result<Verdict, Error> {
-        let mut chart = codechart::open(chart.as_ref()).map_err(Error)?;
-        chart.assign(&assignments.iter().map(ToString::to_string).collect::<Vec<_>>()).map_err(Error)?;
-        self.workspace.verify(&chart).map(Verdict).map_err(Error)
+        let assignments: Vec<_> = assignments.iter().map(ToString::to_string).collect();
+        let chart = self.service.chart(chart.as_ref(), &assignments).map_err(Error)?;
+        self.service.verify(&chart).map(Verdict).map_err(Error)
     }
 }
 

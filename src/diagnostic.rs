@@ -10,7 +10,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// A text in one of our languages, under the name that messages call it by.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Source {
     pub name: String,
     pub text: String,
@@ -116,6 +116,16 @@ impl Diagnostic {
 
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// It and the errors that came with it.
+    pub fn each(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.0.others.iter().flat_map(Self::each)).collect()
+    }
+
+    /// Where it points, the main place first.
+    pub fn spans(&self) -> impl Iterator<Item = (&Source, Span)> {
+        self.0.labels.iter().map(|label| (&*label.source, label.span))
     }
 
     pub fn render(&self, colour: bool) -> String {

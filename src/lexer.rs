@@ -2,15 +2,19 @@
 //!
 //! A grammar names its tokens as `"if" => Token::Fixed("if")` and `Word => Token::Word(<&'s str>)`.
 
+mod recovery;
+
 use std::fmt;
 use std::sync::Arc;
 
 use lalrpop_util::ParseError;
 
+pub use self::recovery::{ERROR_LIMIT, Input, Spanned, Tokens};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 /// Syntax trees are walked by recursion, so brackets nest no deeper than this.
 const NESTING_LIMIT: usize = 200;
+pub const UNCLOSED_COMMENT: &str = "this comment is never closed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'s> {
@@ -50,6 +54,12 @@ pub struct Lexer<'s> {
     depth: usize,
 }
 
+impl Language {
+    pub fn tokens(&'static self, text: &'static str) -> Vec<Token<'static>> {
+        Lexer::new(self, text).flatten().map(|(_, token, _)| token).collect()
+    }
+}
+
 impl<'s> Lexer<'s> {
     pub fn new(language: &'static Language, text: &'s str) -> Self {
         Self { language, text, offset: 0, depth: 0 }
@@ -73,7 +83,7 @@ impl<'s> Lexer<'s> {
             return Ok((None, rest.find('\n').unwrap_or(rest.len())));
         }
         if let Some(comment) = rest.strip_prefix("/*") {
-            return Ok((None, comment.find("*/").ok_or("this comment is never closed")? + 4));
+            return Ok((None, comment.find("*/").ok_or(UNCLOSED_COMMENT)? + 4));
         }
         if rest.starts_with('"') {
             let end = closing_quote(rest).ok_or("this text has no closing quote on its line")?;
@@ -129,7 +139,9 @@ impl<'s> Iterator for Lexer<'s> {
                     }
                 }
                 Err(message) => {
-                    self.offset = self.text.len();
+                    // The rest of the line is skipped, and all of a comment that is never closed.
+                    let length = rest.find('\n').filter(|_| message != UNCLOSED_COMMENT).unwrap_or(rest.len());
+                    (self.offset, self.depth) = (start + length, 0);
                     return Some(Err(LexError { span: Span::new(start, start + first.len_utf8()), message }));
                 }
             }
@@ -163,15 +175,18 @@ fn number(text: &str) -> (Token<'_>, usize) {
 
 /// Reads `\"`, `\\`, `\n`, `\r` and `\t`. Any other backslash stays, as regular expressions need theirs.
 pub fn unescape(raw: &str) -> String {
+    unescape_only(raw, "\"\\nrt")
+}
+
+/// Reads those of C's escapes whose letters are in `known`.
+pub fn unescape_only(raw: &str, known: &str) -> String {
     let mut text = String::with_capacity(raw.len());
     let mut characters = raw.chars().peekable();
     while let Some(character) = characters.next() {
-        text.push(match characters.next_if(|next| character == '\\' && "\"\\nrt".contains(*next)) {
-            Some('n') => '\n',
-            Some('r') => '\r',
-            Some('t') => '\t',
-            escaped => escaped.unwrap_or(character),
-        });
+        let escaped = characters.next_if(|next| character == '\\' && known.contains(*next));
+        // The control characters from 7 on, in order.
+        let control = escaped.and_then(|letter| "abtnvfr".find(letter)).map(|place| char::from(7 + place as u8));
+        text.push(control.or(escaped).unwrap_or(character));
     }
     text
 }

@@ -22,6 +22,8 @@ mod check;
 mod classfile;
 mod cli;
 mod codechart;
+mod commands;
+mod confirm;
 mod datalog;
 mod diagnostic;
 mod discover;
@@ -41,12 +43,13 @@ mod refactor;
 mod relation;
 mod render;
 mod repl;
+mod service;
 mod symbol;
 mod temporal;
 mod testgen;
 mod trace;
-mod workspace;
+mod versions;
 
-pub use api::{Answers, Error, Instance, Options, Player, Project, Value, Verdict};
+pub use api::{Answers, Error, Instance, Options, Player, Project, Span, Value, Verdict};
 #[doc(hidden)]
 pub use cli::main as run_command_line;

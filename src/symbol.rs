@@ -93,6 +93,11 @@ pub fn sorted(symbols: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
     symbols
 }
 
+/// The values of each symbol, in the order in which they come.
+pub fn grouped<T>(pairs: impl IntoIterator<Item = (Symbol, T)>) -> rustc_hash::FxHashMap<Symbol, Vec<T>> {
+    itertools::Itertools::into_group_map_with_hasher(pairs.into_iter(), rustc_hash::FxBuildHasher)
+}
+
 /// The symbol of a string literal, interned once.
 macro_rules! sym {
     ($text:literal) => {{

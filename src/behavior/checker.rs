@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interactions::Interactions;
@@ -17,18 +18,14 @@ const MAX_JOINT_EVENTS: usize = 4;
 pub fn has_the_events(interactions: &Interactions, automaton: &mut Automaton) -> Result<bool> {
     let mut letters: Vec<Events> = Vec::new();
     for message in &interactions.messages {
-        let mut events: Events = message.readings.iter().map(|reading| reading.event).collect();
-        events.sort_unstable();
-        events.dedup();
+        let events: Events = message.readings.iter().map(|reading| reading.event).sorted_unstable().dedup().collect();
         if events.len() > MAX_JOINT_EVENTS {
             return Ok(true);
         }
-        for part in subsets(&events).skip(1) {
-            if !letters.contains(&part) {
-                letters.push(part);
-            }
-        }
+        letters.extend(subsets(&events).skip(1));
     }
+    letters.sort_unstable();
+    letters.dedup();
     let (mut open, mut seen) = (vec![State::START], FxHashSet::from_iter([State::START]));
     while let Some(state) = open.pop() {
         match automaton.verdict(state) {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Cut;
-use super::messages::{Deed, Frame, Message, Object, Origin, readings};
+use super::messages::{Action, Frame, Message, Object, Origin, readings};
 use super::program::{CallKind, Item};
 use super::scope::Scope;
 use crate::facts::Node;
@@ -104,14 +104,14 @@ impl Unfolding<'_> {
         Object { id: self.object_count, origin, class, repeated }
     }
 
-    fn send(&mut self, frame: usize, deed: Deed, from: Point) -> Point {
-        let readings = readings(self.scope, &self.graph.frames, frame, deed);
+    fn send(&mut self, frame: usize, action: Action, from: Point) -> Point {
+        let readings = readings(self.scope, &self.graph.frames, frame, action);
         if readings.is_empty() {
             return from;
         }
         let to = self.point();
         self.graph.edges.push((from, to, Some(self.graph.messages.len())));
-        self.graph.messages.push(Message { frame, deed, readings });
+        self.graph.messages.push(Message { frame, action, readings });
         to
     }
 
@@ -149,7 +149,7 @@ impl Unfolding<'_> {
         self.graph.frames.push(frame);
         self.objects.push(FxHashMap::default());
         self.frame_count += 1;
-        let mut at = self.send(id, Deed::Call, from);
+        let mut at = self.send(id, Action::Call, from);
         let thrown = self.point();
         let mut may_throw = outer.caught.is_some().then_some(at);
         match (self.scope.distance(method).filter(|_| with_body), self.scope.program.bodies.of(method)) {
@@ -167,14 +167,14 @@ impl Unfolding<'_> {
         }
         if self.scope.is_eventful(method) {
             let exception = self.object(Origin::Unknown, None, outer.repeated);
-            let gone = self.send(id, Deed::Throw(exception), thrown);
+            let gone = self.send(id, Action::Throw(exception), thrown);
             if let Some(from) = may_throw.filter(|_| gone != thrown) {
                 self.link(from, thrown);
             }
             self.link(gone, outer.caught.unwrap_or(outer.thrown));
             let result = site.and_then(|site| self.evaluate(&[site], outer));
             let result = result.unwrap_or_else(|| self.object(Origin::Unknown, None, outer.repeated));
-            at = self.send(id, Deed::Return(result), at);
+            at = self.send(id, Action::Return(result), at);
         } else {
             self.link(thrown, outer.caught.unwrap_or(outer.thrown));
         }
@@ -223,7 +223,7 @@ impl Unfolding<'_> {
                 let holder =
                     self.evaluate(program.receivers.at(node), exits).filter(|_| !program.statics.contains(&field));
                 let value = self.evaluate(program.stored.at(node), exits);
-                self.send(exits.frame, Deed::Write { field, holder, value, line: line as u32 }, from)
+                self.send(exits.frame, Action::Write { field, holder, value, line: line as u32 }, from)
             }
             Item::UnresolvedCall => {
                 self.cut(Cut::Unresolved(self.graph.frames[exits.frame].method));

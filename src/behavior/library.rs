@@ -5,13 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::embedded;
+use crate::files::Unsaved;
 use crate::patterns::{Instance, Pattern};
 use crate::temporal::ast::Purpose;
 use crate::temporal::{self, NameKind, Property, Specification};
-use crate::{embedded, files};
 
 /// The file with the stem of the pattern's rule file, or else with the pattern's id.
-pub fn source_of(pattern: &Pattern, catalog: &[Pattern]) -> Result<Option<Arc<Source>>> {
+pub fn source_of(pattern: &Pattern, catalog: &[Pattern], unsaved: &Unsaved) -> Result<Option<Arc<Source>>> {
     let rule = Path::new(&pattern.source.name);
     let is_alone = catalog.iter().filter(|other| other.module == pattern.module).count() == 1;
     let paths = [is_alone.then(|| rule.with_extension("tl")), Some(rule.with_file_name(format!("{}.tl", pattern.id)))];
@@ -21,11 +22,11 @@ pub fn source_of(pattern: &Pattern, catalog: &[Pattern]) -> Result<Option<Arc<So
             paths.find_map(|wanted| embedded::under("rules/patterns/").find(|(path, _)| wanted == Path::new(path)));
         return Ok(found.map(|(path, text)| Source::new(path, text)));
     }
-    paths.find(|path| path.is_file()).map(|path| files::read_source(&path)).transpose()
+    paths.find(|path| path.is_file()).map(|path| unsaved.read_source(&path)).transpose()
 }
 
-pub fn load(pattern: &Pattern, catalog: &[Pattern]) -> Result<Option<Specification>> {
-    let Some(source) = source_of(pattern, catalog)? else { return Ok(None) };
+pub fn load(pattern: &Pattern, catalog: &[Pattern], unsaved: &Unsaved) -> Result<Option<Specification>> {
+    let Some(source) = source_of(pattern, catalog, unsaved)? else { return Ok(None) };
     let specification = temporal::parse_behaviors(&source)?;
     let roles: Vec<&str> = pattern.roles.iter().map(|role| role.name.text.as_str()).collect();
     let variants: Vec<&str> = pattern.variants.iter().map(|variant| variant.name.as_str()).collect();

@@ -1,10 +1,11 @@
 //! The calls and writes of a model, with what is known of their objects, and the events that they may be.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::scope::Scope;
 use crate::symbol::Symbol;
-use crate::temporal::ast::{Action, Call, Context, Literal, MAX_PARAMETERS, Pattern, Phase, Setting, Term};
+use crate::temporal::ast::{self, Call, Context, Literal, MAX_PARAMETERS, Pattern, Phase, Setting, Term};
 
 /// An object as far as the code tells. Equal ids are the same object, unless it is `repeated`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +49,7 @@ pub struct Frame {
 }
 
 #[derive(Clone, Copy)]
-pub enum Deed {
+pub enum Action {
     Call,
     /// With an object that stands for the result.
     Return(Object),
@@ -64,14 +65,14 @@ pub enum Deed {
 pub struct Message {
     /// The call that begins or ends, or the one that makes the write.
     pub frame: usize,
-    pub deed: Deed,
+    pub action: Action,
     pub readings: Vec<Reading>,
 }
 
 pub type Binding = [Option<Object>; MAX_PARAMETERS];
 
 /// An event that a message may be, if its parameters stand for these objects.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reading {
     pub event: usize,
     pub objects: Binding,
@@ -81,18 +82,13 @@ pub struct Reading {
 
 type Readings = SmallVec<[Reading; 2]>;
 
-pub fn readings(scope: &Scope<'_>, frames: &[Frame], frame: usize, deed: Deed) -> Vec<Reading> {
+pub fn readings(scope: &Scope<'_>, frames: &[Frame], frame: usize, action: Action) -> Vec<Reading> {
     let reader = Reader { scope, frames };
-    let mut found = Vec::new();
-    for (event, pattern) in scope.property.patterns() {
+    let of_pattern = |(event, pattern): (usize, &Pattern)| {
         let is_sure = !scope.property.from_outside && matches!(pattern.thread, Term::Anything);
-        for reading in reader.pattern(pattern, frame, deed, Reading { event, objects: Binding::default(), is_sure }) {
-            if !found.contains(&reading) {
-                found.push(reading);
-            }
-        }
-    }
-    found
+        reader.pattern(pattern, frame, action, Reading { event, objects: Binding::default(), is_sure })
+    };
+    scope.property.patterns().flat_map(of_pattern).unique().collect()
 }
 
 struct Reader<'a> {
@@ -101,21 +97,21 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn pattern(&self, pattern: &Pattern, frame: usize, deed: Deed, reading: Reading) -> Readings {
+    fn pattern(&self, pattern: &Pattern, frame: usize, action: Action, reading: Reading) -> Readings {
         let call = |call, reading: Option<Reading>| {
             reading.map_or_else(Readings::new, |reading| self.call(call, frame, reading))
         };
-        let (readings, parent) = match (&pattern.action, deed) {
-            (Action::Call(wanted, Phase::Entry), Deed::Call) => {
+        let (readings, parent) = match (&pattern.action, action) {
+            (ast::Action::Call(wanted, Phase::Entry), Action::Call) => {
                 (call(wanted, Some(reading)), self.frames[frame].parent)
             }
-            (Action::Call(wanted, Phase::Return(term)), Deed::Return(object))
-            | (Action::Call(wanted, Phase::Throw(term)), Deed::Throw(object)) => {
+            (ast::Action::Call(wanted, Phase::Return(term)), Action::Return(object))
+            | (ast::Action::Call(wanted, Phase::Throw(term)), Action::Throw(object)) => {
                 (call(wanted, self.term(term, Some(object), reading)), self.frames[frame].parent)
             }
             (
-                Action::Write { holder, field, value },
-                Deed::Write { field: written, holder: target, value: stored, .. },
+                ast::Action::Write { holder, field, value },
+                Action::Write { field: written, holder: target, value: stored, .. },
             ) if self.scope.is_named(field, written) => {
                 let reading = self.holder(holder, target, written, reading);
                 (reading.and_then(|reading| self.term(value, stored, reading)).into_iter().collect(), Some(frame))

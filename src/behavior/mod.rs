@@ -23,7 +23,7 @@ use rayon::prelude::*;
 
 use self::interactions::Interactions;
 pub use self::library::source_of;
-use self::messages::Deed;
+use self::messages::Action;
 use self::model::Model;
 use self::program::Program;
 use self::scope::Scope;
@@ -31,6 +31,7 @@ pub use self::witness::{Arrow, ArrowKind, Lifeline, Witness};
 use crate::diagnostic::Result;
 use crate::facts::Facts;
 use crate::facts::names::short_name;
+use crate::files::Unsaved;
 use crate::limits;
 use crate::patterns::{Dynamic, Instance, Pattern, Reason, Stage};
 use crate::symbol::Symbol;
@@ -43,6 +44,7 @@ const FIRST_ENTRIES: usize = 12;
 const MANY_ENTRIES: usize = 50;
 
 /// What the static stage found for a candidate.
+#[derive(Clone)]
 pub enum Outcome {
     Shown(Witness),
     /// No path of the whole model shows the behaviour.
@@ -50,6 +52,21 @@ pub enum Outcome {
     CutShort(Cut),
     /// The pattern has no behaviour, or none whose roles the candidate fills.
     NoBehavior,
+}
+
+impl Outcome {
+    pub fn name(&self) -> Option<&'static str> {
+        match self {
+            Self::Shown(_) => Some("shown"),
+            Self::Absent => Some("absent"),
+            Self::CutShort(_) => Some("cut-short"),
+            Self::NoBehavior => None,
+        }
+    }
+
+    pub fn witness(&self) -> Option<&Witness> {
+        if let Self::Shown(witness) = self { Some(witness) } else { None }
+    }
 }
 
 /// Why a model lacks paths that the program may have.
@@ -103,15 +120,16 @@ pub struct Behaviors {
 }
 
 impl Behaviors {
-    pub fn new(facts: &Facts, catalog: &[Pattern], instances: &[Instance]) -> Result<Self> {
-        let program = Program::new(facts);
+    pub fn new(facts: &Facts, catalog: &[Pattern], instances: &[Instance], unsaved: &Unsaved) -> Result<Self> {
+        let program = if instances.is_empty() { Program::new(&Facts::default()) } else { Program::new(facts) };
         let mut specifications = Vec::new();
         // A mistake in a user's file is reported even while its pattern has no instance.
         for pattern in catalog
             .iter()
             .filter(|pattern| !pattern.is_built_in || instances.iter().any(|found| found.pattern == pattern.id))
         {
-            specifications.extend(library::load(pattern, catalog)?.map(|found| (&pattern.id, Arc::new(found))));
+            specifications
+                .extend(library::load(pattern, catalog, unsaved)?.map(|found| (&pattern.id, Arc::new(found))));
         }
         let candidate = |instance: &Instance| {
             let (_, specification) = specifications.iter().find(|(id, _)| **id == instance.pattern)?;
@@ -210,8 +228,8 @@ impl Behaviors {
                 for event in message.readings.iter().map(|reading| reading.event) {
                     let has_context =
                         scope.property.events[event].patterns.iter().any(|pattern| !pattern.context.is_empty());
-                    targets[event].extend(match message.deed {
-                        Deed::Write { line, .. } => vec![Statement { method: frame.method, line: Some(line) }],
+                    targets[event].extend(match message.action {
+                        Action::Write { line, .. } => vec![Statement { method: frame.method, line: Some(line) }],
                         _ if has_context || bodies.is_empty() => Vec::from_iter(site),
                         _ => bodies.iter().map(|&method| Statement { method, line: None }).collect(),
                     });

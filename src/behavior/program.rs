@@ -1,9 +1,10 @@
 //! The facts of bodies and hierarchies, indexed once for all candidates.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
 
 use super::messages::Object;
+use crate::facts::hierarchy::reachable;
 use crate::facts::names::{class_of, member_name};
 use crate::facts::{Facts, Node, rows};
 use crate::symbol::{Symbol, sym};
@@ -178,10 +179,7 @@ impl Program {
 
     /// The sites and blocks of a block, in the order of evaluation.
     pub fn children(&self, block: Node) -> Vec<Node> {
-        let mut children = self.children.at(block).to_vec();
-        children.sort_unstable();
-        children.dedup();
-        children
+        self.children.at(block).iter().copied().sorted_unstable().dedup().collect()
     }
 
     /// Whether the class could be resolved.
@@ -206,17 +204,7 @@ impl Program {
     }
 
     pub fn is_a(&self, class: Symbol, parent: Symbol) -> bool {
-        let mut found: SmallVec<[Symbol; 16]> = smallvec![class];
-        let mut next = 0;
-        while let Some(&known) = found.get(next).filter(|&&known| known != parent) {
-            for &above in self.supertypes.of(known) {
-                if !found.contains(&above) {
-                    found.push(above);
-                }
-            }
-            next += 1;
-        }
-        next < found.len() || parent == sym!("java.lang.Object")
+        parent == sym!("java.lang.Object") || self.with_supertypes([class]).any(|known| known == parent)
     }
 
     /// The object, now that it is known to be a `class`.
@@ -225,29 +213,22 @@ impl Program {
         Object { class: class.filter(is_news).or(object.class), ..object }
     }
 
-    pub fn with_subtypes(&self, classes: impl IntoIterator<Item = Symbol>) -> FxHashSet<Symbol> {
-        closure(classes.into_iter().collect(), |class| self.subtypes.of(class).iter())
+    pub fn with_subtypes(&self, classes: impl IntoIterator<Item = Symbol>) -> impl Iterator<Item = Symbol> {
+        reachable(classes, |class| self.subtypes.of(class).iter().copied())
     }
 
-    pub fn with_supertypes(&self, classes: impl IntoIterator<Item = Symbol>) -> FxHashSet<Symbol> {
-        closure(classes.into_iter().collect(), |class| self.supertypes.of(class).iter())
+    pub fn with_supertypes(&self, classes: impl IntoIterator<Item = Symbol>) -> impl Iterator<Item = Symbol> {
+        reachable(classes, |class| self.supertypes.of(class).iter().copied())
     }
 
     /// The methods themselves, and all whose calls can come to them.
     fn callers_of(&self, methods: Vec<Symbol>) -> FxHashSet<Symbol> {
-        closure(methods, |method| {
+        let callers = |method| {
             let roots = self.overridden.of(method).iter().filter(|&&root| self.is_analysed(root));
-            self.users.of(method).iter().chain(roots)
-        })
+            self.users.of(method).iter().chain(roots).copied()
+        };
+        reachable(methods, callers).collect()
     }
-}
-
-fn closure<'a, I: Iterator<Item = &'a Symbol>>(mut open: Vec<Symbol>, next: impl Fn(Symbol) -> I) -> FxHashSet<Symbol> {
-    let mut found: FxHashSet<Symbol> = open.iter().copied().collect();
-    while let Some(name) = open.pop() {
-        open.extend(next(name).filter(|&&other| found.insert(other)));
-    }
-    found
 }
 
 fn items(facts: &Facts) -> Vec<Item> {

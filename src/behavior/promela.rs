@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::find_path;
 use super::interactions::Interactions;
-use super::messages::Deed;
+use super::messages::Action;
 use super::model::{Edge, Model};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::temporal::ast::{Body, Formula, Node};
@@ -51,7 +51,7 @@ pub fn promela(title: &str, property: &Property, interactions: &Interactions) ->
             };
             let events: String =
                 (0..property.events.len()).map(|at| format!("e{at} = {}; ", edge.events.contains(&at))).collect();
-            let member = if let Deed::Write { field, .. } = message.deed {
+            let member = if let Action::Write { field, .. } = message.action {
                 field
             } else {
                 interactions.frames[message.frame].method

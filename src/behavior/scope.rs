@@ -1,9 +1,11 @@
 //! The part of the program that one candidate's behaviour can be seen in, and where it is entered.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cut;
 use super::program::Program;
+use crate::facts::hierarchy::reachable;
 use crate::symbol::{Symbol, sym};
 use crate::temporal::ast::{Action, Call, Term};
 use crate::temporal::{Name, NameKind, Property, Roles};
@@ -43,7 +45,7 @@ impl<'a> Scope<'a> {
             players: super::library::roles_in(property)
                 .map(|role| (&*role.text, roles[&role.text].iter().copied().collect()))
                 .collect(),
-            participants: program.with_supertypes(classes),
+            participants: program.with_supertypes(classes).collect(),
             eventful: FxHashSet::default(),
             distances: FxHashMap::default(),
             overriders: FxHashMap::default(),
@@ -73,7 +75,7 @@ impl<'a> Scope<'a> {
         }
         let is_anything =
             classes.iter().any(|&class| class == sym!("java.lang.Object") || !self.program.is_known(class));
-        (!is_anything).then(|| self.program.with_supertypes(self.program.with_subtypes(classes)))
+        (!is_anything).then(|| self.program.with_supertypes(self.program.with_subtypes(classes)).collect())
     }
 
     fn members_of(&self, action: &Action) -> Vec<Symbol> {
@@ -118,7 +120,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn is_surely(&self, class: Symbol, name: &Name) -> bool {
-        self.program.with_supertypes([class]).iter().any(|class| name.is_class(class.as_str(), self.roles))
+        self.program.with_supertypes([class]).any(|class| name.is_class(class.as_str(), self.roles))
     }
 
     pub fn is_eventful(&self, member: Symbol) -> bool {
@@ -206,11 +208,11 @@ impl<'a> Scope<'a> {
             is_callback || self.callees_for(method).all(|callee| program.users.of(callee).is_empty())
         }));
         // What is left unreached then are methods that only call each other.
-        let (mut open, mut reached) = (entries.clone(), FxHashSet::from_iter(entries.iter().copied()));
-        while let Some(method) = open.pop() {
-            let called = callees.get(&method).into_iter().flatten().filter_map(|callee| targets.remove(callee));
-            open.extend(called.flatten().filter(|&target| reached.insert(target)));
-        }
+        let called = |method| {
+            let callees = callees.get(&method).into_iter().flatten();
+            callees.filter_map(|callee| targets.remove(callee)).concat()
+        };
+        let reached: FxHashSet<Symbol> = reachable(entries.clone(), called).collect();
         entries.extend(inner.iter().filter(|method| !reached.contains(method)));
         self.nearest_first(entries)
     }

@@ -1,7 +1,7 @@
 //! A path that shows a behaviour, as the lifelines and arrows of a sequence diagram.
 
 use super::interactions::Interactions;
-use super::messages::{Deed, Object};
+use super::messages::{Action, Object};
 use super::model::{Edge, Model};
 use super::scope::Scope;
 use crate::symbol::Symbol;
@@ -86,19 +86,19 @@ impl Witness {
                 let mut around: Vec<usize> =
                     std::iter::successors(Some(message.frame), |&at| interactions.frames[at].parent).collect();
                 around.reverse();
-                let is_call = matches!(message.deed, Deed::Call);
+                let is_call = matches!(message.action, Action::Call);
                 let still_open = open
                     .iter()
                     .zip(&around)
                     .take_while(|(a, b)| a == b)
                     .count()
                     .min(around.len() - usize::from(is_call));
-                around[still_open..].iter().for_each(|&frame| drawing.draw(frame, Deed::Call));
+                around[still_open..].iter().for_each(|&frame| drawing.draw(frame, Action::Call));
                 open = around;
                 if !is_call {
-                    drawing.draw(message.frame, message.deed);
+                    drawing.draw(message.frame, message.action);
                 }
-                if matches!(message.deed, Deed::Return(_) | Deed::Throw(_)) {
+                if matches!(message.action, Action::Return(_) | Action::Throw(_)) {
                     open.pop();
                 }
                 if let Some(arrow) = drawing.witness.arrows.last_mut() {
@@ -125,17 +125,17 @@ impl Drawing<'_> {
         frame.map(|at| &self.interactions.frames[at]).map_or(0, |frame| self.lifeline(frame.receiver, frame.method))
     }
 
-    fn draw(&mut self, at: usize, deed: Deed) {
+    fn draw(&mut self, at: usize, action: Action) {
         let frame = &self.interactions.frames[at];
         let (caller, callee) = (self.lifeline_of(frame.parent), self.lifeline_of(Some(at)));
-        let (kind, from, to) = match deed {
-            Deed::Call => (ArrowKind::Call, caller, callee),
-            Deed::Return(_) => (ArrowKind::Return, callee, caller),
-            Deed::Throw(_) => (ArrowKind::Throw, callee, caller),
-            Deed::Write { field, holder, .. } => (ArrowKind::Write, callee, self.lifeline(holder, field)),
+        let (kind, from, to) = match action {
+            Action::Call => (ArrowKind::Call, caller, callee),
+            Action::Return(_) => (ArrowKind::Return, callee, caller),
+            Action::Throw(_) => (ArrowKind::Throw, callee, caller),
+            Action::Write { field, holder, .. } => (ArrowKind::Write, callee, self.lifeline(holder, field)),
         };
-        let (member, depth, maker, line) = match deed {
-            Deed::Write { field, line, .. } => (field, frame.depth + 1, Some(at), line),
+        let (member, depth, maker, line) = match action {
+            Action::Write { field, line, .. } => (field, frame.depth + 1, Some(at), line),
             _ => (frame.method, frame.depth, frame.parent, frame.line),
         };
         let program = self.scope.program;

@@ -12,6 +12,7 @@ use toml::Spanned;
 use super::selector::Selector;
 use crate::codechart::{self, Chart};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::files::Unsaved;
 use crate::{files, java};
 
 pub const FILE_NAME: &str = "rolecall.toml";
@@ -144,16 +145,22 @@ impl Config {
         folders.find(|folder| source.starts_with(folder)).unwrap_or(root)
     }
 
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(files::read_source(path)?, path.parent().unwrap_or(Path::new("")))
+    pub fn read(path: &Path, unsaved: &Unsaved) -> Result<Self> {
+        Self::parse(unsaved.read_source(path)?, path.parent().unwrap_or(Path::new("")), unsaved)
     }
 
     /// What holds where there is no file.
     pub fn blank() -> Result<Self> {
-        Self::parse(Source::new(FILE_NAME, format!("version = {VERSION}")), Path::new(""))
+        Self::parse(Source::new(FILE_NAME, format!("version = {VERSION}")), Path::new(""), &Unsaved::default())
     }
 
-    fn parse(source: Arc<Source>, root: &Path) -> Result<Self> {
+    /// The error for a job that needs the file.
+    pub fn missing() -> Diagnostic {
+        Diagnostic::error("no-config", format!("there is no {FILE_NAME} here or above"))
+            .help("`rolecall init` writes one")
+    }
+
+    fn parse(source: Arc<Source>, root: &Path, unsaved: &Unsaved) -> Result<Self> {
         match parse::<Versioned>(&source)?.version {
             Some(version) if *version.get_ref() == VERSION => {}
             Some(other) => {
@@ -202,7 +209,7 @@ impl Config {
                 ..java::Inputs::default()
             },
             rules: existing(&written.rules)?,
-            charts: charts.iter().map(|path| codechart::open(path)).collect::<Result<_>>()?,
+            charts: charts.iter().map(|path| codechart::open(path, unsaved)).collect::<Result<_>>()?,
             baseline: joined(written.baseline.as_deref().unwrap_or(BASELINE)),
             allow_unreadable: GlobSet::new(globs)
                 .map_err(|error| Diagnostic::error("bad-config", error.to_string()))?,

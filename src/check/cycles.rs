@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::boundaries::Crossing;
 use super::tangles::{self, Edge};
 use super::{Baseline, Program, Rule, Violation};
+use crate::facts::hierarchy::reachable;
 use crate::facts::names::class_of;
 use crate::facts::rows;
 
@@ -46,14 +47,8 @@ fn class_paths<'a>(
     if modules.is_empty() {
         return [next.into_keys().collect()].into();
     }
-    let reached = |&start: &&'a str| {
-        let (mut reached, mut pending) = (BTreeSet::from([start]), vec![start]);
-        while let Some(module) = pending.pop() {
-            pending.extend(next.get(module).into_iter().flatten().filter(|&&other| reached.insert(other)));
-        }
-        reached
-    };
-    next.keys().map(reached).collect()
+    let used = |module| next.get(module).into_iter().flatten().copied();
+    next.keys().map(|&start| reachable([start], used).collect()).collect()
 }
 
 /// The uses behind each edge that lies on a cycle within one class path.

@@ -1,5 +1,7 @@
 //! The violations that Datalog rules declare.
 
+use itertools::Itertools;
+
 use super::report::place_in;
 use super::spelling::misspelt_constants;
 use super::{Program, Rule, Violation};
@@ -7,6 +9,7 @@ use crate::datalog::ast::{self, Atom, Literal, LiteralKind};
 use crate::datalog::{ColumnInfo, Engine, Place, ValueSource};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::facts::names::{Sort, short_name};
+use crate::lexer::quote;
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 
@@ -69,7 +72,7 @@ fn rule(
         };
         let message = match declared.doc.sentence() {
             Some(sentence) => ast::fill(sentence, |hole| column(hole).map(shown)),
-            None => format!("{name}({})", (0..row.len()).map(shown).collect::<Vec<_>>().join(", ")),
+            None => format!("{name}({})", (0..row.len()).map(shown).join(", ")),
         };
         let place = match file {
             Some(file) => Some(place(row[file], line.map_or(0, |line| row[line]))),
@@ -82,7 +85,14 @@ fn rule(
         let number =
             |&index: &usize| kind(index).show(row[index]).to_string().parse().ok().filter(|it: &f64| it.is_finite());
         let numbers = measures.iter().map(|index| number(index).unwrap_or(f64::MAX)).collect();
-        rule.violations.push(Violation { numbers, ..Violation::new(place, message, symbols) });
+        let constant = |index: usize| match kind(index) {
+            Kind::Symbol => quote(Symbol::from_id(row[index]).as_str()),
+            Kind::Number => kind(index).show(row[index]).to_string(),
+            Kind::Unsigned | Kind::Float => "_".into(),
+        };
+        let goal =
+            Some((module.into(), format!("{name}({})", (0..row.len()).map(constant).collect::<Vec<_>>().join(", "))));
+        rule.violations.push(Violation { numbers, goal, ..Violation::new(place, message, symbols) });
     }
     Ok(rule)
 }
@@ -113,7 +123,15 @@ fn selections(
     }
     let atoms = clauses.into_iter().flat_map(|clause| first_atoms(&clause.body));
     let atoms = atoms.filter(|atom| atom.relation.text != declared.name.text);
-    atoms.map(|atom| Ok((atom.span, engine.count_answers(module, atom)?))).collect()
+    let size = |atom: &Atom| match engine.describe(module, &atom.relation.text)? {
+        // Every class was searched for the pattern, so finding none of it is no sign of a mistake.
+        info if info.name == "Plays" && info.module.as_deref() == Some("results") => {
+            Ok(engine.facts().rows("Class").count())
+        }
+        _ => engine.count_answers(module, atom),
+    };
+    let spans: Vec<_> = atoms.clone().map(|atom| atom.span).collect();
+    Ok(spans.into_iter().zip(atoms.map(size).collect::<Result<Vec<_>>>()?).collect())
 }
 
 /// The first atom that is not negated, of each alternative.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use toml::Spanned;
 
@@ -46,7 +47,7 @@ fn is_idle(selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
 }
 
 fn listed(selectors: &Selectors) -> String {
-    selectors.iter().map(|selector| &*selector.get_ref().text).collect::<Vec<_>>().join(", ")
+    selectors.iter().map(|selector| &*selector.get_ref().text).join(", ")
 }
 
 impl<'a> Plan<'a> {

@@ -49,6 +49,8 @@ pub struct Violation {
     pub standing: Standing,
     /// Its name in a baseline; none for what was not checked.
     pub key: Option<Key>,
+    /// For a rule's row: the rule's module, and the row as a goal.
+    pub goal: Option<(String, String)>,
     /// How many uses or rows it stands for.
     pub(super) count: usize,
     /// The calls and field accesses among those uses.
@@ -66,14 +68,24 @@ pub enum Standing {
     Unchecked,
 }
 
+impl Standing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Frozen => "frozen",
+            Self::Unchecked => "unchecked",
+        }
+    }
+}
+
 pub(super) fn place_in(source: &Arc<Source>, span: Span) -> Place {
     Place { file: shown_path(source.name.as_ref()), line: source.line_of(span.start as usize) as u32 }
 }
 
 impl Violation {
     pub(super) fn new(place: Option<Place>, message: String, symbols: Vec<String>) -> Self {
-        let (key, sites, numbers) = Default::default();
-        Self { place, message, symbols, standing: Standing::New, key, count: 1, sites, numbers }
+        let (key, goal, sites, numbers) = Default::default();
+        Self { place, message, symbols, standing: Standing::New, key, goal, count: 1, sites, numbers }
     }
 
     pub(super) fn unchecked(place: Place, message: String) -> Self {

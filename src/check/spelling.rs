@@ -1,5 +1,6 @@
 //! A rule with a misspelt name can never fire, so it fails.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::report::place_in;
@@ -13,8 +14,19 @@ use crate::java::{Spelling, is_slip};
 use crate::symbol::{Symbol, sym};
 
 /// The columns whose values the schema lists.
-const ENUMERATED: [&str; 9] =
-    ["kind", "nesting", "modifier", "origin", "source_set", "usage", "direction", "via", "access"];
+const ENUMERATED: [&str; 11] = [
+    "kind",
+    "nesting",
+    "modifier",
+    "origin",
+    "source_set",
+    "usage",
+    "direction",
+    "via",
+    "access",
+    "verdict",
+    "standing",
+];
 /// The columns whose values come from the project, in relations that have nothing else.
 const OF_THE_PROJECT: [&str; 5] = ["package", "module", "check", "group", "other"];
 
@@ -106,7 +118,15 @@ fn wrong_value(engine: &Engine, constant: &Constant) -> Option<String> {
             ValueSource::Text(value) => values.push(value.to_string()),
             ValueSource::Column(relation, column) => {
                 let name = &*relation.columns[*column].name;
-                let listed = if ENUMERATED.contains(&name) { listed_values(engine, relation) } else { Vec::new() };
+                let of_patterns = |column: usize| {
+                    engine.facts().rows("PatternRole").map(|row| Symbol::from_id(row[column]).to_string()).collect()
+                };
+                let listed = match (&*relation.name, name) {
+                    ("Candidate", "pattern") => of_patterns(0),
+                    ("Candidate", "role") => of_patterns(1),
+                    _ if ENUMERATED.contains(&name) => listed_values(engine, relation),
+                    _ => Vec::new(),
+                };
                 if !listed.is_empty() {
                     values.extend(listed);
                 } else if OF_THE_PROJECT.contains(&name) {
@@ -133,10 +153,10 @@ fn wrong_value(engine: &Engine, constant: &Constant) -> Option<String> {
             && differing.next().is_none()
             || text.trim_end_matches(['.', '*']) == *value
     };
-    let values = values.iter().map(String::as_str);
+    let mut values = values.iter().map(String::as_str);
     let hint = match is_closed {
         true => did_you_mean(&nearest(text, values.clone()))
-            .or_else(|| Some(format!("there are `{}`", values.collect::<Vec<_>>().join("`, `")))),
+            .or_else(|| Some(format!("there are `{}`", values.join("`, `")))),
         false => did_you_mean(&values.filter(differs_by_a_slip).collect::<Vec<_>>()),
     };
     hint.map(|hint| format!("no row has `{text}` in this place; {hint}"))

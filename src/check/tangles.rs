@@ -6,6 +6,10 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
     pub from: &'static str,
@@ -28,9 +32,7 @@ pub struct Tangle {
 const EXACT_LIMIT: usize = 12;
 
 fn packages_of(edges: &[Edge]) -> (Vec<&'static str>, Vec<(usize, usize)>) {
-    let mut packages: Vec<_> = edges.iter().flat_map(|edge| [edge.from, edge.to]).collect();
-    packages.sort_unstable();
-    packages.dedup();
+    let packages = edges.iter().flat_map(|edge| [edge.from, edge.to]).sorted_unstable().dedup().collect_vec();
     let number = |package| packages.partition_point(|known| *known < package);
     let ends = edges.iter().map(|edge| (number(edge.from), number(edge.to))).collect();
     (packages, ends)
@@ -57,24 +59,18 @@ pub fn find(edges: &[Edge]) -> Vec<Tangle> {
 /// The edges within each set of packages that all reach each other.
 pub fn components(edges: &[Edge]) -> Vec<Vec<Edge>> {
     let (packages, ends) = packages_of(edges);
-    let (mut forward, mut backward) = (vec![Vec::new(); packages.len()], vec![Vec::new(); packages.len()]);
-    for &(from, to) in &ends {
-        forward[from].push(to);
-        backward[to].push(from);
+    let graph = DiGraph::<(), ()>::from_edges(ends.iter().map(|&(from, to)| (from as u32, to as u32)));
+    // Each component goes by its first package, so that they come in the order of names.
+    let mut first_of = vec![0; packages.len()];
+    for component in kosaraju_scc(&graph) {
+        let first = component.iter().min().map_or(0, |node| node.index());
+        component.iter().for_each(|node| first_of[node.index()] = first);
     }
-    let (mut is_taken, mut tangles) = (vec![false; packages.len()], Vec::new());
-    for start in 0..packages.len() {
-        if is_taken[start] {
-            continue;
-        }
-        let (reached, reaching) = (search(&forward, start), search(&backward, start));
-        let is_inside = |node: usize| reached[node].is_some() && reaching[node].is_some();
-        (0..packages.len()).for_each(|node| is_taken[node] |= is_inside(node));
-        let inner = edges.iter().zip(&ends).filter(|(_, ends)| is_inside(ends.0) && is_inside(ends.1));
-        let inner: Vec<Edge> = inner.map(|(edge, _)| *edge).collect();
-        tangles.extend((!inner.is_empty()).then_some(inner));
+    let mut inner = vec![Vec::new(); packages.len()];
+    for (edge, (from, to)) in edges.iter().zip(ends) {
+        inner[first_of[from]].extend((first_of[from] == first_of[to]).then_some(*edge));
     }
-    tangles
+    inner.into_iter().filter(|edges| !edges.is_empty()).collect()
 }
 
 fn tangle(edges: Vec<Edge>) -> Tangle {

@@ -2,7 +2,6 @@
 
 use std::ffi::{c_int, c_void};
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Console;
 use crate::diagnostic::{Diagnostic, Result};
@@ -27,29 +26,12 @@ pub fn exit_when_memory_ends() {
     unsafe { libmimalloc_sys::mi_register_error(Some(on_error), std::ptr::null_mut()) };
 }
 
-/// Holds a command to its limits. One that comes to no checkpoint ends the process, unless a prompt must go on.
+/// Holds a command to its limits. One that comes to no checkpoint ends the process.
 pub fn within_limits<T>(console: &Console, command: impl FnOnce() -> Result<T>) -> Result<T> {
     let exit: &(dyn Fn(Diagnostic) + Sync) = &|error| {
         console.end_progress();
         console.report(&error);
         std::process::exit(2);
     };
-    let on_overrun = (!console.in_session()).then_some(exit);
-    Watch { limits: console.global.limits(), cancel: None, on_overrun }.run(command)
-}
-
-/// A panic has printed its place by the time that it is caught.
-pub fn catching_bugs<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| {
-        let error = Diagnostic::error("internal", "rolecall met a case that it does not handle, and stopped");
-        Err(error.help("this is a bug: please report the lines above, with the command and its input"))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_panic_becomes_an_error() {
-        assert_eq!(super::catching_bugs::<()>(|| panic!("planted")).unwrap_err().code(), "internal");
-    }
+    Watch { limits: console.global.limits(), cancel: None, on_overrun: Some(exit) }.run(command)
 }

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::grammar::grammar;
-use super::{Console, Outcome};
+use super::{CommandLine, Console, Outcome, grammar};
 use crate::diagnostic::Result;
 use crate::files;
 
@@ -17,7 +16,7 @@ pub struct CompletionsArgs {
 pub fn completions(args: CompletionsArgs, console: &Console) -> Result<Outcome> {
     // The generator panics where it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut grammar(), "rolecall", &mut script);
+    clap_complete::generate(args.shell, &mut grammar::<CommandLine>(), "rolecall", &mut script);
     console.write(|out| out.write_all(&script));
     Ok(Outcome::Holds)
 }
@@ -33,9 +32,9 @@ pub struct ManArgs {
 
 pub fn man(args: ManArgs, console: &Console) -> Result<Outcome> {
     match args.out {
-        None => console.write(|out| clap_mangen::Man::new(grammar()).render(out)),
+        None => console.write(|out| clap_mangen::Man::new(grammar::<CommandLine>()).render(out)),
         Some(folder) => {
-            let mut command = grammar().disable_help_subcommand(true);
+            let mut command = grammar::<CommandLine>().disable_help_subcommand(true);
             command.build();
             write_pages(&command, &folder)?;
         }

@@ -1,50 +1,24 @@
 //! The command line. It owns the exit codes.
 
-mod behavior;
-mod chart;
-mod check;
-mod confirm;
-mod console;
-mod discover;
-mod doctor;
-mod export;
-mod grammar;
-mod init;
 mod last_resort;
 mod manual;
-mod mine;
-mod options;
-mod patterns;
-mod query;
-mod refactor;
 mod repl;
-mod report;
-mod resolve;
-mod roles;
-mod rules;
 mod run;
-mod trace;
-mod trace_check;
-mod verify;
-mod why;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
+use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
-use console::Console;
 
+use crate::commands::grammar::{grammar, parse};
+use crate::commands::{self, Console, Outcome, Session, options};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::render::Format;
 
 /// Generated Java nests deeply, and so does the code that walks it.
 const STACK_BYTES: usize = 64 << 20;
-
-/// How a command that could do its job ended. One that could not returns a diagnostic, which is exit 2.
-pub enum Outcome {
-    Holds,
-    DoesNotHold,
-    /// The status of a program that we ran for the user.
-    PassedOn(u8),
-}
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,27 +41,9 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     Repl(repl::Args),
-    Patterns(patterns::Args),
-    Roles(roles::Args),
-    Query(query::Args),
-    Why(why::Args),
-    Whynot(why::NotArgs),
-    Export(export::Args),
-    Doctor(doctor::Args),
-    Resolve(resolve::Args),
+    #[command(flatten)]
+    Shared(commands::Command),
     Run(run::Args),
-    Rules(rules::Args),
-    Verify(verify::Args),
-    Chart(chart::Args),
-    Init(init::Args),
-    Check(check::Args),
-    Report(report::Args),
-    Trace(trace::Args),
-    Confirm(confirm::Args),
-    Behavior(behavior::Args),
-    Discover(discover::Args),
-    Mine(mine::Args),
-    Refactor(refactor::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -99,45 +55,36 @@ fn start_threads(console: &Console) -> Result<()> {
 }
 
 fn run(command: Command, console: &Console) -> Result<Outcome> {
-    // The prompt watches each statement by itself.
-    let is_prompt = matches!(command, Command::Repl(_));
-    let work = || match command {
+    commands::finishing(console, || match command {
+        // The prompt watches each statement by itself.
         Command::Repl(args) => repl::run(args, console),
-        Command::Patterns(args) => patterns::run(args, console),
-        Command::Roles(args) => roles::run(args, console),
-        Command::Query(args) => query::run(args, console),
-        Command::Why(args) => why::run(args, console),
-        Command::Whynot(args) => why::run_not(args, console),
-        Command::Export(args) => export::run(args, console),
-        Command::Doctor(args) => doctor::run(args, console),
-        Command::Resolve(args) => resolve::run(args, console),
-        Command::Run(args) => run::run(args, console),
-        Command::Rules(args) => rules::run(args, console),
-        Command::Verify(args) => verify::run(args, console),
-        Command::Chart(args) => chart::run(args, console),
-        Command::Init(args) => init::run(args, console),
-        Command::Check(args) => check::run(args, console),
-        Command::Report(args) => report::run(args, console),
-        Command::Trace(args) => trace::run(args, console),
-        Command::Confirm(args) => confirm::run(args, console),
-        Command::Behavior(args) => behavior::run(args, console),
-        Command::Discover(args) => discover::run(args, console),
-        Command::Mine(args) => mine::run(args, console),
-        Command::Refactor(args) => refactor::run(args, console),
+        Command::Shared(command) => {
+            last_resort::within_limits(console, || command.run(&mut Session::default(), console))
+        }
+        Command::Run(args) => last_resort::within_limits(console, || run::run(args, console)),
         Command::Completions(args) => manual::completions(args, console),
         Command::Man(args) => manual::man(args, console),
-    };
-    let result =
-        last_resort::catching_bugs(|| if is_prompt { work() } else { last_resort::within_limits(console, work) });
-    console.end_progress();
-    result.and_then(|outcome| console.finish().map(|()| outcome))
+    })
+}
+
+/// `rolecall PATH...` is `rolecall repl PATH...`. A word that is no path stays a mistyped command.
+fn parse_with_default_command(mut words: Vec<OsString>) -> Result<(CommandLine, Format), clap::Error> {
+    parse(&words, Format::Table).or_else(|error| {
+        let is_command = |word: &OsString| grammar::<CommandLine>().find_subcommand(word).is_some();
+        if !error.use_stderr() || words.len() < 2 || words[1..].iter().any(is_command) {
+            return Err(error);
+        }
+        let may_be_mistyped = error.get(ContextKind::SuggestedSubcommand).is_some() && !Path::new(&words[1]).exists();
+        words.insert(1, "repl".into());
+        if may_be_mistyped { Err(error) } else { parse(&words, Format::Table) }
+    })
 }
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     last_resort::exit_when_memory_ends();
     let words = std::env::args_os().collect();
-    let (line, format) = grammar::parse_with_default_command(words).unwrap_or_else(|error| error.exit());
+    let (line, format) = parse_with_default_command(words).unwrap_or_else(|error| error.exit());
     let console = Console::new(line.global, format);
     // On a thread of the pool, for the size of its stack.
     match start_threads(&console).and_then(|()| rayon::scope(|_| run(line.command, &console))) {

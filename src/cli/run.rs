@@ -46,9 +46,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     }
     outcome?;
     program.write(|write| console.write(write))?;
-    if !console.in_session() {
-        // The process ends here, and freeing millions of sets one by one would only hold that up.
-        std::mem::forget(program);
-    }
+    // The process ends here, and freeing millions of sets one by one would only hold that up.
+    std::mem::forget(program);
     Ok(Outcome::Holds)
 }

@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::chart::{Chart, Given};
 use super::structure::sorted;
 use super::syntax::{Expression, Name};
 use crate::datalog::FactView;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::facts::hierarchy::reachable;
 use crate::facts::names::{Names, Sort, member_of, short_name};
 use crate::symbol::{Symbol, sym};
 
@@ -24,10 +25,7 @@ pub type Assignment = Vec<Option<Value>>;
 
 impl Value {
     pub fn set(elements: impl IntoIterator<Item = Self>) -> Self {
-        let mut elements: Vec<Self> = elements.into_iter().collect();
-        elements.sort_unstable();
-        elements.dedup();
-        Self::Set(elements)
+        Self::Set(elements.into_iter().sorted_unstable().dedup().collect())
     }
 
     pub fn set_of(entities: impl IntoIterator<Item = Symbol>) -> Self {
@@ -54,7 +52,7 @@ impl Value {
         match self {
             Self::One(entity) => spell(entity.as_str()),
             Self::Set(elements) => {
-                format!("{{{}}}", elements.iter().map(|element| element.text(spell)).collect::<Vec<_>>().join(", "))
+                format!("{{{}}}", elements.iter().map(|element| element.text(spell)).join(", "))
             }
         }
     }
@@ -139,12 +137,8 @@ pub(super) fn has_fact(facts: FactView<'_>, relation: &str, key: Symbol) -> bool
 
 /// The analysed classes below `class`, at any depth.
 pub(super) fn subclasses(facts: FactView<'_>, class: Symbol) -> Vec<Symbol> {
-    let (mut seen, mut pending) = (FxHashSet::default(), vec![class]);
-    while let Some(above) = pending.pop() {
-        let below = ["Inherit", "LibraryInherit"].into_iter().flat_map(|relation| partners(facts, relation, above, 0));
-        pending.extend(below.filter(|&below| below != class && seen.insert(below)));
-    }
-    seen.into_iter().filter(|&below| has_fact(facts, "Class", below)).collect()
+    let below = |above| ["Inherit", "LibraryInherit"].map(|relation| partners(facts, relation, above, 0)).concat();
+    reachable([class], below).skip(1).filter(|&below| has_fact(facts, "Class", below)).collect()
 }
 
 /// The signatures of the instance methods that `class` declares and that subclasses can inherit.

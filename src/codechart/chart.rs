@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::relations::Relation;
 use super::syntax::Expression;
 use crate::diagnostic::{Source, Span};
@@ -130,7 +132,7 @@ impl Chart {
     /// The first paragraph of its `//!` lines.
     pub fn summary(&self) -> String {
         let header = self.source.text.lines().map_while(|line| line.strip_prefix("//!")).map(str::trim);
-        header.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+        header.take_while(|line| !line.is_empty()).join(" ")
     }
 
     /// The names of the variables that have no value.
@@ -148,12 +150,12 @@ impl Chart {
     }
 
     pub fn term_text(&self, term: Term) -> String {
-        term.variables().map(|variable| &*self.variables[variable].name).collect::<Vec<_>>().join(" ⊗ ")
+        term.variables().map(|variable| &*self.variables[variable].name).join(" ⊗ ")
     }
 
     /// A claim in the paper's notation, however it was written.
     pub fn text(&self, claim: Claim) -> String {
-        let terms = claim.terms().map(|term| self.term_text(term)).collect::<Vec<_>>().join(", ");
+        let terms = claim.terms().map(|term| self.term_text(term)).join(", ");
         match claim {
             Claim::Declaration(variable) => format!("{terms} ∈ {}", self.variables[variable].domain),
             Claim::Relation { predicate, relation, is_closure, .. } => {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::chart::{Chart, Claim, Domain, Formula, Given, Predicate, Term, Variable, sort_name};
 use super::relations::{RELATIONS, Relation};
 use super::syntax::{self, Argument, DomainName, Expression, Name, Statement};
@@ -114,7 +116,7 @@ impl Chart {
     }
 
     fn give(&mut self, source: &Arc<Source>, name: &Name, expression: Expression) -> Result<()> {
-        let variables = format!("its variables are {}", self.declared().collect::<Vec<_>>().join(", "));
+        let variables = format!("its variables are {}", self.declared().join(", "));
         let index = self.variable(source, name).map_err(|error| error.help(variables))?;
         let variable = &mut self.variables[index];
         if variable.given.as_ref().is_some_and(|given| Arc::ptr_eq(&given.source, source)) {
@@ -145,7 +147,7 @@ impl Chart {
             let relations = || RELATIONS.iter().map(|relation| relation.name);
             self.error("unknown-relation", name.span, format!("charts have no relation `{}`", name.text))
                 .suggest(&name.text, relations().chain(Predicate::NAMED.map(|named| named.0)))
-                .help(format!("the relations are {}", relations().collect::<Vec<_>>().join(", ")))
+                .help(format!("the relations are {}", relations().join(", ")))
         })?;
         let is_unary = relation.to.is_empty();
         let fits_predicate = predicate == Predicate::Ground || is_unary == (predicate == Predicate::All);
@@ -182,7 +184,7 @@ impl Chart {
         if sorts.contains(&domain.sort) {
             return Ok(());
         }
-        let wanted = sorts.iter().copied().map(sort_name).collect::<Vec<_>>().join(" or ");
+        let wanted = sorts.iter().copied().map(sort_name).join(" or ");
         let message = format!("`{}` is a {domain}, and a {wanted} belongs here", self.term_text(term));
         let error = self.error("wrong-sort", span, message);
         Err(if sorts.contains(&Sort::Method) { error.help("a method is written `signature ⊗ class`") } else { error })
@@ -236,7 +238,7 @@ fn constant_name(expression: &Expression) -> String {
     match expression {
         Expression::Word(name) | Expression::Constant(name) => name.text.clone(),
         Expression::Set(elements, _) => {
-            format!("{{{}}}", elements.iter().map(constant_name).collect::<Vec<_>>().join(", "))
+            format!("{{{}}}", elements.iter().map(constant_name).join(", "))
         }
         Expression::Selection { what, class } => format!("{} of {}", what.text, class.text),
     }

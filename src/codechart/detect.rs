@@ -8,7 +8,7 @@ mod sets;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 
 use super::structure::{Entities, Structure, sorted};
 use super::verify::judge;
@@ -97,12 +97,10 @@ impl Search<'_> {
 
 /// Drops each assignment that lies within another, as one with a lower root does.
 fn without_parts(chart: &Chart, assignments: Vec<Assignment>) -> Vec<Assignment> {
-    let mut alike = FxHashMap::<_, Vec<Assignment>>::default();
-    for assignment in assignments {
+    let alike = assignments.into_iter().into_group_map_by(|assignment| {
         let singles = assignment.iter().zip(&chart.variables).filter(|(_, variable)| variable.domain.dimension == 0);
-        let key: Vec<_> = singles.flat_map(|(value, _)| value).flat_map(Value::entities).collect();
-        alike.entry(key).or_default().push(assignment);
-    }
+        singles.flat_map(|(value, _)| value).flat_map(Value::entities).collect_vec()
+    });
     let lies_within = |part: &Assignment, whole: &Assignment| {
         let mut values = part.iter().flatten().zip(whole.iter().flatten());
         values.all(|(part, whole)| part.elements().iter().all(|one| whole.elements().binary_search(one).is_ok()))

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::Chart;
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::{embedded, files};
+use crate::embedded;
+use crate::files::Unsaved;
 
 pub const EXTENSION: &str = "chart";
 const FOLDER: &str = "rules/charts/";
@@ -24,10 +25,10 @@ pub fn built_in() -> Result<Vec<Chart>> {
 }
 
 /// A file if there is one at `reference`, else the built-in chart of that name, in any case and with any dashes.
-pub fn open(reference: &Path) -> Result<Chart> {
+pub fn open(reference: &Path, unsaved: &Unsaved) -> Result<Chart> {
     if reference.is_file() {
         let name = reference.file_stem().unwrap_or_default().to_string_lossy();
-        return Chart::parse(&name, files::read_source(reference)?);
+        return Chart::parse(&name, unsaved.read_source(reference)?);
     }
     let typed = reference.to_string_lossy();
     let found = texts().find(|(name, _)| name.eq_ignore_ascii_case(&typed.replace(['-', '_'], "")));

@@ -1,6 +1,6 @@
 //! A chart as a Datalog module. An open variable ranges over everything of its sort.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::relations::Relation;
 use super::{Assignment, Chart, Claim, Predicate, Term};
@@ -13,9 +13,8 @@ const PRELUDE: &str = include_str!("../../rules/charts/superimposition.dl");
 pub fn lower(chart: &Chart, assignment: &Assignment) -> String {
     let mut module = Module { chart, assignment, lines: vec![PRELUDE.into()] };
     (0..chart.variables.len()).for_each(|variable| module.variable(variable));
-    let mut seen = FxHashSet::default();
     let terms = chart.formulas.iter().flat_map(|formula| formula.claim.terms());
-    terms.filter(|&term| seen.insert(term)).for_each(|term| module.superimposition(term));
+    terms.unique().for_each(|term| module.superimposition(term));
     chart.formulas.iter().enumerate().for_each(|(index, formula)| module.formula(index + 1, formula.claim));
     module.lines.join("\n") + "\n"
 }

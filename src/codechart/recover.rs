@@ -3,7 +3,7 @@
 mod draft;
 
 use draft::Draft;
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::assignment::{has_fact, operations, partners, signature_of, subclasses};
 use super::chart::Domain;
@@ -12,6 +12,7 @@ use super::syntax::{Expression, spell};
 use super::{Assignment, Chart, Term, Value};
 use crate::datalog::{Engine, FactView};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::facts::hierarchy::reachable;
 use crate::facts::names::{Sort, class_of, member_name, short_name};
 use crate::patterns::{Instance, PlayerKind};
 use crate::symbol::{Symbol, sym};
@@ -65,11 +66,8 @@ pub fn recover_instance(engine: &mut Engine, instance: &Instance) -> Result<Stri
     for (role, mut methods) in players(PlayerKind::Method) {
         methods.retain(|method| is_named(&Symbol::intern(class_of(method.as_str()))));
         let signature = draft.role(role, Sort::Signature, methods.into_iter().map(signature_of));
-        terms.extend(
-            signature
-                .iter()
-                .flat_map(|&signature| classes.iter().map(move |&class| Term::Superimposed { signature, class })),
-        );
+        let pairs = signature.into_iter().cartesian_product(&classes);
+        terms.extend(pairs.map(|(signature, &class)| Term::Superimposed { signature, class }));
     }
     let anchors: Vec<String> = instance.anchors().map(|anchor| short_name(anchor.element.as_str())).collect();
     let title = format!("The {} of {}.", instance.pattern.replace('-', " "), anchors.join(" and "));
@@ -78,15 +76,9 @@ pub fn recover_instance(engine: &mut Engine, instance: &Instance) -> Result<Stri
 
 /// An anonymous or local class has a number in its name, which changes with the code around it.
 fn is_named(facts: FactView<'_>, class: Symbol) -> bool {
-    let (mut seen, mut inner) = (FxHashSet::default(), class.id());
-    // Class files can claim to be nested in each other.
-    while let Some(row) = facts.rows_with("Nested", 0, inner).pop().filter(|_| seen.insert(inner)) {
-        if row[2] != sym!("member").id() {
-            return false;
-        }
-        inner = row[1];
-    }
-    true
+    let nesting = |class| facts.rows_with("Nested", 0, class).pop();
+    let around = reachable([class.id()], |inner| nesting(inner).map(|row| row[1]));
+    around.filter_map(nesting).all(|row| row[2] == sym!("member").id())
 }
 
 /// The package's hierarchies with their abstract operations, its other classes, and what holds between them.

@@ -6,7 +6,7 @@ use super::{Assignment, Chart, Claim, Term, Value, lower};
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Result, Source};
 use crate::symbol::Symbol;
-pub use crate::symbol::sorted;
+pub use crate::symbol::{grouped, sorted};
 
 const MODULE: &str = "charts.current";
 
@@ -40,12 +40,6 @@ impl Extent {
 }
 
 pub type Groups<T> = FxHashMap<Symbol, Vec<T>>;
-
-pub fn grouped<T>(pairs: impl IntoIterator<Item = (Symbol, T)>) -> Groups<T> {
-    let mut groups = Groups::default();
-    pairs.into_iter().for_each(|(key, item)| groups.entry(key).or_insert_with(Vec::new).push(item));
-    groups
-}
 
 pub fn group<T>(groups: &Groups<T>, key: Symbol) -> &[T] {
     groups.get(&key).map_or(&[], Vec::as_slice)

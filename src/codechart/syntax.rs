@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 pub use crate::datalog::ast::Name;
 use crate::diagnostic::{Result, Source, Span};
-use crate::lexer::{self, Language, Lexer, Token};
+use crate::lexer::{self, Language, Lexer, Spanned, Token, Tokens};
 
 lalrpop_util::lalrpop_mod!(grammar, "/codechart.rs");
 
@@ -67,8 +67,14 @@ impl Argument {
 }
 
 pub fn parse(source: &Arc<Source>) -> Result<Vec<Statement>> {
-    let tokens = Lexer::new(&LANGUAGE, &source.text);
-    grammar::StatementsParser::new().parse(tokens).map_err(|error| lexer::syntax_error(source, error))
+    Tokens::scan(&LANGUAGE, source).parse(restart, |input| grammar::StatementsParser::new().parse(input))
+}
+
+/// A word at the start of a line, where no list or formula goes on.
+fn restart(text: &str, before: Spanned<'_>, rest: &[Spanned<'_>], depth: usize) -> Option<Vec<Token<'static>>> {
+    let goes_on = matches!(before.1, Token::Fixed(sign) if sign != ")" && sign != "}");
+    let starts_line = text[before.2..rest[0].0].contains('\n');
+    (matches!(rest[0].1, Token::Word(_)) && starts_line && !goes_on && depth == 0).then(Vec::new)
 }
 
 pub fn is_variable_name(word: &str) -> bool {

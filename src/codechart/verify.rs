@@ -1,5 +1,6 @@
 //! Whether each formula holds, with its witnesses or with what breaks it.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::assignment::has_fact;
@@ -44,6 +45,16 @@ pub enum Standing {
     Breach,
     Exempt,
     Witness,
+}
+
+impl Standing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Breach => "breach",
+            Self::Exempt => "exempt",
+            Self::Witness => "witness",
+        }
+    }
 }
 
 impl Verdict {
@@ -162,7 +173,7 @@ impl Judge<'_> {
         };
         let (signatures, classes) = (self.value(signature).entities(), self.value(class).entities());
         let (mut elements, mut places) = (Vec::<Element>::new(), FxHashMap::default());
-        for (&class, &signature) in classes.iter().flat_map(|class| signatures.iter().map(move |one| (class, one))) {
+        for (&class, &signature) in classes.iter().cartesian_product(&signatures) {
             let Some(&method) = self.structure.methods.get(&(signature, class)) else {
                 let sentence = format!("{} neither declares nor inherits {}", short(class), short(signature));
                 self.find(Standing::Breach, sentence, vec![class, signature]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 pub use super::template::fill;
 use crate::diagnostic::{Source, Span};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Module {
     pub source: Arc<Source>,
     /// The `//!` lines, without their marks.
@@ -15,7 +15,7 @@ pub struct Module {
     pub declarations: Vec<Declaration>,
     pub clauses: Vec<Clause>,
     pub goals: Vec<Goal>,
-    pub transfers: Vec<Transfer>,
+    pub io_directives: Vec<IoDirective>,
     pub pragmas: Vec<(String, Option<String>)>,
     pub private: Vec<Name>,
     pub closures: Vec<Closure>,
@@ -78,7 +78,7 @@ pub struct Attribute {
 
 /// `.input`, `.output` or `.printsize`, for one relation.
 #[derive(Clone, Debug)]
-pub struct Transfer {
+pub struct IoDirective {
     pub direction: Direction,
     pub relation: Name,
     pub parameters: Vec<(Name, String)>,
@@ -131,7 +131,7 @@ pub struct Violation {
     pub may_be_empty: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Clause {
     pub doc: Doc,
     pub variant: Option<Name>,
@@ -185,7 +185,7 @@ pub enum LiteralKind {
     Any(Vec<Vec<Literal>>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -215,7 +215,7 @@ pub enum TermKind {
     Aggregate(Aggregator, Option<Box<Term>>, Vec<Literal>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Aggregator {
     Count,
     Sum,

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::Engine;
 use super::ast::Comparison;
+use super::info::RelationInfo;
 use super::rule::{Atom, Id, Rule, Test, Variable, each_atom, flatten};
-use super::{Engine, RelationInfo};
 use crate::diagnostic::{Result, Source, Span};
 use crate::relation::Kind;
 use crate::symbol::Symbol;

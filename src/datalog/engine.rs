@@ -1,21 +1,26 @@
 //! The engine's face: facts and modules go in; rows and explanations come out.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::ast;
 use super::catalog::{Catalog, Key, Module, Origin, Outline, PROMPT, Predicate};
 use super::check::{Checker, directives};
 use super::eval::profile::Profile;
-use super::eval::{Evaluator, Guard, Store};
+use super::eval::{Evaluator, Guard};
+use super::info::{RelationInfo, table_columns};
 use super::rule::Id;
-use super::store::Relation;
+use super::store::{Cells, Relation, Store};
 use super::types::Type;
-use super::vocabulary::{FactView, RelationInfo, Vocabulary, table_columns};
+use super::vocabulary::{FactView, Vocabulary};
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::limits::Limits;
-use crate::relation::Table;
+use crate::relation::{Column, Table};
 
-/// Relations are checked and computed when first needed, and kept until something that they read changes.
+/// Relations are checked and computed when first needed, and kept until their rules or what they read change.
 #[derive(Default)]
 pub struct Engine {
     pub(super) catalog: Catalog,
@@ -24,6 +29,8 @@ pub struct Engine {
     pub(super) warnings: Vec<Diagnostic>,
     /// Counts the changes after which a goal must be checked again.
     pub(super) generation: u64,
+    /// Counts the changes to the rows of facts.
+    facts_revision: u64,
     pub(super) limits: Limits,
     profile: Option<Profile>,
 }
@@ -43,13 +50,7 @@ impl Engine {
     }
 
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
-        let mut distinct = Vec::new();
-        for warning in self.warnings.drain(..) {
-            if !distinct.contains(&warning) {
-                distinct.push(warning);
-            }
-        }
-        distinct
+        self.warnings.drain(..).unique_by(Diagnostic::to_string).collect()
     }
 
     /// Records what is evaluated from now on.
@@ -64,10 +65,10 @@ impl Engine {
 
     /// Declares fact relations, which every module sees, and their types.
     pub fn declare(&mut self, source: &Arc<Source>) -> Result<()> {
-        let Outline { syntax, .. } = Outline::of(super::parse(source)?)?;
+        let Outline { syntax, .. } = Outline::of(super::syntax::parse(source)?)?;
         self.catalog.types.declare(&syntax)?;
         for declaration in &syntax.declarations {
-            let key = Key { module: None, name: declaration.name.text.clone(), is_closure: false };
+            let key = Key::new(None, &declaration.name.text);
             let predicate = Predicate::declared(&key, source, declaration, &self.catalog.types)?;
             self.declare_fact(key, predicate);
         }
@@ -84,40 +85,63 @@ impl Engine {
         id
     }
 
-    /// Sets the rows of a fact relation, and declares it if it is new.
+    /// Sets the rows of a fact relation, and declares it if it is new. Rows that are the same as before change nothing.
     pub fn insert(&mut self, name: &str, table: Table) -> Result<()> {
+        let id = self.fact_with(name, table.columns())?;
+        self.set_rows(id, Some(Relation::from_table(table)));
+        Ok(())
+    }
+
+    /// As [`Self::insert`], with no copy of the cells. There is at least one column.
+    pub fn insert_shared(&mut self, name: &str, columns: &[Column], cells: Cells) -> Result<()> {
+        self.fact_with(name, columns).map(|id| self.set_rows(id, Some(Relation::shared(columns.len(), cells))))
+    }
+
+    fn fact_with(&mut self, name: &str, columns: &[Column]) -> Result<Id> {
         let id = self.catalog.fact(name).unwrap_or_else(|| {
-            let key = Key { module: None, name: name.to_owned(), is_closure: false };
-            let columns =
-                table.columns().iter().map(|column| (column.name.clone(), Some(Type::primitive(column.kind))));
+            let key = Key::new(None, name);
+            let columns = columns.iter().map(|column| (column.name.clone(), Some(Type::primitive(column.kind))));
             let predicate = Predicate::new(&key, ast::Doc::default(), columns.collect(), None);
             self.declare_fact(key, predicate)
         });
         let predicate = &self.catalog[id];
-        if !predicate.info.columns.iter().map(|column| column.kind).eq(table.columns().iter().map(|column| column.kind))
-        {
+        if !predicate.info.columns.iter().map(|column| column.kind).eq(columns.iter().map(|column| column.kind)) {
             return Err(Diagnostic::error("type", format!("these rows do not fit `{}`", predicate.signature())));
         }
-        self.drop_rows(id);
-        self.store.relations.insert(id, Relation::from_table(table));
-        Ok(())
+        Ok(id)
     }
 
     /// Drops the rows of a fact relation; reading it is then the error `missing-facts`, with this help.
     pub fn set_missing(&mut self, name: &str, help: &str) {
         if let Some(id) = self.catalog.fact(name) {
-            self.drop_rows(id);
+            self.set_rows(id, None);
             self.store.missing.insert(id, help.to_owned());
         }
     }
 
-    fn drop_rows(&mut self, id: Id) {
-        if self.store.relations.contains_key(&id) {
-            for stale in self.catalog.with_readers(|other| other == id) {
-                self.store.relations.remove(&stale);
-                self.store.oversized.remove(&stale);
+    fn set_rows(&mut self, id: Id, mut rows: Option<Relation>) {
+        match (self.store.relations.remove(&id), &mut rows) {
+            (None, None) => return,
+            (Some(old), Some(new)) if old.cells() == new.cells() => new.adopt_indexes(old),
+            (old, _) => {
+                self.facts_revision += 1;
+                self.catalog.get_mut(id).changed_at = self.facts_revision;
+                for stale in old.iter().flat_map(|_| self.catalog.with_readers(|other| other == id)) {
+                    self.store.relations.remove(&stale);
+                    self.store.oversized.remove(&stale);
+                }
             }
         }
+        self.store.relations.extend(rows.map(|rows| (id, rows)));
+    }
+
+    /// Differs whenever the module's text does, or any rule or fact that its relations read. Nothing is evaluated.
+    pub fn revision(&mut self, module: &str) -> Result<u64> {
+        let ids = self.defined_by(module)?;
+        self.checker().ensure(&ids)?;
+        let revisions = self.catalog.revisions(ids.iter().copied());
+        Ok(FxBuildHasher
+            .hash_one((&self.module(module)?.source.text, ids.iter().map(|id| revisions[id]).collect_vec())))
     }
 
     pub fn has_facts(&self, name: &str) -> bool {
@@ -128,14 +152,29 @@ impl Engine {
         FactView { catalog: &self.catalog, store: &self.store }
     }
 
-    /// Unchecks the relations that `is_stale` picks, and those that read them.
+    /// Unchecks the relations that `is_stale` picks, and those that read them. Their rows are parked.
     fn forget(&mut self, is_stale: impl Fn(&Catalog, Id) -> bool) {
         self.generation += 1;
-        for stale in self.catalog.with_readers(|id| is_stale(&self.catalog, id)) {
-            self.catalog.unset(stale);
-            self.store.relations.remove(&stale);
-            self.store.oversized.remove(&stale);
-        }
+        let stale = self.catalog.with_readers(|id| is_stale(&self.catalog, id));
+        let computed = self.store.relations.extract_if(|id, _| stale.contains(id)).collect_vec();
+        let revisions = self.catalog.revisions(computed.iter().map(|(id, _)| *id));
+        self.store.parked.extend(computed.into_iter().map(|(id, rows)| (id, (revisions[&id], rows))));
+        self.store.oversized.retain(|id| !stale.contains(id));
+        stale.into_iter().for_each(|id| self.catalog.unset(id));
+    }
+
+    /// Takes back the parked rows of relations that were checked again and came out the same.
+    fn unpark(&mut self) {
+        let Self { catalog, store, .. } = self;
+        let checked = store.parked.extract_if(|&id, _| catalog.get(id).is_some()).collect_vec();
+        let revisions = catalog.revisions(checked.iter().map(|(id, _)| *id));
+        let unchanged = checked.into_iter().filter(|(id, (revision, _))| revisions[id] == *revision);
+        store.relations.extend(unchanged.map(|(id, (_, rows))| (id, rows)));
+        store.parked.retain(|&id, _| {
+            catalog.key(id).module.as_ref().is_none_or(|home| {
+                catalog.outline(home).is_ok_and(|outline| outline.definitions.contains_key(&catalog.key(id).name))
+            })
+        });
     }
 
     /// Users' rules see some modules unasked, so their names may come to mean something else.
@@ -184,6 +223,7 @@ impl Engine {
     }
 
     pub(super) fn evaluate<T>(&mut self, job: impl FnOnce(&mut Evaluator<'_>) -> Result<T>) -> Result<T> {
+        self.unpark();
         let guard = self.guard();
         let mut evaluator = Evaluator::new(&self.catalog, &mut self.store, guard, self.profile.as_mut());
         let result = job(&mut evaluator);
@@ -193,14 +233,16 @@ impl Engine {
 
     fn defined_by(&mut self, module: &str) -> Result<Vec<Id>> {
         let outline = self.catalog.outline(module)?.clone();
-        let key = |name: &String| Key { module: Some(module.to_owned()), name: name.clone(), is_closure: false };
-        let mut ids: Vec<_> = outline
-            .definitions
-            .iter()
-            .map(|(name, definition)| (&definition.heads, self.catalog.id(key(name))))
-            .collect();
-        ids.sort();
-        Ok(ids.into_iter().map(|(_, id)| id).collect())
+        let definitions =
+            outline.definitions.iter().map(|(name, it)| (&it.heads, self.catalog.id(Key::new(Some(module), name))));
+        Ok(definitions.sorted().map(|(_, id)| id).collect())
+    }
+
+    /// The fact relations that the chosen relations of a module read, directly or not.
+    pub fn needs_of(&mut self, module: &str, is_chosen: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+        let mut ids = self.defined_by(module)?;
+        ids.retain(|&id| is_chosen(&self.catalog.key(id).name));
+        self.checker().ensure(&ids).map(|()| self.facts_below(&ids))
     }
 
     /// Checks a module now, and not when it is first needed.
@@ -222,8 +264,7 @@ impl Engine {
 
     /// Every fact relation, in the order of declaration, then the relations of each module.
     pub fn relations(&mut self) -> Result<Vec<RelationInfo>> {
-        let mut ids: Vec<Id> = self.catalog.facts().collect();
-        ids.sort_unstable();
+        let mut ids = self.catalog.facts().sorted().collect_vec();
         for module in self.catalog.modules.keys().cloned().collect::<Vec<_>>() {
             ids.extend(self.defined_by(&module)?);
         }
@@ -263,8 +304,6 @@ impl Engine {
 
     pub(super) fn facts_below(&self, ids: &[Id]) -> Vec<String> {
         let facts = self.catalog.with_reads(ids.iter().copied()).into_iter().filter(|&id| self.catalog.is_fact(id));
-        let mut names: Vec<String> = facts.map(|id| self.catalog.key(id).name.clone()).collect();
-        names.sort_unstable();
-        names
+        facts.map(|id| self.catalog.key(id).name.clone()).sorted().collect()
     }
 }

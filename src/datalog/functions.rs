@@ -3,11 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::ast::Comparison;
-use super::syntax::build::parse_integer;
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
     Add,
     Subtract,
@@ -114,10 +113,8 @@ pub fn named(name: &str) -> impl Iterator<Item = (RangeInclusive<usize>, Functio
 }
 
 pub fn named_condition(name: &str) -> Option<Function> {
-    [("match", Function::Match), ("contains", Function::Contains)]
-        .iter()
-        .find(|entry| entry.0 == name)
-        .map(|entry| entry.1)
+    let conditions = [("match", Function::Match), ("contains", Function::Contains)];
+    conditions.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
 }
 
 impl Function {
@@ -278,7 +275,7 @@ pub fn out_of_range(kind: Kind) -> &'static str {
 
 /// Why a function of numbers has no exact value.
 #[cold]
-pub fn complaint(function: Function, kind: Kind, left: Value, right: Value) -> String {
+pub fn error_for(function: Function, kind: Kind, left: Value, right: Value) -> String {
     let sign = NAMES.iter().find(|entry| entry.2 == function).map_or("", |entry| entry.0);
     let (is_zero, shown) = (|value| widen(kind, value) == 0.0, |value| kind.show(value));
     match function {
@@ -290,6 +287,19 @@ pub fn complaint(function: Function, kind: Kind, left: Value, right: Value) -> S
         Function::Negate => format!("-({}) {}", shown(left), out_of_range(kind)),
         _ => format!("{} {sign} {} {}", shown(left), shown(right), out_of_range(kind)),
     }
+}
+
+/// Decimal, `0x` or `0b` digits, or an IPv4 address.
+pub fn parse_integer(text: &str) -> Option<i64> {
+    if let Ok(address) = text.parse::<std::net::Ipv4Addr>() {
+        return Some(address.to_bits().into());
+    }
+    let (digits, radix) = match text.split_at_checked(2) {
+        Some(("0x", digits)) => (digits, 16),
+        Some(("0b", digits)) => (digits, 2),
+        _ => (text, 10),
+    };
+    i64::from_str_radix(digits, radix).ok()
 }
 
 /// A number of `kind` from its text. Integers may have a sign, and `0x` or `0b`.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::Engine;
 use super::ast::{self, LiteralKind, TermKind};
 use super::catalog::PROMPT;
-use super::check::Query;
+use super::info::{ColumnInfo, table_columns};
+use super::rule::Query;
 use super::syntax::{has_rules, parse, parse_goal};
-use super::vocabulary::{ColumnInfo, table_columns};
 use crate::diagnostic::{Result, Source, Span};
 use crate::relation::Table;
 
@@ -51,7 +51,12 @@ impl Engine {
 
     /// A goal as a user typed it, with or without its `?-` and its final dot.
     pub fn goal(&mut self, source: &Arc<Source>) -> Result<Goal> {
-        self.check_goal(PROMPT, source, parse_goal(source)?)
+        self.goal_in(PROMPT, source)
+    }
+
+    /// The same, with the names that `module` sees.
+    pub fn goal_in(&mut self, module: &str, source: &Arc<Source>) -> Result<Goal> {
+        self.check_goal(module, source, parse_goal(source)?)
     }
 
     /// The `?-` goals of a module.

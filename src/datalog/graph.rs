@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+use itertools::Itertools;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rule::Id;
@@ -10,35 +13,14 @@ pub type Graph = FxHashMap<Id, Vec<Id>>;
 
 /// The strongly connected components, each after those that it has edges to. Edges out of the graph are ignored.
 pub fn components(graph: &Graph) -> Vec<Vec<Id>> {
-    const FINISHED: usize = usize::MAX;
-    let mut roots: Vec<Id> = graph.keys().copied().collect();
-    roots.sort_unstable();
-    // Gabow's path-based algorithm, without recursion, as chains of rules can be long.
-    let mut places: FxHashMap<Id, usize> = FxHashMap::default();
-    let (mut open, mut boundaries, mut found) = (Vec::new(), Vec::new(), Vec::new());
-    let mut path = vec![(None, roots.iter())];
-    while let Some((node, edges)) = path.last_mut() {
-        if let Some(&next) = edges.next() {
-            match (places.get(&next), graph.get(&next)) {
-                (Some(&place), _) => while boundaries.pop_if(|boundary| *boundary > place).is_some() {},
-                (None, Some(edges)) => {
-                    places.insert(next, open.len());
-                    boundaries.push(open.len());
-                    open.push(next);
-                    path.push((Some(next), edges.iter()));
-                }
-                (None, None) => {}
-            }
-        } else {
-            if let Some(start) = node.and_then(|node| boundaries.pop_if(|boundary| *boundary == places[&node])) {
-                let component = open.split_off(start);
-                places.extend(component.iter().map(|&member| (member, FINISHED)));
-                found.push(component);
-            }
-            path.pop();
-        }
+    // Kosaraju's algorithm needs no recursion, which long chains of rules would overflow. It starts at the last node.
+    let mut indexed = DiGraph::<Id, ()>::new();
+    let nodes: FxHashMap<Id, _> = graph.keys().sorted().rev().map(|&id| (id, indexed.add_node(id))).collect();
+    for (from, successors) in graph {
+        successors.iter().filter_map(|to| nodes.get(to)).for_each(|&to| _ = indexed.add_edge(nodes[from], to, ()));
     }
-    found
+    let members = |component: Vec<_>| component.into_iter().map(|node| indexed[node]).sorted().collect();
+    kosaraju_scc(&indexed).into_iter().map(members).collect()
 }
 
 /// A shortest path of at least one edge, with both its ends.

@@ -1,11 +1,14 @@
 //! Checked rules. Constants and the parts of expressions have registers as variables do, so a body is flat.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::ast::{Aggregator, Comparison};
 use super::functions::Function;
+use super::info::{ColumnInfo, Place};
 use super::types::Type;
-use super::vocabulary::Place;
 use crate::diagnostic::{Source, Span};
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
@@ -37,6 +40,14 @@ pub struct Rule {
     pub follows_souffle: bool,
 }
 
+/// Rules for [`Id::FIRST_TEMPORARY`], which has a column for each variable that every alternative has.
+#[derive(Clone)]
+pub struct Query {
+    pub columns: Vec<ColumnInfo>,
+    pub rules: Vec<Arc<Rule>>,
+    pub reads: Vec<Id>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Register {
     pub role: Role,
@@ -48,7 +59,7 @@ pub struct Register {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Named(Symbol),
     Wildcard,
@@ -57,7 +68,7 @@ pub enum Role {
 }
 
 /// An atom of a relation without columns has one argument, the constant 0.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Atom {
     pub predicate: Id,
     pub arguments: Vec<Variable>,
@@ -70,7 +81,7 @@ pub struct Condition {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Test {
     Present(Atom),
     Absent(Atom),
@@ -80,14 +91,14 @@ pub enum Test {
 }
 
 /// Binds `result`, or checks it if it is bound.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Computation {
     pub function: Function,
     pub result: Variable,
     pub operands: Vec<Variable>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Aggregate {
     pub aggregator: Aggregator,
     pub result: Variable,
@@ -95,6 +106,19 @@ pub struct Aggregate {
     /// The variables that it shares with what surrounds it.
     pub parameters: Vec<Variable>,
     pub body: Vec<Condition>,
+}
+
+// Places are left out of hashes, as moving a rule changes no row.
+impl Hash for Register {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.role, self.kind, self.value).hash(hasher);
+    }
+}
+
+impl Hash for Condition {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.test.hash(hasher);
+    }
 }
 
 impl Register {
@@ -233,7 +257,7 @@ impl Rule {
 
     /// The text of a span, on one line.
     pub fn excerpt(&self, span: Span) -> String {
-        self.text(span).lines().map(str::trim).collect::<Vec<_>>().join(" ")
+        self.text(span).lines().map(str::trim).join(" ")
     }
 
     pub fn text(&self, span: Span) -> &str {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::ast::{self, Name, TypeDeclaration, TypeDefinition};
@@ -51,10 +52,8 @@ impl Type {
     }
 
     fn union(name: Symbol, kind: Kind, parts: &[Self]) -> Self {
-        let mut members: Vec<String> = parts.iter().flat_map(|part| part.members.iter().cloned()).collect();
-        members.sort_unstable();
-        members.dedup();
-        Self { name, kind, doc: None, members: members.into() }
+        let members = parts.iter().flat_map(|part| part.members.iter().cloned()).sorted().dedup().collect();
+        Self { name, kind, doc: None, members }
     }
 }
 
@@ -81,9 +80,8 @@ impl Types {
     pub fn join(&self, left: &Type, right: &Type) -> Type {
         let holds_both = |wide: &&Type| left.is_within(wide) && right.is_within(wide);
         [left, right].into_iter().find(holds_both).cloned().unwrap_or_else(|| {
-            let mut candidates: Vec<&Type> = self.0.values().filter(holds_both).collect();
-            candidates.sort_by_key(|candidate| candidate.name.as_str());
-            let smallest = candidates.into_iter().reduce(|best, next| if best.is_within(next) { best } else { next });
+            let candidates = self.0.values().filter(holds_both).sorted_by_key(|candidate| candidate.name.as_str());
+            let smallest = candidates.reduce(|best, next| if best.is_within(next) { best } else { next });
             smallest.cloned().unwrap_or_else(|| Type::primitive(left.kind))
         })
     }
@@ -101,10 +99,8 @@ impl Types {
                 return Err(error().at(&module.source, name.span, "built in"));
             }
         }
-        module
-            .types
-            .iter()
-            .try_for_each(|declaration| self.define(&module.source, &declaration.name, &mut waiting, &mut Vec::new()))
+        let mut names = module.types.iter().map(|declaration| &declaration.name);
+        names.try_for_each(|name| self.define(&module.source, name, &mut waiting, &mut Vec::new()))
     }
 
     fn define<'a>(

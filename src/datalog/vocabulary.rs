@@ -1,54 +1,11 @@
-//! What the engine tells its owner about relations, and asks it about values.
+//! What the engine asks its owner about values.
 
-use super::ast::Doc;
 use super::catalog::Catalog;
-use super::eval::Store;
-use super::store::Relation;
+use super::info::{Place, RelationInfo};
+use super::store::{Relation, Store};
 use crate::diagnostic::Diagnostic;
-use crate::relation::{Column, Kind, Value};
+use crate::relation::Value;
 use crate::symbol::Symbol;
-
-#[derive(Clone, Debug)]
-pub struct RelationInfo {
-    pub name: String,
-    /// `None` for facts.
-    pub module: Option<String>,
-    pub columns: Vec<ColumnInfo>,
-    pub doc: Doc,
-    /// Whether a goal can name it without its module.
-    pub is_visible: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct ColumnInfo {
-    pub name: String,
-    pub kind: Kind,
-    pub type_name: String,
-}
-
-pub(super) fn table_columns(columns: &[ColumnInfo]) -> Vec<Column> {
-    columns.iter().map(|column| Column::new(&column.name, column.kind)).collect()
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-pub struct Place {
-    pub file: String,
-    pub line: u32,
-}
-
-impl Place {
-    /// From the cells of a row.
-    pub fn new(file: Symbol, line: i32) -> Self {
-        Self { file: file.to_string(), line: line.max(0) as u32 }
-    }
-}
-
-impl std::fmt::Display for Place {
-    /// A line of 0 is not known.
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.line == 0 { f.write_str(&self.file) } else { write!(f, "{}:{}", self.file, self.line) }
-    }
-}
 
 /// Where a user wrote a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +54,7 @@ impl<'a> FactView<'a> {
 
     /// The rows as they were inserted, repeats included.
     pub fn rows(self, relation: &str) -> impl Iterator<Item = &'a [Value]> + use<'a> {
-        self.relation(relation).into_iter().flat_map(Relation::listed_rows)
+        self.relation(relation).into_iter().flat_map(|relation| relation.cells().chunks_exact(relation.arity))
     }
 
     /// The distinct rows that hold `value` in `column`, through an index that is kept.

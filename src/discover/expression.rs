@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::value::{Arithmetic, Comparison, Scalar, Value, slot};
@@ -235,7 +236,7 @@ impl Function {
             Self::StringLength => Value::Integer(text(0).chars().count() as i64),
             Self::UpperCase => bounded(&text(0).to_uppercase())?,
             Self::LowerCase => bounded(&text(0).to_lowercase())?,
-            Self::NormalizeSpace => Value::text(&text(0).split_ascii_whitespace().collect::<Vec<_>>().join(" ")),
+            Self::NormalizeSpace => Value::text(&text(0).split_ascii_whitespace().join(" ")),
             Self::Number => match *arguments[0] {
                 Value::Boolean(value) => Value::Integer(value.into()),
                 _ => Scalar::Number.read(&text(0)).unwrap_or_default(),

@@ -2,12 +2,13 @@
 
 #[cfg(test)]
 mod generated;
+pub mod hierarchy;
 pub mod names;
 pub mod sheet;
 mod store;
 pub mod stored;
 
-pub use store::{Cell, CellType, Facts, Node, RELATIONS, Row, rows};
+pub use store::{Cell, CellType, Facts, Layout, Node, RELATIONS, Row, rows};
 
 use std::sync::Arc;
 

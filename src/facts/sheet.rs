@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
+use csv::StringRecord;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -94,17 +96,23 @@ pub fn read(path: &Path, headers: &[&str], mut take: impl FnMut(&[&str]) -> Resu
         let line = 1 + text[..start].replace("\r\n", "\n").matches(['\r', '\n']).count();
         Diagnostic::error("bad-table", format!("{}:{line}: {message}", path.display()))
     };
-    let Some((mut reader, header)) = b",;\t|".iter().find_map(|&separator| find_header(&text, separator, headers))
-    else {
+    // An exact header wins over an earlier row in another case, which is then a title: `Class` above `class`.
+    let is_exact = |row: &StringRecord| row.iter().eq(headers.iter().copied());
+    let could_be = |row: &StringRecord| headers.iter().all(|header| row.iter().any(|cell| is_named(cell, header)));
+    let Some(found) = Header::find(&text, &is_exact).or_else(|| Header::find(&text, &could_be)) else {
         let found = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
         let found: String = found.chars().take(120).collect();
         return Err(error_at(0, format!("expected the header `{}`, found {found:?}", headers.join(","))));
     };
-    let places = places_of(&header, headers).map_err(|message| error_at(offset_of(&header), message))?;
-    // Whoever padded the header padded the cells; otherwise spaces are part of the text.
-    let is_padded = header.iter().any(|name| name != name.trim());
-    let width = header.iter().collect::<Vec<_>>().iter().rposition(|name| !is_blank(name)).map_or(0, |last| last + 1);
-    let mut record = csv::StringRecord::new();
+    let (header, mut record) = (&found.cells, StringRecord::new());
+    let place_of = |name: &&str| {
+        let place = header.iter().positions(|cell| is_named(cell, name)).exactly_one();
+        place.map_err(|_| error_at(offset_of(header), format!("the header has `{name}` twice")))
+    };
+    let places: Vec<usize> = headers.iter().map(place_of).try_collect()?;
+    let width = header.iter().positions(|name| !is_blank(name)).last().map_or(0, |last| last + 1);
+    let mut reader =
+        found.rows(text.as_bytes(), csv::Terminator::CRLF).map_err(|error| Diagnostic::io("read", path, error))?;
     while reader.read_record(&mut record).map_err(|error| Diagnostic::io("read", path, error))? {
         let offset = offset_of(&record);
         if record.iter().all(is_blank) {
@@ -117,8 +125,7 @@ pub fn read(path: &Path, headers: &[&str], mut take: impl FnMut(&[&str]) -> Resu
         if reader.position().byte() as usize == text.len() && raw.matches('"').count() % 2 == 1 {
             return Err(error_at(offset, "a quote in this row is never closed".into()));
         }
-        let cell = |&place: &usize| unguard(if is_padded { record[place].trim() } else { &record[place] });
-        let cells: SmallVec<[Cow<str>; 16]> = places.iter().map(cell).collect();
+        let cells: SmallVec<[Cow<str>; 16]> = places.iter().map(|&place| unguard(&record[place])).collect();
         let row: SmallVec<[&str; 16]> = cells.iter().map(Cow::as_ref).collect();
         if row.iter().zip(headers).all(|(cell, header)| cell == header) && headers.len() > 1 {
             return Err(error_at(offset, "the header stands here a second time".into()));
@@ -132,7 +139,7 @@ fn is_blank(cell: &str) -> bool {
     cell.trim().is_empty()
 }
 
-fn offset_of(record: &csv::StringRecord) -> u64 {
+fn offset_of(record: &StringRecord) -> u64 {
     record.position().map_or(0, csv::Position::byte)
 }
 
@@ -140,31 +147,37 @@ fn is_named(cell: &str, header: &str) -> bool {
     cell.trim().replace([' ', '-'], "_").eq_ignore_ascii_case(header)
 }
 
-/// An exact header wins over an earlier row in another case, which is then a title: `Class` above `class`.
-fn find_header<'t>(
-    text: &'t str,
+/// The row that names a table's columns.
+pub struct Header {
+    pub cells: StringRecord,
     separator: u8,
-    headers: &[&str],
-) -> Option<(csv::Reader<&'t [u8]>, csv::StringRecord)> {
-    let open = || {
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes())
-    };
-    let first_rows: Vec<_> = open().records().take(TITLE_ROWS + 1).map_while(Result::ok).collect();
-    let could_be = |row: &csv::StringRecord| headers.iter().all(|header| row.iter().any(|cell| is_named(cell, header)));
-    let is_exact = |row: &csv::StringRecord| row.iter().eq(headers.iter().copied());
-    let place = first_rows.iter().position(is_exact).or_else(|| first_rows.iter().position(could_be))?;
-    let mut reader = open();
-    let header = reader.records().nth(place)?.ok()?;
-    Some((reader, header))
 }
 
-fn places_of(header: &csv::StringRecord, headers: &[&str]) -> Result<Vec<usize>, String> {
-    let place_of = |name: &&str| match (0..header.len()).filter(|&at| is_named(&header[at], name)).collect::<Vec<_>>()[..]
-    {
-        [place] => Ok(place),
-        _ => Err(format!("the header has `{name}` twice")),
-    };
-    headers.iter().map(place_of).collect()
+impl Header {
+    /// Looks for it among the first rows of `text`, with each separator that spreadsheets write.
+    pub fn find(text: &str, is_header: &dyn Fn(&StringRecord) -> bool) -> Option<Self> {
+        b",;\t|".iter().find_map(|&separator| {
+            let rows = dialect(separator).from_reader(text.as_bytes()).into_records();
+            let cells = rows.take(TITLE_ROWS + 1).map_while(Result::ok).find(is_header)?;
+            Some(Self { cells, separator })
+        })
+    }
+
+    /// A reader of `table` that stands below the header.
+    pub fn rows<R: io::Read>(&self, table: R, terminator: csv::Terminator) -> csv::Result<csv::Reader<R>> {
+        // Whoever padded the header padded the cells; otherwise spaces are part of the text.
+        let trim = if self.cells.iter().any(|name| name != name.trim()) { csv::Trim::All } else { csv::Trim::None };
+        let mut reader = dialect(self.separator).terminator(terminator).trim(trim).from_reader(table);
+        let is_header = |row: &StringRecord| row.iter().map(str::trim).eq(self.cells.iter().map(str::trim));
+        reader.records().find(|row| row.as_ref().map_or(true, is_header)).transpose()?;
+        Ok(reader)
+    }
+}
+
+fn dialect(separator: u8) -> csv::ReaderBuilder {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(separator);
+    builder
 }
 
 #[cfg(test)]

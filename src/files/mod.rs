@@ -1,11 +1,14 @@
 //! Finding, reading and writing files.
 
 mod text;
+mod unsaved;
 mod write;
+pub mod xml;
 
 use std::path::{Path, PathBuf};
 
 pub use text::{Encoding, TextStream, decode, decode_data, encoding_named, read_source, read_text};
+pub use unsaved::Unsaved;
 pub use write::{
     Drafts, check_not_input, check_output, check_output_of_kind, check_writable, replace_rule_file, write_atomically,
     write_generated, write_output, write_text,

@@ -6,7 +6,7 @@ use super::survey::Survey;
 use crate::classfile::Jdk;
 use crate::diagnostic::Result;
 use crate::facts::Facts;
-use crate::files::{self, Encoding};
+use crate::files::{self, Encoding, Unsaved};
 use crate::symbol::Symbol;
 
 #[derive(Clone, Debug)]
@@ -24,6 +24,7 @@ pub struct Inputs {
     /// `SET=GLOB`: the files that match are `main`, `test` or `generated`, whatever their place says.
     pub source_sets: Vec<String>,
     pub use_cache: bool,
+    pub unsaved: Unsaved,
 }
 
 impl Default for Inputs {
@@ -37,6 +38,7 @@ impl Default for Inputs {
             exclude: Vec::new(),
             source_sets: Vec::new(),
             use_cache: true,
+            unsaved: Unsaved::default(),
         }
     }
 }
@@ -45,6 +47,7 @@ pub struct Extraction {
     pub facts: Facts,
     pub survey: Survey,
     pub provenance: Provenance,
+    pub fingerprint: super::Fingerprint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,12 +77,13 @@ pub struct SourceFile {
     pub path: PathBuf,
     pub source_set: SourceSet,
     pub encoding: Option<&'static Encoding>,
+    pub(super) unsaved: Unsaved,
 }
 
 impl SourceFile {
     /// Decoded as for extraction, with LF at the end of each line.
     pub fn text(&self) -> Result<String> {
-        files::read_text(&self.path, self.encoding)
+        self.unsaved.get(&self.path).map_or_else(|| files::read_text(&self.path, self.encoding), Ok)
     }
 }
 

@@ -7,6 +7,7 @@ mod cache;
 mod checkout;
 mod derive;
 mod dictionary;
+mod fingerprint;
 mod inputs;
 mod pipeline;
 mod resolve;
@@ -18,6 +19,7 @@ mod units;
 
 pub use checkout::{Answer, BuildTool, Request, git, resolve_builds};
 pub use dictionary::{Dictionary, Spelling, is_slip};
+pub use fingerprint::Fingerprint;
 pub use inputs::{Extraction, Inputs, Provenance, SourceFile, SourceSet};
 pub use pipeline::extract;
 pub use survey::Survey;

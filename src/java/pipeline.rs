@@ -1,19 +1,24 @@
 //! The stages of an extraction. Each works on all files in parallel and keeps them in order, which
 //! is why the facts are the same at any thread count.
 
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::bytecode::{Compiled, Program};
-use super::cache::{Cache, Entry, Key, Validity, WORLD_KEY, World};
-use super::checkout::{Checkout, Item, Place};
-use super::source::{LombokConfigs, Problem};
+use super::cache::{Cache, Entry, Key, Validity, WORLD_KEY, World, key_of};
+use super::checkout::{Checkout, Item};
+use super::fingerprint::{Fingerprint, layout_key, libraries_key};
+use super::source::Problem;
 use super::survey::{self, ModuleSummary, ProblemKind, Survey};
 use super::types::{Declarations, Input, Module, Table};
-use super::units::{self, Head, Resolved, Rest};
+use super::units::{self, Cached, Head, Rest, SourceKeys};
 use super::{Extraction, Inputs, derive, shadowing};
 use crate::classfile::{Access, ClassFile};
 use crate::diagnostic::Result;
 use crate::facts::{Facts, rows};
+use crate::limits;
 use crate::progress::Progress;
 use crate::symbol::Symbol;
 
@@ -21,53 +26,57 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     progress.stage("Finding files", 0);
     let (checkout, cache) = rayon::join(|| Checkout::of(inputs), || Cache::open(inputs));
     let mut checkout = checkout?;
+    let layout = layout_key(&checkout);
     let cached = cache.as_ref().map(Cache::entries);
 
     progress.stage("Reading", checkout.sources.len() + checkout.classes.len());
-    let (heads, rests) = read_sources(&mut checkout, cached.as_ref(), progress)?;
-    let classes = read_classes(&mut checkout, &heads, progress);
+    let (source_keys, (heads, rests)) = read_sources(&mut checkout, cached.as_ref(), progress);
+    let (class_keys, classes) = read_classes(&mut checkout, &heads, progress);
     if checkout.sources.iter().all(|item| item.is_library) && classes.is_empty() {
         return Err(checkout.survey.nothing_read());
     }
     shadowing::separate_repeated_classes(&mut checkout, &heads);
     let module_names = checkout.module_names();
     let class_path = checkout.class_path()?;
+    let libraries = libraries_key(&checkout, &class_path);
+    let fingerprint = Fingerprint { layout, libraries, sources: source_keys, classes: class_keys };
 
     progress.stage("Resolving", heads.len() + classes.len());
     let (inputs, modules) = describe(&checkout, &heads, &classes, &module_names);
     let table = Table::new(&inputs, &modules, &class_path);
-    let mut world = (cache.is_some() && !heads.is_empty())
-        .then(|| World::of(checkout.provenance.jdk.as_ref(), &class_path, &table));
-    let validity = world.as_mut().map_or_else(Validity::default, |world| {
+    let mut world = (cache.is_some() && !heads.is_empty()).then(|| World::of(libraries, &table));
+    let validity = world.as_mut().map(|world| {
         let stored = cached.as_ref().and_then(|entries| entries.get(&WORLD_KEY));
         Validity::of(&table, stored.and_then(|stored| world.changes_since(stored, &table)).as_ref())
     });
-    let resolve = |(index, rest)| Rest::resolve(rest, &table, index, &validity);
-    let resolved = rests.into_par_iter().enumerate().with_max_len(1).map(resolve);
-    let resolved: Vec<Resolved> = resolved.inspect(|_| progress.step()).collect();
+    let mut facts = Facts::default();
+    let resolved = append_in_order(&mut facts, rests.into_iter().enumerate(), |(index, rest)| {
+        progress.step();
+        rest.resolve(&table, index, validity.as_ref())
+    });
     let program = Program { table: &table, classes: &classes, first_input: heads.len() };
-    let compiled = write_classes(program, &checkout.classes, &mut checkout.survey, progress);
+    write_classes(program, &mut checkout.survey, &checkout.classes, &mut facts, progress);
 
     progress.stage("Deriving", 0);
     let has_changed = resolved.iter().any(|file| file.is_fresh);
-    let (parts, mut stored): (Vec<Facts>, Vec<Option<(Key, Entry)>>) =
-        resolved.into_iter().map(|file| (file.facts, file.stored)).unzip();
-    stored.push(world.map(|world| (WORLD_KEY, world.into_entry(&table))));
-    let store = || cache.iter().filter(|_| has_changed).for_each(|cache| cache.store(stored.iter().flatten()));
-    let complete = || {
-        let mut facts = merged(parts.into_iter().chain(compiled).collect());
+    let world = world.map(|world| (WORLD_KEY, world.into_entry(&table)));
+    let store = || {
+        let entries: Vec<(Key, Entry)> = resolved.into_iter().filter_map(|file| file.stored).chain(world).collect();
+        cache.iter().filter(|_| has_changed).for_each(|cache| cache.store(entries.iter()));
+        drop(entries);
+        limits::release_freed_memory();
+    };
+    rayon::join(store, || {
         table.write_libraries(&mut facts);
         derive::complete(&mut facts);
-        facts
-    };
-    let (mut facts, ()) = rayon::join(complete, store);
+    });
     drop(table);
     class_path.damaged().into_iter().for_each(|(place, cause)| checkout.survey.skip(place, cause));
 
     checkout.provenance.sources = checkout.source_files();
     finish_survey(&mut checkout, &heads, &module_names, &mut facts);
     checkout.survey.warnings(checkout.provenance.jdk.is_some()).into_iter().for_each(|warning| progress.warn(warning));
-    Ok(Extraction { facts, survey: checkout.survey, provenance: checkout.provenance })
+    Ok(Extraction { facts, survey: checkout.survey, provenance: checkout.provenance, fingerprint })
 }
 
 const CLASSES_A_TASK: usize = 32;
@@ -90,39 +99,36 @@ fn keep_readable<T>(items: &mut Vec<Item>, results: Vec<Result<T, Problem>>, sur
 
 fn read_sources<'a>(
     checkout: &mut Checkout,
-    cached: Option<&rustc_hash::FxHashMap<Key, Entry<'a>>>,
+    cached: Option<&Cached<'a>>,
     progress: &dyn Progress,
-) -> Result<(Vec<Head>, Vec<Rest<'a>>)> {
-    let mut configs = LombokConfigs::default();
-    let config =
-        |item: &Item| if let Place::File(path) = &item.place { configs.for_source(path) } else { Default::default() };
-    let lombok: Vec<_> = checkout.sources.iter().map(config).collect();
-    let loaded = (checkout.sources.par_iter().zip(&lombok).with_max_len(1))
-        .map(|(item, lombok)| units::load(item, checkout.encodings[item.module], lombok, cached))
-        .inspect(|_| progress.step())
-        .collect();
-    Ok(keep_readable(&mut checkout.sources, loaded, &mut checkout.survey).into_iter().unzip())
+) -> (Vec<SourceKeys>, (Vec<Head>, Vec<Rest<'a>>)) {
+    let loaded = units::sources(checkout).into_par_iter().with_max_len(1).map(|source| source.load(cached));
+    let (keys, loaded) = loaded.inspect(|_| progress.step()).unzip();
+    (keys, keep_readable(&mut checkout.sources, loaded, &mut checkout.survey).into_iter().unzip())
 }
 
-fn write_classes(program: Program, items: &[Item], survey: &mut Survey, progress: &dyn Progress) -> Vec<Facts> {
-    let write = |(mut facts, mut problems): (Facts, Vec<_>), (index, item): (usize, &Item)| {
-        problems.extend(program.write(index, &mut facts).err().map(|cause| (item.to_string(), cause)));
-        progress.step();
+fn write_classes(program: Program, survey: &mut Survey, items: &[Item], facts: &mut Facts, progress: &dyn Progress) {
+    let problems = append_in_order(facts, (0..items.len()).step_by(CLASSES_A_TASK), |first| {
+        let (mut facts, mut problems) = (Facts::default(), Vec::new());
+        for (index, item) in items.iter().enumerate().skip(first).take(CLASSES_A_TASK) {
+            problems.extend(program.write(index, &mut facts).err().map(|cause| (item.to_string(), cause)));
+            progress.step();
+        }
         (facts, problems)
-    };
-    let chunks = items.par_iter().enumerate().fold_chunks(CLASSES_A_TASK, Default::default, write);
-    let (facts, problems): (Vec<Facts>, Vec<Vec<_>>) =
-        chunks.map(|(facts, problems)| (compact(facts), problems)).unzip();
+    });
     for (file, message) in problems.into_iter().flatten() {
         survey.problems.push(survey::Problem { file, line: 0, kind: ProblemKind::Syntax, message });
     }
-    facts
 }
 
-fn read_classes(checkout: &mut Checkout, heads: &[Head], progress: &dyn Progress) -> Vec<Compiled> {
-    let read = |item: &Item| Compiled::parse(item.read()?).map_err(|error| error.to_string());
-    let loaded = checkout.classes.par_iter().map(|item| read(item).map_err(|message| Problem { line: 0, message }));
-    let loaded = loaded.inspect(|_| progress.step()).collect();
+fn read_classes(checkout: &mut Checkout, heads: &[Head], progress: &dyn Progress) -> (Vec<Key>, Vec<Compiled>) {
+    let read = |item: &Item| {
+        let bytes = item.read();
+        let (key, class) =
+            (key_of(&bytes), bytes.and_then(|bytes| Compiled::parse(bytes).map_err(|error| error.to_string())));
+        (key, class.map_err(|message| Problem { line: 0, message }))
+    };
+    let (keys, loaded) = checkout.classes.par_iter().map(read).inspect(|_| progress.step()).unzip();
     let classes = keep_readable(&mut checkout.classes, loaded, &mut checkout.survey);
     let has_source = shadowing::has_source(&checkout.sources, heads);
     // Kotlin marks top-level classes as synthetic that hold written code.
@@ -134,7 +140,7 @@ fn read_classes(checkout: &mut Checkout, heads: &[Head], progress: &dyn Progress
     let (items, classes) =
         pairs.filter(|(item, it)| is_wanted(&it.class) && seen.insert((item.module, it.class.name))).unzip();
     checkout.classes = items;
-    classes
+    (keys, classes)
 }
 
 fn describe<'a>(
@@ -164,19 +170,25 @@ fn describe<'a>(
     (inputs.collect(), modules.collect())
 }
 
-fn compact(mut facts: Facts) -> Facts {
-    facts.tables.iter_mut().for_each(|table| *table = table.to_vec());
-    facts
-}
-
-/// Frees each part once it is copied, so that the facts are not held twice.
-fn merged(parts: Vec<Facts>) -> Facts {
-    let mut facts = Facts::default();
-    for (relation, table) in facts.tables.iter_mut().enumerate() {
-        table.reserve_exact(parts.iter().map(|part| part.tables[relation].len()).sum());
-    }
-    parts.into_iter().for_each(|part| facts.append(&part));
-    facts
+/// Runs tasks in parallel. The facts of each are appended as soon as those of all earlier ones are, so that few are
+/// held twice. The other results come in no order.
+fn append_in_order<T: Send, R: Send>(
+    facts: &mut Facts,
+    tasks: impl Iterator<Item = T> + Send,
+    run: impl Fn(T) -> (Facts, R) + Sync,
+) -> Vec<R> {
+    let queue = Mutex::new((facts, 0usize, FxHashMap::<usize, Facts>::default()));
+    let finish = |(place, task): (usize, T)| {
+        let (part, result) = run(task);
+        let (facts, next, waiting) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+        waiting.insert(place, part);
+        while let Some(part) = waiting.remove(next) {
+            facts.append(&part);
+            *next += 1;
+        }
+        result
+    };
+    tasks.enumerate().par_bridge().map(finish).collect()
 }
 
 fn finish_survey(checkout: &mut Checkout, heads: &[Head], module_names: &[Symbol], facts: &mut Facts) {

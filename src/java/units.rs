@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Entry, Grounds, Key, PackedFacts, Validity, key_of, packed};
-use super::checkout::Item;
-use super::source::{self, Bodies, LombokConfig, Outline, Problem};
+use super::cache::{CacheDependencies, Entry, Key, PackedFacts, Validity, key_of, packed};
+use super::checkout::{Checkout, Item};
+use super::source::{self, Bodies, LombokConfig, LombokConfigs, Outline, Problem};
 use super::types::{Consulted, Table};
 use crate::diagnostic::Result;
 use crate::facts::Facts;
@@ -19,33 +19,76 @@ pub struct Head {
     pub lines: usize,
 }
 
-/// What is needed only to resolve a file.
+/// What is needed only to resolve a file. Its bodies wait packed, in a fraction of their size.
 pub struct Rest<'a> {
     key: Key,
-    /// None if the file came from the cache.
-    bodies: Option<Bodies>,
-    stored: Option<Entry<'a>>,
+    entry: Entry<'a>,
+    /// Whether it was parsed, and not found in the cache.
+    is_fresh: bool,
 }
 
-pub fn load<'a>(
-    item: &Item,
+/// A source file, with what decides how it is read.
+pub struct Source<'a> {
+    item: &'a Item,
     encoding: Option<&'static Encoding>,
-    lombok: &LombokConfig,
-    cached: Option<&FxHashMap<Key, Entry<'a>>>,
-) -> Result<(Head, Rest<'a>), Problem> {
-    let bytes = item.read().map_err(|message| Problem { line: 0, message })?;
-    let key = cached.map_or(0, |_| key_of((item.file.as_str(), encoding, lombok, &bytes)));
-    if let Some(entry) = cached.and_then(|entries| entries.get(&key))
-        && let Ok(head) = postcard::from_bytes(&entry.head)
-    {
-        return Ok((head, Rest { key, bodies: None, stored: Some(entry.clone()) }));
+    lombok: LombokConfig,
+    unsaved: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct SourceKeys {
+    /// Of the file's bytes, and of how they are read.
+    text: Key,
+    /// Of what parsing made of them.
+    parsed: Key,
+}
+
+pub type Cached<'a> = FxHashMap<Key, Entry<'a>>;
+type Loaded<'a> = Result<(Head, Rest<'a>), Problem>;
+
+pub fn sources(checkout: &Checkout) -> Vec<Source<'_>> {
+    let mut configs = LombokConfigs::default();
+    let source = |item| {
+        let lombok = Item::path(item).map(|path| configs.for_source(path)).unwrap_or_default();
+        let unsaved = item.path().and_then(|path| checkout.unsaved.get(path));
+        let encoding = if unsaved.is_some() { Some(encoding_rs::UTF_8) } else { checkout.encodings[item.module] };
+        Source { item, encoding, lombok, unsaved }
+    };
+    checkout.sources.iter().map(source).collect()
+}
+
+impl Source<'_> {
+    fn read(&self) -> (Key, Result<Vec<u8>, String>) {
+        let bytes = self.unsaved.clone().map_or_else(|| self.item.read(), |text| Ok(text.into_bytes()));
+        (key_of((self.item.file.as_str(), self.encoding, &self.lombok, &bytes)), bytes)
     }
-    let text = files::decode(&bytes, encoding).map_err(|error| Problem { line: 0, message: error.to_string() })?;
-    let name = item.file.as_str().rsplit('/').next().unwrap_or_default();
-    let unit = source::parse(&text, name.rsplit_once('.').map_or(name, |(stem, _)| stem), lombok)?;
-    let head = Head { outline: unit.outline, problems: unit.problems, lines: count_lines(text.as_bytes()) };
-    let stored = cached.map(|_| Entry { head: packed(&head), bodies: packed(&unit.bodies), ..Entry::default() });
-    Ok((head, Rest { key, bodies: Some(unit.bodies), stored }))
+
+    pub fn load<'a>(&self, cached: Option<&Cached<'a>>) -> (SourceKeys, Loaded<'a>) {
+        let (key, bytes) = self.read();
+        let stored = cached.and_then(|entries| entries.get(&key)).and_then(|entry| {
+            Some((postcard::from_bytes(&entry.head).ok()?, Rest { key, entry: entry.clone(), is_fresh: false }))
+        });
+        let loaded = stored.map_or_else(|| self.parse(key, bytes), Ok);
+        let parsed = match &loaded {
+            Ok((_, rest)) => key_of((&rest.entry.head, &rest.entry.bodies)),
+            Err(problem) => key_of((problem.line, &problem.message)),
+        };
+        (SourceKeys { text: key, parsed }, loaded)
+    }
+
+    pub fn parses_as(&self, before: SourceKeys) -> bool {
+        self.read().0 == before.text || self.load(None).0.parsed == before.parsed
+    }
+
+    fn parse(&self, key: Key, bytes: Result<Vec<u8>, String>) -> Loaded<'static> {
+        let text = bytes.and_then(|bytes| files::decode(&bytes, self.encoding).map_err(|error| error.to_string()));
+        let text = text.map_err(|message| Problem { line: 0, message })?;
+        let name = self.item.file.as_str().rsplit('/').next().unwrap_or_default();
+        let unit = source::parse(&text, name.rsplit_once('.').map_or(name, |(stem, _)| stem), &self.lombok)?;
+        let head = Head { outline: unit.outline, problems: unit.problems, lines: count_lines(text.as_bytes()) };
+        let entry = Entry { head: packed(&head), bodies: packed(&unit.bodies), ..Entry::default() };
+        Ok((head, Rest { key, entry, is_fresh: true }))
+    }
 }
 
 fn count_lines(text: &[u8]) -> usize {
@@ -54,39 +97,38 @@ fn count_lines(text: &[u8]) -> usize {
 }
 
 pub struct Resolved<'a> {
-    pub facts: Facts,
     pub stored: Option<(Key, Entry<'a>)>,
     /// Whether `stored` differs from what the cache has.
     pub is_fresh: bool,
 }
 
 impl<'a> Rest<'a> {
-    fn keep(self, facts: Facts) -> Resolved<'a> {
-        Resolved { facts, is_fresh: self.bodies.is_some(), stored: self.stored.map(|entry| (self.key, entry)) }
+    /// `validity` is None without a cache.
+    pub fn resolve(mut self, table: &Table, input: usize, validity: Option<&Validity>) -> (Facts, Resolved<'a>) {
+        let facts = if table.input(input).is_library {
+            // Facts from a time when it was analysed would not hold in the world that is stored now.
+            self.entry.resolution = Default::default();
+            Facts::default()
+        } else {
+            let stored = validity.and_then(|validity| self.stored_facts(table, input, validity));
+            stored.unwrap_or_else(|| self.new_facts(table, input, validity))
+        };
+        (facts, Resolved { is_fresh: self.is_fresh, stored: validity.map(|_| (self.key, self.entry)) })
     }
 
-    pub fn resolve(mut self, table: &Table, input: usize, validity: &Validity) -> Resolved<'a> {
-        if table.input(input).is_library {
-            // Facts from a time when it was analysed would not hold in the world that is stored now.
-            self.stored.iter_mut().for_each(|entry| entry.resolution = Default::default());
-            return self.keep(Facts::default());
-        }
-        if let Some(facts) = self.stored_facts(table, input, validity) {
-            return self.keep(facts);
-        }
-        let Self { key, bodies, mut stored } = self;
-        let bodies = bodies.or_else(|| postcard::from_bytes(&stored.as_ref()?.bodies).ok());
-        let bodies = bodies.expect("this build wrote the cache, and its checksum holds");
+    fn new_facts(&mut self, table: &Table, input: usize, validity: Option<&Validity>) -> Facts {
+        let bodies: Bodies = postcard::from_bytes(&self.entry.bodies).expect("this build packed them");
         let consulted = Consulted::default();
         let facts = super::resolve::facts_of(table, input, &bodies, &consulted);
-        if let Some(entry) = &mut stored {
-            entry.resolution = packed(&(validity.grounds(table, input, &consulted), PackedFacts::of(&facts)));
+        if let Some(validity) = validity {
+            self.entry.resolution = packed(&(validity.dependencies(table, input, &consulted), PackedFacts::of(&facts)));
         }
-        Resolved { facts, stored: stored.map(|entry| (key, entry)), is_fresh: true }
+        self.is_fresh = true;
+        facts
     }
 
     fn stored_facts(&self, table: &Table, input: usize, validity: &Validity) -> Option<Facts> {
-        let (grounds, rest) = postcard::take_from_bytes::<Grounds>(&self.stored.as_ref()?.resolution).ok()?;
-        validity.holds(&grounds, table, input).then(|| postcard::from_bytes(rest).ok().map(PackedFacts::unpack))?
+        let (dependencies, rest) = postcard::take_from_bytes::<CacheDependencies>(&self.entry.resolution).ok()?;
+        validity.holds(&dependencies, table, input).then(|| postcard::from_bytes(rest).ok().map(PackedFacts::unpack))?
     }
 }

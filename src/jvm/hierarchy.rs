@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bytecode::Member;
+use super::rewrite::Member;
 use super::support::classes_in;
 use crate::classfile::{Access, Archive, ClassFile, Jdk, JdkClasses, Method, package_of, read_file};
 use crate::diagnostic::Result;
-use crate::symbol::{Symbol, sym};
+use crate::facts::hierarchy::reachable;
+use crate::symbol::{Symbol, sorted, sym};
 
 enum Root {
     Folder(PathBuf),
@@ -66,10 +68,7 @@ impl Hierarchy {
                 None => {}
             }
         }
-        names.retain(|&name| !self.is_jdk(name));
-        names.sort_by_key(|name| name.as_str());
-        names.dedup();
-        names
+        sorted(names.into_iter().filter(|&name| !self.is_jdk(name)))
     }
 
     pub fn is_jdk(&self, class: Symbol) -> bool {
@@ -103,23 +102,17 @@ impl Hierarchy {
 
     /// The class and its supertypes that can be read, in the order in which a member is looked for.
     pub fn ancestry(&mut self, name: Symbol) -> Vec<Arc<ClassFile>> {
-        let mut found: Vec<Arc<ClassFile>> = Vec::new();
-        let mut add = |found: &mut Vec<Arc<ClassFile>>, name| {
-            let class = self.class(name).filter(|_| found.iter().all(|known| known.name != name));
-            class.map(|class| found.push(class)).is_some()
+        let object = sym!("java.lang.Object");
+        let superclass = |name| {
+            let class = self.class(name).filter(|class| !class.access.has(Access::INTERFACE))?;
+            class.superclass.as_ref().map(|parent| parent.name)
         };
-        let mut next = Some(if name.as_str().ends_with(']') { sym!("java.lang.Object") } else { name });
-        while next.is_some_and(|name| add(&mut found, name)) {
-            let class = &found[found.len() - 1];
-            next = class.superclass.as_ref().filter(|_| !class.access.has(Access::INTERFACE)).map(|parent| parent.name);
-        }
-        let mut visited = 0;
-        while let Some(class) = found.get(visited).cloned() {
-            class.interfaces.iter().for_each(|interface| _ = add(&mut found, interface.name));
-            visited += 1;
-        }
-        add(&mut found, sym!("java.lang.Object"));
-        found
+        let classes = reachable([if name.as_str().ends_with(']') { object } else { name }], superclass).collect_vec();
+        let interfaces =
+            |name| self.class(name).iter().flat_map(|class| &class.interfaces).map(|it| it.name).collect_vec();
+        let mut names = reachable(classes, interfaces).collect_vec();
+        names.extend((!names.contains(&object)).then_some(object));
+        names.into_iter().filter_map(|name| self.class(name)).collect()
     }
 
     /// The declaration that a call means. Of those in interfaces, one that another overrides does not count.

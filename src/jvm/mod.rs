@@ -1,9 +1,9 @@
 //! Running Java programs with rewritten bytecode. Classes are rewritten here; `jvm/` holds what runs in the JVM.
 
-pub mod bytecode;
 mod hierarchy;
 mod probes;
 mod recording;
+pub mod rewrite;
 mod selection;
 mod serve;
 mod signals;

@@ -1,10 +1,12 @@
 //! How much time and memory a job may take, and what stops it.
 
+mod units;
 mod watch;
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
+pub use self::units::{duration, size};
 pub use self::watch::{Watch, check, checkpoint, enter_stage, paused, stop};
 use crate::diagnostic::Diagnostic;
 
@@ -66,6 +68,12 @@ fn number_after(label: &str, text: &str) -> Option<usize> {
 /// The bytes that the process holds, without the files that it maps. Only Linux tells.
 fn memory_in_use() -> Option<usize> {
     number_after("RssAnon:", &std::fs::read_to_string("/proc/self/status").ok()?).map(|kibibytes| kibibytes << 10)
+}
+
+/// Gives freed memory back to the system now. The allocator would keep it for a while, though large blocks cannot use it.
+pub fn release_freed_memory() {
+    // SAFETY: the call has no precondition.
+    unsafe { libmimalloc_sys::mi_collect(true) }
 }
 
 /// Half of what the machine or the container has, or a third of what `ulimit` allows, as that counts stacks and

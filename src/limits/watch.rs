@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Limits, Stop, memory_in_use};
+use super::{Limits, Stop, memory_in_use, release_freed_memory};
 use crate::diagnostic::{Diagnostic, Result};
 
 const INTERVAL: Duration = Duration::from_millis(10);
@@ -77,8 +77,8 @@ impl Watch<'_> {
         });
         set_job(outer.as_ref());
         if let Some(Stop::Memory(_)) = job.stop.get() {
-            // Else what the job freed would count against the next one. SAFETY: the call has no precondition.
-            rayon::broadcast(|_| unsafe { libmimalloc_sys::mi_collect(true) });
+            // Else what the job freed would count against the next one.
+            rayon::broadcast(|_| release_freed_memory());
         }
         outcome.unwrap_or_else(|payload| match payload.downcast::<Diagnostic>() {
             Ok(error) => Err(*error),

@@ -1,13 +1,15 @@
 //! The union of the models of all objects of one class, while it grows. It outlives a trace, so it goes by names.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{self, Code, Codes};
 use super::model::{Abstract, Letter, Model, State, Transition};
 use super::specs::Specs;
 use crate::diagnostic::Diagnostic;
+use crate::facts::hierarchy::reachable;
 use crate::facts::names::{member_name, short_name};
 use crate::symbol::Symbol;
 
@@ -157,17 +159,12 @@ impl Draft {
         let mut transitions: Vec<Transition> = self.transitions.iter().map(transition).collect();
         transitions.sort_by_key(|transition| (transition.from, transition.letter, &values[transition.to]));
 
-        let (mut numbers, mut order, mut queue) = (FxHashMap::from_iter([(0, 0)]), Vec::new(), VecDeque::from([0]));
-        while let Some(state) = queue.pop_front() {
-            order.push(state);
+        let successors = |state| {
             let leaving = &transitions[transitions.partition_point(|transition| transition.from < state)..];
-            for transition in leaving.iter().take_while(|transition| transition.from == state) {
-                let next = numbers.len();
-                if *numbers.entry(transition.to).or_insert(next) == next {
-                    queue.push_back(transition.to);
-                }
-            }
-        }
+            leaving.iter().take_while(move |transition| transition.from == state).map(|transition| transition.to)
+        };
+        let order: Vec<usize> = reachable([0], successors).collect();
+        let numbers: FxHashMap<usize, usize> = order.iter().copied().zip(0..).collect();
         for transition in &mut transitions {
             (transition.from, transition.to) = (numbers[&transition.from], numbers[&transition.to]);
         }
@@ -179,11 +176,7 @@ impl Draft {
             let label = match state {
                 0 => "initial".to_owned(),
                 _ if varying.is_empty() => "alive".to_owned(),
-                _ => varying
-                    .iter()
-                    .map(|&field| phrase(&fields[field], &values[state][field]))
-                    .collect::<Vec<_>>()
-                    .join(", "),
+                _ => varying.iter().map(|&field| phrase(&fields[field], &values[state][field])).join(", "),
             };
             State { label, values: values[state].clone(), endings: self.endings[state] }
         };

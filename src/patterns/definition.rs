@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::Confidence;
 use crate::datalog::ast::{self, Atom, Clause, Term, TermKind};
 use crate::datalog::{Engine, Origin};
@@ -115,6 +117,32 @@ impl Pattern {
     /// The relation that supplies a role apart from the pattern's own.
     pub fn relation_of(&self, role: &ast::Role) -> String {
         format!("{}.{}", self.relation.text, role.name.text)
+    }
+
+    /// The relations of the pattern's module whose rows or clauses its instances are read off.
+    pub fn relations(&self, module: &ast::Module) -> Vec<String> {
+        let marked = self.variants.iter().chain(&self.evidence).map(|it| &module.clauses[it.clause].heads[0].relation);
+        let named = marked.chain([&self.relation]).map(|name| name.text.clone());
+        named.chain(self.roles.iter().map(|role| self.relation_of(role))).collect()
+    }
+
+    /// The goal that holds if `player` has `role` in the instance of these anchors. Both are quoted.
+    pub fn goal_for_player(&self, engine: &Engine, anchors: &[String], role: &str, player: &str) -> String {
+        let mut remaining = anchors.iter();
+        let column = |own: &ast::Role| match own.is_anchor {
+            true => remaining.next().map_or("_", String::as_str),
+            false if own.name.text == role => player,
+            false => "_",
+        };
+        let in_columns =
+            format!("{}({})", self.relation.text, self.columns().map(column).collect::<Vec<_>>().join(", "));
+        let apart = format!("{}.{role}", self.relation.text);
+        let in_own_relation = format!("{apart}({}, {player})", anchors.join(", "));
+        match (self.columns().any(|own| own.name.text == role), engine.defines(&self.module, &apart)) {
+            (true, true) => format!("({in_columns}; {in_own_relation})"),
+            (true, false) => in_columns,
+            (false, _) => in_own_relation,
+        }
     }
 
     pub(super) fn error(&self, message: impl Into<String>, span: Span) -> Diagnostic {
@@ -231,7 +259,7 @@ impl Pattern {
 }
 
 fn names<'a>(roles: impl Iterator<Item = &'a ast::Role>) -> String {
-    roles.map(|role| role.name.text.as_str()).collect::<Vec<_>>().join(", ")
+    roles.map(|role| role.name.text.as_str()).join(", ")
 }
 
 fn binding(term: &Term) -> Option<Binding> {

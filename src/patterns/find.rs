@@ -1,5 +1,6 @@
 //! From the rows of a pattern's relations to its instances.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::{Binding, Marked};
@@ -119,7 +120,7 @@ fn instance(pattern: &Pattern, key: &[Value], players: Vec<Vec<Value>>, places: 
     let anchors = key.iter().map(|&anchor| Symbol::from_id(anchor).as_str());
     Instance {
         pattern: pattern.id.clone(),
-        id: std::iter::once(pattern.id.as_str()).chain(anchors).collect::<Vec<_>>().join(":"),
+        id: std::iter::once(pattern.id.as_str()).chain(anchors).join(":"),
         roles: pattern.roles.iter().zip(players).map(role).collect(),
         variants: Vec::new(),
         base: pattern.base,

@@ -1,6 +1,7 @@
 //! One design decision found in the code: who plays which role, and how sure that is.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::facts::names::class_of;
 use crate::symbol::Symbol;
@@ -33,7 +34,7 @@ impl Instance {
     }
 
     pub fn anchors(&self) -> impl Iterator<Item = &Player> {
-        self.roles.iter().filter(|role| role.is_anchor).flat_map(|role| &role.players)
+        self.roles.iter().filter(|role| role.is_anchor).flat_map(|role| role.players.iter())
     }
 
     /// Sorted by name; none if the pattern has no such role.
@@ -49,7 +50,9 @@ impl Instance {
     }
 
     pub fn drop_test_players(&mut self) {
-        self.roles.iter_mut().for_each(|role| role.players.retain(|player| !player.is_test()));
+        for role in &mut self.roles {
+            role.players = role.players.iter().copied().filter(|player| !player.is_test()).collect();
+        }
     }
 
     /// Each role with each of its players.
@@ -65,7 +68,7 @@ pub struct Role {
     /// An anchor has one player, and the anchors together identify the instance.
     pub is_anchor: bool,
     pub is_optional: bool,
-    pub players: Vec<Player>,
+    pub players: Arc<[Player]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,12 +14,3 @@ pub use definition::{Pattern, catalog, lookup};
 pub use find::{Places, instances};
 pub use fixture::Fixture;
 pub use instance::{Confidence, Dynamic, Instance, Place, Player, PlayerKind, Reason, Role, Stage};
-
-/// Which instances are wanted.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    /// Their ids; every pattern if there is none.
-    pub patterns: Vec<String>,
-    /// Weak candidates too.
-    pub all: bool,
-}

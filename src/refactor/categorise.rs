@@ -6,17 +6,17 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::diff::{Difference, Version};
 use crate::datalog::{self, Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::facts::{CellType, Facts, RELATIONS};
 use crate::lexer::quote;
 use crate::relation::{Column, Kind, Table, Value};
 use crate::symbol::Symbol;
+use crate::versions::{Difference, Version};
 
 const BUILT_IN: &str = "refactoring.categories";
 /// The relations whose differences group the failures that no rule explains.
-const TELLING: [&str; 9] =
+const COMPARED_RELATIONS: [&str; 9] =
     ["Inherit", "Declares", "Modifier", "Override", "Call", "FieldRead", "FieldWrite", "ReturnType", "FieldType"];
 
 pub struct Categoriser {
@@ -88,7 +88,7 @@ impl Categoriser {
         }
         let differs = differing_relations(before, after, difference);
         let rebindings = difference.rebindings.iter();
-        self.insert("Became", difference.twins.pairs.iter().map(|&pair| pair.into()))?;
+        self.insert("Became", difference.matches.pairs.iter().map(|&pair| pair.into()))?;
         self.insert("BodyChanged", difference.changed_bodies.iter().map(|&pair| <[_; 2]>::from(pair)))?;
         self.insert(
             "Rebound",
@@ -118,7 +118,8 @@ impl Categoriser {
 
 fn differing_relations(before: &Facts, after: &Facts, difference: &Difference) -> Vec<[&'static str; 2]> {
     let mut differs = Vec::new();
-    for (index, layout) in RELATIONS.iter().enumerate().filter(|(_, layout)| TELLING.contains(&layout.name)) {
+    for (index, layout) in RELATIONS.iter().enumerate().filter(|(_, layout)| COMPARED_RELATIONS.contains(&layout.name))
+    {
         // The names come first in each of these relations, and the places after them.
         let names = layout
             .columns()
@@ -130,7 +131,7 @@ fn differing_relations(before: &Facts, after: &Facts, difference: &Difference) -
             let rows = facts.tables[index].chunks_exact(layout.cells.len());
             rows.map(|row| row[..names].iter().map(|&cell| name(Symbol::from_id(cell)).id()).collect()).collect()
         };
-        let old = rows(before, &|name| difference.twins.later(name).first().copied().unwrap_or(name));
+        let old = rows(before, &|name| difference.matches.later(name).first().copied().unwrap_or(name));
         let new = rows(after, &|name| name);
         differs.extend((!new.is_subset(&old)).then_some([layout.name, "gained"]));
         differs.extend((!old.is_subset(&new)).then_some([layout.name, "lost"]));

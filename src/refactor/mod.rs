@@ -3,7 +3,5 @@
 pub mod campaign;
 pub mod categorise;
 pub mod check;
-pub mod diff;
 pub mod engine;
 pub mod generate;
-pub mod revision;

@@ -2,6 +2,7 @@
 
 mod picture;
 
+use itertools::Itertools;
 pub use picture::picture;
 use serde_json::json;
 
@@ -13,14 +14,6 @@ use crate::datalog::Place;
 const WITNESSES_SHOWN: usize = 8;
 const ELEMENTS_SHOWN: usize = 12;
 
-fn standing_name(standing: Standing) -> &'static str {
-    match standing {
-        Standing::Breach => "breach",
-        Standing::Exempt => "exempt",
-        Standing::Witness => "witness",
-    }
-}
-
 fn formula_text(chart: &Chart, judgement: &Judgement) -> String {
     chart.text(chart.formulas[judgement.formula].claim)
 }
@@ -31,7 +24,7 @@ pub fn verdict(verdict: &Verdict, every_witness: bool, format: Format, style: St
         Format::Table => {
             let judgements = verdict.judgements.iter();
             let lines = judgements.flat_map(|one| judgement_lines(&verdict.chart, one, every_witness, style));
-            lines.chain([String::new(), conclusion(verdict, style)]).collect::<Vec<_>>().join("\n")
+            lines.chain([String::new(), conclusion(verdict, style)]).join("\n")
         }
         Format::Csv => verdict_grid(verdict).render(format, style),
         Format::Json => format!("{:#}", verdict_json(verdict)),
@@ -80,7 +73,7 @@ fn verdict_grid(verdict: &Verdict) -> Grid {
         for Finding { standing, sentence, elements, place } in &judgement.findings {
             let formula = [Cell::number(judgement.formula + 1), formula_text(&verdict.chart, judgement).into()];
             let element = elements.first().map_or("", |element| element.as_str());
-            let finding = [standing_name(*standing), element, sentence].map(Cell::from);
+            let finding = [standing.name(), element, sentence].map(Cell::from);
             let holds = Cell::number(judgement.holds());
             grid.push(formula.into_iter().chain([holds]).chain(finding).chain(place_cells(place.as_ref())));
         }
@@ -111,7 +104,7 @@ fn assignment_json(chart: &Chart, assignment: &Assignment) -> serde_json::Value 
 fn verdict_json(verdict: &Verdict) -> serde_json::Value {
     let finding = |Finding { standing, sentence, elements, place }: &Finding| {
         let (file, line) = (place.as_ref().map(|place| &place.file), place.as_ref().map(|place| place.line));
-        json!({"finding": standing_name(*standing), "message": sentence, "elements": elements, "file": file, "line": line})
+        json!({"finding": standing.name(), "message": sentence, "elements": elements, "file": file, "line": line})
     };
     let formula = |judgement: &Judgement| {
         json!({

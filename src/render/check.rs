@@ -2,6 +2,7 @@
 
 mod sarif;
 
+use itertools::Itertools;
 pub use sarif::sarif;
 use serde_json::json;
 
@@ -10,25 +11,17 @@ use super::table::{Cell, Grid};
 use super::{Format, Style, count, printable};
 use crate::check::{Report, Rule, Standing, Violation};
 
-fn standing_name(standing: Standing) -> &'static str {
-    match standing {
-        Standing::New => "new",
-        Standing::Frozen => "frozen",
-        Standing::Unchecked => "unchecked",
-    }
-}
-
 pub fn report(report: &Report, format: Format, style: Style) -> String {
     match format {
         Format::Table => {
             let lines = report.rules.iter().flat_map(|rule| rule_lines(rule, style));
-            lines.chain([String::new(), conclusion(report, style)]).collect::<Vec<_>>().join("\n")
+            lines.chain([String::new(), conclusion(report, style)]).join("\n")
         }
         Format::Csv => {
             let mut grid = Grid::new(["rule", "status", "file", "line", "message"]);
             for rule in &report.rules {
                 for Violation { place, message, standing, .. } in &rule.violations {
-                    let first = [&*rule.id, standing_name(*standing)].map(Cell::from);
+                    let first = [&*rule.id, standing.name()].map(Cell::from);
                     grid.push(first.into_iter().chain(place_cells(place.as_ref())).chain([message.clone().into()]));
                 }
             }
@@ -86,7 +79,7 @@ fn conclusion(report: &Report, style: Style) -> String {
         (unseen > 0)
             .then(|| format!("{} kept for code or checks that this run did not see", count(unseen, "baseline entry"))),
     ];
-    [verdict].into_iter().chain(remarks.into_iter().flatten()).collect::<Vec<_>>().join("; ")
+    [verdict].into_iter().chain(remarks.into_iter().flatten()).join("; ")
 }
 
 /// Such as `2 Kotlin files not checked`.
@@ -99,7 +92,7 @@ pub fn other_languages(report: &Report) -> Option<String> {
 fn rule_json(rule: &Rule) -> serde_json::Value {
     let violations = rule.violations.iter().map(|Violation { place, message, symbols, standing, .. }| {
         let (file, line) = (place.as_ref().map(|place| &place.file), place.as_ref().map(|place| place.line));
-        json!({"status": standing_name(*standing), "message": message, "file": file, "line": line, "symbols": symbols})
+        json!({"status": standing.name(), "message": message, "file": file, "line": line, "symbols": symbols})
     });
     let tangles = rule.tangles.iter().map(|tangle| {
         let edges = tangle.edges.iter().map(|edge| {

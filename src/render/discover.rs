@@ -10,6 +10,8 @@ pub use acme::write as write_acme;
 pub use json::write as write_json;
 pub use picture::graph;
 
+use itertools::Itertools;
+
 use super::table::{Cell, Grid};
 use super::{Format, Style, count, escape_xml, printable, short_name};
 use crate::discover::{Architecture, Direction, Element, Findings, Origin};
@@ -18,14 +20,14 @@ use crate::discover::{Architecture, Direction, Element, Findings, Origin};
 const LISTED: usize = 5;
 
 fn properties(element: &Element) -> String {
-    element.properties.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+    element.properties.iter().map(|(name, value)| format!("{name}={value}")).join(" ")
 }
 
 /// `a, b -> c` where a connector has a direction, else `a, b`.
 fn ends(architecture: &Architecture, connector: usize) -> String {
     let side = |wanted: Direction| {
         let ends = architecture.ends(connector).filter(|end| end.1 == wanted);
-        ends.map(|(component, _)| &*architecture.components[component].name).collect::<Vec<_>>().join(", ")
+        ends.map(|(component, _)| &*architecture.components[component].name).join(", ")
     };
     let [sources, unstated, sinks] = [Direction::Source, Direction::Unstated, Direction::Sink].map(side);
     if sources.is_empty() && sinks.is_empty() {

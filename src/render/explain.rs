@@ -1,11 +1,13 @@
 //! Proofs and near misses, as trees and as JSON.
 
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::{Format, Style, count, printable};
 use crate::datalog::Goal;
 use crate::datalog::Place;
 use crate::datalog::explain::{Attempt, Claim, Failure, Proofs, Reason, Refutation, Step, Verdict};
+use crate::facts::hierarchy::reachable;
 use crate::relation::{Kind, Value};
 
 /// Deeper lines are indented no further.
@@ -106,7 +108,7 @@ impl<'a> Tree<'a> {
         let tags: Vec<String> = name.into_iter().chain(reason.map(clause_name)).collect();
         let tags = (!tags.is_empty()).then(|| self.style.dim(&format!("[{}]", tags.join(", "))));
         let place = claim.place.as_ref().filter(|_| shows_place).map(located);
-        [printable(&words).into_owned()].into_iter().chain(tags).chain(place).collect::<Vec<_>>().join("  ")
+        [printable(&words).into_owned()].into_iter().chain(tags).chain(place).join("  ")
     }
 
     /// Such as "4 of 5 hold; not so: save() forwards to delegate (AuditRepo.java:52)".
@@ -231,14 +233,8 @@ fn reason_json(reason: Option<&Reason>) -> Json {
 }
 
 /// The steps that `roots` lead to, each with its number.
-fn steps_json(steps: &[Step], mut roots: Vec<usize>) -> Vec<Json> {
-    let mut is_used = vec![false; steps.len()];
-    while let Some(step) = roots.pop() {
-        if !std::mem::replace(&mut is_used[step], true) {
-            roots.extend(&steps[step].premises);
-        }
-    }
-    let used = steps.iter().enumerate().filter(|(id, _)| is_used[*id]);
+fn steps_json(steps: &[Step], roots: Vec<usize>) -> Vec<Json> {
+    let used = reachable(roots, |id| steps[id].premises.iter().copied()).sorted_unstable().map(|id| (id, &steps[id]));
     used.map(|(id, step)| json!({"id": id, "claim": claim_json(&step.claim), "clause": reason_json(step.reason.as_ref()), "premises": step.premises})).collect()
 }
 

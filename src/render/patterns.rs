@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 use std::io;
 
+use itertools::Itertools;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
@@ -92,7 +93,7 @@ pub fn catalog(patterns: &[Pattern], format: Format, style: Style) -> String {
 
 /// The short names of the anchors.
 pub fn title(instance: &Instance) -> String {
-    instance.anchors().map(name).collect::<Vec<_>>().join(", ")
+    instance.anchors().map(name).join(", ")
 }
 
 fn name(player: &Player) -> String {

@@ -4,6 +4,7 @@ mod campaign;
 mod verdict;
 
 pub use campaign::campaign;
+use itertools::Itertools;
 use serde_json::json;
 pub use verdict::verdict;
 
@@ -36,7 +37,7 @@ pub fn programs(programs: &[(Program, Vec<Target>)], format: Format) -> String {
                     program.files().into_iter().map(|(_, text)| text).collect::<String>()
                 )
             };
-            programs.iter().map(listing).collect::<Vec<_>>().join("\n")
+            programs.iter().map(listing).join("\n")
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Relations with their columns and meanings, each under the name that a goal calls it by.
 
+use itertools::Itertools;
+
 use super::table::Grid;
 use super::{Format, Style};
 use crate::datalog::RelationInfo;
@@ -10,8 +12,9 @@ fn origin(relation: &RelationInfo) -> &str {
 
 fn columns(relation: &RelationInfo, with_types: bool) -> String {
     let columns = relation.columns.iter();
-    let columns = columns.map(|it| if with_types { format!("{}: {}", it.name, it.type_name) } else { it.name.clone() });
-    columns.collect::<Vec<_>>().join(", ")
+    let mut columns =
+        columns.map(|it| if with_types { format!("{}: {}", it.name, it.type_name) } else { it.name.clone() });
+    columns.join(", ")
 }
 
 /// A line for each, under a heading for each module.

@@ -2,6 +2,7 @@
 
 mod picture;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 pub use self::picture::svg;
@@ -20,16 +21,9 @@ pub struct Checked<'a> {
 }
 
 impl Checked<'_> {
-    pub fn witness(&self) -> Option<&Witness> {
-        if let Outcome::Shown(witness) = self.outcome { Some(witness) } else { None }
-    }
-
     fn verdict(&self) -> (&'static str, Option<String>) {
-        match self.outcome {
-            Outcome::Shown(_) => ("shown", None),
-            Outcome::CutShort(cut) => ("cut-short", Some(cut.to_string())),
-            Outcome::Absent | Outcome::NoBehavior => ("absent", None),
-        }
+        let cut = if let Outcome::CutShort(cut) = self.outcome { Some(cut.to_string()) } else { None };
+        (self.outcome.name().unwrap_or("absent"), cut)
     }
 }
 
@@ -78,16 +72,14 @@ pub fn text(witness: &Witness, style: Style) -> String {
 
 /// Writes each character that a diagram language could take for syntax as `escape` does.
 fn escaped(text: &str, escape: fn(u32) -> String) -> String {
-    let is_plain = |character: char| character.is_alphanumeric() || " (),.«»".contains(character);
+    let is_plain = |character: char| character.is_alphanumeric() || " (),.:«»".contains(character);
     text.chars()
         .map(|character| if is_plain(character) { character.into() } else { escape(character.into()) })
         .collect()
 }
 
 pub fn mermaid(witness: &Witness) -> String {
-    let text = |text: &str| {
-        text.split(':').map(|part| escaped(part, |code| format!("#{code};"))).collect::<Vec<_>>().join(":")
-    };
+    let text = |text: &str| escaped(text, |code| format!("#{code};"));
     let lifelines = witness
         .lifelines
         .iter()
@@ -101,9 +93,7 @@ pub fn mermaid(witness: &Witness) -> String {
 }
 
 pub fn plantuml(witness: &Witness) -> String {
-    let text = |text: &str| {
-        text.split(':').map(|part| escaped(part, |code| format!("<U+{code:04X}>"))).collect::<Vec<_>>().join(":")
-    };
+    let text = |text: &str| escaped(text, |code| format!("<U+{code:04X}>"));
     let lifelines = witness
         .lifelines
         .iter()
@@ -118,7 +108,7 @@ pub fn plantuml(witness: &Witness) -> String {
 
 pub fn outcomes(all: &[Checked<'_>], format: Format, style: Style) -> String {
     match format {
-        Format::Table => all.iter().map(|checked| paragraph(checked, style)).collect::<Vec<_>>().join("\n"),
+        Format::Table => all.iter().map(|checked| paragraph(checked, style)).join("\n"),
         Format::Json => format!("{:#}", json!({ "instances": all.iter().map(json).collect::<Value>() })),
         Format::Csv => {
             let mut grid = Grid::new(["pattern", "instance", "behavior", "outcome", "cause"]);
@@ -162,7 +152,7 @@ fn json(checked: &Checked<'_>) -> Value {
             "events": arrow.events,
         })
     };
-    let witness = checked.witness().map(|Witness { lifelines, arrows }| {
+    let witness = checked.outcome.witness().map(|Witness { lifelines, arrows }| {
         let lifelines: Value = lifelines.iter().map(|line| json!({ "name": line.name, "class": line.class })).collect();
         json!({ "lifelines": lifelines, "arrows": arrows.iter().map(arrow).collect::<Value>() })
     });

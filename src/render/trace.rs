@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use super::table::{Cell, Grid};
 use super::{printable, short_name};
 use crate::trace::{Catalog, ClassId, Datum, Event, Reader, Summary, Value, What};
@@ -52,8 +54,7 @@ pub fn event(event: &Event, depth: usize) -> String {
     };
     let mut text = match event.what {
         What::Call(call) => {
-            let (method, args) =
-                (&catalog[call.method], event.args.iter().copied().map(shown).collect::<Vec<_>>().join(", "));
+            let (method, args) = (&catalog[call.method], event.args.iter().copied().map(shown).join(", "));
             let receiver = owner(call.receiver, method.class);
             match method.is_constructor {
                 true if call.constructs => format!("new {receiver}({args})"),

@@ -2,25 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Ending, Host, Session, words};
+use super::shared::{self, SharedLine};
+use super::{Ending, Prompt, words};
+use crate::commands::{self, Outcome, query, why};
 use crate::datalog::RelationInfo;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::facts::rows;
+use crate::files;
 use crate::render::table::write_answers;
 use crate::render::{Format, Style, count};
-use crate::workspace::RuleFile;
-use crate::{files, java};
+use crate::service::{RuleFile, Service};
 
 pub struct Command {
     pub name: &'static str,
     arguments: &'static str,
     help: &'static str,
-    run: fn(&mut Session<'_>, &str) -> Result<()>,
+    run: fn(&mut Prompt, &str, &mut Service) -> Result<()>,
 }
 
 macro_rules! commands {
     ($($name:ident $arguments:literal $help:literal)*) => {
-        &[$(Command { name: stringify!($name), arguments: $arguments, help: $help, run: |session, rest| session.$name(rest) }),*]
+        &[$(Command { name: stringify!($name), arguments: $arguments, help: $help, run: Prompt::$name }),*]
     };
 }
 
@@ -51,9 +53,9 @@ leaf(c) :- Class(c), !Inherit(_, c).       a rule; it ends in a dot, and may tak
 Tab completes commands, relations and, inside quotes, names. Ctrl-C cancels a query.";
 
 /// Those of the prompt, and those of the command line.
-pub fn names(host: &dyn Host) -> Vec<String> {
+pub fn names() -> Vec<String> {
     let own = OWN.iter().map(|command| command.name.to_owned());
-    own.chain(host.commands().into_iter().map(|(name, _)| name)).collect()
+    own.chain(shared::commands().into_iter().map(|(name, _)| name)).collect()
 }
 
 /// What a goal must write to name the relation.
@@ -69,50 +71,63 @@ fn usage(name: &str) -> Diagnostic {
     Diagnostic::error("usage", format!("expected `:{name} {arguments}`"))
 }
 
-impl Session<'_> {
-    pub(super) fn command(&mut self, line: &str) -> Result<()> {
+pub fn loaded(service: &Service) -> String {
+    if !service.has_program() {
+        return "No Java is loaded; :load PATH reads some.".into();
+    }
+    let classes = count(service.facts().rows::<rows::Class>().len(), "class");
+    format!("Loaded {classes} and {}.", count(service.rule_files().len(), "rule file"))
+}
+
+impl Prompt {
+    pub(super) fn command(&mut self, line: &str, service: &mut Service) -> Result<()> {
         let (name, rest) = words::first(line);
         let name = if matches!(name, "q" | "exit") { "quit" } else { name };
         if let Some(command) = OWN.iter().find(|command| command.name == name) {
             let needs_arguments = command.arguments.starts_with(char::is_alphabetic);
-            return if needs_arguments && rest.is_empty() { Err(usage(name)) } else { (command.run)(self, rest) };
+            return if needs_arguments && rest.is_empty() {
+                Err(usage(name))
+            } else {
+                (command.run)(self, rest, service)
+            };
         }
-        let known = names(self.host);
+        let known = names();
         if known.iter().all(|known| known != name) {
             let error = Diagnostic::error("unknown-command", format!("there is no command `:{name}`"));
             return Err(error.suggest(name, known.iter().map(String::as_str)).help("`:help` lists the commands"));
         }
-        self.pass_to_host(words::split(line)?)
+        self.run_shared(name, &words::split(rest)?, service)
     }
 
-    fn pass_to_host<W: Into<String>>(&mut self, words: impl IntoIterator<Item = W>) -> Result<()> {
-        let holds = self.host.run(words.into_iter().map(Into::into).collect(), self.format, &mut self.workspace)?;
+    fn run_shared(&mut self, name: &str, flags: &[String], service: &mut Service) -> Result<()> {
+        let Some(line) = SharedLine::parse(name, flags, &self.console)? else { return Ok(()) };
+        self.ends_as(line.run(service, &self.cancel))
+    }
+
+    fn ends_as(&mut self, outcome: Result<Outcome>) -> Result<()> {
+        let holds = matches!(outcome?, Outcome::Holds | Outcome::PassedOn(0));
         self.ending = self.ending.max(if holds { Ending::Fine } else { Ending::DoesNotHold });
         Ok(())
     }
 
-    pub(super) fn loaded(&self) -> String {
-        let workspace = &self.workspace;
-        if !workspace.has_program() {
-            return "No Java is loaded; :load PATH reads some.".into();
-        }
-        let classes = count(workspace.facts().rows::<rows::Class>().len(), "class");
-        format!("Loaded {classes} and {}.", count(workspace.rule_files.len(), "rule file"))
+    fn note(&self, text: &str) {
+        self.console.end_progress();
+        self.console.note(text);
     }
 
     /// Answers the `?-` goals of rule files.
-    pub(super) fn answer_goals_in(&mut self, files: &[RuleFile]) -> Result<()> {
+    pub(super) fn answer_goals_in(&mut self, files: &[RuleFile], service: &mut Service) -> Result<()> {
         for file in files {
-            for goal in self.workspace.engine.goals(&file.module)? {
-                self.host.note(&format!("?- {}.", &goal.source.text[goal.span.range()]));
-                self.answer(&goal)?;
+            for goal in service.goals(&file.module)? {
+                self.note(&format!("?- {}.", &goal.source.text[goal.span.range()]));
+                self.answer(&goal, service)?;
             }
         }
         Ok(())
     }
 
-    fn relations(&mut self, text: &str) -> Result<()> {
-        let all = self.workspace.engine.relations()?;
+    fn relations(&mut self, text: &str, service: &mut Service) -> Result<()> {
+        let all = service.relations()?;
         let is_meant = |relation: &&RelationInfo| name_at_prompt(relation) == text;
         let holds_text = |relation: &&RelationInfo| match text {
             "" => relation.is_visible,
@@ -130,84 +145,78 @@ impl Session<'_> {
         found.sort_by_key(|relation| (&relation.module, &relation.name));
         let render = if is_whole_name { crate::render::relations::details } else { crate::render::relations::list };
         let named: Vec<_> = found.into_iter().map(|relation| (name_at_prompt(relation), relation)).collect();
-        self.host.print(&render(&named, self.format, self.host.style()));
+        self.console.print(&render(&named, self.console.format, self.console.style()));
         Ok(())
     }
 
-    fn why(&mut self, goal: &str) -> Result<()> {
-        self.pass_to_host(["why", "--", goal])
+    fn why(&mut self, goal: &str, service: &mut Service) -> Result<()> {
+        self.ends_as(why::explain(goal, why::ANSWERS_PROVED as usize, true, service, &self.console))
     }
 
-    fn whynot(&mut self, goal: &str) -> Result<()> {
-        self.pass_to_host(["whynot", "--", goal])
+    fn whynot(&mut self, goal: &str, service: &mut Service) -> Result<()> {
+        self.ends_as(why::explain(goal, 1, false, service, &self.console))
     }
 
-    fn profile(&mut self, goal: &str) -> Result<()> {
-        self.pass_to_host(["query", "--profile", "--", goal])
+    fn profile(&mut self, goal: &str, service: &mut Service) -> Result<()> {
+        let console = &self.console;
+        let answers = query::profile(&service.goal(&Source::new("goal", goal), console)?, service, console)?;
+        console.write(|out| write_answers(out, &answers, usize::MAX, console.format, console.style()));
+        Ok(())
     }
 
-    fn patterns(&mut self, rest: &str) -> Result<()> {
+    fn patterns(&mut self, rest: &str, service: &mut Service) -> Result<()> {
         let words = words::split(rest)?;
-        let ids = words.iter().take_while(|word| !word.starts_with('-'));
-        let flags = words[ids.clone().count()..].iter().map(String::as_str);
-        self.pass_to_host(["patterns"].into_iter().chain(ids.flat_map(|id| ["--pattern", id])).chain(flags))
+        let (ids, flags) = words.split_at(words.iter().take_while(|word| !word.starts_with('-')).count());
+        let Some(mut line) = SharedLine::parse("patterns", flags, &self.console)? else { return Ok(()) };
+        if let commands::Command::Patterns(args) = &mut line.command {
+            args.search.patterns.extend(ids.iter().flat_map(|id| id.split(',')).map(String::from));
+        }
+        self.ends_as(line.run(service, &self.cancel))
     }
 
-    fn load(&mut self, rest: &str) -> Result<()> {
-        let host = self.host;
-        let workspace = &mut self.workspace;
+    fn load(&mut self, rest: &str, service: &mut Service) -> Result<()> {
         let (rules, java): (Vec<_>, Vec<_>) =
             words::split(rest)?.into_iter().map(PathBuf::from).partition(|path| is_rules(path));
         if !java.is_empty() {
-            let loaded = &workspace.setup.java;
-            let paths = loaded.paths.iter().filter(|path| !java.contains(path)).chain(&java).cloned().collect();
-            workspace.load_program(java::Inputs { paths, ..loaded.clone() }, host)?;
-            self.check_rules_again()?;
+            service.add_paths(&java, &self.console)?;
+            self.rules.renew(service)?;
         }
-        let files = self.workspace.add_rules(&rules)?;
-        host.note(&self.loaded());
-        self.answer_goals_in(&files)
+        let files = service.add_rules(&rules)?;
+        self.note(&loaded(service));
+        self.answer_goals_in(&files, service)
     }
 
-    fn trace(&mut self, rest: &str) -> Result<()> {
-        let (host, words) = (self.host, words::split(rest)?);
-        match &words[..] {
+    fn trace(&mut self, rest: &str, service: &mut Service) -> Result<()> {
+        match &words::split(rest)?[..] {
             [file] if Path::new(file).is_file() || file.contains('.') => {
-                let events = self.workspace.load_trace(Path::new(file), host)?;
-                host.note(&format!("Loaded {}.", count(events as usize, "event")));
+                let events = service.load_trace(Path::new(file), &self.console)?;
+                self.note(&format!("Loaded {}.", count(events as usize, "event")));
                 Ok(())
             }
-            _ => self.pass_to_host(["trace".to_owned()].into_iter().chain(words)),
+            words => self.run_shared("trace", words, service),
         }
     }
 
-    fn reload(&mut self, _: &str) -> Result<()> {
-        let host = self.host;
-        let workspace = &mut self.workspace;
-        workspace.load_program(workspace.setup.java.clone(), host)?;
-        let files = self.check_rules_again()?;
-        host.note(&self.loaded());
-        self.answer_goals_in(&files)
+    fn reload(&mut self, _: &str, service: &mut Service) -> Result<()> {
+        service.reload(&self.console)?;
+        self.rules.renew(service)?;
+        self.note(&loaded(service));
+        let files = service.rule_files().to_vec();
+        self.answer_goals_in(&files, service)
     }
 
-    fn check_rules_again(&mut self) -> Result<Vec<RuleFile>> {
-        let workspace = &mut self.workspace;
-        let files = workspace.reload_rules()?;
-        self.rules.renew(workspace).map(|()| files)
-    }
-
-    fn list(&mut self, _: &str) -> Result<()> {
-        self.host.print(&self.rules.text());
+    fn list(&mut self, _: &str, _: &mut Service) -> Result<()> {
+        self.console.print(&self.rules.text());
         Ok(())
     }
 
-    fn forget(&mut self, relation: &str) -> Result<()> {
-        self.rules.forget(relation, &mut self.workspace)
+    fn forget(&mut self, relation: &str, service: &mut Service) -> Result<()> {
+        self.rules.forget(relation, service)
     }
 
-    fn save(&mut self, rest: &str) -> Result<()> {
+    fn save(&mut self, rest: &str, service: &mut Service) -> Result<()> {
         let [file] = &words::split(rest)?[..] else { return Err(usage("save")) };
-        let (path, text) = (Path::new(file), self.rules.as_file(&mut self.workspace)?);
+        let (path, text) = (Path::new(file), self.rules.as_file(service)?);
         let earlier = path.is_file().then(|| files::read_text(path, None)).transpose()?;
         if earlier.is_some_and(|earlier| !earlier.is_empty() && earlier != text && !self.saved.contains(&earlier)) {
             let error = Diagnostic::io("write", path, "it holds other text, which would be lost");
@@ -215,43 +224,40 @@ impl Session<'_> {
         }
         files::replace_rule_file(path, "dl", &text)?;
         self.saved.push(text);
-        self.host.note(&format!("wrote {file}"));
+        self.note(&format!("wrote {file}"));
         Ok(())
     }
 
-    fn export(&mut self, rest: &str) -> Result<()> {
+    fn export(&mut self, rest: &str, service: &mut Service) -> Result<()> {
         if rest.starts_with("--") {
-            return self.pass_to_host(["export".to_owned()].into_iter().chain(words::split(rest)?));
+            return self.run_shared("export", &words::split(rest)?, service);
         }
         let (file, subject) = words::first(rest);
         if !subject.is_empty() {
-            let host = self.host;
-            let workspace = &mut self.workspace;
-            let relation =
-                workspace.engine.relations()?.into_iter().find(|relation| name_at_prompt(relation) == subject);
+            let relation = service.relations()?.into_iter().find(|relation| name_at_prompt(relation) == subject);
             let goal = relation.map_or(subject.to_owned(), |relation| whole_relation(subject, &relation));
-            let goal = workspace.goal(&Source::new("prompt", goal), host)?;
-            self.last_answers = Some(workspace.query(&goal, host)?);
+            let goal = service.goal(&Source::new("prompt", goal), &self.console)?;
+            self.last_answers = Some(service.query(&goal, &self.console)?);
         }
         let answers =
             self.last_answers.as_ref().ok_or_else(|| usage("export").help("there is no answer to save yet"))?;
         let format = if file.to_lowercase().ends_with(".json") { Format::Json } else { Format::Csv };
         files::write_output(Path::new(file), |out| write_answers(out, answers, usize::MAX, format, Style::PLAIN))?;
-        self.host.note(&format!("wrote {} to {file}", count(answers.len(), "row")));
+        self.note(&format!("wrote {} to {file}", count(answers.len(), "row")));
         Ok(())
     }
 
-    fn format(&mut self, name: &str) -> Result<()> {
-        self.format = clap::ValueEnum::from_str(name, true).map_err(|_| usage("format"))?;
+    fn format(&mut self, name: &str, _: &mut Service) -> Result<()> {
+        self.console.format = clap::ValueEnum::from_str(name, true).map_err(|_| usage("format"))?;
         Ok(())
     }
 
-    fn limit(&mut self, rows: &str) -> Result<()> {
+    fn limit(&mut self, rows: &str, _: &mut Service) -> Result<()> {
         self.rows_shown = if rows == "off" { usize::MAX } else { rows.parse().map_err(|_| usage("limit"))? };
         Ok(())
     }
 
-    fn timing(&mut self, setting: &str) -> Result<()> {
+    fn timing(&mut self, setting: &str, _: &mut Service) -> Result<()> {
         self.shows_time = match setting {
             "on" => true,
             "off" => false,
@@ -260,24 +266,24 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn help(&mut self, name: &str) -> Result<()> {
+    fn help(&mut self, name: &str, service: &mut Service) -> Result<()> {
         let name = name.trim_start_matches(':');
         let own = OWN.iter().filter(|command| name.is_empty() || command.name == name);
         let line = |call: String, help: &str| format!(":{call:<29}{help}\n");
         let mut text: String = own.map(|it| line(format!("{} {}", it.name, it.arguments), it.help)).collect();
         if text.is_empty() {
-            return self.command(&format!("{name} --help"));
+            return self.command(&format!("{name} --help"), service);
         }
         if name.is_empty() {
             text = format!("{INTRODUCTION}\n\n{text}\nThese work as on the command line, and need no PATH:\n");
-            let others = self.host.commands().into_iter().filter(|(name, _)| OWN.iter().all(|own| own.name != name));
+            let others = shared::commands().into_iter().filter(|(name, _)| OWN.iter().all(|own| own.name != name));
             text.extend(others.map(|(name, help)| format!(":{name:<10}{help}\n")));
         }
-        self.host.print(&text);
+        self.console.print(&text);
         Ok(())
     }
 
-    fn quit(&mut self, _: &str) -> Result<()> {
+    fn quit(&mut self, _: &str, _: &mut Service) -> Result<()> {
         self.is_over = true;
         Ok(())
     }

@@ -2,10 +2,10 @@
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 
-use super::{Host, commands};
+use super::commands;
 use crate::facts::names::{Sort, class_of};
+use crate::service::Service;
 use crate::symbol::Symbol;
-use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Completions {
@@ -16,14 +16,14 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn of(workspace: &mut Workspace, host: &dyn Host) -> Self {
-        let relations = workspace.engine.relations().unwrap_or_default();
-        let modules = workspace.engine.modules().filter_map(|(name, _)| workspace.engine.module(name).ok());
+    pub fn of(service: &mut Service) -> Self {
+        let relations = service.relations().unwrap_or_default();
+        let modules = service.modules().into_iter().filter_map(|name| service.module(name).ok());
         Self {
-            commands: commands::names(host),
+            commands: commands::names(),
             relations: relations.iter().map(commands::name_at_prompt).collect(),
             patterns: modules.flat_map(|module| &module.patterns).map(|it| it.name.text.replace('_', "-")).collect(),
-            entities: workspace.names().all(Sort::Entity).collect(),
+            entities: service.names().all(Sort::Entity).collect(),
         }
     }
 

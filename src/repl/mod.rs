@@ -4,6 +4,7 @@ mod commands;
 mod complete;
 mod input;
 mod prompt_rules;
+mod shared;
 mod words;
 
 use std::sync::Arc;
@@ -13,63 +14,47 @@ use std::time::Instant;
 use input::{Line, Lines};
 use prompt_rules::PromptRules;
 
+use crate::commands::{Console, Outcome, finishing};
 use crate::datalog::{Goal, Input};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::limits::Watch;
-use crate::progress::Progress;
 use crate::relation::Table;
 use crate::render::table::write_answers;
-use crate::render::{Format, Style, count, written};
-use crate::workspace::Workspace;
+use crate::render::{Format, count};
+use crate::service::Service;
 
 const ROWS_SHOWN: usize = 40;
 
-/// The terminal, and the commands of the command line, which work at the prompt too.
-pub trait Host: Progress {
-    fn print(&self, text: &str);
-    fn note(&self, text: &str);
-    fn report(&self, diagnostic: &Diagnostic);
-    fn style(&self) -> Style;
-    /// Their names, and a line on each.
-    fn commands(&self) -> Vec<(String, String)>;
-    /// Runs one on `workspace`, and says whether what it checked holds.
-    fn run(&self, words: Vec<String>, format: Format, workspace: &mut Workspace) -> Result<bool>;
-}
-
 /// The worst that happened to a piped script. At a terminal, mistakes are part of the work.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ending {
+enum Ending {
     Fine,
     DoesNotHold,
     Failed,
 }
 
-struct Session<'h> {
-    host: &'h dyn Host,
-    workspace: Workspace,
+/// What the prompt keeps between statements, besides the service.
+struct Prompt {
+    console: Console,
     cancel: Arc<AtomicBool>,
     rules: PromptRules,
     /// What `:save` has written, and so may replace.
     saved: Vec<String>,
     last_answers: Option<Table>,
-    format: Format,
     rows_shown: usize,
     shows_time: bool,
     ending: Ending,
     is_over: bool,
 }
 
-pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Ending> {
+pub fn run(service: &mut Service, console: &Console) -> Result<Outcome> {
     let mut lines = Lines::open()?;
     let cancel = Arc::new(AtomicBool::new(false));
-    let mut session = Session {
-        host,
-        workspace,
+    let mut prompt = Prompt {
+        console: Console::new(console.global.clone(), console.format()),
         cancel: cancel.clone(),
         rules: PromptRules::default(),
         saved: Vec::new(),
         last_answers: None,
-        format,
         rows_shown: ROWS_SHOWN,
         shows_time: false,
         ending: Ending::Fine,
@@ -77,16 +62,16 @@ pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Endi
     };
     if lines.is_terminal() {
         cancel_on_interrupt(cancel.clone());
-        host.note(&format!("{}\nType a query or a rule; :help says more.", session.loaded()));
+        console.note(&format!("{}\nType a query or a rule; :help says more.", commands::loaded(service)));
     }
-    let files = session.workspace.rule_files.clone();
-    session.attempt(|session| session.answer_goals_in(&files));
+    let files = service.rule_files().to_vec();
+    prompt.attempt(service, |prompt, service| prompt.answer_goals_in(&files, service));
 
     let mut pending = String::new();
     let mut may_know_new_names = true;
-    while !session.is_over {
+    while !prompt.is_over {
         if std::mem::take(&mut may_know_new_names) {
-            lines.learn(|| complete::Completions::of(&mut session.workspace, host));
+            lines.learn(|| complete::Completions::of(service));
         }
         let line = lines.read(!pending.is_empty())?;
         // A blank line, a command or the end shows what an unfinished statement lacks.
@@ -94,31 +79,35 @@ pub fn run(workspace: Workspace, format: Format, host: &dyn Host) -> Result<Endi
         if matches!(line, Line::Interrupted) || !is_continued && is_only_comments(&pending) {
             pending.clear();
         } else if !is_continued {
-            session.attempt(|session| session.statement(&Source::new("prompt", std::mem::take(&mut pending))));
+            let source = Source::new("prompt", std::mem::take(&mut pending));
+            prompt.attempt(service, |prompt, service| prompt.statement(&source, service));
         }
         cancel.store(false, Ordering::Relaxed);
         match line {
             Line::End => break,
             Line::Text(text) if is_command(&text) || pending.is_empty() && is_bare_command(&text) => {
                 lines.remember(&text);
-                session.attempt(|session| session.command(text.trim().trim_start_matches(':')));
+                prompt.attempt(service, |prompt, service| prompt.command(text.trim().trim_start_matches(':'), service));
                 may_know_new_names = true;
             }
             Line::Text(text) if is_continued => {
                 pending += if pending.is_empty() { "" } else { "\n" };
                 pending += &text;
                 let source = Source::new("prompt", pending.clone());
-                let input = session.workspace.engine.classify(&source);
+                let input = service.classify(&source);
                 if !is_only_comments(&pending) && !input.as_ref().is_err_and(|error| error.code() == "unfinished") {
                     may_know_new_names = matches!(input, Ok(Input::Rules));
                     lines.remember(&std::mem::take(&mut pending));
-                    session.attempt(|session| session.statement(&source));
+                    prompt.attempt(service, |prompt, service| prompt.statement(&source, service));
                 }
             }
             _ => {}
         }
     }
-    Ok(if lines.is_terminal() { Ending::Fine } else { session.ending })
+    Ok(match prompt.ending {
+        Ending::Failed if !lines.is_terminal() => Outcome::PassedOn(2),
+        ending => Outcome::of(ending == Ending::Fine || lines.is_terminal()),
+    })
 }
 
 fn is_command(line: &str) -> bool {
@@ -130,9 +119,9 @@ fn is_bare_command(line: &str) -> bool {
     matches!(line.trim(), "help" | "quit" | "exit")
 }
 
-fn hint_at_colon(error: Diagnostic, text: &str, host: &dyn Host) -> Diagnostic {
+fn hint_at_colon(error: Diagnostic, text: &str) -> Diagnostic {
     let (word, _) = words::first(text);
-    if commands::names(host).iter().any(|name| name == word) {
+    if commands::names().iter().any(|name| name == word) {
         return error.help(format!("commands start with a colon: `:{word}`"));
     }
     error
@@ -153,42 +142,39 @@ fn cancel_on_interrupt(cancel: Arc<AtomicBool>) {
     }));
 }
 
-impl Session<'_> {
-    fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) {
+impl Prompt {
+    fn attempt(&mut self, service: &mut Service, step: impl FnOnce(&mut Self, &mut Service) -> Result<()>) {
         let (start, was_timed) = (Instant::now(), self.shows_time);
-        let watch = Watch { limits: self.workspace.setup.limits, cancel: Some(self.cancel.clone()), on_overrun: None };
-        let result = watch.run(|| step(self));
-        self.cancel.store(false, Ordering::Relaxed);
-        let host = self.host;
-        self.workspace.pass_on_warnings(host);
-        if let Err(error) = result {
-            host.report(&error);
+        let (console, cancel) = (Console::new(self.console.global.clone(), Format::Table), self.cancel.clone());
+        let result = finishing(&console, || service.within(console.global.limits(), &cancel, |it| step(self, it)));
+        cancel.store(false, Ordering::Relaxed);
+        self.console.end_progress();
+        service.pass_on_warnings(&console);
+        if let Err(error) = result.and_then(|()| self.console.finish()) {
+            console.report(&error);
             self.ending = Ending::Failed;
         }
         if was_timed && self.shows_time {
-            host.note(&format!("took {:.3} s", start.elapsed().as_secs_f64()));
+            console.note(&format!("took {:.3} s", start.elapsed().as_secs_f64()));
         }
     }
 
-    fn statement(&mut self, source: &Arc<Source>) -> Result<()> {
-        let Self { host, workspace, rules, .. } = self;
-        let goals =
-            match workspace.engine.classify(source).map_err(|error| hint_at_colon(error, &source.text, *host))? {
-                Input::Goal => vec![workspace.goal(source, *host)?],
-                Input::Rules => rules.add(source, workspace, *host)?,
-            };
-        goals.iter().try_for_each(|goal| self.answer(goal))
+    fn statement(&mut self, source: &Arc<Source>, service: &mut Service) -> Result<()> {
+        let goals = match service.classify(source).map_err(|error| hint_at_colon(error, &source.text))? {
+            Input::Goal => vec![service.goal(source, &self.console)?],
+            Input::Rules => self.rules.add(source, service, &self.console)?,
+        };
+        goals.iter().try_for_each(|goal| self.answer(goal, service))
     }
 
-    fn answer(&mut self, goal: &Goal) -> Result<()> {
-        let host = self.host;
-        let answers = self.workspace.query(goal, host)?;
-        let limit = if self.format == Format::Table { self.rows_shown } else { usize::MAX };
-        host.print(&written(|out| write_answers(out, &answers, limit, self.format, host.style())));
-        if self.format == Format::Table && !answers.columns().is_empty() {
+    fn answer(&mut self, goal: &Goal, service: &mut Service) -> Result<()> {
+        let (console, answers) = (&self.console, service.query(goal, &self.console)?);
+        let limit = if console.format == Format::Table { self.rows_shown } else { usize::MAX };
+        console.write(|out| write_answers(out, &answers, limit, console.format, console.style()));
+        if console.format == Format::Table && !answers.columns().is_empty() {
             let rows = count(answers.len(), "row");
             let cut = format!("{limit} of {rows}; :limit shows more, :export FILE saves all");
-            host.print(&host.style().dim(&format!("({})", if answers.len() > limit { cut } else { rows })));
+            console.print(&console.style().dim(&format!("({})", if answers.len() > limit { cut } else { rows })));
         }
         self.last_answers = Some(answers);
         Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::datalog::{self, Goal, ast};
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::progress::Progress;
-use crate::workspace::Workspace;
+use crate::service::Service;
 
 #[derive(Default)]
 pub struct PromptRules {
@@ -21,24 +21,19 @@ struct Entry {
 
 impl PromptRules {
     /// Adds the rules in `source`, unless they have a mistake, and returns the goals among them.
-    pub fn add(
-        &mut self,
-        source: &Arc<Source>,
-        workspace: &mut Workspace,
-        progress: &dyn Progress,
-    ) -> Result<Vec<Goal>> {
+    pub fn add(&mut self, source: &Arc<Source>, service: &mut Service, progress: &dyn Progress) -> Result<Vec<Goal>> {
         let module = datalog::parse(source)?;
         let heads = module.clauses.iter().flat_map(|clause| &clause.heads).map(|head| &head.relation);
         let declared = module.declarations.iter().map(|declaration| &declaration.name);
         let defines = heads.chain(declared).map(|name| name.text.clone()).collect();
-        self.replace([&self.entries[..], &[Entry { text: source.text.clone(), defines }]].concat(), workspace)?;
+        self.replace([&self.entries[..], &[Entry { text: source.text.clone(), defines }]].concat(), service)?;
         let goal =
-            |goal: &ast::Goal| workspace.goal(&Source::new(&source.name, &source.text[goal.span.range()]), progress);
+            |goal: &ast::Goal| service.goal(&Source::new(&source.name, &source.text[goal.span.range()]), progress);
         module.goals.iter().map(goal).collect()
     }
 
     /// Drops the entries that define `relation`, unless others need it.
-    pub fn forget(&mut self, relation: &str, workspace: &mut Workspace) -> Result<()> {
+    pub fn forget(&mut self, relation: &str, service: &mut Service) -> Result<()> {
         let is_kept = |entry: &&Entry| entry.defines.iter().all(|name| name != relation);
         let kept: Vec<Entry> = self.entries.iter().filter(is_kept).cloned().collect();
         if kept.len() == self.entries.len() {
@@ -47,8 +42,7 @@ impl PromptRules {
                 error.suggest(relation, self.entries.iter().flat_map(|entry| &entry.defines).map(String::as_str))
             );
         }
-        self.replace(kept, workspace)
-            .map_err(|error| error.help(format!("forget the rules that use `{relation}` first")))
+        self.replace(kept, service).map_err(|error| error.help(format!("forget the rules that use `{relation}` first")))
     }
 
     pub fn text(&self) -> String {
@@ -56,30 +50,30 @@ impl PromptRules {
     }
 
     /// The rules, under a `.use` for each module that the prompt sees unasked.
-    pub fn as_file(&self, workspace: &mut Workspace) -> Result<String> {
+    pub fn as_file(&self, service: &mut Service) -> Result<String> {
         if self.entries.is_empty() {
             return Err(Diagnostic::error("no-rules", "no rule has been typed here"));
         }
-        let module = workspace.engine.module(datalog::PROMPT)?;
+        let module = service.module(datalog::PROMPT)?;
         let mut names = BTreeSet::new();
         for literal in
             module.clauses.iter().flat_map(|clause| &clause.body).chain(module.goals.iter().flat_map(|goal| &goal.body))
         {
             literal.each_atom(&mut |atom| names.extend([atom.relation.text.clone()]));
         }
-        let homes = names.iter().filter_map(|name| workspace.engine.describe(datalog::PROMPT, name).ok()?.module);
+        let homes = names.iter().filter_map(|name| service.relation(datalog::PROMPT, name).ok()?.module);
         let uses: BTreeSet<_> =
             homes.filter(|home| home != datalog::PROMPT).map(|home| format!(".use {home}\n")).collect();
         Ok(uses.into_iter().chain([self.text()]).collect())
     }
 
     /// Checks the rules again, as their names may mean something else in another program.
-    pub fn renew(&mut self, workspace: &mut Workspace) -> Result<()> {
-        self.replace(self.entries.clone(), workspace)
+    pub fn renew(&mut self, service: &mut Service) -> Result<()> {
+        self.replace(self.entries.clone(), service)
     }
 
-    fn replace(&mut self, entries: Vec<Entry>, workspace: &mut Workspace) -> Result<()> {
-        workspace.set_modules(vec![(datalog::PROMPT.to_owned(), Source::new("prompt", text_of(&entries)))])?;
+    fn replace(&mut self, entries: Vec<Entry>, service: &mut Service) -> Result<()> {
+        service.set_modules(vec![(datalog::PROMPT.to_owned(), Source::new("prompt", text_of(&entries)))])?;
         self.entries = entries;
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::ast::*;
@@ -244,7 +245,7 @@ impl Builder {
     }
 
     pub fn inline(&mut self, (pattern, span): Spanned<Pattern>) -> usize {
-        let name = self.source.text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = self.source.text[span.range()].split_whitespace().join(" ");
         let Draft { events, event_indices, .. } = &mut self.draft;
         *event_indices.entry(name.clone()).or_insert_with(|| {
             events.push(Event { name, is_starting: false, patterns: vec![pattern] });

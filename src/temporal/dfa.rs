@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Verdict;
@@ -51,7 +52,7 @@ impl Dfa {
                 _ if verdict(state) == Verdict::Violated => "violated".to_owned(),
                 (Body::Machine(machine), _) => {
                     let written = automaton.machine_states(State(state as u32)).iter();
-                    written.map(|&at| machine.states[at].as_str()).collect::<Vec<_>>().join(" or ")
+                    written.map(|&at| machine.states[at].as_str()).join(" or ")
                 }
                 (_, Some(event)) => format!("after {}", property.events[event].name),
                 (_, None) => "start".to_owned(),

@@ -1,5 +1,6 @@
 //! Names of classes, methods and fields in a specification, and what they stand for.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Span;
@@ -114,7 +115,7 @@ pub fn spell_method(method: &str) -> String {
         name if is_identifier(name) && name != "new" => name.to_owned(),
         name => format!("`{name}`"),
     };
-    format!("{name}({})", parameters(method).map(spell_class).collect::<Vec<_>>().join(", "))
+    format!("{name}({})", parameters(method).map(spell_class).join(", "))
 }
 
 pub(super) fn is_identifier_part(character: char) -> bool {

@@ -7,7 +7,7 @@ use super::ast::{Purpose, Specification};
 use super::builder::Builder;
 use super::names::is_identifier_part;
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::lexer::{Language, Lexer, Token, syntax_error};
+use crate::lexer::{Language, Spanned, Token, Tokens};
 use crate::{embedded, files};
 
 lalrpop_util::lalrpop_mod!(
@@ -58,6 +58,20 @@ fn name(text: &str) -> Option<Result<(Token<'_>, usize), String>> {
     text[..end].contains(['.', '@', '`', '[', '$']).then(|| Ok((Token::Special("name", &text[..end]), end)))
 }
 
+/// A property, or a statement in one or in its machine.
+fn restart(_: &str, before: Spanned<'_>, rest: &[Spanned<'_>], depth: usize) -> Option<Vec<Token<'static>>> {
+    match (rest[0].1, depth) {
+        (Token::Fixed("property" | "behavior" | "trigger"), _) => Some(Vec::new()),
+        (Token::Fixed("starting" | "event" | "assert" | "never" | "matches" | "machine"), 1) => {
+            Some(LANGUAGE.tokens("property p {"))
+        }
+        (Token::Word(_) | Token::Text(_) | Token::Fixed("initial" | "final"), 2) if before.1 == Token::Fixed(";") => {
+            Some(LANGUAGE.tokens("property p { machine {"))
+        }
+        _ => None,
+    }
+}
+
 /// Reads a file of properties.
 pub fn parse(source: &Arc<Source>) -> Result<Specification> {
     parse_for(source, &[Purpose::Property], "a behaviour belongs beside its pattern's rule; here, write `property`")
@@ -69,9 +83,10 @@ pub fn parse_behaviors(source: &Arc<Source>) -> Result<Specification> {
 }
 
 fn parse_for(source: &Arc<Source>, purposes: &[Purpose], otherwise: &str) -> Result<Specification> {
-    let mut builder = Builder::new(source);
-    let parsed = grammar::SpecificationParser::new().parse(&mut builder, Lexer::new(&LANGUAGE, &source.text));
-    let properties = parsed.map_err(|error| syntax_error(source, error))?;
+    let (properties, builder) = Tokens::scan(&LANGUAGE, source).parse(restart, |input| {
+        let mut builder = Builder::new(source);
+        Ok((grammar::SpecificationParser::new().parse(&mut builder, input)?, builder))
+    })?;
     Diagnostic::all(builder.into_errors())?;
     if let Some(stray) = properties.iter().find(|property| !purposes.contains(&property.purpose)) {
         return Err(Diagnostic::error("misplaced", otherwise).at(source, stray.span, ""));

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::test::Input;
 use crate::classfile::Parsed;
-use crate::jvm::bytecode::{
+use crate::jvm::rewrite::{
     Assembler, Body, Constants, Instruction, Member, MethodInfo, Slot, Splice, op, rewrite_class,
 };
 use crate::symbol::{Symbol, sym};

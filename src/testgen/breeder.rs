@@ -11,7 +11,7 @@ use super::subject::Subject;
 use super::test::{Action, Callable, Input, Statement, Test};
 use crate::classfile::package_of;
 use crate::facts::names::is_primitive;
-use crate::jvm::bytecode::op;
+use crate::jvm::rewrite::op;
 use crate::symbol::{Symbol, sym};
 
 /// How deep the making of an argument may need other objects.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::classfile::{Access, Malformed, Parsed, package_of};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::jvm::bytecode::{Assembler, Constants, MethodInfo, Slot, Splice, op, rewrite_class};
+use crate::jvm::rewrite::{Assembler, Constants, MethodInfo, Slot, Splice, op, rewrite_class};
 use crate::jvm::{Support, class_entry};
 
 #[derive(Clone, Copy, Debug)]

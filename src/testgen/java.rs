@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use super::jvm::Outcome;
 use super::test::{Action, Input, Statement, Test};
 use crate::classfile::package_of;
@@ -138,9 +140,9 @@ impl Writer<'_> {
         let callable = &*statement.callable;
         let (receiver, inputs) = statement.inputs.split_at(callable.receiver.iter().len());
         let needs_casts = callable.is_overloaded || callable.action == Action::Stub;
-        let arguments =
+        let mut arguments =
             inputs.iter().zip(&callable.parameters).map(|(input, &wanted)| self.input(input, wanted, needs_casts));
-        let arguments = arguments.collect::<Vec<_>>().join(", ");
+        let arguments = arguments.join(", ");
         let receiver = receiver.first().zip(callable.receiver).map(|(input, wanted)| match input {
             Input::Variable(_) | Input::Text(_) => self.input(input, wanted, false),
             _ => format!("({})", self.input(input, wanted, true)),

@@ -2,9 +2,10 @@
 
 use std::ops::Index;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Object;
+use crate::facts::hierarchy::reachable;
 use crate::symbol::Symbol;
 
 macro_rules! ids {
@@ -84,13 +85,7 @@ pub struct Catalog {
 impl Catalog {
     /// The class itself, then all its supertypes, nearest first.
     pub fn ancestry(&self, class: ClassId) -> Vec<ClassId> {
-        let (mut found, mut seen) = (vec![class], FxHashSet::from_iter([class]));
-        let mut next = 0;
-        while let Some(&class) = found.get(next) {
-            found.extend(self[class].supers.iter().filter(|&&parent| seen.insert(parent)));
-            next += 1;
-        }
-        found
+        reachable([class], |class| self[class].supers.iter().copied()).collect()
     }
 
     /// The instance fields of an object of the class, inherited private ones included and first.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
@@ -22,7 +23,7 @@ pub fn named(cell: &str) -> Option<&'static str> {
 
 pub fn write(out: &mut dyn Write, record: &Record) -> io::Result<()> {
     fn cell<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-        let text = items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(" ");
+        let text = items.into_iter().map(|item| item.to_string()).join(" ");
         if text.starts_with('-') && text.parse::<f64>().is_ok() { text } else { sheet::guard(&text).into_owned() }
     }
     let cells: [String; HEADER.len()] = [

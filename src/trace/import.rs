@@ -8,11 +8,10 @@ use super::reader::{Bytes, Piece, unreadable};
 use super::writer::CHUNK_BYTES;
 use super::{Record, RecordKind, columns};
 use crate::diagnostic::Result;
+use crate::facts::sheet::Header;
 use crate::files;
 
 const LINE_LIMIT: u64 = 1 << 20;
-/// How many title rows may stand above a CSV header.
-const TITLE_ROWS: usize = 8;
 
 enum Rows {
     /// With the line that was read last.
@@ -65,42 +64,23 @@ fn plain_text(bytes: Bytes) -> io::Result<(Limited, String)> {
 }
 
 fn csv_rows(text: Limited, start: &str) -> Result<Rows, String> {
-    let is_header = |line: &str, separator: u8| {
-        let cells: Vec<_> =
-            line.split(char::from(separator)).map(|cell| columns::named(cell.trim().trim_matches('"'))).collect();
-        cells.contains(&Some("event")) && cells.iter().flatten().count() > 1
+    let names_in = |row: &csv::StringRecord| row.iter().map(columns::named).collect::<Vec<_>>();
+    let is_header = |row: &csv::StringRecord| {
+        let names = names_in(row);
+        names.contains(&Some("event")) && names.iter().flatten().count() > 1
     };
-    let header = start
-        .lines()
-        .take(TITLE_ROWS + 1)
-        .find_map(|line| Some((line, b",;\t|".iter().find(|&&it| is_header(line, it))?)));
-    let Some((header, &separator)) = header else {
-        return Err("it is not a binary trace, JSON Lines, or CSV with a header such as `event,method,object`".into());
-    };
-    // Whoever padded the header padded the cells; otherwise spaces are part of a string's text.
-    let trim = if header.contains(' ') { csv::Trim::All } else { csv::Trim::None };
-    let mut reader = csv::ReaderBuilder::new()
-        .terminator(csv::Terminator::Any(b'\n'))
-        .trim(trim)
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(separator)
-        .from_reader(text);
-    let mut row = csv::StringRecord::new();
-    while reader.read_record(&mut row).map_err(|error| error.to_string())? {
-        let names: Vec<_> = row.iter().map(columns::named).collect();
-        if names.contains(&Some("event")) && names.iter().flatten().count() > 1 {
-            for (place, (cell, name)) in row.iter().zip(&names).enumerate() {
-                if name.is_none() && !cell.trim().is_empty() {
-                    return Err(format!("`{cell}` is not a column; they are {}", columns::HEADER.join(", ")));
-                } else if name.is_some() && names[..place].contains(name) {
-                    return Err(format!("the header has `{cell}` twice"));
-                }
-            }
-            return Ok(Rows::Csv(Box::new(reader), row, names));
+    let header = Header::find(start, &is_header)
+        .ok_or("it is not a binary trace, JSON Lines, or CSV with a header such as `event,method,object`")?;
+    let names = names_in(&header.cells);
+    for (place, (cell, name)) in header.cells.iter().map(str::trim).zip(&names).enumerate() {
+        if name.is_none() && !cell.is_empty() {
+            return Err(format!("`{cell}` is not a column; they are {}", columns::HEADER.join(", ")));
+        } else if name.is_some() && names[..place].contains(name) {
+            return Err(format!("the header has `{cell}` twice"));
         }
     }
-    Err("a quote above the header is never closed".into())
+    let reader = header.rows(text, csv::Terminator::Any(b'\n')).map_err(|error| error.to_string())?;
+    Ok(Rows::Csv(Box::new(reader), header.cells, names))
 }
 
 impl Importer {

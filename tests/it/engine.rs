@@ -12,6 +12,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         an_input_relation_can_have_rules_too,
         a_malformed_row_is_a_located_error_and_nothing_is_written,
         is_as_strict_as_souffle,
+        brackets_and_escapes_are_read_as_by_souffle,
+        every_syntax_error_is_reported,
         a_query_has_exact_numbers_or_an_error,
         what_has_no_value_fails_only_where_the_rest_holds,
         run_keeps_souffles_arithmetic,
@@ -67,6 +69,19 @@ fn a_malformed_row_is_a_located_error_and_nothing_is_written() {
         scratch.rolecall(["run", "p.dl"]).exits(2).complains(place).complains(cause);
         assert!(!scratch.path("r.csv").exists());
     }
+}
+
+fn brackets_and_escapes_are_read_as_by_souffle() {
+    let program = r#".decl r(a: symbol, b: symbol) .input r(delimiter=",") .output r r("\'", "\a\b\f\v")."#;
+    let scratch = Scratch::with(&[("p.dl", program), ("r.facts", "[1,[2,3]],x\n[open,y\n")]);
+    scratch.rolecall(["run", "p.dl"]).exits(0);
+    assert_eq!(scratch.read("r.csv"), "'\t\x07\x08\x0c\x0b\n[1,[2,3]]\tx\n[open\ty\n");
+}
+
+fn every_syntax_error_is_reported() {
+    let scratch = Scratch::with(&[("p.dl", "a(1,).\nb(2).\n.delc c(x: number)\nd(x) :- b(x) b(x).")]);
+    let run = scratch.rolecall(["run", "p.dl"]).exits(2).complains("p.dl:1:5").complains("p.dl:3:1");
+    assert_eq!(run.complains("p.dl:4:14").stderr.matches("error[").count(), 3);
 }
 
 fn is_as_strict_as_souffle() {

@@ -24,6 +24,7 @@ mod recorder;
 mod refactor;
 mod repl;
 mod report;
+mod results;
 mod temporal;
 
 fn main() -> std::process::ExitCode {
@@ -49,6 +50,7 @@ fn main() -> std::process::ExitCode {
         refactor::trials(),
         repl::trials(),
         report::trials(),
+        results::trials(),
         temporal::trials(),
     ];
     let trials = suites.into_iter().flatten().collect();

@@ -88,6 +88,15 @@ fn reload_sees_edits_to_java_and_rules() {
     zoo.write("src/zoo/Dog.java", "package zoo; class Dog {}");
     zoo.write("mine.dl", "n(x) :- x = 10 * count : Class(_).");
     assert_eq!(ask(":reload\nn(x)"), "x 40 end");
+    let (lines, before) = ("Location(\"Dog\", _, line)", "package zoo; class Dog {}");
+    zoo.write("src/zoo/Dog.java", format!("{before} // A comment"));
+    assert_eq!(ask(&format!(":reload\n{lines}")), "line 1 end");
+    zoo.write("src/zoo/Dog.java", format!("// A comment\n{before}"));
+    assert_eq!(ask(&format!(":reload\n{lines}")), "line 2 end");
+    zoo.write("src/zoo/Dog.java", "package zoo; class Dog { class Pup {} }");
+    assert_eq!(ask(":reload\nn(x)"), "x 50 end");
+    std::fs::remove_file(zoo.path("src/zoo/Dog.java")).unwrap();
+    assert_eq!(ask(":reload\nn(x)"), "x 30 end");
     drop(input);
     assert!(prompt.wait().unwrap().success());
 }

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::coverage::Coverage;
@@ -40,7 +41,7 @@ impl Amount {
     }
 
     fn excess_over(&self, limit: &Self) -> String {
-        let firsts = |amount: &Self| amount.numbers.iter().flatten().map(f64::to_string).collect::<Vec<_>>().join(", ");
+        let firsts = |amount: &Self| amount.numbers.iter().flatten().map(f64::to_string).join(", ");
         match self.count > limit.count {
             true => format!(" (now {} times, and {} in the baseline)", self.count, limit.count),
             false => format!(" (the baseline has {})", firsts(limit)),

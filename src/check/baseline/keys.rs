@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::{NoExpand, Regex};
 use rustc_hash::FxHashMap;
 
@@ -36,8 +37,8 @@ fn plain(symbol: &str) -> String {
     let symbol = NUMBER.replace_all(&without_module(symbol), NoExpand("$0")).into_owned();
     match symbol.split_once('(').filter(|(path, _)| path.contains('#') && !symbol.contains(' ')) {
         Some((path, _)) => {
-            let simple = parameters(&symbol).filter_map(|class| class.rsplit(['.', '$']).next());
-            format!("{path}({})", simple.collect::<Vec<_>>().join(","))
+            let mut simple = parameters(&symbol).filter_map(|class| class.rsplit(['.', '$']).next());
+            format!("{path}({})", simple.join(","))
         }
         None => symbol,
     }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use crate::codechart::lower::is_closed;
 use crate::codechart::structure::{Entities, Groups, Structure, group, grouped};
 use crate::codechart::{Assignment, Chart, Claim, Term};
@@ -181,8 +183,7 @@ impl<'a> Problem<'a> {
                 rows.filter(|row| parts[1 - part].contains(&row.0[1 - part])).map(|row| row.1).collect()
             }
             None => {
-                let pairs =
-                    parts[0].iter().flat_map(|&signature| parts[1].iter().map(move |&class| (signature, class)));
+                let pairs = parts[0].iter().copied().cartesian_product(parts[1].iter().copied());
                 pairs.filter_map(|pair| self.structure.methods.get(&pair).copied()).collect()
             }
         }

@@ -1,5 +1,6 @@
 //! A chart in the making: given variables and terms, it finds the formulas worth stating.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::assignment_line;
@@ -202,5 +203,5 @@ fn text(chart: &Chart, assignment: &Assignment, title: &str, claims: &[Claim], t
         lines(&mut claims.iter().copied()),
         used.iter().filter_map(assigned).collect(),
     ];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    parts.into_iter().filter(|part| !part.is_empty()).join("\n")
 }

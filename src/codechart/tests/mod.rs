@@ -5,6 +5,7 @@ mod model;
 use std::time::Duration;
 
 use fastrand::Rng;
+use itertools::Itertools;
 use model::Model;
 
 use super::chart::Domain;
@@ -34,7 +35,7 @@ const VARIABLES: [(&str, &str); 13] = [
 
 fn parse(variables: &[(&str, &str)], formulas: &[String]) -> Option<Chart> {
     let declarations = variables.iter().map(|(name, domain)| format!("{name} in {domain}"));
-    let text = declarations.chain(formulas.iter().cloned()).collect::<Vec<_>>().join("\n");
+    let text = declarations.chain(formulas.iter().cloned()).join("\n");
     Chart::parse("random", Source::new("random", text)).ok()
 }
 
@@ -56,9 +57,9 @@ fn random_formula(random: &mut Rng, variables: &[(&str, &str)]) -> String {
                     variables.iter().filter(|(_, domain)| domain.replace("Hierarchy", "Class").contains(part));
                 random.choice(fitting.collect::<Vec<_>>()).unwrap().0
             };
-            Some(parts.iter().map(&mut pick).collect::<Vec<_>>().join(" * "))
+            Some(parts.iter().map(&mut pick).join(" * "))
         };
-        let terms = [term(relation.from), term(relation.to)].into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let terms = [term(relation.from), term(relation.to)].into_iter().flatten().join(", ");
         let formula = match predicate {
             "" => format!("{}{closure}({terms})", relation.name),
             _ => format!("{predicate}({}{closure}, {terms})", relation.name),

@@ -6,16 +6,18 @@
 mod module;
 mod names;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use itertools::Itertools;
 pub use module::{Module, Origin, Outline};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{self, Doc};
-use super::graph::reach;
+use super::graph::{components, reach};
+use super::info::{ColumnInfo, RelationInfo};
 use super::rule::{Id, Rule};
 use super::types::{Type, Types};
-use super::vocabulary::{ColumnInfo, RelationInfo};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 
 /// The module of the rules typed at a prompt. Goals see what it sees.
@@ -30,6 +32,7 @@ pub struct Key {
     pub is_closure: bool,
 }
 
+#[derive(Default)]
 pub struct Predicate {
     pub info: RelationInfo,
     /// `None` while nothing is known about an inferred column.
@@ -41,9 +44,13 @@ pub struct Predicate {
     /// The relations that it is recursive with, itself included; empty if it is not recursive.
     pub cycle: Arc<[Id]>,
     pub inlining: Inlining,
+    /// For facts, the engine's revision of all facts when their rows last changed.
+    pub changed_at: u64,
 }
 
+#[derive(Default)]
 pub enum Inlining {
+    #[default]
     Never,
     WherePossible,
     /// Its rules bind too little to be run alone, as this error says.
@@ -66,6 +73,12 @@ pub struct Catalog {
     predicates: FxHashMap<Id, Predicate>,
 }
 
+impl Key {
+    pub fn new(module: Option<&str>, name: &str) -> Self {
+        Self { module: module.map(str::to_owned), name: name.to_owned(), is_closure: false }
+    }
+}
+
 impl Predicate {
     pub fn new(key: &Key, doc: Doc, columns: Vec<(String, Option<Type>)>, place: Option<(Arc<Source>, Span)>) -> Self {
         let name = format!("{}{}", key.name, if key.is_closure { "+" } else { "" });
@@ -73,8 +86,7 @@ impl Predicate {
         let column = |name| ColumnInfo { name, kind: crate::relation::Kind::Symbol, type_name: String::new() };
         let columns = names.into_iter().map(column).collect();
         let info = RelationInfo { name, module: key.module.clone(), columns, doc, is_visible: true };
-        let (rules, reads) = (Vec::new(), Vec::new());
-        let mut predicate = Self { info, types, place, rules, reads, cycle: Arc::new([]), inlining: Inlining::Never };
+        let mut predicate = Self { info, types, place, ..Self::default() };
         predicate.publish_types();
         predicate
     }
@@ -161,16 +173,31 @@ impl Catalog {
 
     /// The checked relations that `is_start` picks, and all that read those, directly or not.
     pub fn with_readers(&self, is_start: impl Fn(Id) -> bool) -> FxHashSet<Id> {
-        let mut readers: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
-        for (&id, predicate) in &self.predicates {
-            predicate.reads.iter().for_each(|&read| readers.entry(read).or_default().push(id));
-        }
+        let edges =
+            self.predicates.iter().flat_map(|(&id, predicate)| predicate.reads.iter().map(move |&read| (read, id)));
+        let mut readers = edges.into_group_map();
         reach(self.predicates.keys().copied().filter(|&id| is_start(id)), |id| readers.remove(&id).unwrap_or_default())
     }
 
     /// `start`, and all that those read, directly or not.
     pub fn with_reads(&self, start: impl IntoIterator<Item = Id>) -> FxHashSet<Id> {
         reach(start, |id| self[id].reads.clone())
+    }
+
+    /// For the relations and all that they read: a hash of the rules and the facts that decide their rows.
+    pub fn revisions(&self, ids: impl IntoIterator<Item = Id>) -> FxHashMap<Id, u64> {
+        let graph = self.with_reads(ids).into_iter().map(|id| (id, self[id].reads.clone())).collect();
+        let mut revisions = FxHashMap::default();
+        for members in components(&graph) {
+            let mut hasher = DefaultHasher::new();
+            for &id in &members {
+                (id, self[id].types.len(), self[id].changed_at).hash(&mut hasher);
+                self[id].rules.iter().for_each(|rule| (&rule.head, &rule.body, &rule.registers).hash(&mut hasher));
+                self[id].reads.iter().for_each(|read| revisions.get(read).hash(&mut hasher));
+            }
+            revisions.extend(members.into_iter().map(|id| (id, hasher.finish())));
+        }
+        revisions
     }
 }
 

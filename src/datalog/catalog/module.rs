@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::datalog::ast::{self, Doc, TermKind};
-use crate::datalog::parse;
+use crate::datalog::syntax::parse;
 use crate::diagnostic::{Diagnostic, Result, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,10 @@ pub struct Definition {
 impl Module {
     pub fn new(source: Arc<Source>, origin: Origin) -> Self {
         Self { origin, source, outline: OnceLock::new() }
+    }
+
+    pub fn parsed(outline: Arc<Outline>) -> Self {
+        Self { origin: Origin::Generated, source: outline.syntax.source.clone(), outline: Ok(outline).into() }
     }
 
     pub fn outline(&self) -> Result<&Arc<Outline>> {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Catalog, Key, Origin, Outline, PROMPT};
+use super::module::{Origin, Outline};
+use super::{Catalog, Key, PROMPT};
 use crate::datalog::ast::Name;
 use crate::datalog::functions;
 use crate::datalog::types::Types;
@@ -10,10 +11,6 @@ use crate::diagnostic::{Diagnostic, Result, Source};
 
 /// Reaches a fact relation that a module's own relation hides.
 const FACTS_PREFIX: &str = "facts.";
-
-fn key(module: Option<&str>, name: &str) -> Key {
-    Key { module: module.map(str::to_owned), name: name.to_owned(), is_closure: false }
-}
 
 impl Catalog {
     pub fn outline(&self, module: &str) -> Result<&Arc<Outline>> {
@@ -62,7 +59,7 @@ impl Catalog {
 
     fn defined_in(&self, module: &str, name: &str) -> Result<Option<Key>> {
         let Some(entry) = self.modules.get(module) else { return Ok(None) };
-        Ok(entry.outline()?.definitions.contains_key(name).then(|| key(Some(module), name)))
+        Ok(entry.outline()?.definitions.contains_key(name).then(|| Key::new(Some(module), name)))
     }
 
     fn exported_by<'a>(&self, modules: impl IntoIterator<Item = &'a str>, name: &str) -> Result<Option<Key>> {
@@ -77,7 +74,7 @@ impl Catalog {
             let help = format!("write `{first}.{name}` or `{second}.{name}`");
             return Err(Diagnostic::error("ambiguous-relation", message).help(help));
         }
-        Ok(homes.first().map(|home| key(Some(home), name)))
+        Ok(homes.first().map(|home| Key::new(Some(home), name)))
     }
 
     /// The modules that `module` sees without a `.use`: for a user, other users' files or the exposed library.
@@ -98,7 +95,7 @@ impl Catalog {
                 return Ok(Some(key));
             }
         }
-        Ok(name.strip_prefix(FACTS_PREFIX).filter(|rest| self.fact(rest).is_some()).map(|rest| key(None, rest)))
+        Ok(name.strip_prefix(FACTS_PREFIX).filter(|rest| self.fact(rest).is_some()).map(|rest| Key::new(None, rest)))
     }
 
     pub fn find(&self, module: &str, name: &str) -> Result<Option<Key>> {
@@ -106,7 +103,7 @@ impl Catalog {
             &|| self.defined_in(module, name),
             &|| self.exported_by(self.uses(module)?, name),
             &|| self.exported_by(self.open_to(module, true), name),
-            &|| Ok(self.fact(name).map(|_| key(None, name))),
+            &|| Ok(self.fact(name).map(|_| Key::new(None, name))),
             &|| self.qualified(name),
             &|| self.exported_by(self.open_to(module, false), name),
         ];
@@ -141,9 +138,8 @@ impl Catalog {
         for (home, outline) in outlines() {
             let is_meant = name.starts_with(&format!("{home}."));
             let names = outline.definitions.keys().filter(|name| is_meant || home == module || outline.exports(name));
-            known.extend(
-                names.map(|name| if is_meant && !name.contains('.') { format!("{home}.{name}") } else { name.clone() }),
-            );
+            let needs_home = |name: &str| is_meant && !name.contains('.');
+            known.extend(names.map(|name| if needs_home(name) { format!("{home}.{name}") } else { name.clone() }));
         }
         let error = error.suggest(name, known.iter().map(String::as_str));
         if self.is_strict { error.help(format!("declare it: `.decl {name}(...)`")) } else { error }

@@ -3,53 +3,15 @@
 //! As in Soufflé: a variable that is bound outside is a parameter, unless it is what is aggregated. One that is
 //! only used outside is a *witness* of a `min` or `max`, and takes the values for which the extreme is reached.
 
-use super::expand::{Leaf, alternatives};
-use super::lower::{Lowering, Names, Scope};
-use crate::datalog::ast::{Aggregator, Comparison, Literal, LiteralKind, Term, TermKind};
+use itertools::Itertools;
+
+use super::expand::{Leaf, alternatives, terms};
+use super::lower::{Lowering, Names, Postponed, Scope};
+use crate::datalog::ast::{Aggregator, Comparison, LiteralKind, Term, TermKind};
 use crate::datalog::functions::Kinds;
 use crate::datalog::rule::{Aggregate, Condition, Role, Test, Variable, bind_all};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::Result;
 use crate::relation::Kind;
-
-/// An aggregate waits until it is known what the rest of its scope binds.
-#[derive(Clone, Copy)]
-pub struct Postponed<'a> {
-    pub aggregator: Aggregator,
-    pub target: Option<&'a Term>,
-    pub body: &'a [Literal],
-    pub result: Variable,
-    pub span: Span,
-    pub literal: Span,
-}
-
-/// The terms of `leaves` and their parts, but not what is inside further aggregates.
-fn terms<'a>(leaves: &[Leaf<'a>], target: Option<&'a Term>) -> Vec<&'a Term> {
-    let mut terms = Vec::from_iter(target);
-    for leaf in leaves {
-        match &leaf.literal.kind {
-            LiteralKind::Atom(atom) => terms.extend(&atom.arguments),
-            LiteralKind::Compare(_, left, right) => terms.extend([left, right]),
-            _ => {}
-        }
-    }
-    let mut next = 0;
-    while let Some(term) = terms.get(next) {
-        if let TermKind::Call(_, operands) = &term.kind {
-            terms.extend(operands);
-        }
-        next += 1;
-    }
-    terms
-}
-
-/// Whether a term of the leaf can have no value or several, so that turning the test around would not negate it.
-pub fn is_partial(leaf: Leaf<'_>) -> bool {
-    terms(&[leaf], None).iter().any(|term| match &term.kind {
-        TermKind::Aggregate(aggregator, ..) => !matches!(aggregator, Aggregator::Count | Aggregator::Sum),
-        TermKind::Call(name, _) => name == "range",
-        _ => false,
-    })
-}
 
 fn is_variable(term: &Term, name: &str) -> bool {
     matches!(&term.kind, TermKind::Variable(own) if own == name)
@@ -73,8 +35,8 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn conjunction(&self, aggregate: Postponed<'a>) -> Result<Vec<Leaf<'a>>> {
-        let mut all =
-            alternatives(aggregate.body).map_err(|excess| excess.complaint(self.setting.source, aggregate.span))?;
+        let mut all = alternatives(aggregate.body)
+            .map_err(|too_large| too_large.error_for(self.environment.source, aggregate.span))?;
         all.pop().filter(|_| all.is_empty()).ok_or_else(|| {
             let error = self.error("unsupported", aggregate.span, "the body of an aggregate cannot have alternatives");
             error.help("give the alternatives a relation of their own, and aggregate over that")
@@ -147,12 +109,8 @@ impl<'a> Lowering<'a, '_> {
         let first_own = self.registers.len();
         let (mut inner, target) = self.inner_scope(shared.clone(), aggregate, leaves)?;
         self.finish_scope(&mut inner, first_own)?;
-        let mut parameters: Vec<Variable> =
-            inner.body.iter().flat_map(|inner| inner.test.variables(&self.registers)).collect();
-        parameters.extend(target);
-        parameters.retain(|&variable| variable < first_own);
-        parameters.sort_unstable();
-        parameters.dedup();
+        let mentioned = inner.body.iter().flat_map(|inner| inner.test.variables(&self.registers)).chain(target);
+        let parameters = mentioned.filter(|&variable| variable < first_own).sorted().dedup().collect();
         self.type_result(aggregate, target)?;
         self.span = literal;
         self.push(scope, Test::Aggregate(Aggregate { aggregator, result, target, parameters, body: inner.body }));
@@ -162,7 +120,7 @@ impl<'a> Lowering<'a, '_> {
             let message = format!("`{name}` is used outside an aggregate, but bound only inside it");
             let error = self.error("unbound-variable", self.registers[witness].span, message);
             let help = format!("to get a result for each `{name}`, bind it with an atom outside the aggregate");
-            return Err(error.at(self.setting.source, span, "").help(help));
+            return Err(error.at(self.environment.source, span, "").help(help));
         }
         let first_own = self.registers.len();
         let (mut copy, reached) = self.inner_scope([shared, witnesses].concat(), aggregate, leaves)?;
@@ -175,7 +133,7 @@ impl<'a> Lowering<'a, '_> {
         self.span = literal;
         let reached = reached.expect("`min` and `max` have a target");
         self.push(scope, Test::Compare(Comparison::Equal, reached, result));
-        self.unify(reached, span, self.notes[result].slot)
+        self.unify(reached, span, self.hints[result].slot)
     }
 
     fn type_result(&mut self, aggregate: Postponed<'a>, target: Option<Variable>) -> Result<()> {
@@ -183,12 +141,12 @@ impl<'a> Lowering<'a, '_> {
         let (Some(target), Some(term)) = (target, aggregate.target) else {
             return self.restrict(result, span, Kinds::only(Kind::Number));
         };
-        if self.setting.catalog.is_strict || matches!(aggregator, Aggregator::Sum | Aggregator::Mean) {
+        if self.environment.catalog.is_strict || matches!(aggregator, Aggregator::Sum | Aggregator::Mean) {
             self.restrict(target, term.span, Kinds::NUMERIC)?;
         }
         match aggregator {
             Aggregator::Mean => self.restrict(result, span, Kinds::only(Kind::Float)),
-            _ => self.unify(target, term.span, self.notes[result].slot),
+            _ => self.unify(target, term.span, self.hints[result].slot),
         }
     }
 }

@@ -19,7 +19,7 @@ fn check_scope(rule: &Rule, body: &[Condition], results: &[Variable], mut bound:
     let blame =
         |&&variable: &&Variable| (rule.registers[variable].role == Role::Computed, is_defined(variable), variable);
     if let Some(&variable) = unbound.iter().min_by_key(blame) {
-        return Err(complaint(rule, body, variable));
+        return Err(error_for(rule, body, variable));
     }
     body.iter().try_for_each(|condition| match &condition.test {
         Test::Aggregate(aggregate) => check_scope(rule, &aggregate.body, aggregate.target.as_slice(), bound.clone()),
@@ -27,7 +27,7 @@ fn check_scope(rule: &Rule, body: &[Condition], results: &[Variable], mut bound:
     })
 }
 
-fn complaint(rule: &Rule, body: &[Condition], variable: Variable) -> Diagnostic {
+fn error_for(rule: &Rule, body: &[Condition], variable: Variable) -> Diagnostic {
     let register = &rule.registers[variable];
     let error = |message: String| Diagnostic::error("unbound-variable", message).at(&rule.source, register.span, "");
     let Some(name) = register.name() else {

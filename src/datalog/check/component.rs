@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::draft::{Draft, Subject, drafts};
 use super::kinds::{Slot, Unifier};
-use super::lower::{Note, Setting};
-use super::{Checker, Draft, Pending, Subject, binding, drafts, report, typing};
+use super::lower::{Environment, RegisterHint};
+use super::{Checker, Pending, binding, report, typing};
 use crate::datalog::ast::Doc;
 use crate::datalog::catalog::{Inlining, Predicate};
 use crate::datalog::functions::Kinds;
@@ -49,18 +50,13 @@ impl Checker<'_> {
             };
             let (outline, label) = (self.catalog.outline(module)?, Arc::<str>::from(key.name.as_str()));
             let (source, links) = (&outline.syntax.source, &pending[&id].links);
-            let setting = Setting { catalog: self.catalog, source, types: &types[module], links, open: &open };
+            let environment = Environment { catalog: self.catalog, source, types: &types[module], links, open: &open };
             for (place, head) in outline.heads(&outline.definitions[&key.name]) {
                 limits::check()?;
                 let clause = &outline.syntax.clauses[place];
-                let subject = Subject {
-                    label: label.clone(),
-                    head: Some((head, id)),
-                    body: &clause.body,
-                    span: clause.span,
-                    clause: Some(place),
-                };
-                match drafts(setting, &mut unifier, &subject) {
+                let (label, body, span) = (label.clone(), &clause.body, clause.span);
+                let subject = Subject { label, head: Some((head, id)), body, span, clause: Some(place) };
+                match drafts(environment, &mut unifier, &subject) {
                     Ok(drafts) => all.extend(drafts),
                     Err(error) => errors.push(error),
                 }
@@ -119,21 +115,10 @@ impl Checker<'_> {
                 let body = atoms.into_iter().map(|atom| Condition { test: Test::Present(atom), span }).collect();
                 let (label, registers) =
                     (self.catalog[id].info.name.as_str().into(), ["from", "to", "via"].map(register).into());
-                let rule = Rule {
-                    label,
-                    source: source.clone(),
-                    span,
-                    clause: None,
-                    head: atom(id, 0, 1),
-                    body,
-                    registers,
-                    follows_souffle: false,
-                };
-                drafts.push(Draft {
-                    rule,
-                    notes: vec![Note { slot, integer: None, cast: None }; 3],
-                    variables: Vec::new(),
-                });
+                let (source, head) = (source.clone(), atom(id, 0, 1));
+                let rule = Rule { label, source, span, clause: None, head, body, registers, follows_souffle: false };
+                let hints = vec![RegisterHint { slot, integer: None, cast: None }; 3];
+                drafts.push(Draft { rule, hints, variables: Vec::new() });
             }
         }
         Ok(drafts)

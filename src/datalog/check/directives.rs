@@ -24,34 +24,30 @@ pub fn is_inline(module: &Module, declaration: &Declaration) -> bool {
 pub fn check(catalog: &Catalog, name: &str, outline: &Outline) -> Result<()> {
     let module = &outline.syntax;
     let error = |message: String, at: &Name| Diagnostic::error("directive", message).at(&module.source, at.span, "");
-    let mut errors = Vec::new();
+    let (is_storage, mut errors) = (|hint: &str| STORAGE_HINTS.contains(&hint), Vec::new());
     for declaration in &module.declarations {
         let mut seen: Vec<&str> = Vec::new();
         for qualifier @ Name { text, .. } in &declaration.qualifiers {
             let known = || STORAGE_HINTS.iter().chain(OTHER_HINTS).copied();
             if known().all(|hint| hint != text) {
                 errors.push(error(format!("`{text}` is no qualifier of a relation"), qualifier).suggest(text, known()));
-            } else if let Some(other) = seen
-                .iter()
-                .find(|other| *other == text || [other, text.as_str()].iter().all(|hint| STORAGE_HINTS.contains(hint)))
+            } else if let Some(other) =
+                seen.iter().find(|&other| other == text || is_storage(other) && is_storage(text))
             {
                 errors.push(error(format!("this relation is `{other}` already"), qualifier));
             }
             seen.push(text);
         }
     }
-    let transferred = module.transfers.iter().map(|transfer| &transfer.relation);
+    let transferred = module.io_directives.iter().map(|directive| &directive.relation);
     let owned = module.private.iter().chain(module.closures.iter().map(|closure| &closure.relation)).chain(transferred);
     for relation in owned.filter(|relation| !outline.definitions.contains_key(&relation.text)) {
         let error = Diagnostic::error("unknown-relation", format!("this file does not define `{}`", relation.text));
-        errors.push(
-            error
-                .at(&module.source, relation.span, "")
-                .suggest(&relation.text, outline.definitions.keys().map(String::as_str)),
-        );
+        let defined = outline.definitions.keys().map(String::as_str);
+        errors.push(error.at(&module.source, relation.span, "").suggest(&relation.text, defined));
     }
     let inputs =
-        module.transfers.iter().filter(|transfer| transfer.direction == Direction::Input && !catalog.is_strict);
+        module.io_directives.iter().filter(|directive| directive.direction == Direction::Input && !catalog.is_strict);
     errors.extend(inputs.map(|input| {
         error("only `rolecall run` reads `.input` files".into(), &input.relation).help("write the rows as facts")
     }));
@@ -70,7 +66,7 @@ fn check_plans(catalog: &Catalog, name: &str, module: &Module, clause: &Clause) 
         .and_then(|head| catalog.get(head))
         .map(|head| &head.cycle[..])
         .unwrap_or_default();
-    for leaves in super::alternatives(&clause.body).unwrap_or_default() {
+    for leaves in super::expand::alternatives(&clause.body).unwrap_or_default() {
         let atoms = leaves.iter().filter_map(|leaf| match &leaf.literal.kind {
             LiteralKind::Atom(atom) if !leaf.is_negated => id(&atom.relation),
             _ => None,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::datalog::ast::{Literal, LiteralKind};
+use crate::datalog::ast::{Aggregator, Literal, LiteralKind, Term, TermKind};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 const ALTERNATIVES_LIMIT: usize = 4096;
@@ -12,10 +12,10 @@ const CONDITIONS_LIMIT: usize = 2000;
 const TOTAL_LIMIT: usize = 1 << 18;
 
 /// A limit that a body is over, and what it counts.
-pub struct Excess(usize, &'static str);
+pub struct TooLarge(usize, &'static str);
 
-impl Excess {
-    pub fn complaint(self, source: &Arc<Source>, span: Span) -> Diagnostic {
+impl TooLarge {
+    pub fn error_for(self, source: &Arc<Source>, span: Span) -> Diagnostic {
         let error = Diagnostic::error("too-large", format!("this has more than the limit of {} {}", self.0, self.1));
         error.at(source, span, "").help("give some of them a relation of their own")
     }
@@ -32,16 +32,16 @@ pub struct Leaf<'a> {
 
 type Alternatives<'a> = Vec<Vec<Leaf<'a>>>;
 
-pub fn alternatives(body: &[Literal]) -> Result<Alternatives<'_>, Excess> {
+pub fn alternatives(body: &[Literal]) -> Result<Alternatives<'_>, TooLarge> {
     conjunction(body, false)
 }
 
-fn conjunction(body: &[Literal], is_negated: bool) -> Result<Alternatives<'_>, Excess> {
+fn conjunction(body: &[Literal], is_negated: bool) -> Result<Alternatives<'_>, TooLarge> {
     let parts = body.iter().map(|literal| single(literal, is_negated, literal.span));
     if is_negated { any_of(parts) } else { all_of(parts) }
 }
 
-fn single(literal: &Literal, is_negated: bool, span: Span) -> Result<Alternatives<'_>, Excess> {
+fn single(literal: &Literal, is_negated: bool, span: Span) -> Result<Alternatives<'_>, TooLarge> {
     match &literal.kind {
         LiteralKind::Not(inner) => single(inner, !is_negated, span),
         LiteralKind::Any(choices) => {
@@ -69,24 +69,24 @@ impl Size {
         Self { alternatives: alternatives.len(), longest: lengths().max().unwrap_or(0), total: lengths().sum() }
     }
 
-    fn or(self, other: Self) -> Result<Self, Excess> {
+    fn or(self, other: Self) -> Result<Self, TooLarge> {
         let (alternatives, total) = (self.alternatives + other.alternatives, self.total + other.total);
         Self { alternatives, longest: self.longest.max(other.longest), total }.checked()
     }
 
-    pub fn and(self, other: Self) -> Result<Self, Excess> {
+    pub fn and(self, other: Self) -> Result<Self, TooLarge> {
         let total = self.total * other.alternatives + other.total * self.alternatives;
         Self { alternatives: self.alternatives * other.alternatives, longest: self.longest + other.longest, total }
             .checked()
     }
 
-    fn checked(self) -> Result<Self, Excess> {
+    fn checked(self) -> Result<Self, TooLarge> {
         let limits = [
-            (self.alternatives, Excess(ALTERNATIVES_LIMIT, "alternatives")),
-            (self.longest, Excess(CONDITIONS_LIMIT, "conditions")),
-            (self.total, Excess(TOTAL_LIMIT, "conditions in all its alternatives")),
+            (self.alternatives, TooLarge(ALTERNATIVES_LIMIT, "alternatives")),
+            (self.longest, TooLarge(CONDITIONS_LIMIT, "conditions")),
+            (self.total, TooLarge(TOTAL_LIMIT, "conditions in all its alternatives")),
         ];
-        limits.into_iter().find(|(size, limit)| *size > limit.0).map_or(Ok(self), |(_, excess)| Err(excess))
+        limits.into_iter().find(|(size, limit)| *size > limit.0).map_or(Ok(self), |(_, too_large)| Err(too_large))
     }
 }
 
@@ -103,7 +103,7 @@ pub fn multiply<T: Clone>(alternatives: &mut Vec<Vec<T>>, choices: &[Vec<T>]) {
     }
 }
 
-fn any_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, Excess>>) -> Result<Alternatives<'a>, Excess> {
+fn any_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, TooLarge>>) -> Result<Alternatives<'a>, TooLarge> {
     let (mut result, mut size) = (Vec::new(), Size::default());
     for part in parts {
         let part = part?;
@@ -113,7 +113,7 @@ fn any_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, Excess>>) -> 
     Ok(result)
 }
 
-fn all_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, Excess>>) -> Result<Alternatives<'a>, Excess> {
+fn all_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, TooLarge>>) -> Result<Alternatives<'a>, TooLarge> {
     let (mut result, mut size) = (vec![Vec::new()], Size::EMPTY);
     for part in parts {
         let part = part?;
@@ -121,4 +121,33 @@ fn all_of<'a>(parts: impl Iterator<Item = Result<Alternatives<'a>, Excess>>) -> 
         multiply(&mut result, &part);
     }
     Ok(result)
+}
+
+/// The terms of `leaves` and their parts, but not what is inside further aggregates.
+pub fn terms<'a>(leaves: &[Leaf<'a>], target: Option<&'a Term>) -> Vec<&'a Term> {
+    let mut terms = Vec::from_iter(target);
+    for leaf in leaves {
+        match &leaf.literal.kind {
+            LiteralKind::Atom(atom) => terms.extend(&atom.arguments),
+            LiteralKind::Compare(_, left, right) => terms.extend([left, right]),
+            _ => {}
+        }
+    }
+    let mut next = 0;
+    while let Some(term) = terms.get(next) {
+        if let TermKind::Call(_, operands) = &term.kind {
+            terms.extend(operands);
+        }
+        next += 1;
+    }
+    terms
+}
+
+/// Whether a term of the leaf can have no value or several, so that turning the test around would not negate it.
+pub fn is_partial(leaf: Leaf<'_>) -> bool {
+    terms(&[leaf], None).iter().any(|term| match &term.kind {
+        TermKind::Aggregate(aggregator, ..) => !matches!(aggregator, Aggregator::Count | Aggregator::Sum),
+        TermKind::Call(name, _) => name == "range",
+        _ => false,
+    })
 }

@@ -4,21 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::draft::{Draft, Subject, drafts};
 use super::kinds::Unifier;
-use super::lower::Setting;
-use super::{Checker, Draft, Pending, Subject, binding, drafts, report};
+use super::lower::Environment;
+use super::{Checker, Pending, binding, report};
 use crate::datalog::ast::{self, Literal};
-use crate::datalog::rule::{Atom, Id, Rule, Variable};
-use crate::datalog::vocabulary::ColumnInfo;
+use crate::datalog::info::ColumnInfo;
+use crate::datalog::rule::{Atom, Id, Query, Variable};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-
-/// Rules for [`Id::FIRST_TEMPORARY`], which has a column for each variable that every alternative has.
-#[derive(Clone)]
-pub struct Query {
-    pub columns: Vec<ColumnInfo>,
-    pub rules: Vec<Arc<Rule>>,
-    pub reads: Vec<Id>,
-}
 
 impl Draft {
     fn variable(&self, name: &str) -> Option<Variable> {
@@ -62,8 +55,9 @@ impl Checker<'_> {
         report(errors)?;
         self.ensure_linked(uses)?;
         let (types, open, mut unifier) = (self.catalog.types_in(module)?, FxHashMap::default(), Unifier::default());
-        let setting = Setting { catalog: self.catalog, source, types: &types, links: &pending.links, open: &open };
-        let mut drafts = drafts(setting, &mut unifier, subject)?;
+        let environment =
+            Environment { catalog: self.catalog, source, types: &types, links: &pending.links, open: &open };
+        let mut drafts = drafts(environment, &mut unifier, subject)?;
 
         let first = &drafts[0];
         let is_shown =
@@ -74,7 +68,7 @@ impl Checker<'_> {
             drafts.iter().map(|draft| names.iter().filter_map(|name| draft.variable(name)).collect()).collect();
         for (draft, head) in drafts.iter().zip(&heads) {
             for ((&own, &firsts), name) in head.iter().zip(&heads[0]).zip(&names) {
-                unifier.unify(draft.notes[own].slot, first.notes[firsts].slot).map_err(|_| {
+                unifier.unify(draft.hints[own].slot, first.hints[firsts].slot).map_err(|_| {
                     let error =
                         Diagnostic::error("type", format!("`{name}` is of another kind in an earlier alternative"));
                     error.at(source, draft.rule.registers[own].span, "")

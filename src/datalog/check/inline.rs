@@ -92,13 +92,8 @@ impl Inliner<'_> {
         let mut operands = vec![zero];
         for body in self.alternatives(atom, span) {
             let (result, parameters) = (self.add(Role::Computed, None, span), parameters.clone());
-            tests.push(Test::Aggregate(Aggregate {
-                aggregator: Aggregator::Any,
-                result,
-                target: None,
-                parameters,
-                body,
-            }));
+            let exists = Aggregate { aggregator: Aggregator::Any, result, target: None, parameters, body };
+            tests.push(Test::Aggregate(exists));
             operands.push(result);
         }
         let result = self.add(Role::Constant, Some(u32::from(is_wanted)), span);

@@ -13,7 +13,7 @@ pub struct Unifier {
 }
 
 /// What the first side is, and what the second would have it be.
-pub struct Clash(pub Kinds, pub Kinds);
+pub struct KindMismatch(pub Kinds, pub Kinds);
 
 impl Unifier {
     pub fn fresh(&mut self, allowed: Kinds) -> Slot {
@@ -30,16 +30,16 @@ impl Unifier {
         at
     }
 
-    pub fn restrict(&mut self, slot: Slot, wanted: Kinds) -> Result<(), Clash> {
+    pub fn restrict(&mut self, slot: Slot, wanted: Kinds) -> Result<(), KindMismatch> {
         let root = self.root(slot);
         match self.allowed[root].0 & wanted.0 {
-            0 => return Err(Clash(self.allowed[root], wanted)),
+            0 => return Err(KindMismatch(self.allowed[root], wanted)),
             both => self.allowed[root] = Kinds(both),
         }
         Ok(())
     }
 
-    pub fn unify(&mut self, left: Slot, right: Slot) -> Result<(), Clash> {
+    pub fn unify(&mut self, left: Slot, right: Slot) -> Result<(), KindMismatch> {
         let right = self.root(right);
         self.restrict(left, self.allowed[right])?;
         self.parents[right] = self.root(left);
@@ -48,7 +48,7 @@ impl Unifier {
 
     pub fn kind(&mut self, slot: Slot) -> Kind {
         let root = self.root(slot);
-        self.allowed[root].members().next().expect("a clash changes nothing")
+        self.allowed[root].members().next().expect("a mismatch changes nothing")
     }
 }
 

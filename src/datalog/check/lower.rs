@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::aggregates::{Postponed, is_partial};
-use super::expand::Leaf;
-use super::kinds::{Clash, Slot, Unifier, describe};
-use crate::datalog::ast::{self, Aggregator, Comparison, LiteralKind, Name, Term, TermKind};
+use super::expand::{Leaf, is_partial};
+use super::kinds::{KindMismatch, Slot, Unifier, describe};
+use crate::datalog::ast::{self, Aggregator, Comparison, Literal, LiteralKind, Name, Term, TermKind};
 use crate::datalog::catalog::Catalog;
 use crate::datalog::functions::{self, Function, Kinds, Signature};
 use crate::datalog::rule::{Atom, Computation, Condition, Id, Register, Role, Test, Variable};
@@ -21,7 +20,7 @@ const REGISTER_LIMIT: usize = 2000;
 
 /// What a clause is read against.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct Environment<'a> {
     pub catalog: &'a Catalog,
     pub source: &'a Arc<Source>,
     pub types: &'a Types,
@@ -33,10 +32,21 @@ pub struct Setting<'a> {
 
 /// What is known of a register only until kinds and types are settled.
 #[derive(Clone)]
-pub struct Note {
+pub struct RegisterHint {
     pub slot: Slot,
     pub integer: Option<i64>,
     pub cast: Option<Type>,
+}
+
+/// An aggregate waits until it is known what the rest of its scope binds.
+#[derive(Clone, Copy)]
+pub struct Postponed<'a> {
+    pub aggregator: Aggregator,
+    pub target: Option<&'a Term>,
+    pub body: &'a [Literal],
+    pub result: Variable,
+    pub span: Span,
+    pub literal: Span,
 }
 
 pub type Names<'a> = Vec<(&'a str, Variable)>;
@@ -49,26 +59,26 @@ pub struct Scope<'a> {
 }
 
 pub struct Lowering<'a, 'u> {
-    pub setting: Setting<'a>,
+    pub environment: Environment<'a>,
     pub unifier: &'u mut Unifier,
     pub registers: Vec<Register>,
-    pub notes: Vec<Note>,
+    pub hints: Vec<RegisterHint>,
     /// The literal at hand.
     pub span: Span,
 }
 
 impl<'a, 'u> Lowering<'a, 'u> {
-    pub fn new(setting: Setting<'a>, unifier: &'u mut Unifier, span: Span) -> Self {
-        Self { setting, unifier, registers: Vec::new(), notes: Vec::new(), span }
+    pub fn new(environment: Environment<'a>, unifier: &'u mut Unifier, span: Span) -> Self {
+        Self { environment, unifier, registers: Vec::new(), hints: Vec::new(), span }
     }
 
     pub fn error(&self, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(code, message).at(self.setting.source, span, "")
+        Diagnostic::error(code, message).at(self.environment.source, span, "")
     }
 
     pub fn register(&mut self, role: Role, allowed: Kinds, span: Span) -> Variable {
         self.registers.push(Register::new(role, Kind::Number, None, span));
-        self.notes.push(Note { slot: self.unifier.fresh(allowed), integer: None, cast: None });
+        self.hints.push(RegisterHint { slot: self.unifier.fresh(allowed), integer: None, cast: None });
         self.registers.len() - 1
     }
 
@@ -78,8 +88,8 @@ impl<'a, 'u> Lowering<'a, 'u> {
         constant
     }
 
-    fn clash(&self, variable: Variable, span: Span, Clash(is, wanted): Clash) -> Diagnostic {
-        let (source, first) = (self.setting.source, self.registers[variable].span);
+    fn mismatch(&self, variable: Variable, span: Span, KindMismatch(is, wanted): KindMismatch) -> Diagnostic {
+        let (source, first) = (self.environment.source, self.registers[variable].span);
         let text = &source.text[span.range()];
         let error =
             self.error("type", span, format!("`{text}` is {}, but {} is needed here", describe(is), describe(wanted)));
@@ -94,11 +104,13 @@ impl<'a, 'u> Lowering<'a, 'u> {
     }
 
     pub fn restrict(&mut self, variable: Variable, span: Span, wanted: Kinds) -> Result<()> {
-        self.unifier.restrict(self.notes[variable].slot, wanted).map_err(|clash| self.clash(variable, span, clash))
+        self.unifier
+            .restrict(self.hints[variable].slot, wanted)
+            .map_err(|mismatch| self.mismatch(variable, span, mismatch))
     }
 
     pub fn unify(&mut self, variable: Variable, span: Span, other: Slot) -> Result<()> {
-        self.unifier.unify(self.notes[variable].slot, other).map_err(|clash| self.clash(variable, span, clash))
+        self.unifier.unify(self.hints[variable].slot, other).map_err(|mismatch| self.mismatch(variable, span, mismatch))
     }
 
     pub fn push(&self, scope: &mut Scope<'a>, test: Test) {
@@ -108,27 +120,21 @@ impl<'a, 'u> Lowering<'a, 'u> {
     pub fn leaf(&mut self, scope: &mut Scope<'a>, leaf: Leaf<'a>) -> Result<()> {
         let Leaf { literal, is_negated, span } = leaf;
         self.span = span;
-        if is_negated && !self.setting.catalog.is_strict && is_partial(leaf) {
+        if is_negated && !self.environment.catalog.is_strict && is_partial(leaf) {
             let (body, result) = (std::slice::from_ref(literal), self.constant(Kind::Number, 0, span));
-            scope.postponed.push(Postponed {
-                aggregator: Aggregator::Any,
-                target: None,
-                body,
-                result,
-                span,
-                literal: span,
-            });
+            let aggregator = Aggregator::Any;
+            scope.postponed.push(Postponed { aggregator, target: None, body, result, span, literal: span });
             return Ok(());
         }
         let test = match &literal.kind {
-            LiteralKind::Atom(atom) => match self.setting.links.get(&atom.span) {
+            LiteralKind::Atom(atom) => match self.environment.links.get(&atom.span) {
                 Some(&id) if is_negated => Test::Absent(self.atom(scope, atom, id)?),
                 Some(&id) => Test::Present(self.atom(scope, atom, id)?),
                 None => self.text_test(scope, atom, is_negated)?,
             },
             LiteralKind::Compare(comparison, left_term, right_term) => {
                 let (left, right) = (self.term(scope, left_term)?, self.term(scope, right_term)?);
-                self.unify(right, right_term.span, self.notes[left].slot)?;
+                self.unify(right, right_term.span, self.hints[left].slot)?;
                 Test::Compare(if is_negated { comparison.negated() } else { *comparison }, left, right)
             }
             LiteralKind::Truth(truth) => {
@@ -142,13 +148,13 @@ impl<'a, 'u> Lowering<'a, 'u> {
     }
 
     pub fn atom(&mut self, scope: &mut Scope<'a>, atom: &'a ast::Atom, id: Id) -> Result<Atom> {
-        let predicate = &self.setting.catalog[id];
+        let predicate = &self.environment.catalog[id];
         let (given, wanted) = (atom.arguments.len(), predicate.types.len());
         if given != wanted {
             let (name, plural) = (&predicate.info.name, if wanted == 1 { "" } else { "s" });
             let mut error =
                 self.error("arity", atom.span, format!("`{name}` has {wanted} column{plural}, not {given}"));
-            if let Some((source, span)) = predicate.place.as_ref().filter(|place| place.0 == *self.setting.source) {
+            if let Some((source, span)) = predicate.place.as_ref().filter(|place| place.0 == *self.environment.source) {
                 error = error.at(source, *span, "its columns are set here");
             }
             let wildcard = if given < wanted { "; `_` stands for any value" } else { "" };
@@ -157,7 +163,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
         let mut arguments = Vec::new();
         for (place, (term, column)) in atom.arguments.iter().zip(&predicate.info.columns).enumerate() {
             let argument = self.term(scope, term)?;
-            let fits = match self.setting.open.get(&id) {
+            let fits = match self.environment.open.get(&id) {
                 Some(slots) => self.unify(argument, term.span, slots[place]),
                 None => self.restrict(argument, term.span, Kinds::only(column.kind)),
             };
@@ -195,7 +201,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
         for (place, term) in terms.iter().enumerate() {
             let operand = self.term(scope, term)?;
             match function.signature() {
-                Signature::Uniform(_) => self.unify(operand, term.span, self.notes[result].slot)?,
+                Signature::Uniform(_) => self.unify(operand, term.span, self.hints[result].slot)?,
                 Signature::Fixed(kinds, _) => self.restrict(operand, term.span, kinds[place.min(kinds.len() - 1)])?,
             }
             operands.push(operand);
@@ -212,11 +218,8 @@ impl<'a, 'u> Lowering<'a, 'u> {
                         (least, most) if least + 1 == most => format!("{least} or {most}"),
                         (least, _) => format!("{least} or more"),
                     };
-                    self.error(
-                        "arity",
-                        span,
-                        format!("the number of arguments of `{name}` is {count}, not {}", terms.len()),
-                    )
+                    let message = format!("the number of arguments of `{name}` is {count}, not {}", terms.len());
+                    self.error("arity", span, message)
                 }
                 None if name == "autoinc" => self.error("unsupported", span, "Soufflé's counters are not supported"),
                 None => self
@@ -233,10 +236,12 @@ impl<'a, 'u> Lowering<'a, 'u> {
             let TermKind::Variable(text) = &terms[1].kind else {
                 return Err(self.error("type", terms[1].span, "the second argument of `as` is the name of a type"));
             };
-            let cast =
-                self.setting.types.get(self.setting.source, &Name { text: text.clone(), span: terms[1].span })?;
+            let cast = self
+                .environment
+                .types
+                .get(self.environment.source, &Name { text: text.clone(), span: terms[1].span })?;
             self.restrict(result, span, Kinds::only(cast.kind))?;
-            self.notes[result].cast = Some(cast);
+            self.hints[result].cast = Some(cast);
         }
         let test =
             self.computation(scope, function, result, if function == Function::Cast { &terms[..1] } else { terms })?;
@@ -245,7 +250,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
     }
 
     fn integer(&mut self, value: i64, span: Span) -> Variable {
-        let text = &self.setting.source.text[span.range()];
+        let text = &self.environment.source.text[span.range()];
         let is_bit_pattern = text.contains(['x', 'b', '.']);
         let fits = |kind| match kind {
             Kind::Number => i32::try_from(value).is_ok() || (is_bit_pattern && value > 0),
@@ -254,7 +259,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
         };
         let kinds = Kinds(Kinds::NUMERIC.members().filter(|&kind| fits(kind)).map(|kind| Kinds::only(kind).0).sum());
         let constant = self.register(Role::Constant, kinds, span);
-        (self.registers[constant].value, self.notes[constant].integer) = (Some(value as u32), Some(value));
+        (self.registers[constant].value, self.hints[constant].integer) = (Some(value as u32), Some(value));
         constant
     }
 
@@ -267,7 +272,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
         Ok(match &term.kind {
             TermKind::Variable(name) => match scope.names.iter().find(|known| known.0 == name) {
                 Some(&(_, variable)) => variable,
-                None if name == "nil" && self.setting.catalog.is_strict => {
+                None if name == "nil" && self.environment.catalog.is_strict => {
                     return Err(self.error("unsupported", span, "Soufflé's records are not supported"));
                 }
                 None => {

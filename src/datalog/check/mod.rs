@@ -4,6 +4,7 @@ mod aggregates;
 mod binding;
 mod component;
 pub mod directives;
+mod draft;
 mod expand;
 mod goal;
 mod inline;
@@ -16,16 +17,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::expand::alternatives;
-pub use self::goal::Query;
-use self::kinds::Unifier;
-use self::lower::{Lowering, Note, Scope, Setting};
-use super::ast::{self, Literal};
+use self::draft::Draft;
+use super::ast;
 use super::catalog::{Catalog, Key, PROMPT};
-use super::eval::Store;
 use super::graph::{self, Graph};
-use super::rule::{Atom, Id, Role, Rule, Variable};
-use super::types::{Type, Types};
+use super::rule::{Id, Rule};
+use super::store::Store;
+use super::types::Types;
 use super::vocabulary::{FactView, Naming, Vocabulary, Written};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::limits;
@@ -42,14 +40,6 @@ pub struct Checker<'a> {
     pub warnings: &'a mut Vec<Diagnostic>,
 }
 
-/// A rule whose kinds and types are not settled.
-struct Draft {
-    rule: Rule,
-    notes: Vec<Note>,
-    /// The variables outside aggregates, in the order of the text.
-    variables: Vec<Variable>,
-}
-
 /// A relation that is about to be checked.
 #[derive(Default)]
 struct Pending {
@@ -61,15 +51,6 @@ struct Pending {
 
 /// A relation, and an atom that reads it.
 type Use = (Id, Option<(Arc<Source>, Span)>);
-
-/// A clause with one head, or a goal.
-struct Subject<'a> {
-    label: Arc<str>,
-    head: Option<(&'a ast::Atom, Id)>,
-    body: &'a [Literal],
-    span: Span,
-    clause: Option<usize>,
-}
 
 fn report(mut errors: Vec<Diagnostic>) -> Result<()> {
     errors.dedup();
@@ -163,11 +144,7 @@ impl Checker<'_> {
             own.flat_map(|directive| directive.through.clone()).collect()
         };
         match &closure.module {
-            None => steps.extend(through(&self.catalog.fact_closures).into_iter().map(|name| Key {
-                name: name.text,
-                module: None,
-                is_closure: false,
-            })),
+            None => steps.extend(through(&self.catalog.fact_closures).iter().map(|name| Key::new(None, &name.text))),
             Some(module) => {
                 let syntax = &self.catalog.outline(module)?.syntax;
                 for name in through(&syntax.closures) {
@@ -207,52 +184,5 @@ impl Checker<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// A draft for each alternative of the body. Without a head, the draft's own has no arguments yet.
-fn drafts(setting: Setting<'_>, unifier: &mut Unifier, subject: &Subject<'_>) -> Result<Vec<Draft>> {
-    let Subject { head, body, span, clause, .. } = *subject;
-    let draft = |leaves: Vec<_>| {
-        let (mut lowering, mut scope) = (Lowering::new(setting, unifier, span), Scope::default());
-        // The body comes first, so that a mistake is blamed on the head only if the body agrees with itself.
-        leaves.into_iter().try_for_each(|leaf| lowering.leaf(&mut scope, leaf))?;
-        let head = match head {
-            Some((atom, id)) => {
-                lowering.span = atom.span;
-                lowering.atom(&mut scope, atom, id)?
-            }
-            None => Atom { predicate: Id::FIRST_TEMPORARY, arguments: Vec::new() },
-        };
-        lowering.finish_scope(&mut scope, 0)?;
-        scope.body.sort_by_key(|condition| {
-            (condition.span.start < body.first().map_or(0, |first| first.span.start), condition.span.start)
-        });
-        let (label, source, Lowering { registers, notes, .. }) =
-            (subject.label.clone(), setting.source.clone(), lowering);
-        let rule = Rule {
-            follows_souffle: setting.catalog.is_strict,
-            label,
-            source,
-            span,
-            clause,
-            head,
-            body: scope.body,
-            registers,
-        };
-        Ok(Draft { rule, notes, variables: scope.names.iter().map(|name| name.1).collect() })
-    };
-    alternatives(body).map_err(|excess| excess.complaint(setting.source, span))?.into_iter().map(draft).collect()
-}
-
-impl Draft {
-    fn settle_kinds(&mut self, unifier: &mut Unifier) {
-        for (register, note) in self.rule.registers.iter_mut().zip(&self.notes) {
-            register.kind = unifier.kind(note.slot);
-            register.type_name = Type::name_of(register.kind);
-            if let (Role::Constant, Kind::Float, Some(integer)) = (register.role, register.kind, note.integer) {
-                register.value = Some((integer as f32).to_bits());
-            }
-        }
     }
 }

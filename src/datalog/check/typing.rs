@@ -1,6 +1,6 @@
 //! The named type of each register, such as `ClassName`, once kinds are settled.
 
-use super::Draft;
+use super::draft::Draft;
 use crate::datalog::ast::{Aggregator, Comparison};
 use crate::datalog::catalog::Catalog;
 use crate::datalog::rule::{Atom, Condition, Role, Test, Variable, flatten};
@@ -33,17 +33,10 @@ impl Inference<'_> {
             Some(known) => match known.meet(to) {
                 Some(both) => self.types[variable] = Some(both),
                 None => {
-                    let message = format!(
-                        "`{}` cannot be of both the types `{}` and `{}`",
-                        rule.text(register.span),
-                        known.name,
-                        to.name
-                    );
-                    let error = Diagnostic::error("type", message).at(
-                        &rule.source,
-                        span,
-                        format!("of type `{}` here", to.name),
-                    );
+                    let (text, name) = (rule.text(register.span), to.name);
+                    let message = format!("`{text}` cannot be of both the types `{}` and `{name}`", known.name);
+                    let error =
+                        Diagnostic::error("type", message).at(&rule.source, span, format!("of type `{name}` here"));
                     let error = error.at(&rule.source, register.span, "first mentioned here");
                     let meanings =
                         [known, to].into_iter().filter_map(|named| Some(format!("`{}`: {}", named.name, named.doc?)));
@@ -65,7 +58,7 @@ impl Inference<'_> {
 
 /// The types, and what is wrong with them, if anything.
 pub fn infer(catalog: &Catalog, draft: &Draft) -> (RegisterTypes, Option<Diagnostic>) {
-    let types = draft.notes.iter().map(|note| note.cast.clone()).collect();
+    let types = draft.hints.iter().map(|hint| hint.cast.clone()).collect();
     let (mut inference, conditions) = (Inference { draft, types, conflict: None }, flatten(&draft.rule.body));
     let mut links = Vec::new();
     for &Condition { ref test, span } in conditions {
@@ -96,14 +89,9 @@ pub fn check_head(catalog: &Catalog, draft: &Draft, types: &RegisterTypes) -> Re
             |known: &&Type| if catalog.is_strict { known.is_within(column) } else { known.meet(column).is_some() };
         if let Some(known) = types[argument].as_ref().filter(|known| !fits(known)) {
             let span = rule.registers[argument].span;
-            let message = format!(
-                "`{}` is of type `{}`, but this column of `{}` is of type `{}`",
-                rule.text(span),
-                known.name,
-                rule.label,
-                column.name
-            );
-            let help = format!("`as({}, {})` changes its type", rule.text(span), column.name);
+            let (text, is, head, wanted) = (rule.text(span), known.name, &rule.label, column.name);
+            let message = format!("`{text}` is of type `{is}`, but this column of `{head}` is of type `{wanted}`");
+            let help = format!("`as({text}, {wanted})` changes its type");
             return Err(Diagnostic::error("type", message).at(&rule.source, span, "").help(help));
         }
     }

@@ -77,7 +77,7 @@ impl Machine<'_, '_> {
                     match function.calculate(kind, left, right) {
                         Some(next) if follows_souffle || function.is_exact(kind, left, right, next) => value = next,
                         _ if is_inverse => return None,
-                        _ => return self.fault(result, functions::complaint(function, kind, left, right)),
+                        _ => return self.fault(result, functions::error_for(function, kind, left, right)),
                     }
                 }
                 Some(value)

@@ -22,7 +22,7 @@ const TRIAL_BYTES_FOR_A_ROW: usize = 100;
 const NARROW_READS: usize = 2;
 
 /// Conditions that are linked by variables, and what they bind.
-pub struct Origin {
+pub struct Context {
     pub conditions: Vec<Condition>,
     pub bound: Vec<bool>,
 }
@@ -36,7 +36,7 @@ pub fn passes_demand(rule: &Rule, condition: &Condition) -> bool {
     }
 }
 
-impl Origin {
+impl Context {
     /// The conditions of `context` that variables link to `start`.
     pub fn of(rule: &Rule, context: &[Condition], start: &[Variable]) -> Self {
         let mut bound = rule.known();
@@ -55,19 +55,15 @@ impl Origin {
     }
 
     fn is_narrow(&self, rule: &Rule) -> bool {
-        self.conditions.iter().any(|condition| {
-            matches!(&condition.test, Test::Present(atom) if atom.predicate >= Id::FIRST_TEMPORARY)
-                || condition
-                    .test
-                    .variables(&rule.registers)
-                    .iter()
-                    .any(|&variable| rule.registers[variable].value.is_some())
+        self.conditions.iter().any(|Condition { test, .. }| {
+            matches!(test, Test::Present(atom) if atom.predicate >= Id::FIRST_TEMPORARY)
+                || test.variables(&rule.registers).iter().any(|&variable| rule.registers[variable].value.is_some())
         })
     }
 }
 
 /// A way to ask for part of a relation.
-struct Ask {
+struct Demand {
     columns: Vec<usize>,
     conditions: Vec<Condition>,
 }
@@ -91,7 +87,7 @@ impl Evaluator<'_> {
     }
 
     /// Finds the relations that computing all of `wanted` reads only with constants, and only a few times.
-    pub fn spare_what_constants_narrow(&mut self, wanted: &[Id]) {
+    pub fn find_demand_only(&mut self, wanted: &[Id]) {
         let mut narrow_reads: FxHashMap<Id, usize> = FxHashMap::default();
         let whole = reach(wanted.iter().copied(), |id| {
             let mut reads = Vec::new();
@@ -107,12 +103,12 @@ impl Evaluator<'_> {
             }
             reads
         });
-        self.spared = narrow_reads.into_keys().filter(|id| !whole.contains(id)).collect();
+        self.demand_only = narrow_reads.into_keys().filter(|id| !whole.contains(id)).collect();
     }
 
     fn is_lazy(&mut self, id: Id, heads: &FxHashSet<Id>, is_goal: bool) -> bool {
         let is_plain_closure = self.catalog.is_closure(id) && self.catalog[id].cycle.len() == 1;
-        (is_goal || is_plain_closure || self.spared.contains(&id))
+        (is_goal || is_plain_closure || self.demand_only.contains(&id))
             && !heads.contains(&id)
             && self.leads_to_recursion(id)
     }
@@ -167,22 +163,22 @@ impl Evaluator<'_> {
     }
 
     /// By the constants if there are any; else one for each variable that the context binds.
-    fn asks(&self, rule: &Rule, atom: &Atom, context: &[Condition], only_narrow: bool) -> Vec<Ask> {
+    fn asks(&self, rule: &Rule, atom: &Atom, context: &[Condition], only_narrow: bool) -> Vec<Demand> {
         let width = self.catalog[atom.predicate].types.len();
         let limit = if self.catalog.is_closure(atom.predicate) { 1 } else { width };
         let columns =
             |bound: &[bool]| (0..width).filter(|&column| bound[atom.arguments[column]]).take(limit).collect::<Vec<_>>();
         let constants = columns(&rule.known());
         if !constants.is_empty() {
-            return vec![Ask { columns: constants, conditions: Vec::new() }];
+            return vec![Demand { columns: constants, conditions: Vec::new() }];
         }
         let ask = |column: usize| {
-            let origin = Origin::of(rule, context, &atom.arguments[column..=column]);
+            let origin = Context::of(rule, context, &atom.arguments[column..=column]);
             let columns = if limit == 1 { vec![column] } else { columns(&origin.bound) };
             let is_usable = origin.bound[atom.arguments[column]]
                 && columns[0] == column
                 && (!only_narrow || origin.is_narrow(rule));
-            is_usable.then_some(Ask { columns, conditions: origin.conditions })
+            is_usable.then_some(Demand { columns, conditions: origin.conditions })
         };
         (0..width).filter_map(ask).collect()
     }
@@ -200,7 +196,7 @@ impl Evaluator<'_> {
             }
         }
         let mut best: Option<(usize, Id, Vec<usize>)> = None;
-        for Ask { columns, conditions } in asks {
+        for Demand { columns, conditions } in asks {
             let seeds = self.temporary();
             let head =
                 Atom { predicate: seeds, arguments: columns.iter().map(|&column| atom.arguments[column]).collect() };

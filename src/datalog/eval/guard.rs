@@ -80,7 +80,7 @@ impl Guard {
     }
 
     /// The error for a halt while `rule` ran, whose relation had `rows` by then.
-    pub fn complain(&self, halt: Halt, rule: &Rule, rows: usize) -> Diagnostic {
+    pub fn error_in(&self, halt: Halt, rule: &Rule, rows: usize) -> Diagnostic {
         let error = halt.error(&format!("evaluating `{}`", rule.label));
         match halt {
             Halt::Fault(variable, _) => error.at(&rule.source, rule.registers[variable].span, ""),

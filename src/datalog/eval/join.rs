@@ -42,12 +42,8 @@ impl Machine<'_, '_> {
             (_, Sweep::EachValue | Sweep::WholeWords, _) => {
                 let driver = self.driver(bind);
                 let end = self.slots[driver].node.words.len();
-                self.sweep_up::<false>(
-                    bind,
-                    rest,
-                    driver,
-                    Window { start: 0, end, mask: u32::MAX, low: 0, high: u32::MAX },
-                )
+                let window = Window { start: 0, end, mask: u32::MAX, low: 0, high: u32::MAX };
+                self.sweep_up::<false>(bind, rest, driver, window)
             }
             _ => self.bind_in_windows(bind, rest, false),
         }
@@ -56,7 +52,7 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn emit_set(&mut self, slot: usize, key: &[Variable]) -> bool {
         let words = self.slots[slot].node.words;
-        self.aim(key);
+        self.set_key(key);
         for &word in words {
             if word.bits != 0 {
                 self.sink.add(word);
@@ -102,7 +98,7 @@ impl Machine<'_, '_> {
     }
 
     fn bind_in_windows(&mut self, bind: &Bind, rest: &[Step], is_shared: bool) -> bool {
-        let (driver, mut ranges, gathered) = (self.driver(bind), self.ranges(bind), self.tally.count);
+        let (driver, mut ranges, gathered) = (self.driver(bind), self.ranges(bind), self.accumulator.count);
         let words = self.slots[driver].node.words;
         if bind.sweep == Sweep::FromGreatest {
             ranges.reverse();
@@ -122,7 +118,9 @@ impl Machine<'_, '_> {
                 Sweep::FromGreatest => self.sweep_down(bind, rest, driver, window),
                 _ => self.sweep_up::<true>(bind, rest, driver, window),
             };
-            if stops || (matches!(bind.sweep, Sweep::FromLeast | Sweep::FromGreatest) && self.tally.count != gathered) {
+            if stops
+                || (matches!(bind.sweep, Sweep::FromLeast | Sweep::FromGreatest) && self.accumulator.count != gathered)
+            {
                 return stops;
             }
         }
@@ -139,7 +137,7 @@ impl Machine<'_, '_> {
     }
 
     fn sweep_up<const IS_CLIPPED: bool>(&mut self, bind: &Bind, rest: &[Step], driver: usize, window: Window) -> bool {
-        let (words, gathered) = (&self.slots[driver].node.words[..window.end], self.tally.count);
+        let (words, gathered) = (&self.slots[driver].node.words[..window.end], self.accumulator.count);
         bind.sources.iter().for_each(|cursor| self.slots[cursor.slot].place = 0);
         let (mut place, mut skipped) = (window.start, 0);
         'words: while let Some(&(mut word)) = words.get(place) {
@@ -164,14 +162,15 @@ impl Machine<'_, '_> {
             match (bind.sweep, &rest[0]) {
                 _ if word.bits == 0 => {}
                 (Sweep::WholeWords, Step::Emit(key, _)) => {
-                    self.aim(key);
+                    self.set_key(key);
                     self.sink.add(word);
                 }
-                (Sweep::WholeWords, _) => self.tally.count += u64::from(word.bits.count_ones()),
+                (Sweep::WholeWords, _) => self.accumulator.count += u64::from(word.bits.count_ones()),
                 _ => {
                     for value in word.values() {
                         let stops = self.visit(bind, rest, value);
-                        if stops || (IS_CLIPPED && bind.sweep == Sweep::FromLeast && self.tally.count != gathered) {
+                        if stops || (IS_CLIPPED && bind.sweep == Sweep::FromLeast && self.accumulator.count != gathered)
+                        {
                             return stops;
                         }
                     }
@@ -182,7 +181,7 @@ impl Machine<'_, '_> {
     }
 
     fn sweep_down(&mut self, bind: &Bind, rest: &[Step], driver: usize, window: Window) -> bool {
-        let (mut words, gathered) = (&self.slots[driver].node.words[window.start..window.end], self.tally.count);
+        let (mut words, gathered) = (&self.slots[driver].node.words[window.start..window.end], self.accumulator.count);
         'words: while let Some((word, earlier)) = words.split_last() {
             let mut word = word.clipped(window.low, window.high);
             words = earlier;
@@ -199,7 +198,7 @@ impl Machine<'_, '_> {
             while let Some(bit) = word.bits.checked_ilog2() {
                 word.bits ^= 1 << bit;
                 let stops = self.visit(bind, rest, (word.block << 5) | bit);
-                if stops || self.tally.count != gathered {
+                if stops || self.accumulator.count != gathered {
                     return stops;
                 }
             }

@@ -11,8 +11,8 @@ fn columns_with_last(arity: usize, set_column: usize) -> Vec<usize> {
     (0..arity).filter(|&column| column != set_column).chain([set_column]).collect()
 }
 
-pub fn growing(arity: usize, set_column: usize, keeps_fresh: bool) -> Growing {
-    Growing::new(columns_with_last(arity, set_column), keeps_fresh)
+pub fn growing(arity: usize, set_column: usize, keeps_delta: bool) -> Growing {
+    Growing::new(columns_with_last(arity, set_column), keeps_delta)
 }
 
 /// The column whose sets recursive rules most often pass on whole, if they pass on any.
@@ -31,7 +31,7 @@ pub fn passed_column(id: Id, arity: usize, rules: &[Arc<Rule>], members: &FxHash
 
 /// Passing sets on pays if their values share words. If those that a linear recursion starts with are few or far
 /// apart, as the sources of a search are, each is better off as a key with a set of its own.
-pub fn turn_if_sparse(relation: &mut Growing) {
+pub fn transpose_if_sparse(relation: &mut Growing) {
     let (arity, passed) = (relation.columns.len(), [relation.set_column()]);
     let values = Trie::build(&passed, &mut relation.word_rows(&passed));
     let words = values.root().words.iter().filter(|word| word.bits != 0).count();

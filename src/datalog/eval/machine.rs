@@ -50,7 +50,7 @@ impl Share {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct Accumulator {
     pub count: u64,
     value: Value,
     /// Wider than a float, so that the order of the terms does not show.
@@ -67,7 +67,7 @@ pub struct Machine<'a, 'w> {
     pub sink: Sink<'a, 'w>,
     pub registers: Vec<Value>,
     pub slots: Vec<Slot<'a>>,
-    pub tally: Tally,
+    pub accumulator: Accumulator,
     pub halt: Option<Halt>,
     pub patterns: FxHashMap<Value, Result<Regex, String>>,
     memos: Vec<Memo>,
@@ -86,7 +86,7 @@ impl<'a, 'w> Machine<'a, 'w> {
             sink,
             registers: rule.registers.iter().map(|register| register.value.unwrap_or(0)).collect(),
             slots: vec![Slot::default(); plan.slots],
-            tally: Tally::default(),
+            accumulator: Accumulator::default(),
             halt: None,
             patterns: FxHashMap::default(),
             memos: vec![Memo::default(); plan.subqueries],
@@ -109,7 +109,7 @@ impl<'a, 'w> Machine<'a, 'w> {
             }
         }
         self.share = share;
-        // A side condition may read the fresh rows, which differ between tasks.
+        // A side condition may read the delta rows, which differ between tasks.
         self.memos.iter_mut().for_each(Memo::clear);
         let stack = (64 << 10) + 4096 * self.registers.len();
         stacker::maybe_grow(stack, 2 * stack, || self.run(&plan.steps));
@@ -149,9 +149,9 @@ impl<'a, 'w> Machine<'a, 'w> {
     }
 
     #[inline(always)]
-    pub fn aim(&mut self, key: &[Variable]) {
+    pub fn set_key(&mut self, key: &[Variable]) {
         let registers = &self.registers;
-        self.sink.aim(|place| registers[key[place]]);
+        self.sink.set_key(|place| registers[key[place]]);
     }
 
     /// True if nothing more is wanted: the subquery has its answer, or the run has halted.
@@ -184,7 +184,7 @@ impl<'a, 'w> Machine<'a, 'w> {
                 Step::Fail => false,
                 &Step::Gather(aggregator, target) => return self.gather(aggregator, target),
                 Step::Emit(key, member) => {
-                    self.aim(key);
+                    self.set_key(key);
                     self.sink.add(Word::of(self.registers[*member]));
                     false
                 }
@@ -198,16 +198,16 @@ impl<'a, 'w> Machine<'a, 'w> {
     }
 
     fn gather(&mut self, aggregator: Aggregator, target: Option<Variable>) -> bool {
-        let tally = &mut self.tally;
-        tally.count += 1;
+        let accumulator = &mut self.accumulator;
+        accumulator.count += 1;
         if let Some(target) = target {
             let (kind, value) = (self.rule.registers[target].kind, self.registers[target]);
             match aggregator {
-                Aggregator::Min if tally.count > 1 && kind.compare(tally.value, value).is_le() => {}
-                Aggregator::Max if tally.count > 1 && kind.compare(tally.value, value).is_ge() => {}
-                Aggregator::Min | Aggregator::Max => tally.value = value,
-                _ if kind == Kind::Float => tally.sum += widen(kind, value),
-                _ => tally.whole_sum += i128::from(whole(kind, value)),
+                Aggregator::Min if accumulator.count > 1 && kind.compare(accumulator.value, value).is_le() => {}
+                Aggregator::Max if accumulator.count > 1 && kind.compare(accumulator.value, value).is_ge() => {}
+                Aggregator::Min | Aggregator::Max => accumulator.value = value,
+                _ if kind == Kind::Float => accumulator.sum += widen(kind, value),
+                _ => accumulator.whole_sum += i128::from(whole(kind, value)),
             }
         }
         aggregator == Aggregator::Any
@@ -242,9 +242,9 @@ impl<'a, 'w> Machine<'a, 'w> {
     }
 
     fn aggregate(&mut self, subquery: &Subquery) -> Option<Value> {
-        let outer = std::mem::take(&mut self.tally);
+        let outer = std::mem::take(&mut self.accumulator);
         self.run(&subquery.steps);
-        let Tally { count, value, sum, whole_sum } = std::mem::replace(&mut self.tally, outer);
+        let Accumulator { count, value, sum, whole_sum } = std::mem::replace(&mut self.accumulator, outer);
         let (Outcome::Binds(result) | Outcome::Equals(result)) = subquery.outcome else { return Some(count as Value) };
         let total = sum + whole_sum as f64;
         match subquery.aggregator {

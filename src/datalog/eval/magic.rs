@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::demand::{Origin, passes_demand};
+use super::demand::{Context, passes_demand};
 use super::{Evaluator, with_stack};
 use crate::datalog::rule::{Atom, Condition, Id, Register, Role, Rule, Test, Variable, bind_all};
 use crate::diagnostic::Result;
@@ -41,11 +41,8 @@ fn with_seed_variables(rule: &Rule, columns: &[usize]) -> (Rule, Vec<Variable>) 
     let mut rule = rule.clone();
     let first = rule.registers.len();
     for argument in pick(&rule.head, columns) {
-        rule.registers.push(Register {
-            role: Role::Named(sym!("asked")),
-            value: None,
-            ..rule.registers[argument].clone()
-        });
+        let asked = Register { role: Role::Named(sym!("asked")), value: None, ..rule.registers[argument].clone() };
+        rule.registers.push(asked);
     }
     (rule, (first..first + columns.len()).collect())
 }
@@ -89,17 +86,14 @@ impl Evaluator<'_> {
             }
             for rule in &predicate.rules {
                 let head = Atom { predicate: copy.answers, ..rule.head.clone() };
-                self.restrict(
-                    &mut program,
-                    rule.derive(head, rule.body.clone()),
-                    present(rule, copy.demand, pick(&rule.head, &columns)),
-                );
+                let demand = present(rule, copy.demand, pick(&rule.head, &columns));
+                self.restrict(&mut program, rule.derive(head, rule.body.clone()), demand);
             }
         }
         // What the copies still read, they read in full; asking for a part of it could lead back here.
-        let spared = std::mem::take(&mut self.spared);
+        let demand_only = std::mem::take(&mut self.demand_only);
         with_stack(|| self.solve(program.rules, false))?;
-        self.spared = spared;
+        self.demand_only = demand_only;
         Ok(copy.answers)
     }
 
@@ -156,15 +150,13 @@ impl Evaluator<'_> {
         let mut context: Vec<Condition> =
             rule.body.iter().enumerate().filter(is_context).map(|(_, condition)| condition.clone()).collect();
         while program.copies.len() < COPY_LIMIT {
-            let Origin { mut conditions, mut bound } = Origin::of(&rule, &context, &given);
+            let Context { mut conditions, mut bound } = Context::of(&rule, &context, &given);
             conditions.push(demand.clone());
             bind_all(&conditions, &rule.registers, &mut bound);
             let columns = |atom: &Atom| {
                 let limit = if self.catalog.is_closure(atom.predicate) { 1 } else { usize::MAX };
-                (0..self.catalog[atom.predicate].types.len())
-                    .filter(|&column| bound[atom.arguments[column]])
-                    .take(limit)
-                    .collect::<Vec<_>>()
+                let columns = 0..self.catalog[atom.predicate].types.len();
+                columns.filter(|&column| bound[atom.arguments[column]]).take(limit).collect::<Vec<_>>()
             };
             let choices =
                 lazy.iter().map(|(_, atom)| columns(atom)).enumerate().rev().filter(|(_, columns)| !columns.is_empty());

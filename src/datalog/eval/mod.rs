@@ -15,28 +15,17 @@ pub mod profile;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::guard::Guard;
 use self::profile::Profile;
 use super::catalog::{Catalog, Inlining};
-use super::check::Query;
 use super::graph::{self, Graph};
-use super::rule::{Id, Rule, each_atom};
-use super::store::Relation;
+use super::rule::{Id, Query, Rule, each_atom};
+use super::store::{Relation, Store};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::relation::{Column, Table};
-
-/// What outlasts an evaluation.
-#[derive(Default)]
-pub struct Store {
-    /// Facts, and derived relations that are complete.
-    pub relations: FxHashMap<Id, Relation>,
-    /// The help for facts that are declared but not there.
-    pub missing: FxHashMap<Id, String>,
-    /// Closures that were too large to compute on the off chance.
-    pub oversized: FxHashSet<Id>,
-}
 
 /// One evaluation. If it fails, the store keeps the relations that it completed, and no others.
 pub struct Evaluator<'a> {
@@ -48,7 +37,7 @@ pub struct Evaluator<'a> {
     pub uses_demand: bool,
     last_temporary: Id,
     /// Relations that the rules at hand read only with constants.
-    spared: FxHashSet<Id>,
+    demand_only: FxHashSet<Id>,
     /// Whether a relation is, or reads, a recursive one that is not computed.
     recursion_below: FxHashMap<Id, bool>,
 }
@@ -66,17 +55,8 @@ fn with_stack<T>(job: impl FnOnce() -> T) -> T {
 
 impl<'a> Evaluator<'a> {
     pub fn new(catalog: &'a Catalog, store: &'a mut Store, guard: Guard, profile: Option<&'a mut Profile>) -> Self {
-        let (last_temporary, recursion_below) = (Id::FIRST_TEMPORARY, FxHashMap::default());
-        Self {
-            catalog,
-            store,
-            guard,
-            profile,
-            uses_demand: true,
-            last_temporary,
-            spared: FxHashSet::default(),
-            recursion_below,
-        }
+        let (last_temporary, (demand_only, recursion_below)) = (Id::FIRST_TEMPORARY, Default::default());
+        Self { catalog, store, guard, profile, uses_demand: true, last_temporary, demand_only, recursion_below }
     }
 
     pub fn temporary(&mut self) -> Id {
@@ -99,9 +79,8 @@ impl<'a> Evaluator<'a> {
             for &member in if predicate.cycle.is_empty() { std::slice::from_ref(&id) } else { &predicate.cycle } {
                 let member_predicate = &self.catalog[member];
                 if member_predicate.rules.is_empty() {
-                    self.store
-                        .relations
-                        .insert(member, Relation::listed(member_predicate.types.len().max(1), Vec::new()));
+                    let empty = Relation::listed(member_predicate.types.len().max(1), Vec::new());
+                    self.store.relations.insert(member, empty);
                 } else if !self.store.relations.contains_key(&member) {
                     rules.extend_from_slice(&member_predicate.rules);
                 }
@@ -122,7 +101,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn answer_goal(&mut self, query: &Query) -> Result<Relation> {
-        self.spare_what_constants_narrow(&query.reads);
+        self.find_demand_only(&query.reads);
         self.answer(&query.rules, query.columns.len(), true)
     }
 
@@ -140,14 +119,13 @@ impl<'a> Evaluator<'a> {
     /// Whether to go on, if the `rows` that `rules` gave take `bytes` more.
     pub fn check_rows(&self, rules: &[Arc<Rule>], rows: usize, bytes: usize) -> Result<()> {
         let Some(rule) = rules.last() else { return Ok(()) };
-        self.guard.check(bytes).map_err(|halt| self.guard.complain(halt, rule, rows))
+        self.guard.check(bytes).map_err(|halt| self.guard.error_in(halt, rule, rows))
     }
 
     /// Computes the heads of `rules`, and first what else they read.
     fn solve(&mut self, mut rules: Vec<Arc<Rule>>, is_goal: bool) -> Result<()> {
         let mut graph: Graph = rules.iter().map(|rule| (rule.head.predicate, Vec::new())).collect();
         let heads: FxHashSet<Id> = graph.keys().copied().collect();
-        let mut by_head: FxHashMap<Id, Vec<Arc<Rule>>> = FxHashMap::default();
         for rule in &mut rules {
             if self.uses_demand {
                 self.narrow_reads(rule, &heads, is_goal)?;
@@ -163,8 +141,8 @@ impl<'a> Evaluator<'a> {
                         .map_err(|error| if is_fact { error.at(&rule.source, span, "") } else { error })?;
                 }
             }
-            by_head.entry(rule.head.predicate).or_default().push(rule.clone());
         }
+        let mut by_head = rules.into_iter().into_group_map_by(|rule| rule.head.predicate);
         for members in graph::components(&graph) {
             let rules: Vec<Arc<Rule>> = members.iter().filter_map(|member| by_head.remove(member)).flatten().collect();
             let relations =

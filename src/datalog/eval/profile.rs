@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::datalog::ast::Aggregator;
-use crate::datalog::plan::{Input, Outcome, Plan, Step, Version};
+use crate::datalog::info::Place;
+use crate::datalog::plan::{Input, Outcome, Step, Version};
 use crate::datalog::rule::{Rule, Variable};
-use crate::datalog::vocabulary::Place;
 
 #[derive(Default)]
 pub struct Profile {
@@ -24,7 +24,7 @@ pub struct RuleProfile {
     pub runs: usize,
     /// How often a plan was chosen.
     pub plans: usize,
-    /// The dearest one.
+    /// The costliest one.
     pub plan: Vec<PlanStep>,
 }
 
@@ -51,28 +51,7 @@ pub struct Reading {
     pub is_fresh: bool,
 }
 
-impl Profile {
-    pub(super) fn add(&mut self, rule: RuleProfile) {
-        self.rules.push(rule);
-    }
-}
-
-impl RuleProfile {
-    pub(super) fn new(
-        rule: &Rule,
-        plan: Option<&Plan>,
-        plans: usize,
-        time: Duration,
-        rows: usize,
-        runs: usize,
-    ) -> Self {
-        let mut steps = Vec::new();
-        plan.inspect(|plan| describe(rule, &plan.inputs, &plan.steps, 0, &mut steps));
-        Self { relation: rule.label.to_string(), place: rule.place(), time, rows, runs, plans, plan: steps }
-    }
-}
-
-fn describe(rule: &Rule, inputs: &[Input], steps: &[Step], depth: usize, lines: &mut Vec<PlanStep>) {
+pub(super) fn describe(rule: &Rule, inputs: &[Input], steps: &[Step], depth: usize, lines: &mut Vec<PlanStep>) {
     let name = |variable: Variable| {
         rule.registers[variable].name().map_or_else(|| rule.excerpt(rule.registers[variable].span), str::to_owned)
     };
@@ -83,7 +62,7 @@ fn describe(rule: &Rule, inputs: &[Input], steps: &[Step], depth: usize, lines: 
         } else {
             rule.excerpt(input.span)
         };
-        Reading { atom, is_fresh: input.version == Version::Fresh }
+        Reading { atom, is_fresh: input.version == Version::Delta }
     };
     for step in steps {
         let action = match step {

@@ -8,8 +8,9 @@ mod wording;
 use std::sync::Arc;
 
 use super::eval::Evaluator;
+use super::info::Place;
 use super::rule::{Atom, Condition, Rule, Test, Variable};
-use super::vocabulary::{Place, Vocabulary};
+use super::vocabulary::Vocabulary;
 use super::{Engine, Goal};
 use crate::diagnostic::Result;
 use crate::relation::{Kind, Value};
@@ -52,6 +53,18 @@ pub struct Proofs {
     pub answers: Vec<(Vec<Value>, Vec<usize>)>,
     /// How many answers there are in all; 0 if the goal does not hold.
     pub total: usize,
+}
+
+impl Proofs {
+    /// Makes the proofs of another goal the premises of a step.
+    pub fn attach(&mut self, step: usize, mut premises: Self) {
+        let offset = self.steps.len();
+        premises.steps.iter_mut().flat_map(|step| &mut step.premises).for_each(|premise| *premise += offset);
+        self.steps.extend(premises.steps);
+        self.steps[step]
+            .premises
+            .extend(premises.answers.iter().flat_map(|(_, roots)| roots).map(|root| root + offset));
+    }
 }
 
 #[derive(Debug)]
@@ -182,10 +195,8 @@ impl Explainer<'_, '_> {
             let mut open = condition.test.variables(&rule.registers);
             open.retain(|&variable| rule.registers[variable].value.is_none());
             if !open.is_empty() {
-                let least = self
-                    .ask(rule, body, &open)?
-                    .into_iter()
-                    .min_by(|left, right| compare_rows(rule.kinds(&open), left, right));
+                let solutions = self.ask(rule, body, &open)?.into_iter();
+                let least = solutions.min_by(|left, right| compare_rows(rule.kinds(&open), left, right));
                 rule.assume(open.into_iter().zip(least.unwrap_or_default()));
             }
         }

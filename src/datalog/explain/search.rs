@@ -2,10 +2,11 @@
 //!
 //! A proof of height `h` uses only rows within `h` levels, so the search ends as soon as it has one that low.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Explainer, compare_rows};
@@ -18,13 +19,13 @@ use crate::relation::Value;
 /// Deeper than this, computing a recursive relation once is cheaper than asking for parts of it at every level.
 const DEMAND_LEVELS: usize = 16;
 
-/// About what a way takes, with the rows that it is the first to need.
-const WAY_BYTES: usize = 400;
+/// About what a derivation takes, with the rows that it is the first to need.
+const DERIVATION_BYTES: usize = 400;
 
 pub type Row = (Id, Vec<Value>);
 
 /// One way to derive a row.
-pub struct Way {
+pub struct Derivation {
     node: usize,
     pub how: How,
     /// The derived rows that it needs.
@@ -42,8 +43,8 @@ pub enum How {
 pub struct Derivations {
     pub rows: Vec<Row>,
     pub nodes: FxHashMap<Row, usize>,
-    ways: Vec<Way>,
-    /// For each node that is proved so far: its height, and the way that has it.
+    derivations: Vec<Derivation>,
+    /// For each node that is proved so far: its height, and the derivation that has it.
     best: Vec<Option<(usize, usize)>>,
 }
 
@@ -55,29 +56,29 @@ impl Derivations {
         })
     }
 
-    pub fn way(&self, node: usize) -> &Way {
-        &self.ways[self.best[node].expect("a row that holds has a derivation").1]
+    pub fn derivation(&self, node: usize) -> &Derivation {
+        &self.derivations[self.best[node].expect("a row that holds has a derivation").1]
     }
 
-    /// Of equally shallow ways, the first is taken.
+    /// Of equally shallow derivations, the first is taken.
     fn measure(&mut self) {
         let mut users = vec![Vec::new(); self.rows.len()];
-        for (place, way) in self.ways.iter().enumerate() {
-            way.premises.iter().for_each(|&premise| users[premise].push(place));
+        for (place, derivation) in self.derivations.iter().enumerate() {
+            derivation.premises.iter().for_each(|&premise| users[premise].push(place));
         }
-        let mut open: Vec<usize> = self.ways.iter().map(|way| way.premises.len()).collect();
+        let mut open: Vec<usize> = self.derivations.iter().map(|derivation| derivation.premises.len()).collect();
         let mut ready: VecDeque<(usize, usize)> =
-            (0..open.len()).filter(|&way| open[way] == 0).map(|way| (1, way)).collect();
+            (0..open.len()).filter(|&derivation| open[derivation] == 0).map(|derivation| (1, derivation)).collect();
         self.best = vec![None; self.rows.len()];
-        while let Some((height, way)) = ready.pop_front() {
-            let node = self.ways[way].node;
+        while let Some((height, derivation)) = ready.pop_front() {
+            let node = self.derivations[derivation].node;
             if self.best[node].is_none() {
                 for &user in &users[node] {
                     open[user] -= 1;
                     ready.extend((open[user] == 0).then_some((height + 1, user)));
                 }
             }
-            self.best[node] = Some(self.best[node].map_or((height, way), |best| best.min((height, way))));
+            self.best[node] = Some(self.best[node].map_or((height, derivation), |best| best.min((height, derivation))));
         }
     }
 }
@@ -91,10 +92,9 @@ impl Explainer<'_, '_> {
         }
         let (roots, mut expanded, mut measured) = (found.rows.len(), 0, 0);
         for level in 1.. {
-            let mut frontier: BTreeMap<Id, Vec<usize>> = BTreeMap::new();
-            (expanded..found.rows.len()).for_each(|node| frontier.entry(found.rows[node].0).or_default().push(node));
+            let frontier = (expanded..found.rows.len()).into_group_map_by(|&node| found.rows[node].0);
             expanded = found.rows.len();
-            for (id, nodes) in frontier {
+            for (id, nodes) in frontier.into_iter().sorted() {
                 match self.evaluator.catalog.get(id) {
                     None => self.expand(&mut found, goal, &nodes)?,
                     Some(predicate) if self.evaluator.catalog.is_closure(id) && predicate.cycle.len() == 1 => {
@@ -109,8 +109,8 @@ impl Explainer<'_, '_> {
                 }
             }
             let is_complete = expanded == found.rows.len();
-            if is_complete || found.ways.len() > measured + measured / 4 {
-                measured = found.ways.len();
+            if is_complete || found.derivations.len() > measured + measured / 4 {
+                measured = found.derivations.len();
                 found.measure();
                 if is_complete || found.best[..roots].iter().all(|best| best.is_some_and(|(height, _)| height <= level))
                 {
@@ -129,30 +129,28 @@ impl Explainer<'_, '_> {
         for rule in rules {
             let derived: Vec<&Atom> =
                 rule.positive_atoms().map(|(_, atom)| atom).filter(|atom| !catalog.is_fact(atom.predicate)).collect();
-            let mut variables: Vec<Variable> =
-                derived.iter().chain([&&rule.head]).flat_map(|atom| atom.arguments.clone()).collect();
-            variables.sort_unstable();
-            variables.dedup();
+            let arguments = derived.iter().copied().chain([&rule.head]).flat_map(|atom| atom.arguments.clone());
+            let variables = arguments.sorted().dedup().collect_vec();
             let mut solutions = if rule.body.is_empty() {
                 vec![rule.values(&variables).into_iter().flatten().collect()]
             } else {
                 let asked = rule.condition(Test::Present(Atom { predicate: wanted, ..rule.head.clone() }));
                 self.ask(rule, &[&rule.body[..], &[asked]].concat(), &variables)?
             };
-            self.evaluator.guard.kept.fetch_add(WAY_BYTES * solutions.len(), Relaxed);
+            self.evaluator.guard.kept.fetch_add(DERIVATION_BYTES * solutions.len(), Relaxed);
             self.evaluator.check_rows(std::slice::from_ref(rule), solutions.len(), 0)?;
             solutions.sort_unstable_by(|left, right| compare_rows(rule.kinds(&variables), left, right));
             let variables: Arc<[Variable]> = variables.into();
             for values in solutions {
-                let row = |atom: &Atom| {
-                    atom.arguments
-                        .iter()
-                        .map(|argument| values[variables.partition_point(|known| known < argument)])
-                        .collect()
-                };
+                let value = |argument: &Variable| values[variables.partition_point(|known| known < argument)];
+                let row = |atom: &Atom| atom.arguments.iter().map(value).collect();
                 let Some(&node) = found.nodes.get(&(id, row(&rule.head))) else { continue };
                 let premises = derived.iter().map(|atom| found.node((atom.predicate, row(atom)))).collect();
-                found.ways.push(Way { node, premises, how: How::Rule(rule.clone(), variables.clone(), values) });
+                found.derivations.push(Derivation {
+                    node,
+                    premises,
+                    how: How::Rule(rule.clone(), variables.clone(), values),
+                });
             }
         }
         self.evaluator.store.relations.remove(&wanted);
@@ -167,7 +165,7 @@ impl Explainer<'_, '_> {
             let chain = if has_derived_steps { self.chain(&found.rows[node].clone())? } else { Vec::new() };
             let premises =
                 chain.into_iter().filter(|link| !catalog.is_fact(link.0)).map(|link| found.node(link)).collect();
-            found.ways.push(Way { node, how: How::Chain, premises });
+            found.derivations.push(Derivation { node, how: How::Chain, premises });
         }
         Ok(())
     }
@@ -183,11 +181,8 @@ impl Explainer<'_, '_> {
                 move |&step: &Id| relations[&step].rows_with(&[(0, from)]).into_iter().map(move |row| (step, row));
             closure.reads.iter().flat_map(rows)
         };
-        let successors = |from| {
-            let mut next: Vec<Value> = links(from).map(|link| link.1[1]).collect();
-            next.sort_unstable_by(|&left, &right| closure.info.columns[0].kind.compare(left, right));
-            next
-        };
+        let kind = closure.info.columns[0].kind;
+        let successors = |from| links(from).map(|link| link.1[1]).sorted_by(|&a, &b| kind.compare(a, b)).collect();
         let path = shortest_path(row[0], row[1], successors).expect("the row is in the closure");
         Ok(path.windows(2).filter_map(|pair| links(pair[0]).find(|link| link.1 == pair)).collect())
     }

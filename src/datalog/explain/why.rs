@@ -6,7 +6,7 @@ use super::search::{How, Row};
 use super::wording::main_atom;
 use super::{Explainer, Proofs, Step, compare_rows};
 use crate::datalog::ast::Comparison;
-use crate::datalog::check::Query;
+use crate::datalog::rule::Query;
 use crate::datalog::rule::{Condition, Id, Rule, Test};
 use crate::diagnostic::Result;
 
@@ -39,7 +39,7 @@ impl Explainer<'_, '_> {
         while let Some((place, row)) = agenda.blank.pop() {
             let cells: Vec<_> = row.1.iter().copied().map(Some).collect();
             let mut step = Step { claim: self.claim(row.0, &cells, &[]), reason: None, premises: Vec::new() };
-            match found.nodes.get(&row).map(|&node| &found.way(node).how) {
+            match found.nodes.get(&row).map(|&node| &found.derivation(node).how) {
                 None => {}
                 Some(How::Chain) => {
                     step.premises = self.chain(&row)?.into_iter().map(|link| self.step_for(link, &mut agenda)).collect()
@@ -71,12 +71,8 @@ impl Explainer<'_, '_> {
         let mut premises = Vec::new();
         for condition in literal {
             if let Test::Present(atom) = &condition.test {
-                premises.push(
-                    self.step_for(
-                        (atom.predicate, rule.values(&atom.arguments).into_iter().flatten().collect()),
-                        agenda,
-                    ),
-                );
+                let row = rule.values(&atom.arguments).into_iter().flatten().collect();
+                premises.push(self.step_for((atom.predicate, row), agenda));
             }
         }
         let is_plain_atom = matches!(main_atom(literal), Some((_, false)));

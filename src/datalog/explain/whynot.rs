@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::wording::main_atom;
 use super::{Attempt, Explainer, Failure, Refutation, Verdict, compare_rows};
-use crate::datalog::check::Query;
 use crate::datalog::functions::widen;
+use crate::datalog::rule::Query;
 use crate::datalog::rule::{Atom, Condition, Id, Register, Rule, Test, Variable, bind_all};
 use crate::diagnostic::Result;
 use crate::relation::{Kind, Value};
@@ -80,17 +80,15 @@ impl Explainer<'_, '_> {
         let mut attempts = Vec::new();
         for shared in rules.iter().filter(|rule| !rule.body.is_empty()) {
             let mut rule = Rule::clone(shared);
-            if rule.assume(
-                shared.head.arguments.iter().zip(row).filter_map(|(&argument, value)| Some((argument, (*value)?))),
-            ) {
+            let cells = shared.head.arguments.iter().zip(row);
+            if rule.assume(cells.filter_map(|(&argument, value)| Some((argument, (*value)?)))) {
                 attempts.push((shared.clause, self.attempt(shared, rule, path, query)?));
             }
         }
         attempts.sort_by(|left, right| nearness(&right.1).total_cmp(&nearness(&left.1)));
         // Of the alternatives of one clause, the nearest stands for all.
-        let mut seen = FxHashSet::default();
-        attempts.retain(|(clause, _)| clause.is_none() || seen.insert(*clause));
-        Ok(attempts.into_iter().map(|(_, attempt)| attempt).collect())
+        let distinct = attempts.into_iter().enumerate().unique_by(|(place, (clause, _))| clause.ok_or(*place));
+        Ok(distinct.map(|(_, (_, attempt))| attempt).collect())
     }
 
     fn holds(&mut self, rule: &Rule, body: &[Condition]) -> Result<bool> {
@@ -118,10 +116,8 @@ impl Explainer<'_, '_> {
                 variables(literal).iter().all(|&variable| bound[variable])
             };
             let is_tied = |literal: &&[Condition]| {
-                let own: Vec<Variable> = variables(literal)
-                    .into_iter()
-                    .filter(|&variable| written.registers[variable].value.is_none())
-                    .collect();
+                let mut own = variables(literal);
+                own.retain(|&variable| written.registers[variable].value.is_none());
                 let has = |marks: &[bool]| own.iter().any(|&variable| marks[variable]);
                 // What a failed literal left open may only be filled in from the missing row, not from anywhere.
                 let fills_gap = own.iter().any(|variable| !bound[*variable] && gaps.contains(variable));

@@ -3,19 +3,18 @@
 use super::{Claim, Explainer, Reason};
 use crate::datalog::ast::{Aggregator, Clause, Comparison};
 use crate::datalog::catalog::Predicate;
+use crate::datalog::info::{Place, RelationInfo};
 use crate::datalog::rule::{Atom, Condition, Id, Register, Rule, Test};
 use crate::datalog::template::fill_all;
-use crate::datalog::vocabulary::{FactView, Place, RelationInfo};
+use crate::datalog::vocabulary::FactView;
 use crate::lexer::quote;
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 
 /// The atom that a literal is, if it is one, and whether it is negated. What comes before it computes its arguments.
 pub fn main_atom(literal: &[Condition]) -> Option<(&Atom, bool)> {
-    let mut tests = literal
-        .iter()
-        .map(|condition| &condition.test)
-        .filter(|test| !matches!(test, Test::Compute(_) | Test::Aggregate(_)));
+    let tests = literal.iter().map(|condition| &condition.test);
+    let mut tests = tests.filter(|test| !matches!(test, Test::Compute(_) | Test::Aggregate(_)));
     match (tests.next(), tests.next()) {
         (Some(Test::Present(atom)), None) => Some((atom, false)),
         (Some(Test::Absent(atom)), None) => Some((atom, true)),
@@ -106,11 +105,8 @@ impl Explainer<'_, '_> {
         let info = &self.evaluator.catalog[id].info;
         let (columns, values): (Vec<_>, Vec<Value>) =
             info.columns.iter().zip(row).filter_map(|(column, value)| Some((column.clone(), (*value)?))).unzip();
-        self.vocabulary.as_ref()?.locate(
-            self.facts(),
-            &RelationInfo { name: String::new(), columns, ..info.clone() },
-            &values,
-        )
+        let known = RelationInfo { name: String::new(), columns, ..info.clone() };
+        self.vocabulary.as_ref()?.locate(self.facts(), &known, &values)
     }
 
     pub(super) fn literal_claim(&self, rule: &Rule, literal: &[Condition]) -> Claim {

@@ -4,7 +4,7 @@ use super::estimate::Move;
 use super::problem::{Problem, Purpose};
 use super::{Bind, Compute, Cursor, Input, Outcome, Plan, Request, Step, Subquery, Sweep, Version};
 use crate::datalog::ast::{Aggregator, Comparison};
-use crate::datalog::rule::{Aggregate, Atom, Role, Test, Variable};
+use crate::datalog::rule::{Aggregate, Atom, Id, Role, Test, Variable};
 use crate::diagnostic::Span;
 use crate::relation::Kind;
 
@@ -67,7 +67,7 @@ fn arrange(
 }
 
 /// How far the steps so far have gone into an atom.
-struct Descent {
+struct TriePosition {
     columns: Vec<(usize, Variable)>,
     depth: usize,
     /// The slot of the column at `depth`. Known rows have none until they are looked up.
@@ -79,15 +79,15 @@ struct Compiler<'c, 'a> {
     problem: &'c Problem<'c>,
     plan: &'c mut Plan,
     bound: Vec<bool>,
-    descents: Vec<Descent>,
+    positions: Vec<TriePosition>,
 }
 
 impl Plan {
-    fn add_input(&mut self, mut input: Input) -> usize {
-        input.slot = self.slots;
-        self.slots += if input.version == Version::Known { 1 } else { input.columns.len() };
-        self.inputs.push(input);
-        self.inputs[self.inputs.len() - 1].slot
+    fn add_input(&mut self, predicate: Id, version: Version, columns: Vec<usize>, span: Span) -> usize {
+        let slot = self.slots;
+        self.slots += if version == Version::Known { 1 } else { columns.len() };
+        self.inputs.push(Input { predicate, version, columns, slot, span });
+        slot
     }
 
     fn subquery(
@@ -112,24 +112,23 @@ impl<'c, 'a> Compiler<'c, 'a> {
         bound: Vec<bool>,
         times: &[usize],
     ) -> Self {
-        let descents = problem.readings.iter().map(|reading| {
-            let columns = arrange(reading.columns.clone(), |variable| times[variable], &reading.orders);
-            let (predicate, version, span) = (reading.predicate, reading.version, reading.span);
-            let input =
-                Input { predicate, version, columns: columns.iter().map(|column| column.0).collect(), slot: 0, span };
-            let slot = (version != Version::Known && !columns.is_empty()).then(|| plan.add_input(input));
-            Descent { columns, depth: 0, slot }
+        let positions = problem.scans.iter().map(|scan| {
+            let columns = arrange(scan.columns.clone(), |variable| times[variable], &scan.orders);
+            let (order, version) = (columns.iter().map(|column| column.0).collect(), scan.version);
+            let has_slot = version != Version::Known && !columns.is_empty();
+            let slot = has_slot.then(|| plan.add_input(scan.predicate, version, order, scan.span));
+            TriePosition { columns, depth: 0, slot }
         });
-        let descents = descents.collect();
-        Self { request, problem, plan, bound, descents }
+        let positions = positions.collect();
+        Self { request, problem, plan, bound, positions }
     }
 
     fn steps(&mut self, moves: &[Move]) -> Vec<Step> {
-        if self.problem.readings.iter().any(|reading| reading.all_rows == 0.0) {
+        if self.problem.scans.iter().any(|scan| scan.all_rows == 0.0) {
             return vec![Step::Fail];
         }
         let mut steps = Vec::new();
-        (0..self.descents.len()).for_each(|reading| self.descend(reading, &mut steps));
+        (0..self.positions.len()).for_each(|scan| self.descend(scan, &mut steps));
         self.add_moves(moves, &mut steps);
         steps
     }
@@ -157,82 +156,70 @@ impl<'c, 'a> Compiler<'c, 'a> {
                 Move::Exists(ref moves, ref parameters) => {
                     let mut inner = Vec::new();
                     self.add_moves(moves, &mut inner);
-                    steps.push(self.plan.subquery(
-                        Aggregator::Any,
-                        None,
-                        inner,
-                        parameters.to_vec(),
-                        Outcome::MustHold(true),
-                    ));
+                    let outcome = Outcome::MustHold(true);
+                    steps.push(self.plan.subquery(Aggregator::Any, None, inner, parameters.to_vec(), outcome));
                     None
                 }
             };
             if let Some(variable) = newly_bound {
                 self.bound[variable] = true;
-                self.problem.mentions[variable].0.iter().for_each(|&reading| self.descend(reading, steps));
+                self.problem.mentions[variable].0.iter().for_each(|&scan| self.descend(scan, steps));
             }
         }
     }
 
-    /// Takes the slot of a reading's next column, looking it up if need be, and moves on to the column after.
-    fn enter(&mut self, reading: usize, steps: &mut Vec<Step>) -> Cursor {
-        let slot = self.open(reading, steps);
-        let descent = &mut self.descents[reading];
-        descent.depth += 1;
-        let descends =
-            descent.depth < descent.columns.len() && self.problem.readings[reading].version != Version::Known;
-        descent.slot = descends.then_some(slot + 1);
+    /// Takes the slot of a scan's next column, looking it up if need be, and moves on to the column after.
+    fn enter(&mut self, scan: usize, steps: &mut Vec<Step>) -> Cursor {
+        let slot = self.open(scan, steps);
+        let position = &mut self.positions[scan];
+        position.depth += 1;
+        let descends = position.depth < position.columns.len() && self.problem.scans[scan].version != Version::Known;
+        position.slot = descends.then_some(slot + 1);
         Cursor { slot, descends }
     }
 
-    fn open(&mut self, reading: usize, steps: &mut Vec<Step>) -> usize {
-        let (descent, reading) = (&mut self.descents[reading], &self.problem.readings[reading]);
-        *descent.slot.get_or_insert_with(|| {
-            let mut key = descent.columns[..descent.depth].to_vec();
+    fn open(&mut self, scan: usize, steps: &mut Vec<Step>) -> usize {
+        let (position, scan) = (&mut self.positions[scan], &self.problem.scans[scan]);
+        *position.slot.get_or_insert_with(|| {
+            let mut key = position.columns[..position.depth].to_vec();
             key.sort_unstable();
-            let columns = key.iter().chain([&descent.columns[descent.depth]]).map(|column| column.0).collect();
-            let slot = self.plan.add_input(Input {
-                predicate: reading.predicate,
-                version: reading.version,
-                columns,
-                slot: 0,
-                span: reading.span,
-            });
+            let columns = key.iter().chain([&position.columns[position.depth]]).map(|column| column.0).collect();
+            let slot = self.plan.add_input(scan.predicate, scan.version, columns, scan.span);
             steps.push(Step::Lookup(slot, key.into_iter().map(|column| column.1).collect()));
             slot
         })
     }
 
     /// Goes past the columns whose variables are bound.
-    fn descend(&mut self, reading: usize, steps: &mut Vec<Step>) {
-        while let Some(&(_, variable)) = self.descents[reading].columns.get(self.descents[reading].depth) {
-            let descent = &mut self.descents[reading];
+    fn descend(&mut self, scan: usize, steps: &mut Vec<Step>) {
+        while let Some(&(_, variable)) = self.positions[scan].columns.get(self.positions[scan].depth) {
+            let position = &mut self.positions[scan];
             if !self.bound[variable] {
-                if descent.depth > 0 {
-                    self.open(reading, steps);
+                if position.depth > 0 {
+                    self.open(scan, steps);
                 }
                 return;
             }
-            if descent.slot.is_none() && descent.depth + 1 < descent.columns.len() {
+            if position.slot.is_none() && position.depth + 1 < position.columns.len() {
                 // The lookup that follows has this column in its key.
-                descent.depth += 1;
+                position.depth += 1;
             } else {
-                let cursor = self.enter(reading, steps);
+                let cursor = self.enter(scan, steps);
                 steps.push(Step::Seek(cursor, variable));
             }
         }
     }
 
     fn bind(&mut self, variable: Variable, steps: &mut Vec<Step>) -> Bind {
-        let readings = &self.problem.mentions[variable].0;
+        let scans = &self.problem.mentions[variable].0;
         // The first column of known rows would need a map of its own, which the lookup after it can spare us.
         let is_at_hand =
-            |reading: &usize| self.descents[*reading].slot.is_some() || self.descents[*reading].columns.len() == 1;
-        let mut chosen: Vec<usize> = readings.iter().copied().filter(is_at_hand).collect();
+            |scan: &usize| self.positions[*scan].slot.is_some() || self.positions[*scan].columns.len() == 1;
+        let mut chosen: Vec<usize> = scans.iter().copied().filter(is_at_hand).collect();
         if chosen.is_empty() {
-            chosen.push(readings[0]);
+            chosen.push(scans[0]);
         }
-        let sources = chosen.into_iter().map(|reading| self.enter(reading, steps)).collect();
+        let sources = chosen.into_iter().map(|scan| self.enter(scan, steps)).collect();
         Bind { variable, sources, bounds: Vec::new(), sweep: Sweep::EachValue, is_outermost: false }
     }
 
@@ -248,37 +235,28 @@ impl<'c, 'a> Compiler<'c, 'a> {
             }
             (Test::Compute(computation), _) => {
                 let kind = registers[computation.operands[0]].kind;
-                Step::Compute(Compute {
-                    computation: computation.clone(),
-                    kind,
-                    binds: binds.is_some(),
-                    is_inverse: check.is_inverse,
-                })
+                let (computation, is_inverse) = (computation.clone(), check.is_inverse);
+                Step::Compute(Compute { computation, kind, binds: binds.is_some(), is_inverse })
             }
             (Test::Absent(atom), _) => self.absence(atom, check.span)?,
             (Test::Aggregate(aggregate), _) => self.aggregate(aggregate, binds.is_some()),
-            (Test::Present(_), _) => unreachable!("it is a reading"),
+            (Test::Present(_), _) => unreachable!("it is a scan"),
         })
     }
 
     fn absence(&mut self, atom: &Atom, span: Span) -> Option<Step> {
-        let extent = (self.request.extent)(atom.predicate);
-        if extent.rows == 0.0 {
+        let relation_size = (self.request.relation_size)(atom.predicate);
+        if relation_size.rows == 0.0 {
             return None;
         }
-        let given = atom
-            .arguments
-            .iter()
-            .copied()
-            .enumerate()
-            .filter(|column| self.problem.registers[column.1].role != Role::Wildcard);
+        let is_given = |column: &(usize, Variable)| self.problem.registers[column.1].role != Role::Wildcard;
+        let given = atom.arguments.iter().copied().enumerate().filter(is_given);
         let (columns, variables): (Vec<usize>, Vec<Variable>) =
-            arrange(given.collect(), |_| 0, &extent.orders).into_iter().unzip();
+            arrange(given.collect(), |_| 0, &relation_size.orders).into_iter().unzip();
         if columns.is_empty() {
             return Some(Step::Fail);
         }
-        let slot =
-            self.plan.add_input(Input { predicate: atom.predicate, version: Version::Whole, columns, slot: 0, span });
+        let slot = self.plan.add_input(atom.predicate, Version::Whole, columns, span);
         let seek = |(depth, &variable)| {
             Step::Seek(Cursor { slot: slot + depth, descends: depth + 1 < variables.len() }, variable)
         };

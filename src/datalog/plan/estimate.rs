@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Version;
-use super::problem::{Check, Problem, Purpose, Reading};
+use super::problem::{Check, Problem, Purpose, Scan};
 use crate::datalog::ast::Comparison;
 use crate::datalog::functions::Function;
 use crate::datalog::rule::{Test, Variable};
@@ -32,7 +32,7 @@ pub struct State {
     pub bound: Vec<bool>,
     /// By check.
     pub done: Vec<bool>,
-    /// By reading: its index is in `setup` already.
+    /// By scan: its index is in `setup` already.
     pub paid: Vec<bool>,
     pub moves: Vec<Move>,
     pub rows: f64,
@@ -44,12 +44,12 @@ pub struct State {
 }
 
 impl State {
-    pub fn thin_out(&mut self, selectivity: f64) {
+    pub fn filter_by(&mut self, selectivity: f64) {
         self.rows = (self.rows * selectivity.min(1.0).powf(DAMPING)).max(self.rows.min(1.0));
     }
 }
 
-impl Reading {
+impl Scan {
     /// The values of `variable` for each combination of the bound columns, the values that it has in all, and its column.
     fn fanout(&self, variable: Variable, bound: &[bool]) -> (f64, f64, usize) {
         let column = self.columns.iter().find(|column| column.1 == variable).expect("it is mentioned here").0;
@@ -70,11 +70,11 @@ impl Reading {
         let (is_last, is_packed) =
             (depth + 1 == self.columns.len(), self.packing.is_some_and(|packing| packing.0 == column));
         match self.version {
-            Version::Fresh if is_packed && !is_last => TRANSPOSED_ROW * self.fresh_rows,
-            Version::Fresh => 0.0,
+            Version::Delta if is_packed && !is_last => TRANSPOSED_ROW * self.delta_rows,
+            Version::Delta => 0.0,
             _ if self.orders.iter().any(fits) => 0.0,
             Version::Known if is_packed && !is_last || !is_packed && is_last => {
-                TRANSPOSED_ROW * (weight * self.all_rows + self.fresh_rows)
+                TRANSPOSED_ROW * (weight * self.all_rows + self.delta_rows)
             }
             Version::Known => 0.0,
             Version::Whole => INDEX_ROW * weight * self.all_rows,
@@ -83,17 +83,17 @@ impl Reading {
 }
 
 impl Problem<'_> {
-    /// Marks `variable` as bound, where it had `candidates` values for each row out of `domain`. The reading
+    /// Marks `variable` as bound, where it had `candidates` values for each row out of `domain`. The scan
     /// `driver` gave them.
-    fn meet_readings(&self, state: &mut State, variable: Variable, driver: Option<usize>, domain: f64) {
+    fn apply_scans(&self, state: &mut State, variable: Variable, driver: Option<usize>, domain: f64) {
         for &place in &self.mentions[variable].0 {
-            let reading = &self.readings[place];
-            let (fanout, distinct, column) = reading.fanout(variable, &state.bound);
+            let scan = &self.scans[place];
+            let (fanout, distinct, column) = scan.fanout(variable, &state.bound);
             if driver != Some(place) {
-                state.thin_out(fanout / distinct.max(domain));
+                state.filter_by(fanout / distinct.max(domain));
             }
             let index_cost =
-                if state.paid[place] { 0.0 } else { reading.index_cost(column, &state.bound, self.index_weight) };
+                if state.paid[place] { 0.0 } else { scan.index_cost(column, &state.bound, self.index_weight) };
             state.setup += index_cost;
             state.paid[place] |= index_cost > 0.0;
         }
@@ -102,17 +102,17 @@ impl Problem<'_> {
 
     pub fn bind(&self, state: &mut State, variable: Variable) {
         let sources = &self.mentions[variable].0;
-        let fanouts = sources.iter().map(|&place| (self.readings[place].fanout(variable, &state.bound), place));
+        let fanouts = sources.iter().map(|&place| (self.scans[place].fanout(variable, &state.bound), place));
         let ((mut fanout, domain, column), driver) =
             fanouts.min_by(|a, b| a.0.0.total_cmp(&b.0.0)).expect("an atom has it");
         if matches!(self.purpose, Purpose::Extreme(target) if target == variable) {
             fanout = fanout.min(2.0);
         }
-        let words = state.rows * (fanout * self.readings[driver].words_for_a_value(column)).max(1.0);
+        let words = state.rows * (fanout * self.scans[driver].words_for_a_value(column)).max(1.0);
         let (before, sources) = (state.rows, sources.len() as f64);
         state.cost += before * sources + words * (sources - 0.7);
         state.rows *= fanout;
-        self.meet_readings(state, variable, Some(driver), domain);
+        self.apply_scans(state, variable, Some(driver), domain);
         state.moves.push(Move::Bind(variable));
         let values = state.rows;
         self.settle(state);
@@ -155,11 +155,8 @@ impl Problem<'_> {
             return (self.registers[open].kind != Kind::Float || self.mentions[open].0.is_empty())
                 .then_some(Some(open));
         }
-        check
-            .inputs
-            .iter()
-            .all(|&input| bound[input])
-            .then(|| check.test.outputs().first().copied().filter(|&result| !bound[result]))
+        let is_ready = check.inputs.iter().all(|&input| bound[input]);
+        is_ready.then(|| check.test.outputs().first().copied().filter(|&result| !bound[result]))
     }
 
     /// Runs every check that can run and gives at most one row, the cheap ones first.
@@ -187,11 +184,11 @@ impl Problem<'_> {
         match (binds, &*check.test) {
             (Some(variable), test) => {
                 state.rows *= if is_range(test) { 100.0 } else { 1.0 };
-                self.meet_readings(state, variable, None, 1.0);
+                self.apply_scans(state, variable, None, 1.0);
             }
             (None, Test::Compare(Comparison::NotEqual, ..)) => {}
-            (None, Test::Absent(_)) => state.thin_out(0.6),
-            (None, _) => state.thin_out(0.2),
+            (None, Test::Absent(_)) => state.filter_by(0.6),
+            (None, _) => state.filter_by(0.2),
         }
     }
 }
@@ -203,11 +200,7 @@ fn is_range(test: &Test) -> bool {
 fn price(test: &Test) -> f64 {
     match test {
         Test::Present(_) | Test::Compare(..) => 0.5,
-        Test::Compute(computation)
-            if matches!(computation.function, Function::Match | Function::Cat | Function::Substring) =>
-        {
-            8.0
-        }
+        Test::Compute(it) if matches!(it.function, Function::Match | Function::Cat | Function::Substring) => 8.0,
         Test::Compute(_) => 1.0,
         Test::Absent(_) => 2.0,
         Test::Aggregate(_) => AGGREGATE,

@@ -2,12 +2,11 @@
 //!
 //! So cyclic rules need no join of their own, and a plan is no more than an order of the variables.
 
-mod compile;
+pub mod compile;
 mod estimate;
 mod order;
 mod problem;
 
-pub use self::compile::plan;
 use super::ast::{Aggregator, Comparison};
 use super::rule::{Computation, Id, Rule, Variable};
 use super::store::Statistics;
@@ -21,28 +20,28 @@ pub enum Version {
     /// What a growing relation has so far.
     Known,
     /// What it gained in the last round.
-    Fresh,
+    Delta,
 }
 
 /// What the planner is told about a relation.
-pub struct Extent<'a> {
+pub struct RelationSize<'a> {
     pub statistics: &'a Statistics,
     pub rows: f64,
     /// The rows of the last round, if it still grows.
-    pub fresh_rows: Option<f64>,
+    pub delta_rows: Option<f64>,
     /// The columns of the indexes that exist.
     pub orders: Vec<Vec<usize>>,
 }
 
 pub struct Request<'a> {
     pub rule: &'a Rule,
-    /// The place in the body of the atom that reads only fresh rows.
-    pub fresh: Option<usize>,
+    /// The place in the body of the atom that reads only delta rows.
+    pub delta: Option<usize>,
     /// The head's column that is stored as sets; none leaves the choice to the planner.
     pub set_column: Option<usize>,
     /// Computing these has failed, so it is to run only on rows that satisfy all that does not depend on it.
     pub faulty: &'a [Variable],
-    pub extent: &'a dyn Fn(Id) -> Extent<'a>,
+    pub relation_size: &'a dyn Fn(Id) -> RelationSize<'a>,
 }
 
 pub struct Plan {

@@ -2,7 +2,7 @@
 
 use super::Version;
 use super::estimate::{Move, State};
-use super::problem::{Problem, Reading};
+use super::problem::{Problem, Scan};
 use crate::datalog::rule::Variable;
 
 /// Of more variables that could come next, only the first are weighed, or a huge body would take cubic time.
@@ -14,9 +14,9 @@ impl Problem<'_> {
         let open: Vec<Variable> =
             (0..bound.len()).filter(|&variable| !bound[variable] && self.is_mentioned(variable)).collect();
         // Planning should cost far less than running.
-        let rows: f64 = self.readings.iter().map(|reading| reading.all_rows).sum();
+        let rows: f64 = self.scans.iter().map(|scan| scan.all_rows).sum();
         let width = ((rows / (open.len().pow(3) as f64 + 100.0)) as usize).clamp(1, 24);
-        let (done, paid) = (vec![false; self.checks.len()], vec![false; self.readings.len()]);
+        let (done, paid) = (vec![false; self.checks.len()], vec![false; self.scans.len()]);
         let mut state = State { bound, done, paid, moves: Vec::new(), rows: 1.0, cost: 0.0, setup: 0.0, keys: None };
         self.settle(&mut state);
         self.note_key(&mut state);
@@ -56,35 +56,19 @@ impl Problem<'_> {
 
     fn expand(&self, state: &State, variables: &[Variable], next: &mut Vec<State>) {
         let is_open = |variable: &Variable| !state.bound[*variable];
-        let has = |variable: Variable, wanted: &dyn Fn(&Reading) -> bool| {
-            self.mentions[variable].0.iter().any(|&place| wanted(&self.readings[place]))
+        let has = |variable: Variable, wanted: &dyn Fn(&Scan) -> bool| {
+            self.mentions[variable].0.iter().any(|&place| wanted(&self.scans[place]))
         };
-        let untouched_fresh = |reading: &Reading| {
-            reading.version == Version::Fresh
-                && reading
-                    .columns
-                    .iter()
-                    .all(|column| !state.bound[column.1] || self.registers[column.1].value.is_some())
+        let is_started = |scan: &Scan| {
+            scan.columns.iter().any(|column| state.bound[column.1] && self.registers[column.1].value.is_none())
         };
-        let is_joined = |reading: &Reading| {
-            reading.rows <= 2.0
-                || reading
-                    .columns
-                    .iter()
-                    .any(|column| state.bound[column.1] && self.registers[column.1].value.is_none())
-        };
-        // Fresh rows come in parts, each of which runs the plan, so they go first. Products come last.
-        let preferences: [&dyn Fn(&Reading) -> bool; 3] = [&untouched_fresh, &is_joined, &|_| true];
-        let choices = preferences.iter().map(|wanted| {
-            variables
-                .iter()
-                .copied()
-                .filter(is_open)
-                .filter(|&variable| has(variable, wanted))
-                .take(CHOICE_LIMIT)
-                .collect::<Vec<_>>()
-        });
-        let choices = choices.into_iter().find(|choices| !choices.is_empty()).unwrap_or_default();
+        let untouched_delta = |scan: &Scan| scan.version == Version::Delta && !is_started(scan);
+        let is_joined = |scan: &Scan| scan.rows <= 2.0 || is_started(scan);
+        // Delta rows come in parts, each of which runs the plan, so they go first. Products come last.
+        let preferences: [&dyn Fn(&Scan) -> bool; 3] = [&untouched_delta, &is_joined, &|_| true];
+        let open = || variables.iter().copied().filter(is_open);
+        let choices = |wanted| open().filter(|&variable| has(variable, wanted)).take(CHOICE_LIMIT).collect::<Vec<_>>();
+        let choices = preferences.into_iter().map(choices).find(|choices| !choices.is_empty()).unwrap_or_default();
         for &variable in &choices {
             next.push(state.clone());
             self.bind(next.last_mut().expect("it was just pushed"), variable);
@@ -137,7 +121,7 @@ impl Problem<'_> {
                 let start = State { moves: Vec::new(), rows: 1.0, cost: 0.0, keys: Some(0.0), ..state.clone() };
                 let inner = self.search(start, &group, width);
                 state.cost += state.rows * (1.0 + inner.cost / inner.rows.max(1.0));
-                state.thin_out(inner.rows * 0.5);
+                state.filter_by(inner.rows * 0.5);
                 state.moves.push(Move::Exists(inner.moves.into(), parameters.into()));
                 (state.bound, state.done, state.paid, state.setup) = (inner.bound, inner.done, inner.paid, inner.setup);
             }

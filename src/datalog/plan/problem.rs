@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Extent, Request, Version};
+use super::{RelationSize, Request, Version};
 use crate::datalog::functions::Function;
 use crate::datalog::rule::{Atom, Computation, Condition, Id, Register, Test, Variable};
 use crate::diagnostic::Span;
@@ -10,9 +10,9 @@ use crate::relation::Kind;
 
 pub struct Problem<'a> {
     pub registers: &'a [Register],
-    pub readings: Vec<Reading>,
+    pub scans: Vec<Scan>,
     pub checks: Vec<Check<'a>>,
-    /// For each variable, the readings and the checks that have it.
+    /// For each variable, the scans and the checks that have it.
     pub mentions: Vec<(Vec<usize>, Vec<usize>)>,
     /// Each value of these matters. Of the others it only matters that there is one.
     pub needed: Vec<bool>,
@@ -33,7 +33,7 @@ pub enum Purpose<'a> {
 }
 
 /// A positive atom.
-pub struct Reading {
+pub struct Scan {
     pub predicate: Id,
     pub version: Version,
     pub span: Span,
@@ -41,7 +41,7 @@ pub struct Reading {
     pub columns: Vec<(usize, Variable)>,
     /// In all; of the last round; and after the constants have picked theirs.
     pub all_rows: f64,
-    pub fresh_rows: f64,
+    pub delta_rows: f64,
     pub rows: f64,
     /// By column.
     pub distinct: Vec<f64>,
@@ -76,11 +76,11 @@ fn inverses(test: &Test, registers: &[Register]) -> Vec<Test> {
         .collect()
 }
 
-impl Reading {
-    fn new(atom: &Atom, span: Span, extent: Extent<'_>, is_fresh: bool, registers: &[Register]) -> Self {
-        let Extent { statistics, rows: all_rows, fresh_rows, orders } = extent;
-        let (version, mut rows) = match fresh_rows {
-            Some(fresh_rows) if is_fresh => (Version::Fresh, fresh_rows),
+impl Scan {
+    fn new(atom: &Atom, span: Span, relation_size: RelationSize<'_>, is_delta: bool, registers: &[Register]) -> Self {
+        let RelationSize { statistics, rows: all_rows, delta_rows, orders } = relation_size;
+        let (version, mut rows) = match delta_rows {
+            Some(delta_rows) if is_delta => (Version::Delta, delta_rows),
             Some(_) => (Version::Known, all_rows),
             None => (Version::Whole, all_rows),
         };
@@ -93,44 +93,28 @@ impl Reading {
         }
         let rows = rows.max(1.0);
         distinct.iter_mut().for_each(|distinct| *distinct = distinct.min(rows));
-        let (columns, fresh_rows) = (atom.arguments.iter().copied().enumerate().collect(), fresh_rows.unwrap_or(0.0));
-        Self {
-            predicate: atom.predicate,
-            version,
-            span,
-            columns,
-            all_rows,
-            fresh_rows,
-            rows,
-            distinct,
-            packing: statistics.packing,
-            orders,
-        }
+        let (columns, delta_rows) = (atom.arguments.iter().copied().enumerate().collect(), delta_rows.unwrap_or(0.0));
+        let (predicate, packing) = (atom.predicate, statistics.packing);
+        Self { predicate, version, span, columns, all_rows, delta_rows, rows, distinct, packing, orders }
     }
 }
 
 impl<'a> Problem<'a> {
     pub fn new<'r: 'a>(request: &Request<'r>, body: &'a [Condition], purpose: Purpose<'a>, bound: &[bool]) -> Self {
         let (registers, is_rule) = (&request.rule.registers[..], matches!(purpose, Purpose::Emit(..)));
-        let (mut readings, mut checks) = (Vec::new(), Vec::new());
+        let (mut scans, mut checks) = (Vec::new(), Vec::new());
         for (place, &Condition { ref test, span }) in body.iter().enumerate() {
             if let Test::Present(atom) = test {
-                let is_fresh = is_rule && request.fresh == Some(place);
-                readings.push(Reading::new(atom, span, (request.extent)(atom.predicate), is_fresh, registers));
+                let is_delta = is_rule && request.delta == Some(place);
+                scans.push(Scan::new(atom, span, (request.relation_size)(atom.predicate), is_delta, registers));
                 continue;
             }
             let derived = inverses(test, registers).into_iter().map(Cow::Owned);
             checks.extend(std::iter::once(Cow::Borrowed(test)).chain(derived).map(|test| {
                 let inputs = test.inputs(registers);
                 let (variables, is_inverse) = (test.variables(registers), matches!(test, Cow::Owned(_)));
-                Check {
-                    can_fail: !is_inverse && test.computes_any(request.faulty),
-                    test,
-                    span,
-                    inputs,
-                    variables,
-                    is_inverse,
-                }
+                let can_fail = !is_inverse && test.computes_any(request.faulty);
+                Check { can_fail, test, span, inputs, variables, is_inverse }
             }));
         }
         let mut needed = vec![matches!(purpose, Purpose::Total); registers.len()];
@@ -143,34 +127,25 @@ impl<'a> Problem<'a> {
         for (place, check) in checks.iter().enumerate() {
             check.variables.iter().for_each(|&variable| mentions[variable].1.push(place));
         }
-        for (place, reading) in readings.iter().enumerate() {
-            reading.columns.iter().for_each(|&(_, variable)| mentions[variable].0.push(place));
+        for (place, scan) in scans.iter().enumerate() {
+            scan.columns.iter().for_each(|&(_, variable)| mentions[variable].0.push(place));
         }
-        for (variable, (in_readings, in_checks)) in mentions.iter_mut().enumerate() {
-            if in_readings.len() == 1 && in_checks.is_empty() && !needed[variable] && !bound[variable] {
-                readings[in_readings.remove(0)].columns.retain(|column| column.1 != variable);
+        for (variable, (in_scans, in_checks)) in mentions.iter_mut().enumerate() {
+            if in_scans.len() == 1 && in_checks.is_empty() && !needed[variable] && !bound[variable] {
+                scans[in_scans.remove(0)].columns.retain(|column| column.1 != variable);
             }
-            in_readings.dedup();
+            in_scans.dedup();
         }
-        let index_weight = if is_rule && request.fresh.is_none() { 1.0 } else { 0.02 };
-        Self {
-            registers,
-            readings,
-            checks,
-            mentions,
-            needed,
-            purpose,
-            is_careful: !request.faulty.is_empty(),
-            index_weight,
-        }
+        let index_weight = if is_rule && request.delta.is_none() { 1.0 } else { 0.02 };
+        let is_careful = !request.faulty.is_empty();
+        Self { registers, scans, checks, mentions, needed, purpose, is_careful, index_weight }
     }
 
     /// The variables that share an atom or a check with `variable`.
     pub fn neighbours(&self, variable: Variable) -> impl Iterator<Item = Variable> {
-        let (readings, checks) = &self.mentions[variable];
-        let in_readings =
-            readings.iter().flat_map(|&reading| self.readings[reading].columns.iter().map(|column| column.1));
-        in_readings.chain(checks.iter().flat_map(|&check| self.checks[check].variables.iter().copied()))
+        let (scans, checks) = &self.mentions[variable];
+        let in_scans = scans.iter().flat_map(|&scan| self.scans[scan].columns.iter().map(|column| column.1));
+        in_scans.chain(checks.iter().flat_map(|&check| self.checks[check].variables.iter().copied()))
     }
 
     pub fn is_mentioned(&self, variable: Variable) -> bool {

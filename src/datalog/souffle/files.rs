@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::datalog::ast::{Direction, Module, Transfer};
+use crate::datalog::ast::{Direction, IoDirective, Module};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 
 const PARAMETERS: &[&str] = &["IO", "filename", "delimiter", "headers", "rfc4180", "columns", "compress"];
@@ -28,39 +28,40 @@ pub struct File {
 }
 
 /// The directives, then the old qualifiers of declarations that mean the same.
-pub fn transfers(module: &Module) -> Vec<Transfer> {
-    let mut transfers = module.transfers.clone();
+pub fn io_directives(module: &Module) -> Vec<IoDirective> {
+    let mut io_directives = module.io_directives.clone();
     for declaration in &module.declarations {
         for (word, direction) in
             [("input", Direction::Input), ("output", Direction::Output), ("printsize", Direction::PrintSize)]
         {
             if declaration.qualifiers.iter().any(|qualifier| qualifier.text == word) {
-                transfers.push(Transfer { direction, relation: declaration.name.clone(), parameters: Vec::new() });
+                io_directives.push(IoDirective {
+                    direction,
+                    relation: declaration.name.clone(),
+                    parameters: Vec::new(),
+                });
             }
         }
     }
-    transfers
+    io_directives
 }
 
 impl File {
     pub fn new(
         source: &Arc<Source>,
-        transfer: &Transfer,
+        directive: &IoDirective,
         folder: &Path,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        let Transfer { direction, ref relation, ref parameters } = *transfer;
+        let IoDirective { direction, ref relation, ref parameters } = *directive;
         let is_input = direction == Direction::Input;
         let mut name = format!("{}.{}", relation.text, if is_input { "facts" } else { "csv" });
         let (mut is_stream, mut delimiter, mut columns) = (!is_input && folder == Path::new("-"), None, None);
         let (mut has_header, mut is_quoted) = (is_stream, false);
         for (key, value) in parameters {
             let refuse = |code, message: String| Diagnostic::error(code, message).at(source, key.span, "");
-            let flag = || {
-                value
-                    .parse()
-                    .map_err(|_| refuse("directive", format!("`{}` is `true` or `false`, not `{value}`", key.text)))
-            };
+            let no_flag = |_| refuse("directive", format!("`{}` is `true` or `false`, not `{value}`", key.text));
+            let flag = || value.parse().map_err(no_flag);
             match (key.text.as_str(), value.as_str()) {
                 ("IO", "file") | ("compress", "false") => {}
                 ("IO", stream) if stream == if is_input { "stdin" } else { "stdout" } => is_stream = true,
@@ -88,11 +89,8 @@ impl File {
         }
         let delimiter = delimiter.unwrap_or_else(|| if is_quoted { "," } else { "\t" }.into());
         if is_quoted && delimiter.contains('"') {
-            return Err(Diagnostic::error("directive", "with `rfc4180`, a quote cannot be in the delimiter").at(
-                source,
-                relation.span,
-                "",
-            ));
+            let error = Diagnostic::error("directive", "with `rfc4180`, a quote cannot be in the delimiter");
+            return Err(error.at(source, relation.span, ""));
         }
         let channel = if is_stream { Channel::Stream } else { Channel::Path(folder.join(name)) };
         Ok(Self { direction, channel, delimiter, has_header, is_quoted, columns, span: relation.span })

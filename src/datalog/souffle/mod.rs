@@ -12,12 +12,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::files::{Channel, File};
+use super::Engine;
 use super::ast::Direction;
+use super::catalog::{Module, Outline};
 use super::functions::Function;
+use super::info::table_columns;
 use super::rule::{Atom, Condition, Id, Register, Role, Rule, Test, flatten};
 use super::store::{Relation, sorting_space};
-use super::vocabulary::table_columns;
-use super::{Engine, Origin};
+use super::syntax::parse_souffle;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::relation::{Kind, Table};
 
@@ -35,22 +37,22 @@ impl Program {
     pub fn new(source: Arc<Source>, facts: Option<&Path>, output: Option<&Path>) -> Result<Self> {
         let mut engine = Engine::new();
         engine.catalog.is_strict = true;
-        engine.add_module(MODULE, source.clone(), Origin::Generated)?;
-        let outline = engine.catalog.outline(MODULE)?.clone();
+        let outline = Arc::new(Outline::of(parse_souffle(&source)?)?);
+        engine.catalog.modules.insert(MODULE.into(), Module::parsed(outline.clone()));
         strict::refuse_additions(&outline.syntax)?;
         engine.check(MODULE)?;
-        let transfers = files::transfers(&outline.syntax);
-        strict::check_inlining(&engine.catalog, MODULE, &outline, &transfers)?;
+        let io_directives = files::io_directives(&outline.syntax);
+        strict::check_inlining(&engine.catalog, MODULE, &outline, &io_directives)?;
         let folder = |given: Option<&Path>, key: &str| {
             let pragma =
                 outline.syntax.pragmas.iter().find(|pragma| pragma.0 == key).and_then(|pragma| pragma.1.as_ref());
             given.map(Path::to_owned).or(pragma.map(PathBuf::from)).unwrap_or_default()
         };
         let (facts, output, mut files) = (folder(facts, "fact-dir"), folder(output, "output-dir"), Vec::new());
-        for transfer in &transfers {
-            let folder = if transfer.direction == Direction::Input { &facts } else { &output };
-            let file = File::new(&source, transfer, folder, &mut engine.warnings)?;
-            files.push((engine.lookup(MODULE, &transfer.relation.text)?, file));
+        for directive in &io_directives {
+            let folder = if directive.direction == Direction::Input { &facts } else { &output };
+            let file = File::new(&source, directive, folder, &mut engine.warnings)?;
+            files.push((engine.lookup(MODULE, &directive.relation.text)?, file));
         }
         Ok(Self { engine, source, files })
     }
@@ -88,7 +90,7 @@ impl Program {
         }
         let wanted: Vec<Id> = outputs.iter().map(|output| output.0).collect();
         self.engine.evaluate(|evaluator| {
-            evaluator.spare_what_constants_narrow(&wanted);
+            evaluator.find_demand_only(&wanted);
             wanted.iter().try_for_each(|&id| evaluator.ensure(id).map(drop))?;
             outputs.iter().filter(|(_, file)| file.direction == Direction::Output).try_for_each(|(id, _)| {
                 let relation = &evaluator.store.relations[id];
@@ -134,9 +136,10 @@ fn add_input(
     let (head, input) = (atom(id), atom(engine.lookup(MODULE, &name)?));
     let predicate = engine.catalog.get_mut(id);
     let (label, body) = (predicate.info.name.as_str().into(), vec![Condition { test: Test::Present(input), span }]);
+    let source = source.clone();
     predicate.rules.push(Arc::new(Rule {
         label,
-        source: source.clone(),
+        source,
         span,
         clause: None,
         head,

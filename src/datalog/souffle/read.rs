@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::files::{Channel, File};
@@ -34,7 +35,7 @@ struct Piece {
     surplus: Option<Range<usize>>,
 }
 
-struct Flaw(Range<usize>, String);
+struct RowError(Range<usize>, String);
 
 fn content(channel: &Channel, max_bytes: usize) -> Result<Vec<u8>> {
     let (mut bytes, limit) = (Vec::new(), (max_bytes as u64).saturating_add(1));
@@ -69,10 +70,8 @@ pub fn table(
     let refuse = |error: Diagnostic| error.at(program, file.span, "");
     let bytes = content(&file.channel, max_bytes).map_err(refuse)?;
     if let Some(listed) = file.columns.as_ref().filter(|listed| listed.len() != columns.len()) {
-        return Err(refuse(Diagnostic::error(
-            "directive",
-            format!("`columns` lists {}, for a relation of {}", listed.len(), columns.len()),
-        )));
+        let message = format!("`columns` lists {}, for a relation of {}", listed.len(), columns.len());
+        return Err(refuse(Diagnostic::error("directive", message)));
     }
     let unreadable = |error| refuse(Diagnostic::io("read", name(&file.channel), error));
     let mut text = decode_data(&bytes).map_err(unreadable)?;
@@ -90,8 +89,8 @@ pub fn table(
         diagnostic.at(&line, Span::new(before + at.start - start, before + at.end.min(end) - start), "")
     };
     let pieces: Vec<_> = reader.split().into_par_iter().map(|range| reader.piece(range)).collect();
-    let pieces = pieces.into_iter().collect::<Result<Vec<Piece>, Flaw>>();
-    let pieces = pieces.map_err(|Flaw(at, message)| {
+    let pieces = pieces.into_iter().collect::<Result<Vec<Piece>, RowError>>();
+    let pieces = pieces.map_err(|RowError(at, message)| {
         let help = format!(
             "cells are split at {}; `.input R(delimiter=\",\", headers=true)` changes how a file is read",
             quote(&file.delimiter)
@@ -134,12 +133,22 @@ impl<'a> Reader<'a> {
             bytes[at] == b'\n'
                 || (bytes[at] == delimiter[0] && (delimiter.len() == 1 || bytes[at..].starts_with(delimiter)))
         };
-        (from..bytes.len()).find(ends_at).unwrap_or(bytes.len())
+        let ends = (from..bytes.len()).filter(ends_at).chain([bytes.len()]);
+        // As in Soufflé, a comma in square brackets ends no cell. A bracket that is never closed is plain text.
+        let (mut counted, mut depth) = (from, 0);
+        let is_outside = |&end: &usize| {
+            let part = bytes[std::mem::replace(&mut counted, end)..end].iter();
+            depth += part.map(|&byte| i32::from(byte == b'[') - i32::from(byte == b']')).sum::<i32>();
+            depth <= 0
+        };
+        let in_line = ends.clone().take_while_inclusive(|&end| bytes.get(end) != Some(&b'\n'));
+        let outside = (!self.file.is_quoted && delimiter.contains(&b',')).then(|| { in_line }.find(is_outside));
+        outside.flatten().or_else(|| { ends }.next()).unwrap_or(from)
     }
 
     /// The text of the cell that starts at `from`, and where it ends.
     #[inline]
-    fn cell(&self, from: usize) -> Result<(Cow<'a, str>, usize), Flaw> {
+    fn cell(&self, from: usize) -> Result<(Cow<'a, str>, usize), RowError> {
         if !(self.file.is_quoted && self.text[from..].starts_with('"')) {
             let end = self.cell_end(from);
             return Ok((Cow::Borrowed(&self.text[from..end]), end));
@@ -148,16 +157,16 @@ impl<'a> Reader<'a> {
         while self.text[end..].starts_with('"') {
             let length = self.text[end + 1..]
                 .find('"')
-                .ok_or_else(|| Flaw(from..from + 1, "this quote is never closed".into()))?;
+                .ok_or_else(|| RowError(from..from + 1, "this quote is never closed".into()))?;
             end += length + 2;
         }
         if self.cell_end(end) != end {
-            return Err(Flaw(end..self.cell_end(end), "a cell goes on after its closing quote".into()));
+            return Err(RowError(end..self.cell_end(end), "a cell goes on after its closing quote".into()));
         }
         Ok((Cow::Owned(self.text[from + 1..end - 1].replace("\"\"", "\"")), end))
     }
 
-    fn piece(&self, range: Range<usize>) -> Result<Piece, Flaw> {
+    fn piece(&self, range: Range<usize>) -> Result<Piece, RowError> {
         let (mut piece, mut row, mut at) = (Piece::default(), Vec::new(), range.start);
         let takes_blank_lines = self.columns.len() < 2 && self.columns.iter().all(|column| column.kind == Kind::Symbol);
         while at < range.end {
@@ -176,19 +185,17 @@ impl<'a> Reader<'a> {
                 continue;
             }
             for (place, column) in self.columns.iter().enumerate() {
-                let missing = || Flaw(start..at - 1, format!("this row has no cell for the column `{}`", column.name));
+                let missing =
+                    || RowError(start..at - 1, format!("this row has no cell for the column `{}`", column.name));
                 let (text, range) =
                     row.get(self.file.columns.as_ref().map_or(place, |listed| listed[place])).ok_or_else(missing)?;
                 let value = match column.kind {
                     Kind::Symbol => Some(Symbol::intern(text).id()),
                     kind => kind.parse(text).or_else(|| parse_number(kind, text)),
                 };
-                let unfit = || {
-                    Flaw(
-                        range.clone(),
-                        format!("this is no `{}`, as the column `{}` needs", Type::name_of(column.kind), column.name),
-                    )
-                };
+                let (kind, name) = (column.kind, &column.name);
+                let cause = || format!("this is no `{}`, as the column `{name}` needs", Type::name_of(kind));
+                let unfit = || RowError(range.clone(), cause());
                 piece.cells.push(value.ok_or_else(unfit)?);
             }
             if piece.surplus.is_none() && self.file.columns.is_none() {

@@ -1,6 +1,6 @@
 //! What Soufflé refuses, and the engine otherwise would not.
 
-use crate::datalog::ast::{Module, Transfer};
+use crate::datalog::ast::{IoDirective, Module};
 use crate::datalog::catalog::{Catalog, Outline};
 use crate::datalog::check::directives::is_inline;
 use crate::datalog::graph::{self, Graph};
@@ -32,7 +32,7 @@ fn has_own_variables(rule: &Rule) -> bool {
     arguments.any(|argument| rule.registers[*argument].name().is_some() && !rule.head.arguments.contains(argument))
 }
 
-pub fn check_inlining(catalog: &Catalog, name: &str, outline: &Outline, transfers: &[Transfer]) -> Result<()> {
+pub fn check_inlining(catalog: &Catalog, name: &str, outline: &Outline, io_directives: &[IoDirective]) -> Result<()> {
     let module = &outline.syntax;
     let id = |relation: &str| catalog.existing(&catalog.find(name, relation).ok()??);
     let inline = module.declarations.iter().filter(|declaration| is_inline(module, declaration));
@@ -43,7 +43,7 @@ pub fn check_inlining(catalog: &Catalog, name: &str, outline: &Outline, transfer
         let error = Diagnostic::error("directive", format!("`{}` cannot be `inline`: {why}", catalog[id].info.name));
         Err(error.at(&module.source, span, ""))
     };
-    for Transfer { relation, .. } in transfers {
+    for IoDirective { relation, .. } in io_directives {
         if let Some(id) = id(&relation.text).filter(|id| inline.contains_key(id)) {
             return refuse(id, "it is read or written", Some(relation.span));
         }
@@ -60,11 +60,8 @@ pub fn check_inlining(catalog: &Catalog, name: &str, outline: &Outline, transfer
             if inline.contains_key(&atom.predicate)
                 && (has_wildcard || catalog[atom.predicate].rules.iter().any(|rule| has_own_variables(rule)))
             {
-                return refuse(
-                    atom.predicate,
-                    "its negation would have variables that nothing binds",
-                    Some(condition.span),
-                );
+                let why = "its negation would have variables that nothing binds";
+                return refuse(atom.predicate, why, Some(condition.span));
             }
         }
     }

@@ -6,8 +6,8 @@ use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashMap;
 
 use super::files::File;
+use crate::datalog::info::RelationInfo;
 use crate::datalog::store::{Relation, sort_rows};
-use crate::datalog::vocabulary::RelationInfo;
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 

@@ -29,14 +29,14 @@ pub(super) struct Shard {
     rows: usize,
     words: usize,
     /// Word rows of what was added since they were last taken, if anybody takes them.
-    fresh: Option<Vec<u32>>,
+    delta: Option<Vec<u32>>,
     gaps: Vec<(usize, Word)>,
 }
 
 /// Keys with their sets.
 type Groups<'i, 'a> = &'i mut dyn Iterator<Item = (&'a [Value], &'a [Word])>;
 
-/// Lets several threads add rows, each through its own [`super::Sink`].
+/// Lets several threads add rows, each through its own sink.
 pub struct Writer<'a> {
     pub(super) width: usize,
     pub(super) shards: Vec<Mutex<&'a mut Shard>>,
@@ -85,9 +85,9 @@ impl Shard {
         let mut added = 0;
         merge(&mut self.sets[place], words, &mut self.gaps, |word| {
             added += word.bits.count_ones() as usize;
-            if let Some(fresh) = &mut self.fresh {
-                key.iter().for_each(|&cell| fresh.push(cell));
-                fresh.extend([word.block, word.bits]);
+            if let Some(delta) = &mut self.delta {
+                key.iter().for_each(|&cell| delta.push(cell));
+                delta.extend([word.block, word.bits]);
             }
         });
         self.rows += added;
@@ -101,29 +101,16 @@ impl Shard {
 
     /// An estimate, with room for the slack of doubling.
     pub(super) fn bytes(&self) -> usize {
-        let fresh = self.fresh.as_ref().map_or(0, Vec::len);
-        12 * self.words + 36 * self.sets.len() + 6 * self.keys.len() + 10 * self.table.capacity() + 12 * fresh
-    }
-}
-
-impl Writer<'_> {
-    /// Adds word rows, in any order.
-    pub fn add(&self, mut rows: Vec<u32>) {
-        super::sort::sort_rows(&mut rows, self.width + 2);
-        let mut sink = super::Sink::new(self);
-        for (key, word) in super::word_rows(&rows, self.width + 1) {
-            sink.aim(|place| key[place]);
-            sink.add(word);
-        }
-        sink.flush();
+        let delta = self.delta.as_ref().map_or(0, Vec::len);
+        12 * self.words + 36 * self.sets.len() + 6 * self.keys.len() + 10 * self.table.capacity() + 12 * delta
     }
 }
 
 impl Growing {
-    pub fn new(columns: Vec<usize>, keeps_fresh: bool) -> Self {
+    pub fn new(columns: Vec<usize>, keeps_delta: bool) -> Self {
         let threads = rayon::current_num_threads();
         let count = if threads == 1 || columns.len() == 1 { 1 } else { (8 * threads).next_power_of_two().min(64) };
-        let shard = |_| Shard { fresh: keeps_fresh.then(Vec::new), ..Shard::default() };
+        let shard = |_| Shard { delta: keeps_delta.then(Vec::new), ..Shard::default() };
         Self { columns, shards: (0..count).map(shard).collect() }
     }
 
@@ -168,19 +155,6 @@ impl Growing {
         }
     }
 
-    /// A map of the same rows, with other columns or another order of them.
-    pub fn rearranged(&self, columns: Vec<usize>, keeps_fresh: bool) -> Self {
-        let rearrangement = Rearrangement::new(&self.columns, &columns);
-        let mut copy = Self::new(columns, keeps_fresh);
-        let writer = copy.writer();
-        self.map_shards(|_, groups| {
-            let mut rows = Vec::new();
-            groups.for_each(|(key, words)| rearrangement.apply(key, words, &mut rows));
-            writer.add(rows);
-        });
-        copy
-    }
-
     /// What putting the rows in the order of `columns` takes for a moment, in bytes.
     pub fn index_space(&self, columns: &[usize]) -> usize {
         sorting_space(if columns.last() == self.columns.last() { self.word_count() } else { self.len() }, columns.len())
@@ -197,10 +171,10 @@ impl Growing {
     }
 
     /// The word rows added since the last call, shard by shard.
-    pub fn take_fresh(&mut self) -> impl Iterator<Item = Vec<u32>> {
+    pub fn take_delta(&mut self) -> impl Iterator<Item = Vec<u32>> {
         self.shards
             .iter_mut()
-            .filter_map(|shard| shard.fresh.as_mut().filter(|rows| !rows.is_empty()))
+            .filter_map(|shard| shard.delta.as_mut().filter(|rows| !rows.is_empty()))
             .map(std::mem::take)
     }
 

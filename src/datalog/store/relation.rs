@@ -2,8 +2,27 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{Growing, Statistics, Trie, Word, sorting_space};
+use crate::datalog::rule::Id;
 use crate::relation::{Column, Table, Value};
+
+/// What outlasts an evaluation.
+#[derive(Default)]
+pub struct Store {
+    /// Facts, and derived relations that are complete.
+    pub relations: FxHashMap<Id, Relation>,
+    /// The help for facts that are declared but not there.
+    pub missing: FxHashMap<Id, String>,
+    /// Derived relations whose rules are not checked any more, each with the revision that it had.
+    pub parked: FxHashMap<Id, (u64, Relation)>,
+    /// Closures that were too large to compute on the off chance.
+    pub oversized: FxHashSet<Id>,
+}
+
+/// Cells, row after row, which their owner may go on reading.
+pub type Cells = Arc<dyn AsRef<[Value]> + Send + Sync>;
 
 /// A relation without columns is stored with one, which holds 0.
 pub struct Relation {
@@ -15,7 +34,7 @@ pub struct Relation {
 
 enum Rows {
     /// As they were inserted, so perhaps with repeats.
-    Listed(Vec<Value>),
+    Listed(Cells),
     Derived(Growing),
 }
 
@@ -25,7 +44,21 @@ impl Relation {
     }
 
     pub fn listed(arity: usize, cells: Vec<Value>) -> Self {
+        Self::shared(arity, Arc::new(cells))
+    }
+
+    pub fn shared(arity: usize, cells: Cells) -> Self {
         Self::new(arity, Rows::Listed(cells))
+    }
+
+    /// The cells as they were inserted; none for a derived relation.
+    pub fn cells(&self) -> &[Value] {
+        if let Rows::Listed(cells) = &self.rows { (**cells).as_ref() } else { &[] }
+    }
+
+    /// Takes over the indexes of a relation that has the same rows.
+    pub fn adopt_indexes(&mut self, same: Self) {
+        (self.indexes, self.statistics) = (same.indexes, same.statistics);
     }
 
     pub fn from_table(table: Table) -> Self {
@@ -40,16 +73,10 @@ impl Relation {
         Self::new(rows.columns.len(), Rows::Derived(rows))
     }
 
-    /// The rows as they were inserted; none for a derived relation.
-    pub fn listed_rows(&self) -> impl Iterator<Item = &[Value]> {
-        let cells = if let Rows::Listed(cells) = &self.rows { &cells[..] } else { &[] };
-        cells.chunks_exact(self.arity)
-    }
-
     /// The number of rows, repeats included.
     pub fn size(&self) -> usize {
         match &self.rows {
-            Rows::Listed(cells) => cells.len() / self.arity,
+            Rows::Listed(_) => self.cells().len() / self.arity,
             Rows::Derived(rows) => rows.len(),
         }
     }
@@ -61,7 +88,7 @@ impl Relation {
 
     pub fn bytes(&self) -> usize {
         let rows = match &self.rows {
-            Rows::Listed(cells) => 4 * cells.len(),
+            Rows::Listed(_) => size_of_val(self.cells()),
             Rows::Derived(rows) => rows.bytes(),
         };
         rows + self.indexes().iter().map(|index| index.bytes()).sum::<usize>()
@@ -69,7 +96,7 @@ impl Relation {
 
     pub fn statistics(&self) -> &Statistics {
         self.statistics.get_or_init(|| match &self.rows {
-            Rows::Listed(cells) => Statistics::of_cells(cells, self.arity),
+            Rows::Listed(_) => Statistics::of_cells(self.cells(), self.arity),
             Rows::Derived(rows) => Statistics::of_growing(rows),
         })
     }
@@ -113,7 +140,7 @@ impl Relation {
         }
         let (&last, leading) = columns.split_last().expect("an index has a column");
         let mut rows = Vec::with_capacity(self.size() * (columns.len() + 1));
-        for row in self.listed_rows() {
+        for row in self.cells().chunks_exact(self.arity) {
             let word = Word::of(row[last]);
             rows.extend(leading.iter().map(|&column| row[column]));
             rows.extend([word.block, word.bits]);

@@ -2,8 +2,9 @@
 
 use std::sync::PoisonError;
 
-use super::growing::{Writer, shard_of};
+use super::growing::{Growing, Writer, shard_of};
 use super::words::{Word, normalise};
+use super::{Rearrangement, sort_rows, word_rows};
 use crate::relation::Value;
 
 /// A batch is handed over when it has this many words.
@@ -22,7 +23,7 @@ pub struct Sink<'w, 'a> {
     /// By the low bits of a block: where in `words` it may be.
     hints: Vec<u32>,
     /// `words` is cleared of repeats when it grows to this.
-    crowded: usize,
+    compact_at: usize,
     batches: Vec<Batch>,
     /// New rows so far.
     pub added: usize,
@@ -41,12 +42,12 @@ impl<'w, 'a> Sink<'w, 'a> {
     pub fn new(writer: &'w Writer<'a>) -> Self {
         let batches = writer.shards.iter().map(|_| Batch::default()).collect();
         let key = vec![0; writer.width];
-        Self { writer, key, words: Vec::new(), hints: Vec::new(), crowded: 4 * HINTS, batches, added: 0, grown: 0 }
+        Self { writer, key, words: Vec::new(), hints: Vec::new(), compact_at: 4 * HINTS, batches, added: 0, grown: 0 }
     }
 
     /// Names the key of the words that follow, cell by cell.
     #[inline(always)]
-    pub fn aim(&mut self, cell: impl Fn(usize) -> Value) {
+    pub fn set_key(&mut self, cell: impl Fn(usize) -> Value) {
         let mut difference = 0;
         for (place, &kept) in self.key.iter().enumerate() {
             difference |= kept ^ cell(place);
@@ -60,7 +61,7 @@ impl<'w, 'a> Sink<'w, 'a> {
     #[inline(always)]
     pub fn add(&mut self, word: Word) {
         if self.words.len() >= HINT_THRESHOLD {
-            if self.hints.is_empty() || self.words.len() >= self.crowded {
+            if self.hints.is_empty() || self.words.len() >= self.compact_at {
                 self.make_room();
             }
             let hint = &mut self.hints[word.block as usize % HINTS];
@@ -76,8 +77,8 @@ impl<'w, 'a> Sink<'w, 'a> {
     fn make_room(&mut self) {
         self.hints.resize(HINTS, 0);
         normalise(&mut self.words);
-        let more = (2 * self.words.len()).saturating_sub(self.crowded);
-        self.crowded += more;
+        let more = (2 * self.words.len()).saturating_sub(self.compact_at);
+        self.compact_at += more;
         self.grown += PENDING_WORD_BYTES * more;
     }
 
@@ -93,12 +94,12 @@ impl<'w, 'a> Sink<'w, 'a> {
         batch.words.append(&mut self.words);
         if batch.words.len() >= BATCH_WORDS {
             let can_wait = batch.words.len() < 8 * BATCH_WORDS;
-            self.hand_over(shard, can_wait);
+            self.flush_batch(shard, can_wait);
         }
     }
 
     /// A batch that can wait does, if another thread is at its shard.
-    fn hand_over(&mut self, shard: usize, can_wait: bool) {
+    fn flush_batch(&mut self, shard: usize, can_wait: bool) {
         let (batch, width) = (&mut self.batches[shard], self.key.len());
         let lock = &self.writer.shards[shard];
         let mut shard = match lock.try_lock() {
@@ -122,9 +123,37 @@ impl<'w, 'a> Sink<'w, 'a> {
         for can_wait in [true, false] {
             for shard in 0..self.batches.len() {
                 if !self.batches[shard].keys.is_empty() {
-                    self.hand_over(shard, can_wait);
+                    self.flush_batch(shard, can_wait);
                 }
             }
         }
+    }
+}
+
+impl Writer<'_> {
+    /// Adds word rows, in any order.
+    pub fn add(&self, mut rows: Vec<u32>) {
+        sort_rows(&mut rows, self.width + 2);
+        let mut sink = Sink::new(self);
+        for (key, word) in word_rows(&rows, self.width + 1) {
+            sink.set_key(|place| key[place]);
+            sink.add(word);
+        }
+        sink.flush();
+    }
+}
+
+impl Growing {
+    /// A map of the same rows, with other columns or another order of them.
+    pub fn rearranged(&self, columns: Vec<usize>, keeps_delta: bool) -> Self {
+        let rearrangement = Rearrangement::new(&self.columns, &columns);
+        let mut copy = Self::new(columns, keeps_delta);
+        let writer = copy.writer();
+        self.map_shards(|_, groups| {
+            let mut rows = Vec::new();
+            groups.for_each(|(key, words)| rearrangement.apply(key, words, &mut rows));
+            writer.add(rows);
+        });
+        copy
     }
 }

@@ -8,7 +8,7 @@ const SAMPLE_ROWS: usize = 2048;
 pub struct Statistics {
     pub rows: f64,
     /// For each column, about how many values it has. A few very frequent ones lower the estimate, which
-    /// rightly makes a join through that column look dearer.
+    /// rightly makes a join through that column look costlier.
     pub distinct: Vec<f64>,
     /// The column that is stored as sets, and the words that a value takes there.
     pub packing: Option<(usize, f64)>,

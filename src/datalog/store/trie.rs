@@ -148,11 +148,10 @@ impl Trie {
         };
         match prefix.get(depth) {
             Some(&value) => node.find(value).into_iter().for_each(|place| enter(place, value)),
-            None => node
-                .words
-                .iter()
-                .enumerate()
-                .for_each(|(place, word)| word.values().for_each(|value| enter(place, value))),
+            None => {
+                let words = node.words.iter().enumerate();
+                words.for_each(|(place, word)| word.values().for_each(|value| enter(place, value)));
+            }
         }
     }
 }

@@ -1,17 +1,18 @@
 //! What the grammar's actions build.
 
-use std::sync::Arc;
-
 use crate::datalog::ast::*;
-use crate::diagnostic::{Source, Span};
+use crate::datalog::functions::parse_integer;
+use crate::diagnostic::Span;
 use crate::lexer::{LexError, Token};
+
+pub type Unescape = fn(&str) -> String;
 
 pub enum Item {
     Use(Vec<Name>),
     Private(Vec<Name>),
     Type(Name, TypeDefinition),
     Declare(Vec<Name>, Vec<Attribute>, Vec<Name>),
-    Transfer(Direction, Vec<Name>, Vec<(Name, String)>),
+    IoDirective(Direction, Vec<Name>, Vec<(Name, String)>),
     Pragma(String, Option<String>),
     Closure(Closure),
     Pattern(Name, Vec<Role>),
@@ -22,25 +23,6 @@ pub enum Item {
 }
 
 impl Module {
-    pub(in crate::datalog) fn empty(source: &Arc<Source>) -> Self {
-        Self {
-            source: source.clone(),
-            header: String::new(),
-            uses: Vec::new(),
-            types: Vec::new(),
-            declarations: Vec::new(),
-            clauses: Vec::new(),
-            goals: Vec::new(),
-            transfers: Vec::new(),
-            pragmas: Vec::new(),
-            private: Vec::new(),
-            closures: Vec::new(),
-            patterns: Vec::new(),
-            confidence: None,
-            violations: Vec::new(),
-        }
-    }
-
     pub(super) fn add(&mut self, doc: Doc, item: Item) {
         match item {
             Item::Use(names) => self.uses.extend(names),
@@ -49,12 +31,9 @@ impl Module {
             Item::Declare(names, columns, qualifiers) => self.declarations.extend(names.into_iter().map(|name| {
                 Declaration { doc: doc.clone(), name, columns: columns.clone(), qualifiers: qualifiers.clone() }
             })),
-            Item::Transfer(direction, names, parameters) => {
-                self.transfers.extend(names.into_iter().map(|relation| Transfer {
-                    direction,
-                    relation,
-                    parameters: parameters.clone(),
-                }))
+            Item::IoDirective(direction, names, parameters) => {
+                let directive = |relation| IoDirective { direction, relation, parameters: parameters.clone() };
+                self.io_directives.extend(names.into_iter().map(directive));
             }
             Item::Pragma(key, value) => self.pragmas.push((key, value)),
             Item::Closure(closure) => self.closures.push(closure),
@@ -115,11 +94,6 @@ pub fn weight(sign: f64, digits: &str, span: Span) -> Result<Weight, LexError> {
     }
 }
 
-pub fn clause(heads: Vec<Atom>, body: Option<Vec<Literal>>, plans: Option<Vec<PlanHint>>, span: Span) -> Clause {
-    let (body, plans) = (body.unwrap_or_default(), plans.unwrap_or_default());
-    Clause { doc: Doc::default(), variant: None, evidence: None, heads, body, plans, span }
-}
-
 pub fn conjunction(mut choices: Vec<Vec<Literal>>, span: Span) -> Vec<Literal> {
     if choices.len() == 1 { choices.remove(0) } else { vec![Literal { kind: LiteralKind::Any(choices), span }] }
 }
@@ -141,19 +115,6 @@ pub fn unary(start: usize, operator: Token<'_>, operand: Term) -> Term {
         _ => TermKind::Call(operator.to_string(), vec![operand]),
     };
     Term { kind, span }
-}
-
-/// Decimal, `0x` or `0b` digits, or an IPv4 address.
-pub fn parse_integer(text: &str) -> Option<i64> {
-    if let Ok(address) = text.parse::<std::net::Ipv4Addr>() {
-        return Some(address.to_bits().into());
-    }
-    let (digits, radix) = match text.split_at_checked(2) {
-        Some(("0x", digits)) => (digits, 16),
-        Some(("0b", digits)) => (digits, 2),
-        _ => (text, 10),
-    };
-    i64::from_str_radix(digits, radix).ok()
 }
 
 pub fn integer(digits: &Name) -> Result<i64, LexError> {

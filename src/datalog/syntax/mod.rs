@@ -1,44 +1,89 @@
 //! From text to [`Module`].
 
-pub(super) mod build;
+mod build;
 mod tokens;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use lalrpop_util::ParseError;
 
-use self::build::Item;
-use self::tokens::{Spanned, Tokens};
+use self::build::{Item, Unescape};
+use self::grammar::ItemsParser;
+use self::tokens::{DIRECTIVES, INVALID, Spanned, Tokens};
 use super::ast::{Doc, Goal, Module};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::lexer::{Token, syntax_error};
+use crate::lexer::{LexError, Token, syntax_error, unescape, unescape_only};
 
 lalrpop_util::lalrpop_mod!(
-    #[allow(clippy::type_complexity)]
+    #[allow(clippy::type_complexity, clippy::ptr_arg, clippy::too_many_arguments)]
     grammar,
     "/datalog.rs"
 );
 
-/// The error's code is `unfinished` where more input could mend it.
+/// Of more errors than this, only the first are shown.
+const ERROR_LIMIT: usize = 50;
+
+/// Fails with all errors. The first one's code is `unfinished` where more input could mend it.
 pub fn parse(source: &Arc<Source>) -> Result<Module> {
-    let Tokens { code, docs } = tokens::scan(source)?;
+    without_errors(parse_recovering(source))
+}
+
+/// As [`parse`], with Soufflé's escapes. In ours, `\b` is left to regular expressions.
+pub fn parse_souffle(source: &Arc<Source>) -> Result<Module> {
+    without_errors(module(source, |raw| unescape_only(raw, "\"'\\abtnvfr")))
+}
+
+/// The items that are well formed, and an error for each of the others.
+pub fn parse_recovering(source: &Arc<Source>) -> (Module, Vec<Diagnostic>) {
+    module(source, unescape)
+}
+
+fn without_errors((module, errors): (Module, Vec<Diagnostic>)) -> Result<Module> {
+    Diagnostic::all(errors.into_iter().take(ERROR_LIMIT)).map(|()| module)
+}
+
+fn module(source: &Arc<Source>, unescape: Unescape) -> (Module, Vec<Diagnostic>) {
+    let tokens = tokens::scan(source);
+    let (code, mut items, mut errors) = (&tokens.code, Vec::new(), Vec::new());
+    let (mut from, mut kept) = (0, 0);
+    while let Err(error) = ItemsParser::new().parse(&mut items, unescape, code[from..].iter().copied().map(Ok)) {
+        let offset = match &error {
+            ParseError::UnrecognizedToken { token, .. } => token.0,
+            ParseError::User { error } => error.span.end as usize,
+            _ => source.text.len(),
+        };
+        errors.push(describe(source, &tokens, error));
+        let at = code.partition_point(|token| token.0 < offset);
+        let is_between_items = at == from || code[at - 1].1 == Token::Fixed(".");
+        if is_between_items {
+            // The clause before the error was still waiting for the next token.
+            items.truncate(kept);
+            ItemsParser::new().parse(&mut items, unescape, code[from..at].iter().copied().map(Ok)).ok();
+        }
+        let mut rest = at + usize::from(is_between_items)..code.len();
+        from = rest.find(|&at| tokens::starts_item(&source.text, code, at)).unwrap_or(code.len());
+        kept = items.len();
+    }
     let text_of = |line: &str| line[3..].strip_prefix(' ').unwrap_or(&line[3..]).trim_end().to_owned();
-    let (header, docs): (Vec<_>, Vec<_>) = docs.into_iter().partition(|(_, line)| line.starts_with("//!"));
-    let mut module = Module::empty(source);
-    module.header = header.iter().map(|(_, line)| text_of(line)).collect::<Vec<_>>().join("\n");
-    for (start, item) in items(source, &code)? {
+    let (header, docs): (Vec<(usize, &str)>, Vec<_>) =
+        tokens.docs.iter().partition(|(_, line)| line.starts_with("//!"));
+    let header = header.iter().map(|(_, line)| text_of(line)).join("\n");
+    let mut module = Module { source: source.clone(), header, ..Module::default() };
+    for (start, item) in items {
         // A clause's lines may also stand between its `.variant` and its head.
         let end = if let Item::Clause(clause) = &item { clause.span.start as usize } else { start };
         let previous = code[..code.partition_point(|token| token.0 < start)].last().map_or(0, |token| token.2);
         let lines = &docs[docs.partition_point(|doc| doc.0 < previous)..docs.partition_point(|doc| doc.0 < end)];
         module.add(Doc(lines.iter().map(|(_, line)| text_of(line)).collect()), item);
     }
-    Ok(module)
+    (module, errors)
 }
 
 /// Reads one goal, with or without its `?-` and its final dot.
 pub fn parse_goal(source: &Arc<Source>) -> Result<Goal> {
-    let mut code = tokens::scan(source)?.code;
+    let (mut tokens, mut items) = (tokens::scan(source), Vec::new());
+    let code = &mut tokens.code;
     if !matches!(code.first(), Some((_, Token::Fixed("?-"), _))) {
         code.insert(0, (0, Token::Fixed("?-"), 0));
     }
@@ -47,13 +92,15 @@ pub fn parse_goal(source: &Arc<Source>) -> Result<Goal> {
     if lacks_dot {
         code.push((end, Token::Fixed("."), end));
     }
-    let parsed = grammar::ItemsParser::new().parse(code.iter().copied().map(Ok)).map_err(|error| match error {
-        ParseError::UnrecognizedToken { token: (start, ..), expected } if lacks_dot && start == end => {
-            ParseError::UnrecognizedEof { location: end, expected }
-        }
-        other => other,
-    });
-    let mut items = parsed.map_err(|error| syntax_error(source, error))?.into_iter();
+    let parsed =
+        ItemsParser::new().parse(&mut items, unescape, code.iter().copied().map(Ok)).map_err(|error| match error {
+            ParseError::UnrecognizedToken { token: (start, ..), expected } if lacks_dot && start == end => {
+                ParseError::UnrecognizedEof { location: end, expected }
+            }
+            other => other,
+        });
+    parsed.map_err(|error| describe(source, &tokens, error))?;
+    let mut items = items.into_iter();
     match (items.next(), items.next()) {
         (Some((_, Item::Goal(body, span))), None) => Ok(Goal { body, span }),
         (_, second) => {
@@ -70,30 +117,32 @@ pub fn has_rules(source: &Arc<Source>) -> bool {
         Token::Fixed(sign) => sign == ":-" || (sign.starts_with('.') && (sign.len() > 1 || token.0 == 0)),
         _ => false,
     };
-    tokens::scan(source).is_ok_and(|tokens| tokens.code.iter().any(marks_rules) || tokens.code.is_empty())
+    let code = tokens::scan(source).code;
+    code.is_empty() || code.iter().any(marks_rules)
 }
 
-fn items(source: &Arc<Source>, code: &[Spanned<'_>]) -> Result<Vec<(usize, Item)>> {
-    grammar::ItemsParser::new().parse(code.iter().copied().map(Ok)).map_err(|error| {
-        let ParseError::UnrecognizedToken { token: (start, token, _), expected } = &error else {
-            return syntax_error(source, error);
-        };
-        let rest = &source.text[*start..];
-        let word = &rest[..rest.find(|next: char| next != '.' && !next.is_alphanumeric()).unwrap_or(rest.len())];
-        if *token == Token::Fixed(".") && word.len() > 1 {
-            let error = Diagnostic::error("syntax", format!("unknown directive `{word}`"));
-            return error.at(source, Span::new(*start, start + word.len()), "").suggest(word, tokens::directives());
-        }
-        let could_end = expected.iter().any(|terminal| terminal == "\".\"");
-        let hint = match token {
-            Token::Special("function", name) => format!("`{name}` is a built-in function, so no relation has its name"),
-            Token::Special("relation", _) if could_end => "is a `,` or a final `.` missing before this?".into(),
-            Token::Fixed(":-") if could_end => "does the clause before this one lack its final `.`?".into(),
-            Token::Fixed("=") if source.text[..*start].ends_with('=') => "equality is written `=`".into(),
-            _ => return syntax_error(source, error),
-        };
-        syntax_error(source, error).help(hint)
-    })
+fn describe(source: &Arc<Source>, tokens: &Tokens<'_>, error: ParseError<usize, Token<'_>, LexError>) -> Diagnostic {
+    let ParseError::UnrecognizedToken { token: (start, token, _), expected } = &error else {
+        return syntax_error(source, error);
+    };
+    if *token == INVALID {
+        return tokens.errors[start].clone();
+    }
+    let rest = &source.text[*start..];
+    let word = &rest[..rest.find(|next: char| next != '.' && !next.is_alphanumeric()).unwrap_or(rest.len())];
+    if *token == Token::Fixed(".") && word.len() > 1 {
+        let error = Diagnostic::error("syntax", format!("unknown directive `{word}`"));
+        return error.at(source, Span::new(*start, start + word.len()), "").suggest(word, DIRECTIVES.iter().copied());
+    }
+    let could_end = expected.iter().any(|terminal| terminal == "\".\"");
+    let hint = match token {
+        Token::Special("function", name) => format!("`{name}` is a built-in function, so no relation has its name"),
+        Token::Special("relation", _) if could_end => "is a `,` or a final `.` missing before this?".into(),
+        Token::Fixed(":-") if could_end => "does the clause before this one lack its final `.`?".into(),
+        Token::Fixed("=") if source.text[..*start].ends_with('=') => "equality is written `=`".into(),
+        _ => return syntax_error(source, error),
+    };
+    syntax_error(source, error).help(hint)
 }
 
 #[cfg(test)]
@@ -133,6 +182,17 @@ mod tests {
             module(".decl r(count: number, max: number)\nr(count, max) :- count = count : s(_), max = max(1, x+(2)).");
         let LiteralKind::Compare(_, left, right) = &module.clauses[0].body[0].kind else { panic!("a comparison") };
         assert!(matches!((&left.kind, &right.kind), (TermKind::Variable(_), TermKind::Aggregate(..))));
+    }
+
+    #[test]
+    fn each_faulty_item_gives_one_error_and_the_others_are_kept() {
+        let text = "a(1).\nb(x) :- a(x) a(y), a(z).\nc(2)\nd(3).\n.decl e(x number)\nf(\"open).\ng([1]).\nh(4). i(99999999999). j(5). ) k(6).\nl(7).";
+        let (module, errors) = parse_recovering(&Source::new("t", text));
+        let places = errors
+            .iter()
+            .map(|error| error.to_string().split_whitespace().find(|word| word.starts_with("t:")).unwrap().to_owned());
+        assert_eq!(places.format(" ").to_string(), "t:2:14 t:4:1 t:5:11 t:6:3 t:7:3 t:8:9 t:8:29");
+        assert_eq!(module.clauses.iter().map(|clause| &clause.heads[0].relation.text).join(" "), "a d h j l");
     }
 
     #[test]

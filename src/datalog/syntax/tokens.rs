@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::build::aggregator;
 use crate::datalog::functions;
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::lexer::{Language, Lexer, Token, syntax_error};
 
 pub type Spanned<'s> = (usize, Token<'s>, usize);
@@ -12,7 +14,7 @@ pub type Spanned<'s> = (usize, Token<'s>, usize);
 /// Terms are walked by recursion, so their operators pile up no higher than this.
 const OPERATOR_LIMIT: usize = 400;
 
-const DIRECTIVES: &[&str] = &[
+pub const DIRECTIVES: &[&str] = &[
     ".decl",
     ".type",
     ".input",
@@ -71,53 +73,78 @@ fn special(rest: &str) -> Option<Result<(Token<'_>, usize), String>> {
     address.parse::<std::net::Ipv4Addr>().is_ok().then_some(Ok((Token::Integer(address), address.len())))
 }
 
+/// Stands where no token could be read. No rule of the grammar has it.
+pub const INVALID: Token<'_> = Token::Special("invalid", "");
+
+#[derive(Default)]
 pub struct Tokens<'s> {
     pub code: Vec<Spanned<'s>>,
     /// Each `///` and `//!` line, after its offset.
     pub docs: Vec<(usize, &'s str)>,
+    /// What is wrong at each [`INVALID`], by its offset.
+    pub errors: FxHashMap<usize, Diagnostic>,
 }
 
-pub fn scan(source: &Arc<Source>) -> Result<Tokens<'_>> {
-    let (mut code, mut docs) = (Vec::new(), Vec::new());
-    for token in Lexer::new(&LANGUAGE, &source.text) {
-        match token.map_err(|error| syntax_error(source, error.into()))? {
-            (start, Token::Special(_, line), _) => docs.push((start, line)),
-            token => code.push(token),
+pub fn scan(source: &Arc<Source>) -> Tokens<'_> {
+    let (Tokens { mut code, mut docs, mut errors }, text) = (Tokens::default(), &source.text);
+    let mut lexer = Lexer::new(&LANGUAGE, text);
+    while let Some(token) = lexer.next() {
+        match token {
+            Ok((start, Token::Special(_, line), _)) => docs.push((start, line)),
+            Ok(token) => code.push(token),
+            Err(error) => {
+                // The rest of the line is skipped, and all of a comment that is never closed.
+                let start = error.span.start as usize;
+                let length = text[start..].find('\n').filter(|_| !text[start..].starts_with("/*"));
+                let end = length.map_or(text.len(), |length| start + length);
+                code.push((start, INVALID, end));
+                errors.insert(start, syntax_error(source, error.into()));
+                lexer = Lexer::within(&LANGUAGE, text, Span::new(end, text.len()));
+            }
         }
     }
     let mut heights = vec![0];
     let mut in_declaration = false;
     for at in 0..code.len() {
         let (start, token, end) = code[at];
-        let refuse = |code, message: String| Diagnostic::error(code, message).at(source, Span::new(start, end), "");
-        if let Some(feature) = unsupported(source, &code, at) {
-            return Err(refuse("unsupported", format!("Soufflé's {feature} are not supported")));
-        }
+        let mut error = unsupported(source, &code, at)
+            .map(|feature| Diagnostic::error("unsupported", format!("Soufflé's {feature} are not supported")));
         match token {
-            Token::Word(word) if !in_declaration || heights.len() == 1 => code[at].1 = tell_apart(word, &code, at),
+            Token::Word(word) if !in_declaration || heights.len() == 1 => code[at].1 = classify_word(word, &code, at),
             Token::Fixed("(" | "{") => heights.push(0),
             Token::Fixed(")" | "}") if heights.len() > 1 => {
                 heights.pop();
                 in_declaration = false;
             }
-            Token::Fixed("," | ";" | ".") => heights.last_mut().into_iter().for_each(|height| *height = 0),
+            Token::Fixed("," | ";") => heights.last_mut().into_iter().for_each(|height| *height = 0),
             Token::Fixed(sign) if sign == "!" || sign == ":" || OPERATORS.contains(&sign) => {
                 heights.last_mut().into_iter().for_each(|height| *height += 1);
                 if heights.iter().sum::<usize>() > OPERATOR_LIMIT {
-                    return Err(refuse(
-                        "too-large",
-                        format!("operators nest deeper than the limit of {OPERATOR_LIMIT}"),
-                    ));
+                    let message = format!("operators nest deeper than the limit of {OPERATOR_LIMIT}");
+                    error = Some(Diagnostic::error("too-large", message));
                 }
             }
-            Token::Fixed(directive) if directive.starts_with('.') => {
-                in_declaration = directive == ".decl";
-                heights.fill(0);
-            }
+            Token::Fixed(sign) if sign.starts_with('.') => (in_declaration, heights) = (sign == ".decl", vec![0]),
             _ => {}
         }
+        if let Some(error) = error {
+            errors.insert(start, error.at(source, Span::new(start, end), ""));
+            code[at].1 = INVALID;
+        }
     }
-    Ok(Tokens { code, docs })
+    Tokens { code, docs, errors }
+}
+
+/// Whether parsing can go on at this token after an error: it follows a final dot, is a directive, or starts a line
+/// where no clause goes on.
+pub fn starts_item(text: &str, code: &[Spanned<'_>], at: usize) -> bool {
+    let ((start, token, _), before) = (code[at], fixed(code, at - 1));
+    match token {
+        _ if before == "." && code[at - 1].2 < start => token != Token::Fixed(".plan"),
+        Token::Fixed(sign) => sign == "?-" || sign != ".plan" && DIRECTIVES.contains(&sign),
+        Token::Special("relation", _) => text[..start].ends_with('\n') && matches!(before, "" | ")" | "}"),
+        _ => false,
+    }
 }
 
 fn fixed<'s>(code: &[Spanned<'s>], at: usize) -> &'s str {
@@ -136,7 +163,7 @@ fn signs_on_level<'s>(code: &[Spanned<'s>], from: usize) -> impl Iterator<Item =
     signs.take(50 * OPERATOR_LIMIT).filter(|sign| !sign.is_empty())
 }
 
-fn tell_apart<'s>(word: &'s str, code: &[Spanned<'s>], at: usize) -> Token<'s> {
+fn classify_word<'s>(word: &'s str, code: &[Spanned<'s>], at: usize) -> Token<'s> {
     let (before, after) = (fixed(code, at.wrapping_sub(1)), fixed(code, at + 1));
     let next_sign = |from| signs_on_level(code, from).find(|sign| !OPERATORS.contains(sign));
     let starts_value = matches!(after, "" | ":" | "(" | "-" | "bnot" | "lnot");
@@ -187,9 +214,4 @@ fn unsupported(source: &Source, code: &[Spanned<'_>], at: usize) -> Option<&'sta
         }
         _ => return None,
     })
-}
-
-/// The directives that a misspelt one may have meant.
-pub fn directives() -> impl Iterator<Item = &'static str> {
-    DIRECTIVES.iter().copied()
 }

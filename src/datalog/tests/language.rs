@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::{answers, ask, engine};
 use crate::datalog::{Engine, FactView, Input, Naming, Origin, PROMPT, Place, RelationInfo, Vocabulary, Written};
 use crate::diagnostic::{Diagnostic, Source};
@@ -61,6 +63,28 @@ fn a_division_fails_only_on_rows_that_the_rest_of_the_body_allows() {
     let rules = "a(0). a(2). b(1). b(7). b(8).";
     assert_eq!(answers(rules, "a(x), y = 10 / x, b(z), z < x"), "2 5 1");
     assert_eq!(ask(&mut engine(rules).unwrap(), "a(x), y = 10 / x").unwrap_err().message(), "division by zero");
+}
+
+#[test]
+fn only_what_a_change_reaches_is_computed_again() {
+    let rules = "a(x) :- F(x). b(x) :- G(x). c(x) :- a(x), x != \"z\".";
+    let mut engine = Engine::new();
+    let mut load = |f: &str, g: &str, rules: &str| {
+        [("F", f), ("G", g)].iter().for_each(|(name, row)| engine.insert(name, symbols(&[row])).unwrap());
+        add(&mut engine, "main", rules, Origin::User);
+        engine.start_profile();
+        let rows = ask(&mut engine, "b(x); c(x)").unwrap();
+        let computed = engine.take_profile().unwrap().rules.into_iter().map(|rule| rule.relation);
+        (rows, computed.filter(|name| name != "goal").sorted().join(" "), engine.revision("main").unwrap())
+    };
+    let (.., first) = load("f", "g", rules);
+    assert_eq!(load("f", "g", rules), ("f; g".into(), "".into(), first));
+    assert_eq!(load("f", "g", &format!("// Moved.\n{rules}")).1, "");
+    let (rows, computed, revision) = load("f", "h", rules);
+    assert_eq!((&*rows, &*computed, revision == first), ("f; h", "b", false));
+    let (rows, computed, _) = load("f", "h", &rules.replace('z', "f"));
+    assert_eq!((&*rows, &*computed), ("h", "c"));
+    assert_eq!(load("e", "h", &rules.replace("F(x)", "G(x)")).0, "h");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::{Comparison, Kind, Party, Subject, typed};
 use crate::discover::architecture::Direction;
 use crate::discover::documented::Connector;
@@ -70,14 +72,14 @@ impl Connectors<'_, '_> {
                 Party::Stranger(name) => name,
             });
         }
-        let phrases = sides.iter().map(|(direction, names)| match direction {
+        let mut phrases = sides.iter().map(|(direction, names)| match direction {
             Direction::Source => format!("from {}", names.join(" and ")),
             Direction::Sink => format!("to {}", names.join(" and ")),
             Direction::Unstated => {
                 format!("{} {}", if names.len() == 1 { "with" } else { "between" }, names.join(" and "))
             }
         });
-        phrases.collect::<Vec<_>>().join(" ")
+        phrases.join(" ")
     }
 
     fn describe_documented(&self, connector: usize, is_wanted: impl Fn(usize) -> bool) -> String {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Statement, Word};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::discover::architecture::Direction;
-use crate::lexer::{Language, Lexer, Token, unescape};
+use crate::lexer::{ERROR_LIMIT, Language, Lexer, Token, syntax_error, unescape};
 
 static LANGUAGE: Language = Language {
     fixed: &["{", "}", "(", ")", "[", "]", "<<", ">>", ";", ":", ",", ".", "="],
@@ -90,7 +90,7 @@ impl Clause<'_> {
 
 struct Reader<'s> {
     source: &'s Arc<Source>,
-    tokens: std::iter::Peekable<Lexer<'s>>,
+    tokens: std::iter::Peekable<std::iter::Flatten<Lexer<'s>>>,
 }
 
 impl<'s> Reader<'s> {
@@ -102,9 +102,10 @@ impl<'s> Reader<'s> {
     fn block(&mut self, opener: Option<Span>) -> Result<Vec<Clause<'s>>> {
         let (mut clauses, mut clause, mut annotation) = (Vec::new(), Clause::default(), None);
         loop {
-            let next = self.tokens.next().transpose().map_err(|error| self.error(error.span, error.message))?;
-            let (token, span) =
-                next.map_or((None, Span::default()), |(start, token, end)| (Some(token), Span::new(start, end)));
+            let (token, span) = self
+                .tokens
+                .next()
+                .map_or((None, Span::default()), |(start, token, end)| (Some(token), Span::new(start, end)));
             let in_annotation = annotation.is_some();
             match (token, opener) {
                 (None | Some(Token::Fixed("}")), _) if let Some(start) = annotation => {
@@ -122,7 +123,7 @@ impl<'s> Reader<'s> {
                     clause.body.extend(body.into_iter().filter(|_| !in_annotation));
                     // The `;` after a block may be left out.
                     if !in_annotation
-                        && matches!(self.tokens.peek(), Some(Ok((_, Token::Word(word), _))) if !word.eq_ignore_ascii_case("extended"))
+                        && matches!(self.tokens.peek(), Some((_, Token::Word(word), _)) if !word.eq_ignore_ascii_case("extended"))
                     {
                         clauses.push(std::mem::take(&mut clause));
                     }
@@ -175,18 +176,20 @@ const SYSTEM_PARTS: &[&str] = &[
 ];
 
 pub fn read(source: &Arc<Source>) -> Result<Vec<Statement>> {
-    let mut reader = Reader { source, tokens: Lexer::new(&LANGUAGE, &source.text).peekable() };
+    let unreadable = Lexer::new(&LANGUAGE, &source.text).filter_map(Result::err);
+    Diagnostic::all(unreadable.take(ERROR_LIMIT).map(|error| syntax_error(source, error.into())))?;
+    let mut reader = Reader { source, tokens: Lexer::new(&LANGUAGE, &source.text).flatten().peekable() };
     let top = reader.block(None)?;
     let system = match top.iter().filter(|clause| clause.is(0, "system")).collect::<Vec<_>>()[..] {
         [system] => system,
         [] => return Err(Diagnostic::error("syntax", format!("{} declares no `System`", source.name))),
         [_, second, ..] => return Err(reader.error(second.head[0].1, "a documented architecture is one `System`")),
     };
-    if let Some(stray) = system.body.iter().find(|clause| !SYSTEM_PARTS.iter().any(|keyword| clause.is(0, keyword))) {
+    let mut errors = Vec::new();
+    for stray in system.body.iter().filter(|clause| !SYSTEM_PARTS.iter().any(|keyword| clause.is(0, keyword))) {
         let (token, span) = stray.head[0];
-        return Err(reader
-            .error(span, format!("`{token}` starts no part of a system"))
-            .suggest(&token.to_string(), SYSTEM_PARTS.iter().copied()));
+        let error = reader.error(span, format!("`{token}` starts no part of a system"));
+        errors.push(error.suggest(&token.to_string(), SYSTEM_PARTS.iter().copied()));
     }
     let is_optional = |clause: &Clause| clause.property("optional").iter().any(|value| value.text == "true");
     let declarations = |keyword, plural| {
@@ -195,12 +198,13 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Statement>> {
 
     let mut statements = vec![Statement::Ignore(system.property("ignore"))];
     for (clause, at) in declarations("component", "components") {
-        let (name, type_name, patterns) = (reader.name(clause, at)?, clause.type_name(), clause.property("matches"));
+        let Ok(name) = reader.name(clause, at).map_err(|error| errors.push(error)) else { continue };
+        let (type_name, patterns) = (clause.type_name(), clause.property("matches"));
         statements.push(Statement::Component { name, type_name, patterns, is_optional: is_optional(clause) });
     }
     let mut connectors = FxHashMap::default();
     for (clause, at) in declarations("connector", "connectors") {
-        let name = reader.name(clause, at)?;
+        let Ok(name) = reader.name(clause, at).map_err(|error| errors.push(error)) else { continue };
         let direction = |role: &Clause| Direction::named(role.property("direction").first().map(|value| &*value.text));
         let roles = clause.declarations("role", "roles").into_iter();
         let directions: FxHashMap<_, _> =
@@ -214,7 +218,7 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Statement>> {
         });
     }
     for (clause, at) in declarations("attachment", "attachments") {
-        let [left, right] = reader.attachment(clause, at)?;
+        let Ok([left, right]) = reader.attachment(clause, at).map_err(|error| errors.push(error)) else { continue };
         let ((component, _), (connector, role)) =
             if connectors.contains_key(&right.0.text) || !connectors.contains_key(&left.0.text) {
                 (left, right)
@@ -223,11 +227,12 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<Statement>> {
             };
         let Some((position, directions)) = connectors.get(&connector.text) else {
             let error = reader.error(connector.span, format!("no connector `{}` is documented", connector.text));
-            return Err(error.suggest(&connector.text, connectors.keys().map(String::as_str)));
+            errors.push(error.suggest(&connector.text, connectors.keys().map(String::as_str)));
+            continue;
         };
         if let Statement::Connector { ends, .. } = &mut statements[*position] {
             ends.push((component, directions.get(&role.text).copied().unwrap_or(Direction::Unstated)));
         }
     }
-    Ok(statements)
+    Diagnostic::all(errors.into_iter().take(ERROR_LIMIT)).map(|()| statements)
 }

@@ -4,12 +4,13 @@ mod acme;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use regex::RegexSet;
 use rustc_hash::FxHashMap;
 
 use super::architecture::{Direction, Element};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::lexer::{Language, Lexer, syntax_error};
+use crate::lexer::{Language, Spanned, Token, Tokens};
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]
@@ -21,6 +22,10 @@ static LANGUAGE: Language = Language {
     word_characters: ".$-",
     special: |_| None,
 };
+
+fn restart(_: &str, _: Spanned<'_>, rest: &[Spanned<'_>], _: usize) -> Option<Vec<Token<'static>>> {
+    matches!(rest[0].1, Token::Fixed("component" | "connector" | "optional" | "ignore")).then(Vec::new)
+}
 
 #[derive(Clone)]
 pub struct Word {
@@ -63,8 +68,7 @@ pub struct Patterns(RegexSet);
 
 impl Patterns {
     fn new(source: &Arc<Source>, words: &[Word]) -> Result<Self> {
-        let translate =
-            |word: &Word| format!("(?s)^{}$", word.text.split('*').map(regex::escape).collect::<Vec<_>>().join(".*"));
+        let translate = |word: &Word| format!("(?s)^{}$", word.text.split('*').map(regex::escape).join(".*"));
         let too_large = |_| Diagnostic::error("limit", "these patterns are too large").at(source, words[0].span, "");
         RegexSet::new(words.iter().map(translate)).map(Self).map_err(too_large)
     }
@@ -91,8 +95,7 @@ impl Documented {
         let statements = if acme::is_acme(&source) {
             acme::read(&source)?
         } else {
-            let parsed = documented::StatementsParser::new().parse(Lexer::new(&LANGUAGE, &source.text));
-            parsed.map_err(|error| syntax_error(&source, error))?
+            Tokens::scan(&LANGUAGE, &source).parse(restart, |input| documented::StatementsParser::new().parse(input))?
         };
         let declare = |name: Word, type_name: Option<Word>, is_optional| Declared {
             name: name.text,

@@ -9,6 +9,8 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::net::{Net, Route};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::trace::Reader;
@@ -55,11 +57,11 @@ impl Events {
             Self::Trace(mut reader) => (trace::feed(&mut reader, net, warnings)?, reader.name().to_owned()),
         };
         if count == 0 {
-            let read = Route::all(net.mapping, net.plan)
+            let mut read = Route::all(net.mapping, net.plan)
                 .into_iter()
                 .map(|route| format!("`{}`", net.mapping.events[route.event].name));
             let error = Diagnostic::error("no-events", format!("{name} has no event of a type that the mapping reads"));
-            return Err(error.help(format!("it reads {}", read.collect::<Vec<_>>().join(", "))));
+            return Err(error.help(format!("it reads {}", read.join(", "))));
         }
         Ok(count)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::syntax::{Expression, Item, Unit};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::lexer::{Language, LexError, Lexer, Token, syntax_error};
+use crate::lexer::{Input, Language, Lexer, Spanned, Token, Tokens, UNCLOSED_COMMENT, syntax_error};
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]
@@ -76,9 +76,9 @@ fn special(text: &str) -> Scanned<'_> {
     match text.as_bytes() {
         [b'?' | b'$', b'}', ..] => token("end", 2),
         [b'$', ..] => token("variable", 1 + length_of(&text[1..], |c| c.is_alphanumeric() || c == '_')),
-        [b'(', b':', ..] => text[2..]
-            .find(":)")
-            .map_or(Some(Err("this comment is never closed".into())), |end| token("comment", end + 4)),
+        [b'(', b':', ..] => {
+            text[2..].find(":)").map_or(Some(Err(UNCLOSED_COMMENT.into())), |end| token("comment", end + 4))
+        }
         [b'"' | b'\'', ..] => {
             literal_length(text).map_or(Some(Err("this text has no closing quote".into())), |end| token("text", end))
         }
@@ -160,16 +160,26 @@ pub fn hole_length(text: &str) -> Option<usize> {
     None
 }
 
-fn parse<'s>(
-    source: &Arc<Source>,
-    tokens: impl Iterator<Item = Result<(usize, Token<'s>, usize), LexError>>,
-) -> Result<Unit> {
-    let tokens = tokens.filter(|token| !matches!(token, Ok((_, Token::Special("comment", _), _))));
-    discostep::UnitParser::new().parse(tokens).map_err(|error| syntax_error(source, error))
+fn is_comment(token: &Spanned<'_>) -> bool {
+    matches!(token.1, Token::Special("comment", _))
+}
+
+/// A rule or a composition, or a rule's trigger or action.
+fn restart(_: &str, _: Spanned<'_>, rest: &[Spanned<'_>], depth: usize) -> Option<Vec<Token<'static>>> {
+    let compositions = |depth| LANGUAGE.tokens("composition c {").repeat(depth);
+    match rest {
+        [(_, Token::Fixed("rule" | "composition"), _), _, (_, Token::Fixed("{"), _), ..] => Some(compositions(depth)),
+        [(_, Token::Special("trigger" | "action", _), _), ..] => {
+            Some([compositions(depth.checked_sub(1)?), LANGUAGE.tokens("rule r {")].concat())
+        }
+        _ => None,
+    }
 }
 
 pub fn mapping(source: &Arc<Source>) -> Result<Vec<Item>> {
-    match parse(source, Lexer::new(&LANGUAGE, &source.text))? {
+    let mut tokens = Tokens::scan(&LANGUAGE, source);
+    tokens.code.retain(|token| !is_comment(token));
+    match tokens.parse(restart, |input| discostep::UnitParser::new().parse(input))? {
         Unit::Mapping(items) => Ok(items),
         Unit::Hole(_) => unreachable!("only `hole` makes the token that starts one"),
     }
@@ -177,7 +187,9 @@ pub fn mapping(source: &Arc<Source>) -> Result<Vec<Item>> {
 
 pub fn hole(source: &Arc<Source>, span: Span) -> Result<Expression> {
     let start = Ok((span.start as usize, Token::Special("hole", ""), span.start as usize));
-    match parse(source, std::iter::once(start).chain(Lexer::within(&LANGUAGE, &source.text, span)))? {
+    let code = Lexer::within(&LANGUAGE, &source.text, span).filter(|token| !token.as_ref().is_ok_and(is_comment));
+    let input: Input = &mut std::iter::once(start).chain(code);
+    match discostep::UnitParser::new().parse(input).map_err(|error| syntax_error(source, error))? {
         Unit::Hole(expression) => Ok(expression),
         Unit::Mapping(_) => unreachable!("the first token starts a hole"),
     }

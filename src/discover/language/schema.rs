@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use roxmltree::{Document, Node, ParsingOptions};
-
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::discover::value::Scalar;
+use crate::files::xml::Element;
 
 const DERIVATION_LIMIT: usize = 32;
 const STEP_LIMIT: usize = 10_000;
@@ -92,25 +91,20 @@ impl Type {
 
 /// An event type for each top-level element, with the place of its name.
 pub fn read(source: &Arc<Source>) -> Result<Vec<(EventType, Span)>> {
-    refuse_deep_nesting(source)?;
-    let options = ParsingOptions { allow_dtd: false, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(&source.text, options).map_err(|error| {
-        let line: usize = source.text.split_inclusive('\n').take(error.pos().row as usize - 1).map(str::len).sum();
-        let start =
-            line + source.text[line..].chars().take(error.pos().col as usize - 1).map(char::len_utf8).sum::<usize>();
-        Diagnostic::error("xml", format!("the schema cannot be read: {error}")).at(
+    let root = Element::parse(&source.text, NESTING_LIMIT).map_err(|(offset, cause)| {
+        Diagnostic::error("xml", format!("the schema cannot be read: {cause}")).at(
             source,
-            Span::new(start, start + 1),
+            Span::new(offset, offset + 1),
             "",
         )
     })?;
-    let mut schema = Schema { source, root: document.root_element(), steps: 0 };
-    if schema.root.tag_name().name() != "schema" {
+    let mut schema = Schema { source, root: &root, steps: 0 };
+    if schema.root.name != "schema" {
         return Err(schema.error(schema.root, "the root element of an XML Schema is `schema`".into()));
     }
     let mut events = Vec::new();
-    for node in schema.root.children() {
-        match node.tag_name().name() {
+    for node in &schema.root.children {
+        match &*node.name {
             "element" => {
                 let name = schema.name_of(node)?.to_owned();
                 let mut event = EventType { name, attributes: Vec::new(), is_open: false };
@@ -128,27 +122,8 @@ pub fn read(source: &Arc<Source>) -> Result<Vec<(EventType, Span)>> {
     Ok(events)
 }
 
-/// The tree parser recurses.
-fn refuse_deep_nesting(source: &Arc<Source>) -> Result<()> {
-    use quick_xml::events::Event;
-    let (mut reader, mut depth) = (quick_xml::Reader::from_str(&source.text), 0_usize);
-    loop {
-        match reader.read_event() {
-            Ok(Event::Start(_)) if depth == NESTING_LIMIT => {
-                let line = source.line_of(reader.buffer_position() as usize);
-                let message = format!("{}:{line}: elements nest deeper than the limit of {NESTING_LIMIT}", source.name);
-                return Err(Diagnostic::error("xml", message));
-            }
-            Ok(Event::Start(_)) => depth += 1,
-            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
-            Ok(Event::Eof) | Err(_) => return Ok(()),
-            Ok(_) => {}
-        }
-    }
-}
-
-fn start_of(node: Node) -> Span {
-    Span::new(node.range().start, node.range().start + 1 + node.tag_name().name().len())
+fn start_of(node: &Element) -> Span {
+    Span::new(node.offset, node.offset + 1 + node.name.len())
 }
 
 fn local(name: &str) -> &str {
@@ -157,29 +132,29 @@ fn local(name: &str) -> &str {
 
 struct Schema<'a> {
     source: &'a Arc<Source>,
-    root: Node<'a, 'a>,
+    root: &'a Element,
     steps: usize,
 }
 
 impl<'a> Schema<'a> {
-    fn error(&self, node: Node, message: String) -> Diagnostic {
+    fn error(&self, node: &Element, message: String) -> Diagnostic {
         Diagnostic::error("schema", message).at(self.source, start_of(node), "")
     }
 
-    fn name_of(&self, node: Node<'a, 'a>) -> Result<&'a str> {
-        node.attribute("name").ok_or_else(|| self.error(node, format!("this `{}` has no name", node.tag_name().name())))
+    fn name_of(&self, node: &'a Element) -> Result<&'a str> {
+        node.attribute("name").ok_or_else(|| self.error(node, format!("this `{}` has no name", node.name)))
     }
 
-    fn definition(&self, tag: &str, name: &str) -> Option<Node<'a, 'a>> {
-        self.root.children().find(|node| node.tag_name().name() == tag && node.attribute("name") == Some(local(name)))
+    fn definition(&self, tag: &str, name: &str) -> Option<&'a Element> {
+        self.root.children.iter().find(|node| node.name == tag && node.attribute("name") == Some(local(name)))
     }
 
-    fn referred(&self, node: Node, tag: &str, name: &str) -> Result<Node<'a, 'a>> {
+    fn referred(&self, node: &Element, tag: &str, name: &str) -> Result<&'a Element> {
         self.definition(tag, name).ok_or_else(|| self.error(node, format!("the schema defines no {tag} `{name}`")))
     }
 
     /// Adds the attributes that `node` declares, inherits or refers to. Child elements are not part of an event.
-    fn gather(&mut self, node: Node<'a, 'a>, event: &mut EventType, depth: usize) -> Result<()> {
+    fn gather(&mut self, node: &'a Element, event: &mut EventType, depth: usize) -> Result<()> {
         self.steps += 1;
         if depth > DERIVATION_LIMIT || self.steps > STEP_LIMIT {
             return Err(self.error(node, format!("the type of `{}` is circular, or too large", event.name)));
@@ -194,8 +169,8 @@ impl<'a> Schema<'a> {
         if let Some(group) = node.attribute("ref") {
             self.gather(self.referred(node, "attributeGroup", group)?, event, depth + 1)?;
         }
-        for child in node.children() {
-            match child.tag_name().name() {
+        for child in &node.children {
+            match &*child.name {
                 "complexType" | "complexContent" | "simpleContent" | "extension" | "restriction" | "attributeGroup" => {
                     self.gather(child, event, depth + 1)?;
                 }
@@ -216,13 +191,13 @@ impl<'a> Schema<'a> {
         Ok(())
     }
 
-    fn scalar_of(&self, node: Node<'a, 'a>, depth: usize) -> Result<Scalar> {
-        let restriction = node.descendants().find(|inner| inner.tag_name().name() == "restriction");
+    fn scalar_of(&self, node: &'a Element, depth: usize) -> Result<Scalar> {
+        let restriction = node.descendants().find(|inner| inner.name == "restriction");
         let name = node.attribute("type").or_else(|| restriction?.attribute("base"));
         name.map_or(Ok(Scalar::String), |name| self.scalar_named(node, name, depth))
     }
 
-    fn scalar_named(&self, node: Node<'a, 'a>, name: &str, depth: usize) -> Result<Scalar> {
+    fn scalar_named(&self, node: &'a Element, name: &str, depth: usize) -> Result<Scalar> {
         match (self.definition("simpleType", name), local(name)) {
             (Some(definition), _) if depth < DERIVATION_LIMIT => self.scalar_of(definition, depth + 1),
             (Some(_), _) => Err(self.error(node, format!("the type `{name}` is circular"))),

@@ -1,13 +1,14 @@
 //! The languages that users write.
 
 use super::{LIMITS, accepts, shop};
-use crate::datalog::Engine;
 use crate::datalog::souffle::Program;
+use crate::diagnostic::Source;
 use crate::discover::{self, Documented, Events, Mapping};
 use crate::fuzz::fuzz;
 use crate::fuzz::seeds::{project, samples, texts};
 use crate::progress::Quiet;
 use crate::render::{self, Format, Style};
+use crate::service::Explanation;
 use crate::trace::Reader;
 use crate::{check, codechart, files, temporal};
 
@@ -32,16 +33,18 @@ fn rules() {
     let mut shop = shop();
     fuzz("rules", "mine.dl", samples(&[".dl"]), move |path| {
         let mut evaluate = || {
-            shop.set_modules(vec![("mine".into(), files::read_source(path)?)])?;
-            let heads: Vec<_> =
-                shop.engine.module("mine")?.clauses.iter().map(|it| it.heads[0].relation.text.clone()).collect();
-            heads.iter().try_for_each(|head| shop.engine.relation("mine", head).map(drop))?;
-            let (engine, _, program) = shop.for_checks();
-            check::declared(engine, "mine", program)?;
+            let module = shop.add_rules(&[path.to_owned()])?.remove(0).module;
+            let heads: Vec<_> = shop.module(&module)?.clauses.iter().map(|it| it.heads[0].clone()).collect();
+            for head in heads {
+                let text = format!("{module}.{}({})", head.relation.text, vec!["_"; head.arguments.len()].join(", "));
+                let goal = shop.goal(&Source::new("goal", text), &Quiet::default())?;
+                shop.query(&goal, &Quiet::default())?;
+            }
+            shop.check(&check::Config::blank()?, &check::Baseline::default(), &Quiet::default()).ok();
             shop.patterns()
         };
         let is_accepted = accepts(evaluate());
-        shop.engine.take_warnings();
+        shop.pass_on_warnings(&Quiet::default());
         is_accepted
     });
 }
@@ -59,14 +62,13 @@ fn goals() {
     fuzz("goals", "goal", seeds, move |path| {
         let mut explain = || {
             let source = files::read_source(path)?;
-            shop.engine.classify(&source)?;
+            shop.classify(&source)?;
             let goal = shop.goal(&source, &Quiet::default())?;
             shop.query(&goal, &Quiet::default())?;
-            match shop.evaluate(&goal, &Quiet::default(), Engine::whynot)? {
-                Some(refutation) => Ok(render::explain::refutation(&refutation, Format::Table, Style::PLAIN)),
-                None => (shop.engine.why(&goal, 2))
-                    .map(|proofs| render::explain::proofs(&goal, &proofs, Format::Table, Style::PLAIN)),
-            }
+            shop.explain(&goal, 2, &Quiet::default()).map(|explanation| match explanation {
+                Explanation::Fails(it) => render::explain::refutation(&it, Format::Table, Style::PLAIN),
+                Explanation::Holds(it, _) => render::explain::proofs(&goal, &it, Format::Table, Style::PLAIN),
+            })
         };
         accepts(explain())
     });
@@ -87,7 +89,7 @@ fn programs() {
 fn charts() {
     let mut shop = shop();
     fuzz("charts", "mine.chart", samples(&[".chart"]), move |path| {
-        accepts(codechart::open(path).and_then(|chart| {
+        accepts(codechart::open(path, &Default::default()).and_then(|chart| {
             match chart.open_variables().is_empty() {
                 true => shop.verify(&chart).map(|it| render::chart::verdict(&it, true, Format::Table, Style::PLAIN)),
                 false => (shop.detect(&chart, &Quiet::default()))
@@ -148,6 +150,6 @@ fn configurations() {
     let seeds = texts(&[check::TEMPLATE, &check::TEMPLATE.replace("\n# ", "\n")]);
     fuzz("configurations", "rolecall.toml", [samples(&["rolecall.toml"]), seeds].concat(), move |path| {
         let check = |config| shop.check(&config, &check::Baseline::default(), &Quiet::default());
-        accepts(check::Config::read(path).map(check).map(accepts))
+        accepts(check::Config::read(path, &Default::default()).map(check).map(accepts))
     });
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::Result;
 use crate::java::Inputs;
 use crate::limits::Limits;
 use crate::progress::Quiet;
-use crate::workspace::{Setup, Workspace};
+use crate::service::{Service, Setup};
 
 const LIMITS: Limits = Limits { timeout: Some(Duration::from_secs(1)), max_memory: Some(1 << 30) };
 
@@ -25,7 +25,7 @@ fn inputs(path: &Path) -> Inputs {
     Inputs { paths: vec![path.to_owned()], use_cache: false, ..Inputs::default() }
 }
 
-fn shop() -> Workspace {
+fn shop() -> Service {
     let setup = Setup { java: inputs(&project("examples/shop/src")), rules: Vec::new(), limits: LIMITS };
-    Workspace::load(&setup, &Quiet::default()).unwrap()
+    Service::load(&setup, &Quiet::default()).unwrap()
 }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 pub use rows::PackedFacts;
-pub use validity::{Grounds, Validity};
+pub use validity::{CacheDependencies, Validity};
 pub use world::{WORLD_KEY, World};
 
 use super::Inputs;
@@ -33,7 +33,8 @@ pub fn key_of(value: impl Hash) -> Key {
 }
 
 pub fn packed(value: &impl serde::Serialize) -> Cow<'static, [u8]> {
-    postcard::to_stdvec(value).unwrap_or_default().into()
+    // The copy has no spare capacity.
+    postcard::to_stdvec(value).unwrap_or_default().as_slice().to_vec().into()
 }
 
 /// The stored parts of one source file.

@@ -21,7 +21,7 @@ type NameId = u32;
 
 /// What the facts of one file rest on.
 #[derive(Serialize, Deserialize)]
-pub struct Grounds {
+pub struct CacheDependencies {
     /// The file itself is among them.
     consulted: Vec<InputId>,
     names: Vec<NameId>,
@@ -29,7 +29,6 @@ pub struct Grounds {
     stamp: Key,
 }
 
-#[derive(Default)]
 pub struct Validity {
     ids: Vec<InputId>,
     members: FxHashMap<InputId, Key>,
@@ -84,17 +83,17 @@ impl Validity {
     }
 
     /// Once the file is resolved.
-    pub fn grounds(&self, table: &Table, input: usize, consulted: &Consulted) -> Grounds {
+    pub fn dependencies(&self, table: &Table, input: usize, consulted: &Consulted) -> CacheDependencies {
         let consulted: Vec<_> = consulted.inputs(table).into_iter().chain([input]).map(|it| self.ids[it]).collect();
         let names = table.names_looked_up(input).into_iter().map(|name| name_id(name.as_str())).collect();
-        Grounds { stamp: self.stamp(table, input, &consulted), consulted, names }
+        CacheDependencies { stamp: self.stamp(table, input, &consulted), consulted, names }
     }
 
-    pub fn holds(&self, grounds: &Grounds, table: &Table, input: usize) -> bool {
+    pub fn holds(&self, dependencies: &CacheDependencies, table: &Table, input: usize) -> bool {
         self.changes.as_ref().is_some_and(|changes| {
-            !grounds.names.iter().any(|name| changes.names.contains(name))
-                && !grounds.consulted.iter().any(|other| changes.inputs.contains(other))
-                && grounds.stamp == self.stamp(table, input, &grounds.consulted)
+            !dependencies.names.iter().any(|name| changes.names.contains(name))
+                && !dependencies.consulted.iter().any(|other| changes.inputs.contains(other))
+                && dependencies.stamp == self.stamp(table, input, &dependencies.consulted)
         })
     }
 }

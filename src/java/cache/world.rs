@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Key, key_of};
-use crate::classfile::{ClassPath, Jdk, identity_of};
 use crate::facts::names::without_module;
 use crate::java::types::Table;
 use crate::symbol::Symbol;
@@ -27,10 +26,9 @@ fn binary_name(class: Symbol) -> Symbol {
 }
 
 impl World {
-    pub fn of(jdk: Option<&Jdk>, class_path: &ClassPath, table: &Table) -> Self {
-        let jdk = jdk.map(|jdk| (&jdk.home, &jdk.version, identity_of(&jdk.class_store())));
+    pub fn of(libraries: Key, table: &Table) -> Self {
         Self {
-            surroundings: key_of((class_path.fingerprint(), jdk, table.modules_fingerprint())),
+            surroundings: key_of((libraries, table.modules_fingerprint())),
             classes: table.class_fingerprints(),
             named_outside: FxHashSet::default(),
         }

@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use roxmltree::Node;
-
 use super::conventions::declared_set;
 use super::properties::Properties;
-use super::xml;
+use super::xml::{self, Node};
 use crate::java::SourceSet;
 
 pub const FILE: &str = "build.xml";
@@ -28,8 +26,8 @@ impl Build {
         let base = folder.join(project.attribute("basedir").unwrap_or("."));
         let properties = properties_of(project, &base);
         let mut build = Self::default();
-        for javac in project.descendants().filter(|node| node.has_tag_name("javac")) {
-            let nested = javac.children().filter(|node| node.has_tag_name("src")).flat_map(|src| src.descendants());
+        for javac in project.descendants().filter(|node| node.name == "javac") {
+            let nested = javac.children.iter().filter(|node| node.name == "src").flat_map(|src| src.descendants());
             let paths = nested.filter_map(|node| node.attribute("path").or(node.attribute("location")));
             let output = javac.attribute("destdir").unwrap_or_default();
             for path in javac.attribute("srcdir").into_iter().chain(paths) {
@@ -48,7 +46,7 @@ impl Build {
 fn properties_of(project: Node, base: &Path) -> Properties {
     let mut properties = Properties::default();
     properties.0.insert("basedir".to_owned(), ".".to_owned());
-    for node in project.descendants().filter(|node| node.has_tag_name("property")) {
+    for node in project.descendants().filter(|node| node.name == "property") {
         let file = node.attribute("file").map(|file| Properties::in_file(&base.join(properties.expand(file))));
         let own = node.attribute("name").zip(node.attribute("value").or(node.attribute("location")));
         let own = own.map(|(name, value)| (name.to_owned(), value.to_owned()));

@@ -91,10 +91,9 @@ impl Ear {
     fn of(ear: &Archive, nested: &[Archive]) -> Result<Self, String> {
         let Some(descriptor) = ear.entry_at(DESCRIPTOR) else { return Ok(Self::without_descriptor(ear, nested)) };
         let at = |path: &str| ear.location().join(path.trim().trim_start_matches('/'));
-        let described = |application: roxmltree::Node| {
-            let is_path = |node: &roxmltree::Node| {
-                ["ejb", "java", "connector", "web-uri"].iter().any(|&name| node.has_tag_name(name))
-            };
+        let described = |application: xml::Node| {
+            let is_path =
+                |node: &xml::Node| ["ejb", "java", "connector", "web-uri"].iter().any(|&name| node.name == name);
             let modules = application.descendants().filter(is_path).filter_map(|node| node.text()).map(at).collect();
             let folder = xml::child(application, "library-directory").map_or(Some("lib"), |folder| folder.text());
             Self { modules, library_folder: folder.map(at) }

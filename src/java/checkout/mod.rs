@@ -72,6 +72,10 @@ pub struct Item {
 }
 
 impl Item {
+    pub fn path(&self) -> Option<&Path> {
+        if let Place::File(path) = &self.place { Some(path) } else { None }
+    }
+
     pub fn read(&self) -> Result<Vec<u8>, String> {
         match &self.place {
             Place::File(path) => read_file(path),
@@ -100,6 +104,7 @@ pub struct Checkout {
     libraries: Libraries,
     pub provenance: Provenance,
     pub survey: Survey,
+    pub unsaved: files::Unsaved,
 }
 
 impl Checkout {
@@ -135,7 +140,16 @@ impl Checkout {
         let given = inputs.encoding.as_deref().map(files::encoding_named).transpose()?;
         let declared = |module: &Module| files::encoding_named(&module.encoding()?).ok();
         let encodings = layout.modules.iter().map(|module| given.or_else(|| declared(module))).collect();
-        Ok(Self { sources, classes, encodings, modules: layout.modules, libraries, provenance, survey })
+        Ok(Self {
+            sources,
+            classes,
+            encodings,
+            modules: layout.modules,
+            libraries,
+            provenance,
+            survey,
+            unsaved: inputs.unsaved.clone(),
+        })
     }
 
     /// Call it once, when the modules are final.
@@ -182,6 +196,7 @@ impl Checkout {
                 path: path.clone(),
                 source_set: item.source_set,
                 encoding: self.encodings[item.module],
+                unsaved: self.unsaved.clone(),
             })
         });
         let mut files: Vec<SourceFile> = on_disk.collect();

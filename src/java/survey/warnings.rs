@@ -22,7 +22,7 @@ impl Problem {
 }
 
 impl Survey {
-    pub(in crate::java) fn warnings(&self, has_jdk: bool) -> Vec<Diagnostic> {
+    pub fn warnings(&self, has_jdk: bool) -> Vec<Diagnostic> {
         let mut files: Vec<&Problem> = self.problems.iter().collect();
         files.dedup_by_key(|problem| &problem.file);
         let code = |problem: &Problem| if problem.kind == ProblemKind::Syntax { "java-syntax" } else { "file-skipped" };

@@ -3,8 +3,8 @@
 use noak::reader::cpool::Item;
 
 use crate::classfile::{Access, Attributes, ClassFile, Parsed};
-use crate::jvm::bytecode::{Constants, Member, MethodInfo, op};
 use crate::jvm::hierarchy::method_name;
+use crate::jvm::rewrite::{Constants, Member, MethodInfo, op};
 use crate::symbol::Symbol;
 
 fn place_of(class: &ClassFile, methods: &[MethodInfo], member: Member) -> Option<usize> {

@@ -4,8 +4,8 @@ use super::texts::Texts;
 use super::values::{self, OPENS_CALL, Receiver, TRACK, Values, probe};
 use super::{Purpose, Rewriter, is_jacocos};
 use crate::classfile::{Access, ClassFile, Parsed, malformed};
-use crate::jvm::bytecode::{Assembler, Body, CatchAll, Constants, Instruction, MethodInfo, Slot, Splice, Verified, op};
 use crate::jvm::hierarchy::method_name;
+use crate::jvm::rewrite::{Assembler, Body, CatchAll, Constants, Instruction, MethodInfo, Slot, Splice, Verified, op};
 use crate::symbol::{Symbol, sym};
 use crate::trace::format::{Definition, Point, Role};
 

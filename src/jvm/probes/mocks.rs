@@ -5,7 +5,7 @@
 
 use super::values::STACK;
 use crate::classfile::{ClassFile, Parsed};
-use crate::jvm::bytecode::{Assembler, CatchAll, Constants, MethodInfo, Slot, Splice, Verified, op, rewrite_class};
+use crate::jvm::rewrite::{Assembler, CatchAll, Constants, MethodInfo, Slot, Splice, Verified, op, rewrite_class};
 
 pub const INTERCEPTOR: &str = "org.mockito.internal.creation.bytebuddy.MockMethodInterceptor";
 const MOCK_CALL: &str = "java/lang/RolecallMockCall";

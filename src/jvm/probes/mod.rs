@@ -9,8 +9,8 @@ mod values;
 
 use std::sync::Arc;
 
-use super::bytecode::{MethodInfo, rewrite_class};
 use super::hierarchy::{Hierarchy, method_name};
+use super::rewrite::{MethodInfo, rewrite_class};
 use super::selection::{Selection, StringMembers};
 use super::wire;
 use crate::classfile::{Access, ClassFile, Malformed, Method, Parsed};

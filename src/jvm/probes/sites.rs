@@ -9,8 +9,8 @@ use super::method::Prober;
 use super::values::{self, OPENS_CALL, Receiver, TRACK, Values, probe};
 use super::{has_probes, is_jacocos, signature_hash};
 use crate::classfile::{Access, Parsed, erased, method_descriptor, name_of};
-use crate::jvm::bytecode::{Instruction, Member, Slot, op};
 use crate::jvm::hierarchy::method_name;
+use crate::jvm::rewrite::{Instruction, Member, Slot, op};
 use crate::symbol::{Symbol, sym};
 use crate::trace::format::{Point, Role};
 

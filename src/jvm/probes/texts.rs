@@ -2,7 +2,7 @@
 
 use super::Rewriter;
 use super::values::Values;
-use crate::jvm::bytecode::Slot;
+use crate::jvm::rewrite::Slot;
 use crate::symbol::{Symbol, sym};
 
 #[derive(Clone, Copy, Default)]

@@ -1,6 +1,6 @@
 //! Handing an event's values to a probe.
 
-use crate::jvm::bytecode::{Assembler, Slot, op};
+use crate::jvm::rewrite::{Assembler, Slot, op};
 use crate::symbol::Symbol;
 use crate::trace::format::tag;
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Instant;
 
+use itertools::Itertools;
 pub use ledger::{Bug, Case, Finding, Ledger, Settings};
 use rustc_hash::FxHashSet;
 
@@ -125,9 +126,7 @@ fn judge(refactoring: &str, change: Change, checker: &mut Checker, scratch: &Pat
                         .flat_map(|failure| failure.files())
                         .map(|(path, text)| (format!("test/{path}"), text)),
                 );
-                let names = |failure: &super::check::Failure| {
-                    failure.categories.iter().map(|it| &*it.name).collect::<Vec<_>>().join("; ")
-                };
+                let names = |failure: &super::check::Failure| failure.categories.iter().map(|it| &*it.name).join("; ");
                 match &comparison.failure {
                     Some(failure) => (Some(Finding::ChangedBehavior), names(failure)),
                     None => (Some(Finding::NoDifference), cause),

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use crate::classfile::package_of;
 use crate::facts::names::{member_name, member_of, parameters};
-use crate::refactor::diff::{Twins, Version, is_method, is_numbered, owner};
 use crate::symbol::{Symbol, sym};
 use crate::testgen::{Action, Callable, Input, Statement, Test};
+use crate::versions::{MemberMatches, Version, is_method, is_numbered, owner};
 
 const OBSERVERS: usize = 24;
 const RECEIVERS: usize = 8;
@@ -15,7 +15,7 @@ const RECEIVERS: usize = 8;
 pub struct Crossing<'c> {
     pub from: &'c Version,
     pub to: &'c Version,
-    pub twins: Twins,
+    pub matches: MemberMatches,
 }
 
 fn signature(callable: &Callable) -> String {
@@ -30,13 +30,13 @@ fn signature(callable: &Callable) -> String {
 /// The member of the analysed code that a callable names; none for a library's.
 pub fn member(version: &Version, callable: &Callable) -> Option<Symbol> {
     let signature = signature(callable);
-    let mut members = version.lineage(callable.class).into_iter().flat_map(|class| version.members(class));
+    let mut members = version.hierarchy.ancestors(callable.class).flat_map(|class| version.members(class));
     members.find(|member| member_of(member.as_str()) == signature).copied()
 }
 
 impl Crossing<'_> {
     fn class(&self, name: Symbol) -> Symbol {
-        Symbol::intern(&self.twins.later_type(name.as_str()))
+        Symbol::intern(&self.matches.later_type(name.as_str()))
     }
 
     /// None if the other version has nothing that a client could call in the same way.
@@ -54,10 +54,15 @@ impl Crossing<'_> {
             return Some(there);
         };
         let is_static = self.from.is(own, sym!("static"));
-        let lineage = self.to.lineage(there.class);
-        if let Some(&twin) = self.twins.later(own).iter().find(|&&twin| is_static || lineage.contains(&owner(twin))) {
-            there.name = Symbol::intern(member_name(twin.as_str()));
-            there.class = if is_static || callable.action == Action::Read { owner(twin) } else { there.class };
+
+        if let Some(&counterpart) = self
+            .matches
+            .later(own)
+            .iter()
+            .find(|&&counterpart| is_static || self.to.hierarchy.is_a(there.class, owner(counterpart)))
+        {
+            there.name = Symbol::intern(member_name(counterpart.as_str()));
+            there.class = if is_static || callable.action == Action::Read { owner(counterpart) } else { there.class };
         }
         let found = member(self.to, &there)?;
         let is_usable = !self.to.is(found, sym!("private"))
@@ -109,8 +114,8 @@ impl Crossing<'_> {
                     && (!is_method(member) || is_query && only_reads() && !version.is(member, sym!("static")))
             };
             for &member in version
-                .lineage(class)
-                .into_iter()
+                .hierarchy
+                .ancestors(class)
                 .flat_map(|class| version.members(class))
                 .filter(|&&it| is_observer(it))
             {
@@ -146,11 +151,11 @@ impl Crossing<'_> {
             version.members(class).contains(&maker)
                 && !version.is(class, sym!("abstract"))
                 && can_name(version, maker, package)
-                && version.lineage(class).contains(&home)
+                && version.hierarchy.is_a(class, home)
         };
         let on = |(class, maker): (Symbol, Symbol)| {
             let is_inherited = version.is(method, sym!("public"))
-                || version.lineage(class).iter().all(|it| package_of(it.as_str()) == package.as_str());
+                || version.hierarchy.ancestors(class).all(|it| package_of(it.as_str()) == package.as_str());
             call(
                 if is_inherited { class } else { home },
                 vec![Statement { callable: callable_of(version, maker, class), inputs: Vec::new() }],

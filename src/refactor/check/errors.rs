@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::{Captures, Regex};
 use serde::Serialize;
 
@@ -42,10 +43,9 @@ fn template(message: &str) -> String {
 
 /// An error is old if the earlier version has one with its message, or no fewer of its kind. The largest group comes first.
 pub fn new_errors(before: &[CompileError], after: &[CompileError]) -> Vec<ErrorGroup> {
-    let mut by_code: BTreeMap<&str, Vec<&CompileError>> = BTreeMap::new();
-    after.iter().for_each(|error| by_code.entry(&error.code).or_default().push(error));
+    let by_code = after.iter().into_group_map_by(|error| &*error.code);
     let mut groups: BTreeMap<String, Vec<Error>> = BTreeMap::new();
-    for (code, errors) in by_code {
+    for (code, errors) in by_code.into_iter().sorted_by_key(|group| group.0) {
         let old: Vec<_> = before.iter().filter(|error| error.code == code).collect();
         if errors.len() <= old.len() {
             continue;
@@ -53,9 +53,8 @@ pub fn new_errors(before: &[CompileError], after: &[CompileError]) -> Vec<ErrorG
         let unseen: Vec<_> =
             errors.iter().copied().filter(|error| old.iter().all(|old| old.message != error.message)).collect();
         for error in if unseen.is_empty() { errors } else { unseen } {
-            let message = error.message.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-            let shown =
-                Error { file: error.file.clone(), line: error.line, message: message.collect::<Vec<_>>().join("; ") };
+            let mut message = error.message.lines().map(|line| line.split_whitespace().join(" "));
+            let shown = Error { file: error.file.clone(), line: error.line, message: message.join("; ") };
             groups.entry(template(&error.message)).or_default().push(shown);
         }
     }

@@ -3,6 +3,7 @@
 mod common;
 mod errors;
 mod observe;
+mod shapes;
 mod trial;
 mod variants;
 mod verdict;
@@ -19,7 +20,6 @@ use variants::Variants;
 pub use verdict::{Comparison, Failure, Reach, Verdict};
 
 use super::categorise::Categoriser;
-use super::diff::{Difference, Version, is_method, owner, shapes_in};
 use crate::classfile::Jdk;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
@@ -28,6 +28,7 @@ use crate::java::{self, SourceSet};
 use crate::progress::Progress;
 use crate::symbol::{Symbol, sorted};
 use crate::testgen::{Budget, CompileError, JavaFile, Jvm, Search, Subject, Trial, runtime_path};
+use crate::versions::{Difference, Version, is_method, owner};
 
 const PLAIN_TESTS: usize = 400;
 /// One search has the branches of at most this many methods as its goals.
@@ -88,7 +89,7 @@ impl Checker {
         progress.stage("comparing facts", 0);
         let prepare = |compiled: Compiled| -> Result<_> {
             let subject = Subject::new(std::slice::from_ref(&compiled.classes), &compiled.libraries, &self.jdk, false)?;
-            Ok((Version::new(compiled.facts, shapes_in(&compiled.classes)?), subject))
+            Ok((Version::new(compiled.facts, Some(shapes::shapes_in(&compiled.classes)?)), subject))
         };
         let ((old, old_subject), (new, new_subject)) = (prepare(old)?, prepare(new)?);
         self.compare([&old, &new], [&old_subject, &new_subject], progress).map(|it| Verdict::Compared(Box::new(it)))
@@ -104,7 +105,7 @@ impl Checker {
     ) -> Result<Compiled> {
         progress.stage("reading", 0);
         // What does not resolve is for javac to say.
-        let java::Extraction { facts, provenance, survey } = variants.extract(folder, &self.inputs)?;
+        let java::Extraction { facts, provenance, survey, .. } = variants.extract(folder, &self.inputs)?;
         if let Some(problem) = survey.problems.iter().find(|problem| problem.line == 0) {
             return Err(Diagnostic::io("read", &folder.join(&problem.file), &problem.message));
         }
@@ -143,14 +144,14 @@ impl Checker {
         let mut trials = Trials {
             subjects,
             crossings: [
-                Crossing { from: old, to: new, twins: difference.twins.clone() },
-                Crossing { from: new, to: old, twins: difference.twins.reversed() },
+                Crossing { from: old, to: new, matches: difference.matches.clone() },
+                Crossing { from: new, to: old, matches: difference.matches.reversed() },
             ],
             spelling: Spelling::new(&renamed),
             compared: 0,
             dropped: 0,
             unfinished: 0,
-            unsteady: FxHashSet::default(),
+            flaky: FxHashSet::default(),
             covered: Default::default(),
             suite: Vec::new(),
             failure: None,
@@ -159,8 +160,8 @@ impl Checker {
         let mut reaching =
             old.reaching(changed[0].iter().chain(difference.changed_bodies.iter().map(|(old, _)| old)).copied());
         reaching
-            .extend(new.reaching(changed[1].clone()).into_iter().flat_map(|method| difference.twins.earlier(method)));
-        reaching.retain(|&method| is_method(method) && !difference.twins.later(method).is_empty());
+            .extend(new.reaching(changed[1].clone()).into_iter().flat_map(|method| difference.matches.earlier(method)));
+        reaching.retain(|&method| is_method(method) && !difference.matches.later(method).is_empty());
         self.run_plain_tests(&mut trials, &changed[0], &reaching)?;
         let aims = [0, 1].map(|side| [changed[side].clone(), versions[side].showing_state(&changed[side])].concat());
         self.search(&mut trials, &aims)?;

@@ -2,14 +2,15 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::facts::names::member_name;
-use crate::refactor::diff::simple_name;
 use crate::symbol::Symbol;
 use crate::testgen::{Outcome, Run};
+use crate::versions::simple_name;
 
 /// One thing in which two runs differ.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -54,9 +55,7 @@ impl Spelling {
         static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w$]+(\.[\w$]+)*").expect("it is well formed"));
         let word = |word: &str| self.words.get(word).map(|word| word.to_string());
         let name = |name: &Captures| {
-            word(&name[0]).unwrap_or_else(|| {
-                name[0].split('.').map(|part| word(part).unwrap_or(part.into())).collect::<Vec<_>>().join(".")
-            })
+            word(&name[0]).unwrap_or_else(|| name[0].split('.').map(|part| word(part).unwrap_or(part.into())).join("."))
         };
         NAME.replace_all(&without_frames(text).collect::<String>(), name).into_owned()
     }

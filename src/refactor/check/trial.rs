@@ -36,7 +36,7 @@ pub struct Trials<'t> {
     /// Tests that ran out of fuel, hung or ended the JVM.
     pub unfinished: usize,
     /// The members, library classes and streams that have differed from run to run.
-    pub unsteady: FxHashSet<Symbol>,
+    pub flaky: FxHashSet<Symbol>,
     /// The spots of each version that compared tests came to.
     pub covered: [FxHashSet<u32>; 2],
     /// The tests that came to a spot first.
@@ -77,7 +77,7 @@ impl Trials<'_> {
         };
         let mut suspects = self.disagreements(&tried);
         if !is_careful && !suspects.is_empty() {
-            let are_known = suspects.iter().all(|it| self.unsteady.contains(&self.source(&tried, it)));
+            let are_known = suspects.iter().all(|it| self.flaky.contains(&self.source(&tried, it)));
             if are_known && self.repeated(jvm, &tried, QUICK, FEW_REPEATS)?.is_none() {
                 self.count(tried, &suspects);
                 return Ok(false);
@@ -94,13 +94,13 @@ impl Trials<'_> {
             return Ok(true);
         }
         let sources: Vec<_> = suspects.iter().map(|it| self.source(&tried, it)).collect();
-        self.unsteady.extend(sources);
+        self.flaky.extend(sources);
         self.count(tried, &suspects);
         Ok(false)
     }
 
-    /// Notes a test in which the versions differed in nothing but what is `unsteady`.
-    fn count(&mut self, tried: Tried, unsteady: &[Disagreement]) {
+    /// Notes a test in which the versions differed in nothing but what is `flaky`.
+    fn count(&mut self, tried: Tried, flaky: &[Disagreement]) {
         let has = |outcome| tried.runs.iter().any(|run| run.outcomes.contains(outcome));
         if has(&Outcome::Missing) || has(&Outcome::Spent) {
             self.unfinished += usize::from(has(&Outcome::Spent));
@@ -109,9 +109,9 @@ impl Trials<'_> {
         let tells_something = |(statement, number): (&Statement, usize)| {
             matches!(statement.callable.action, Action::Call | Action::Read)
                 && statement.callable.result.as_str() != "void"
-                && unsteady.iter().all(|it| it.statement != Some(number))
+                && flaky.iter().all(|it| it.statement != Some(number))
         };
-        if !unsteady.is_empty() && !tried.tests[0].statements.iter().zip(1..).any(tells_something) {
+        if !flaky.is_empty() && !tried.tests[0].statements.iter().zip(1..).any(tells_something) {
             self.dropped += 1;
             return;
         }
@@ -119,7 +119,7 @@ impl Trials<'_> {
         let known: usize = self.covered.iter().map(FxHashSet::len).sum();
         self.covered.iter_mut().zip(&tried.runs).for_each(|(covered, run)| covered.extend(run.spots()));
         // A saved test must print the same on both versions.
-        if unsteady.is_empty() && self.covered.iter().map(FxHashSet::len).sum::<usize>() > known {
+        if flaky.is_empty() && self.covered.iter().map(FxHashSet::len).sum::<usize>() > known {
             self.suite.push(tried);
         }
     }

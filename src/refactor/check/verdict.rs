@@ -7,9 +7,9 @@ use super::errors::ErrorGroup;
 use super::observe::Disagreement;
 use super::trial::{Trials, Tried};
 use crate::refactor::categorise::Category;
-use crate::refactor::diff::{Difference, Rebinding};
 use crate::refactor::engine::Files;
 use crate::symbol::{Symbol, sorted};
+use crate::versions::{Difference, Rebinding};
 
 pub enum Verdict {
     DoesNotCompile(Vec<ErrorGroup>),
@@ -86,7 +86,7 @@ impl Comparison {
         mut trials: Trials,
         failure: Option<Failure>,
     ) -> Self {
-        let unsteady_members = sorted(trials.unsteady.iter().copied().filter(|it| it.as_str().contains('#')));
+        let unsteady_members = sorted(trials.flaky.iter().copied().filter(|it| it.as_str().contains('#')));
         let mut reach = Reach {
             tests: trials.compared,
             dropped_tests: trials.dropped,

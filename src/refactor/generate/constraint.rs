@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 
 use super::lookup::Binding;
 use super::program::{FIELD_NAMES, METHOD_NAMES, Program, Via};
@@ -76,8 +76,7 @@ impl Constraints {
                 continue;
             }
             let table = self.engine.relation(module, name)?.sorted();
-            let mut rows: FxHashMap<usize, Vec<&[Value]>> = FxHashMap::default();
-            table.rows().for_each(|row| rows.entry(row[0] as usize).or_default().push(row));
+            let rows = table.rows().into_group_map_by(|row| row[0] as usize);
             for (number, verdict) in verdicts.iter_mut().enumerate() {
                 let text = |cell| Symbol::from_id(cell).to_string();
                 match (name, rows.get(&number), verdict.as_mut()) {
@@ -111,7 +110,7 @@ impl Tables {
         let class_name = |class: u8| &class_names[usize::from(class)];
         for class in program.class_ids() {
             classes.extend([number, id(class_name(class)), id(program.package_name(class))]);
-            for (ancestor, steps) in program.lineage(class).zip(0..).skip(1) {
+            for (ancestor, steps) in program.ancestors(class).zip(0..).skip(1) {
                 ancestors.extend([number, id(class_name(class)), id(class_name(ancestor)), steps]);
             }
         }

@@ -11,16 +11,16 @@ pub enum Binding {
 
 impl Program {
     /// The class and its superclasses. It never ends in a cyclic hierarchy.
-    pub fn lineage(&self, class: u8) -> impl Iterator<Item = u8> {
+    pub fn ancestors(&self, class: u8) -> impl Iterator<Item = u8> {
         std::iter::successors(Some(class), |&class| self.class(class).superclass)
     }
 
     pub fn is_acyclic(&self) -> bool {
-        self.class_ids().all(|class| self.lineage(class).nth(self.classes.len()).is_none())
+        self.class_ids().all(|class| self.ancestors(class).nth(self.classes.len()).is_none())
     }
 
     fn extends(&self, class: u8, ancestor: u8) -> bool {
-        self.lineage(class).any(|class| class == ancestor)
+        self.ancestors(class).any(|class| class == ancestor)
     }
 
     fn share_package(&self, left: u8, right: u8) -> bool {
@@ -59,7 +59,7 @@ impl Program {
                     || self.extends(from, owner) && (via == Via::Super || self.extends(site, from))
             }
             Access::Package => {
-                let mut between = self.lineage(site).take_while(|&class| class != owner);
+                let mut between = self.ancestors(site).take_while(|&class| class != owner);
                 self.share_package(from, owner) && between.all(|class| self.share_package(class, owner))
             }
         }
@@ -77,7 +77,7 @@ impl Program {
             // The nearest field of the name hides the others, whether or not it can be used.
             Body::Field { name, .. } => {
                 let declared = |class| self.fields.iter().position(|field| (field.owner, field.name) == (class, name));
-                let index = self.lineage(site).find_map(declared)?;
+                let index = self.ancestors(site).find_map(declared)?;
                 let field = self.fields[index];
                 self.can_use(from, via, site, field.owner, field.access).then_some(Binding::Field(index))
             }
@@ -88,7 +88,7 @@ impl Program {
                     let declared = |class| {
                         self.methods.iter().position(|it| (it.owner, it.name, it.parameter) == (class, name, parameter))
                     };
-                    self.lineage(site).find_map(declared)
+                    self.ancestors(site).find_map(declared)
                 });
                 let is_usable = |&index: &usize| {
                     self.can_use(from, via, site, self.methods[index].owner, self.methods[index].access)

@@ -1,5 +1,6 @@
 //! A chart in the visual vocabulary of LePUS3.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{abridged, conclusion};
@@ -75,13 +76,11 @@ fn drawn_terms(chart: &Chart) -> Vec<Term> {
             .any(|other| matches!(other, Term::Superimposed { signature, .. } if Term::Variable(signature) == *term))
     };
     let declared = claims().filter(|claim| matches!(claim, Claim::Declaration(_))).flat_map(Claim::terms);
-    let mut terms = Vec::new();
-    for term in declared.filter(|term| !is_superimposed(term)).chain(related().flat_map(|term| [host(term), term])) {
-        if !terms.contains(&term) {
-            terms.push(term);
-        }
-    }
-    terms
+    declared
+        .filter(|term| !is_superimposed(term))
+        .chain(related().flat_map(|term| [host(term), term]))
+        .unique()
+        .collect()
 }
 
 fn node(chart: &Chart, verdict: Option<&Verdict>, term: Term) -> Node {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -10,6 +11,8 @@ use crate::check::{Report, Rule, Violation};
 use crate::datalog::Place;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// Paths start from `root`.
 pub fn sarif(report: &Report, root: &Path) -> String {
@@ -68,12 +71,8 @@ fn location(Place { file, line }: &Place, root: &Path) -> Value {
     let path = on_disk.as_deref().map(|path| path.strip_prefix(root).unwrap_or(path));
     let file = &path.map_or(file.clone(), |path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
     let is_absolute = Path::new(file).is_absolute();
-    let encode = |byte: u8| match byte {
-        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
-        b':' if is_absolute => ":".into(),
-        _ => format!("%{byte:02X}"),
-    };
-    let path: String = file.bytes().map(encode).collect();
+    let path = utf8_percent_encode(file, ESCAPED).to_string();
+    let path = if is_absolute { path.replace("%3A", ":") } else { path };
     let mut location = match is_absolute {
         true => json!({"artifactLocation": {"uri": format!("file:///{}", path.trim_start_matches('/'))}}),
         false => json!({"artifactLocation": {"uri": path, "uriBaseId": "%SRCROOT%"}}),

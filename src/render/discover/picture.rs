@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use crate::discover::{Direction, Element, Findings, Subject};
 use crate::render::graph::{Graph, Head, Line, Node, Shape};
 use crate::render::short_name;
@@ -23,13 +25,13 @@ fn node(shape: Shape, elements: &[&Element], failed: bool) -> Node {
     let shared = first.properties.iter().filter(|&property| {
         &*property.0 != "class" && elements.iter().all(|other| other.properties.contains(property))
     });
-    let details =
+    let mut details =
         shared.map(|(name, value)| if &**value == "true" { name.to_string() } else { format!("{name} {value}") });
     let label = match elements.len() {
         1 => label(first),
         many => format!("{many} × {}", first.property("class").map_or_else(|| first.type_name.to_string(), short_name)),
     };
-    let (caption, details) = (first.type_name.to_string(), details.collect::<Vec<_>>().join(", "));
+    let (caption, details) = (first.type_name.to_string(), details.join(", "));
     Node { caption, details, shadows: u8::from(elements.len() > 1), failed, ..Node::new(shape, label) }
 }
 

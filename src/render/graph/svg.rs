@@ -1,6 +1,7 @@
 //! An arranged graph as SVG.
 
 use graphlay::{Point, Size};
+use itertools::Itertools;
 
 use super::figure::{Figure, LABEL_SIZE, LINE_SPACING, SHADOW, SMALL_SIZE, text_size};
 use super::layout::{Arrangement, Route};
@@ -82,7 +83,7 @@ impl Canvas {
     }
 
     fn polygon(&mut self, corners: &[Point], fill: &str, stroke: &str) {
-        let corners = corners.iter().copied().map(pair).collect::<Vec<_>>().join(" ");
+        let corners = corners.iter().copied().map(pair).join(" ");
         self.body += &format!("<polygon points=\"{corners}\" fill=\"{fill}\" stroke=\"{stroke}\"/>\n");
     }
 

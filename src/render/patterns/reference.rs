@@ -2,16 +2,18 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use crate::datalog::ast::{self, TermKind};
 use crate::files::assert_generated;
 use crate::patterns::Pattern;
 use crate::progress::Quiet;
-use crate::workspace::{Setup, Workspace};
+use crate::service::{Service, Setup};
 
 const HEADINGS: [&str; 4] = ["## Roles", "## Known limits", "## Match", "## Near miss"];
 
-fn built_in() -> Workspace {
-    Workspace::load(&Setup::default(), &Quiet::default()).unwrap()
+fn built_in() -> Service {
+    Service::load(&Setup::default(), &Quiet::default()).unwrap()
 }
 
 /// A sentence with its holes in italics.
@@ -55,38 +57,29 @@ fn describe_library(name: &str, module: &ast::Module, page: &mut String) -> std:
     let public: Vec<_> = module.clauses.iter().filter(is_public).collect();
     for clauses in public.chunk_by(|one, other| one.heads[0].relation.text == other.heads[0].relation.text) {
         let head = &clauses.last().expect("a chunk is not empty").heads[0];
-        let columns = head.arguments.iter().map(|term| match &term.kind {
+        let mut columns = head.arguments.iter().map(|term| match &term.kind {
             TermKind::Variable(name) => name.as_str(),
             _ => "_",
         });
         let sentence = |clause: &&ast::Clause| prose(clause.doc.sentence().expect("a public clause has a sentence"));
         let sentences: Vec<_> = clauses.iter().map(sentence).collect();
-        writeln!(
-            page,
-            "| `{}({})` | {} |",
-            head.relation.text,
-            columns.collect::<Vec<_>>().join(", "),
-            sentences.join("; or ")
-        )?;
+        writeln!(page, "| `{}({})` | {} |", head.relation.text, columns.join(", "), sentences.join("; or "))?;
     }
     Ok(())
 }
 
 #[test]
 fn generated_reference_is_current() {
-    let workspace = built_in();
+    let service = built_in();
     let mut page = String::from(
         "# Pattern reference\n\nThe roles, variants and evidence of each built-in pattern, then [the library](#the-library) \
          that they are written with.\n[patterns.md](patterns.md) says how to read them, and `rolecall rules show NAME` prints \
          the rules themselves.\nThis page is made from `rules/` by `ROLECALL_BLESS=1 cargo test generated`.\n",
     );
-    workspace.patterns().unwrap().iter().for_each(|pattern| describe(pattern, &mut page).unwrap());
+    service.patterns().unwrap().iter().for_each(|pattern| describe(pattern, &mut page).unwrap());
     page += "\n## The library\n\nA rule file names the modules that it needs, as in `.use java.fields`. Queries see them all.\n";
-    let mut modules: Vec<_> =
-        workspace.engine.modules().map(|(name, _)| name).filter(|name| name.starts_with("java.")).collect();
-    modules.sort_unstable();
-    for name in modules {
-        describe_library(name, workspace.engine.module(name).unwrap(), &mut page).unwrap();
+    for name in service.modules().into_iter().filter(|name| name.starts_with("java.")) {
+        describe_library(name, service.module(name).unwrap(), &mut page).unwrap();
     }
     assert_generated("docs/pattern-reference.md", &page);
 }

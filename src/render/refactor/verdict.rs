@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use crate::refactor::check::{Comparison, ErrorGroup, Failure, Reach, Verdict};
-use crate::refactor::diff::{Kinship, Rebinding};
 use crate::render::table::Grid;
 use crate::render::{Format, Style, count, printable, short_name};
 use crate::symbol::Symbol;
+use crate::versions::{MethodRelation, Rebinding};
 
 const LISTED: usize = 8;
 const COMPILE_ERROR: &str = "a new compile error";
@@ -88,8 +88,8 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
             target(it.now, it.now_via)
         )
     };
-    let kin = |pairs: &[Kinship], verb: &str| {
-        let line = |it: &Kinship| {
+    let kin = |pairs: &[MethodRelation], verb: &str| {
+        let line = |it: &MethodRelation| {
             format!(
                 "{} {} {verb} {}",
                 short(it.method),

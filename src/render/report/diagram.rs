@@ -1,7 +1,9 @@
 //! The class diagram of one instance, labelled by role.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::facts::hierarchy::Hierarchy;
 use crate::facts::names::{class_of, member_name, short_name};
 use crate::facts::{Facts, rows};
 use crate::patterns::{Instance, PlayerKind};
@@ -15,7 +17,7 @@ type Class = &'static str;
 
 /// How the classes of a program stand to each other.
 pub struct Structure {
-    supers: FxHashMap<Class, Vec<Class>>,
+    hierarchy: Hierarchy,
     /// A field that the first class has of the second, and whether it holds many.
     fields: FxHashMap<(Class, Class), (Symbol, bool)>,
     creates: FxHashSet<(Class, Class)>,
@@ -25,18 +27,14 @@ pub struct Structure {
 impl Structure {
     pub fn of(facts: &Facts) -> Self {
         let owner = |member: Symbol| class_of(member.as_str());
-        let mut supers: FxHashMap<Class, Vec<Class>> = FxHashMap::default();
-        let inherits = facts.rows().map(|row: rows::Inherit| (row.class, row.super_));
-        for (class, parent) in inherits.chain(facts.rows().map(|row: rows::LibraryInherit| (row.class, row.super_))) {
-            supers.entry(class.as_str()).or_default().push(parent.as_str());
-        }
+
         let single = facts.rows().map(|row: rows::FieldType| (row.field, row.class, false));
         let mut fields: Vec<_> =
             single.chain(facts.rows().map(|row: rows::FieldElement| (row.field, row.element, true))).collect();
         // The last of a pair's fields wins.
         fields.sort_unstable_by_key(|&(field, _, is_many)| (is_many, std::cmp::Reverse(field.as_str())));
         Self {
-            supers,
+            hierarchy: Hierarchy::of(facts),
             fields: fields
                 .into_iter()
                 .map(|(field, class, is_many)| ((owner(field), class.as_str()), (field, is_many)))
@@ -44,14 +42,6 @@ impl Structure {
             creates: facts.rows().map(|row: rows::Create| (owner(row.method), row.class.as_str())).collect(),
             calls: facts.rows().map(|row: rows::Call| (owner(row.caller), owner(row.callee))).collect(),
         }
-    }
-
-    fn ancestors(&self, class: Class) -> FxHashSet<Class> {
-        let (mut found, mut pending) = (FxHashSet::default(), vec![class]);
-        while let Some(class) = pending.pop() {
-            pending.extend(self.supers.get(class).into_iter().flatten().filter(|parent| found.insert(**parent)));
-        }
-        found
     }
 
     pub fn diagram(&self, instance: &Instance) -> Graph {
@@ -69,25 +59,26 @@ impl Structure {
         let mut graph = Graph::new("");
         let nodes: Vec<_> =
             classes.iter().map(|class| graph.node(node(instance, class, left_out.get(class)))).collect();
-        let ancestors: Vec<_> = classes.iter().map(|class| self.ancestors(class)).collect();
-        let extends = |lower: usize, upper: usize| ancestors[lower].contains(classes[upper]);
+        let symbols = classes.iter().map(|class| Symbol::intern(class)).collect_vec();
+        let extends =
+            |lower: usize, upper: usize| lower != upper && self.hierarchy.is_a(symbols[lower], symbols[upper]);
         let is_anchor = |class: Class| instance.anchors().any(|anchor| anchor.class() == class);
-        for (from, to) in (0..classes.len()).flat_map(|from| (0..classes.len()).map(move |to| (from, to))) {
+        for (from, to) in (0..classes.len()).cartesian_product(0..classes.len()) {
             let pair = (classes[from], classes[to]);
             let mut edge = |label: &str, line| graph.edge(nodes[from], nodes[to], label, line);
             if extends(from, to) && !(0..classes.len()).any(|between| extends(from, between) && extends(between, to)) {
                 edge("", Line { head: Head::Hollow, backward: true, ..Line::default() });
             }
-            let is_kin = from == to || extends(from, to) || extends(to, from);
+            let is_related = from == to || extends(from, to) || extends(to, from);
             let is_central = is_anchor(pair.0) || is_anchor(pair.1);
-            let plays = |field: Symbol| instance.cast().any(|(_, player)| player.element == field);
+            let has_role = |field: Symbol| instance.cast().any(|(_, player)| player.element == field);
             let dashed = Line { dashed: true, ..Line::default() };
-            match self.fields.get(&pair).filter(|(field, _)| plays(*field) || is_central && !is_kin) {
+            match self.fields.get(&pair).filter(|(field, _)| has_role(*field) || is_central && !is_related) {
                 Some(&(field, diamond)) => {
                     edge(member_name(field.as_str()), Line { diamond, backward: extends(from, to), ..Line::default() })
                 }
-                None if !is_kin && self.creates.contains(&pair) => edge("creates", dashed),
-                None if !is_kin && is_central && self.calls.contains(&pair) => edge("calls", dashed),
+                None if !is_related && self.creates.contains(&pair) => edge("creates", dashed),
+                None if !is_related && is_central && self.calls.contains(&pair) => edge("calls", dashed),
                 None => {}
             }
         }
@@ -100,11 +91,8 @@ fn node(instance: &Instance, class: Class, others: Option<&usize>) -> Node {
     let own = || instance.cast().filter(|(_, player)| player.class() == class);
     let roles: Vec<_> =
         own().filter(|(_, it)| it.kind() == PlayerKind::Class).map(|(role, _)| role.name.replace('_', " ")).collect();
-    let mut members: Vec<String> = Vec::new();
-    for (_, method) in own().filter(|(_, player)| player.kind() == PlayerKind::Method) {
-        let name = format!("{}()", member_name(method.element.as_str()));
-        members.extend((!members.contains(&name)).then_some(name));
-    }
+    let methods = own().filter(|(_, player)| player.kind() == PlayerKind::Method);
+    let mut members = methods.map(|(_, it)| format!("{}()", member_name(it.element.as_str()))).unique().collect_vec();
     if members.len() > MEMBERS_OF_A_CLASS {
         members.splice(MEMBERS_OF_A_CLASS - 1.., [format!("and {} more", members.len() + 1 - MEMBERS_OF_A_CLASS)]);
     }

@@ -6,6 +6,7 @@ use crate::discover::Findings;
 use crate::mine::Mined;
 use crate::render::graph::Graph;
 use crate::render::{self, Format, Style, short_name};
+use crate::service::Overview;
 
 #[derive(serde::Serialize)]
 pub struct Exhibit {
@@ -28,18 +29,24 @@ impl Exhibit {
     }
 }
 
+pub fn all(overview: &Overview, mappings: &str) -> Vec<Exhibit> {
+    let charts = overview.charts.iter().map(|(drawn, verdict)| chart(drawn, verdict));
+    let found = overview.architecture.iter().map(|findings| architecture(mappings, findings));
+    charts.chain(overview.mined.iter().flat_map(protocols)).chain(found).collect()
+}
+
 /// A chart that cannot be verified does not hold.
-pub fn chart(chart: &Chart, verdict: Result<Verdict>) -> Exhibit {
-    let text = match &verdict {
+fn chart(chart: &Chart, verdict: &Result<Verdict>) -> Exhibit {
+    let text = match verdict {
         Ok(verdict) => render::chart::verdict(verdict, false, Format::Table, Style::PLAIN),
         Err(error) => error.to_string(),
     };
-    let verdict = verdict.ok();
-    let holds = verdict.as_ref().is_some_and(Verdict::holds);
-    Exhibit::new("Charts", chart.name.clone(), Some(holds), render::chart::picture(chart, verdict.as_ref()), text)
+    let verdict = verdict.as_ref().ok();
+    let holds = verdict.is_some_and(Verdict::holds);
+    Exhibit::new("Charts", chart.name.clone(), Some(holds), render::chart::picture(chart, verdict), text)
 }
 
-pub fn protocols(mined: &Mined) -> impl Iterator<Item = Exhibit> {
+fn protocols(mined: &Mined) -> impl Iterator<Item = Exhibit> {
     // A class whose objects have one state after their construction has no protocol to show.
     mined.models.chunks(1).filter(|one| one[0].states.len() > 2).map(|one| {
         let title = short_name(one[0].class);
@@ -47,7 +54,7 @@ pub fn protocols(mined: &Mined) -> impl Iterator<Item = Exhibit> {
     })
 }
 
-pub fn architecture(title: &str, findings: &Findings) -> Exhibit {
+fn architecture(title: &str, findings: &Findings) -> Exhibit {
     let text = render::written(|out| render::discover::write_table(out, findings, false, Style::PLAIN));
     Exhibit::new("Architecture", title.into(), None, render::discover::graph(findings), text)
 }

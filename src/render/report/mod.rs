@@ -2,11 +2,10 @@
 
 mod diagram;
 mod excerpt;
-pub mod exhibit;
+mod exhibit;
 
 use std::collections::BTreeMap;
 
-pub use exhibit::Exhibit;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -14,25 +13,18 @@ use serde_json::{Value, json};
 
 use self::diagram::Structure;
 use super::{Format, Style, escape_xml, sequence};
-use crate::behavior::Witness;
-use crate::facts::Facts;
-use crate::java::{Provenance, Survey};
+use crate::behavior::Outcome;
 use crate::limits;
 use crate::patterns::{Instance, Pattern, Player, Role};
+use crate::service::{Overview, Service};
 use crate::symbol::Symbol;
 
 pub struct Report<'a> {
     pub title: &'a str,
-    pub facts: &'a Facts,
-    pub survey: &'a Survey,
-    pub provenance: &'a Provenance,
-    pub patterns: &'a [Pattern],
-    pub instances: &'a [Instance],
-    /// By the ids of instances, what shows their behaviour in the code.
-    pub witnesses: BTreeMap<String, Witness>,
-    /// And what shows it in a recorded run.
-    pub runs: BTreeMap<String, Witness>,
-    pub exhibits: Vec<Exhibit>,
+    pub service: &'a Service,
+    pub overview: &'a Overview,
+    /// The names of those that found the architecture.
+    pub mappings: &'a str,
     pub shows_source: bool,
 }
 
@@ -71,7 +63,13 @@ impl Report<'_> {
         )
     }
 
-    fn entry<'a>(&self, instance: &'a Instance, structure: &Structure, numbers: &FxHashMap<Symbol, u32>) -> Entry<'a> {
+    fn entry<'a>(
+        instance: &'a Instance,
+        outcomes: [&BTreeMap<String, Outcome>; 2],
+        structure: &Structure,
+        numbers: &FxHashMap<Symbol, u32>,
+    ) -> Entry<'a> {
+        let [sequence, run] = outcomes.map(|it| it.get(&instance.id).and_then(Outcome::witness).map(sequence::svg));
         limits::checkpoint();
         let reasons = instance.reasons.iter().map(|it| json!({"weight": it.weight, "sentence": it.sentence}));
         let summary = json!({
@@ -86,8 +84,8 @@ impl Report<'_> {
             "evidence": instance.evidence.name(),
             "dynamic": instance.dynamic.name(),
             "diagram": structure.diagram(instance).svg().ok(),
-            "sequence": self.witnesses.get(&instance.id).map(sequence::svg),
-            "run": self.runs.get(&instance.id).map(sequence::svg),
+            "sequence": sequence,
+            "run": run,
         });
         let cast = |role: &'a Role| Cast {
             name: &role.name,
@@ -98,7 +96,7 @@ impl Report<'_> {
 
     fn data(&self) -> Data<'_> {
         let (mut players, mut numbers) = (Vec::new(), FxHashMap::default());
-        for (_, player) in self.instances.iter().flat_map(Instance::cast) {
+        for (_, player) in self.overview.found.instances.iter().flat_map(Instance::cast) {
             numbers.entry(player.element).or_insert_with(|| {
                 players.push(*player);
                 players.len() as u32 - 1
@@ -113,17 +111,19 @@ impl Report<'_> {
         let summary = json!({
             "title": self.title,
             "version": env!("CARGO_PKG_VERSION"),
-            "classes": self.survey.classes,
-            "files": self.survey.source_files + self.survey.class_files,
-            "resolved": self.survey.share_resolved(),
-            "problems": self.survey.problems.len(),
-            "doctor": super::doctor::survey(self.survey, self.provenance, Format::Table, Style::PLAIN),
-            "patterns": self.patterns.iter().map(pattern).collect::<Vec<_>>(),
+            "classes": self.service.survey().classes,
+            "files": self.service.survey().source_files + self.service.survey().class_files,
+            "resolved": self.service.survey().share_resolved(),
+            "problems": self.service.survey().problems.len(),
+            "doctor": super::doctor::survey(self.service.survey(), self.service.provenance(), Format::Table, Style::PLAIN),
+            "patterns": self.overview.patterns.iter().map(pattern).collect::<Vec<_>>(),
             "players": players.iter().map(player).collect::<Vec<_>>(),
-            "excerpts": excerpt::of(players.iter().copied().filter(|_| self.shows_source), self.provenance),
-            "exhibits": self.exhibits,
+            "excerpts": excerpt::of(players.iter().copied().filter(|_| self.shows_source), self.service.provenance()),
+            "exhibits": exhibit::all(self.overview, self.mappings),
         });
-        let structure = Structure::of(self.facts);
-        Data { summary, instances: self.instances.par_iter().map(|it| self.entry(it, &structure, &numbers)).collect() }
+        let structure = Structure::of(self.service.facts());
+        let Overview { found, runs, .. } = self.overview;
+        let entry = |instance| Self::entry(instance, [&found.outcomes, runs], &structure, &numbers);
+        Data { summary, instances: found.instances.par_iter().map(entry).collect() }
     }
 }

@@ -1,5 +1,7 @@
 //! Event patterns as conditions on the trace facts.
 
+use itertools::Itertools;
+
 use super::Lowering;
 use crate::lexer::quote;
 use crate::temporal::ast::{
@@ -155,7 +157,7 @@ impl Lowering<'_> {
         let terms = call.arguments.placed(0).0;
         let declared =
             |term: &Term| if let Term::Type(name) = term { class_expression(name, "[^,]") } else { "[^,]+".into() };
-        let declared = terms.iter().map(declared).collect::<Vec<_>>().join(",");
+        let declared = terms.iter().map(declared).join(",");
         let parameters = match call.arguments {
             Arguments::Exactly(_) => declared,
             Arguments::First(_) if !terms.is_empty() => declared + "(,.*)?",

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
+use itertools::Itertools;
 
 use super::runs::{Act, Happening, TEMPLATES};
 use crate::temporal::Verdict;
@@ -220,8 +221,7 @@ impl RandomProperty {
                 TEMPLATES[template].0.replace("$0", &format!("x{a}")).replace("$1", &format!("x{b}"))
             };
             let starting = ["", "starting "][usize::from(at == 0 && self.has_start)];
-            text +=
-                &format!("{starting}event e{at} = {};\n", patterns.iter().map(fill).collect::<Vec<_>>().join(" | "));
+            text += &format!("{starting}event e{at} = {};\n", patterns.iter().map(fill).join(" | "));
         }
         text + &match &self.claim {
             Claim::Formula(formula) => format!("assert {formula}; }}"),

@@ -6,12 +6,11 @@ mod sources;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use roxmltree::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::properties::Properties;
 use super::repository::{Coordinates, Dependency, Repository};
-use super::xml::{self, child, children, text_in};
+use super::xml::{self, Node, child, children, text_in};
 use crate::java::SourceSet;
 use profiles::Options;
 use sources::Sources;
@@ -162,9 +161,7 @@ impl Poms {
             let properties = children(part, "properties");
             pom.properties
                 .0
-                .extend(properties.map(|node| {
-                    (node.tag_name().name().to_owned(), node.text().unwrap_or_default().trim().to_owned())
-                }));
+                .extend(properties.map(|node| (node.name.to_owned(), node.text().unwrap_or_default().to_owned())));
             // What a POM says itself comes before what it inherits.
             pom.dependencies.splice(..0, children(part, "dependencies").map(dependency));
             let managed =
@@ -175,7 +172,7 @@ impl Poms {
         pom.sources.extend(project);
         let parts = [project].into_iter().chain(children(project, "profiles"));
         let modules = parts.flat_map(|part| children(part, "modules").chain(children(part, "subprojects")));
-        pom.modules = modules.filter_map(|module| Some(pom_at(folder.join(module.text()?.trim())))).collect();
+        pom.modules = modules.filter_map(|module| Some(pom_at(folder.join(module.text()?)))).collect();
         pom.relocation =
             child(project, "distributionManagement").and_then(|it| child(it, "relocation")).map(coordinates);
         pom.packaging = text_in(project, "packaging");

@@ -3,10 +3,8 @@
 use std::env;
 use std::path::Path;
 
-use roxmltree::Node;
-
 use crate::java::checkout::properties::Properties;
-use crate::java::checkout::xml::{child, children, text_in};
+use crate::java::checkout::xml::{Node, child, children, text_in};
 use crate::java::checkout::{text_of, versions};
 
 pattern!(OPTION, r#"(?:^|\s)"?(-D|-P|--define[\s=]|--activate-profiles[\s=])\s*([^\s"]+)"#);
@@ -38,12 +36,12 @@ impl Options {
     }
 
     /// Those that are active by default count only where no other profile of the POM is active.
-    pub fn active_profiles<'a, 'i>(&self, project: Node<'a, 'i>, folder: &Path, release: u32) -> Vec<Node<'a, 'i>> {
+    pub fn active_profiles<'a>(&self, project: Node<'a>, folder: &Path, release: u32) -> Vec<Node<'a>> {
         let is_named = |profile: Node, sign: &str| self.profiles.contains(&format!("{sign}{}", text_in(profile, "id")));
         let allowed = || children(project, "profiles").filter(|&it| !is_named(it, "!") && !is_named(it, "-"));
         let is_active = |&profile: &Node| {
             let mut conditions =
-                children(profile, "activation").filter(|node| !node.has_tag_name("activeByDefault")).peekable();
+                children(profile, "activation").filter(|node| node.name != "activeByDefault").peekable();
             is_named(profile, "") || conditions.peek().is_some() && conditions.all(|it| self.holds(it, folder, release))
         };
         let is_default =
@@ -57,7 +55,7 @@ impl Options {
             Some(text) => !holds(text),
             None => holds(text.trim()),
         };
-        match condition.tag_name().name() {
+        match &*condition.name {
             "jdk" => negatable(condition.text().unwrap_or_default(), &|wanted| {
                 let version = if release <= 8 { format!("1.{release}") } else { release.to_string() };
                 versions::is_in(&version, wanted) || wanted == version
@@ -79,7 +77,7 @@ impl Options {
                     path => exists(path),
                 }
             }
-            "os" => condition.children().filter(Node::is_element).all(|part| {
+            "os" => condition.children.iter().all(|part| {
                 negatable(&part.text().unwrap_or_default().to_lowercase(), &|wanted| match wanted {
                     "mac" | "mac os x" => env::consts::OS == "macos",
                     "amd64" => env::consts::ARCH == "x86_64",

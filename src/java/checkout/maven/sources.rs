@@ -1,9 +1,7 @@
 //! What the `build` section of a POM says of its sources.
 
-use roxmltree::Node;
-
 use crate::java::SourceSet;
-use crate::java::checkout::xml::{child, children, text_in};
+use crate::java::checkout::xml::{Node, child, children, text_in};
 
 /// With `${properties}` unexpanded.
 #[derive(Clone, Default)]
@@ -20,7 +18,7 @@ impl Sources {
     /// Adds what `project` says to what it inherits. Any profile counts, as some run of the build compiles its folders.
     pub fn extend(&mut self, project: Node) {
         let set_of = |is_test: bool| if is_test { SourceSet::Test } else { SourceSet::Main };
-        let text = |node: Node| Some(node.text()?.trim().to_owned());
+        let text = |node: Node| Some(node.text()?.to_owned());
         for build in children(project, "profiles").chain([project]).filter_map(|part| child(part, "build")) {
             for (slot, name) in self.directories.iter_mut().zip(["sourceDirectory", "testSourceDirectory"]) {
                 *slot = child(build, name).and_then(text).or(slot.take());
@@ -29,7 +27,7 @@ impl Sources {
                 let set = set_of(text_in(source, "scope") == "test");
                 self.added.extend(child(source, "directory").and_then(text).map(|folder| (folder, set)));
             }
-            for plugin in build.descendants().filter(|node| node.has_tag_name("plugin")) {
+            for plugin in build.descendants().filter(|node| node.name == "plugin") {
                 let (list, goals) = match text_in(plugin, "artifactId").as_str() {
                     "build-helper-maven-plugin" => ("sources", ["add-source", "add-test-source"]),
                     "maven-compiler-plugin" => {

@@ -1,0 +1,109 @@
+//! `rolecall check`.
+
+use std::path::PathBuf;
+
+use super::options::Sources;
+use super::{Console, Outcome, Session};
+use crate::check::{Baseline, Config, Standing};
+use crate::diagnostic::Result;
+use crate::files;
+use crate::render::{self, Format, count};
+use crate::service::{Service, Setup};
+
+/// Check every chart and rule of a project, for CI
+///
+/// The project is that of the nearest rolecall.toml, in or above a PATH or the working folder. With no PATH, or
+/// the folder of that file, its `sources` are checked; any other PATH takes their place.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rolecall check --sarif rolecall.sarif")]
+pub struct Args {
+    #[command(flatten)]
+    sources: Sources,
+    /// The configuration [default: the nearest rolecall.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// How to print results
+    #[arg(long, value_enum, default_value = "table")]
+    format: CheckFormat,
+    /// Write SARIF 2.1.0 to this file as well
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// Freeze all present violations in the baseline
+    #[arg(long, group = "baseline")]
+    update_baseline: bool,
+    /// Drop fixed violations from the baseline, and add none
+    #[arg(long, group = "baseline")]
+    prune_baseline: bool,
+    /// Report frozen violations too
+    #[arg(long, group = "baseline")]
+    no_baseline: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum CheckFormat {
+    Table,
+    Csv,
+    Json,
+    Sarif,
+}
+
+pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outcome> {
+    let config = configuration(&args, session)?;
+    let mut baseline = if args.no_baseline { Baseline::default() } else { Baseline::read(&config.baseline)? };
+    let service = session.service(&setup(&args.sources, &config, session, console), console)?;
+    let mut report = service.check(&config, &baseline, console)?;
+    if args.update_baseline || args.prune_baseline {
+        if report.count(Standing::Unchecked) > 0 {
+            console.note("the baseline stays as it is until everything can be checked");
+        } else {
+            baseline = if args.update_baseline { report.baseline.updated } else { report.baseline.pruned };
+            baseline.write(&config.baseline)?;
+            console.note(&format!("wrote {} to {}", count(baseline.entry_count(), "entry"), config.baseline.display()));
+            report = service.check(&config, &baseline, &crate::progress::Quiet::default())?;
+        }
+    }
+    let sarif = || render::check::sarif(&report, &config.repository_root(service.paths()));
+    if let Some(unread) = render::check::other_languages(&report).filter(|_| matches!(args.format, CheckFormat::Csv)) {
+        console.note(&unread);
+    }
+    let in_format = |format| render::check::report(&report, format, console.style());
+    console.print(&match args.format {
+        CheckFormat::Table => in_format(Format::Table),
+        CheckFormat::Csv => in_format(Format::Csv),
+        CheckFormat::Json => in_format(Format::Json),
+        CheckFormat::Sarif => sarif(),
+    });
+    if let Some(path) = &args.sarif {
+        files::write_text(path, &sarif())?;
+    }
+    Ok(Outcome::of(report.passes()))
+}
+
+fn configuration(args: &Args, session: &Session) -> Result<Config> {
+    let loaded = session.prompt.as_deref().filter(|_| args.sources.paths.is_empty());
+    match args.config.clone().or_else(|| Config::find(loaded.map_or(&args.sources.paths, Service::paths))) {
+        Some(path) => Config::read(&path, &Default::default()),
+        None if !args.sources.rules.is_empty() || session.is_at_prompt() => Config::blank(),
+        None => Err(Config::missing().help("or name rule files with `--rules`")),
+    }
+}
+
+/// The command line adds to the configuration. At the prompt, the program is the one that is loaded.
+fn setup(sources: &Sources, config: &Config, session: &Session, console: &Console) -> Setup {
+    let mut setup = sources.setup(console);
+    let (java, written) = (&mut setup.java, config.inputs.clone());
+    if java.paths.is_empty() && !session.is_at_prompt() {
+        java.paths.push(config.root.clone());
+    }
+    let root = config.root.canonicalize().ok();
+    let meant =
+        |path: &PathBuf| if path.canonicalize().ok() == root { written.paths.clone() } else { vec![path.clone()] };
+    java.paths = java.paths.iter().flat_map(meant).collect();
+    java.classpath.extend(written.classpath);
+    java.include.extend(written.include);
+    java.exclude.extend(written.exclude);
+    java.source_sets.extend(written.source_sets);
+    java.encoding = java.encoding.take().or(written.encoding);
+    setup.rules.extend(config.rules.iter().cloned());
+    setup
+}

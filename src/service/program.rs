@@ -1,0 +1,94 @@
+//! The facts of the analysed program, from Java and from exported folders.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Service;
+use super::vocabulary::JavaVocabulary;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::facts::{Facts, Layout, RELATIONS, stored};
+use crate::java;
+use crate::progress::Progress;
+use crate::relation::{Table, Value};
+
+/// One of the facts' tables, which the engine reads in place.
+struct SharedTable(Arc<Facts>, usize);
+
+impl AsRef<[Value]> for SharedTable {
+    fn as_ref(&self) -> &[Value] {
+        &self.0.tables[self.1]
+    }
+}
+
+impl Service {
+    /// Puts the program of `inputs` in the place of the loaded one. If it cannot be read, nothing changes.
+    pub(super) fn load_program(&mut self, inputs: java::Inputs, progress: &dyn Progress) -> Result<()> {
+        let (exports, paths): (Vec<PathBuf>, _) =
+            inputs.paths.iter().cloned().partition(|path| stored::is_export(path));
+        let (mut facts, mut survey, mut provenance) = Default::default();
+        let mut fingerprint = None;
+        if !paths.is_empty() {
+            let sources = java::Inputs { paths, ..inputs.clone() };
+            if let Some(loaded) = self.fingerprint.as_ref().filter(|_| exports.is_empty())
+                && loaded.is_current(&sources, progress)?
+            {
+                self.survey.warnings(self.provenance.jdk.is_some()).into_iter().for_each(|it| progress.warn(it));
+                self.setup.java = inputs;
+                return Ok(());
+            }
+            let found = java::extract(&sources, progress)?;
+            (facts, survey, provenance) = (found.facts, found.survey, found.provenance);
+            fingerprint = exports.is_empty().then_some(found.fingerprint);
+        } else if !exports.is_empty() && (!inputs.include.is_empty() || !inputs.exclude.is_empty()) {
+            let error =
+                Diagnostic::error("usage", "`--include` and `--exclude` choose among Java files, not exported facts");
+            return Err(error.help("give them to `export`"));
+        }
+        let mut lacks = Vec::new();
+        for folder in &exports {
+            let export = stored::read(folder, progress)?;
+            if Facts::is_empty(&facts) {
+                facts = export.facts
+            } else {
+                facts.append(&export.facts)
+            }
+            let help = format!("{} lacks it; export the sources again", folder.display());
+            lacks.extend(export.lacks.into_iter().map(|name| (name, help.clone())));
+        }
+
+        if !exports.is_empty() && exports.len() == inputs.paths.len() {
+            survey = java::Survey::of_export(&facts);
+        }
+        let facts = Arc::new(facts);
+        for (index, layout @ &Layout { name, .. }) in RELATIONS.iter().enumerate() {
+            match lacks.iter().find(|(lacking, _)| *lacking == name) {
+                Some((_, help)) => self.engine.set_missing(name, help),
+                None if inputs.paths.is_empty() => self.engine.set_missing(name, "no Java is loaded; name a PATH"),
+                None => {
+                    self.engine.insert_shared(name, &layout.columns(), Arc::new(SharedTable(facts.clone(), index)))?
+                }
+            }
+        }
+        let dictionary = Arc::new(java::Dictionary::new(facts.clone(), &survey, &provenance));
+        self.set_vocabulary(JavaVocabulary::new(facts, dictionary, self.vocabulary.traced.clone()));
+        (self.setup.java, self.survey, self.provenance, self.fingerprint) = (inputs, survey, provenance, fingerprint);
+        self.forget_results();
+        Ok(())
+    }
+
+    pub fn has_program(&self) -> bool {
+        !self.setup.java.paths.is_empty()
+    }
+
+    /// Writes each table of the program's facts, and says how many there are.
+    pub fn export(&self, folder: &Path, progress: &dyn Progress) -> Result<usize> {
+        progress.stage("writing tables", 0);
+        let known: Vec<_> = tables(self.facts()).filter(|(name, _)| self.engine.has_facts(name)).collect();
+        stored::write(folder, &known).map(|()| known.len())
+    }
+}
+
+fn tables(facts: &Facts) -> impl Iterator<Item = (&'static str, Table)> {
+    let tables = RELATIONS.iter().zip(&facts.tables);
+    tables.map(|(layout, cells)| (layout.name, Table::from_cells(layout.columns(), cells.clone())))
+}

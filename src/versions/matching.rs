@@ -1,0 +1,194 @@
+//! Which class, method and field of one version is which of the other, through renames and moves.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::version::{Version, is_method, is_numbered, owner, simple_name};
+use crate::facts::names::{member_name, member_of, parameters};
+use crate::symbol::{Symbol, grouped};
+
+/// A member that was pushed down has several counterparts, and so has one that was pulled up from several classes.
+#[derive(Clone, Default)]
+pub struct MemberMatches {
+    /// Before and after, in an order that is the same in every run.
+    pub pairs: Vec<(Symbol, Symbol)>,
+    later: FxHashMap<Symbol, Vec<Symbol>>,
+    earlier: FxHashMap<Symbol, Vec<Symbol>>,
+}
+
+impl MemberMatches {
+    pub fn find(before: &Version, after: &Version) -> Self {
+        let mut matches = Self::default();
+        matches.match_classes(before, after);
+        matches.match_members(before, after);
+        matches
+    }
+
+    pub fn later(&self, before: Symbol) -> &[Symbol] {
+        self.later.get(&before).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn earlier(&self, after: Symbol) -> &[Symbol] {
+        self.earlier.get(&after).map_or(&[], Vec::as_slice)
+    }
+
+    /// What a library declares is its own counterpart.
+    pub fn are_same(&self, before: Symbol, after: Symbol) -> bool {
+        self.later(before).contains(&after) || before == after && self.later(before).is_empty()
+    }
+
+    pub fn reversed(&self) -> Self {
+        let pairs = self.pairs.iter().map(|&(before, after)| (after, before)).collect();
+        Self { pairs, later: self.earlier.clone(), earlier: self.later.clone() }
+    }
+
+    /// The later name of a class, an array type or a primitive.
+    pub fn later_type(&self, name: &str) -> String {
+        let element = name.trim_end_matches("[]");
+        let counterpart = Symbol::existing(element).and_then(|class| self.later(class).first());
+        counterpart.map_or_else(|| name.to_owned(), |counterpart| format!("{counterpart}{}", &name[element.len()..]))
+    }
+
+    /// A method's parameter list with the later names of its types; empty for a field.
+    pub fn later_parameters(&self, member: Symbol) -> String {
+        let types: Vec<_> = parameters(member.as_str()).map(|name| self.later_type(name)).collect();
+        if is_method(member) { format!("({})", types.join(",")) } else { String::new() }
+    }
+
+    fn pair(&mut self, before: Symbol, after: Symbol) {
+        self.pairs.push((before, after));
+        self.later.entry(before).or_default().push(after);
+        self.earlier.entry(after).or_default().push(before);
+    }
+
+    fn pair_if_single(&mut self, before: Symbol, after: Symbol) -> bool {
+        let are_single = self.later(before).is_empty() && self.earlier(after).is_empty();
+        if are_single {
+            self.pair(before, after);
+        }
+        are_single
+    }
+
+    fn match_classes(&mut self, before: &Version, after: &Version) {
+        let later: FxHashSet<Symbol> = after.classes.iter().copied().collect();
+        // Anonymous classes go by their contents alone, as one that is added renumbers the others.
+        let is_kept = |class: &&Symbol| {
+            later.contains(class) && (!is_numbered(**class) || features(before, **class) == features(after, **class))
+        };
+        before.classes.iter().filter(is_kept).for_each(|&class| self.pair(class, class));
+
+        let single = |version: &Version, is_single: &dyn Fn(Symbol) -> bool| -> Vec<_> {
+            version
+                .classes
+                .iter()
+                .filter(|&&class| is_single(class))
+                .map(|&class| (class, features(version, class)))
+                .collect()
+        };
+        let removed = single(before, &|class| self.later(class).is_empty());
+        let added = single(after, &|class| self.earlier(class).is_empty());
+        let mut candidates = Vec::new();
+        for ((old, old_features), (new, new_features)) in removed.iter().cartesian_product(&added) {
+            let shared = old_features.intersection(new_features).count();
+            let percent = (200 * shared).checked_div(old_features.len() + new_features.len()).unwrap_or(100);
+            let keeps_name = old == new || !is_numbered(*old) && simple_name(old.as_str()) == simple_name(new.as_str());
+            if (keeps_name || percent >= 60) && is_numbered(*old) == is_numbered(*new) {
+                let likeness = strsim::jaro(old.as_str(), new.as_str());
+                candidates.push((
+                    Reverse((percent + 50 * usize::from(keeps_name && !is_numbered(*old)), likeness.to_bits())),
+                    *old,
+                    *new,
+                ));
+            }
+        }
+        candidates.sort_by_key(|candidate| candidate.0);
+        candidates.into_iter().for_each(|(_, old, new)| _ = self.pair_if_single(old, new));
+    }
+
+    fn match_members(&mut self, before: &Version, after: &Version) {
+        let later: FxHashSet<Symbol> = after.all_members().collect();
+        let homes: FxHashMap<Symbol, Symbol> = self.pairs.iter().copied().collect();
+        for member in before.all_members() {
+            let Some(home) = homes.get(&owner(member)) else { continue };
+            let name = format!("{home}#{}{}", member_name(member.as_str()), self.later_parameters(member));
+            if let Some(counterpart) = Symbol::existing(&name).filter(|counterpart| later.contains(counterpart)) {
+                self.pair(member, counterpart);
+            }
+        }
+
+        let removed: Vec<Symbol> = before.all_members().filter(|&member| self.later(member).is_empty()).collect();
+        let is_new = |&member: &Symbol| self.earlier(member).is_empty();
+        let (initialisers, added): (Vec<Symbol>, Vec<Symbol>) =
+            after.all_members().filter(is_new).partition(|member| member_name(member.as_str()).starts_with('<'));
+        let is_alike = |matches: &Self, old: Symbol, new: Symbol| {
+            member_of(new.as_str()).strip_prefix(member_name(new.as_str())) == Some(&matches.later_parameters(old))
+                && before.types.get(&old).map(|it| matches.later_type(it.as_str())).as_deref()
+                    == after.types.get(&new).map(|it| it.as_str())
+        };
+
+        // Moved: the same signature up or down the hierarchy, or with the same code anywhere.
+        let by_name = grouped(added.iter().map(|&member| (Symbol::intern(member_name(member.as_str())), member)));
+        for &old in &removed {
+            for &new in by_name.get(&Symbol::intern(member_name(old.as_str()))).into_iter().flatten() {
+                let is_related = homes.get(&owner(old)).is_some_and(|&home| {
+                    after.hierarchy.is_a(home, owner(new)) || after.hierarchy.is_a(owner(new), home)
+                });
+                let code = |version: &Version, member| version.shape(member).map(|shape| shape.code);
+                if is_alike(self, old, new) && (is_related || code(before, old) == code(after, new)) {
+                    self.pair(old, new);
+                }
+            }
+        }
+
+        // Renamed: the same class, types and code, and the same names in that code but for those that came or went.
+        let unsettled: FxHashSet<&str> = (removed.iter().chain(&added).map(|member| member_name(member.as_str())))
+            .chain(
+                self.pairs.iter().filter(|(old, new)| old != new).flat_map(|(old, new)| [old.as_str(), new.as_str()]),
+            )
+            .collect();
+        let by_owner = grouped(added.iter().map(|&member| (owner(member), member)));
+        let in_order = |version: &Version, mut members: Vec<Symbol>| {
+            members.sort_by_key(|member| version.places.get(member).map(|place| place.1));
+            members
+        };
+        for old in in_order(before, removed.clone()) {
+            let neighbours = homes.get(&owner(old)).and_then(|home| by_owner.get(home)).cloned().unwrap_or_default();
+            for new in in_order(after, neighbours) {
+                let has_same_code = match (before.shape(old), after.shape(new)) {
+                    (Some(left), Some(right)) => {
+                        let may_be_same =
+                            |(left, right): (&Symbol, &Symbol)| left == right || unsettled.contains(left.as_str());
+                        left.code == right.code && left.names.iter().zip(&right.names).all(may_be_same)
+                    }
+                    (left, right) => left.is_none() && right.is_none(),
+                };
+                if has_same_code && is_alike(self, old, new) && self.pair_if_single(old, new) {
+                    break;
+                }
+            }
+        }
+
+        // Given another signature: the one method or constructor of its name that went from its class, and the one that came.
+        let by_owner = grouped(added.iter().chain(&initialisers).map(|&member| (owner(member), member)));
+        for old in removed.into_iter().filter(|&old| is_method(old)) {
+            let neighbours = homes.get(&owner(old)).and_then(|home| by_owner.get(home)).into_iter().flatten();
+            let namesakes =
+                neighbours.filter(|new| is_method(**new) && member_name(new.as_str()) == member_name(old.as_str()));
+            if let [&new] = namesakes.filter(|new| self.earlier(**new).is_empty()).collect::<Vec<_>>()[..] {
+                self.pair_if_single(old, new);
+            }
+        }
+    }
+}
+
+/// The names of a class's members, and their code. Every class has constructors, so those count only by their code.
+fn features(version: &Version, class: Symbol) -> FxHashSet<(&'static str, u64)> {
+    let members = version.members(class).iter();
+    let both = |&member: &Symbol| {
+        let name = member_name(member.as_str());
+        [(!name.starts_with('<')).then_some((name, 0)), version.shape(member).map(|shape| ("", shape.code))]
+    };
+    members.flat_map(both).flatten().collect()
+}

@@ -10,6 +10,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=grammar");
     lalrpop::Configuration::new().emit_rerun_directives(true).set_in_dir("grammar").set_out_dir(&out).process()?;
 
+    // The lexer's keywords and punctuation are those that the grammar declares.
+    for entry in fs::read_dir("grammar")? {
+        let path = entry?.path();
+        let grammar = fs::read_to_string(&path)?;
+        let fixed: Vec<_> =
+            grammar.split("Token::Fixed(\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+        fs::write(out.join(path.strip_prefix("grammar")?).with_extension("fixed"), format!("&{fixed:?}"))?;
+    }
+
     let mut paths = Vec::new();
     for folder in ["jvm", "rules"] {
         println!("cargo::rerun-if-changed={folder}");

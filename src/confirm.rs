@@ -107,7 +107,7 @@ impl Program<'_> {
         progress.stage("compiling", 0);
         let files = JavaFile::read_all(self.provenance.sources.iter())?;
         let class_path = [&self.provenance.binaries[..], &self.provenance.classpath].concat();
-        let errors = compiler.compile_what_can_be(files, &class_path, out)?;
+        let errors = compiler.compile_leniently(files, &class_path, out)?;
         if let Some(CompileError { file, line, message, .. }) = errors.first() {
             let mut files: Vec<&str> = errors.iter().map(|error| &*error.file).collect();
             files.sort_unstable();

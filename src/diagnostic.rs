@@ -21,6 +21,11 @@ impl Source {
         Arc::new(Self { name: name.into(), text: text.into() })
     }
 
+    /// An error that points at `span`.
+    pub fn error(self: &Arc<Self>, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(code, message).at(self, span, "")
+    }
+
     /// The line, counted from 1, that holds the byte at `offset`.
     pub fn line_of(&self, offset: usize) -> usize {
         1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
@@ -98,7 +103,10 @@ impl Diagnostic {
 
     /// Adds "did you mean" with the candidates nearest to `typed`, if any is near.
     pub fn suggest<'a>(self, typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        let near = nearest(typed, candidates);
+        self.suggest_these(&nearest(typed, candidates))
+    }
+
+    fn suggest_these(self, near: &[&str]) -> Self {
         if near.is_empty() { self } else { self.help(format!("did you mean `{}`?", near.join("`, `"))) }
     }
 
@@ -154,15 +162,16 @@ impl fmt::Display for Diagnostic {
 
 /// Up to three candidates that `typed` may be a misspelling of, the nearest first.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    nearest_of(typed, &mut candidates.into_iter())
+}
+
+fn nearest_of<'a>(typed: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Vec<&'a str> {
     let typed = typed.to_lowercase();
     let allowed = typed.len().div_ceil(3).min(4);
-    let mut near: Vec<(usize, &str)> = candidates
-        .into_iter()
+    let near: Vec<(usize, &str)> = candidates
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= allowed)
         .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .collect();
-    near.sort_unstable();
-    near.dedup();
-    near.into_iter().take(3).map(|(_, candidate)| candidate).collect()
+    crate::order::Ordered::distinct(near).into_iter().take(3).map(|(_, candidate)| candidate).collect()
 }

@@ -7,3 +7,8 @@ static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"
 pub fn under(folder: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     FILES.iter().copied().filter(move |(path, _)| path.starts_with(folder))
 }
+
+/// The files of `folder` that have this ending, by their names without it.
+pub fn by_name(folder: &'static str, ending: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    under(folder).filter_map(move |(path, text)| Some((path[folder.len()..].strip_suffix(ending)?, text)))
+}

@@ -4,9 +4,10 @@ use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::lookup::Lookup;
 
 /// A text that lives as long as the process. Equal texts are the same symbol.
 ///
@@ -20,8 +21,7 @@ const CHUNK_BYTES: usize = 32 * 1024;
 
 #[derive(Default)]
 struct Shard {
-    /// Half of the hash is kept, so that growing the table reads no text.
-    ids: HashTable<(u32, Symbol)>,
+    ids: Lookup,
     free: &'static mut [u8],
 }
 
@@ -34,14 +34,9 @@ fn shard_of(text: &str) -> (MutexGuard<'static, Shard>, u32) {
     (shard.lock().unwrap_or_else(PoisonError::into_inner), hash as u32)
 }
 
-fn spread(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-}
-
 impl Shard {
     fn find(&self, hash: u32, text: &str) -> Option<Symbol> {
-        let entry = self.ids.find(spread(hash), |&(kept, symbol)| kept == hash && symbol.as_str() == text)?;
-        Some(entry.1)
+        self.ids.find(hash, |id| Symbol(id).as_str() == text).map(Symbol)
     }
 
     fn keep(&mut self, text: &str) -> &'static str {
@@ -60,7 +55,7 @@ impl Symbol {
         let (mut shard, hash) = shard_of(text);
         shard.find(hash, text).unwrap_or_else(|| {
             let symbol = Self(TEXTS.push(shard.keep(text)) as u32);
-            shard.ids.insert_unique(spread(hash), (hash, symbol), |entry| spread(entry.0));
+            shard.ids.insert(hash, symbol.0);
             symbol
         })
     }
@@ -87,10 +82,13 @@ impl Symbol {
 
 /// The distinct symbols, in the order of their texts.
 pub fn sorted(symbols: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
-    let mut symbols: Vec<_> = symbols.into_iter().collect();
-    symbols.sort_unstable_by_key(|symbol| symbol.as_str());
-    symbols.dedup();
-    symbols
+    // Not generic, so that the sort is compiled once.
+    fn sort(mut symbols: Vec<Symbol>) -> Vec<Symbol> {
+        symbols.sort_unstable_by_key(|symbol| symbol.as_str());
+        symbols.dedup();
+        symbols
+    }
+    sort(symbols.into_iter().collect())
 }
 
 /// The values of each symbol, in the order in which they come.

@@ -9,23 +9,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::interactions::Interactions;
 use super::model::{Edge, Events, Model, subsets};
 use crate::diagnostic::Result;
+use crate::order::Ordered;
 use crate::temporal::{Automaton, State, Verdict};
 
-/// A message that can be more events than this at once is not worth taking apart.
+/// With more events than this in one message, trying each subset costs more than building the model.
 const MAX_JOINT_EVENTS: usize = 4;
 
 /// Whether the formula could hold if the messages came in any order and on any objects. If not, no model need be built.
-pub fn has_the_events(interactions: &Interactions, automaton: &mut Automaton) -> Result<bool> {
+pub fn may_satisfy(interactions: &Interactions, automaton: &mut Automaton) -> Result<bool> {
     let mut letters: Vec<Events> = Vec::new();
     for message in &interactions.messages {
-        let events: Events = message.readings.iter().map(|reading| reading.event).sorted_unstable().dedup().collect();
+        let events: Events =
+            message.event_matches.iter().map(|matched| matched.event).sorted_unstable().dedup().collect();
         if events.len() > MAX_JOINT_EVENTS {
             return Ok(true);
         }
         letters.extend(subsets(&events).skip(1));
     }
-    letters.sort_unstable();
-    letters.dedup();
+    let letters = letters.distinct();
     let (mut open, mut seen) = (vec![State::START], FxHashSet::from_iter([State::START]));
     while let Some(state) = open.pop() {
         match automaton.verdict(state) {

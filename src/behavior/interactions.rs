@@ -6,11 +6,12 @@
 use rustc_hash::FxHashMap;
 
 use super::Cut;
-use super::messages::{Action, Frame, Message, Object, Origin, readings};
+use super::messages::{Action, Frame, Message, Object, Origin, event_matches};
 use super::program::{CallKind, Item};
 use super::scope::Scope;
 use crate::facts::Node;
 use crate::facts::names::{member_name, parameters};
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 
 const MAX_FRAMES: usize = 4000;
@@ -61,7 +62,7 @@ impl Interactions {
         let mut unfolding = Unfolding { scope, bound, graph, objects: Vec::new(), object_count: 0, frame_count: 0 };
         for &method in entries {
             let this = unfolding.object(Origin::Own, Some(scope.program.declarer(method)), false);
-            let given = |class| Some(unfolding.object(Origin::Beside(this.id), Symbol::existing(class), false));
+            let given = |class| Some(unfolding.object(Origin::HeldBy(this.id), Symbol::existing(class), false));
             let arguments = parameters(method.as_str()).map(given).collect();
             let receiver = (!scope.program.statics.contains(&method)).then_some(this);
             let frame = Frame { method, receiver, arguments, parent: None, depth: 0, line: 0 };
@@ -105,13 +106,13 @@ impl Unfolding<'_> {
     }
 
     fn send(&mut self, frame: usize, action: Action, from: Point) -> Point {
-        let readings = readings(self.scope, &self.graph.frames, frame, action);
-        if readings.is_empty() {
+        let event_matches = event_matches(self.scope, &self.graph.frames, frame, action);
+        if event_matches.is_empty() {
             return from;
         }
         let to = self.point();
         self.graph.edges.push((from, to, Some(self.graph.messages.len())));
-        self.graph.messages.push(Message { frame, action, readings });
+        self.graph.messages.push(Message { frame, action, event_matches });
         to
     }
 
@@ -132,7 +133,7 @@ impl Unfolding<'_> {
                 return frame.arguments[index as usize];
             }
             (Item::This(class), _) => (Origin::Unknown, Some(class)),
-            (Item::Held, Some(this)) if program.is_own_state(value) => (Origin::Beside(this.id), None),
+            (Item::Held, Some(this)) if program.is_own_state(value) => (Origin::HeldBy(this.id), None),
             (Item::Call { callee, kind: CallKind::New, .. }, _) => (Origin::Own, Some(program.declarer(callee))),
             _ => (Origin::Unknown, None),
         };
@@ -165,7 +166,7 @@ impl Unfolding<'_> {
             _ if self.scope.may_hide_events(method) => self.cut(Cut::Unresolved(method)),
             _ => may_throw = Some(at),
         }
-        if self.scope.is_eventful(method) {
+        if self.scope.is_event_member(method) {
             let exception = self.object(Origin::Unknown, None, outer.repeated);
             let gone = self.send(id, Action::Throw(exception), thrown);
             if let Some(from) = may_throw.filter(|_| gone != thrown) {
@@ -219,7 +220,7 @@ impl Unfolding<'_> {
                 this.call(node, callee, line as u32, CallKind::Reference, head, Exits { repeated: true, ..exits })
             }),
             Item::Call { callee, line, kind } => self.call(node, callee, line as u32, kind, from, exits),
-            Item::Write { field, line } if self.scope.is_eventful(field) => {
+            Item::Write { field, line } if self.scope.is_event_member(field) => {
                 let holder =
                     self.evaluate(program.receivers.at(node), exits).filter(|_| !program.statics.contains(&field));
                 let value = self.evaluate(program.stored.at(node), exits);
@@ -263,7 +264,7 @@ impl Unfolding<'_> {
                 self.join(ends, tested)
             }
             "loop" => self.repeat(from, |this, head| {
-                this.turn(block, head, Exits { again: Some(head), repeated: true, ..exits })
+                this.iteration(block, head, Exits { again: Some(head), repeated: true, ..exits })
             }),
             "lambda" => self.repeat(from, |this, head| {
                 this.sequence(block, head, Exits { returned: head, again: None, caught: None, repeated: true, ..exits })
@@ -293,7 +294,7 @@ impl Unfolding<'_> {
     }
 
     /// One turn of a loop. Its test stands in it too, and it may be left after that.
-    fn turn(&mut self, block: Node, head: Point, exits: Exits) -> Point {
+    fn iteration(&mut self, block: Node, head: Point, exits: Exits) -> Point {
         let program = self.scope.program;
         let last_test = program.conditions.at(block).iter().max();
         program.children(block).into_iter().fold(head, |from, node| {
@@ -311,7 +312,7 @@ impl Unfolding<'_> {
         let overriders = if is_dispatched { scope.overriders(callee) } else { &[] };
         let is_anonymous = kind == CallKind::New && !program.enclosing.of(program.declarer(callee)).is_empty();
         let has_body = scope.distance(callee).is_some();
-        if overriders.is_empty() && !has_body && !scope.is_eventful(callee) && !is_anonymous {
+        if overriders.is_empty() && !has_body && !scope.is_event_member(callee) && !is_anonymous {
             if scope.may_hide_events(callee) {
                 self.cut(Cut::Unresolved(callee));
             }
@@ -327,13 +328,8 @@ impl Unfolding<'_> {
             receiver.map(|object| program.narrowed(object, program.receiver_types.at(site).first().copied()));
         let mut arguments = Vec::new();
         for (index, class) in parameters(callee.as_str()).enumerate() {
-            let values: Vec<Node> = program
-                .arguments
-                .at(site)
-                .iter()
-                .filter(|(at, _)| *at as usize == index)
-                .map(|(_, value)| *value)
-                .collect();
+            let given = program.arguments.at(site).iter().filter(|(at, _)| *at as usize == index);
+            let values: Vec<Node> = given.map(|(_, value)| *value).collect();
             arguments
                 .push(self.evaluate(&values, exits).map(|object| program.narrowed(object, Symbol::existing(class))));
         }
@@ -360,11 +356,10 @@ impl Unfolding<'_> {
         let ends = ends.collect();
         let mut at = self.join(ends, from);
         // Whoever is handed an object of an anonymous class may call it back at once.
-        let mut callbacks =
-            if is_anonymous { program.members.of(program.declarer(callee)).to_vec() } else { Vec::new() };
-        callbacks.retain(|&method| scope.distance(method).is_some() && member_name(method.as_str()) != "<init>");
-        callbacks.sort_by_key(|method| method.as_str());
-        for method in callbacks {
+        let own = if is_anonymous { program.members.of(program.declarer(callee)) } else { &[] };
+        let is_callback =
+            |&method: &Symbol| scope.distance(method).is_some() && member_name(method.as_str()) != "<init>";
+        for method in own.iter().copied().filter(is_callback).ordered_by_key(|method| method.as_str()) {
             let exits = Exits { repeated: true, ..exits };
             let arguments = parameters(method.as_str()).map(|_| self.evaluate(&[], exits)).collect();
             at = self.repeat(at, |this, head| this.execute(frame(method, arguments), None, true, head, exits));

@@ -36,7 +36,7 @@ pub fn load(pattern: &Pattern, catalog: &[Pattern], unsaved: &Unsaved) -> Result
     };
     let mut errors = Vec::new();
     if let Some(first) = specification.properties.first().filter(|first| first.purpose == Purpose::Trigger) {
-        errors.push(Diagnostic::error("misplaced", "a `trigger` follows its `behavior`").at(&source, first.span, ""));
+        errors.push(source.error("misplaced", first.span, "a `trigger` follows its `behavior`"));
     }
     for property in &specification.properties {
         errors.extend(roles_in(property).filter_map(|name| unknown("role", &name.text, &roles, name.span)));

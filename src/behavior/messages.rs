@@ -22,7 +22,7 @@ pub enum Origin {
     /// A new object or an entry's `this`: no two of these are the same.
     Own,
     /// Held by, or given to, the object of this id, and taken to be another one.
-    Beside(u32),
+    HeldBy(u32),
     Unknown,
 }
 
@@ -31,7 +31,7 @@ impl Object {
         match (self.origin, other.origin) {
             _ if self.id == other.id => true,
             (Origin::Own, Origin::Own) => false,
-            (ours, theirs) => ours != Origin::Beside(other.id) && theirs != Origin::Beside(self.id),
+            (ours, theirs) => ours != Origin::HeldBy(other.id) && theirs != Origin::HeldBy(self.id),
         }
     }
 }
@@ -66,112 +66,112 @@ pub struct Message {
     /// The call that begins or ends, or the one that makes the write.
     pub frame: usize,
     pub action: Action,
-    pub readings: Vec<Reading>,
+    pub event_matches: Vec<EventMatch>,
 }
 
 pub type Binding = [Option<Object>; MAX_PARAMETERS];
 
 /// An event that a message may be, if its parameters stand for these objects.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Reading {
+pub struct EventMatch {
     pub event: usize,
     pub objects: Binding,
-    /// Whether the objects are all that it depends on.
-    pub is_sure: bool,
+    /// Whether it is that event for certain, given these objects.
+    pub is_certain: bool,
 }
 
-type Readings = SmallVec<[Reading; 2]>;
+type EventMatches = SmallVec<[EventMatch; 2]>;
 
-pub fn readings(scope: &Scope<'_>, frames: &[Frame], frame: usize, action: Action) -> Vec<Reading> {
-    let reader = Reader { scope, frames };
+pub fn event_matches(scope: &Scope<'_>, frames: &[Frame], frame: usize, action: Action) -> Vec<EventMatch> {
+    let matcher = Matcher { scope, frames };
     let of_pattern = |(event, pattern): (usize, &Pattern)| {
-        let is_sure = !scope.property.from_outside && matches!(pattern.thread, Term::Anything);
-        reader.pattern(pattern, frame, action, Reading { event, objects: Binding::default(), is_sure })
+        let is_certain = !scope.property.from_outside && matches!(pattern.thread, Term::Anything);
+        matcher.pattern(pattern, frame, action, EventMatch { event, objects: Binding::default(), is_certain })
     };
     scope.property.patterns().flat_map(of_pattern).unique().collect()
 }
 
-struct Reader<'a> {
+struct Matcher<'a> {
     scope: &'a Scope<'a>,
     frames: &'a [Frame],
 }
 
-impl Reader<'_> {
-    fn pattern(&self, pattern: &Pattern, frame: usize, action: Action, reading: Reading) -> Readings {
-        let call = |call, reading: Option<Reading>| {
-            reading.map_or_else(Readings::new, |reading| self.call(call, frame, reading))
+impl Matcher<'_> {
+    fn pattern(&self, pattern: &Pattern, frame: usize, action: Action, matched: EventMatch) -> EventMatches {
+        let call = |call, matched: Option<EventMatch>| {
+            matched.map_or_else(EventMatches::new, |matched| self.call(call, frame, matched))
         };
-        let (readings, parent) = match (&pattern.action, action) {
+        let (event_matches, parent) = match (&pattern.action, action) {
             (ast::Action::Call(wanted, Phase::Entry), Action::Call) => {
-                (call(wanted, Some(reading)), self.frames[frame].parent)
+                (call(wanted, Some(matched)), self.frames[frame].parent)
             }
             (ast::Action::Call(wanted, Phase::Return(term)), Action::Return(object))
             | (ast::Action::Call(wanted, Phase::Throw(term)), Action::Throw(object)) => {
-                (call(wanted, self.term(term, Some(object), reading)), self.frames[frame].parent)
+                (call(wanted, self.term(term, Some(object), matched)), self.frames[frame].parent)
             }
             (
                 ast::Action::Write { holder, field, value },
                 Action::Write { field: written, holder: target, value: stored, .. },
             ) if self.scope.is_named(field, written) => {
-                let reading = self.holder(holder, target, written, reading);
-                (reading.and_then(|reading| self.term(value, stored, reading)).into_iter().collect(), Some(frame))
+                let matched = self.holder(holder, target, written, matched);
+                (matched.and_then(|matched| self.term(value, stored, matched)).into_iter().collect(), Some(frame))
             }
-            _ => return Readings::new(),
+            _ => return EventMatches::new(),
         };
-        readings.into_iter().flat_map(|reading| self.context(&pattern.context, parent, reading)).collect()
+        event_matches.into_iter().flat_map(|matched| self.context(&pattern.context, parent, matched)).collect()
     }
 
     /// For something that is done directly in the frame `parent`.
-    fn context(&self, context: &[Context], parent: Option<usize>, reading: Reading) -> Readings {
-        let Some((first, rest)) = context.split_first() else { return [reading].into_iter().collect() };
-        let trial = Reading { is_sure: reading.is_sure || first.negated, ..reading };
-        let mut met: SmallVec<[(Reading, Option<usize>); 2]> = SmallVec::new();
+    fn context(&self, context: &[Context], parent: Option<usize>, matched: EventMatch) -> EventMatches {
+        let Some((first, rest)) = context.split_first() else { return [matched].into_iter().collect() };
+        let trial = EventMatch { is_certain: matched.is_certain || first.negated, ..matched };
+        let mut met: SmallVec<[(EventMatch, Option<usize>); 2]> = SmallVec::new();
         match (&first.setting, parent) {
             (Setting::By(term), Some(at)) => {
                 let Frame { receiver, method, .. } = self.frames[at];
-                met.extend(self.holder(term, receiver, method, trial).map(|reading| (reading, parent)));
+                met.extend(self.holder(term, receiver, method, trial).map(|matched| (matched, parent)));
             }
             // Whoever calls an entry is not in the model.
-            (Setting::By(_), None) => met.push((Reading { is_sure: false, ..reading }, None)),
+            (Setting::By(_), None) => met.push((EventMatch { is_certain: false, ..matched }, None)),
             (Setting::Within { call, direct }, _) => {
                 let around = std::iter::successors(parent, |&at| self.frames[at].parent.filter(|_| !direct));
                 for at in around {
-                    met.extend(self.call(call, at, trial).into_iter().map(|reading| (reading, self.frames[at].parent)));
+                    met.extend(self.call(call, at, trial).into_iter().map(|matched| (matched, self.frames[at].parent)));
                 }
             }
         }
         if !first.negated {
-            met.into_iter().flat_map(|(reading, parent)| self.context(rest, parent, reading)).collect()
-        } else if met.iter().any(|(reading, _)| reading.is_sure) {
-            Readings::new()
+            met.into_iter().flat_map(|(matched, parent)| self.context(rest, parent, matched)).collect()
+        } else if met.iter().any(|(matched, _)| matched.is_certain) {
+            EventMatches::new()
         } else {
-            self.context(rest, parent, Reading { is_sure: reading.is_sure && met.is_empty(), ..reading })
+            self.context(rest, parent, EventMatch { is_certain: matched.is_certain && met.is_empty(), ..matched })
         }
     }
 
-    fn call(&self, wanted: &Call, frame: usize, reading: Reading) -> Readings {
+    fn call(&self, wanted: &Call, frame: usize, matched: EventMatch) -> EventMatches {
         let Frame { method, receiver, arguments, .. } = &self.frames[frame];
-        let reading =
-            self.scope.is_call_of(wanted, *method).then(|| self.holder(&wanted.receiver, *receiver, *method, reading));
-        let Some(reading) = reading.flatten() else { return Readings::new() };
+        let matched =
+            self.scope.is_call_of(wanted, *method).then(|| self.holder(&wanted.receiver, *receiver, *method, matched));
+        let Some(matched) = matched.flatten() else { return EventMatches::new() };
         let (terms, places) = wanted.arguments.placed(arguments.len());
-        let unify = |reading, (term, &argument): (&Term, _)| match term {
-            Term::Type(_) => Some(reading),
-            _ => self.term(term, argument, reading),
+        let unify = |matched, (term, &argument): (&Term, _)| match term {
+            Term::Type(_) => Some(matched),
+            _ => self.term(term, argument, matched),
         };
-        places.filter_map(|first| terms.iter().zip(&arguments[first..]).try_fold(reading, unify)).collect()
+        places.filter_map(|first| terms.iter().zip(&arguments[first..]).try_fold(matched, unify)).collect()
     }
 
-    fn holder(&self, term: &Term, object: Option<Object>, member: Symbol, reading: Reading) -> Option<Reading> {
+    fn holder(&self, term: &Term, object: Option<Object>, member: Symbol, matched: EventMatch) -> Option<EventMatch> {
         match (term, object) {
             (Term::Type(name), None) => {
-                name.is_class(self.scope.program.declarer(member).as_str(), self.scope.roles).then_some(reading)
+                name.is_class(self.scope.program.declarer(member).as_str(), self.scope.roles).then_some(matched)
             }
-            _ => self.term(term, object, reading),
+            _ => self.term(term, object, matched),
         }
     }
 
-    fn term(&self, term: &Term, object: Option<Object>, mut reading: Reading) -> Option<Reading> {
+    fn term(&self, term: &Term, object: Option<Object>, mut matched: EventMatch) -> Option<EventMatch> {
         match (term, object) {
             (Term::Anything, _) | (Term::Literal(Literal::Null), None) => {}
             (_, None) => return None,
@@ -179,19 +179,19 @@ impl Reader<'_> {
                 let is_taken = |(other, known): (usize, &Option<Object>)| {
                     other != at && known.is_some_and(|known| known.id == object.id)
                 };
-                let known = reading.objects[at].unwrap_or(object);
-                if !self.scope.may_play(at, object.class)
+                let known = matched.objects[at].unwrap_or(object);
+                if !self.scope.may_bind(at, object.class)
                     || !known.may_be(object)
-                    || reading.objects.iter().enumerate().any(is_taken)
+                    || matched.objects.iter().enumerate().any(is_taken)
                 {
                     return None;
                 }
-                reading.is_sure &= known.id == object.id;
-                reading.objects[at] = Some(known);
+                matched.is_certain &= known.id == object.id;
+                matched.objects[at] = Some(known);
             }
-            (Term::Type(name), Some(Object { class: Some(class), .. })) if self.scope.is_surely(class, name) => {}
-            _ => reading.is_sure = false,
+            (Term::Type(name), Some(Object { class: Some(class), .. })) if self.scope.is_subtype_of(class, name) => {}
+            _ => matched.is_certain = false,
         }
-        Some(reading)
+        Some(matched)
     }
 }

@@ -1,6 +1,6 @@
 //! Whether pattern candidates behave as their patterns say: in a model of the code, and in recorded runs.
 //!
-//! The model errs on the side of the candidate. It is rejected only if its whole model has no path that shows
+//! The model over-approximates the program. A candidate is rejected only if its whole model has no path that shows
 //! the behaviour; one whose model is cut short is kept.
 
 mod checker;
@@ -27,12 +27,13 @@ use self::messages::Action;
 use self::model::Model;
 use self::program::Program;
 use self::scope::Scope;
-pub use self::witness::{Arrow, ArrowKind, Lifeline, Witness};
+pub use self::witness::{Arrow, Lifeline, Witness};
 use crate::diagnostic::Result;
 use crate::facts::Facts;
 use crate::facts::names::short_name;
 use crate::files::Unsaved;
 use crate::limits;
+use crate::order::Order;
 use crate::patterns::{Dynamic, Instance, Pattern, Reason, Stage};
 use crate::symbol::Symbol;
 use crate::temporal::{Automaton, Property, Roles, Specification};
@@ -40,7 +41,7 @@ use crate::temporal::{Automaton, Property, Roles, Specification};
 pub const DEFAULT_DEPTH: usize = 6;
 /// How many of the entries that are nearest to the events are tried before all of them.
 const FIRST_ENTRIES: usize = 12;
-/// More entries than this make a candidate a library to its clients, whose calls would outgrow any model.
+/// With more entries than this, a model of all clients would be too large, so the participants' own methods are tried first.
 const MANY_ENTRIES: usize = 50;
 
 /// What the static stage found for a candidate.
@@ -180,7 +181,7 @@ impl Behaviors {
         limits::check()?;
         let Some(([property, ..], roles)) = self.candidate(candidate) else { return Ok(None) };
         let mut scope = Scope::new(&self.program, property, roles);
-        let (mut automaton, blind_spot) = (Automaton::new(property), scope.blind_spot());
+        let (mut automaton, unmodelled_calls) = (Automaton::new(property), scope.unmodelled_calls());
         let mut depth = bound.min(2);
         loop {
             let is_last = depth == bound;
@@ -195,7 +196,7 @@ impl Behaviors {
                 }
             }
             let mut interactions = Interactions::new(&scope, &entries, depth);
-            interactions.cut = blind_spot.or(interactions.cut).or((!is_whole).then_some(Cut::Size));
+            interactions.cut = unmodelled_calls.or(interactions.cut).or((!is_whole).then_some(Cut::Size));
             visit(&scope, &interactions);
             match check(&scope, &interactions, &mut automaton)? {
                 Outcome::CutShort(_) if !is_last => depth = bound.min(depth + depth / 2),
@@ -225,7 +226,7 @@ impl Behaviors {
                     .map(|parent| Statement { method: interactions.frames[parent].method, line: Some(frame.line) });
                 let mut bodies = [&[frame.method], self.program.overriders.of(frame.method)].concat();
                 bodies.retain(|&method| !self.program.bodies.of(method).is_empty());
-                for event in message.readings.iter().map(|reading| reading.event) {
+                for event in message.event_matches.iter().map(|matched| matched.event) {
                     let has_context =
                         scope.property.events[event].patterns.iter().any(|pattern| !pattern.context.is_empty());
                     targets[event].extend(match message.action {
@@ -237,7 +238,7 @@ impl Behaviors {
             }
         })?;
         for statements in &mut targets {
-            statements.sort_by_key(|statement| (statement.method.as_str(), statement.line));
+            statements.order_by_key(|statement| (statement.method.as_str(), statement.line));
             statements.dedup();
         }
         targets.retain(|statements| !statements.is_empty());
@@ -248,7 +249,7 @@ impl Behaviors {
 fn check(scope: &Scope<'_>, interactions: &Interactions, automaton: &mut Automaton) -> Result<Outcome> {
     limits::check()?;
     let not_shown = |cut: Option<Cut>| cut.map_or(Outcome::Absent, Outcome::CutShort);
-    if !checker::has_the_events(interactions, automaton)? {
+    if !checker::may_satisfy(interactions, automaton)? {
         return Ok(not_shown(interactions.cut));
     }
     let mut model = Model::new(interactions);

@@ -11,11 +11,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Cut;
 use super::interactions::{Interactions, OUTSIDE, Point};
-use super::messages::{Binding, Object, Reading};
+use super::messages::{Binding, EventMatch, Object};
 
 const MAX_NODES: usize = 50_000;
-/// A message with more doubtful readings than this is taken for one of them at a time.
-const MAX_DOUBTS: usize = 4;
+/// For a message with more uncertain matches than this, only one is tried at a time, and not each subset.
+const MAX_UNCERTAIN: usize = 4;
 /// A witness within one call of an entry says more, as its objects are known to be the same.
 const ENTRY_COST: usize = 8;
 
@@ -71,7 +71,7 @@ impl<'i> Model<'i> {
         let first = self.edges.len();
         for (to, message) in self.leaving[point].clone() {
             let ways = match message {
-                Some(message) => self.ways_to_read(&messages[message].readings, binding),
+                Some(message) => self.event_sets(&messages[message].event_matches, binding),
                 None => smallvec![(Events::new(), binding)],
             };
             for (events, binding) in ways {
@@ -106,22 +106,22 @@ impl<'i> Model<'i> {
     }
 
     /// Each set of events that a message can be at once, with the binding afterwards.
-    fn ways_to_read(&mut self, readings: &[Reading], binding: Binding) -> SmallVec<[(Events, Binding); 2]> {
+    fn event_sets(&mut self, event_matches: &[EventMatch], binding: Binding) -> SmallVec<[(Events, Binding); 2]> {
         let is_bound = |(named, known): (&Option<Object>, &Option<Object>)| {
             named.is_none_or(|named| known.is_some_and(|known| known.id == named.id && !known.repeated))
         };
-        let possible = readings.iter().filter(|reading| extend(binding, reading).is_some());
-        let (sure, doubtful): (Vec<&Reading>, Vec<&Reading>) =
-            possible.partition(|reading| reading.is_sure && reading.objects.iter().zip(&binding).all(is_bound));
-        let choices: Vec<SmallVec<[&Reading; 2]>> = if doubtful.len() > MAX_DOUBTS {
+        let possible = event_matches.iter().filter(|matched| extend(binding, matched).is_some());
+        let (certain, uncertain): (Vec<&EventMatch>, Vec<&EventMatch>) =
+            possible.partition(|matched| matched.is_certain && matched.objects.iter().zip(&binding).all(is_bound));
+        let choices: Vec<SmallVec<[&EventMatch; 2]>> = if uncertain.len() > MAX_UNCERTAIN {
             self.cut.get_or_insert(Cut::Size);
-            doubtful.iter().map(|&reading| smallvec![reading]).chain([SmallVec::new()]).collect()
+            uncertain.iter().map(|&matched| smallvec![matched]).chain([SmallVec::new()]).collect()
         } else {
-            subsets(&doubtful).collect()
+            subsets(&uncertain).collect()
         };
         let mut ways = SmallVec::new();
         for chosen in choices {
-            let mut events: Events = sure.iter().chain(&chosen).map(|reading| reading.event).collect();
+            let mut events: Events = certain.iter().chain(&chosen).map(|matched| matched.event).collect();
             events.sort_unstable();
             events.dedup();
             if let Some(way) = chosen.into_iter().try_fold(binding, extend).map(|binding| (events, binding))
@@ -140,9 +140,9 @@ pub fn subsets<T: Copy>(items: &[T]) -> impl Iterator<Item = SmallVec<[T; 2]>> {
     (0..1 << items.len()).map(subset)
 }
 
-/// `None` if the reading's objects cannot be those of the instance.
-fn extend(mut binding: Binding, reading: &Reading) -> Option<Binding> {
-    for (at, object) in reading.objects.iter().enumerate().filter_map(|(at, object)| Some((at, (*object)?))) {
+/// `None` if the match's objects cannot be those of the instance.
+fn extend(mut binding: Binding, matched: &EventMatch) -> Option<Binding> {
+    for (at, object) in matched.objects.iter().enumerate().filter_map(|(at, object)| Some((at, (*object)?))) {
         let is_same = |known: &Option<Object>| known.is_some_and(|known| known.id == object.id && !known.repeated);
         if binding.iter().enumerate().any(|(other, known)| other != at && is_same(known)) {
             return None;

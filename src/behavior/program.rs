@@ -16,8 +16,7 @@ pub struct Index<V> {
 }
 
 impl<V: Copy> Index<V> {
-    fn new(pairs: impl Iterator<Item = (u32, V)>) -> Self {
-        let pairs: Vec<(u32, V)> = pairs.collect();
+    fn new(pairs: Vec<(u32, V)>) -> Self {
         // A counting sort, in which the end of each key's values moves back to their start.
         let mut starts = vec![0; pairs.iter().map(|&(key, _)| key as usize + 2).max().unwrap_or(0)];
         pairs.iter().for_each(|&(key, _)| starts[key as usize] += 1);
@@ -100,17 +99,16 @@ pub struct Program {
     pub enclosing: Index<Symbol>,
     supertypes: Index<Symbol>,
     subtypes: Index<Symbol>,
-    pub classes: Vec<Symbol>,
+    pub classes: FxHashSet<Symbol>,
     /// Less those with an annotation, by which a framework may call them.
     pub private: FxHashSet<Symbol>,
     pub statics: FxHashSet<Symbol>,
     pub implemented_by_lambdas: FxHashSet<Symbol>,
     analysed: FxHashSet<Symbol>,
-    known: FxHashSet<Symbol>,
     declarers: FxHashMap<Symbol, Symbol>,
-    /// Methods that can come to an unresolved or reflective call.
+    /// Methods that can reach an unresolved or reflective call.
     pub hide_calls: FxHashSet<Symbol>,
-    /// Methods that can come to make an object without calling a constructor.
+    /// Methods that may create an object without calling a constructor.
     pub hide_creations: FxHashSet<Symbol>,
 }
 
@@ -118,7 +116,7 @@ impl Program {
     pub fn new(facts: &Facts) -> Self {
         macro_rules! index {
             ($($row:ident $name:ident => $key:expr, $value:expr);+) => {
-                Index::new(std::iter::empty()$(.chain(facts.rows::<rows::$row>().map(|$name| ($key, $value))))+)
+                Index::new(std::iter::empty()$(.chain(facts.rows::<rows::$row>().map(|$name| ($key, $value))))+.collect())
             };
         }
         let with_modifier = |modifier: Symbol| {
@@ -155,7 +153,6 @@ impl Program {
             implemented_by_lambdas: facts.rows::<rows::Lambda>().map(|row| row.implemented).collect(),
             analysed: facts.rows::<rows::Method>().map(|row| row.method).collect(),
             declarers: declared.chain(facts.rows::<rows::LibraryMethod>().map(|row| (row.method, row.class))).collect(),
-            known: FxHashSet::default(),
             hide_calls: FxHashSet::default(),
             hide_creations: FxHashSet::default(),
         };
@@ -166,10 +163,9 @@ impl Program {
                 .collect()
         };
         let unresolved = facts.rows::<rows::Unresolved>().filter(|row| row.kind == sym!("call")).map(|row| row.entity);
-        let calls = program.callers_of(unresolved.chain(methods_named(&["invoke", "invokeExact"])).collect());
-        program.hide_creations = program.callers_of(methods_named(&["clone", "newInstance", "readObject"]));
-        program.hide_calls = calls;
-        program.known = program.classes.iter().copied().collect();
+        let calls = unresolved.chain(methods_named(&["invoke", "invokeExact"])).collect();
+        let creations = methods_named(&["clone", "newInstance", "readObject"]);
+        (program.hide_calls, program.hide_creations) = (program.callers_of(calls), program.callers_of(creations));
         program
     }
 
@@ -184,7 +180,7 @@ impl Program {
 
     /// Whether the class could be resolved.
     pub fn is_known(&self, class: Symbol) -> bool {
-        self.known.contains(&class)
+        self.classes.contains(&class)
     }
 
     pub fn is_analysed(&self, method: Symbol) -> bool {
@@ -209,8 +205,8 @@ impl Program {
 
     /// The object, now that it is known to be a `class`.
     pub fn narrowed(&self, object: Object, class: Option<Symbol>) -> Object {
-        let is_news = |&class: &Symbol| object.class.is_none_or(|known| self.is_a(class, known));
-        Object { class: class.filter(is_news).or(object.class), ..object }
+        let is_narrower = |&class: &Symbol| object.class.is_none_or(|known| self.is_a(class, known));
+        Object { class: class.filter(is_narrower).or(object.class), ..object }
     }
 
     pub fn with_subtypes(&self, classes: impl IntoIterator<Item = Symbol>) -> impl Iterator<Item = Symbol> {
@@ -221,7 +217,7 @@ impl Program {
         reachable(classes, |class| self.supertypes.of(class).iter().copied())
     }
 
-    /// The methods themselves, and all whose calls can come to them.
+    /// The methods themselves, and all that can reach them through calls.
     fn callers_of(&self, methods: Vec<Symbol>) -> FxHashSet<Symbol> {
         let callers = |method| {
             let roots = self.overridden.of(method).iter().filter(|&&root| self.is_analysed(root));

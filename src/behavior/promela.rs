@@ -3,8 +3,6 @@
 //! SPIN's paths are infinite: it repeats the last state, which changes no formula without `next`. As some builds of
 //! SPIN refuse `X`, `next` is said with a bit that flips at each event.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::find_path;
@@ -12,6 +10,7 @@ use super::interactions::Interactions;
 use super::messages::Action;
 use super::model::{Edge, Model};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Ordered;
 use crate::temporal::ast::{Body, Formula, Node};
 use crate::temporal::{Automaton, Property, refined};
 
@@ -87,7 +86,7 @@ fn unfolded(model: &mut Model<'_>) -> Graph {
 /// One node for each class of bisimilar ones. Most differ only in their objects, and SPIN cannot get through 50,000.
 fn merged(mut graph: Graph) -> Graph {
     let step = |edge: &Edge, class_of: &[usize]| (edge.events.clone(), class_of[edge.to]);
-    let steps = |node: usize, class_of: &[usize]| BTreeSet::from_iter(graph[node].iter().map(|it| step(it, class_of)));
+    let steps = |node: usize, class_of: &[usize]| graph[node].iter().map(|it| step(it, class_of)).distinct();
     let class_of = refined((0..graph.len()).map(|node| usize::from(node > 0)).collect(), steps);
     let mut classes = Graph::new();
     for (node, edges) in graph.iter_mut().enumerate() {

@@ -2,29 +2,30 @@
 
 use rustc_hash::FxHashMap;
 
-use super::witness::{Arrow, ArrowKind, Lifeline, Witness};
+use super::witness::{Arrow, Lifeline, Witness};
 use crate::diagnostic::Result;
+use crate::order::Order;
 use crate::symbol::Symbol;
-use crate::temporal::{Conclusion, Moment, Property};
-use crate::trace::{Call, Caller, Catalog, ClassId, Event, Object, Reader, ThreadId, What};
+use crate::temporal::{Conclusion, Property};
+use crate::trace::{Call, Caller, Catalog, ClassId, Event, EventKind, Object, Reader, ThreadId, What};
 
 /// Of a longer chain of calls that leads to an event, the outermost are left out.
 const CALLS_TO_AN_EVENT: usize = 8;
 
 /// The objects and events of a run for which a behaviour holds.
 #[derive(Clone)]
-pub struct Scene {
+pub struct Match {
     /// The id of each parameter's object.
     objects: Vec<Option<u32>>,
     /// An event's index in the trace, and that of the property's event which it is.
     steps: Vec<(u64, usize)>,
 }
 
-impl Scene {
-    pub fn of(found: &Conclusion<'_, Moment>) -> Self {
+impl Match {
+    pub fn of(found: &Conclusion<'_>) -> Self {
         Self {
             objects: found.objects.0.iter().map(|id| id.map(u32::from)).collect(),
-            steps: found.steps.iter().map(|step| (step.moment.index, step.event as usize)).collect(),
+            steps: found.steps.iter().map(|step| (step.summary.index, step.event as usize)).collect(),
         }
     }
 }
@@ -33,11 +34,12 @@ impl Scene {
 type Target = (Option<Object>, ClassId);
 
 /// A diagram for each scene, in one pass that ends with the last of them.
-pub fn replay(scenes: &[(&Property, Scene)], reader: &mut Reader) -> Result<Vec<Witness>> {
-    let mut drawings: Vec<_> = scenes.iter().map(|(property, scene)| Drawing::new(property, scene)).collect();
-    let steps = scenes.iter().enumerate().flat_map(|(at, (_, scene))| scene.steps.iter().map(move |&step| (step, at)));
+pub fn replay(matches: &[(&Property, Match)], reader: &mut Reader) -> Result<Vec<Witness>> {
+    let mut drawings: Vec<_> = matches.iter().map(|(property, matched)| Drawing::new(property, matched)).collect();
+    let steps =
+        matches.iter().enumerate().flat_map(|(at, (_, matched))| matched.steps.iter().map(move |&step| (step, at)));
     let mut steps: Vec<_> = steps.collect();
-    steps.sort_unstable_by(|left, right| right.cmp(left));
+    steps.order_by(|left, right| right.cmp(left));
     let mut stacks: FxHashMap<ThreadId, Vec<Call>> = FxHashMap::default();
     while !steps.is_empty()
         && let Some(event) = reader.next_event()?
@@ -58,19 +60,19 @@ pub fn replay(scenes: &[(&Property, Scene)], reader: &mut Reader) -> Result<Vec<
 
 struct Drawing<'a> {
     property: &'a Property,
-    scene: &'a Scene,
+    matched: &'a Match,
     /// The calls that have an arrow, by their events.
     drawn: Vec<u64>,
     witness: Witness,
 }
 
 impl<'a> Drawing<'a> {
-    fn new(property: &'a Property, scene: &'a Scene) -> Self {
-        Self { property, scene, drawn: Vec::new(), witness: Witness::empty() }
+    fn new(property: &'a Property, matched: &'a Match) -> Self {
+        Self { property, matched, drawn: Vec::new(), witness: Witness::empty() }
     }
 
     fn parameter_of(&self, object: Option<Object>) -> Option<usize> {
-        self.scene.objects.iter().position(|&id| id.is_some() && id == object.map(|object| object.id))
+        self.matched.objects.iter().position(|&id| id.is_some() && id == object.map(|object| object.id))
     }
 
     fn lifeline(&mut self, (object, class): Target, catalog: &Catalog) -> usize {
@@ -80,7 +82,7 @@ impl<'a> Drawing<'a> {
 
     fn arrow(
         &mut self,
-        kind: ArrowKind,
+        kind: EventKind,
         caller: Caller,
         target: Target,
         member: Symbol,
@@ -90,7 +92,7 @@ impl<'a> Drawing<'a> {
         let class = caller.method.map(|method| catalog[method].class);
         let from = class.map_or(0, |class| self.lifeline((caller.object, class), catalog));
         let to = self.lifeline(target, catalog);
-        let (from, to) = if matches!(kind, ArrowKind::Return | ArrowKind::Throw) { (to, from) } else { (from, to) };
+        let (from, to) = if matches!(kind, EventKind::Return | EventKind::Throw) { (to, from) } else { (from, to) };
         let place = class.and_then(|class| catalog[class].file).filter(|_| caller.line > 0).zip(Some(caller.line));
         self.witness.arrows.push(Arrow { from, to, kind, member, depth, place, events: Vec::new() });
     }
@@ -103,23 +105,15 @@ impl<'a> Drawing<'a> {
         for (depth, call) in calls.iter().enumerate() {
             if !self.drawn.contains(&call.index) {
                 self.drawn.push(call.index);
-                self.call(ArrowKind::Call, call, depth, catalog);
+                self.call(EventKind::Call, call, depth, catalog);
             }
         }
         match event.what {
             What::Call(_) => {}
-            What::Return(call, _) => self.call(ArrowKind::Return, call, calls.len() - 1, catalog),
-            What::Throw(call, _) => self.call(ArrowKind::Throw, call, calls.len() - 1, catalog),
+            What::Return(call, _) | What::Throw(call, _) => self.call(event.kind(), call, calls.len() - 1, catalog),
             What::Write(write) => {
-                let field = &catalog[write.field];
-                self.arrow(
-                    ArrowKind::Write,
-                    write.caller,
-                    (write.target, field.class),
-                    field.name,
-                    calls.len(),
-                    catalog,
-                );
+                let (field, depth) = (&catalog[write.field], calls.len());
+                self.arrow(EventKind::Write, write.caller, (write.target, field.class), field.name, depth, catalog);
             }
             What::Collect(_) => return,
         }
@@ -128,7 +122,7 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    fn call(&mut self, kind: ArrowKind, call: &Call, depth: usize, catalog: &Catalog) {
+    fn call(&mut self, kind: EventKind, call: &Call, depth: usize, catalog: &Catalog) {
         let method = &catalog[call.method];
         self.arrow(kind, call.caller, (call.receiver, method.class), method.name, depth, catalog);
     }

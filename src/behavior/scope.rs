@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Cut;
 use super::program::Program;
 use crate::facts::hierarchy::reachable;
+use crate::order::Ordered;
 use crate::symbol::{Symbol, sym};
 use crate::temporal::ast::{Action, Call, Term};
 use crate::temporal::{Name, NameKind, Property, Roles};
@@ -17,12 +18,12 @@ pub struct Scope<'a> {
     pub program: &'a Program,
     pub property: &'a Property,
     pub roles: &'a Roles,
-    /// For each parameter that has types, the static types that its objects can be seen under.
-    guises: Vec<Option<FxHashSet<Symbol>>>,
+    /// For each parameter that has types, the static types that its objects can have.
+    static_types: Vec<Option<FxHashSet<Symbol>>>,
     players: FxHashMap<&'a str, FxHashSet<Symbol>>,
     participants: FxHashSet<Symbol>,
     /// The methods whose calls, and the fields whose writes, may be events.
-    eventful: FxHashSet<Symbol>,
+    event_members: FxHashSet<Symbol>,
     /// How many calls lie between the body of a method and the nearest event, that one included.
     distances: FxHashMap<Symbol, usize>,
     /// For a callee, the overriders worth telling apart from it.
@@ -41,12 +42,12 @@ impl<'a> Scope<'a> {
             program,
             property,
             roles,
-            guises: Vec::new(),
+            static_types: Vec::new(),
             players: super::library::roles_in(property)
                 .map(|role| (&*role.text, roles[&role.text].iter().copied().collect()))
                 .collect(),
             participants: program.with_supertypes(classes).collect(),
-            eventful: FxHashSet::default(),
+            event_members: FxHashSet::default(),
             distances: FxHashMap::default(),
             overriders: FxHashMap::default(),
             awaits_creation: property
@@ -58,13 +59,13 @@ impl<'a> Scope<'a> {
         };
         let typed =
             property.parameters.iter().map(|parameter| (!parameter.types.is_empty()).then_some(&parameter.types));
-        scope.guises = typed.map(|types| scope.guises_of(types?)).collect();
-        scope.eventful = property.patterns().flat_map(|(_, pattern)| scope.members_of(&pattern.action)).collect();
-        scope.frontier = scope.eventful.iter().copied().collect();
+        scope.static_types = typed.map(|types| scope.static_types_of(types?)).collect();
+        scope.event_members = property.patterns().flat_map(|(_, pattern)| scope.members_of(&pattern.action)).collect();
+        scope.frontier = scope.event_members.iter().copied().collect();
         scope
     }
 
-    fn guises_of(&self, types: &[Name]) -> Option<FxHashSet<Symbol>> {
+    fn static_types_of(&self, types: &[Name]) -> Option<FxHashSet<Symbol>> {
         let mut classes = Vec::new();
         for name in types {
             match name.kind {
@@ -88,12 +89,12 @@ impl<'a> Scope<'a> {
             return self.players[&*name.text].iter().copied().collect();
         }
         let classes = match holder {
-            &Term::Parameter(at) => self.guises[at].clone(),
-            Term::Type(name) => self.guises_of(std::slice::from_ref(name)),
+            &Term::Parameter(at) => self.static_types[at].clone(),
+            Term::Type(name) => self.static_types_of(std::slice::from_ref(name)),
             _ => None,
         };
-        let classes = classes.map_or_else(|| self.program.classes.clone(), Vec::from_iter);
-        let members = classes.into_iter().flat_map(|class| self.program.members.of(class)).copied();
+        let classes = classes.as_ref().unwrap_or(&self.program.classes);
+        let members = classes.iter().flat_map(|&class| self.program.members.of(class)).copied();
         members
             .filter(|&member| match action {
                 Action::Call(call, _) => member.as_str().ends_with(')') && self.is_call_of(call, member),
@@ -114,17 +115,20 @@ impl<'a> Scope<'a> {
     }
 
     /// Whether an object of the static type `class` may stand for the parameter.
-    pub fn may_play(&self, parameter: usize, class: Option<Symbol>) -> bool {
+    pub fn may_bind(&self, parameter: usize, class: Option<Symbol>) -> bool {
         let known = class.filter(|&class| class != sym!("java.lang.Object") && self.program.is_known(class));
-        self.guises[parameter].as_ref().zip(known).is_none_or(|(guises, class)| guises.contains(&class))
+        self.static_types[parameter]
+            .as_ref()
+            .zip(known)
+            .is_none_or(|(static_types, class)| static_types.contains(&class))
     }
 
-    pub fn is_surely(&self, class: Symbol, name: &Name) -> bool {
+    pub fn is_subtype_of(&self, class: Symbol, name: &Name) -> bool {
         self.program.with_supertypes([class]).any(|class| name.is_class(class.as_str(), self.roles))
     }
 
-    pub fn is_eventful(&self, member: Symbol) -> bool {
-        self.eventful.contains(&member)
+    pub fn is_event_member(&self, member: Symbol) -> bool {
+        self.event_members.contains(&member)
     }
 
     pub fn distance(&self, method: Symbol) -> Option<usize> {
@@ -155,7 +159,7 @@ impl<'a> Scope<'a> {
                         .is_narrowed
                         .entry(root)
                         .or_insert_with(|| classes.any(|class| self.participants.contains(&class)));
-                    let is_like_root = self.is_eventful(root) && self.distance(method).is_none();
+                    let is_like_root = self.is_event_member(root) && self.distance(method).is_none();
                     if !is_like_root && (self.is_participant(method) || !is_narrowed) {
                         let known = self.overriders.entry(root).or_default();
                         if known.is_empty() {
@@ -178,7 +182,7 @@ impl<'a> Scope<'a> {
     /// The callees whose calls can come to `method`: itself, and what it overrides.
     fn callees_for(&self, method: Symbol) -> impl Iterator<Item = Symbol> {
         let roots = self.program.overridden.of(method).iter().copied();
-        [method].into_iter().chain(roots.filter(|&root| self.program.is_analysed(root) || self.is_eventful(root)))
+        [method].into_iter().chain(roots.filter(|&root| self.program.is_analysed(root) || self.is_event_member(root)))
     }
 
     /// The clients' methods, and each method of a participant that no client leads to and others may call.
@@ -224,21 +228,20 @@ impl<'a> Scope<'a> {
 
     /// The events' methods, and those of participants that lead to them.
     fn own_methods(&self) -> impl Iterator<Item = Symbol> {
-        self.distances.keys().filter(|&&method| self.is_participant(method)).chain(&self.eventful).copied()
+        self.distances.keys().filter(|&&method| self.is_participant(method)).chain(&self.event_members).copied()
     }
 
     fn is_open(&self, method: Symbol) -> bool {
         self.program.is_analysed(method) && !self.program.private.contains(&method)
     }
 
-    fn nearest_first(&self, mut methods: Vec<Symbol>) -> Vec<Symbol> {
-        methods.sort_by_cached_key(|&method| (self.distance(method), method.as_str()));
-        methods.dedup();
-        methods
+    fn nearest_first(&self, methods: Vec<Symbol>) -> Vec<Symbol> {
+        let keyed = methods.into_iter().map(|method| (self.distance(method), method.as_str(), method.id()));
+        keyed.distinct().into_iter().map(|(.., id)| Symbol::from_id(id)).collect()
     }
 
     /// Why calls that the behaviour asks for may be made where no model can see them.
-    pub fn blind_spot(&self) -> Option<Cut> {
+    pub fn unmodelled_calls(&self) -> Option<Cut> {
         let (program, patterns) = (self.program, || self.property.patterns().map(|(_, pattern)| pattern));
         if patterns().any(|pattern| matches!(pattern.action, Action::Collected(_))) {
             return Some(Cut::Collection);
@@ -247,11 +250,8 @@ impl<'a> Scope<'a> {
         let around =
             || patterns().flat_map(|pattern| &pattern.context).filter_map(|context| players(context.call()?)).flatten();
         let first = |methods: &mut dyn Iterator<Item = &Symbol>| methods.copied().min_by_key(|method| method.as_str());
-        let mut of_libraries = patterns()
-            .flat_map(|pattern| pattern.calls())
-            .filter_map(players)
-            .flatten()
-            .filter(|&&method| !program.is_analysed(method));
+        let called = patterns().flat_map(|pattern| pattern.calls()).filter_map(players).flatten();
+        let mut of_libraries = called.filter(|&&method| !program.is_analysed(method));
         (first(&mut of_libraries).map(Cut::Library))
             .or_else(|| {
                 first(&mut around().filter(|method| program.implemented_by_lambdas.contains(method))).map(Cut::Lambda)

@@ -1,11 +1,11 @@
 //! What a recorded run says of candidates.
 
-use super::replay::{Scene, replay};
+use super::replay::{Match, replay};
 use super::{Behaviors, Witness};
 use crate::diagnostic::Result;
 use crate::patterns::Dynamic;
 use crate::temporal::ast::Purpose;
-use crate::temporal::{Checker, Conclusion, Moment, Verdict};
+use crate::temporal::{Checker, Conclusion, Verdict};
 use crate::trace::Reader;
 
 impl Behaviors {
@@ -17,12 +17,12 @@ impl Behaviors {
     /// For each candidate that the run confirms, where it first does. `again` reads the same trace as `reader`.
     pub fn replay(&self, reader: &mut Reader, again: &mut Reader) -> Result<Vec<(usize, Witness)>> {
         let verdicts = self.judge(&Vec::from_iter(0..self.candidates.len()), reader)?;
-        let confirmed = |(at, (_, scene)): (usize, (_, Option<Scene>))| Some((at, (self.behavior(at)?, scene?)));
-        let (places, scenes): (Vec<_>, Vec<_>) = verdicts.into_iter().enumerate().filter_map(confirmed).unzip();
-        Ok(places.into_iter().zip(replay(&scenes, again)?).collect())
+        let confirmed = |(at, (_, matched)): (usize, (_, Option<Match>))| Some((at, (self.behavior(at)?, matched?)));
+        let (places, matches): (Vec<_>, Vec<_>) = verdicts.into_iter().enumerate().filter_map(confirmed).unzip();
+        Ok(places.into_iter().zip(replay(&matches, again)?).collect())
     }
 
-    fn judge(&self, candidates: &[usize], reader: &mut Reader) -> Result<Vec<(Dynamic, Option<Scene>)>> {
+    fn judge(&self, candidates: &[usize], reader: &mut Reader) -> Result<Vec<(Dynamic, Option<Match>)>> {
         let mut verdicts = vec![(Dynamic::NotRun, None); candidates.len()];
         let (mut subjects, mut owners) = (Vec::new(), Vec::new());
         for (at, &candidate) in candidates.iter().enumerate() {
@@ -34,9 +34,9 @@ impl Behaviors {
         }
         let mut checker = Checker::new(subjects);
         let mut held = vec![None; owners.len()];
-        let mut note = |subject: usize, found: Conclusion<'_, Moment>| {
+        let mut note = |subject: usize, found: Conclusion<'_>| {
             let is_new = found.verdict == Verdict::Holds && held[subject].is_none();
-            is_new.then(|| held[subject] = Some(Scene::of(&found))).map(|()| subject)
+            is_new.then(|| held[subject] = Some(Match::of(&found))).map(|()| subject)
         };
         let mut newly_held = Vec::new();
         while let Some(event) = reader.next_event()? {
@@ -46,9 +46,10 @@ impl Behaviors {
         checker.finish(&mut |subject, found| _ = note(subject, found));
         // The end of a trace that is cut short may have shown the behaviour.
         let refuted = if reader.is_cut() { Dynamic::NotExercised } else { Dynamic::Refuted };
-        for ((at, purpose), scene) in owners.into_iter().zip(held).filter(|(_, scene)| scene.is_some()) {
+        for ((at, purpose), matched) in owners.into_iter().zip(held).filter(|(_, matched)| matched.is_some()) {
             if verdicts[at].0 != Dynamic::Confirmed {
-                verdicts[at] = if purpose == Purpose::Behavior { (Dynamic::Confirmed, scene) } else { (refuted, None) };
+                verdicts[at] =
+                    if purpose == Purpose::Behavior { (Dynamic::Confirmed, matched) } else { (refuted, None) };
             }
         }
         Ok(verdicts)

@@ -5,6 +5,7 @@ use super::messages::{Action, Object};
 use super::model::{Edge, Model};
 use super::scope::Scope;
 use crate::symbol::Symbol;
+use crate::trace::EventKind;
 
 #[derive(Clone, Debug, Default)]
 pub struct Witness {
@@ -24,7 +25,7 @@ pub struct Lifeline {
 pub struct Arrow {
     pub from: usize,
     pub to: usize,
-    pub kind: ArrowKind,
+    pub kind: EventKind,
     /// A method, or the field that is written.
     pub member: Symbol,
     /// How many calls are under way.
@@ -33,14 +34,6 @@ pub struct Arrow {
     pub place: Option<(Symbol, u32)>,
     /// The behaviour's events that it is; none for a call that only leads to them.
     pub events: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ArrowKind {
-    Call,
-    Return,
-    Throw,
-    Write,
 }
 
 struct Drawing<'a> {
@@ -70,8 +63,8 @@ impl Witness {
     pub fn new(scope: &Scope<'_>, interactions: &Interactions, model: &Model<'_>, path: &[Edge]) -> Self {
         let mut named = Vec::new();
         for (edge, message) in path.iter().filter_map(|edge| Some((edge, &interactions.messages[edge.message?]))) {
-            let taken = message.readings.iter().filter(|reading| edge.events.contains(&reading.event));
-            let bindings = [model.binding(edge.to)].into_iter().chain(taken.map(|reading| reading.objects));
+            let taken = message.event_matches.iter().filter(|matched| edge.events.contains(&matched.event));
+            let bindings = [model.binding(edge.to)].into_iter().chain(taken.map(|matched| matched.objects));
             named.extend(
                 bindings
                     .flat_map(|objects| objects.into_iter().enumerate())
@@ -87,12 +80,8 @@ impl Witness {
                     std::iter::successors(Some(message.frame), |&at| interactions.frames[at].parent).collect();
                 around.reverse();
                 let is_call = matches!(message.action, Action::Call);
-                let still_open = open
-                    .iter()
-                    .zip(&around)
-                    .take_while(|(a, b)| a == b)
-                    .count()
-                    .min(around.len() - usize::from(is_call));
+                let shared = open.iter().zip(&around).take_while(|(a, b)| a == b).count();
+                let still_open = shared.min(around.len() - usize::from(is_call));
                 around[still_open..].iter().for_each(|&frame| drawing.draw(frame, Action::Call));
                 open = around;
                 if !is_call {
@@ -129,10 +118,10 @@ impl Drawing<'_> {
         let frame = &self.interactions.frames[at];
         let (caller, callee) = (self.lifeline_of(frame.parent), self.lifeline_of(Some(at)));
         let (kind, from, to) = match action {
-            Action::Call => (ArrowKind::Call, caller, callee),
-            Action::Return(_) => (ArrowKind::Return, callee, caller),
-            Action::Throw(_) => (ArrowKind::Throw, callee, caller),
-            Action::Write { field, holder, .. } => (ArrowKind::Write, callee, self.lifeline(holder, field)),
+            Action::Call => (EventKind::Call, caller, callee),
+            Action::Return(_) => (EventKind::Return, callee, caller),
+            Action::Throw(_) => (EventKind::Throw, callee, caller),
+            Action::Write { field, holder, .. } => (EventKind::Write, callee, self.lifeline(holder, field)),
         };
         let (member, depth, maker, line) = match action {
             Action::Write { field, line, .. } => (field, frame.depth + 1, Some(at), line),

@@ -15,6 +15,7 @@ use super::{Baseline, Config, Program, Rule, Violation};
 use crate::datalog::{Engine, Place};
 use crate::diagnostic::Result;
 use crate::facts::names::short_name;
+use crate::order::Order;
 use crate::symbol::Symbol;
 
 /// One use of a class in the group `other` by a member of one in `group`.
@@ -34,8 +35,8 @@ pub fn boundaries(
     program: Program<'_>,
 ) -> Result<Vec<Rule>> {
     let Plan { groups, boundaries, rules, .. } = Plan::new(engine, config, program)?;
-    engine.insert("InGroup", groups)?;
-    engine.insert("Boundary", boundaries)?;
+    engine.insert_cells("InGroup", groups)?;
+    engine.insert_cells("Boundary", boundaries)?;
     if rules.is_empty() {
         return Ok(Vec::new());
     }
@@ -43,19 +44,13 @@ pub fn boundaries(
     for row in engine.relation("checks.boundaries", "crossing")?.rows() {
         let [check, group, other, member, target, usage] = std::array::from_fn(|at| Symbol::from_id(row[at]).as_str());
         let target = target.trim_end_matches("[]");
-        crossings.entry(check).or_default().push(Crossing {
-            place: place(row[6], row[7]),
-            member,
-            target,
-            usage,
-            group,
-            other,
-        });
+        let place = place(row[6], row[7]);
+        crossings.entry(check).or_default().push(Crossing { place, member, target, usage, group, other });
     }
     let uses = LazyCell::new(|| Uses::of(program.facts));
     let finished = rules.into_iter().map(|(mut rule, wording)| {
         let mut crossings = crossings.remove(&*rule.id).unwrap_or_default();
-        crossings.sort_unstable_by(|one, other| one.order().cmp(&other.order()));
+        crossings.order_by(|one, other| one.order().cmp(&other.order()));
         crossings
             .dedup_by(|one, other| (&one.place, one.member, one.target) == (&other.place, other.member, other.target));
         match wording {

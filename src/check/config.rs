@@ -13,6 +13,7 @@ use super::selector::Selector;
 use crate::codechart::{self, Chart};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::files::Unsaved;
+use crate::order::Ordered;
 use crate::{files, java};
 
 pub const FILE_NAME: &str = "rolecall.toml";
@@ -113,7 +114,7 @@ pub fn shown_path(path: &Path) -> String {
 }
 
 fn mistake(source: &Arc<Source>, span: Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("bad-config", message).at(source, span, "")
+    source.error("bad-config", span, message)
 }
 
 fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
@@ -186,13 +187,8 @@ impl Config {
             Glob::new(text.get_ref()).map_err(|error| mistake(&source, span_of(text), error.to_string()))
         };
         let globs = written.allow_unreadable.iter().map(glob).collect::<Result<Vec<_>>>()?;
-        let charts = existing(&written.charts)?
-            .iter()
-            .map(|path| files::with_extension(path, codechart::EXTENSION))
-            .collect::<Result<Vec<_>>>()?;
-        let mut charts = charts.concat();
-        charts.sort();
-        charts.dedup();
+        let charts_in = |path: &PathBuf| files::with_extension(path, codechart::EXTENSION);
+        let charts = existing(&written.charts)?.iter().map(charts_in).collect::<Result<Vec<_>>>()?.concat().distinct();
         Ok(Self {
             inputs: java::Inputs {
                 // They may be built later, or be replaced on the command line, so they are not looked for yet.
@@ -244,7 +240,7 @@ fn validate(source: &Arc<Source>, written: &Written) -> Result<()> {
             errors.push(mistake(source, span_of(used), "no layer has this name").suggest(used.get_ref(), names()));
         }
     }
-    let hollow = written.forbid.iter().filter(|rule| rule.from.is_empty() || rule.to.is_empty());
-    errors.extend(hollow.map(|rule| mistake(source, span_of(&rule.name), "`from` and `to` each need a pattern")));
+    let incomplete = written.forbid.iter().filter(|rule| rule.from.is_empty() || rule.to.is_empty());
+    errors.extend(incomplete.map(|rule| mistake(source, span_of(&rule.name), "`from` and `to` each need a pattern")));
     Diagnostic::all(errors)
 }

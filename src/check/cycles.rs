@@ -1,8 +1,6 @@
 //! The violations of a `[[cycles]]`: the edges to cut from each tangle of packages.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::boundaries::Crossing;
 use super::tangles::{self, Edge};
@@ -10,6 +8,10 @@ use super::{Baseline, Program, Rule, Violation};
 use crate::facts::hierarchy::reachable;
 use crate::facts::names::class_of;
 use crate::facts::rows;
+use crate::order::{Ordered, groups};
+
+/// The package that uses, and the one that is used.
+type Ends = (&'static str, &'static str);
 
 /// The words that all packages of a tangle start with, if they are several.
 fn shared_prefix(packages: &[&'static str]) -> Option<&'static str> {
@@ -31,11 +33,8 @@ fn shortened(package: &str, prefix: Option<&str>) -> String {
 }
 
 /// Each set of modules that share a class path: a module, and those that it depends on or uses.
-fn class_paths<'a>(
-    used: impl Iterator<Item = (&'a str, &'a str)>,
-    program: Program<'_>,
-) -> BTreeSet<BTreeSet<&'a str>> {
-    let mut next = BTreeMap::<&str, BTreeSet<&str>>::new();
+fn class_paths<'a>(used: impl Iterator<Item = (&'a str, &'a str)>, program: Program<'_>) -> Vec<Vec<&'a str>> {
+    let mut next = FxHashMap::<&str, FxHashSet<&str>>::default();
     used.for_each(|(from, to)| _ = next.entry(from).or_default().insert(to));
     let modules = &program.survey.modules;
     for module in modules {
@@ -45,43 +44,37 @@ fn class_paths<'a>(
         next.entry(module.name.as_str()).or_default().extend(seen.map(|name| name.as_str()));
     }
     if modules.is_empty() {
-        return [next.into_keys().collect()].into();
+        return vec![next.into_keys().distinct()];
     }
     let used = |module| next.get(module).into_iter().flatten().copied();
-    next.keys().map(|&start| reachable([start], used).collect()).collect()
+    next.keys().map(|&start| reachable([start], used).distinct()).distinct()
 }
 
 /// The uses behind each edge that lies on a cycle within one class path.
-fn tangled_uses<'a>(
-    crossings: &'a [Crossing],
-    program: Program<'_>,
-) -> BTreeMap<(&'static str, &'static str), Vec<&'a Crossing>> {
+fn tangled_uses<'a>(crossings: &'a [Crossing], program: Program<'_>) -> Vec<(Ends, Vec<&'a Crossing>)> {
     let in_module = program.facts.rows::<rows::InModule>();
     let infos = program.facts.rows::<rows::PackageInfo>().map(|row| (row.info.as_str(), row.module.as_str()));
     let modules: FxHashMap<&str, &str> =
         in_module.map(|row| (row.class.as_str(), row.module.as_str())).chain(infos).collect();
     let module = |entity: &str| modules.get(class_of(entity)).copied().unwrap_or_default();
     let edge = |crossing: &Crossing| (module(crossing.member), (crossing.group, crossing.other));
-    let edges: BTreeSet<_> = crossings.iter().map(edge).collect();
-    let mut tangled = BTreeSet::<(&str, (&str, &str))>::new();
+    let edges: FxHashSet<_> = crossings.iter().map(edge).collect();
+    let mut tangled = FxHashSet::<(&str, Ends)>::default();
     for class_path in class_paths(crossings.iter().map(|it| (module(it.member), module(it.target))), program) {
-        let seen = edges.iter().filter(|(module, _)| class_path.contains(module));
+        let seen = edges.iter().filter(|(module, _)| class_path.binary_search(module).is_ok());
         let plain = seen.clone().map(|&(_, (from, to))| Edge { from, to, weight: 1, is_frozen: false });
         let inner = tangles::components(&plain.collect::<Vec<_>>()).concat();
-        let inner: BTreeSet<_> = inner.iter().map(|edge| (edge.from, edge.to)).collect();
+        let inner: FxHashSet<_> = inner.iter().map(|edge| (edge.from, edge.to)).collect();
         tangled.extend(seen.filter(|(_, ends)| inner.contains(ends)));
     }
-    let mut uses = BTreeMap::<_, Vec<&Crossing>>::new();
-    for crossing in crossings.iter().filter(|crossing| tangled.contains(&edge(crossing))) {
-        uses.entry((crossing.group, crossing.other)).or_default().push(crossing);
-    }
-    uses
+    let on_cycles = crossings.iter().filter(|crossing| tangled.contains(&edge(crossing)));
+    groups(on_cycles.map(|crossing| ((crossing.group, crossing.other), crossing)))
 }
 
 /// The edges to cut are the violations. Frozen edges count as violations that pass.
 pub(super) fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Baseline, program: Program<'_>) {
     let uses = tangled_uses(crossings, program);
-    let edges = uses.iter().map(|(&(from, to), uses)| Edge {
+    let edges = uses.iter().map(|&((from, to), ref uses)| Edge {
         from,
         to,
         weight: uses.len(),
@@ -97,7 +90,7 @@ pub(super) fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Basel
         let frozen = tangle.edges.iter().filter(|edge| edge.is_frozen);
         for (edge, what) in cut.chain(frozen.map(|edge| (edge, format!("{} → {} is in a tangle", edge.from, edge.to))))
         {
-            let first = uses[&(edge.from, edge.to)][0];
+            let first = uses[uses.partition_point(|(ends, _)| *ends < (edge.from, edge.to))].1[0];
             let others = if edge.weight > 1 { format!(", and {} more", edge.weight - 1) } else { String::new() };
             let message = format!("{what}: {}{others}", first.sentence());
             let symbols = vec![edge.from.into(), edge.to.into()];

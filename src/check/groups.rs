@@ -1,7 +1,5 @@
 //! Sorts classes into the groups that the built-in checks speak of.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use toml::Spanned;
@@ -13,7 +11,8 @@ use super::spelling::{did_you_mean, misspelt_pattern};
 use super::{Config, Program, Rule, Violation};
 use crate::datalog::Engine;
 use crate::diagnostic::Result;
-use crate::relation::{Column, Kind, Table};
+use crate::order::groups;
+use crate::relation::Value;
 use crate::symbol::{Symbol, sym};
 
 const LAYERS: &str = "layers";
@@ -33,8 +32,8 @@ pub struct Plan<'a> {
     own: Vec<(Symbol, &'static str)>,
     /// Those, and all that they use.
     known: Vec<Symbol>,
-    pub groups: Table,
-    pub boundaries: Table,
+    pub groups: Vec<Value>,
+    pub boundaries: Vec<Value>,
     pub rules: Vec<(Rule, Wording<'a>)>,
 }
 
@@ -42,7 +41,7 @@ fn any_matches(selectors: &Selectors, class: Symbol) -> bool {
     selectors.iter().any(|selector| selector.get_ref().matches(class.as_str()))
 }
 
-fn is_idle(selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
+fn selects_nothing(selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
     !selected.iter().any(|class| selector.get_ref().matches(class.as_str()))
 }
 
@@ -66,9 +65,8 @@ impl<'a> Plan<'a> {
         let own: Vec<_> = packaged.map(|row| (Symbol::from_id(row.0), Symbol::from_id(row.1).as_str())).collect();
         known.extend(own.iter().map(|(class, _)| class.id()));
         let known = known.difference(&left_out).copied().map(Symbol::from_id).collect();
-        let table = |names: [&str; 3]| Table::new(names.map(|name| Column::new(name, Kind::Symbol)).into());
-        let (groups, boundaries) = (table(["class", "check", "group"]), table(["check", "group", "other"]));
-        let mut plan = Self { config, program, own, known, groups, boundaries, rules: Vec::new() };
+        let (groups, boundaries, rules) = Default::default();
+        let mut plan = Self { config, program, own, known, groups, boundaries, rules };
         plan.layers();
         config.forbidden.iter().for_each(|forbid| plan.forbid(forbid));
         config.cycles.iter().for_each(|cycles| plan.cycles(cycles));
@@ -77,14 +75,14 @@ impl<'a> Plan<'a> {
 
     fn add_group(&mut self, check: &str, group: &str, classes: &[Symbol]) {
         let [check, group] = [check, group].map(|name| Symbol::intern(name).id());
-        classes.iter().for_each(|class| self.groups.push(&[class.id(), check, group]));
+        self.groups.extend(classes.iter().flat_map(|class| [class.id(), check, group]));
     }
 
     fn add_boundary(&mut self, row: [&str; 3]) {
-        self.boundaries.push(&row.map(|name| Symbol::intern(name).id()));
+        self.boundaries.extend(row.map(|name| Symbol::intern(name).id()));
     }
 
-    /// A failure for each pattern that names what does not exist. One for a class that nothing uses is what a rule asks for.
+    /// A failure for each pattern that names what does not exist. A class that exists and is not used is no failure.
     fn misspelt<'s>(&self, selectors: impl Iterator<Item = &'s Spanned<Selector>>) -> Vec<Violation> {
         let failure = |selector: &Spanned<Selector>| {
             let near = misspelt_pattern(selector.get_ref(), self.program)?;
@@ -92,18 +90,18 @@ impl<'a> Plan<'a> {
             let message = format!("`{}` matches no class that exists; {hint}", selector.get_ref().text);
             Some(Violation::unchecked(place_in(&self.config.source, span_of(selector)), message))
         };
-        selectors.filter(|selector| is_idle(selector, &self.known)).filter_map(failure).collect()
+        selectors.filter(|selector| selects_nothing(selector, &self.known)).filter_map(failure).collect()
     }
 
-    /// A failure for each pattern that has none of `selected` to its name.
-    fn idle(&self, selectors: &Selectors, selected: &[Symbol], allow_empty: bool) -> Vec<Violation> {
+    /// A failure for each pattern that matches none of `selected`.
+    fn empty_selections(&self, selectors: &Selectors, selected: &[Symbol], allow_empty: bool) -> Vec<Violation> {
         let failure = |selector: &Spanned<Selector>| {
             let near = misspelt_pattern(selector.get_ref(), self.program).unwrap_or_default();
             let hint = did_you_mean(&near).unwrap_or_else(|| ALLOW_EMPTY.into());
             let message = format!("`{}` selects no class, so it checks nothing; {hint}", selector.get_ref().text);
             Violation::unchecked(place_in(&self.config.source, span_of(selector)), message)
         };
-        selectors.iter().filter(|selector| !allow_empty && is_idle(selector, selected)).map(failure).collect()
+        selectors.iter().filter(|selector| !allow_empty && selects_nothing(selector, selected)).map(failure).collect()
     }
 
     fn layers(&mut self) {
@@ -128,7 +126,7 @@ impl<'a> Plan<'a> {
         let mut rule =
             Rule::new(LAYERS.into(), description, place_in(&self.config.source, span_of(&first.name)), checked);
         for (index, layer) in layers.iter().enumerate() {
-            rule.violations.extend(self.idle(&layer.classes, &members[index], layer.allow_empty));
+            rule.violations.extend(self.empty_selections(&layer.classes, &members[index], layer.allow_empty));
             self.add_group(LAYERS, names[index], &members[index]);
             let is_allowed = |other: usize| match &layer.may_use {
                 Some(allowed) => other == index || allowed.iter().any(|name| name.get_ref() == names[other]),
@@ -143,19 +141,13 @@ impl<'a> Plan<'a> {
 
     fn forbid(&mut self, forbid: &'a Forbid) {
         let Forbid { name, from, to, except_from, except_to, allow_empty, .. } = forbid;
-        let own = self.own.iter().map(|&(class, _)| class);
-        let users: Vec<Symbol> =
-            own.filter(|&class| any_matches(from, class) && !any_matches(except_from, class)).collect();
-        let used: Vec<Symbol> = self
-            .known
-            .iter()
-            .copied()
-            .filter(|&class| any_matches(to, class) && !any_matches(except_to, class))
-            .collect();
+        let is_selected = |class, selectors, except| any_matches(selectors, class) && !any_matches(except, class);
+        let users = self.own.iter().map(|own| own.0).filter(|&it| is_selected(it, from, except_from)).collect_vec();
+        let used = self.known.iter().copied().filter(|&it| is_selected(it, to, except_to)).collect_vec();
         let description = format!("{} may not use {}", listed(from), listed(to));
         let defined_at = place_in(&self.config.source, span_of(name));
         let mut rule = Rule::new(name.get_ref().clone(), description, defined_at, (users.len(), "class"));
-        rule.violations = self.idle(from, &users, *allow_empty);
+        rule.violations = self.empty_selections(from, &users, *allow_empty);
         rule.violations.extend(self.misspelt(to.iter().chain(except_from).chain(except_to).filter(|_| !allow_empty)));
         self.add_group(&rule.id, "from", &users);
         self.add_group(&rule.id, "to", &used);
@@ -165,22 +157,18 @@ impl<'a> Plan<'a> {
 
     fn cycles(&mut self, cycles: &Spanned<Cycles>) {
         let Cycles { name, classes, depth, allow_empty } = cycles.get_ref();
-        let mut packages = BTreeMap::<&str, Vec<Symbol>>::new();
-        for &(class, package) in self.own.iter().filter(|(class, _)| classes.is_empty() || any_matches(classes, *class))
-        {
+        let selected = self.own.iter().filter(|(class, _)| classes.is_empty() || any_matches(classes, *class));
+        let packages = groups(selected.clone().map(|&(class, package)| {
             let end = depth.and_then(|depth| package.match_indices('.').nth(depth.get() - 1));
             let package = end.map_or(package, |(end, _)| &package[..end]);
-            packages.entry(if package.is_empty() { "(unnamed)" } else { package }).or_default().push(class);
-        }
+            (if package.is_empty() { "(unnamed)" } else { package }, class)
+        }));
         let id = name.clone().unwrap_or_else(|| "cycles".into());
         let defined_at = place_in(&self.config.source, span_of(cycles));
-        let mut rule = Rule::new(
-            id,
-            "No package depends on itself through others".into(),
-            defined_at,
-            (packages.len(), "package"),
-        );
-        rule.violations = self.idle(classes, &packages.values().flatten().copied().collect::<Vec<_>>(), *allow_empty);
+        let description = "No package depends on itself through others".into();
+        let mut rule = Rule::new(id, description, defined_at, (packages.len(), "package"));
+        rule.violations =
+            self.empty_selections(classes, &selected.map(|&(class, _)| class).collect_vec(), *allow_empty);
         if packages.is_empty() && classes.is_empty() && !allow_empty {
             let message = "there is only test code, so nothing was checked; `include-tests = true` checks it";
             rule.violations.push(Violation::unchecked(rule.defined_at.clone(), message.into()));

@@ -12,6 +12,8 @@ use crate::datalog::Place;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::facts::{Facts, rows};
 use crate::java::SourceSet;
+use crate::named::named;
+use crate::order::Order;
 
 pub struct Report {
     pub rules: Vec<Rule>,
@@ -59,22 +61,14 @@ pub struct Violation {
     pub(super) numbers: Vec<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
-    New,
-    /// The baseline lets it pass.
-    Frozen,
-    /// Something was not checked, which no baseline excuses.
-    Unchecked,
-}
-
-impl Standing {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::New => "new",
-            Self::Frozen => "frozen",
-            Self::Unchecked => "unchecked",
-        }
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Standing {
+        New = "new",
+        /// The baseline lets it pass.
+        Frozen = "frozen",
+        /// Something was not checked, which no baseline excuses.
+        Unchecked = "unchecked",
     }
 }
 
@@ -117,14 +111,14 @@ impl Report {
             return Err(error.help("name some in rolecall.toml"));
         }
         rules.push(readable_files(program.facts, config));
-        rules.sort_by(|left, right| left.id.cmp(&right.id));
+        rules.order_by(|left, right| left.id.cmp(&right.id));
         if let Some([first, second]) = rules.array_windows().find(|[first, second]| first.id == second.id) {
             let places = [first, second].map(|rule| rule.defined_at.to_string());
             let error = Diagnostic::error("named-twice", format!("two checks are named `{}`", first.id));
             return Err(error.help(format!("they are at {}", places.join(" and "))));
         }
         for Rule { violations, .. } in &mut rules {
-            violations.sort_unstable_by(|one, other| one.order().cmp(&other.order()));
+            violations.order_by(|one, other| one.order().cmp(&other.order()));
             violations.dedup_by(|repeat, first| {
                 let is_same = repeat.order() == first.order();
                 first.count += if is_same { repeat.count } else { 0 };
@@ -163,7 +157,7 @@ pub fn of_chart(verdict: &Verdict) -> Rule {
     for judgement in &verdict.judgements {
         let formula = &chart.formulas[judgement.formula];
         let text = chart.text(formula.claim);
-        rule.violations.extend(judgement.with(codechart::Standing::Breach).map(|breach| {
+        rule.violations.extend(judgement.with(codechart::FindingKind::Breach).map(|breach| {
             Violation::new(
                 breach.place.clone().or_else(|| Some(place_in(&chart.source, formula.span))),
                 format!("{}, against {text}", breach.sentence),

@@ -11,6 +11,7 @@ use crate::diagnostic::{Result, nearest};
 use crate::facts::names::Sort;
 use crate::facts::rows;
 use crate::java::{Spelling, is_slip};
+use crate::order::Ordered;
 use crate::symbol::{Symbol, sym};
 
 /// The columns whose values the schema lists.
@@ -140,8 +141,7 @@ fn wrong_value(engine: &Engine, constant: &Constant) -> Option<String> {
             ValueSource::Other => return None,
         }
     }
-    values.sort_unstable();
-    values.dedup();
+    let values = values.distinct();
     if values.is_empty() || values.iter().any(|value| value == text) {
         return None;
     }

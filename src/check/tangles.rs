@@ -6,9 +6,10 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
+
+use crate::order::{Order, Ordered};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
@@ -32,7 +33,7 @@ pub struct Tangle {
 const EXACT_LIMIT: usize = 12;
 
 fn packages_of(edges: &[Edge]) -> (Vec<&'static str>, Vec<(usize, usize)>) {
-    let packages = edges.iter().flat_map(|edge| [edge.from, edge.to]).sorted_unstable().dedup().collect_vec();
+    let packages = edges.iter().flat_map(|edge| [edge.from, edge.to]).distinct();
     let number = |package| packages.partition_point(|known| *known < package);
     let ends = edges.iter().map(|edge| (number(edge.from), number(edge.to))).collect();
     (packages, ends)
@@ -87,7 +88,7 @@ fn tangle(edges: Vec<Edge>) -> Tangle {
     order.iter().enumerate().for_each(|(place, &node)| rank[node] = place);
 
     let mut loose: Vec<usize> = (0..edges.len()).filter(|&index| !edges[index].is_frozen).collect();
-    loose.sort_by_key(|&index| (rank[ends[index].0] > rank[ends[index].1], Reverse(edges[index].weight)));
+    loose.order_by_key(|&index| (rank[ends[index].0] > rank[ends[index].1], Reverse(edges[index].weight)));
     loose.retain(|&index| {
         let (from, to) = ends[index];
         let closes_cycle = search(&kept, to)[from].is_some();
@@ -125,8 +126,9 @@ fn best_order(weights: &[Vec<i64>]) -> Vec<usize> {
 /// Starts with those that use most for how much they are used, and moves each to its best place while that helps.
 fn sifted_order(weights: &[Vec<i64>]) -> Vec<usize> {
     let surplus = |one: usize, other: usize| weights[one][other] - weights[other][one];
-    let mut order: Vec<usize> = (0..weights.len()).collect();
-    order.sort_by_cached_key(|&node| Reverse((0..weights.len()).map(|other| surplus(node, other)).sum::<i64>()));
+    let totals =
+        Vec::from_iter((0..weights.len()).map(|node| (0..weights.len()).map(|to| surplus(node, to)).sum::<i64>()));
+    let mut order = (0..weights.len()).ordered_by_key(|&node| Reverse(totals[node]));
     let mut has_moved = true;
     while std::mem::take(&mut has_moved) {
         for node in 0..weights.len() {

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::names::{class_of, member_name};
 use crate::facts::{Facts, Node, rows};
+use crate::order::Order;
 use crate::symbol::{Symbol, sym};
 
 /// A call or a field access.
@@ -75,7 +76,7 @@ impl Uses {
                 is_hidden: is_static || receiver.is_none_or(|class| own.contains(class)),
             });
         }
-        sites.values_mut().for_each(|sites| sites.sort_by_key(|site| site.line));
+        sites.values_mut().for_each(|sites| sites.order_by_key(|site| site.line));
         Self { sites, mentions }
     }
 

@@ -4,13 +4,14 @@ use std::cmp::Ordering;
 
 use itertools::Itertools;
 
-use super::chart::{Chart, Given};
+use super::chart::{Chart, GivenValue};
 use super::structure::sorted;
 use super::syntax::{Expression, Name};
 use crate::datalog::FactView;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::hierarchy::reachable;
 use crate::facts::names::{Names, Sort, member_of, short_name};
+use crate::order::Ordered;
 use crate::symbol::{Symbol, sym};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +26,7 @@ pub type Assignment = Vec<Option<Value>>;
 
 impl Value {
     pub fn set(elements: impl IntoIterator<Item = Self>) -> Self {
-        Self::Set(elements.into_iter().sorted_unstable().dedup().collect())
+        Self::Set(elements.distinct())
     }
 
     pub fn set_of(entities: impl IntoIterator<Item = Symbol>) -> Self {
@@ -97,12 +98,12 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn entity(&mut self, given: &Given, name: &Name, sort: Sort) -> Option<Symbol> {
+    fn entity(&mut self, given: &GivenValue, name: &Name, sort: Sort) -> Option<Symbol> {
         let found = self.names.resolve(&name.text, sort);
         found.map_err(|error| self.errors.push(error.at(&given.source, name.span, ""))).ok()
     }
 
-    fn value(&mut self, given: &Given, expression: &Expression, sort: Sort) -> Option<Value> {
+    fn value(&mut self, given: &GivenValue, expression: &Expression, sort: Sort) -> Option<Value> {
         match expression {
             Expression::Word(name) | Expression::Constant(name) => self.entity(given, name, sort).map(Value::One),
             Expression::Set(elements, _) => {
@@ -144,8 +145,11 @@ pub(super) fn subclasses(facts: FactView<'_>, class: Symbol) -> Vec<Symbol> {
 /// The signatures of the instance methods that `class` declares and that subclasses can inherit.
 pub(super) fn operations(facts: FactView<'_>, class: Symbol) -> Vec<Symbol> {
     let is_static = |method| partners(facts, "Modifier", method, 1).contains(&sym!("static"));
-    let members = partners(facts, "Member", class, 1).into_iter();
-    members.filter(|&method| has_fact(facts, "Inheritable", method) && !is_static(method)).map(signature_of).collect()
+    inheritable(facts, class).filter(|&method| !is_static(method)).map(signature_of).collect()
+}
+
+pub(super) fn inheritable(facts: FactView<'_>, class: Symbol) -> impl Iterator<Item = Symbol> {
+    partners(facts, "Member", class, 1).into_iter().filter(move |&method| has_fact(facts, "Inheritable", method))
 }
 
 pub(super) fn signature_of(method: Symbol) -> Symbol {

@@ -27,11 +27,11 @@ pub struct Variable {
     pub name: String,
     pub domain: Domain,
     pub is_constant: bool,
-    pub(super) given: Option<Given>,
+    pub(super) given: Option<GivenValue>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Given {
+pub(super) struct GivenValue {
     pub source: Arc<Source>,
     pub expression: Expression,
 }

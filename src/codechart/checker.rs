@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::chart::{Chart, Claim, Domain, Formula, Given, Predicate, Term, Variable, sort_name};
+use super::chart::{Chart, Claim, Domain, Formula, GivenValue, Predicate, Term, Variable, sort_name};
 use super::relations::{RELATIONS, Relation};
 use super::syntax::{self, Argument, DomainName, Expression, Name, Statement};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::facts::names::Sort;
+use crate::order::Order;
 
 const STATEMENT_LIMIT: usize = 5000;
 const DOMAINS: [&str; 4] = ["Class", "Signature", "Method", "Hierarchy"];
@@ -34,7 +35,7 @@ impl Chart {
         if chart.formulas.is_empty() {
             return Err(Diagnostic::error("empty-chart", format!("{} has no formula", chart.source.name)));
         }
-        chart.formulas.sort_by_key(|formula| formula.span.start);
+        chart.formulas.order_by_key(|formula| formula.span.start);
         Ok(chart)
     }
 
@@ -52,7 +53,7 @@ impl Chart {
     }
 
     fn error(&self, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(code, message).at(&self.source, span, "")
+        self.source.error(code, span, message)
     }
 
     fn declared(&self) -> impl Iterator<Item = &str> {
@@ -61,8 +62,8 @@ impl Chart {
 
     fn variable(&self, source: &Arc<Source>, name: &Name) -> Result<usize> {
         self.declared().position(|known| known == name.text).ok_or_else(|| {
-            Diagnostic::error("unknown-variable", format!("{} declares no variable `{}`", self.name, name.text))
-                .at(source, name.span, "")
+            source
+                .error("unknown-variable", name.span, format!("{} declares no variable `{}`", self.name, name.text))
                 .suggest(&name.text, self.declared())
         })
     }
@@ -131,7 +132,7 @@ impl Chart {
             _ => expression,
         };
         fit(source, &expression, variable.domain)?;
-        variable.given = Some(Given { source: source.clone(), expression });
+        variable.given = Some(GivenValue { source: source.clone(), expression });
         Ok(())
     }
 
@@ -221,13 +222,13 @@ impl Chart {
             }
             _ => {}
         }
-        let evident = evident_domain(expression);
-        let domain = Domain { sort: sort.unwrap_or(evident.sort), ..evident };
+        let inferred = inferred_domain(expression);
+        let domain = Domain { sort: sort.unwrap_or(inferred.sort), ..inferred };
         fit(&self.source, expression, domain)?;
         let name = constant_name(expression);
         let same = |known: &Variable| known.is_constant && known.name == name && known.domain == domain;
         Ok(self.variables.iter().position(same).unwrap_or_else(|| {
-            let given = Some(Given { source: self.source.clone(), expression: expression.clone() });
+            let given = Some(GivenValue { source: self.source.clone(), expression: expression.clone() });
             self.variables.push(Variable { name, domain, is_constant: true, given });
             self.variables.len() - 1
         }))
@@ -245,7 +246,7 @@ fn constant_name(expression: &Expression) -> String {
 }
 
 /// The domain that a constant shows by its form.
-fn evident_domain(expression: &Expression) -> Domain {
+fn inferred_domain(expression: &Expression) -> Domain {
     match expression {
         Expression::Word(name) | Expression::Constant(name) => match name.text.split_once('(') {
             Some((path, _)) if !path.contains(['.', '#']) => Domain::new(Sort::Signature, 0),
@@ -253,7 +254,7 @@ fn evident_domain(expression: &Expression) -> Domain {
             _ => Domain::new(Sort::Method, 0),
         },
         Expression::Set(elements, _) => {
-            let element = elements.first().map_or(Domain::new(Sort::Class, 0), evident_domain);
+            let element = elements.first().map_or(Domain::new(Sort::Class, 0), inferred_domain);
             Domain { dimension: element.dimension + 1, ..element }
         }
         Expression::Selection { what, .. } => match &*what.text {
@@ -266,7 +267,7 @@ fn evident_domain(expression: &Expression) -> Domain {
 
 /// Checks that a value has the shape of its domain.
 fn fit(source: &Arc<Source>, expression: &Expression, domain: Domain) -> Result<()> {
-    let error = |code, message: String| Diagnostic::error(code, message).at(source, expression.span(), "");
+    let error = |code, message: String| source.error(code, expression.span(), message);
     let misfit = |found: &str| error("wrong-dimension", format!("this is {found}, and a {domain} belongs here"));
     match expression {
         Expression::Word(_) | Expression::Constant(_) if domain.dimension > 0 => Err(misfit("one name")),
@@ -284,7 +285,7 @@ fn fit(source: &Arc<Source>, expression: &Expression, domain: Domain) -> Result<
             let error = error("syntax", format!("there is no `{} of`", what.text));
             Err(error.help(format!("write `{} of`", SELECTIONS.join(" of`, `"))))
         }
-        Expression::Selection { .. } => match evident_domain(expression) {
+        Expression::Selection { .. } => match inferred_domain(expression) {
             found if (found.sort, found.dimension) == (domain.sort, domain.dimension) => Ok(()),
             found => Err(misfit(&format!("a {found}"))),
         },

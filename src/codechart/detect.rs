@@ -15,6 +15,7 @@ use super::verify::judge;
 use super::{Assignment, Chart, Value, Verdict};
 use crate::datalog::{Engine, Guard};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Ordered;
 use narrow::{Candidates, Problem};
 
 const ASSIGNMENT_LIMIT: usize = 10_000;
@@ -54,8 +55,7 @@ pub fn detect(engine: &mut Engine, chart: &Chart, given: &Assignment) -> Result<
             .map_err(|error| error.help("assign some of the variables"))?;
     }
     let Search { found, is_complete, .. } = search;
-    let mut assignments = without_parts(chart, found);
-    assignments.sort_unstable();
+    let assignments = without_parts(chart, found).distinct();
     Ok(Detection { verdict, assignments, is_complete })
 }
 

@@ -8,12 +8,10 @@ use crate::embedded;
 use crate::files::Unsaved;
 
 pub const EXTENSION: &str = "chart";
-const FOLDER: &str = "rules/charts/";
 
 /// The names and texts of the built-in charts.
 fn texts() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let name = |path: &'static str| path.strip_prefix(FOLDER)?.strip_suffix(EXTENSION)?.strip_suffix('.');
-    embedded::under(FOLDER).filter_map(move |(path, text)| Some((name(path)?, text)))
+    embedded::by_name("rules/charts/", ".chart")
 }
 
 fn parse((name, text): (&str, &str)) -> Result<Chart> {

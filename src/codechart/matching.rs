@@ -1,6 +1,7 @@
 //! `ISOMORPHIC`: a perfect matching of two sets, and of their paired elements in turn.
 
 use super::Value;
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 
 pub type Related<'a> = &'a dyn Fn(Symbol, Symbol) -> bool;
@@ -35,8 +36,7 @@ impl<'a> Matching<'a> {
         }
         let mut matching = Self { sides, neighbours, partners: sides.map(|side| vec![None; side.len()]) };
         // Those with the fewest choices go first, so an exempt method takes only what is left.
-        let mut order: Vec<usize> = (0..sides[0].len()).collect();
-        order.sort_by_key(|&from| matching.neighbours[0][from].len());
+        let order = (0..sides[0].len()).ordered_by_key(|&from| matching.neighbours[0][from].len());
         order.into_iter().for_each(|from| matching.augment(from));
         matching
     }
@@ -73,7 +73,7 @@ impl<'a> Matching<'a> {
         self.sides[0].iter().zip(&self.partners[0]).filter_map(|(left, to)| Some((left, &self.sides[1][(*to)?])))
     }
 
-    /// For each element without a partner: its side, then itself and the rivals that took all it could have had.
+    /// For each element without a partner: its side, then itself and the elements that hold all its possible partners.
     pub fn unpaired(&self) -> impl Iterator<Item = (usize, Vec<&'a Value>)> {
         let places = (0..2).flat_map(|side| (0..self.sides[side].len()).map(move |index| (side, index)));
         places.filter(|&(side, index)| self.partners[side][index].is_none()).map(|(side, index)| {

@@ -24,4 +24,4 @@ pub use detect::{Detection, detect};
 pub use library::{EXTENSION, built_in, open};
 pub use lower::lower;
 pub use recover::{pinned, recover_instance, recover_package};
-pub use verify::{Finding, Judgement, Standing, Verdict, lower_with_matchings, verify};
+pub use verify::{Finding, FindingKind, Judgement, Verdict, lower_with_matchings, verify};

@@ -5,7 +5,7 @@ mod draft;
 use draft::Draft;
 use itertools::Itertools;
 
-use super::assignment::{has_fact, operations, partners, signature_of, subclasses};
+use super::assignment::{has_fact, inheritable, operations, partners, signature_of, subclasses};
 use super::chart::Domain;
 use super::structure::sorted;
 use super::syntax::{Expression, spell};
@@ -116,7 +116,10 @@ pub fn recover_package(engine: &mut Engine, package: &str) -> Result<String> {
             }
             (hierarchy, operations(facts, class))
         } else {
-            (draft.variable(&name, Domain::new(Sort::Class, 0), Value::One(class)), visible_methods(facts, class))
+            (
+                draft.variable(&name, Domain::new(Sort::Class, 0), Value::One(class)),
+                inheritable(facts, class).map(signature_of).collect(),
+            )
         };
         if !below_another.contains(&class) {
             targets.push(Term::Variable(variable));
@@ -131,11 +134,6 @@ pub fn recover_package(engine: &mut Engine, package: &str) -> Result<String> {
     }
     sources.extend(&targets);
     draft.write(engine, &format!("The package {package}."), &sources, &targets)
-}
-
-fn visible_methods(facts: FactView<'_>, class: Symbol) -> Vec<Symbol> {
-    let members = partners(facts, "Member", class, 1).into_iter();
-    members.filter(|&method| has_fact(facts, "Inheritable", method)).map(signature_of).collect()
 }
 
 #[cfg(test)]

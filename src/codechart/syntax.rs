@@ -9,7 +9,7 @@ use crate::lexer::{self, Language, Lexer, Spanned, Token, Tokens};
 lalrpop_util::lalrpop_mod!(grammar, "/codechart.rs");
 
 static LANGUAGE: Language = Language {
-    fixed: &["in", "∈", "of", "*", "⊗", "+", "(", ")", "{", "}", ",", "="],
+    fixed: include!(concat!(env!("OUT_DIR"), "/codechart.fixed")),
     // A Java name is one word.
     word_characters: ".$#@[]<>-",
     special: |_| None,

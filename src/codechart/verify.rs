@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use self::FindingKind::{Breach, Exempt, Witness};
 use super::assignment::has_fact;
 use super::lower::{is_closed, lower};
 use super::matching::Matching;
@@ -13,6 +14,8 @@ use crate::datalog::{Engine, FactView, Place};
 use crate::diagnostic::Result;
 use crate::facts::names::{class_of, member_of, short_name};
 use crate::lexer::quote;
+use crate::named::named;
+use crate::order::Order;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Debug)]
@@ -33,27 +36,19 @@ pub struct Judgement {
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub standing: Standing,
+    pub kind: FindingKind,
     pub sentence: String,
     /// The entities that it is about, the main one first.
     pub elements: Vec<Symbol>,
     pub place: Option<Place>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
-    Breach,
-    Exempt,
-    Witness,
-}
-
-impl Standing {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Breach => "breach",
-            Self::Exempt => "exempt",
-            Self::Witness => "witness",
-        }
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum FindingKind {
+        Breach = "breach",
+        Exempt = "exempt",
+        Witness = "witness",
     }
 }
 
@@ -63,18 +58,18 @@ impl Verdict {
     }
 
     pub fn exempt_methods(&self) -> usize {
-        let exempt = self.judgements.iter().flat_map(|judgement| judgement.with(Standing::Exempt));
+        let exempt = self.judgements.iter().flat_map(|judgement| judgement.with(Exempt));
         sorted(exempt.filter_map(|finding| finding.elements.last().copied())).len()
     }
 }
 
 impl Judgement {
     pub fn holds(&self) -> bool {
-        self.with(Standing::Breach).next().is_none()
+        self.with(Breach).next().is_none()
     }
 
-    pub fn with(&self, standing: Standing) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(move |finding| finding.standing == standing)
+    pub fn with(&self, kind: FindingKind) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.kind == kind)
     }
 }
 
@@ -109,24 +104,24 @@ pub(super) fn judge(facts: FactView<'_>, chart: &Chart, assignment: &Assignment,
     let closed = chart.formulas.iter().enumerate().filter(|(_, formula)| is_closed(formula.claim, assignment));
     let judgements = closed.map(|(index, formula)| {
         let extent = &structure.extents[index];
-        let mut judge = Judge { facts, chart, assignment, structure, extent, findings: Vec::new() };
+        let mut judge = Verifier { facts, chart, assignment, structure, extent, findings: Vec::new() };
         judge.claim(formula.claim);
-        judge.findings.sort_by_key(|finding| finding.standing);
+        judge.findings.order_by_key(|finding| finding.kind);
         Judgement { formula: index, findings: judge.findings }
     });
     Verdict { chart: chart.clone(), assignment: assignment.clone(), judgements: judgements.collect() }
 }
 
-/// An entity of a term. `heir` is the term's class, where that has the method only by inheritance.
+/// An entity of a term. `subclass` is the term's class, where that has the method only by inheritance.
 #[derive(Clone, Copy)]
 struct Element {
     entity: Symbol,
-    heir: Option<Symbol>,
+    subclass: Option<Symbol>,
 }
 
 impl Element {
     fn plain(entity: Symbol) -> Self {
-        Self { entity, heir: None }
+        Self { entity, subclass: None }
     }
 }
 
@@ -134,7 +129,7 @@ fn short(entity: Symbol) -> String {
     short_name(entity.as_str())
 }
 
-struct Judge<'a> {
+struct Verifier<'a> {
     facts: FactView<'a>,
     chart: &'a Chart,
     assignment: &'a Assignment,
@@ -143,20 +138,27 @@ struct Judge<'a> {
     findings: Vec<Finding>,
 }
 
-impl Judge<'_> {
-    fn find(&mut self, standing: Standing, sentence: String, elements: Vec<Symbol>) {
+impl Verifier<'_> {
+    fn add(&mut self, kind: FindingKind, sentence: String, elements: Vec<Symbol>) {
         let location = elements.first().and_then(|main| self.facts.rows_with("Location", 0, main.id()).pop());
         let place = location.map(|row| Place::new(Symbol::from_id(row[1]), row[2] as i32));
-        self.findings.push(Finding { standing, sentence, elements, place });
+        self.findings.push(Finding { kind, sentence, elements, place });
     }
 
-    /// Says something of an element. An inherited method is placed at its heir, which is where an override would go.
-    fn say(&mut self, standing: Standing, Element { entity, heir }: Element, predicate: &str, other: Option<Symbol>) {
-        let subject = match heir {
-            Some(heir) => format!("{} inherits {}, which", short(heir), short(entity)),
+    /// Adds a finding about an element. An inherited method is placed at the class that inherits it,
+    /// which is where an override would go.
+    fn report(
+        &mut self,
+        kind: FindingKind,
+        Element { entity, subclass }: Element,
+        predicate: &str,
+        other: Option<Symbol>,
+    ) {
+        let subject = match subclass {
+            Some(subclass) => format!("{} inherits {}, which", short(subclass), short(entity)),
             None => short(entity),
         };
-        self.find(standing, format!("{subject} {predicate}"), heir.into_iter().chain([entity]).chain(other).collect());
+        self.add(kind, format!("{subject} {predicate}"), subclass.into_iter().chain([entity]).chain(other).collect());
     }
 
     fn value(&self, variable: usize) -> &Value {
@@ -176,15 +178,15 @@ impl Judge<'_> {
         for (&class, &signature) in classes.iter().cartesian_product(&signatures) {
             let Some(&method) = self.structure.methods.get(&(signature, class)) else {
                 let sentence = format!("{} neither declares nor inherits {}", short(class), short(signature));
-                self.find(Standing::Breach, sentence, vec![class, signature]);
+                self.add(Breach, sentence, vec![class, signature]);
                 continue;
             };
             let element =
-                Element { entity: method, heir: (class_of(method.as_str()) != class.as_str()).then_some(class) };
+                Element { entity: method, subclass: (class_of(method.as_str()) != class.as_str()).then_some(class) };
             let place = *places.entry(method).or_insert(elements.len());
             match elements.get_mut(place) {
                 None => elements.push(element),
-                Some(known) if element.heir.is_none() => *known = element,
+                Some(known) if element.subclass.is_none() => *known = element,
                 Some(_) => {}
             }
         }
@@ -198,15 +200,15 @@ impl Judge<'_> {
                 if domain.is_hierarchy {
                     self.hierarchies(&value, domain.dimension);
                 } else {
-                    self.find(Standing::Witness, format!("{} ∈ {domain}", value.short_text()), value.entities());
+                    self.add(Witness, format!("{} ∈ {domain}", value.short_text()), value.entities());
                     self.findings.iter_mut().filter(|_| domain.dimension > 0).for_each(|set| set.place = None);
                 }
             }
             Claim::Relation { relation, from, to: None, .. } => {
                 for element in self.elements(from) {
                     let is_broken = self.extent.broken.contains(&element.entity);
-                    let standing = if is_broken { Standing::Breach } else { Standing::Witness };
-                    self.say(standing, element, relation.verb[usize::from(is_broken)], None);
+                    let kind = if is_broken { Breach } else { Witness };
+                    self.report(kind, element, relation.verb[usize::from(is_broken)], None);
                 }
             }
             Claim::Relation { predicate, relation, from, to: Some(to), .. } => {
@@ -224,17 +226,13 @@ impl Judge<'_> {
             |root: Symbol| classes.iter().filter(move |&&class| class != root && !pairs.contains_key(&(class, root)));
         let Some(root) = classes.iter().copied().min_by_key(|&root| strays(root).count()) else { return };
         if classes.len() == 1 {
-            self.say(
-                Standing::Breach,
-                Element::plain(root),
-                "alone is no hierarchy: it takes a root and a subclass",
-                None,
-            );
+            let problem = "alone is no hierarchy: it takes a root and a subclass";
+            self.report(Breach, Element::plain(root), problem, None);
         } else if strays(root).next().is_none() {
-            self.say(Standing::Witness, Element::plain(root), &format!("is the root of {}", value.short_text()), None);
+            self.report(Witness, Element::plain(root), &format!("is the root of {}", value.short_text()), None);
         }
         for &stray in strays(root) {
-            self.say(Standing::Breach, Element::plain(stray), &format!("does not inherit from {}", short(root)), None);
+            self.report(Breach, Element::plain(stray), &format!("does not inherit from {}", short(root)), None);
         }
     }
 
@@ -247,7 +245,7 @@ impl Judge<'_> {
         let values = [from, to].map(|term| self.structure.interpret(term, self.assignment));
         if let (Predicate::Isomorphic, [Some(left), Some(right)], true) = (predicate, &values, self.findings.is_empty())
         {
-            self.pair_off([left, right], [from, to], &mut partners);
+            self.match_up([left, right], [from, to], &mut partners);
         }
         for source in sources {
             let related = |target: &Symbol| self.extent.pairs.contains_key(&(source.entity, *target));
@@ -255,14 +253,14 @@ impl Judge<'_> {
             match candidates.chain(targets.iter().map(|target| target.entity)).find(related) {
                 Some(target) => self.related(relation, source, target),
                 None if self.extent.exempt.contains(&source.entity) => {
-                    self.say(Standing::Exempt, source, &format!("is abstract, so exempt from {}", relation.name), None);
+                    self.report(Exempt, source, &format!("is abstract, so exempt from {}", relation.name), None);
                 }
                 None => {}
             }
         }
     }
 
-    fn pair_off(&mut self, values: [&Value; 2], terms: [Term; 2], partners: &mut FxHashMap<Symbol, Symbol>) {
+    fn match_up(&mut self, values: [&Value; 2], terms: [Term; 2], partners: &mut FxHashMap<Symbol, Symbol>) {
         if let [Value::One(from), Value::One(to)] = values {
             partners.insert(*from, *to);
             return;
@@ -274,19 +272,15 @@ impl Judge<'_> {
             let cause =
                 if taken_by.is_empty() { String::new() } else { format!(": it competes with {}", taken_by.join(", ")) };
             let (own, other) = (rivals[0].short_text(), self.chart.term_text(terms[1 - side]));
-            self.find(
-                Standing::Breach,
-                format!("{own} has no partner of its own in {other}{cause}"),
-                rivals[0].entities(),
-            );
+            self.add(Breach, format!("{own} has no partner of its own in {other}{cause}"), rivals[0].entities());
         }
-        matching.pairs().for_each(|(left, right)| self.pair_off([left, right], terms, partners));
+        matching.pairs().for_each(|(left, right)| self.match_up([left, right], terms, partners));
     }
 
     fn related(&mut self, relation: &Relation, source: Element, target: Symbol) {
         let through = self.extent.pairs[&(source.entity, target)];
         let subtype = if through == target { String::new() } else { format!(", by its subtype {}", short(through)) };
-        self.say(Standing::Witness, source, &format!("{} {}{subtype}", relation.verb[0], short(target)), Some(target));
+        self.report(Witness, source, &format!("{} {}{subtype}", relation.verb[0], short(target)), Some(target));
         let calls = if relation.needs_body { self.facts.rows_with("CallSite", 0, source.entity.id()) } else { vec![] };
         let first_call = calls.iter().filter(|call| call[1] == target.id()).min_by_key(|call| call[3]);
         if let (Some(call), Some(finding)) = (first_call, self.findings.last_mut()) {
@@ -304,6 +298,6 @@ impl Judge<'_> {
         };
         let is_unseen = relation.needs_body && !has_fact(self.facts, "Method", source.entity);
         let remark = if is_unseen { ", as far as is known: it is a library's" } else { "" };
-        self.say(Standing::Breach, source, &format!("{} {object}{remark}", relation.verb[1]), None);
+        self.report(Breach, source, &format!("{} {object}{remark}", relation.verb[1]), None);
     }
 }

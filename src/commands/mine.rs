@@ -98,7 +98,7 @@ pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outco
         fields: args.fields,
         ignored_fields: args.ignored_fields,
         without_throws: args.no_throws,
-        max_states: args.max_states as usize,
+        max_states: Some(args.max_states as usize),
         evaluate: args.evaluate.then(|| args.seed.unwrap_or(0)),
     };
     console.stage("mining", 0);

@@ -92,6 +92,12 @@ impl Engine {
         Ok(())
     }
 
+    /// As [`Self::insert`], for a relation that is declared. `cells` has its rows one after another.
+    pub fn insert_cells(&mut self, name: &str, cells: Vec<crate::relation::Value>) -> Result<()> {
+        let columns = table_columns(&self.fact_info(name).expect("the relation is declared").columns);
+        self.insert(name, Table::from_cells(columns, cells))
+    }
+
     /// As [`Self::insert`], with no copy of the cells. There is at least one column.
     pub fn insert_shared(&mut self, name: &str, columns: &[Column], cells: Cells) -> Result<()> {
         self.fact_with(name, columns).map(|id| self.set_rows(id, Some(Relation::shared(columns.len(), cells))))

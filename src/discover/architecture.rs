@@ -24,7 +24,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub(super) fn digest(all: &mut SmallVec<[Self; 16]>) -> Rc<[Self]> {
+    pub(super) fn merge(all: &mut SmallVec<[Self; 16]>) -> Rc<[Self]> {
         all.sort_unstable_by_key(|origin| origin.event);
         all.dedup_by_key(|origin| origin.event);
         if all.len() > ORIGIN_LIMIT {
@@ -102,11 +102,11 @@ pub struct Architecture {
 
 impl Architecture {
     pub fn attachments_of(&self, connector: usize) -> &[Attachment] {
-        run(&self.attachments, connector, |attachment| attachment.connector)
+        range_with(&self.attachments, connector, |attachment| attachment.connector)
     }
 
     pub fn attachments_at(&self, connector: usize, role: usize) -> &[Attachment] {
-        run(self.attachments_of(connector), role, |attachment| attachment.role)
+        range_with(self.attachments_of(connector), role, |attachment| attachment.role)
     }
 
     /// The components on a connector, in the order of its roles.
@@ -117,7 +117,7 @@ impl Architecture {
     }
 }
 
-fn run(sorted: &[Attachment], wanted: usize, key: impl Fn(&Attachment) -> usize) -> &[Attachment] {
+fn range_with(sorted: &[Attachment], wanted: usize, key: impl Fn(&Attachment) -> usize) -> &[Attachment] {
     let rest = &sorted[sorted.partition_point(|attachment| key(attachment) < wanted)..];
     let near = rest.len().min(4);
     let bound = if rest[..near].last().is_some_and(|last| key(last) > wanted) { near } else { rest.len() };

@@ -5,28 +5,22 @@
 
 mod connectors;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::architecture::{Architecture, Element};
 use super::documented::{Declared, Documented};
 use crate::facts::names::short_name;
+use crate::named::named;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Isolated,
-    Additional,
-    Misplaced,
-    Missing,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Isolated => "isolated",
-            Self::Additional => "additional",
-            Self::Misplaced => "misplaced",
-            Self::Missing => "missing",
-        }
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Kind {
+        Isolated = "isolated",
+        Additional = "additional",
+        Misplaced = "misplaced",
+        Missing = "missing",
     }
 }
 
@@ -65,9 +59,9 @@ impl Discrepancy {
 
 /// A component as the documentation would call it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Party {
+enum Identity {
     Documented(usize),
-    Stranger(String),
+    Undocumented(String),
 }
 
 struct Comparison<'a> {
@@ -76,13 +70,13 @@ struct Comparison<'a> {
     /// For each documented component, the first that cannot be told from it.
     representative: Vec<usize>,
     /// For each discovered component; `None` if it is ignored.
-    parties: Vec<Option<Party>>,
+    identities: Vec<Option<Identity>>,
     found: BTreeMap<(Kind, String), Discrepancy>,
 }
 
 pub fn compare(architecture: &Architecture, documented: &Documented) -> Vec<Discrepancy> {
     let mut comparison =
-        Comparison { architecture, documented, representative: vec![], parties: vec![], found: BTreeMap::new() };
+        Comparison { architecture, documented, representative: vec![], identities: vec![], found: BTreeMap::new() };
     comparison.identify();
     comparison.components();
     connectors::compare(&mut comparison);
@@ -98,7 +92,7 @@ impl Comparison<'_> {
     fn identify(&mut self) {
         let (documented, discovered) = (&self.documented.components, &self.architecture.components);
         let plain = documented.iter().enumerate().filter(|(_, component)| component.patterns.written().is_empty());
-        let by_name: BTreeMap<&str, usize> =
+        let by_name: FxHashMap<&str, usize> =
             plain.map(|(index, component)| (&*component.declared.name, index)).collect();
         let with_patterns: Vec<usize> =
             (0..documented.len()).filter(|&index| !documented[index].patterns.written().is_empty()).collect();
@@ -109,11 +103,11 @@ impl Comparison<'_> {
             by_name.into_iter().flatten().chain(by_pattern).find(|&index| documented[index].declared.admits(element))
         };
         let matched: Vec<Option<usize>> = discovered.iter().map(named).collect();
-        let taken: BTreeSet<usize> = matched.iter().flatten().copied().collect();
-        let anonymous: BTreeSet<&str> =
+        let taken: FxHashSet<usize> = matched.iter().flatten().copied().collect();
+        let anonymous: FxHashSet<&str> =
             discovered.iter().filter(|element| element.is_anonymous()).map(|element| &*element.type_name).collect();
 
-        let mut alike = BTreeMap::new();
+        let mut alike = FxHashMap::default();
         for (index, component) in documented.iter().enumerate() {
             let (type_name, patterns) = (component.declared.type_name.as_deref(), component.patterns.written());
             let goes_by_type = !taken.contains(&index) && type_name.is_some_and(|name| anonymous.contains(name));
@@ -127,12 +121,13 @@ impl Comparison<'_> {
         for (element, matched) in discovered.iter().zip(matched) {
             let by_type =
                 || alike.get(&(Some(&*element.type_name), &[][..])).copied().filter(|_| element.is_anonymous());
-            let stranger = || match element.is_anonymous() {
+            let undocumented = || match element.is_anonymous() {
                 true => format!("an undocumented {}", typed("component", &element.type_name)),
                 false => element.name.to_string(),
             };
-            let party = matched.or_else(by_type).map_or_else(|| Party::Stranger(stranger()), Party::Documented);
-            self.parties.push((!self.documented.ignored.cover(element)).then_some(party));
+            let identity =
+                matched.or_else(by_type).map_or_else(|| Identity::Undocumented(undocumented()), Identity::Documented);
+            self.identities.push((!self.documented.ignored.cover(element)).then_some(identity));
         }
     }
 
@@ -145,36 +140,28 @@ impl Comparison<'_> {
 
     fn components(&mut self) {
         let (architecture, documented) = (self.architecture, self.documented);
-        let attached: BTreeSet<usize> =
+        let attached: FxHashSet<usize> =
             architecture.attachments.iter().map(|attachment| attachment.component).collect();
         let required = documented.connectors.iter().filter(|connector| !connector.declared.is_optional);
-        let connected: BTreeSet<usize> =
+        let connected: FxHashSet<usize> =
             required.flat_map(|connector| &connector.ends).map(|end| self.representative[end.0]).collect();
         let mut present = vec![false; documented.components.len()];
         for (index, element) in architecture.components.iter().enumerate() {
             let (subject, what) = ([Subject::Component(index)], typed("component", &element.type_name));
-            match (self.parties[index].clone(), attached.contains(&index)) {
-                (None, _) => {}
-                (Some(Party::Documented(known)), is_attached) => {
+            let (kind, message, declared) = match (&self.identities[index], attached.contains(&index)) {
+                (None, _) => continue,
+                (&Some(Identity::Documented(known)), is_attached) => {
                     present[known] = true;
-                    let declared = &documented.components[known].declared;
-                    if !is_attached && connected.contains(&known) {
-                        self.report(
-                            Kind::Isolated,
-                            format!("{what} of {} is attached to nothing", declared.name),
-                            &subject,
-                            Some(declared),
-                        );
+                    if is_attached || !connected.contains(&known) {
+                        continue;
                     }
+                    let declared = &documented.components[known].declared;
+                    (Kind::Isolated, format!("{what} of {} is attached to nothing", declared.name), Some(declared))
                 }
-                (Some(_), false) => self.report(
-                    Kind::Isolated,
-                    format!("{what} is undocumented and attached to nothing"),
-                    &subject,
-                    None,
-                ),
-                (Some(_), true) => self.report(Kind::Additional, format!("{what} is not documented"), &subject, None),
-            }
+                (Some(_), false) => (Kind::Isolated, format!("{what} is undocumented and attached to nothing"), None),
+                (Some(_), true) => (Kind::Additional, format!("{what} is not documented"), None),
+            };
+            self.report(kind, message, &subject, declared);
         }
         for (index, component) in documented.components.iter().enumerate() {
             let declared = &component.declared;

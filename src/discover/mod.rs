@@ -10,7 +10,6 @@ mod expression;
 mod facts;
 mod input;
 mod language;
-mod lookup;
 mod net;
 #[cfg(test)]
 mod tests;

@@ -6,6 +6,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use crate::named::named;
+
 /// Each value has one form, so that equal values hash alike: a text that spells an integer is an `Integer`,
 /// which makes object ids cheap, and so is a whole number. The static type says which was meant.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,26 +40,16 @@ impl Hash for Value {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
-    String,
-    Number,
-    Boolean,
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Scalar {
+        String = "string",
+        Number = "number",
+        Boolean = "boolean",
+    }
 }
 
 impl Scalar {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::String => "string",
-            Self::Number => "number",
-            Self::Boolean => "boolean",
-        }
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        [Self::String, Self::Number, Self::Boolean].into_iter().find(|scalar| scalar.name() == name)
-    }
-
     /// Reads XML Schema's spelling of a value of this type.
     pub fn read(self, text: &str) -> Option<Value> {
         match (self, text.trim()) {

@@ -39,6 +39,13 @@ pub fn with_extension(path: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// Every file below a folder that can be listed, hidden ones too, sorted.
+pub fn below(folder: &Path) -> Vec<PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    let entries = walk.standard_filters(false).sort_by_file_path(Path::cmp).build().flatten();
+    entries.map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
+}
+
 /// Where caches live: `ROLECALL_CACHE`, else the user's cache folder.
 pub fn cache_folder() -> Option<PathBuf> {
     std::env::var_os("ROLECALL_CACHE").map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("rolecall")))

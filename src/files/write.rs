@@ -125,6 +125,12 @@ pub fn write_generated(path: &Path, text: &str) -> Result<()> {
 
 /// Creates the folder if need be, and replaces `path`, whatever it is, only once `write` has succeeded.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    replace(path, Box::new(write))
+}
+
+/// Not generic, so that it is compiled once.
+#[allow(clippy::type_complexity)]
+fn replace(path: &Path, write: Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + '_>) -> Result<()> {
     let attempt = || -> io::Result<()> {
         // A link keeps pointing at its file.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

@@ -126,7 +126,7 @@ impl Recording {
         if self.divert_output {
             child.stdout(std::io::stderr());
         }
-        let former = make_way(&out)?;
+        let former = back_up(&out)?;
         match child.args(arguments).spawn() {
             Ok(child) => {
                 let relay = Some(Relay::to(child.id()));
@@ -164,7 +164,7 @@ fn place_of(out: &Path) -> Result<PathBuf> {
 }
 
 /// Empties `out`, and gives the file that was there under another name.
-fn make_way(out: &Path) -> Result<Option<TempPath>> {
+fn back_up(out: &Path) -> Result<Option<TempPath>> {
     let failed = |error| Diagnostic::io("write", out, error);
     let folder = out.parent().unwrap_or(out);
     fs::create_dir_all(folder).map_err(failed)?;
@@ -236,14 +236,14 @@ impl Running {
         if !self.session.path().join(INTACT).exists() {
             let error =
                 Diagnostic::io("record into", &self.out, "a JVM could not record all of its run, and has said why");
-            return Err(self.give_up(error)?);
+            return Err(self.restore_former(error)?);
         }
         let runs = self.session.path().join("runs");
         if !runs.is_dir() {
             let message = format!("nothing was recorded: `{}` started no JVM with the recorder", self.name);
             let help = "a build tool must run its tests in a forked JVM, as Maven does unless forkCount is 0";
             let help = if self.name == "java" { "the JVM did not start" } else { help };
-            let error = self.give_up(Diagnostic::error("nothing-recorded", message).help(help))?;
+            let error = self.restore_former(Diagnostic::error("nothing-recorded", message).help(help))?;
             if status.success() {
                 return Err(error);
             }
@@ -252,13 +252,14 @@ impl Running {
         }
         let is_whole = match trace::append_runs(&self.out, &runs) {
             Ok(is_whole) => is_whole,
-            Err(error) => return Err(self.give_up(error)?),
+            Err(error) => return Err(self.restore_former(error)?),
         };
         let ended = Ended { status, runs: fs::read_dir(&runs).map_or(0, Iterator::count) };
         let is_empty = |mut reader: Reader| matches!(reader.next_event(), Ok(None));
         if !status.success() && self.former.is_some() && Reader::open(&self.out).is_ok_and(is_empty) {
-            progress
-                .warn(self.give_up(Diagnostic::warning("nothing-recorded", "the program failed before any event"))?);
+            progress.warn(
+                self.restore_former(Diagnostic::warning("nothing-recorded", "the program failed before any event"))?,
+            );
         } else if !is_whole {
             let message = format!("{} is cut short, and can be read up to its last whole event", self.out.display());
             let help = "a JVM was killed, halted or ran out of memory";
@@ -268,7 +269,7 @@ impl Running {
     }
 
     /// Puts the earlier trace back, if there was one, and has `report` say so.
-    fn give_up(self, report: Diagnostic) -> Result<Diagnostic> {
+    fn restore_former(self, report: Diagnostic) -> Result<Diagnostic> {
         let kept = self.former.as_ref().map(|_| format!("{} still holds the earlier trace", self.out.display()));
         restore(self.former, &self.out).map(|()| kept.into_iter().fold(report, Diagnostic::help))
     }

@@ -68,7 +68,7 @@ impl StringMembers {
         self.globs.is_empty()
     }
 
-    /// What to keep of the strings of a member with these names, each `class#name`. A wish for all of the text wins.
+    /// What to keep of the strings of a member with these names, each `class#name`. An entry that keeps all of the text wins.
     pub fn keep(&self, names: impl Iterator<Item = String>) -> Option<Symbol> {
         let keeps = names.flat_map(|name| self.globs.matches(name)).map(|index| self.keeps[index]);
         keeps.min_by_key(|keep| !keep.as_str().is_empty())
@@ -87,8 +87,8 @@ impl Selection {
     pub(super) fn string_members(&self) -> Result<StringMembers> {
         let wrong = |error: &dyn std::error::Error| Diagnostic::error("usage", format!("--strings: {error}"));
         let (mut globs, mut keeps) = (Vec::new(), Vec::new());
-        for wish in &self.strings {
-            let (pattern, keep) = wish.split_once(" keep ").unwrap_or((wish, ""));
+        for entry in &self.strings {
+            let (pattern, keep) = entry.split_once(" keep ").unwrap_or((entry, ""));
             let pattern = pattern.split('(').next().unwrap_or_default();
             let pattern = if pattern.contains('#') { pattern.to_owned() } else { format!("{pattern}#*") };
             globs.push(Glob::new(&pattern).map_err(|error| wrong(&error))?);

@@ -103,38 +103,29 @@ pub fn serve(settings: &Path, mut input: impl Read, mut output: impl Write, prog
     Ok(())
 }
 
+/// An empty class in the answer leaves the class as it is.
 fn answer(rewriter: &mut Rewriter, bytes: &[u8], unused: &mut Vec<String>, progress: &dyn Progress) -> Message {
     let mut answer = Message::default();
     let warn = |text: String| progress.warn(Diagnostic::warning("untraced", text));
-    let class = match ClassFile::parse(bytes) {
-        Ok(class) => class,
-        Err(cause) => {
-            warn(format!("a class runs untraced: {cause}"));
-            answer.bytes(&[]);
-            return answer;
-        }
-    };
-    let name = class.name;
-    unused.retain(|prefix| !covers(prefix, name.as_str()));
-    // A proxy only hands its calls on, and its caller reports them.
-    let is_proxy = class.superclass.as_ref().is_some_and(|parent| parent.name.as_str() == "java.lang.reflect.Proxy");
-    match if is_proxy { Ok(None) } else { rewriter.rewrite(class, bytes) } {
-        Ok(Some(rewritten)) => {
+    let mut rewrite = || {
+        let class = ClassFile::parse(bytes).map_err(|cause| format!("a class runs untraced: {cause}"))?;
+        let name = class.name;
+        unused.retain(|prefix| !covers(prefix, name.as_str()));
+        // A proxy only hands its calls on, and its caller reports them.
+        let is_proxy = class.superclass.as_ref().is_some_and(|it| it.name.as_str() == "java.lang.reflect.Proxy");
+        let rewritten = if is_proxy { Ok(None) } else { rewriter.rewrite(class, bytes) };
+        if let Some(rewritten) = rewritten.map_err(|cause| format!("{name} runs untraced: {}", cause.0))? {
             rewritten.warnings.into_iter().for_each(warn);
-            answer.bytes(&rewritten.bytes).int(1).raw(&rewritten.unit)
+            answer.bytes(&rewritten.bytes).int(1).raw(&rewritten.unit);
+        } else if name.as_str() == mocks::INTERCEPTOR {
+            let bytes = mocks::report_intercepted_calls(bytes);
+            answer.bytes(&bytes.map_err(|cause| format!("calls on mocks may be missing: {}", cause.0))?).int(0);
         }
-        Ok(None) if name.as_str() == mocks::INTERCEPTOR => match mocks::report_intercepted_calls(bytes) {
-            Ok(bytes) => answer.bytes(&bytes).int(0),
-            Err(cause) => {
-                warn(format!("calls on mocks may be missing: {}", cause.0));
-                answer.bytes(&[])
-            }
-        },
-        Ok(None) => answer.bytes(&[]),
-        Err(cause) => {
-            warn(format!("{name} runs untraced: {}", cause.0));
-            answer.bytes(&[])
-        }
+        Ok(())
     };
+    rewrite().unwrap_or_else(warn);
+    if answer.0.is_empty() {
+        answer.bytes(&[]);
+    }
     answer
 }

@@ -15,6 +15,7 @@ use super::selection::Selection;
 use super::wire::Message;
 use crate::classfile::{ClassFile, Jdk, package_of};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::{Order, Ordered};
 use crate::progress::Progress;
 use crate::symbol::Symbol;
 use crate::{cache, embedded, files};
@@ -156,7 +157,7 @@ impl Support {
         if names.is_empty() {
             return Ok(None);
         }
-        names.sort();
+        names.order_by(Ord::cmp);
         let rewrite = || {
             progress.stage("rewriting the JDK's classes", names.len());
             let mut rewriter = Rewriter::new(hierarchy, selection.clone())?;
@@ -200,9 +201,7 @@ pub fn classes_in(folder: &Path) -> Vec<(Symbol, PathBuf)> {
     let Some(crate::classfile::Library::Folder(files)) = crate::classfile::Library::folder(folder, usize::MAX) else {
         return Vec::new();
     };
-    let mut files: Vec<_> = files.into_iter().collect();
-    files.sort();
-    files.into_iter().map(|(name, path)| (Symbol::intern(&name), path)).collect()
+    files.distinct().into_iter().map(|(name, path)| (Symbol::intern(&name), path)).collect()
 }
 
 pub fn class_entry(class: &str, bytes: Vec<u8>) -> (String, Vec<u8>) {

@@ -6,8 +6,8 @@ use super::model::{Letter, Model};
 
 const COVERAGE: u32 = 3;
 const REPETITIONS: u32 = 10;
-/// Chance alone may never reach a transition, or an end. After this many walks, or steps of a walk, it is helped.
-const PATIENCE: usize = 2_000;
+/// Random walks may never reach a transition or an end. After this many walks, or steps of one, shortest paths are taken.
+const RANDOM_LIMIT: usize = 2_000;
 
 pub struct Evaluation {
     pub baseline_states: usize,
@@ -45,7 +45,7 @@ fn complete(model: &Model, walk: &mut Vec<usize>, random: &mut fastrand::Rng) {
     loop {
         let state = walk.last().map_or(0, |&index| model.transitions[index].to);
         let leaving = model.leaving(state);
-        if walk.len() >= PATIENCE || leaving.is_empty() {
+        if walk.len() >= RANDOM_LIMIT || leaving.is_empty() {
             return walk.extend(shortest_way(model, state, is_final));
         }
         match random.u32(leaving.start as u32..leaving.end as u32 + u32::from(is_final(state))) as usize {
@@ -62,7 +62,7 @@ pub fn walks(model: &Model, random: &mut fastrand::Rng, mut visit: impl FnMut(&m
         rare += taken[rare..].iter().take_while(|&&times| times >= COVERAGE).count();
         let Some(wanted) = model.transitions.get(rare) else { return };
         let mut walk = Vec::new();
-        if count >= PATIENCE {
+        if count >= RANDOM_LIMIT {
             walk = shortest_way(model, 0, |state| state == wanted.from);
             walk.push(rare);
         }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Options;
+use super::builder::ModelBuilder;
 use super::code;
-use super::draft::Draft;
 use super::model::Violation;
 use super::monitors::{Monitors, add_violation};
 use super::objects::Objects;
@@ -15,14 +15,14 @@ use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
 use crate::trace::{Call, Catalog, ClassId, Event, FieldId, Object, Reader, Value, What, Write, grown};
 
-/// What outlives a trace.
+/// A miner's state that lasts over all traces.
 pub struct Miner<'m> {
     options: &'m Options,
     /// `None` for the null abstraction.
     specs: Option<&'m Specs>,
     pub selection: Selection<'m>,
     pub objects: Objects,
-    drafts: FxHashMap<Symbol, u32>,
+    builders: FxHashMap<Symbol, u32>,
     pub violations: Vec<Violation>,
 }
 
@@ -35,13 +35,13 @@ struct FieldPlan {
     is_typed: bool,
 }
 
-/// A miner at work on one trace, whose numbers for classes and fields it goes by.
+/// A miner's state for one trace, indexed by that trace's ids of classes and fields.
 pub struct Pass<'p, 'm> {
     miner: &'p mut Miner<'m>,
     monitors: Option<Monitors<'m>>,
     stacks: Stacks,
     /// By class, once asked: the draft that its objects add to.
-    drafts: Vec<Option<Option<u32>>>,
+    builders: Vec<Option<Option<u32>>>,
     /// By class, once asked.
     related_types: Vec<Option<Option<Symbol>>>,
     /// By field, for each draft that has met it.
@@ -50,14 +50,14 @@ pub struct Pass<'p, 'm> {
 
 impl<'m> Miner<'m> {
     pub fn new(options: &'m Options, specs: Option<&'m Specs>) -> Self {
-        let (objects, drafts, violations) = Default::default();
-        Self { options, specs, selection: Selection::new(options), objects, drafts, violations }
+        let (objects, builders, violations) = Default::default();
+        Self { options, specs, selection: Selection::new(options), objects, builders, violations }
     }
 
     pub fn begin<'p>(&'p mut self, trace: &str) -> Pass<'p, 'm> {
         let monitors = self.specs.map(|specs| Monitors::new(specs, self.options.monitoring, trace));
-        let (stacks, drafts, related_types, fields) = Default::default();
-        Pass { miner: self, monitors, stacks, drafts, related_types, fields }
+        let (stacks, builders, related_types, fields) = Default::default();
+        Pass { miner: self, monitors, stacks, builders, related_types, fields }
     }
 }
 
@@ -92,7 +92,7 @@ impl Pass<'_, '_> {
                 }
             }
             What::Write(write) => self.write(event, write),
-            What::Collect(object) => self.miner.objects.let_go(object),
+            What::Collect(object) => self.miner.objects.forget(object),
         }
     }
 
@@ -106,11 +106,11 @@ impl Pass<'_, '_> {
     #[inline]
     fn begin(&mut self, event: &Event, call: &Call, receiver: Object) {
         if call.constructs {
-            let draft = match self.drafts.get(receiver.class.0 as usize) {
-                Some(&Some(draft)) => draft,
+            let builder = match self.builders.get(receiver.class.0 as usize) {
+                Some(&Some(builder)) => builder,
                 _ => self.learn_class(event.catalog, receiver.class, call.traced),
             };
-            draft.into_iter().for_each(|draft| self.miner.objects.construct(receiver, draft));
+            builder.into_iter().for_each(|builder| self.miner.objects.construct(receiver, builder));
         } else if is_protocol(event.catalog, call) {
             self.miner.objects.begin(receiver, event.catalog[call.method].signature, call.index);
         }
@@ -121,7 +121,7 @@ impl Pass<'_, '_> {
         let (objects, catalog) = (&mut self.miner.objects, event.catalog);
         match (call.constructs, matches!(event.what, What::Return(..))) {
             (true, true) => objects.constructed(receiver, catalog[receiver.class].name, catalog[call.method].signature),
-            (true, false) => objects.let_go(receiver),
+            (true, false) => objects.forget(receiver),
             (false, has_returned) => {
                 objects.end(receiver, call.index, has_returned || !self.miner.options.without_throws)
             }
@@ -139,14 +139,14 @@ impl Pass<'_, '_> {
 
     #[inline]
     fn write(&mut self, event: &Event, write: &Write) {
-        let Some((target, draft)) =
-            write.target.and_then(|target| Some((target, self.miner.objects.draft_of(target)?)))
+        let Some((target, builder)) =
+            write.target.and_then(|target| Some((target, self.miner.objects.builder_of(target)?)))
         else {
             return;
         };
-        let plan = match grown(&mut self.fields, write.field.0 as usize).iter().find(|known| known.0 == draft) {
+        let plan = match grown(&mut self.fields, write.field.0 as usize).iter().find(|known| known.0 == builder) {
             Some(known) => known.1,
-            None => self.learn_field(event.catalog, target.class, draft, write.field),
+            None => self.learn_field(event.catalog, target.class, builder, write.field),
         };
         let objects = &mut self.miner.objects;
         let Some(holder) = plan.position.and_then(|position| objects.holder(target, position.into())) else { return };
@@ -161,26 +161,27 @@ impl Pass<'_, '_> {
 
     #[cold]
     fn learn_class(&mut self, catalog: &Catalog, class: ClassId, is_traced: bool) -> Option<u32> {
-        let (name, Miner { selection, objects, drafts, options, .. }) = (catalog[class].name, &mut *self.miner);
-        let draft = selection.wants(name, is_traced).then(|| {
-            *drafts.entry(name).or_insert_with(|| {
-                objects.drafts.push(Draft::new(name, options.max_states));
-                objects.drafts.len() as u32 - 1
+        let (name, Miner { selection, objects, builders, options, .. }) = (catalog[class].name, &mut *self.miner);
+        let builder = selection.wants(name, is_traced).then(|| {
+            *builders.entry(name).or_insert_with(|| {
+                objects.builders.push(ModelBuilder::new(name, options.max_states.unwrap_or(super::DEFAULT_MAX_STATES)));
+                objects.builders.len() as u32 - 1
             })
         });
-        if let Some(draft) = draft {
+        if let Some(builder) = builder {
             for field in catalog.all_fields(class) {
-                self.learn_field(catalog, class, draft, field);
+                self.learn_field(catalog, class, builder, field);
             }
         }
-        *grown(&mut self.drafts, class.0 as usize) = Some(draft);
-        draft
+        *grown(&mut self.builders, class.0 as usize) = Some(builder);
+        builder
     }
 
     #[cold]
-    fn learn_field(&mut self, catalog: &Catalog, class: ClassId, draft: u32, id: FieldId) -> FieldPlan {
-        let (field, Draft { class: name, fields, .. }) = (&catalog[id], &mut self.miner.objects.drafts[draft as usize]);
-        let ancestry: Vec<Symbol> = catalog.ancestry(class).into_iter().map(|class| catalog[class].name).collect();
+    fn learn_field(&mut self, catalog: &Catalog, class: ClassId, builder: u32, id: FieldId) -> FieldPlan {
+        let (field, ModelBuilder { class: name, fields, .. }) =
+            (&catalog[id], &mut self.miner.objects.builders[builder as usize]);
+        let ancestry: Vec<Symbol> = catalog.ancestor_names(class).collect();
         let position = self.miner.selection.keeps(*name, field.name, &ancestry).then(|| {
             fields.iter().position(|known| known.0 == field.name).unwrap_or_else(|| {
                 fields.push((field.name, field.type_name));
@@ -191,7 +192,7 @@ impl Pass<'_, '_> {
             position: position.and_then(|position| position.try_into().ok()),
             is_typed: field.type_name != sym!("java.lang.Object"),
         };
-        grown(&mut self.fields, id.0 as usize).push((draft, plan));
+        grown(&mut self.fields, id.0 as usize).push((builder, plan));
         plan
     }
 
@@ -200,8 +201,8 @@ impl Pass<'_, '_> {
         miner.objects.end_all();
         miner.selection.note_classes(catalog);
         for class in &catalog.classes {
-            for &draft in class.supers.iter().filter_map(|&parent| miner.drafts.get(&catalog[parent].name)) {
-                miner.objects.drafts[draft as usize].subclasses.insert(class.name.as_str());
+            for &builder in class.supers.iter().filter_map(|&parent| miner.builders.get(&catalog[parent].name)) {
+                miner.objects.builders[builder as usize].subclasses.insert(class.name.as_str());
             }
         }
         for violation in self.monitors.into_iter().flat_map(|monitors| monitors.violations) {

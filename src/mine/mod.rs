@@ -3,8 +3,8 @@
 //! An object's state is the abstraction of its fields, in which a subcomponent with a specification shows as the
 //! state of its monitor. Memory follows the live objects and the models, never the length of a trace.
 
+mod builder;
 mod code;
-mod draft;
 mod evaluate;
 mod facts;
 mod miner;
@@ -26,6 +26,7 @@ pub use model::{Letter, Model, State, Violation};
 use specs::Specs;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
 use crate::progress::Progress;
 use crate::trace::Reader;
 
@@ -43,7 +44,7 @@ pub enum Monitoring {
     Off,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// As typed. With none, every traced class is mined.
     pub classes: Vec<String>,
@@ -57,27 +58,10 @@ pub struct Options {
     pub fields: Vec<String>,
     pub ignored_fields: Vec<String>,
     pub without_throws: bool,
-    pub max_states: usize,
+    /// [`DEFAULT_MAX_STATES`] if there is none.
+    pub max_states: Option<usize>,
     /// The seed with which to compare each model with the baseline.
     pub evaluate: Option<u64>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            classes: Vec::new(),
-            monitoring: Monitoring::All,
-            specifications: Vec::new(),
-            without_built_in: false,
-            related: Vec::new(),
-            without_related: false,
-            fields: Vec::new(),
-            ignored_fields: Vec::new(),
-            without_throws: false,
-            max_states: DEFAULT_MAX_STATES,
-            evaluate: None,
-        }
-    }
 }
 
 pub struct Mined {
@@ -108,7 +92,7 @@ pub fn mine(
     }
     let models = models(&miners[0], &specs, progress)?;
     let evaluate = |(baseline, seed): (&Miner, u64)| {
-        let of = |model: &Model| baseline.objects.drafts.iter().find(|draft| draft.class.as_str() == model.class);
+        let of = |model: &Model| baseline.objects.builders.iter().find(|builder| builder.class.as_str() == model.class);
         let pairs = models.iter().filter_map(|model| Some((of(model)?.finish(&specs), model)));
         pairs.map(|(baseline, model)| evaluate::evaluate(&baseline, model, seed)).collect()
     };
@@ -118,10 +102,10 @@ pub fn mine(
 
 fn models(miner: &Miner, specs: &Specs, progress: &dyn Progress) -> Result<Vec<Model>> {
     let named = miner.selection.resolve()?;
-    let mut drafts: Vec<_> = miner.objects.drafts.iter().filter(|draft| !draft.is_empty()).collect();
-    drafts.retain(|draft| named.is_empty() || named.contains(&draft.class));
-    drafts.sort_by_key(|draft| draft.class.as_str());
-    if let Some(class) = named.iter().find(|&&class| drafts.iter().all(|draft| draft.class != class)) {
+    let mut builders: Vec<_> = miner.objects.builders.iter().filter(|builder| !builder.is_empty()).collect();
+    builders.retain(|builder| named.is_empty() || named.contains(&builder.class));
+    builders.order_by_key(|builder| builder.class.as_str());
+    if let Some(class) = named.iter().find(|&&class| builders.iter().all(|builder| builder.class != class)) {
         let error = Diagnostic::error(
             "no-objects",
             format!("no object of exactly the class {class} is constructed in the trace"),
@@ -130,18 +114,18 @@ fn models(miner: &Miner, specs: &Specs, progress: &dyn Progress) -> Result<Vec<M
     }
     miner.selection.check_fields()?;
     let mut models = Vec::new();
-    for draft in drafts {
-        if draft.is_too_large() && !named.is_empty() {
-            return Err(draft.outgrown(Diagnostic::error));
-        } else if draft.is_too_large() {
-            progress.warn(draft.outgrown(Diagnostic::warning));
+    for builder in builders {
+        if builder.is_too_large() && !named.is_empty() {
+            return Err(builder.too_many_states(Diagnostic::error));
+        } else if builder.is_too_large() {
+            progress.warn(builder.too_many_states(Diagnostic::warning));
             continue;
-        } else if draft.fields.is_empty() && !named.is_empty() {
+        } else if builder.fields.is_empty() && !named.is_empty() {
             let warning =
-                Diagnostic::warning("no-fields", format!("{} has no field to tell states apart", draft.class));
+                Diagnostic::warning("no-fields", format!("{} has no field to tell states apart", builder.class));
             progress.warn(warning.help("fields are seen only in classes that were recorded with `--include`"));
         }
-        models.push(draft.finish(specs));
+        models.push(builder.finish(specs));
     }
     if models.is_empty() {
         return Err(Diagnostic::error(

@@ -69,7 +69,7 @@ pub struct Model {
     /// Sorted.
     pub transitions: Vec<Transition>,
     /// The methods that returned a related object, and its related type.
-    pub handing_out: Vec<(&'static str, &'static str)>,
+    pub related_results: Vec<(&'static str, &'static str)>,
     /// The direct subclasses in the traces, which have protocols of their own.
     pub subclasses: Vec<&'static str>,
 }
@@ -103,7 +103,7 @@ impl Model {
 }
 
 /// Objects of one class that broke their specification in the same way at the same place.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Violation {
     pub specification: String,
     pub class: Symbol,

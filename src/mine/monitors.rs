@@ -36,7 +36,7 @@ struct Link {
 }
 
 #[derive(Default)]
-struct Watch {
+struct Monitor {
     id: u32,
     class: u32,
     state: Code,
@@ -52,7 +52,7 @@ pub struct Monitors<'s> {
     /// By method: what its entry and its end may be.
     methods: Vec<Option<[Events; 2]>>,
     /// By slot.
-    watches: Vec<Watch>,
+    monitors: Vec<Monitor>,
     trace: String,
     pub violations: Vec<Violation>,
 }
@@ -60,8 +60,8 @@ pub struct Monitors<'s> {
 impl<'s> Monitors<'s> {
     pub fn new(specs: &'s Specs, monitoring: Monitoring, trace: &str) -> Self {
         let matcher = Matcher::new(specs.all.iter().map(|spec| (&spec.property, &specs.roles)).collect());
-        let (classes, methods, watches, violations) = Default::default();
-        Self { specs, matcher, monitoring, classes, methods, watches, trace: trace.to_owned(), violations }
+        let (classes, methods, monitors, violations) = Default::default();
+        Self { specs, matcher, monitoring, classes, methods, monitors, trace: trace.to_owned(), violations }
     }
 
     #[inline]
@@ -82,17 +82,17 @@ impl<'s> Monitors<'s> {
         plan
     }
 
-    /// The watch of an object, which begins where the object is first seen.
+    /// The monitor of an object, which starts where the object is first seen.
     #[inline]
-    fn watch(&mut self, object: Object, plan: ClassPlan, is_constructed: bool) -> &mut Watch {
-        let watch = grown(&mut self.watches, object.slot as usize);
-        if watch.id != object.id {
-            (watch.id, watch.class) = (object.id, object.class.0);
-            watch.state = if plan.needs_constructor && !is_constructed { STOPPED } else { plan.start };
-            watch.holders.clear();
-            watch.links.clear();
+    fn monitor(&mut self, object: Object, plan: ClassPlan, is_constructed: bool) -> &mut Monitor {
+        let monitor = grown(&mut self.monitors, object.slot as usize);
+        if monitor.id != object.id {
+            (monitor.id, monitor.class) = (object.id, object.class.0);
+            monitor.state = if plan.needs_constructor && !is_constructed { STOPPED } else { plan.start };
+            monitor.holders.clear();
+            monitor.links.clear();
         }
-        watch
+        monitor
     }
 
     /// What `holder` sees of the object that it now holds.
@@ -102,18 +102,18 @@ impl<'s> Monitors<'s> {
         if plan.start == UNSEEN {
             return NOT_NULL;
         }
-        let watch = self.watch(part, plan, false);
-        if watch.state < FIRST_MONITORED {
+        let monitor = self.monitor(part, plan, false);
+        if monitor.state < FIRST_MONITORED {
             return NOT_NULL;
         }
         // Holders that have let go are dropped before the list would grow.
-        if watch.holders.len() == watch.holders.capacity() {
-            watch.holders.retain(|holder| objects.holds(*holder, part.id));
+        if monitor.holders.len() == monitor.holders.capacity() {
+            monitor.holders.retain(|holder| objects.holds(*holder, part.id));
         }
-        if watch.holders.last() != Some(&holder) {
-            watch.holders.push(holder);
+        if monitor.holders.last() != Some(&holder) {
+            monitor.holders.push(holder);
         }
-        watch.state
+        monitor.state
     }
 
     /// Takes the beginning or the end of a call on an object.
@@ -128,12 +128,12 @@ impl<'s> Monitors<'s> {
         let find = || self.specs.events_of(event.catalog[call.method].name.as_str());
         let events = grown(&mut self.methods, call.method.0 as usize).get_or_insert_with(find)[usize::from(!is_entry)];
         if call.constructs {
-            self.watch(receiver, plan, true);
+            self.monitor(receiver, plan, true);
         } else if is_entry && is_outside && plan.start != UNSEEN && is_protocol(event.catalog, call) {
             self.note_use(event, call, (receiver, plan), stacks, objects);
         }
         if events != 0 {
-            self.watch(receiver, plan, false);
+            self.monitor(receiver, plan, false);
             self.deliver(event, receiver, events, is_outside, objects);
         }
     }
@@ -149,10 +149,10 @@ impl<'s> Monitors<'s> {
         objects: &mut Objects,
     ) {
         let is_fresh_only = self.monitoring == Monitoring::Fresh;
-        let watch = self.watch(part, plan, false);
-        match (&watch.holders[..], call.caller.object) {
-            _ if watch.state < FIRST_MONITORED => {}
-            ([], _) if is_fresh_only => watch.state = STOPPED,
+        let monitor = self.monitor(part, plan, false);
+        match (&monitor.holders[..], call.caller.object) {
+            _ if monitor.state < FIRST_MONITORED => {}
+            ([], _) if is_fresh_only => monitor.state = STOPPED,
             ([], _) => {}
             ([only], Some(caller)) if only.owner == caller.id => {}
             _ => self.check_caller(part, call, stacks.caller(event.thread, call), objects),
@@ -162,23 +162,23 @@ impl<'s> Monitors<'s> {
     /// Steps the receiver's monitor, and those that it is related to, where one of `events` would move them.
     #[inline]
     fn deliver(&mut self, event: &Event, receiver: Object, events: Events, is_outside: bool, objects: &mut Objects) {
-        let (specs, watch) = (self.specs, &self.watches[receiver.slot as usize]);
-        let is_moved = |watch: &Watch| {
-            watch.state >= FIRST_MONITORED && {
-                let state = specs.state(watch.state);
+        let (specs, monitor) = (self.specs, &self.monitors[receiver.slot as usize]);
+        let is_moved = |monitor: &Monitor| {
+            monitor.state >= FIRST_MONITORED && {
+                let state = specs.state(monitor.state);
                 state.moving & events != 0 && (is_outside || !specs.all[state.spec].from_outside)
             }
         };
-        if watch.links.is_empty() && !is_moved(watch) {
+        if monitor.links.is_empty() && !is_moved(monitor) {
             return;
         }
         let mut moved = SmallVec::<[u32; 4]>::new();
-        if is_moved(watch) {
+        if is_moved(monitor) {
             moved.push(receiver.slot);
         }
-        for link in &watch.links {
-            let watch = &self.watches[link.slot as usize];
-            if watch.id == link.id && is_moved(watch) {
+        for link in &monitor.links {
+            let monitor = &self.monitors[link.slot as usize];
+            if monitor.id == link.id && is_moved(monitor) {
                 moved.push(link.slot);
             }
         }
@@ -190,25 +190,26 @@ impl<'s> Monitors<'s> {
     /// Each holder but the caller falls back to "not null". An object's own iterators act for whoever holds it.
     fn check_caller(&mut self, part: Object, call: &Call, caller: u32, objects: &mut Objects) {
         let link = Link { slot: part.slot, id: part.id };
-        let watch_of = |object: Object| self.watches.get(object.slot as usize).filter(|watch| watch.id == object.id);
-        if call.caller.object.and_then(watch_of).is_some_and(|watch| watch.links.contains(&link)) {
+        let monitor_of =
+            |object: Object| self.monitors.get(object.slot as usize).filter(|monitor| monitor.id == object.id);
+        if call.caller.object.and_then(monitor_of).is_some_and(|monitor| monitor.links.contains(&link)) {
             return;
         }
-        let watch = &mut self.watches[part.slot as usize];
+        let monitor = &mut self.monitors[part.slot as usize];
         let mut has_lost_one = false;
-        watch.holders.retain(|holder| {
+        monitor.holders.retain(|holder| {
             let is_owner = holder.owner == caller;
             has_lost_one |= !is_owner && objects.show(*holder, part.id, NOT_NULL);
             is_owner
         });
-        if watch.holders.is_empty() && (has_lost_one || self.monitoring == Monitoring::Fresh) {
-            watch.state = STOPPED;
+        if monitor.holders.is_empty() && (has_lost_one || self.monitoring == Monitoring::Fresh) {
+            monitor.state = STOPPED;
         }
     }
 
     /// Moves the monitor at `slot` on by a call on `receiver`, which is its object or a related one.
     fn step(&mut self, event: &Event, receiver: Object, slot: u32, objects: &mut Objects) {
-        let Watch { id, state: before, .. } = self.watches[slot as usize];
+        let Monitor { id, state: before, .. } = self.monitors[slot as usize];
         let (spec, mut state, mut related) = (self.specs.state(before).spec, before, SmallVec::<[u32; 2]>::new());
         for (_, hit) in self.matcher.hits(event).iter().filter(|(property, _)| *property == spec) {
             let [first, others @ ..] = hit.objects.0.map(|object| object.map(u32::from));
@@ -218,15 +219,10 @@ impl<'s> Monitors<'s> {
             }
         }
         let result = if let What::Return(_, result) = event.what { result } else { Value::Void };
-        for object in event
-            .args
-            .iter()
-            .chain([&result])
-            .filter_map(|value| value.object())
-            .filter(|object| related.contains(&object.id))
-        {
+        let mentioned = event.args.iter().chain([&result]).filter_map(|value| value.object());
+        for object in mentioned.filter(|object| related.contains(&object.id)) {
             let plan = self.plan(event, object.class);
-            let links = &mut self.watch(object, plan, false).links;
+            let links = &mut self.monitor(object, plan, false).links;
             if !links.contains(&Link { slot, id }) {
                 links.push(Link { slot, id });
             }
@@ -239,19 +235,22 @@ impl<'s> Monitors<'s> {
             state = STOPPED;
         }
         if state != before {
-            let watch = &mut self.watches[slot as usize];
-            watch.state = state;
-            watch.holders.retain(|holder| objects.show(*holder, id, state));
+            let monitor = &mut self.monitors[slot as usize];
+            monitor.state = state;
+            monitor.holders.retain(|holder| objects.show(*holder, id, state));
         }
     }
 
     #[cold]
     fn log(&mut self, event: &Event, slot: u32, objects: &Objects) {
-        let (watch, catalog, Some(call)) = (&self.watches[slot as usize], event.catalog, event.call()) else { return };
-        let state = self.specs.state(watch.state);
+        let (monitor, catalog, Some(call)) = (&self.monitors[slot as usize], event.catalog, event.call()) else {
+            return;
+        };
+        let state = self.specs.state(monitor.state);
+        let holder = monitor.holders.iter().find(|holder| objects.holds(**holder, monitor.id));
         let violation = Violation {
             specification: self.specs.all[state.spec].property.name.clone(),
-            class: catalog[ClassId(watch.class)].name,
+            class: catalog[ClassId(monitor.class)].name,
             state: state.name.clone(),
             method: catalog[call.method].name,
             caller: call.caller.method.map(|method| catalog[method].name),
@@ -259,12 +258,8 @@ impl<'s> Monitors<'s> {
             count: 1,
             trace: self.trace.clone(),
             event: event.index,
-            object: watch.id,
-            owner: watch
-                .holders
-                .iter()
-                .find(|holder| objects.holds(**holder, watch.id))
-                .map(|holder| objects.class_of(*holder)),
+            object: monitor.id,
+            owner: holder.map(|holder| objects.class_of(*holder)),
         };
         add_violation(&mut self.violations, violation);
     }

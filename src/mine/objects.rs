@@ -5,8 +5,8 @@
 
 use smallvec::SmallVec;
 
+use super::builder::{Call, INITIAL, ModelBuilder};
 use super::code::{self, Code, Codes};
-use super::draft::{Call, Draft, INITIAL};
 use crate::symbol::Symbol;
 use crate::trace::{Object, grown};
 
@@ -25,7 +25,7 @@ pub struct Holder {
 #[derive(Default)]
 struct Composite {
     id: u32,
-    draft: u32,
+    builder: u32,
     state: u32,
     /// The object itself and its related objects: an iterator can outlive its collection.
     users: u32,
@@ -46,7 +46,7 @@ struct Slot {
 
 #[derive(Default)]
 pub struct Objects {
-    pub drafts: Vec<Draft>,
+    pub builders: Vec<ModelBuilder>,
     composites: Vec<Composite>,
     free: Vec<Handle>,
     slots: Vec<Slot>,
@@ -68,14 +68,14 @@ impl Objects {
     }
 
     /// Its fields are followed from now on, and its calls once it is [`Self::constructed`].
-    pub fn construct(&mut self, object: Object, draft: u32) {
-        self.let_go(object);
+    pub fn construct(&mut self, object: Object, builder: u32) {
+        self.forget(object);
         let handle = self.free.pop().unwrap_or_else(|| {
             self.composites.push(Composite::default());
             Handle::new(self.composites.len() as u32).expect("one was just added")
         });
         self.composites[place(handle)] =
-            Composite { id: object.id, draft, state: INITIAL, users: 1, is_changed: true, ..Composite::default() };
+            Composite { id: object.id, builder, state: INITIAL, users: 1, is_changed: true, ..Composite::default() };
         grown(&mut self.slots, object.slot as usize).own = Some(handle);
     }
 
@@ -83,46 +83,46 @@ impl Objects {
     pub fn constructed(&mut self, object: Object, class: Symbol, signature: Symbol) {
         let Some(handle) = self.slot(object).own else { return };
         let composite = &mut self.composites[place(handle)];
-        let draft = &mut self.drafts[composite.draft as usize];
-        if draft.class != class {
-            return self.let_go(object);
+        let builder = &mut self.builders[composite.builder as usize];
+        if builder.class != class {
+            return self.forget(object);
         }
         composite.pending = Some((Call { receiver: class, signature }, 0));
-        composite.settle(draft);
+        composite.finish_transition(builder);
     }
 
     /// The draft of the object's class, if the object is being mined.
     #[inline]
-    pub fn draft_of(&self, object: Object) -> Option<u32> {
-        Some(self.composites[place(self.slot(object).own?)].draft)
+    pub fn builder_of(&self, object: Object) -> Option<u32> {
+        Some(self.composites[place(self.slot(object).own?)].builder)
     }
 
     /// A call from outside begins, on a composite or a related object or both.
     #[inline]
     pub fn begin(&mut self, object: Object, signature: Symbol, event: u64) {
-        self.each_role(object, |composite, draft, related| {
-            composite.settle(draft);
-            composite.pending = Some((Call { receiver: related.unwrap_or(draft.class), signature }, event as u32));
+        self.each_role(object, |composite, builder, related| {
+            composite.finish_transition(builder);
+            composite.pending = Some((Call { receiver: related.unwrap_or(builder.class), signature }, event as u32));
         });
     }
 
     /// That call ends. If it does not count, it leaves no transition.
     #[inline]
     pub fn end(&mut self, object: Object, event: u64, counts: bool) {
-        self.each_role(object, |composite, draft, _| match composite.pending {
-            Some((_, begun)) if begun == event as u32 && counts => composite.settle(draft),
+        self.each_role(object, |composite, builder, _| match composite.pending {
+            Some((_, begun)) if begun == event as u32 && counts => composite.finish_transition(builder),
             Some((_, begun)) if begun == event as u32 => composite.pending = None,
             _ => {}
         });
     }
 
     #[inline]
-    fn each_role(&mut self, object: Object, mut act: impl FnMut(&mut Composite, &mut Draft, Option<Symbol>)) {
+    fn each_role(&mut self, object: Object, mut act: impl FnMut(&mut Composite, &mut ModelBuilder, Option<Symbol>)) {
         let slot = self.slot(object);
         let mut act = |handle, related| {
             let composite = &mut self.composites[place(handle)];
             if composite.state != INITIAL {
-                act(composite, &mut self.drafts[composite.draft as usize], related);
+                act(composite, &mut self.builders[composite.builder as usize], related);
             }
         };
         if let Some(handle) = slot.own {
@@ -138,12 +138,14 @@ impl Objects {
         let Some(handle) = self.slot(owner).own.filter(|_| owner != result) else { return };
         let (composite, relations) =
             (&mut self.composites[place(handle)], grown(&mut self.relations, result.slot as usize));
-        let draft = &mut self.drafts[composite.draft as usize];
-        if composite.state == INITIAL || draft.class == related || relations.iter().any(|relation| relation.0 == handle)
+        let builder = &mut self.builders[composite.builder as usize];
+        if composite.state == INITIAL
+            || builder.class == related
+            || relations.iter().any(|relation| relation.0 == handle)
         {
             return;
         }
-        draft.handing_out.insert((method, related));
+        builder.related_results.insert((method, related));
         composite.users += 1;
         relations.push((handle, related));
         grown(&mut self.slots, result.slot as usize).is_related = true;
@@ -187,17 +189,17 @@ impl Objects {
     }
 
     pub fn class_of(&self, holder: Holder) -> Symbol {
-        self.drafts[self.composites[place(holder.handle)].draft as usize].class
+        self.builders[self.composites[place(holder.handle)].builder as usize].class
     }
 
     /// The object is collected.
     #[inline]
-    pub fn let_go(&mut self, object: Object) {
-        self.vacate(object.slot as usize);
+    pub fn forget(&mut self, object: Object) {
+        self.clear_slot(object.slot as usize);
     }
 
     #[inline]
-    fn vacate(&mut self, index: usize) {
+    fn clear_slot(&mut self, index: usize) {
         let slot = self.slots.get_mut(index).map(std::mem::take).unwrap_or_default();
         if let Some(handle) = slot.own {
             self.release(handle);
@@ -211,10 +213,10 @@ impl Objects {
         let composite = &mut self.composites[place(handle)];
         composite.users -= 1;
         if composite.users == 0 {
-            let draft = &mut self.drafts[composite.draft as usize];
-            composite.settle(draft);
+            let builder = &mut self.builders[composite.builder as usize];
+            composite.finish_transition(builder);
             if composite.state != INITIAL {
-                draft.end(composite.state);
+                builder.end(composite.state);
             }
             composite.id = 0;
             self.free.push(handle);
@@ -223,17 +225,17 @@ impl Objects {
 
     /// A trace ends, and with it each of its objects.
     pub fn end_all(&mut self) {
-        (0..self.slots.len()).for_each(|index| self.vacate(index));
+        (0..self.slots.len()).for_each(|index| self.clear_slot(index));
     }
 }
 
 impl Composite {
-    /// Gives the pending call its destination.
+    /// Counts the pending call as a transition to the present state.
     #[inline]
-    fn settle(&mut self, draft: &mut Draft) {
+    fn finish_transition(&mut self, builder: &mut ModelBuilder) {
         if let Some((call, _)) = self.pending.take() {
-            let to = if std::mem::take(&mut self.is_changed) { draft.state(&self.codes) } else { self.state };
-            draft.count(std::mem::replace(&mut self.state, to), call, to);
+            let to = if std::mem::take(&mut self.is_changed) { builder.state(&self.codes) } else { self.state };
+            builder.count(std::mem::replace(&mut self.state, to), call, to);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::trace::{Catalog, ClassId};
 /// What a model's alphabet takes in unless the user says otherwise.
 const RELATED: [&str; 2] = ["java.util.Iterator", "java.util.Enumeration"];
 
-fn means(typed: &str, class: &str) -> bool {
+fn matches_class(typed: &str, class: &str) -> bool {
     let mut names = Names::default();
     names.mention(Symbol::intern(class));
     !names.matches(typed, Sort::Class).is_empty()
@@ -37,14 +37,14 @@ impl<'o> Selection<'o> {
     /// With no class named, all whose code is traced are mined.
     pub fn wants(&self, class: Symbol, is_traced: bool) -> bool {
         let named = &self.options.classes;
-        if named.is_empty() { is_traced } else { named.iter().any(|typed| means(typed, class.as_str())) }
+        if named.is_empty() { is_traced } else { named.iter().any(|typed| matches_class(typed, class.as_str())) }
     }
 
     pub fn related_type(&self, catalog: &Catalog, class: ClassId) -> Option<Symbol> {
-        let ancestry: Vec<Symbol> = catalog.ancestry(class).into_iter().map(|class| catalog[class].name).collect();
+        let ancestry: Vec<Symbol> = catalog.ancestor_names(class).collect();
         let usual = RELATED.into_iter().filter(|_| !self.options.without_related);
         let mut wanted = self.options.related.iter().map(String::as_str).chain(usual);
-        wanted.find_map(|typed| ancestry.iter().copied().find(|class| means(typed, class.as_str())))
+        wanted.find_map(|typed| ancestry.iter().copied().find(|class| matches_class(typed, class.as_str())))
     }
 
     /// Whether `field` is part of the state of `class`. A choice with a class in it leaves other classes alone.
@@ -54,7 +54,8 @@ impl<'o> Selection<'o> {
             let mut is_found = false;
             for typed in choices {
                 let (owner, name) = split(typed);
-                let is_owner = |owner| means(owner, class.as_str()) || means(owner, class_of(field.as_str()));
+                let is_owner =
+                    |owner| matches_class(owner, class.as_str()) || matches_class(owner, class_of(field.as_str()));
                 if name == member_name(field.as_str()) && owner.is_none_or(is_owner) {
                     self.matched_fields.insert(typed);
                     is_found = true;
@@ -63,7 +64,7 @@ impl<'o> Selection<'o> {
             is_found
         };
         let applies = |typed: &String| {
-            split(typed).0.is_none_or(|owner| ancestry.iter().any(|class| means(owner, class.as_str())))
+            split(typed).0.is_none_or(|owner| ancestry.iter().any(|class| matches_class(owner, class.as_str())))
         };
         let (is_chosen, is_ignored) = (is_among(&self.options.fields), is_among(&self.options.ignored_fields));
         !is_ignored && (is_chosen || !self.options.fields.iter().any(applies))
@@ -81,12 +82,8 @@ impl<'o> Selection<'o> {
     }
 
     pub fn check_fields(&self) -> Result<()> {
-        let unmatched = self
-            .options
-            .fields
-            .iter()
-            .chain(&self.options.ignored_fields)
-            .filter(|typed| !self.matched_fields.contains(typed.as_str()));
+        let named = self.options.fields.iter().chain(&self.options.ignored_fields);
+        let unmatched = named.filter(|typed| !self.matched_fields.contains(typed.as_str()));
         Diagnostic::all(unmatched.map(|typed| {
             Diagnostic::error("unknown-name", format!("no mined class has a field `{typed}`"))
                 .suggest(split(typed).1, self.fields.iter().copied())

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::code::{Code, FIRST_MONITORED};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::temporal::ast::{Action, Parameter, Phase, Term};
-use crate::temporal::{self, Dfa, Name, Property, Roles, Verdict};
+use crate::temporal::ast::{Action, Phase, Term};
+use crate::temporal::{self, Dfa, Property, Roles, Verdict};
 use crate::trace::{Catalog, ClassId};
 
 /// Table II of the paper.
@@ -126,21 +126,12 @@ impl Specs {
 
     /// The first specification for objects of the class.
     pub fn of_class(&self, catalog: &Catalog, class: ClassId) -> Option<&Spec> {
-        let ancestry = catalog.ancestry(class);
-        self.all.iter().find(|spec| self.fits(&spec.property.parameters[0], catalog, &ancestry))
+        self.all.iter().find(|spec| spec.property.parameters[0].admits(class, catalog, &self.roles))
     }
 
     /// Whether objects of the class can stand for a later parameter, as an iterator does.
     pub fn relates(&self, catalog: &Catalog, class: ClassId) -> bool {
-        let ancestry = catalog.ancestry(class);
-        self.all
-            .iter()
-            .flat_map(|spec| &spec.property.parameters[1..])
-            .any(|parameter| self.fits(parameter, catalog, &ancestry))
-    }
-
-    fn fits(&self, parameter: &Parameter, catalog: &Catalog, ancestry: &[ClassId]) -> bool {
-        let is_a = |name: &Name| ancestry.iter().any(|&class| name.is_class(catalog[class].name.as_str(), &self.roles));
-        (parameter.types.is_empty() || parameter.types.iter().any(is_a)) && !parameter.except.iter().any(is_a)
+        let mut later = self.all.iter().flat_map(|spec| &spec.property.parameters[1..]);
+        later.any(|parameter| parameter.admits(class, catalog, &self.roles))
     }
 }

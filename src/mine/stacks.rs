@@ -14,7 +14,7 @@ struct Frame {
 pub struct Stacks {
     threads: Vec<Vec<Frame>>,
     /// By slot, the threads that are inside the object. Mostly none, and then no stack is searched.
-    visitors: Vec<u32>,
+    thread_counts: Vec<u32>,
 }
 
 /// Whether the method is part of a protocol: a public one, but none of `Object`'s own, such as `getClass`.
@@ -33,9 +33,9 @@ impl Stacks {
         let frames = grown(&mut self.threads, thread.0 as usize);
         let mut frame = Frame { receiver: 0, is_outside: false };
         if let Some(receiver) = call.receiver {
-            let visitors = grown(&mut self.visitors, receiver.slot as usize);
-            let is_outside = *visitors == 0 || !frames.iter().rev().any(|frame| frame.receiver == receiver.id);
-            *visitors += u32::from(is_outside);
+            let thread_counts = grown(&mut self.thread_counts, receiver.slot as usize);
+            let is_outside = *thread_counts == 0 || !frames.iter().rev().any(|frame| frame.receiver == receiver.id);
+            *thread_counts += u32::from(is_outside);
             frame = Frame { receiver: receiver.id, is_outside };
         }
         frames.push(frame);
@@ -47,8 +47,8 @@ impl Stacks {
     pub fn leave(&mut self, thread: ThreadId, call: &Call) -> bool {
         let is_outside = grown(&mut self.threads, thread.0 as usize).pop().is_some_and(|frame| frame.is_outside);
         if let (true, Some(receiver)) = (is_outside, call.receiver) {
-            let visitors = grown(&mut self.visitors, receiver.slot as usize);
-            *visitors = visitors.saturating_sub(1);
+            let thread_counts = grown(&mut self.thread_counts, receiver.slot as usize);
+            *thread_counts = thread_counts.saturating_sub(1);
         }
         is_outside
     }

@@ -176,10 +176,13 @@ fn a_model_that_outgrows_the_limit_names_its_cause() {
         .iter()
         .flat_map(|n| [true, false].map(|on| format!("Box1.a(){{ Box1.n={n} Box1.on={on} }} ")))
         .collect();
-    let error =
-        try_mine(&[&format!("Box1.new() {script}")], Options { max_states: 6, ..Options::default() }).err().unwrap();
+    let error = try_mine(&[&format!("Box1.new() {script}")], Options { max_states: Some(6), ..Options::default() })
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("without `n` (3)"), "{error}");
-    assert!(try_mine(&[&format!("Box1.new() {script}")], Options { max_states: 7, ..Options::default() }).is_ok());
+    assert!(
+        try_mine(&[&format!("Box1.new() {script}")], Options { max_states: Some(7), ..Options::default() }).is_ok()
+    );
 }
 
 /// Threads that overlap on a few objects, whose fields also change between calls. Gives each object's calls too.

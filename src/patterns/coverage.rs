@@ -3,10 +3,11 @@
 use super::{Fixture, Pattern};
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Ordered;
 
-pub struct Coverage(Vec<IdleClause>);
+pub struct Coverage(Vec<UncoveredClause>);
 
-struct IdleClause {
+struct UncoveredClause {
     module: String,
     index: usize,
     /// Only the fixtures of this pattern count; any fixture does for a clause of a library.
@@ -20,25 +21,23 @@ impl Coverage {
     pub fn new(engine: &Engine, catalog: &[Pattern], fixtures: &[Fixture]) -> Result<Self> {
         let is_checked = |pattern: &Pattern| fixtures.iter().any(|fixture| fixture.patterns.contains(&pattern.id));
         let checks_all = catalog.iter().all(is_checked);
-        let mut modules: Vec<_> = engine.modules().collect();
-        modules.sort_unstable_by_key(|&(name, _)| name);
-        let mut idle = Vec::new();
-        for (name, origin) in modules {
+        let mut uncovered = Vec::new();
+        for (name, origin) in engine.modules().ordered_by_key(|&(name, _)| name) {
             let pattern = catalog.iter().find(|pattern| pattern.module == name);
             if pattern.map_or(origin == Origin::User || checks_all && name.starts_with("java."), is_checked) {
                 let module = engine.module(name)?;
                 for (index, clause) in module.clauses.iter().enumerate().filter(|(_, clause)| !clause.body.is_empty()) {
-                    let failure = Diagnostic::error("idle-clause", "this clause holds in no fixture");
-                    let failure = failure.at(&module.source, clause.heads[0].span, "");
+                    let failure =
+                        module.source.error("idle-clause", clause.heads[0].span, "this clause holds in no fixture");
                     let pattern = pattern.map(|pattern| pattern.id.clone());
-                    idle.push(IdleClause { module: name.to_owned(), index, pattern, failure });
+                    uncovered.push(UncoveredClause { module: name.to_owned(), index, pattern, failure });
                 }
             }
         }
-        Ok(Self(idle))
+        Ok(Self(uncovered))
     }
 
-    /// Strikes off the clauses that hold for `fixture`, which is what `engine` has loaded.
+    /// Removes the clauses that hold for `fixture`, which is what `engine` has loaded.
     pub fn record(&mut self, engine: &mut Engine, fixture: &Fixture) -> Result<()> {
         for clause in std::mem::take(&mut self.0) {
             let counts = clause.pattern.as_ref().is_none_or(|pattern| fixture.patterns.contains(pattern));

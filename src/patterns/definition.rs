@@ -8,6 +8,7 @@ use super::Confidence;
 use crate::datalog::ast::{self, Atom, Clause, Term, TermKind};
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::order::Order;
 
 #[derive(Clone, Debug)]
 pub struct Pattern {
@@ -21,13 +22,13 @@ pub struct Pattern {
     pub header: String,
     pub roles: Vec<ast::Role>,
     pub base: Confidence,
-    pub variants: Vec<Marked>,
-    pub evidence: Vec<Marked>,
+    pub variants: Vec<AnnotatedClause>,
+    pub evidence: Vec<AnnotatedClause>,
 }
 
 /// A clause that `.variant` or `.evidence` stands before.
 #[derive(Clone, Debug)]
-pub struct Marked {
+pub struct AnnotatedClause {
     pub name: String,
     /// Its place among the clauses of the module.
     pub clause: usize,
@@ -50,7 +51,7 @@ pub fn catalog(engine: &Engine) -> Result<Vec<Pattern>> {
     for (name, origin) in engine.modules().filter(|(_, origin)| *origin != Origin::Generated) {
         patterns.extend(Pattern::read(name, engine.module(name)?, origin == Origin::Library)?);
     }
-    patterns.sort_by_key(|pattern| (pattern.id.clone(), pattern.is_built_in, pattern.module.clone()));
+    patterns.order_by_key(|pattern| (pattern.id.clone(), pattern.is_built_in, pattern.module.clone()));
     patterns.dedup_by(|later, earlier| later.id == earlier.id && later.is_built_in);
     if let Some([one, other]) = patterns.array_windows().find(|[one, other]| one.id == other.id) {
         let error = other.error(format!("two files declare the pattern `{}`", one.id), other.relation.span);
@@ -121,8 +122,9 @@ impl Pattern {
 
     /// The relations of the pattern's module whose rows or clauses its instances are read off.
     pub fn relations(&self, module: &ast::Module) -> Vec<String> {
-        let marked = self.variants.iter().chain(&self.evidence).map(|it| &module.clauses[it.clause].heads[0].relation);
-        let named = marked.chain([&self.relation]).map(|name| name.text.clone());
+        let annotated =
+            self.variants.iter().chain(&self.evidence).map(|it| &module.clauses[it.clause].heads[0].relation);
+        let named = annotated.chain([&self.relation]).map(|name| name.text.clone());
         named.chain(self.roles.iter().map(|role| self.relation_of(role))).collect()
     }
 
@@ -146,7 +148,7 @@ impl Pattern {
     }
 
     pub(super) fn error(&self, message: impl Into<String>, span: Span) -> Diagnostic {
-        Diagnostic::error("bad-pattern", message).at(&self.source, span, "")
+        self.source.error("bad-pattern", span, message)
     }
 
     fn check_roles(&self) -> Result<()> {
@@ -216,7 +218,7 @@ impl Pattern {
         Ok(exact.round() as i32)
     }
 
-    fn variant(&self, name: &ast::Name, index: usize, clause: &Clause) -> Result<Marked> {
+    fn variant(&self, name: &ast::Name, index: usize, clause: &Clause) -> Result<AnnotatedClause> {
         let head = &clause.heads[0];
         let anchors: Vec<_> = if head.relation.text == self.relation.text {
             let columns = self.columns().zip(&head.arguments);
@@ -235,10 +237,10 @@ impl Pattern {
                 self.error(format!("the variant `{}` does not say which instances it means", name.text), head.span);
             return Err(error.help(format!("name a variable of the head after an anchor: {}", names(self.anchors()))));
         }
-        Ok(Marked { name: name.text.clone(), clause: index, sentence: sentence(clause), weight: 0, anchors })
+        Ok(AnnotatedClause { name: name.text.clone(), clause: index, sentence: sentence(clause), weight: 0, anchors })
     }
 
-    fn piece_of_evidence(&self, written: ast::Weight, index: usize, clause: &Clause) -> Result<Marked> {
+    fn piece_of_evidence(&self, written: ast::Weight, index: usize, clause: &Clause) -> Result<AnnotatedClause> {
         let head = &clause.heads[0];
         let (name, weight) = (head.relation.text.clone(), self.hundredths(written, -100)?);
         if name == self.relation.text || self.role_supplied_by(head).is_some() {
@@ -254,7 +256,7 @@ impl Pattern {
         if anchors.iter().any(Option::is_none) {
             return Err(self.error("each column of evidence is a variable or a text", head.span));
         }
-        Ok(Marked { name, clause: index, sentence: sentence(clause), weight, anchors })
+        Ok(AnnotatedClause { name, clause: index, sentence: sentence(clause), weight, anchors })
     }
 }
 

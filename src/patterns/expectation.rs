@@ -61,20 +61,15 @@ impl Reader<'_> {
             let span = Span::new(start, start + word.len());
             start += word.len() + 1;
             if !word.is_empty() {
-                let (claim, pattern, name) = self.understand(word).map_err(|error| error.at(self.source, span, ""))?;
-                expectations.push(Expectation {
-                    claim,
-                    pattern: pattern.id.clone(),
-                    name: name.to_owned(),
-                    line,
-                    span,
-                });
+                let (claim, pattern, name) = self.parse_word(word).map_err(|error| error.at(self.source, span, ""))?;
+                let (pattern, name) = (pattern.id.clone(), name.to_owned());
+                expectations.push(Expectation { claim, pattern, name, line, span });
             }
         }
         Ok(expectations)
     }
 
-    fn understand<'w>(&self, word: &'w str) -> Result<(Claim, &Pattern, &'w str)> {
+    fn parse_word<'w>(&self, word: &'w str) -> Result<(Claim, &Pattern, &'w str)> {
         let error = |message: String| Diagnostic::error("bad-expectation", message);
         let (claim, rest) = match word.split_once(':') {
             None => (Claim::Plays, word),

@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::definition::{Binding, Marked};
+use super::definition::{AnnotatedClause, Binding};
 use super::{Dynamic, Instance, Pattern, Place, Player, Reason, Role, Stage};
 use crate::datalog::{Engine, ast};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::names::short_name;
 use crate::facts::{Facts, rows};
+use crate::order::Order;
 use crate::progress::Progress;
 use crate::relation::{Kind, Table, Value};
 use crate::symbol::{Symbol, sym};
@@ -67,7 +68,7 @@ pub fn instances(
         }
     }
     let mut instances: Vec<_> = found.into_values().collect();
-    instances.sort_unstable_by(|left, right| left.id.cmp(&right.id));
+    instances.order_by(|left, right| left.id.cmp(&right.id));
     warn_of_crowded_roles(pattern, &instances, progress);
     Ok(instances)
 }
@@ -112,9 +113,8 @@ fn instance(pattern: &Pattern, key: &[Value], players: Vec<Vec<Value>>, places: 
     let role = |(role, mut players): (&ast::Role, Vec<Value>)| {
         players.sort_unstable();
         players.dedup();
-        players.sort_unstable_by(|&left, &right| Kind::Symbol.compare(left, right));
         let player = |element| Player { element, place: places.0.get(&element).copied() };
-        let players = players.into_iter().map(Symbol::from_id).map(player).collect();
+        let players = crate::symbol::sorted(players.into_iter().map(Symbol::from_id)).into_iter().map(player).collect();
         Role { name: role.name.text.clone(), is_anchor: role.is_anchor, is_optional: role.is_optional, players }
     };
     let anchors = key.iter().map(|&anchor| Symbol::from_id(anchor).as_str());
@@ -130,24 +130,26 @@ fn instance(pattern: &Pattern, key: &[Value], players: Vec<Vec<Value>>, places: 
     }
 }
 
-/// The anchors of `key` that the head of `marked` speaks of.
-fn part_of(key: &[Value], marked: &Marked) -> Key {
-    key.iter().zip(&marked.anchors).filter(|(_, binding)| binding.is_some()).map(|(&anchor, _)| anchor).collect()
+/// The anchors of `key` that the head of `annotated` speaks of.
+fn part_of(key: &[Value], annotated: &AnnotatedClause) -> Key {
+    key.iter().zip(&annotated.anchors).filter(|(_, binding)| binding.is_some()).map(|(&anchor, _)| anchor).collect()
 }
 
 /// One solution for each choice of anchors. It is the one whose sentence comes first by name, so that
 /// it is the same in every run.
-fn best_rows<'a>(marked: &Marked, solutions: &'a Table) -> FxHashMap<Key, &'a [Value]> {
+fn best_rows<'a>(annotated: &AnnotatedClause, solutions: &'a Table) -> FxHashMap<Key, &'a [Value]> {
     let columns = solutions.columns();
     let anchor = |binding: &Binding, row: &[Value]| match binding {
         Binding::Constant(text) => Some(Symbol::intern(text).id()),
         Binding::Variable(name) => Some(row[columns.iter().position(|column| column.name == *name)?]),
     };
-    let is_hole = |&index: &usize| marked.sentence.contains(&format!("{{{}}}", columns[index].name));
+    let is_hole = |&index: &usize| annotated.sentence.contains(&format!("{{{}}}", columns[index].name));
     let holes: Vec<usize> = (0..columns.len()).filter(is_hole).collect();
     let mut best: FxHashMap<Key, &[Value]> = FxHashMap::default();
     for row in solutions.rows() {
-        let Some(key) = marked.anchors.iter().flatten().map(|binding| anchor(binding, row)).collect() else { continue };
+        let Some(key) = annotated.anchors.iter().flatten().map(|binding| anchor(binding, row)).collect() else {
+            continue;
+        };
         let kept = best.entry(key).or_insert(row);
         let mut orders = holes.iter().map(|&hole| columns[hole].kind.compare(row[hole], kept[hole]));
         if orders.find(|order| order.is_ne()).is_some_and(|order| order.is_lt()) {

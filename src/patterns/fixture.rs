@@ -8,6 +8,7 @@ use super::{Instance, Pattern, Player, Role, lookup};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::facts::names::short_name;
 use crate::files;
+use crate::order::Ordered;
 
 pub struct Fixture {
     /// Its file, and for an example in a header, the heading above it.
@@ -77,9 +78,7 @@ impl Fixture {
             expectations.extend(reader.read(number, span)?);
         }
         let named = expectations.iter().map(|expectation| &expectation.pattern);
-        let mut patterns: Vec<_> = named.chain(reader.subject.map(|pattern| &pattern.id)).cloned().collect();
-        patterns.sort_unstable();
-        patterns.dedup();
+        let patterns = named.chain(reader.subject.map(|pattern| &pattern.id)).cloned().distinct();
         Ok(Self { name, java, patterns, source: reader.source.clone(), expectations })
     }
 
@@ -92,14 +91,15 @@ impl Fixture {
     /// A failure that points at a whole line.
     pub fn failure_at(&self, line: u32, message: String) -> Diagnostic {
         let span = lines(&self.source.text).find(|&(number, _)| number == line).unwrap_or_default().1;
-        Diagnostic::error("fixture", message).at(&self.source, span, "")
+        self.source.error("fixture", span, message)
     }
 
     /// Where the comments differ from `instances`, which has the weak candidates too.
     pub fn compare(&self, instances: &[Instance]) -> Vec<Diagnostic> {
-        let unmet = self.expectations.iter().filter_map(|expected| {
-            Some(Diagnostic::error("fixture", unmet(expected, instances)?).at(&self.source, expected.span, ""))
-        });
+        let unmet = self
+            .expectations
+            .iter()
+            .filter_map(|expected| Some(self.source.error("fixture", expected.span, unmet(expected, instances)?)));
         let shown = instances.iter().filter(|instance| !instance.is_weak());
         unmet.chain(shown.flat_map(|instance| self.unexpected(instance))).collect()
     }

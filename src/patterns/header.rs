@@ -22,12 +22,6 @@ impl Pattern {
     }
 
     pub fn variant_names(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        for variant in &self.variants {
-            if !names.contains(&variant.name.as_str()) {
-                names.push(&variant.name);
-            }
-        }
-        names
+        self.variants.iter().map(|variant| variant.name.as_str()).unique().collect()
     }
 }

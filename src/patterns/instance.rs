@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::facts::names::class_of;
+use crate::named::named;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -149,42 +150,25 @@ impl fmt::Display for Confidence {
     }
 }
 
-/// The strongest stage that an instance has passed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stage {
-    #[default]
-    Structure,
-    Model,
-    Trace,
-}
-
-impl Stage {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Structure => "structure",
-            Self::Model => "model",
-            Self::Trace => "trace",
-        }
+named! {
+    /// The strongest stage that an instance has passed.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Stage {
+        #[default]
+        Structure = "structure",
+        Model = "model",
+        Trace = "trace",
     }
 }
 
-/// What running the code said of an instance.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Dynamic {
-    Confirmed,
-    Refuted,
-    NotExercised,
-    #[default]
-    NotRun,
-}
-
-impl Dynamic {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Confirmed => "confirmed",
-            Self::Refuted => "refuted",
-            Self::NotExercised => "not-exercised",
-            Self::NotRun => "not-run",
-        }
+named! {
+    /// What running the code said of an instance.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub enum Dynamic {
+        Confirmed = "confirmed",
+        Refuted = "refuted",
+        NotExercised = "not-exercised",
+        #[default]
+        NotRun = "not-run",
     }
 }

@@ -1,6 +1,5 @@
 //! Names the cause of a change in behaviour, by rules over the facts of both versions.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -8,9 +7,10 @@ use serde::Serialize;
 
 use crate::datalog::{self, Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::facts::{CellType, Facts, RELATIONS};
+use crate::facts::{Facts, RELATIONS};
 use crate::lexer::quote;
-use crate::relation::{Column, Kind, Table, Value};
+use crate::order::{Ordered, groups};
+use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 use crate::versions::{Difference, Version};
 
@@ -28,7 +28,7 @@ pub struct Categoriser {
 pub struct Category {
     pub name: String,
     /// The methods and fields that show it.
-    pub subjects: BTreeSet<String>,
+    pub subjects: Vec<&'static str>,
     /// For a group that no rule explains: a rule that would.
     #[serde(skip)]
     pub rule: Option<String>,
@@ -56,16 +56,11 @@ impl Categoriser {
             let module = format!("categories_{index}");
             categoriser.engine.add_module(&module, source.clone(), Origin::Generated)?;
             categoriser.engine.check(&module)?;
-            let has_two_texts = |engine: &mut Engine| {
-                engine
-                    .describe(&module, "category")
-                    .is_ok_and(|it| it.columns.iter().map(|it| it.kind).eq([Kind::Symbol; 2]))
-            };
-            if !categoriser.engine.defines(&module, "category") || !has_two_texts(&mut categoriser.engine) {
-                return Err(Diagnostic::error(
-                    "no-category",
-                    format!("{} does not define `category(name, subject)`", source.name),
-                ));
+            let is_defined = categoriser.engine.defines(&module, "category");
+            let info = categoriser.engine.describe(&module, "category").ok().filter(|_| is_defined);
+            if !info.is_some_and(|it| it.columns.iter().map(|it| it.kind).eq([Kind::Symbol; 2])) {
+                let message = format!("{} does not define `category(name, subject)`", source.name);
+                return Err(Diagnostic::error("no-category", message));
             }
             categoriser.modules.push(module);
         }
@@ -82,8 +77,7 @@ impl Categoriser {
         let [before, after] = versions.map(|version| &version.facts);
         for (prefix, facts) in [("Before", before), ("After", after)] {
             for (layout, cells) in RELATIONS.iter().zip(&facts.tables) {
-                self.engine
-                    .insert(&format!("{prefix}{}", layout.name), Table::from_cells(layout.columns(), cells.clone()))?;
+                self.engine.insert_cells(&format!("{prefix}{}", layout.name), cells.clone())?;
             }
         }
         let differs = differing_relations(before, after, difference);
@@ -98,21 +92,21 @@ impl Categoriser {
         self.insert("RanAfter", ran[1].iter().map(|&method| [method]))?;
         self.insert("Differs", differs.iter().map(|row| row.map(Symbol::intern)))?;
 
-        let mut found: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        let mut found = Vec::new();
         for module in &self.modules {
-            for row in self.engine.relation(module, "category")?.rows() {
-                let [name, subject] = [row[0], row[1]].map(|cell| Symbol::from_id(cell).as_str());
-                found.entry(name).or_default().extend((!subject.is_empty()).then(|| subject.to_owned()));
-            }
+            let text = |cell| Symbol::from_id(cell).as_str();
+            found.extend(self.engine.relation(module, "category")?.rows().map(|row| (text(row[0]), text(row[1]))));
         }
-        let categories = found.into_iter().map(|(name, subjects)| Category { name: name.into(), subjects, rule: None });
-        let categories: Vec<_> = categories.collect();
+        let category = |(name, subjects): (&str, Vec<&'static str>)| {
+            let subjects = subjects.into_iter().filter(|subject| !subject.is_empty()).distinct();
+            Category { name: name.into(), subjects, rule: None }
+        };
+        let categories: Vec<_> = groups(found).into_iter().map(category).collect();
         Ok(if categories.is_empty() { vec![unexplained(&differs)] } else { categories })
     }
 
     fn insert<const N: usize>(&mut self, name: &str, rows: impl Iterator<Item = [Symbol; N]>) -> Result<()> {
-        let columns = self.engine.describe(BUILT_IN, name)?.columns.into_iter().map(|it| Column::new(it.name, it.kind));
-        self.engine.insert(name, Table::from_cells(columns.collect(), rows.flatten().map(Symbol::id).collect()))
+        self.engine.insert_cells(name, rows.flatten().map(Symbol::id).collect())
     }
 }
 
@@ -121,12 +115,8 @@ fn differing_relations(before: &Facts, after: &Facts, difference: &Difference) -
     for (index, layout) in RELATIONS.iter().enumerate().filter(|(_, layout)| COMPARED_RELATIONS.contains(&layout.name))
     {
         // The names come first in each of these relations, and the places after them.
-        let names = layout
-            .columns()
-            .iter()
-            .zip(layout.cells)
-            .take_while(|(it, cell)| **cell == CellType::Symbol && it.name != "file")
-            .count();
+        let columns = layout.columns();
+        let names = columns.iter().take_while(|it| it.kind == Kind::Symbol && it.name != "file").count();
         let rows = |facts: &Facts, name: &dyn Fn(Symbol) -> Symbol| -> FxHashSet<Vec<Value>> {
             let rows = facts.tables[index].chunks_exact(layout.cells.len());
             rows.map(|row| row[..names].iter().map(|&cell| name(Symbol::from_id(cell)).id()).collect()).collect()
@@ -152,5 +142,5 @@ fn unexplained(differs: &[[&str; 2]]) -> Category {
         quote(&changes),
         differs.len()
     );
-    Category { name: format!("unexplained: {changes}"), subjects: BTreeSet::new(), rule: Some(rule) }
+    Category { name: format!("unexplained: {changes}"), subjects: Vec::new(), rule: Some(rule) }
 }

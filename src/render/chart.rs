@@ -6,9 +6,9 @@ use itertools::Itertools;
 pub use picture::picture;
 use serde_json::json;
 
-use super::table::{Cell, Grid};
+use super::table::{Cell, Grid, row};
 use super::{Format, Style, count, printable};
-use crate::codechart::{Assignment, Chart, Detection, Finding, Judgement, Standing, Value, Verdict};
+use crate::codechart::{Assignment, Chart, Detection, Finding, FindingKind, Judgement, Value, Verdict};
 use crate::datalog::Place;
 
 const WITNESSES_SHOWN: usize = 8;
@@ -38,12 +38,12 @@ fn judgement_lines(chart: &Chart, judgement: &Judgement, every_witness: bool, st
     let number = format!("({})", judgement.formula + 1);
     let mut lines = vec![format!("{number:>5} {mark}  {}", style.bold(&printable(&formula_text(chart, judgement))))];
     let indented = |text: &str| format!("{:15}{text}", "");
-    let others = judgement.findings.iter().filter(|finding| finding.standing != Standing::Witness);
-    for Finding { sentence, place, .. } in others.chain(judgement.with(Standing::Witness).take(shown)) {
+    let others = judgement.findings.iter().filter(|finding| finding.kind != FindingKind::Witness);
+    for Finding { sentence, place, .. } in others.chain(judgement.with(FindingKind::Witness).take(shown)) {
         let place = place.iter().map(|place| format!("  {}", style.dim(&printable(&place.to_string()))));
         lines.push(indented(&printable(sentence)) + &place.collect::<String>());
     }
-    let hidden = judgement.with(Standing::Witness).count().saturating_sub(shown);
+    let hidden = judgement.with(FindingKind::Witness).count().saturating_sub(shown);
     if hidden > 0 && judgement.holds() {
         lines.push(indented(&style.dim(&format!("and {hidden} more (--all shows them)"))));
     }
@@ -70,19 +70,18 @@ pub fn conclusion(verdict: &Verdict, style: Style) -> String {
 fn verdict_grid(verdict: &Verdict) -> Grid {
     let mut grid = Grid::new(["number", "formula", "holds", "finding", "element", "message", "file", "line"]);
     for judgement in &verdict.judgements {
-        for Finding { standing, sentence, elements, place } in &judgement.findings {
-            let formula = [Cell::number(judgement.formula + 1), formula_text(&verdict.chart, judgement).into()];
+        for Finding { kind, sentence, elements, place } in &judgement.findings {
+            let (number, formula) = (judgement.formula + 1, formula_text(&verdict.chart, judgement));
             let element = elements.first().map_or("", |element| element.as_str());
-            let finding = [standing.name(), element, sentence].map(Cell::from);
-            let holds = Cell::number(judgement.holds());
-            grid.push(formula.into_iter().chain([holds]).chain(finding).chain(place_cells(place.as_ref())));
+            let [file, line] = place_cells(place.as_ref());
+            grid.push(row![number, formula, judgement.holds(), kind.name(), element, sentence, file, line]);
         }
     }
     grid
 }
 
 pub(super) fn place_cells(place: Option<&Place>) -> [Cell; 2] {
-    place.map_or(["".into(), "".into()], |place| [place.file.clone().into(), Cell::number(place.line)])
+    place.map_or(row!["", ""], |place| row![&place.file, place.line])
 }
 
 fn assigned<'a>(chart: &'a Chart, assignment: &'a Assignment) -> impl Iterator<Item = (&'a str, &'a Value)> {
@@ -102,9 +101,9 @@ fn assignment_json(chart: &Chart, assignment: &Assignment) -> serde_json::Value 
 }
 
 fn verdict_json(verdict: &Verdict) -> serde_json::Value {
-    let finding = |Finding { standing, sentence, elements, place }: &Finding| {
+    let finding = |Finding { kind, sentence, elements, place }: &Finding| {
         let (file, line) = (place.as_ref().map(|place| &place.file), place.as_ref().map(|place| place.line));
-        json!({"finding": standing.name(), "message": sentence, "elements": elements, "file": file, "line": line})
+        json!({"finding": kind.name(), "message": sentence, "elements": elements, "file": file, "line": line})
     };
     let formula = |judgement: &Judgement| {
         json!({
@@ -130,12 +129,9 @@ pub fn detection(detection: &Detection, every_element: bool, format: Format, sty
         Format::Table => detection_text(detection, every_element, style),
         Format::Csv => {
             let mut grid = Grid::new(["assignment", "variable", "element"]);
-            for (number, assignment) in (1..).zip(assignments) {
+            for (number, assignment) in (1_usize..).zip(assignments) {
                 for (name, value) in assigned(chart, assignment) {
-                    value
-                        .entities()
-                        .into_iter()
-                        .for_each(|one| grid.push([Cell::number(number), name.into(), one.into()]));
+                    value.entities().into_iter().for_each(|one| grid.push(row![number, name, one]));
                 }
             }
             grid.render(format, style)

@@ -7,7 +7,7 @@ pub use sarif::sarif;
 use serde_json::json;
 
 use super::chart::place_cells;
-use super::table::{Cell, Grid};
+use super::table::{Grid, row};
 use super::{Format, Style, count, printable};
 use crate::check::{Report, Rule, Standing, Violation};
 
@@ -21,8 +21,8 @@ pub fn report(report: &Report, format: Format, style: Style) -> String {
             let mut grid = Grid::new(["rule", "status", "file", "line", "message"]);
             for rule in &report.rules {
                 for Violation { place, message, standing, .. } in &rule.violations {
-                    let first = [&*rule.id, standing.name()].map(Cell::from);
-                    grid.push(first.into_iter().chain(place_cells(place.as_ref())).chain([message.clone().into()]));
+                    let [file, line] = place_cells(place.as_ref());
+                    grid.push(row![&rule.id, standing.name(), file, line, message]);
                 }
             }
             grid.render(format, style)

@@ -12,7 +12,7 @@ pub use picture::graph;
 
 use itertools::Itertools;
 
-use super::table::{Cell, Grid};
+use super::table::{Grid, row};
 use super::{Format, Style, count, escape_xml, printable, short_name};
 use crate::discover::{Architecture, Direction, Element, Findings, Origin};
 
@@ -53,22 +53,25 @@ pub fn operation(name: &str, attributes: &[(&str, String)]) -> String {
 pub fn write_csv(out: &mut dyn Write, findings: &Findings) -> io::Result<()> {
     let architecture = &findings.architecture;
     let mut grid = Grid::new(["kind", "name", "type", "ends", "details"]);
-    let mut push = |kind: &str, name: &str, type_name: &str, ends: String, details: String| {
-        grid.push([kind.into(), name.into(), type_name.into(), ends.into(), Cell::from(details)]);
-    };
     for element in &architecture.components {
-        push("component", &element.name, &element.type_name, String::new(), properties(element));
+        grid.push(row!["component", &*element.name, &*element.type_name, "", properties(element)]);
     }
     for (index, element) in architecture.connectors.iter().enumerate() {
-        push("connector", &element.name, &element.type_name, ends(architecture, index), properties(element));
+        grid.push(row![
+            "connector",
+            &*element.name,
+            &*element.type_name,
+            ends(architecture, index),
+            properties(element)
+        ]);
     }
     for discrepancy in findings.discrepancies.iter().flatten() {
         for name in discrepancy.names(architecture) {
-            push("discrepancy", name, discrepancy.kind.name(), String::new(), discrepancy.message.clone());
+            grid.push(row!["discrepancy", name, discrepancy.kind.name(), "", &discrepancy.message]);
         }
     }
     for (rule, message) in findings.violations.iter().flatten() {
-        push("violation", rule, "", String::new(), message.clone());
+        grid.push(row!["violation", rule, "", "", message]);
     }
     grid.write(out, Format::Csv, Style::PLAIN)
 }
@@ -76,29 +79,21 @@ pub fn write_csv(out: &mut dyn Write, findings: &Findings) -> io::Result<()> {
 /// With `origins`, also the events that made each component and connector.
 pub fn write_table(out: &mut dyn Write, findings: &Findings, origins: bool, style: Style) -> io::Result<()> {
     let architecture = &findings.architecture;
-    let mut section = |grid: Grid, is_empty: bool| {
-        if is_empty { Ok(()) } else { grid.write(out, Format::Table, style).and_then(|()| writeln!(out)) }
-    };
     let mut components = Grid::new(["component", "type", "properties"]);
     for element in &architecture.components {
-        components.push([(*element.name).into(), (*element.type_name).into(), properties(element).into()]);
+        components.push(row![&*element.name, &*element.type_name, properties(element)]);
     }
-    section(components, architecture.components.is_empty())?;
     let mut connectors = Grid::new(["connector", "type", "ends", "properties"]);
     for (index, element) in architecture.connectors.iter().enumerate() {
-        connectors.push([
-            (*element.name).into(),
-            (*element.type_name).into(),
-            ends(architecture, index).into(),
-            properties(element).into(),
-        ]);
+        connectors.push(row![&*element.name, &*element.type_name, ends(architecture, index), properties(element)]);
     }
-    section(connectors, architecture.connectors.is_empty())?;
     let mut events = Grid::new(["element", "made by"]);
     for element in architecture.components.iter().chain(&architecture.connectors).filter(|_| origins) {
-        element.origins.iter().for_each(|made| events.push([(*element.name).into(), origin(made).into()]));
+        element.origins.iter().for_each(|made| events.push(row![&*element.name, origin(made)]));
     }
-    section(events, !origins)?;
+    for grid in [components, connectors, events].iter().filter(|grid| !grid.is_empty()) {
+        grid.write(out, Format::Table, style).and_then(|()| writeln!(out))?;
+    }
     out.write_all(verdict(findings, style).as_bytes())
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::{Cell, Grid};
+use super::table::{Cell, Grid, row};
 use super::{Format, Style, count, printable};
 use crate::java::survey::{Advice, Filter, Missed, ProblemKind, RUN_RESOLVE};
 use crate::java::{Answer, Provenance, SourceSet, Survey};
@@ -114,7 +114,7 @@ fn advice(missed: &Missed) -> String {
 fn findings(survey: &Survey, provenance: &Provenance) -> Grid {
     let mut grid = Grid::new(["topic", "subject", "count", "detail"]);
     let mut add = |topic: &str, subject: &str, number: usize, detail: &str| {
-        grid.push([topic.into(), subject.into(), Cell::number(number), detail.into()]);
+        grid.push(row![topic, subject, number, detail]);
     };
     add("read", "source-files", survey.source_files, "");
     add("read", "lines", survey.lines, "");

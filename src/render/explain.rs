@@ -8,6 +8,7 @@ use crate::datalog::Goal;
 use crate::datalog::Place;
 use crate::datalog::explain::{Attempt, Claim, Failure, Proofs, Reason, Refutation, Step, Verdict};
 use crate::facts::hierarchy::reachable;
+use crate::order::Ordered;
 use crate::relation::{Kind, Value};
 
 /// Deeper lines are indented no further.
@@ -159,30 +160,22 @@ impl<'a> Tree<'a> {
                     .reason
                     .as_ref()
                     .map_or("the goal".into(), |reason| format!("clause {}", clause_name(reason)));
-                let findings = attempt
-                    .findings
-                    .iter()
-                    .filter(|_| levels > 0)
-                    .map(|(claim, verdict)| Branch::Finding(claim, verdict, below));
+                let findings = attempt.findings.iter().filter(|_| levels > 0);
+                let findings = findings.map(|(claim, verdict)| Branch::Finding(claim, verdict, below));
                 (format!("{}: {}", self.style.bold(&name), self.summary(attempt)), findings.collect())
             }
             Branch::Finding(claim, verdict, levels) => {
-                let (mark, below) = match verdict {
-                    Verdict::Holds => (self.style.good("holds"), Vec::new()),
-                    Verdict::NotReached => (self.style.dim("untried"), Vec::new()),
-                    Verdict::Fails(failure) => (
-                        self.style.bad("fails"),
-                        match failure {
-                            Failure::Plain => Vec::new(),
-                            Failure::Near(claims) => claims.iter().map(Branch::Near).collect(),
-                            Failure::Contradicted(step) => vec![Branch::Step(*step)],
-                            Failure::Underived(attempts) => attempts
-                                .iter()
-                                .enumerate()
-                                .map(|(rank, attempt)| Branch::Attempt(attempt, levels[rank.min(1)]))
-                                .collect(),
-                        },
-                    ),
+                let mark = match verdict {
+                    Verdict::Holds => self.style.good("holds"),
+                    Verdict::NotReached => self.style.dim("untried"),
+                    Verdict::Fails(_) => self.style.bad("fails"),
+                };
+                let attempt = |(rank, attempt): (usize, _)| Branch::Attempt(attempt, levels[rank.min(1)]);
+                let below = match verdict {
+                    Verdict::Fails(Failure::Near(claims)) => claims.iter().map(Branch::Near).collect(),
+                    Verdict::Fails(Failure::Contradicted(step)) => vec![Branch::Step(*step)],
+                    Verdict::Fails(Failure::Underived(attempts)) => attempts.iter().enumerate().map(attempt).collect(),
+                    _ => Vec::new(),
                 };
                 (format!("{mark}: {}", self.claim(claim, None, true)), below)
             }
@@ -234,7 +227,8 @@ fn reason_json(reason: Option<&Reason>) -> Json {
 
 /// The steps that `roots` lead to, each with its number.
 fn steps_json(steps: &[Step], roots: Vec<usize>) -> Vec<Json> {
-    let used = reachable(roots, |id| steps[id].premises.iter().copied()).sorted_unstable().map(|id| (id, &steps[id]));
+    let used =
+        reachable(roots, |id| steps[id].premises.iter().copied()).distinct().into_iter().map(|id| (id, &steps[id]));
     used.map(|(id, step)| json!({"id": id, "claim": claim_json(&step.claim), "clause": reason_json(step.reason.as_ref()), "premises": step.premises})).collect()
 }
 

@@ -108,9 +108,9 @@ impl Graph {
         let index = *self.edge_index.entry((from, to, line)).or_insert(self.edges.len());
         match self.edges.get_mut(index) {
             None => self.edges.push(Edge { from, to, label, line }),
-            Some(twin) if twin.label.is_empty() => twin.label = label,
-            Some(twin) if label.is_empty() || twin.label.lines().any(|known| known == label) => {}
-            Some(twin) => twin.label += &format!("\n{label}"),
+            Some(same) if same.label.is_empty() => same.label = label,
+            Some(same) if label.is_empty() || same.label.lines().any(|known| known == label) => {}
+            Some(same) => same.label += &format!("\n{label}"),
         }
     }
 

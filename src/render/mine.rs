@@ -2,15 +2,14 @@
 
 mod saved;
 
-use std::collections::BTreeMap;
-
 pub use saved::specification;
 use serde_json::json;
 
 use super::graph::{Graph, Line, Node, Shape};
-use super::table::{Cell, Grid};
+use super::table::{Cell, Grid, row};
 use super::{Format, Style, count, printable, short_name};
 use crate::mine::{Letter, Mined, Model, State, Violation};
+use crate::order::{Order, groups};
 
 /// An edge of a picture lists so many calls, the most frequent ones.
 const CALLS_DRAWN: usize = 8;
@@ -23,16 +22,11 @@ fn call(letter: Letter) -> String {
 fn model_text(model: &Model, style: Style) -> String {
     let mut states = Grid::new(["state", "final", "fields"]);
     for (id, state) in model.states.iter().enumerate() {
-        states.push([Cell::number(id), if state.endings > 0 { "yes" } else { "" }.into(), state.label.as_str().into()]);
+        states.push(row![id, if state.endings > 0 { "yes" } else { "" }, &state.label]);
     }
     let mut transitions = Grid::new(["from", "call", "to", "count"]);
     for step in &model.transitions {
-        transitions.push([
-            Cell::number(step.from),
-            call(step.letter).into(),
-            Cell::number(step.to),
-            Cell::number(step.count),
-        ]);
+        transitions.push(row![step.from, call(step.letter), step.to, step.count]);
     }
     let [states, transitions] = [states, transitions].map(|grid| grid.render(Format::Table, style));
     format!(
@@ -56,23 +50,15 @@ fn violation_text(violation: &Violation) -> String {
 
 /// A line for each way in which subcomponents broke their specifications.
 pub fn violations(mined: &Mined, style: Style) -> String {
-    mined
-        .violations
-        .iter()
-        .map(|one| format!("{} {}\n", style.doubtful("violation:"), printable(&violation_text(one))))
-        .collect()
+    let line = |one| format!("{} {}\n", style.doubtful("violation:"), printable(&violation_text(one)));
+    mined.violations.iter().map(line).collect()
 }
 
 fn evaluation(mined: &Mined) -> Grid {
     let mut grid = Grid::new(["class", "baseline_states", "states", "walks", "rejected_percent"]);
     for (model, result) in mined.models.iter().zip(&mined.evaluations) {
-        let numbers = [result.baseline_states as u64, model.states.len() as u64, result.walks].map(Cell::number);
-        grid.push(
-            [model.class.into()]
-                .into_iter()
-                .chain(numbers)
-                .chain([Cell::Number(format!("{:.2}", 100.0 * result.rejected))]),
-        );
+        let rejected = Cell::Number(format!("{:.2}", 100.0 * result.rejected));
+        grid.push(row![model.class, result.baseline_states, model.states.len(), result.walks, rejected]);
     }
     grid
 }
@@ -94,15 +80,8 @@ pub fn csv(mined: &Mined) -> String {
     for model in &mined.models {
         for step in &model.transitions {
             let (from, to) = (&model.states[step.from], &model.states[step.to]);
-            let start = [model.class.into(), Cell::number(step.from), from.label.as_str().into()];
-            let call = [model.receiver(step.letter).into(), step.letter.signature.into()];
-            let end = [
-                Cell::number(step.to),
-                to.label.as_str().into(),
-                Cell::number(to.endings > 0),
-                Cell::number(step.count),
-            ];
-            grid.push(start.into_iter().chain(call).chain(end));
+            let call = row![model.class, step.from, &from.label, model.receiver(step.letter), step.letter.signature];
+            grid.push(call.into_iter().chain(row![step.to, &to.label, to.endings > 0, step.count]));
         }
     }
     if mined.evaluations.is_empty() { grid } else { evaluation(mined) }.render(Format::Csv, Style::PLAIN)
@@ -111,7 +90,7 @@ pub fn csv(mined: &Mined) -> String {
 pub fn json(mined: &Mined) -> String {
     let model = |(index, model): (usize, &Model)| {
         let states = model.states.iter().enumerate().map(|(id, state)| {
-            let fields: BTreeMap<_, _> =
+            let fields: serde_json::Value =
                 model.fields.iter().zip(state.values.iter().map(|value| value.name())).collect();
             json!({"id": id, "label": state.label, "initial": id == 0, "final": state.endings > 0, "fields": fields})
         });
@@ -127,15 +106,8 @@ pub fn json(mined: &Mined) -> String {
         }
         described
     };
-    let violation = |one: &Violation| {
-        json!({
-            "specification": one.specification, "class": one.class, "state": one.state, "method": one.method, "caller": one.caller,
-            "line": one.line, "count": one.count, "trace": one.trace, "event": one.event, "object": one.object, "owner": one.owner,
-        })
-    };
-    let (models, violations): (Vec<_>, Vec<_>) =
-        (mined.models.iter().enumerate().map(model).collect(), mined.violations.iter().map(violation).collect());
-    format!("{:#}", json!({"models": models, "violations": violations, "events": mined.events}))
+    let models: Vec<_> = mined.models.iter().enumerate().map(model).collect();
+    format!("{:#}", json!({"models": models, "violations": mined.violations, "events": mined.events}))
 }
 
 /// The models side by side. Each starts at a box with its class, and final states have a double border.
@@ -154,10 +126,8 @@ pub fn graph(models: &[Model]) -> Graph {
             },
         };
         let nodes: Vec<_> = model.states.iter().enumerate().map(|state| graph.node(node(state))).collect();
-        let mut edges: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        model.transitions.iter().for_each(|step| edges.entry((step.from, step.to)).or_default().push(step));
-        for ((from, to), mut steps) in edges {
-            steps.sort_by_key(|step| std::cmp::Reverse(step.count));
+        for ((from, to), mut steps) in groups(model.transitions.iter().map(|step| ((step.from, step.to), step))) {
+            steps.order_by_key(|step| std::cmp::Reverse(step.count));
             let mut lines: Vec<String> =
                 steps.iter().take(CALLS_DRAWN).map(|step| format!("{} ×{}", call(step.letter), step.count)).collect();
             lines.extend((steps.len() > CALLS_DRAWN).then(|| format!("and {} more", steps.len() - CALLS_DRAWN)));

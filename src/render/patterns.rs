@@ -11,8 +11,9 @@ use itertools::Itertools;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
-use super::table::{self, Cell, Grid};
+use super::table::{self, Cell, Grid, row};
 use super::{Format, Style, count, printable, short_name, written};
+use crate::order::Ordered;
 use crate::patterns::{Dynamic, Instance, Pattern, Player, Role, Stage};
 
 /// How many players of one role the table lists, unless it is asked for details.
@@ -57,10 +58,8 @@ pub fn roles(class: &str, instances: &[Instance], format: Format, style: Style) 
     let mut grid = Grid::new(["pattern", "instance", "role", "element", "confidence", "at"]);
     for instance in instances {
         for (role, player) in instance.cast().filter(|(_, player)| is_own(player)) {
-            let texts = [instance.pattern.clone(), title(instance), role.name.clone(), name(player)];
-            grid.push(
-                texts.map(Cell::from).into_iter().chain([Cell::number(instance.confidence()), place(player).into()]),
-            );
+            let confidence = Cell::number(instance.confidence());
+            grid.push(row![&instance.pattern, title(instance), &role.name, name(player), confidence, place(player)]);
         }
     }
     grid.render(format, style)
@@ -112,9 +111,7 @@ fn grouped(instances: &[Instance], details: bool, style: Style) -> String {
     let mut text = String::new();
     for group in instances.chunk_by(|left, right| left.pattern == right.pattern) {
         let _ = writeln!(text, "{} ({})\n", style.bold(&group[0].pattern), count(group.len(), "instance"));
-        let mut surest_first: Vec<_> = group.iter().collect();
-        surest_first.sort_by_key(|instance| Reverse(instance.confidence()));
-        for instance in surest_first {
+        for instance in group.ordered_by_key(|instance| Reverse(instance.confidence())) {
             let mut lines = cast_lines(instance, details, style);
             if details {
                 lines.extend(confidence(instance, style));
@@ -170,21 +167,12 @@ fn cast_lines(instance: &Instance, details: bool, style: Style) -> Vec<String> {
 fn write_rows(out: &mut dyn io::Write, instances: &[Instance], class: Option<&str>, format: Format) -> io::Result<()> {
     let headers = ["pattern", "instance", "role", "element", "file", "line", "confidence", "evidence", "dynamic"];
     let rows = instances.iter().flat_map(|instance| {
-        let mut cast: Vec<_> =
-            instance.cast().filter(|(_, it)| class.is_none_or(|class| it.class() == class)).collect();
-        cast.sort_by_key(|(role, _)| &role.name);
-        cast.into_iter().map(|(role, player)| {
-            [
-                instance.pattern.as_str().into(),
-                instance.id.as_str().into(),
-                role.name.as_str().into(),
-                player.element.into(),
-                player.place.map_or("".into(), |place| place.file.into()),
-                Cell::number(player.place.map_or(0, |place| place.line)),
-                Cell::number(instance.confidence()),
-                instance.evidence.name().into(),
-                instance.dynamic.name().into(),
-            ]
+        let own = instance.cast().filter(|(_, it)| class.is_none_or(|class| it.class() == class));
+        own.ordered_by_key(|&(role, _)| &role.name).into_iter().map(|(role, player)| {
+            let Instance { pattern, id, evidence, dynamic, .. } = instance;
+            let (file, line) = player.place.map_or(("", 0), |place| (place.file.as_str(), place.line));
+            let confidence = Cell::number(instance.confidence());
+            row![pattern, id, &role.name, player.element, file, line, confidence, evidence.name(), dynamic.name()]
         })
     });
     table::write(out, &headers.map(String::from), rows, format, Style::PLAIN)

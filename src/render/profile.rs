@@ -2,16 +2,16 @@
 
 use serde_json::json;
 
-use super::table::{Cell, Grid};
+use super::table::{Cell, Grid, row};
 use super::{Format, Style, count, printable};
 use crate::datalog::profile::{Action, PlanStep, Profile, Reading, RuleProfile};
+use crate::order::Ordered;
 
 /// The table shows the plans of this many of the slowest rules; JSON has them all.
 const PLANS_SHOWN: usize = 10;
 
 pub fn profile(profile: &Profile, format: Format) -> String {
-    let mut rules: Vec<&RuleProfile> = profile.rules.iter().collect();
-    rules.sort_by_key(|rule| std::cmp::Reverse(rule.time));
+    let rules = profile.rules.iter().ordered_by_key(|rule| std::cmp::Reverse(rule.time));
     let milliseconds = |rule: &RuleProfile| rule.time.as_secs_f64() * 1000.0;
     let (rows, time): (usize, f64) =
         (rules.iter().map(|rule| rule.rows).sum(), rules.iter().map(|rule| milliseconds(rule)).sum());
@@ -28,13 +28,8 @@ pub fn profile(profile: &Profile, format: Format) -> String {
     let place = |rule: &RuleProfile| rule.place.to_string();
     let mut grid = Grid::new(["ms", "rows", "runs", "plans", "relation", "rule"]);
     for rule in &rules {
-        let numbers = [
-            Cell::number(format!("{:.1}", milliseconds(rule))),
-            Cell::number(rule.rows),
-            Cell::number(rule.runs),
-            Cell::number(rule.plans),
-        ];
-        grid.push(numbers.into_iter().chain([rule.relation.clone().into(), place(rule).into()]));
+        let time = Cell::number(format!("{:.1}", milliseconds(rule)));
+        grid.push(row![time, rule.rows, rule.runs, rule.plans, &rule.relation, place(rule)]);
     }
     let mut text = grid.render(format, Style { colour: false });
     if format == Format::Table {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde_json::json;
 pub use verdict::verdict;
 
-use super::table::Grid;
+use super::table::{Grid, row};
 use super::{Format, Style};
 use crate::refactor::engine::Files;
 use crate::refactor::generate::{Program, Target};
@@ -22,21 +22,12 @@ pub fn programs(programs: &[(Program, Vec<Target>)], format: Format) -> String {
         Format::Csv => {
             let mut grid = Grid::new(["program", "file", "text"]);
             for (program, _) in programs {
-                program
-                    .files()
-                    .into_iter()
-                    .for_each(|(file, text)| grid.push([program.id(), file, text].map(Into::into)));
+                program.files().into_iter().for_each(|(file, text)| grid.push(row![program.id(), file, text]));
             }
             grid.render(format, Style::PLAIN)
         }
         Format::Table => {
-            let listing = |(program, _): &(Program, _)| {
-                format!(
-                    "// {}\n{}",
-                    program.id(),
-                    program.files().into_iter().map(|(_, text)| text).collect::<String>()
-                )
-            };
+            let listing = |(program, _): &(Program, _)| format!("// {}\n{}", program.id(), program.text());
             programs.iter().map(listing).join("\n")
         }
     }

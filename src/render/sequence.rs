@@ -6,12 +6,13 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 pub use self::picture::svg;
-use super::table::{Cell, Grid};
+use super::table::{Grid, row};
 use super::{Format, Style, printable, short_name};
-use crate::behavior::{Arrow, ArrowKind, Lifeline, Outcome, Witness};
+use crate::behavior::{Arrow, Lifeline, Outcome, Witness};
 use crate::facts::names::member_of;
 use crate::patterns::Instance;
 use crate::temporal::Property;
+use crate::trace::EventKind;
 
 /// An instance, the behaviour that it must show, and what came of the search.
 pub struct Checked<'a> {
@@ -34,17 +35,22 @@ fn title(lifeline: &Lifeline) -> String {
 
 fn label(arrow: &Arrow) -> String {
     let member = short_name(member_of(arrow.member.as_str())).replace("<init>", "new");
-    let ending = match arrow.kind {
-        ArrowKind::Call => "",
-        ArrowKind::Return => " returns",
-        ArrowKind::Throw => " throws",
-        ArrowKind::Write => " is written",
-    };
-    printable(&(member + ending)).into_owned()
+    printable(&(member + ending(arrow.kind))).into_owned()
+}
+
+/// What follows the name of an event's method or field.
+pub(super) fn ending(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::Call => "",
+        EventKind::Return => " returns",
+        EventKind::Throw => " throws",
+        EventKind::Write => " is written",
+        EventKind::Collect => "collected",
+    }
 }
 
 fn is_reply(arrow: &Arrow) -> bool {
-    matches!(arrow.kind, ArrowKind::Return | ArrowKind::Throw)
+    matches!(arrow.kind, EventKind::Return | EventKind::Throw)
 }
 
 fn label_with_events(arrow: &Arrow) -> String {
@@ -62,48 +68,36 @@ pub fn text(witness: &Witness, style: Style) -> String {
         let [from, to] = [arrow.from, arrow.to].map(|at| title(&witness.lifelines[at]));
         let ends = if is_reply(arrow) { format!("[{to}] <-- [{from}]") } else { format!("[{from}] --> [{to}]") };
         let place = arrow.place.map_or(String::new(), |(file, line)| format!("{file}:{line}"));
-        grid.push(
-            [format!("{}{ends} {}", "| ".repeat(arrow.depth), label(arrow)), arrow.events.join(", "), place]
-                .map(Cell::from),
-        );
+        let message = format!("{}{ends} {}", "| ".repeat(arrow.depth), label(arrow));
+        grid.push(row![message, arrow.events.join(", "), place]);
     }
     grid.render(Format::Table, style)
 }
 
-/// Writes each character that a diagram language could take for syntax as `escape` does.
-fn escaped(text: &str, escape: fn(u32) -> String) -> String {
+/// The title of each lifeline, and the label of each arrow. `escape` writes what a language could take for syntax.
+fn escaped(witness: &Witness, escape: fn(u32) -> String) -> (Vec<String>, Vec<String>) {
     let is_plain = |character: char| character.is_alphanumeric() || " (),.:«»".contains(character);
-    text.chars()
-        .map(|character| if is_plain(character) { character.into() } else { escape(character.into()) })
-        .collect()
+    let safe = |text: String| text.chars().map(|it| if is_plain(it) { it.into() } else { escape(it.into()) }).collect();
+    let titles = witness.lifelines.iter().map(title).map(safe).collect();
+    (titles, witness.arrows.iter().map(label_with_events).map(safe).collect())
 }
 
 pub fn mermaid(witness: &Witness) -> String {
-    let text = |text: &str| escaped(text, |code| format!("#{code};"));
-    let lifelines = witness
-        .lifelines
-        .iter()
-        .enumerate()
-        .map(|(at, line)| format!("    participant p{at} as {}\n", text(&title(line))));
-    let arrows = witness.arrows.iter().map(|arrow| {
-        let shaft = if is_reply(arrow) { "-->>" } else { "->>" };
-        format!("    p{}{shaft}p{}: {}\n", arrow.from, arrow.to, text(&label_with_events(arrow)))
+    let (titles, labels) = escaped(witness, |code| format!("#{code};"));
+    let lifelines = titles.iter().enumerate().map(|(at, title)| format!("    participant p{at} as {title}\n"));
+    let arrows = witness.arrows.iter().zip(labels).map(|(arrow, label)| {
+        format!("    p{}{}p{}: {label}\n", arrow.from, if is_reply(arrow) { "-->>" } else { "->>" }, arrow.to)
     });
-    ["sequenceDiagram\n".to_owned()].into_iter().chain(lifelines).chain(arrows).collect()
+    format!("sequenceDiagram\n{}", lifelines.chain(arrows).join(""))
 }
 
 pub fn plantuml(witness: &Witness) -> String {
-    let text = |text: &str| escaped(text, |code| format!("<U+{code:04X}>"));
-    let lifelines = witness
-        .lifelines
-        .iter()
-        .enumerate()
-        .map(|(at, line)| format!("participant \"{}\" as p{at}\n", text(&title(line))));
-    let arrows = witness.arrows.iter().map(|arrow| {
-        let shaft = if is_reply(arrow) { "-->" } else { "->" };
-        format!("p{} {shaft} p{} : {}\n", arrow.from, arrow.to, text(&label_with_events(arrow)))
+    let (titles, labels) = escaped(witness, |code| format!("<U+{code:04X}>"));
+    let lifelines = titles.iter().enumerate().map(|(at, title)| format!("participant \"{title}\" as p{at}\n"));
+    let arrows = witness.arrows.iter().zip(labels).map(|(arrow, label)| {
+        format!("p{} {} p{} : {label}\n", arrow.from, if is_reply(arrow) { "-->" } else { "->" }, arrow.to)
     });
-    format!("@startuml\n{}@enduml\n", lifelines.chain(arrows).collect::<String>())
+    format!("@startuml\n{}@enduml\n", lifelines.chain(arrows).join(""))
 }
 
 pub fn outcomes(all: &[Checked<'_>], format: Format, style: Style) -> String {
@@ -114,10 +108,7 @@ pub fn outcomes(all: &[Checked<'_>], format: Format, style: Style) -> String {
             let mut grid = Grid::new(["pattern", "instance", "behavior", "outcome", "cause"]);
             for checked @ Checked { instance, behavior, .. } in all {
                 let (outcome, cause) = checked.verdict();
-                grid.push(
-                    [&*instance.pattern, &instance.id, &behavior.name, outcome, &cause.unwrap_or_default()]
-                        .map(Cell::from),
-                );
+                grid.push(row![&instance.pattern, &instance.id, &behavior.name, outcome, cause.unwrap_or_default()]);
             }
             grid.render(format, style)
         }
@@ -147,7 +138,7 @@ fn paragraph(checked: &Checked<'_>, style: Style) -> String {
 fn json(checked: &Checked<'_>) -> Value {
     let arrow = |arrow: &Arrow| {
         json!({
-            "from": arrow.from, "to": arrow.to, "kind": format!("{:?}", arrow.kind).to_lowercase(), "member": arrow.member,
+            "from": arrow.from, "to": arrow.to, "kind": arrow.kind.name(), "member": arrow.member,
             "depth": arrow.depth, "file": arrow.place.map(|place| place.0), "line": arrow.place.map(|place| place.1),
             "events": arrow.events,
         })

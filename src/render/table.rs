@@ -52,6 +52,29 @@ impl From<Symbol> for Cell {
     }
 }
 
+impl From<&String> for Cell {
+    fn from(text: &String) -> Self {
+        text.clone().into()
+    }
+}
+
+macro_rules! bare_cells {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Cell {
+            fn from(number: $type) -> Self {
+                Self::number(number)
+            }
+        }
+    )*};
+}
+bare_cells!(bool, u32, u64, usize);
+
+/// The cells of a row, from texts and numbers.
+macro_rules! row {
+    ($($value:expr),* $(,)?) => { [$($crate::render::table::Cell::from($value)),*] };
+}
+pub(crate) use row;
+
 /// Rows are shown in the order in which they were pushed.
 #[derive(Clone, Debug)]
 pub struct Grid {
@@ -85,6 +108,10 @@ impl Grid {
     pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
         self.rows.push(row.into_iter().collect());
         debug_assert_eq!(self.rows.last().map(Vec::len), Some(self.headers.len()));
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
     }
 
     pub fn render(&self, format: Format, style: Style) -> String {

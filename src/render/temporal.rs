@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::table::{Cell, Grid};
+use super::table::{Grid, row};
 use super::{Format, Style, count, printable, short_name};
 use crate::datalog::ast::fill;
 use crate::symbol::Symbol;
@@ -58,13 +58,7 @@ fn message(property: &Property, finding: &Finding) -> String {
 
 fn action(occurrence: &Occurrence) -> String {
     let member = occurrence.member.map(|member| short_name(member.as_str())).unwrap_or_default();
-    match occurrence.kind {
-        "return" => member + " returns",
-        "throw" => member + " throws",
-        "write" => member + " is written",
-        "collect" => "collected".into(),
-        _ => member,
-    }
+    member + super::sequence::ending(occurrence.kind)
 }
 
 fn place(occurrence: &Occurrence) -> String {
@@ -84,9 +78,8 @@ fn text(report: &Report<'_>, style: Style) -> String {
             text += &format!("{verdict}: {}\n", style.bold(&printable(&message(tally.property, finding))));
             let mut grid = Grid::new(["event", "thread", "as", "what", "from"]);
             for event in &finding.events {
-                let name = tally.property.events[event.event].name.clone();
-                let texts = [event.thread.to_string(), name, action(event), place(event)];
-                grid.push([Cell::number(event.index)].into_iter().chain(texts.map(Cell::from)));
+                let name = &tally.property.events[event.event].name;
+                grid.push(row![event.index, event.thread, name, action(event), place(event)]);
             }
             text.extend(grid.render(Format::Table, style).lines().map(|line| format!("  {line}\n")));
             if finding.alike > 0 {
@@ -114,28 +107,19 @@ fn text(report: &Report<'_>, style: Style) -> String {
 fn csv(report: &Report<'_>) -> String {
     let headers = "property,verdict,finding,objects,alike,event,thread,name,kind,member,caller,file,line";
     let mut grid = Grid::new(headers.split(','));
-    let name = |name: Option<Symbol>| Cell::from(name.map_or("", Symbol::as_str));
     for tally in &report.tallies {
         let property = tally.property;
         for (number, finding) in tally.findings.iter().enumerate() {
             let objects: Vec<String> =
                 objects(property, finding).map(|(name, object)| format!("{name}={object}")).collect();
             for event in &finding.events {
-                grid.push([
-                    property.name.as_str().into(),
-                    finding.verdict.name().into(),
-                    Cell::number(number + 1),
-                    objects.join(" ").into(),
-                    Cell::number(finding.alike),
-                    Cell::number(event.index),
-                    name(Some(event.thread)),
-                    property.events[event.event].name.as_str().into(),
-                    event.kind.into(),
-                    name(event.member),
-                    name(event.caller),
-                    name(event.file),
-                    Cell::number(event.line),
-                ]);
+                let of_finding =
+                    row![&property.name, finding.verdict.name(), number + 1, objects.join(" "), finding.alike];
+                let [member, caller, file] =
+                    [event.member, event.caller, event.file].map(|it| it.map_or("", Symbol::as_str));
+                let (name, kind) = (&property.events[event.event].name, event.kind.name());
+                let of_event = row![event.index, event.thread, name, kind, member, caller, file, event.line];
+                grid.push(of_finding.into_iter().chain(of_event));
             }
         }
     }
@@ -147,7 +131,7 @@ fn json(report: &Report<'_>) -> Value {
         let event = |event: &Occurrence| {
             json!({
                 "event": event.index, "thread": event.thread, "name": property.events[event.event].name,
-                "kind": event.kind, "member": event.member, "caller": event.caller, "file": event.file,
+                "kind": event.kind.name(), "member": event.member, "caller": event.caller, "file": event.file,
                 "line": (event.line > 0).then_some(event.line),
             })
         };

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
-use super::table::{Cell, Grid};
+use super::table::{Cell, Grid, row};
 use super::{printable, short_name};
 use crate::trace::{Catalog, ClassId, Datum, Event, Reader, Summary, Value, What};
 
@@ -30,7 +30,7 @@ pub fn summary(summary: &Summary, reader: &Reader) -> Grid {
 
 pub fn methods(summary: &Summary) -> Grid {
     let mut grid = Grid::new(["calls", "method"]);
-    summary.methods.iter().for_each(|&(method, calls)| grid.push([Cell::number(calls), method.into()]));
+    summary.methods.iter().for_each(|&(method, calls)| grid.push(row![calls, method]));
     grid
 }
 

@@ -9,7 +9,7 @@ use crate::discover::{self, Findings};
 use crate::mine::{self, Mined};
 use crate::patterns::{Instance, Pattern};
 use crate::progress::Progress;
-use crate::relation::{Column, Table, Value};
+use crate::relation::Value;
 use crate::symbol::Symbol;
 
 const OF_PATTERNS: [&str; 5] = ["PatternRole", "Candidate", "Confidence", "Evidence", "ModelVerdict"];
@@ -83,9 +83,7 @@ impl Service {
     }
 
     fn set_rows<const N: usize>(&mut self, name: &str, rows: impl Iterator<Item = [Value; N]>) -> Result<()> {
-        let columns = &self.engine.fact_info(name).expect("the schema has the relation").columns;
-        let columns = columns.iter().map(|column| Column::new(&column.name, column.kind)).collect();
-        self.engine.insert(name, Table::from_cells(columns, rows.flatten().collect()))
+        self.engine.insert_cells(name, rows.flatten().collect())
     }
 
     fn supply_instances(&mut self, progress: &dyn Progress) -> Result<()> {
@@ -122,7 +120,7 @@ impl Service {
                 formulas.push([name, formula, text(if judgement.holds() { "holds" } else { "fails" })]);
                 findings.extend(judgement.findings.iter().map(|finding| {
                     let [file, line] = file_and_line(finding.place.as_ref());
-                    [name, formula, text(finding.standing.name()), text(&finding.sentence), file, line]
+                    [name, formula, text(finding.kind.name()), text(&finding.sentence), file, line]
                 }));
             }
         }
@@ -150,12 +148,12 @@ impl Service {
 
     /// Replaces the mined models that rules see.
     pub fn set_models(&mut self, mined: &Mined) -> Result<()> {
-        mine::tables(mined).into_iter().try_for_each(|(name, table)| self.engine.insert(name, table))
+        mine::tables(mined).into_iter().try_for_each(|(name, cells)| self.engine.insert_cells(name, cells))
     }
 
     /// Replaces the architecture that rules see.
     pub fn set_architecture(&mut self, findings: &Findings) -> Result<()> {
         let tables = discover::tables(&findings.architecture, findings.discrepancies.as_deref().unwrap_or_default());
-        tables.into_iter().try_for_each(|(name, table)| self.engine.insert(name, table))
+        tables.into_iter().try_for_each(|(name, cells)| self.engine.insert_cells(name, cells))
     }
 }

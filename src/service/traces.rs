@@ -65,6 +65,6 @@ impl Service {
         let Some(path) = self.trace.as_ref().filter(|_| !wanted.relations.is_empty()) else { return Ok(()) };
         progress.stage("loading the trace's facts", 0);
         let tables = facts::load(&mut Reader::open(path)?, wanted)?;
-        tables.into_iter().try_for_each(|(name, table)| self.engine.insert(name, table))
+        tables.into_iter().try_for_each(|(name, cells)| self.engine.insert_cells(name, cells))
     }
 }

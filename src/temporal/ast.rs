@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::names::{Name, Roles};
 use crate::diagnostic::{Source, Span};
 use crate::facts::names::parameters;
+use crate::trace::{Catalog, ClassId};
 
 pub const MAX_PARAMETERS: usize = 4;
 
@@ -108,6 +109,14 @@ pub struct Parameter {
     /// An object must be of one of these, if there are any, and of none of `except`.
     pub types: Vec<Name>,
     pub except: Vec<Name>,
+}
+
+impl Parameter {
+    /// Whether an object of the class can stand for it.
+    pub fn admits(&self, class: ClassId, catalog: &Catalog, roles: &Roles) -> bool {
+        let is_among = |names: &[Name]| names.iter().any(|name| name.is_ancestor_of(class, catalog, roles));
+        (self.types.is_empty() || is_among(&self.types)) && !is_among(&self.except)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::Verdict;
 use super::ast::{Body, Machine, Property, Transition};
-use super::progression::{Progression, Residue, TooLarge};
+use super::progression::{Progression, Residual, TooLarge};
 use super::regular::{machine_of, searcher_of};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
 
 const MAX_STATES: usize = 100_000;
 /// States times events.
@@ -32,7 +33,7 @@ enum Engine {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Content {
-    Residue(Residue),
+    Residual(Residual),
     /// Sorted, and empty for a violation.
     States(Vec<usize>),
 }
@@ -53,7 +54,7 @@ pub struct Automaton {
 impl Automaton {
     pub fn new(property: &Property) -> Self {
         let regular = |mut machine: Machine, finals_violate| {
-            machine.transitions.sort_by_key(|transition| transition.from);
+            machine.transitions.order_by_key(|transition| transition.from);
             Engine::Machine { machine, finals_violate }
         };
         let engine = match &property.body {
@@ -63,7 +64,7 @@ impl Automaton {
             Body::Machine(machine) => regular(machine.clone(), false),
         };
         let start = match &engine {
-            Engine::Formula(progression) => Content::Residue(progression.start()),
+            Engine::Formula(progression) => Content::Residual(progression.start()),
             Engine::Machine { machine, .. } => set_of(machine.initial.clone()),
         };
         let mut automaton = Self {
@@ -93,7 +94,7 @@ impl Automaton {
     pub fn machine_states(&self, state: State) -> &[usize] {
         match &self.contents[state.0 as usize] {
             Content::States(states) => states,
-            Content::Residue(_) => &[],
+            Content::Residual(_) => &[],
         }
     }
 
@@ -127,8 +128,8 @@ impl Automaton {
         }
         let next = match (&self.engine, &self.contents[state.0 as usize]) {
             _ if self.contents.len() >= MAX_STATES || self.single_steps.len() >= MAX_STEPS => Err(TooLarge),
-            (Engine::Formula(progression), Content::Residue(before)) => {
-                progression.step(before, events).map(Content::Residue)
+            (Engine::Formula(progression), Content::Residual(before)) => {
+                progression.step(before, events).map(Content::Residual)
             }
             (Engine::Machine { machine, finals_violate }, _) => {
                 let leaving = self.machine_states(state).iter().flat_map(|&from| leaving(&machine.transitions, from));
@@ -137,7 +138,7 @@ impl Automaton {
                 let is_found = *finals_violate && reached.iter().any(|state| machine.finals.contains(state));
                 Ok(set_of(if is_found { Vec::new() } else { reached }))
             }
-            (Engine::Formula(_), Content::States(_)) => unreachable!("a formula's states are residues"),
+            (Engine::Formula(_), Content::States(_)) => unreachable!("a formula's states are residuals"),
         };
         next.map(|content| self.intern(content)).map_err(|TooLarge| self.too_large())
     }
@@ -153,7 +154,7 @@ impl Automaton {
             return known;
         }
         self.verdicts.push(match (&content, &self.engine) {
-            (Content::Residue(residue), _) => (residue.verdict(), residue.is_settled()),
+            (Content::Residual(residual), _) => (residual.verdict(), residual.is_settled()),
             (Content::States(states), _) if states.is_empty() => (Verdict::Violated, true),
             (Content::States(states), Engine::Machine { machine, finals_violate: false })
                 if !states.iter().any(|state| machine.finals.contains(state)) =>

@@ -203,11 +203,8 @@ impl Builder {
             let named = mask_of(context.terms());
             if context.negated && named & !mask != 0 {
                 let name = &self.draft.parameters[level(named & !mask) - 1].name;
-                self.fail(
-                    "unbound-parameter",
-                    format!("the event must name `{name}` before it does so after `not`"),
-                    span,
-                );
+                let message = format!("the event must name `{name}` before it does so after `not`");
+                self.fail("unbound-parameter", message, span);
             }
             mask |= named;
         }

@@ -10,12 +10,13 @@ use super::monitor::{Classes, Conclusion, Hit, Monitor, Step};
 use super::names::{Name, NameKind, Roles};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::jvm::covers;
+use crate::order::Ordered;
 use crate::symbol::Symbol;
-use crate::trace::{Catalog, Event, FieldId, MethodId, Reader, ThreadId, What, grown};
+use crate::trace::{Catalog, Event, EventKind, FieldId, MethodId, Reader, ThreadId, What, grown};
 
 /// What is kept of an event that may come to matter.
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub struct EventSummary {
     pub index: u64,
     thread: ThreadId,
     /// A method's or a field's id, by `kind`.
@@ -23,45 +24,27 @@ pub struct Moment {
     /// `u32::MAX` for none.
     caller: u32,
     line: u16,
-    kind: Kind,
+    kind: EventKind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Call,
-    Return,
-    Throw,
-    Write,
-    Collect,
-}
-
-impl Moment {
+impl EventSummary {
     fn of(event: &Event<'_>) -> Self {
-        let (kind, member) = match event.what {
-            What::Call(call) => (Kind::Call, call.method.0),
-            What::Return(call, _) => (Kind::Return, call.method.0),
-            What::Throw(call, _) => (Kind::Throw, call.method.0),
-            What::Write(write) => (Kind::Write, write.field.0),
-            What::Collect(_) => (Kind::Collect, 0),
+        let member = match event.what {
+            What::Write(write) => write.field.0,
+            _ => event.call().map_or(0, |call| call.method.0),
         };
         let caller = event.caller();
         // Class files count lines in 16 bits.
         let line = caller.line.try_into().unwrap_or(0);
-        Self {
-            index: event.index,
-            thread: event.thread,
-            member,
-            caller: caller.method.map_or(u32::MAX, |id| id.0),
-            line,
-            kind,
-        }
+        let caller = caller.method.map_or(u32::MAX, |id| id.0);
+        Self { index: event.index, thread: event.thread, member, caller, line, kind: event.kind() }
     }
 }
 
 /// Several properties over one pass of a trace. `listener` is given the index of a conclusion's property.
 pub struct Checker<'p> {
     matcher: Matcher<'p>,
-    monitors: Vec<Option<Monitor<'p, Moment>>>,
+    monitors: Vec<Option<Monitor<'p>>>,
     matched: Vec<u64>,
     hits: Vec<Hit>,
     /// By class, once one of its objects is collected: the properties whose parameters it can stand for.
@@ -76,7 +59,7 @@ impl<'p> Checker<'p> {
     }
 
     #[inline]
-    pub fn step(&mut self, event: &Event<'_>, listener: &mut impl FnMut(usize, Conclusion<'_, Moment>)) -> Result<()> {
+    pub fn step(&mut self, event: &Event<'_>, listener: &mut dyn FnMut(usize, Conclusion<'_>)) -> Result<()> {
         for hits in self.matcher.hits(event).chunk_by(|a, b| a.0 == b.0) {
             let subject = hits[0].0;
             self.matched[subject] += 1;
@@ -88,7 +71,7 @@ impl<'p> Checker<'p> {
                     self.hits.extend(hits.iter().map(|&(_, hit)| hit));
                     &self.hits
                 };
-                monitor.step(hits, Moment::of(event), &mut |found: Conclusion<'_, Moment>| listener(subject, found))?;
+                monitor.step(hits, EventSummary::of(event), &mut |found| listener(subject, found))?;
             }
         }
         if let What::Collect(object) = event.what
@@ -98,7 +81,7 @@ impl<'p> Checker<'p> {
             for &subject in &*concerned.get_or_insert_with(|| self.matcher.concerned_with(object.class, event.catalog))
             {
                 if let Some(monitor) = self.monitors[subject].as_mut().filter(|_| self.matched[subject] > 0) {
-                    monitor.forget(id, &mut |found: Conclusion<'_, Moment>| listener(subject, found));
+                    monitor.forget(id, &mut |found| listener(subject, found));
                 }
             }
         }
@@ -112,10 +95,10 @@ impl<'p> Checker<'p> {
     }
 
     /// Says how many events each property matched.
-    pub fn finish(self, listener: &mut impl FnMut(usize, Conclusion<'_, Moment>)) -> Vec<u64> {
+    pub fn finish(self, listener: &mut dyn FnMut(usize, Conclusion<'_>)) -> Vec<u64> {
         for (subject, monitor) in self.monitors.into_iter().enumerate() {
             if let Some(monitor) = monitor {
-                monitor.finish(&mut |found: Conclusion<'_, Moment>| listener(subject, found));
+                monitor.finish(&mut |found| listener(subject, found));
             }
         }
         self.matched
@@ -170,8 +153,7 @@ pub struct Occurrence {
     pub thread: Symbol,
     /// The index of the property's event.
     pub event: usize,
-    /// `call`, `return`, `throw`, `write` or `collect`.
-    pub kind: &'static str,
+    pub kind: EventKind,
     pub member: Option<Symbol>,
     pub caller: Option<Symbol>,
     pub file: Option<Symbol>,
@@ -180,27 +162,22 @@ pub struct Occurrence {
 }
 
 /// A conclusion whose names are still to be looked up, and how many it stands for.
-struct Kept {
+struct RawFinding {
     verdict: Verdict,
     objects: Tuple,
     classes: Classes,
-    steps: Vec<Step<Moment>>,
+    steps: Vec<Step>,
     count: u64,
 }
 
-impl Kept {
-    fn new(found: &Conclusion<'_, Moment>, count: u64) -> Self {
-        Self {
-            verdict: found.verdict,
-            objects: found.objects,
-            classes: found.classes,
-            steps: found.steps.to_vec(),
-            count,
-        }
+impl RawFinding {
+    fn new(found: &Conclusion<'_>, count: u64) -> Self {
+        let &Conclusion { verdict, objects, classes, steps } = found;
+        Self { verdict, objects, classes, steps: steps.to_vec(), count }
     }
 
     fn end(&self) -> u64 {
-        self.steps.last().map_or(0, |step| step.moment.index)
+        self.steps.last().map_or(0, |step| step.summary.index)
     }
 }
 
@@ -214,8 +191,8 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn ignores(&self, found: &Kept, catalog: &Catalog) -> bool {
-        let caller = found.steps.last().and_then(|step| catalog.methods.get(step.moment.caller as usize));
+    fn ignores(&self, found: &RawFinding, catalog: &Catalog) -> bool {
+        let caller = found.steps.last().and_then(|step| catalog.methods.get(step.summary.caller as usize));
         caller
             .is_some_and(|caller| self.ignored.iter().any(|prefix| covers(prefix, catalog[caller.class].name.as_str())))
     }
@@ -226,16 +203,16 @@ pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, listing:
     let (properties, roles) = (&specification.properties, Roles::default());
     let mut checker = Checker::new(properties.iter().map(|property| (property, &roles)).collect());
     let mut counts = vec![[0; 3]; properties.len()];
-    let mut kept: BTreeMap<_, Kept> = BTreeMap::new();
-    let mut listener = |subject: usize, found: Conclusion<'_, Moment>| {
+    let mut kept: BTreeMap<_, RawFinding> = BTreeMap::new();
+    let mut listener = |subject: usize, found: Conclusion<'_>| {
         counts[subject][found.verdict as usize] += 1;
-        if let Some(Step { moment: last, .. }) = found.steps.last().filter(|_| found.verdict != Verdict::Holds) {
+        if let Some(Step { summary: last, .. }) = found.steps.last().filter(|_| found.verdict != Verdict::Holds) {
             let place =
                 (subject, found.verdict, last.member, last.caller, last.line, listing.all.then_some(found.objects));
-            let known = kept.entry(place).or_insert_with(|| Kept::new(&found, 0));
+            let known = kept.entry(place).or_insert_with(|| RawFinding::new(&found, 0));
             known.count += 1;
             if last.index < known.end() {
-                *known = Kept::new(&found, known.count);
+                *known = RawFinding::new(&found, known.count);
             }
         }
     };
@@ -248,8 +225,8 @@ pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, listing:
 
     let tally = |((property, matched), counts)| Tally { property, matched, counts, ignored: 0, findings: Vec::new() };
     let mut tallies: Vec<Tally<'p>> = properties.iter().zip(matched).zip(counts).map(tally).collect();
-    let mut kept: Vec<(usize, Kept)> = kept.into_iter().map(|(place, kept)| (place.0, kept)).collect();
-    kept.sort_by_key(|(_, found)| (found.verdict, found.end(), found.objects));
+    let kept = kept.into_iter().map(|(place, kept)| (place.0, kept));
+    let kept = kept.ordered_by_key(|(_, found)| (found.verdict, found.end(), found.objects));
     for (subject, kept) in kept {
         let tally = &mut tallies[subject];
         if listing.ignores(&kept, catalog) {
@@ -270,30 +247,27 @@ pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, listing:
     Ok(Report { events: reader.events_read(), tallies, warnings })
 }
 
-fn describe(property: &Property, found: &Kept, catalog: &Catalog) -> Finding {
+fn describe(property: &Property, found: &RawFinding, catalog: &Catalog) -> Finding {
     let object = |(at, id): (usize, ObjectId)| match property.parameters[at].is_thread {
         true => catalog[ThreadId(!id.get())].name.to_string(),
         false => format!("{}@{id}", catalog[found.classes[at]].name),
     };
-    let occurrence = |Step { moment, event, .. }: Step<Moment>| {
-        let method = || Some(catalog[MethodId(moment.member)].name);
-        let (kind, member) = match moment.kind {
-            Kind::Call => ("call", method()),
-            Kind::Return => ("return", method()),
-            Kind::Throw => ("throw", method()),
-            Kind::Write => ("write", Some(catalog[FieldId(moment.member)].name)),
-            Kind::Collect => ("collect", None),
+    let occurrence = |Step { summary, event, .. }: Step| {
+        let member = match summary.kind {
+            EventKind::Write => Some(catalog[FieldId(summary.member)].name),
+            EventKind::Collect => None,
+            _ => Some(catalog[MethodId(summary.member)].name),
         };
-        let caller = catalog.methods.get(moment.caller as usize);
+        let caller = catalog.methods.get(summary.caller as usize);
         Occurrence {
-            index: moment.index,
-            thread: catalog[moment.thread].name,
+            index: summary.index,
+            thread: catalog[summary.thread].name,
             event: event as usize,
-            kind,
+            kind: summary.kind,
             member,
             caller: caller.map(|caller| caller.name),
             file: caller.and_then(|caller| catalog[caller.class].file),
-            line: moment.line.into(),
+            line: summary.line.into(),
         }
     };
     Finding {
@@ -310,20 +284,17 @@ fn classes_named<'c>(name: &Name, catalog: &'c Catalog) -> Vec<&'c str> {
 }
 
 fn ambiguities(specification: &Specification, property: &Property, catalog: &Catalog) -> Vec<Diagnostic> {
-    let short = property
-        .names()
-        .into_iter()
-        .filter(|(name, is_class)| *is_class && name.is_short() && !name.text.contains('*'));
+    let is_short = |(name, is_class): &(&Name, bool)| *is_class && name.is_short() && !name.text.contains('*');
     let ambiguity = |(name, _): (&Name, bool)| {
-        let mut choices = classes_named(name, catalog);
-        choices.sort_unstable();
+        let choices = classes_named(name, catalog).distinct();
         (choices.len() > 1).then(|| {
-            Diagnostic::error("ambiguous-name", format!("the trace has several classes named `{}`", name.text))
-                .at(&specification.source, name.span, "")
+            specification
+                .source
+                .error("ambiguous-name", name.span, format!("the trace has several classes named `{}`", name.text))
                 .help(format!("write one of `{}`; a class in no package goes in backticks", choices.join("`, `")))
         })
     };
-    short.filter_map(ambiguity).collect()
+    property.names().into_iter().filter(is_short).filter_map(ambiguity).collect()
 }
 
 fn no_match(specification: &Specification, property: &Property, reader: &Reader, is_error: bool) -> Diagnostic {

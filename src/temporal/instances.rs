@@ -5,6 +5,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::ast::{MAX_PARAMETERS, Mask, Property, below, level};
+use crate::order::Ordered;
 
 /// An object's id. A thread's is counted down from the top.
 pub type ObjectId = std::num::NonZeroU32;
@@ -47,8 +48,8 @@ impl Tuple {
 
 pub type Id = u32;
 
-/// The instances of one level that agree on some objects. Those from `awake` on stand still at any single
-/// event that names just these objects, so a collection's updates do not visit its spent iterators.
+/// The instances of one level that agree on some objects. Those from `awake` on are asleep: no single
+/// event that names just these objects changes their state. So a collection's updates do not visit its old iterators.
 #[derive(Default)]
 struct Group {
     members: SmallVec<[Id; 2]>,
@@ -73,12 +74,8 @@ impl<T> Instances<T> {
         let masks_at = |depth: usize| {
             let events = property.patterns().map(|(_, pattern)| pattern.mask);
             let useful = events.filter(|&mask| level(mask) <= depth || mask & (1 << depth) != 0);
-            let mut masks: Vec<Mask> =
-                useful.chain((0..depth).map(|at| 1 << at)).map(|mask| mask & below(depth)).collect();
-            masks.sort_unstable();
-            masks.dedup();
-            masks.retain(|&mask| mask != below(depth));
-            masks
+            let masks = useful.chain((0..depth).map(|at| 1 << at)).map(|mask| mask & below(depth));
+            masks.filter(|&mask| mask != below(depth)).distinct()
         };
         let masks: Vec<Vec<Mask>> = (0..=property.parameters.len()).map(masks_at).collect();
         let stride = masks.iter().map(Vec::len).max().unwrap_or(0);

@@ -1,13 +1,13 @@
 //! Which events of which properties an event of a trace is, and with what objects.
 
-mod trial;
+mod pattern_match;
 
 use std::cell::RefCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use self::trial::{Trial, names};
+use self::pattern_match::{PatternMatch, names};
 use super::ast::{Action, Context, Pattern, Phase, Property, Term};
 use super::monitor::Hit;
 use super::names::{Name, Roles};
@@ -18,7 +18,7 @@ use crate::trace::{self, Caller, Catalog, ClassId, Event, MethodId, Object, Valu
 type Candidate<'p> = (usize, usize, &'p Pattern);
 
 #[derive(Default)]
-struct Listed<'p> {
+struct MethodCandidates<'p> {
     candidates: Vec<Candidate<'p>>,
     /// A class of receiver for which the only candidate is known to match every time.
     shortcut: Option<ClassId>,
@@ -38,11 +38,12 @@ struct Stack {
 }
 
 /// Must be shown every event of the trace, in order, as it keeps the open calls of each thread.
+#[derive(Default)]
 pub struct Matcher<'p> {
     subjects: Vec<(&'p Property, &'p Roles)>,
     is_dropped: Vec<bool>,
     /// By method, then by entry, return and throw.
-    by_method: Vec<[Listed<'p>; 3]>,
+    by_method: Vec<[MethodCandidates<'p>; 3]>,
     /// Long lists of `by_method`, less those that a receiver's class rules out.
     by_receiver: FxHashMap<(MethodId, usize, Option<ClassId>), Vec<Candidate<'p>>>,
     by_field: Vec<Vec<Candidate<'p>>>,
@@ -51,7 +52,7 @@ pub struct Matcher<'p> {
     stacks: Option<Vec<Stack>>,
     keeps_args: bool,
     /// What names were found to stand for: by property, the name's place in its text, a class and a method.
-    answers: RefCell<FxHashMap<[u32; 4], bool>>,
+    cache: RefCell<FxHashMap<[u32; 4], bool>>,
     hits: Vec<(usize, Hit)>,
 }
 
@@ -61,18 +62,9 @@ impl<'p> Matcher<'p> {
             || subjects.iter().flat_map(|(property, _)| property.patterns()).flat_map(|(_, pattern)| &pattern.context);
         let has_stacks = contexts().any(|context| context.call().is_some())
             || subjects.iter().any(|(property, _)| property.from_outside);
-        let mut matcher = Self {
-            is_dropped: vec![false; subjects.len()],
-            by_method: Vec::new(),
-            by_receiver: FxHashMap::default(),
-            by_field: Vec::new(),
-            on_collection: Vec::new(),
-            stacks: has_stacks.then(Vec::new),
-            keeps_args: contexts().filter_map(Context::call).any(|call| call.terms().count() > 1),
-            answers: RefCell::default(),
-            hits: Vec::new(),
-            subjects,
-        };
+        let keeps_args = contexts().filter_map(Context::call).any(|call| call.terms().count() > 1);
+        let (is_dropped, stacks) = (vec![false; subjects.len()], has_stacks.then(Vec::new));
+        let mut matcher = Self { is_dropped, stacks, keeps_args, subjects, ..Self::default() };
         matcher.on_collection = matcher.candidates(|action, _| matches!(action, Action::Collected(_)));
         matcher
     }
@@ -88,10 +80,9 @@ impl<'p> Matcher<'p> {
 
     /// The properties that have a parameter whose types take in the class.
     pub fn concerned_with(&self, class: ClassId, catalog: &Catalog) -> Vec<usize> {
-        let ancestry = catalog.ancestry(class);
         let is_concerned = |&subject: &usize| {
             let (property, roles) = self.subjects[subject];
-            let is_a = |name: &Name| ancestry.iter().any(|&class| name.is_class(catalog[class].name.as_str(), roles));
+            let is_a = |name: &Name| name.is_ancestor_of(class, catalog, roles);
             property.parameters.iter().any(|parameter| parameter.types.is_empty() || parameter.types.iter().any(is_a))
         };
         (0..self.subjects.len()).filter(is_concerned).collect()
@@ -100,13 +91,8 @@ impl<'p> Matcher<'p> {
     pub fn drop_property(&mut self, subject: usize) {
         self.is_dropped[subject] = true;
         self.by_receiver.clear();
-        let lists = self
-            .by_method
-            .iter_mut()
-            .flatten()
-            .map(|listed| &mut listed.candidates)
-            .chain(&mut self.by_field)
-            .chain([&mut self.on_collection]);
+        let by_method = self.by_method.iter_mut().flatten().map(|listed| &mut listed.candidates);
+        let lists = by_method.chain(&mut self.by_field).chain([&mut self.on_collection]);
         lists.for_each(|candidates| candidates.retain(|candidate| candidate.0 != subject));
     }
 
@@ -115,7 +101,7 @@ impl<'p> Matcher<'p> {
         for method in &catalog.methods[self.by_method.len()..] {
             let all = self
                 .candidates(|action, roles| matches!(action, Action::Call(call, _) if names(call, method.name, roles)));
-            let mut by_phase: [Listed<'p>; 3] = Default::default();
+            let mut by_phase: [MethodCandidates<'p>; 3] = Default::default();
             for candidate in all {
                 let phase = match candidate.2.action {
                     Action::Call(_, Phase::Return(_)) => 1,
@@ -152,7 +138,7 @@ impl<'p> Matcher<'p> {
         self.hits.clear();
         match event.what {
             What::Call(call) | What::Return(call, _) | What::Throw(call, _) => {
-                let Listed { candidates, shortcut } = &self.by_method[call.method.0 as usize][phase(event)];
+                let MethodCandidates { candidates, shortcut } = &self.by_method[call.method.0 as usize][phase(event)];
                 match (&candidates[..], call.receiver.filter(|receiver| Some(receiver.class) == *shortcut)) {
                     ([], _) => {}
                     (&[(subject, index, _)], Some(receiver)) => self.hits.push((subject, Hit::on(index, receiver))),
@@ -169,10 +155,10 @@ impl<'p> Matcher<'p> {
 
     fn try_candidates(&mut self, event: &Event<'_>) {
         let (catalog, thread) = (event.catalog, event.thread.0 as usize);
-        let trial = |subject: usize| {
+        let pattern_match = |subject: usize| {
             let (property, roles) = self.subjects[subject];
             let stack = self.stacks.as_ref().map_or(&NO_STACK, |stacks| &stacks[thread]);
-            Trial { subject: subject as u32, property, roles, event, stack, answers: &self.answers }
+            PatternMatch { subject: subject as u32, property, roles, event, stack, cache: &self.cache }
         };
         let candidates = match event.what {
             What::Write(write) => &self.by_field[write.field.0 as usize],
@@ -182,7 +168,7 @@ impl<'p> Matcher<'p> {
                 let all = &self.by_method[call.method.0 as usize][phase].candidates;
                 let can_receive = |&&(subject, index, pattern): &&Candidate<'p>| {
                     let receiver = pattern.calls().next().map_or(&Term::Anything, |call| &call.receiver);
-                    trial(subject)
+                    pattern_match(subject)
                         .holder(receiver, call.receiver, Some(catalog[call.method].class), Hit::of(index))
                         .is_some()
                 };
@@ -196,14 +182,14 @@ impl<'p> Matcher<'p> {
             }
         };
         for &(subject, index, pattern) in candidates {
-            trial(subject).pattern(pattern, Hit::of(index), &mut |hit| self.hits.push((subject, hit)));
+            pattern_match(subject).pattern(pattern, Hit::of(index), &mut |hit| self.hits.push((subject, hit)));
         }
         if self.hits.len() > 1 {
             self.hits.sort_unstable();
             self.hits.dedup_by_key(|(subject, hit)| (*subject, hit.event, hit.objects));
         }
         if let (Some(call), [_]) = (event.call(), &self.hits[..]) {
-            let Listed { candidates, shortcut } = &mut self.by_method[call.method.0 as usize][phase(event)];
+            let MethodCandidates { candidates, shortcut } = &mut self.by_method[call.method.0 as usize][phase(event)];
             if matches!(candidates[..], [(subject, _, pattern)] if is_plain(self.subjects[subject].0, pattern)) {
                 *shortcut = call.receiver.map(|receiver| receiver.class);
             }

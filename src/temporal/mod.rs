@@ -19,9 +19,11 @@ mod regular;
 #[cfg(test)]
 mod tests;
 
+use crate::named::named;
+
 pub use ast::{Property, Specification};
 pub use automaton::{Automaton, State};
-pub use check::{Checker, Finding, Listing, Moment, Occurrence, Report, Tally, check};
+pub use check::{Checker, Finding, Listing, Occurrence, Report, Tally, check};
 pub use dfa::{Dfa, refined};
 pub use lowering::lower;
 pub use matcher::Matcher;
@@ -31,22 +33,14 @@ pub use names::{Name, NameKind, Roles, spell_class, spell_method};
 pub use parse::parse;
 pub use parse::{load, parse_behaviors};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    /// The events so far are wrong, whatever follows.
-    Violated,
-    /// Something is still owed at the end of the trace.
-    Pending,
-    /// The trace as it stands satisfies it.
-    Holds,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Violated => "violated",
-            Self::Pending => "pending",
-            Self::Holds => "holds",
-        }
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Verdict {
+        /// The events so far are wrong, whatever follows.
+        Violated = "violated",
+        /// The trace ends before an event that is required.
+        Pending = "pending",
+        /// The trace as it stands satisfies it.
+        Holds = "holds",
     }
 }

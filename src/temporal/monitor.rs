@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::Verdict;
 use super::ast::{MAX_PARAMETERS, Mask, Property, below, level};
 use super::automaton::{Automaton, State};
+use super::check::EventSummary;
 use super::instances::{Id, Instances, ObjectId, Tuple};
 use crate::diagnostic::Result;
 use crate::trace::{ClassId, Object};
@@ -45,48 +46,47 @@ impl Hit {
 /// The classes of a [`Tuple`]'s objects.
 pub type Classes = [ClassId; MAX_PARAMETERS];
 
-/// An event that moved an instance on. `M` is what the caller wants kept of it.
+/// An event that changed an instance's state.
 #[derive(Clone, Copy)]
-pub struct Step<M> {
-    pub moment: M,
+pub struct Step {
+    pub summary: EventSummary,
     pub event: u32,
     reached: State,
 }
 
 #[derive(Clone)]
-struct Run<M> {
+struct Run {
     state: State,
     classes: Classes,
     collected: Mask,
     /// A way to `state` with its loops cut out, by the latest events.
-    steps: SmallVec<[Step<M>; 1]>,
+    steps: SmallVec<[Step; 1]>,
 }
 
-pub struct Conclusion<'a, M> {
+pub struct Conclusion<'a> {
     pub verdict: Verdict,
     pub objects: Tuple,
     pub classes: Classes,
     /// The events that led to the verdict; never none.
-    pub steps: &'a [Step<M>],
+    pub steps: &'a [Step],
 }
 
 /// Is told the verdict of each instance once, as soon as it is sure.
-pub trait Listener<M>: FnMut(Conclusion<'_, M>) {}
-impl<M, F: FnMut(Conclusion<'_, M>)> Listener<M> for F {}
+pub type Listener<'l> = dyn FnMut(Conclusion<'_>) + 'l;
 
-pub struct Monitor<'p, M> {
+pub struct Monitor<'p> {
     property: &'p Property,
     owners: usize,
     /// The parameters that each event can add to an instance, if it names them.
     binding: Vec<Mask>,
     automaton: Automaton,
-    instances: Instances<Run<M>>,
-    stands_still: FxHashMap<(State, Mask), bool>,
+    instances: Instances<Run>,
+    is_stable: FxHashMap<(State, Mask), bool>,
     is_done: FxHashMap<(usize, State, Mask), bool>,
     selected: Vec<Id>,
 }
 
-impl<'p, M: Copy> Monitor<'p, M> {
+impl<'p> Monitor<'p> {
     pub fn new(property: &'p Property) -> Self {
         let mut instances = Instances::new(property);
         instances.insert(Tuple::default(), Run::new());
@@ -97,7 +97,7 @@ impl<'p, M: Copy> Monitor<'p, M> {
             binding: (0..property.events.len()).map(|event| !1 | first(event)).collect(),
             automaton: Automaton::new(property),
             instances,
-            stands_still: FxHashMap::default(),
+            is_stable: FxHashMap::default(),
             is_done: FxHashMap::default(),
             selected: Vec::new(),
         }
@@ -105,26 +105,26 @@ impl<'p, M: Copy> Monitor<'p, M> {
 
     /// Reads one event of the trace. `hits` are distinct and sorted.
     #[inline]
-    pub fn step(&mut self, hits: &[Hit], moment: M, listener: &mut impl Listener<M>) -> Result<()> {
+    pub fn step(&mut self, hits: &[Hit], summary: EventSummary, listener: &mut Listener) -> Result<()> {
         // Most events concern one object, and a property that has no other.
         if let ([hit], 1) = (hits, self.property.parameters.len())
             && hit.objects.0[0].is_some()
         {
             return match self.instances.find(hit.objects) {
-                Some(id) => self.advance(id, &[hit.event], moment, false, listener).map(drop),
+                Some(id) => self.advance(id, &[hit.event], summary, false, listener).map(drop),
                 None if self.binding[hit.event] & 1 == 0 => Ok(()),
                 None => {
                     let run = Run { classes: hit.classes, ..self.instances.get(0).1.clone() };
                     let id = self.instances.insert(hit.objects, run);
-                    self.advance(id, &[hit.event], moment, true, listener).map(drop)
+                    self.advance(id, &[hit.event], summary, true, listener).map(drop)
                 }
             };
         }
-        self.deliver(hits, moment, listener)
+        self.deliver(hits, summary, listener)
     }
 
-    fn deliver(&mut self, hits: &[Hit], moment: M, listener: &mut impl Listener<M>) -> Result<()> {
-        let born = self.extend(hits);
+    fn deliver(&mut self, hits: &[Hit], summary: EventSummary, listener: &mut Listener) -> Result<()> {
+        let created = self.extend(hits);
         let mut selected = std::mem::take(&mut self.selected);
         let mut deliveries: SmallVec<[(Id, usize); 8]> = SmallVec::new();
         for hit in hits {
@@ -138,8 +138,8 @@ impl<'p, M: Copy> Monitor<'p, M> {
         for delivery in deliveries.chunk_by(|a, b| a.0 == b.0) {
             let id = delivery[0].0;
             let events: SmallVec<[usize; 2]> = delivery.iter().map(|&(_, event)| event).collect();
-            if !self.advance(id, &events, moment, born.binary_search(&id).is_ok(), listener)? {
-                self.rest(id, hits[0].objects.mask())?;
+            if !self.advance(id, &events, summary, created.binary_search(&id).is_ok(), listener)? {
+                self.sleep_if_stable(id, hits[0].objects.mask())?;
             }
         }
         Ok(())
@@ -147,7 +147,7 @@ impl<'p, M: Copy> Monitor<'p, M> {
 
     /// Makes the instances that begin at this event.
     fn extend(&mut self, hits: &[Hit]) -> SmallVec<[Id; 2]> {
-        let mut born = SmallVec::new();
+        let mut created = SmallVec::new();
         for parameter in 0..self.property.parameters.len() {
             for hit in hits.iter().filter(|hit| self.binding[hit.event] & (1 << parameter) != 0) {
                 let earlier = hit.objects.only(below(parameter));
@@ -161,13 +161,13 @@ impl<'p, M: Copy> Monitor<'p, M> {
                     if let Some(tuple) = longer.filter(|&tuple| self.instances.find(tuple).is_none()) {
                         let mut run = self.instances.get(parent).1.clone();
                         run.classes[parameter] = hit.classes[parameter];
-                        born.push(self.instances.insert(tuple, run));
+                        created.push(self.instances.insert(tuple, run));
                     }
                 }
             }
         }
-        born.sort_unstable();
-        born
+        created.sort_unstable();
+        created
     }
 
     /// The instances whose slices hold an event that names `objects`.
@@ -189,9 +189,9 @@ impl<'p, M: Copy> Monitor<'p, M> {
         &mut self,
         id: Id,
         events: &[usize],
-        moment: M,
+        summary: EventSummary,
         is_new: bool,
-        listener: &mut impl Listener<M>,
+        listener: &mut Listener,
     ) -> Result<bool> {
         let (tuple, run) = self.instances.get(id);
         let reached = self.automaton.step(run.state, events)?;
@@ -206,7 +206,7 @@ impl<'p, M: Copy> Monitor<'p, M> {
             run.steps.truncate(earlier.max(1));
         }
         run.state = reached;
-        run.steps.push(Step { moment, event: events[0] as u32, reached });
+        run.steps.push(Step { summary, event: events[0] as u32, reached });
         if self.automaton.is_settled(reached) && level(tuple.mask()) == self.owners {
             run.conclude(tuple, self.owners, &self.automaton, listener);
             run.steps = SmallVec::new();
@@ -215,26 +215,26 @@ impl<'p, M: Copy> Monitor<'p, M> {
         Ok(true)
     }
 
-    fn rest(&mut self, id: Id, mask: Mask) -> Result<()> {
+    fn sleep_if_stable(&mut self, id: Id, mask: Mask) -> Result<()> {
         let (tuple, &mut Run { state, .. }) = self.instances.get(id);
         if tuple.mask() == mask {
             return Ok(());
         }
-        if !self.stands_still.contains_key(&(state, mask)) {
-            let mut is_still = true;
+        if !self.is_stable.contains_key(&(state, mask)) {
+            let mut is_stable = true;
             for (event, _) in self.property.patterns().filter(|(_, pattern)| pattern.mask == mask) {
-                is_still &= self.automaton.step(state, &[event])? == state;
+                is_stable &= self.automaton.step(state, &[event])? == state;
             }
-            self.stands_still.insert((state, mask), is_still);
+            self.is_stable.insert((state, mask), is_stable);
         }
-        if self.stands_still[&(state, mask)] {
+        if self.is_stable[&(state, mask)] {
             self.instances.put_to_sleep(id, mask);
         }
         Ok(())
     }
 
     /// Drops the instances of a collected object whose verdicts no later event can change.
-    pub fn forget(&mut self, object: ObjectId, listener: &mut impl Listener<M>) {
+    pub fn forget(&mut self, object: ObjectId, listener: &mut Listener) {
         let mut selected = std::mem::take(&mut self.selected);
         for depth in 1..=self.property.parameters.len() {
             for parameter in 0..depth {
@@ -261,7 +261,7 @@ impl<'p, M: Copy> Monitor<'p, M> {
         let property = self.property;
         let possible = || property.patterns().filter(|(_, pattern)| pattern.mask & collected == 0);
         let can_bind = |parameter| possible().any(|(event, pattern)| property.binds(event, pattern.mask, parameter));
-        // It would be born a second time, or it is still needed as a parent.
+        // It would be created a second time, or it is still needed as a parent.
         if can_bind(depth - 1) || can_bind(depth) {
             return false;
         } else if depth != self.owners {
@@ -290,19 +290,19 @@ impl<'p, M: Copy> Monitor<'p, M> {
     }
 
     /// Gives the verdicts that waited for the end of the trace.
-    pub fn finish(self, listener: &mut impl Listener<M>) {
+    pub fn finish(self, listener: &mut Listener) {
         for (tuple, run) in self.instances.into_items() {
             run.conclude(tuple, self.owners, &self.automaton, listener);
         }
     }
 }
 
-impl<M> Run<M> {
+impl Run {
     fn new() -> Self {
         Self { state: State::START, classes: [ClassId(0); MAX_PARAMETERS], collected: 0, steps: SmallVec::new() }
     }
 
-    fn conclude(&self, tuple: Tuple, owners: usize, automaton: &Automaton, listener: &mut impl Listener<M>) {
+    fn conclude(&self, tuple: Tuple, owners: usize, automaton: &Automaton, listener: &mut Listener) {
         // A reported instance has no steps, nor has one without parameters that no event matched.
         if level(tuple.mask()) == owners && !self.steps.is_empty() {
             let verdict = automaton.verdict(self.state);

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::Span;
 use crate::facts::names::{is_primitive, member_name, parameters, without_module};
 use crate::symbol::Symbol;
+use crate::trace::{Catalog, ClassId};
 
 /// The players of each role of one pattern instance.
 pub type Roles = FxHashMap<String, Vec<Symbol>>;
@@ -56,6 +57,11 @@ impl Name {
                 fits(&self.text, class) || tails.any(|tail| fits(&self.text, tail))
             }
         }
+    }
+
+    /// Whether it names the class of a trace, or one of its supertypes.
+    pub fn is_ancestor_of(&self, class: ClassId, catalog: &Catalog, roles: &Roles) -> bool {
+        catalog.ancestor_names(class).any(|name| self.is_class(name.as_str(), roles))
     }
 
     /// `member` is a method or a field with its class, as in the facts. A role stands for every member that

@@ -16,18 +16,8 @@ lalrpop_util::lalrpop_mod!(
     "/temporal.rs"
 );
 
-#[rustfmt::skip]
-static LANGUAGE: Language = Language {
-    fixed: &[
-        "property", "behavior", "trigger", "from", "outside", "except", "starting", "event", "assert", "never",
-        "matches", "machine", "initial", "final", "returns", "throws", "collected", "by", "within", "directly", "in",
-        "any", "true", "false", "null", "not", "and", "or", "implies", "next", "always", "eventually", "until",
-        "unless", "previously", "once", "historically", "since", "for",
-        "(", ")", "{", "}", ",", ";", ":", "=", ":=", "|", "*", "+", "?", "!", "-", "->", "..",
-    ],
-    word_characters: "",
-    special: name,
-};
+static LANGUAGE: Language =
+    Language { fixed: include!(concat!(env!("OUT_DIR"), "/temporal.fixed")), word_characters: "", special: name };
 
 /// A Java name is one token, so that `i.next` holds no keyword and `c.add*` no repetition.
 fn name(text: &str) -> Option<Result<(Token<'_>, usize), String>> {
@@ -87,27 +77,20 @@ fn parse_for(source: &Arc<Source>, purposes: &[Purpose], otherwise: &str) -> Res
         let mut builder = Builder::new(source);
         Ok((grammar::SpecificationParser::new().parse(&mut builder, input)?, builder))
     })?;
-    Diagnostic::all(builder.into_errors())?;
-    if let Some(stray) = properties.iter().find(|property| !purposes.contains(&property.purpose)) {
-        return Err(Diagnostic::error("misplaced", otherwise).at(source, stray.span, ""));
-    }
+    let strays = properties.iter().filter(|property| !purposes.contains(&property.purpose));
+    let strays = strays.map(|stray| source.error("misplaced", stray.span, otherwise));
+    Diagnostic::all(builder.into_errors().into_iter().chain(strays))?;
     if !properties.iter().any(|property| property.purpose == purposes[0]) {
         return Err(Diagnostic::error("empty-specification", format!("{} states nothing to check", source.name)));
     }
     Ok(Specification { source: source.clone(), properties })
 }
 
-/// The built-in specifications, by name.
-fn built_in() -> impl Iterator<Item = (&'static str, Arc<Source>)> {
-    embedded::under("rules/temporal/").filter_map(|(path, text)| {
-        Some((path.strip_prefix("rules/temporal/")?.strip_suffix(".tl")?, Source::new(path, text)))
-    })
-}
-
 /// Reads the built-in specification of this name, or else the file.
 pub fn load(name: &Path) -> Result<Specification> {
-    if let Some((_, source)) = built_in().find(|(built_in, _)| name.as_os_str() == *built_in) {
-        return parse(&source);
+    let built_in = || embedded::by_name("rules/temporal/", ".tl");
+    if let Some((name, text)) = built_in().find(|(built_in, _)| name.as_os_str() == *built_in) {
+        return parse(&Source::new(format!("rules/temporal/{name}.tl"), text));
     }
     let names: Vec<&str> = built_in().map(|(name, _)| name).collect();
     let list = |error: Diagnostic| match name.exists() {

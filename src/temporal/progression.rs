@@ -1,7 +1,7 @@
-//! What is left of a formula after each event.
+//! LTL formula progression: after each event, the formula is rewritten to what must hold of the remaining events.
 //!
-//! Negations are pushed down to the events, so what is left is a positive combination of promises
-//! about the next position. A past operator keeps such a combination too, as its operand may look ahead.
+//! Negations are pushed down to the events, so the rewritten formula is a positive combination of obligations for the
+//! next position. A past operator keeps such a combination too, as its operand may contain future operators.
 
 use super::Verdict;
 use super::ast::{Formula, Node, Signed};
@@ -12,12 +12,12 @@ const MAX_ALTERNATIVES: usize = 256;
 #[derive(Clone, Copy, Debug)]
 pub struct TooLarge;
 
-/// Alternatives, each a set of promises: signed `next` and `until` nodes. It is sorted, and no
-/// alternative holds another, so equal functions are equal values.
+/// A disjunction of conjunctions of signed `next` and `until` nodes. It is sorted, and no conjunction contains another,
+/// so equivalent obligations are equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Duty(Vec<Vec<Signed>>);
+struct Obligation(Vec<Vec<Signed>>);
 
-impl Duty {
+impl Obligation {
     fn constant(value: bool) -> Self {
         Self(if value { vec![Vec::new()] } else { Vec::new() })
     }
@@ -26,7 +26,7 @@ impl Duty {
         alternatives.sort_unstable_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
         let mut kept: Vec<Vec<Signed>> = Vec::new();
         for alternative in alternatives {
-            if !kept.iter().any(|weaker| weaker.iter().all(|promise| alternative.contains(promise))) {
+            if !kept.iter().any(|weaker| weaker.iter().all(|deferred| alternative.contains(deferred))) {
                 kept.push(alternative);
             }
             if kept.len() > MAX_ALTERNATIVES {
@@ -52,18 +52,18 @@ impl Duty {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Residue {
+pub struct Residual {
     /// `None` before the first event.
-    whole: Option<Duty>,
+    whole: Option<Obligation>,
     /// For each past operator, in order, what it carries over from the last position.
-    memory: Vec<Duty>,
+    memory: Vec<Obligation>,
 }
 
-impl Residue {
+impl Residual {
     pub fn verdict(&self) -> Verdict {
-        let Some(Duty(alternatives)) = &self.whole else { return Verdict::Pending };
-        // A negated promise is kept by the end of the trace, and a plain one is not.
-        if alternatives.iter().any(|promises| promises.iter().all(|&(_, sign)| !sign)) {
+        let Some(Obligation(alternatives)) = &self.whole else { return Verdict::Pending };
+        // At the end of the trace a negated `next` or `until` is true, and a plain one is false.
+        if alternatives.iter().any(|nodes| nodes.iter().all(|&(_, sign)| !sign)) {
             Verdict::Holds
         } else if alternatives.is_empty() {
             Verdict::Violated
@@ -73,7 +73,7 @@ impl Residue {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.whole.as_ref().is_some_and(|Duty(alternatives)| alternatives.iter().all(Vec::is_empty))
+        self.whole.as_ref().is_some_and(|Obligation(alternatives)| alternatives.iter().all(Vec::is_empty))
     }
 }
 
@@ -87,58 +87,58 @@ impl Progression {
         Self { formula: formula.clone(), order: formula.signed_nodes() }
     }
 
-    pub fn start(&self) -> Residue {
+    pub fn start(&self) -> Residual {
         let past = self
             .order
             .iter()
             .filter(|(at, _)| matches!(self.formula.nodes[*at], Node::Previously(_) | Node::Since(..)));
-        Residue { whole: None, memory: past.map(|&(_, sign)| Duty::constant(!sign)).collect() }
+        Residual { whole: None, memory: past.map(|&(_, sign)| Obligation::constant(!sign)).collect() }
     }
 
-    pub fn step(&self, before: &Residue, events: &[usize]) -> Result<Residue, TooLarge> {
-        let mut now = vec![[Duty::default(), Duty::default()]; self.formula.nodes.len()];
+    pub fn step(&self, before: &Residual, events: &[usize]) -> Result<Residual, TooLarge> {
+        let mut now = vec![[Obligation::default(), Obligation::default()]; self.formula.nodes.len()];
         let mut memory = Vec::new();
         for &(at, sign) in &self.order {
             let of = |operand: usize| &now[operand][usize::from(sign)];
-            let promise = || Duty(vec![vec![(at, sign)]]);
-            let duty = match self.formula.nodes[at] {
-                Node::True => Duty::constant(sign),
-                Node::Event(event) => Duty::constant(events.contains(&event) == sign),
+            let deferred = || Obligation(vec![vec![(at, sign)]]);
+            let obligation = match self.formula.nodes[at] {
+                Node::True => Obligation::constant(sign),
+                Node::Event(event) => Obligation::constant(events.contains(&event) == sign),
                 Node::Not(a) => now[a][usize::from(!sign)].clone(),
                 Node::And(a, b) => of(a).and(of(b), sign)?,
-                Node::Next(_) => promise(),
-                Node::Until(a, b) => of(b).and(&of(a).and(&promise(), sign)?, !sign)?,
+                Node::Next(_) => deferred(),
+                Node::Until(a, b) => of(b).and(&of(a).and(&deferred(), sign)?, !sign)?,
                 Node::Previously(a) => {
-                    let earlier = self.redeem(&before.memory[memory.len()], &now)?;
+                    let earlier = self.progress(&before.memory[memory.len()], &now)?;
                     memory.push(of(a).clone());
                     earlier
                 }
                 Node::Since(a, b) => {
-                    let earlier = self.redeem(&before.memory[memory.len()], &now)?;
-                    let duty = of(b).and(&of(a).and(&earlier, sign)?, !sign)?;
-                    memory.push(duty.clone());
-                    duty
+                    let earlier = self.progress(&before.memory[memory.len()], &now)?;
+                    let obligation = of(b).and(&of(a).and(&earlier, sign)?, !sign)?;
+                    memory.push(obligation.clone());
+                    obligation
                 }
             };
-            now[at][usize::from(sign)] = duty;
+            now[at][usize::from(sign)] = obligation;
         }
         let whole = match &before.whole {
-            Some(duty) => self.redeem(duty, &now)?,
+            Some(obligation) => self.progress(obligation, &now)?,
             None => now[self.formula.root][1].clone(),
         };
-        let mut after = Residue { whole: Some(whole), memory };
+        let mut after = Residual { whole: Some(whole), memory };
         if after.is_settled() {
-            after.memory.fill(Duty::default());
+            after.memory.fill(Obligation::default());
         }
         Ok(after)
     }
 
-    /// Replaces each promise of the last position by what it comes to at this one.
-    fn redeem(&self, duty: &Duty, now: &[[Duty; 2]]) -> Result<Duty, TooLarge> {
-        duty.0.iter().try_fold(Duty::constant(false), |either, promises| {
-            let all = promises.iter().try_fold(Duty::constant(true), |all, &(at, sign)| {
-                let promised = if let Node::Next(operand) = self.formula.nodes[at] { operand } else { at };
-                all.and(&now[promised][usize::from(sign)], true)
+    /// One step of progression: replaces each node that the last position left open by its obligation at this one.
+    fn progress(&self, obligation: &Obligation, now: &[[Obligation; 2]]) -> Result<Obligation, TooLarge> {
+        obligation.0.iter().try_fold(Obligation::constant(false), |either, nodes| {
+            let all = nodes.iter().try_fold(Obligation::constant(true), |all, &(at, sign)| {
+                let operand_or_self = if let Node::Next(operand) = self.formula.nodes[at] { operand } else { at };
+                all.and(&now[operand_or_self][usize::from(sign)], true)
             })?;
             either.and(&all, false)
         })

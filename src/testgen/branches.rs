@@ -16,9 +16,9 @@ const BRANCHES: &str = "java/lang/RolecallBranches";
 /// The cases of a longer switch get no distances.
 const CASE_LIMIT: usize = 256;
 
-/// A place at which a run reports how near it came: the start of a line, or a way out of a branch.
+/// A place at which a run reports its branch distance: the start of a line, or a way out of a branch.
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct Probe {
     pub number: u32,
     /// The instruction that runs next if the distance is 0.
     pub place: usize,
@@ -33,29 +33,29 @@ pub struct Node {
 }
 
 /// A method's code, with a node for each instruction.
-pub struct Flow {
+pub struct FlowGraph {
     pub class: Symbol,
     pub name: Symbol,
     pub descriptor: Symbol,
     pub nodes: Vec<Node>,
     /// The first instruction that each handler covers, and its own.
     pub handlers: Vec<(usize, usize)>,
-    pub spots: Vec<Spot>,
+    pub probes: Vec<Probe>,
     /// The numbers and strings that it mentions, which are likely to matter as inputs.
     pub literals: Vec<Input>,
 }
 
-/// `spots` counts those of all classes.
-pub fn instrument(bytes: &[u8], spots: &mut u32) -> Parsed<(Vec<u8>, Vec<Flow>)> {
+/// `probes` counts those of all classes.
+pub fn instrument(bytes: &[u8], probes: &mut u32) -> Parsed<(Vec<u8>, Vec<FlowGraph>)> {
     let mut flows = Vec::new();
-    let probed = rewrite_class(bytes, |constants, methods, _| {
+    let probed = rewrite_class(bytes, &mut |constants, methods, _| {
         let edit = |method: &MethodInfo| {
             let Some(body) = &method.body else { return Ok(None) };
             let mut flow = flow(constants, method, body)?;
-            let splice = probes(&mut Assembler::new(constants), body, &mut flow, spots);
+            let splice = insert_probes(&mut Assembler::new(constants), body, &mut flow, probes);
             // A method that cannot grow gives no guidance, but runs.
             let code = splice.apply(constants, method, body).ok();
-            flow.spots.retain(|_| code.is_some());
+            flow.probes.retain(|_| code.is_some());
             flows.push(flow);
             Ok(code)
         };
@@ -64,29 +64,22 @@ pub fn instrument(bytes: &[u8], spots: &mut u32) -> Parsed<(Vec<u8>, Vec<Flow>)>
     Ok((probed, flows))
 }
 
-fn flow(constants: &Constants, method: &MethodInfo, body: &Body) -> Parsed<Flow> {
+fn flow(constants: &Constants, method: &MethodInfo, body: &Body) -> Parsed<FlowGraph> {
     let (mut nodes, mut literals) = (Vec::new(), Vec::new());
     for (place, instruction) in body.instructions.iter().enumerate() {
         let opcode = instruction.opcode();
         let ends = matches!(opcode, op::GOTO | op::RET..=op::RETURN | op::ATHROW | op::GOTO_W);
-        let next = instruction
-            .targets
-            .iter()
-            .copied()
-            .chain(Some(place + 1).filter(|&next| !ends && next < body.instructions.len()));
+        let following = Some(place + 1).filter(|&next| !ends && next < body.instructions.len());
+        let next = instruction.targets.iter().copied().chain(following).collect();
         let uses_member = matches!(opcode, op::GETSTATIC..=op::INVOKEINTERFACE);
         let member = uses_member.then(|| constants.member(instruction.operand())).transpose()?;
-        nodes.push(Node {
-            line: instruction.line,
-            next: next.collect(),
-            member: member.map(|member| (opcode, member)),
-        });
+        nodes.push(Node { line: instruction.line, next, member: member.map(|member| (opcode, member)) });
         literals.extend(literal(constants, instruction));
         literals.extend(instruction.keys.iter().map(|&key| Input::Integer(b'I', key.into())));
     }
     let handlers = body.handlers.iter().map(|handler| (handler.covers.start, handler.target)).collect();
     let (class, name, descriptor) = (constants.pool.class(constants.this_class)?, method.name, method.descriptor);
-    Ok(Flow { class, name, descriptor, nodes, handlers, spots: Vec::new(), literals })
+    Ok(FlowGraph { class, name, descriptor, nodes, handlers, probes: Vec::new(), literals })
 }
 
 fn literal(constants: &Constants, instruction: &Instruction) -> Option<Input> {
@@ -120,11 +113,11 @@ fn operands(instruction: &Instruction, node: &Node) -> Option<(Slot, &'static st
     }
 }
 
-fn probes(code: &mut Assembler, body: &Body, flow: &mut Flow, count: &mut u32) -> Splice {
+fn insert_probes(code: &mut Assembler, body: &Body, flow: &mut FlowGraph, count: &mut u32) -> Splice {
     let mut splice = Splice { stack: 4, locals: 2, ..Splice::new(body) };
     let joins = body.joins();
-    let mut spot = |place: usize, is_line: bool| {
-        flow.spots.push(Spot { number: *count, place, is_line });
+    let mut probe = |place: usize, is_line: bool| {
+        flow.probes.push(Probe { number: *count, place, is_line });
         *count += 1;
         *count as i32 - 1
     };
@@ -136,7 +129,7 @@ fn probes(code: &mut Assembler, body: &Body, flow: &mut Flow, count: &mut u32) -
         let covers_itself = body.handlers.iter().any(|it| it.covers.contains(&place) && it.covers.contains(&it.target));
         let starts_line = place == 0 || body.instructions[place - 1].line != instruction.line;
         if (starts_line || joins[place]) && !covers_itself {
-            call(code.int(spot(place, true)), "line", "(I)V");
+            call(code.int(probe(place, true)), "line", "(I)V");
         }
         let opcode = instruction.opcode();
         let follows_measure = std::mem::take(&mut is_measured) && !joins[place];
@@ -150,8 +143,8 @@ fn probes(code: &mut Assembler, body: &Body, flow: &mut Flow, count: &mut u32) -
         };
         if let Some((copies, first, name, descriptor)) = comparison {
             copies.iter().for_each(|&copy| _ = code.op(copy));
-            call(code.int((opcode - first).into()).int(spot(instruction.targets[0], false)), name, descriptor);
-            spot((place + 1).min(body.instructions.len() - 1), false);
+            call(code.int((opcode - first).into()).int(probe(instruction.targets[0], false)), name, descriptor);
+            probe((place + 1).min(body.instructions.len() - 1), false);
         } else if let Some((slot, operand)) = operands(instruction, &flow.nodes[place]) {
             code.store(slot, body.locals).duplicate(slot).load(slot, body.locals);
             call(code, "measure", &format!("({operand}{operand})V"));
@@ -159,7 +152,7 @@ fn probes(code: &mut Assembler, body: &Body, flow: &mut Flow, count: &mut u32) -
             is_measured = true;
         } else if instruction.keys.len() <= CASE_LIMIT {
             for (&key, &target) in instruction.keys.iter().zip(instruction.targets.iter().skip(1)) {
-                call(code.op(op::DUP).int(key).int(spot(target, false)), "select", "(III)V");
+                call(code.op(op::DUP).int(key).int(probe(target, false)), "select", "(III)V");
             }
         }
         splice.before[place] = code.take();

@@ -12,6 +12,7 @@ use super::test::{Action, Callable, Input, Statement, Test};
 use crate::classfile::package_of;
 use crate::facts::names::is_primitive;
 use crate::jvm::rewrite::op;
+use crate::order::groups;
 use crate::symbol::{Symbol, sym};
 
 /// How deep the making of an argument may need other objects.
@@ -33,16 +34,15 @@ pub struct Breeder<'s> {
 }
 
 /// The package with the most of the targets' code, so that the most can be called.
-fn home(subject: &Subject, goals: &[Goal]) -> Symbol {
+fn test_package(subject: &Subject, goals: &[Goal]) -> Symbol {
     let flows = goals.iter().flat_map(|goal| &goal.flows).filter(|(_, depth)| *depth == 0);
-    let mut packages: Vec<&str> = flows.map(|&(flow, _)| package_of(subject.flows[flow].class.as_str())).collect();
-    packages.sort_unstable();
-    Symbol::intern(packages.chunk_by(PartialEq::eq).max_by_key(|run| run.len()).map_or("", |run| run[0]))
+    let packages = groups(flows.map(|&(flow, _)| (package_of(subject.flows[flow].class.as_str()), ())));
+    Symbol::intern(packages.iter().max_by_key(|(_, flows)| flows.len()).map_or("", |(package, _)| package))
 }
 
 impl<'s> Breeder<'s> {
     pub fn new(subject: &'s Subject, goals: &[Goal], players: &[Symbol], seed: u64) -> Self {
-        let mut catalog = Catalog::new(subject, home(subject, goals));
+        let mut catalog = Catalog::new(subject, test_package(subject, goals));
         let mut ways_to = |flow: usize| {
             let flow = &subject.flows[flow];
             catalog.ways_to(flow.class, flow.name, flow.descriptor)
@@ -59,11 +59,8 @@ impl<'s> Breeder<'s> {
                 let flow = &subject.flows[flow];
                 literals.extend(flow.literals.iter().cloned());
                 players.extend((depth == 0).then_some(flow.class));
-                let reads = flow
-                    .nodes
-                    .iter()
-                    .filter_map(|node| node.member)
-                    .filter(|it| matches!(it.0, op::GETFIELD | op::GETSTATIC));
+                let used = flow.nodes.iter().filter_map(|node| node.member);
+                let reads = used.filter(|it| matches!(it.0, op::GETFIELD | op::GETSTATIC));
                 for &(user, place) in reads.flat_map(|(_, field)| &subject.uses[&(field.name, field.descriptor)]) {
                     let is_write =
                         matches!(subject.flows[user].nodes[place].member, Some((op::PUTFIELD | op::PUTSTATIC, _)));
@@ -81,8 +78,7 @@ impl<'s> Breeder<'s> {
                 preparations.extend(catalog.ways_to(maker.class, maker.name, maker.descriptor));
             }
         }
-        players.sort_by_key(|player| player.as_str());
-        players.dedup();
+        let players = crate::symbol::sorted(players);
         Self { rng: Rng::with_seed(seed), catalog, approaches, preparations, players, literals }
     }
 
@@ -121,15 +117,15 @@ impl<'s> Breeder<'s> {
         let share = self.rng.f64();
         let cut = |test: &Test| (share * test.statements.len() as f64).round() as usize;
         let mut statements = first.statements[..cut(first)].to_vec();
-        self.graft(&mut statements, &second.statements[cut(second)..], vec![None; cut(second)]);
+        self.append_remapped(&mut statements, &second.statements[cut(second)..], vec![None; cut(second)]);
         self.finish(statements)
     }
 
     pub fn mutate(&mut self, test: &Test, open: &[usize]) -> Test {
         let old = &test.statements;
         let choice = if old.is_empty() { 99 } else { self.rng.u8(..100) };
-        if let Some(nudged) = (choice < 30).then(|| self.nudge(test)).flatten() {
-            return nudged;
+        if let Some(mutated) = (choice < 30).then(|| self.mutate_literal(test)).flatten() {
+            return mutated;
         }
         let at = self.rng.usize(..old.len() + usize::from(choice >= 62));
         let mut statements = old[..at].to_vec();
@@ -161,21 +157,21 @@ impl<'s> Breeder<'s> {
             _ => self.any_call(&mut statements, open),
         }
         let rest = &old[places.len()..];
-        self.graft(&mut statements, rest, places);
+        self.append_remapped(&mut statements, rest, places);
         self.finish(statements)
     }
 
-    pub fn nudge(&mut self, test: &Test) -> Option<Test> {
+    pub fn mutate_literal(&mut self, test: &Test) -> Option<Test> {
         let mut test = test.clone();
         let is_literal = |input: &&mut Input| matches!(input, Input::Integer(..) | Input::Float(..) | Input::Text(_));
         let inputs: Vec<_> = test.statements.iter_mut().flat_map(|it| &mut it.inputs).filter(is_literal).collect();
         let input = self.rng.choice(inputs)?;
-        *input = literals::nudged(&mut self.rng, input)?;
+        *input = literals::mutated(&mut self.rng, input)?;
         Some(test)
     }
 
     /// Appends `more`, whose variables so far are now at `places`. One that is gone or no longer fits is replaced.
-    fn graft(&mut self, statements: &mut Statements, more: &[Statement], mut places: Vec<Option<usize>>) {
+    fn append_remapped(&mut self, statements: &mut Statements, more: &[Statement], mut places: Vec<Option<usize>>) {
         for statement in more {
             let mut statement = statement.clone();
             for (place, wanted) in statement.callable.clone().input_types().enumerate() {
@@ -258,10 +254,7 @@ impl<'s> Breeder<'s> {
     }
 
     fn make(&mut self, statements: &mut Statements, wanted: Symbol, depth: u32) -> Option<usize> {
-        let compound = |action, parameters| {
-            let (class, name, result) = (wanted, sym!(""), wanted);
-            Arc::new(Callable { action, class, name, receiver: None, parameters, result, is_overloaded: false })
-        };
+        let compound = |action, parameters| Callable::compound(action, wanted, parameters);
         if let Some(element) = wanted.as_str().strip_suffix("[]") {
             let items = vec![Symbol::intern(element); self.rng.usize(..4)];
             return Some(self.call(statements, compound(Action::Array, items), None, depth));
@@ -275,9 +268,9 @@ impl<'s> Breeder<'s> {
         let producers = narrowed.unwrap_or_else(|| self.catalog.producers(wanted));
         let stub_chance =
             if producers.direct.is_empty() { 70 + 30 * u8::from(producers.indirect.is_empty()) } else { 10 };
-        // What a stub does in a role says nothing of the program, so it plays one only where nothing else can.
-        let is_understudy = self.players.contains(&wanted) && !self.catalog.producers(wanted).direct.is_empty();
-        if self.catalog.is_interface(wanted) && !is_understudy && self.chance(stub_chance) {
+        // A stub in a pattern's role shows nothing about the program, so it is used only if no real object can be made.
+        let has_real_player = self.players.contains(&wanted) && !self.catalog.producers(wanted).direct.is_empty();
+        if self.catalog.is_interface(wanted) && !has_real_player && self.chance(stub_chance) {
             let mut answers = self.catalog.results_of(wanted);
             answers.retain(|&answer| answer != sym!("java.lang.Object") && depth < NESTING - 1 && self.rng.u8(..5) < 3);
             answers.truncate(4);

@@ -1,4 +1,4 @@
-//! What a test in one package can call, and how it can come by a value of each type.
+//! What a test in one package can call, and how it can get a value of each type.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,10 +9,11 @@ use super::subject::Subject;
 use super::test::{Action, Callable};
 use crate::classfile::{Access, ClassFile, Method, NestingKind, package_of};
 use crate::facts::names::{class_of, is_jdk, is_primitive};
+use crate::order::Ordered;
 use crate::symbol::{Symbol, sym};
 
 /// Concrete classes for the JDK's abstract types, and makers of those that have no constructor worth calling.
-const JDK_MAKERS: &[&str] = &[
+const JDK_FACTORIES: &[&str] = &[
     "java.util.ArrayList#<init>()",
     "java.util.LinkedList#<init>()",
     "java.util.LinkedHashSet#<init>()",
@@ -45,7 +46,7 @@ const JDK_MAKERS: &[&str] = &[
     "java.awt.image.BufferedImage#createGraphics()",
 ];
 /// What is worth calling on the JDK's objects: what fills them.
-const JDK_FILLERS: [&str; 3] = ["add", "put", "append"];
+const JDK_MUTATORS: [&str; 3] = ["add", "put", "append"];
 
 pub type Callables = Rc<[Arc<Callable>]>;
 
@@ -65,30 +66,30 @@ pub struct Catalog<'s> {
     methods: FxHashMap<Symbol, Callables>,
     producers: FxHashMap<Symbol, Rc<Producers>>,
     /// The subject's methods and constants that give objects, by their declared type.
-    givers: Vec<(Symbol, Vec<(usize, Giver)>)>,
+    providers: Vec<(Symbol, Vec<(usize, Provider)>)>,
 }
 
 #[derive(Clone, Copy)]
-enum Giver {
+enum Provider {
     Method(usize),
     Field(usize),
 }
 
 impl<'s> Catalog<'s> {
     pub fn new(subject: &'s Subject, package: Symbol) -> Self {
-        let mut givers = FxHashMap::<Symbol, Vec<_>>::default();
+        let mut providers = FxHashMap::<Symbol, Vec<_>>::default();
         for (index, class) in subject.classes.iter().enumerate() {
             for (at, method) in class.methods.iter().enumerate() {
-                givers.entry(method.erased_result).or_default().push((index, Giver::Method(at)));
+                providers.entry(method.erased_result).or_default().push((index, Provider::Method(at)));
             }
             for (at, field) in class.fields.iter().enumerate().filter(|(_, field)| field.access.has(Access::STATIC)) {
-                givers.entry(field.erased).or_default().push((index, Giver::Field(at)));
+                providers.entry(field.erased).or_default().push((index, Provider::Field(at)));
             }
         }
-        let mut givers: Vec<_> = givers.into_iter().filter(|(given, _)| subject.owns(*given)).collect();
-        givers.sort_by_key(|(given, _)| given.as_str());
+        let providers =
+            providers.into_iter().filter(|(given, _)| subject.owns(*given)).ordered_by_key(|it| it.0.as_str());
         let (supertypes, visible, methods, producers) = Default::default();
-        Self { subject, package, supertypes, visible, methods, producers, givers }
+        Self { subject, package, supertypes, visible, methods, producers, providers }
     }
 
     pub fn is_subtype(&mut self, lower: Symbol, upper: Symbol) -> bool {
@@ -140,7 +141,7 @@ impl<'s> Catalog<'s> {
         }
         let outer = declarer.nesting.as_ref().filter(|_| method.hidden_before == 1).map(|nesting| nesting.outer);
         let rivals = if is_constructor { vec![Arc::new(declarer.clone())] } else { self.subject.ancestry(class) };
-        let is_rival = |other: &Method| {
+        let is_overload = |other: &Method| {
             other.name == method.name
                 && other.erased_parameters != method.erased_parameters
                 && (other.parameters.len() == method.parameters.len() || other.access.has(Access::VARARGS))
@@ -154,7 +155,7 @@ impl<'s> Catalog<'s> {
             parameters: method.erased_parameters.clone(),
             result: if result == sym!("void") || self.is_visible(result) { result } else { sym!("java.lang.Object") },
             is_overloaded: method.access.has(Access::VARARGS)
-                || rivals.iter().any(|it| it.methods.iter().any(is_rival)),
+                || rivals.iter().any(|it| it.methods.iter().any(is_overload)),
         }))
     }
 
@@ -192,7 +193,7 @@ impl<'s> Catalog<'s> {
             {
                 let is_new =
                     !found.iter().any(|it| it.name == method.name && it.parameters == method.erased_parameters);
-                if is_new && (!is_jdk(declarer.name.as_str()) || JDK_FILLERS.contains(&method.name.as_str())) {
+                if is_new && (!is_jdk(declarer.name.as_str()) || JDK_MUTATORS.contains(&method.name.as_str())) {
                     found.extend(self.callable(class, &declarer, method));
                 }
             }
@@ -206,19 +207,19 @@ impl<'s> Catalog<'s> {
         }
         let mut all = Vec::new();
         for &name in self.subject.subtypes.get(&wanted).into_iter().flatten() {
-            all.extend(self.own_makers(name, false));
+            all.extend(self.own_factories(name, false));
         }
-        for at in 0..self.givers.len() {
-            if self.is_subtype(self.givers[at].0, wanted) {
-                for (class, giver) in self.givers[at].1.clone() {
-                    all.extend(self.give(&self.subject.classes[class], giver));
+        for at in 0..self.providers.len() {
+            if self.is_subtype(self.providers[at].0, wanted) {
+                for (class, provider) in self.providers[at].1.clone() {
+                    all.extend(self.callable_of(&self.subject.classes[class], provider));
                 }
             }
         }
         if !self.subject.owns(wanted) {
-            let known = self.jdk_makers(wanted);
+            let known = self.jdk_factories(wanted);
             let is_served = known.iter().any(|maker| maker.result == wanted);
-            all.extend(known.into_iter().chain(if is_served { Vec::new() } else { self.own_makers(wanted, true) }));
+            all.extend(known.into_iter().chain(if is_served { Vec::new() } else { self.own_factories(wanted, true) }));
         }
         all.retain(|maker| self.is_subtype(maker.result, wanted));
         let (direct, indirect) = all
@@ -228,26 +229,26 @@ impl<'s> Catalog<'s> {
     }
 
     /// The constructors of a class, and perhaps its own constants and static methods.
-    fn own_makers(&mut self, name: Symbol, with_statics: bool) -> Vec<Arc<Callable>> {
+    fn own_factories(&mut self, name: Symbol, with_statics: bool) -> Vec<Arc<Callable>> {
         let Some(class) = self.subject.class(name).filter(|class| class.name == name) else { return Vec::new() };
         let is_maker = |method: &Method| {
             method.name == sym!("<init>")
                 || with_statics && method.access.has(Access::STATIC) && method.erased_result == name
         };
-        let methods = (0..class.methods.len()).filter(|&at| is_maker(&class.methods[at])).map(Giver::Method);
+        let methods = (0..class.methods.len()).filter(|&at| is_maker(&class.methods[at])).map(Provider::Method);
         let is_constant = |at: &usize| {
             with_statics && class.fields[*at].access.has(Access::STATIC) && class.fields[*at].erased == name
         };
         methods
-            .chain((0..class.fields.len()).filter(is_constant).map(Giver::Field))
-            .filter_map(|it| self.give(&class, it))
+            .chain((0..class.fields.len()).filter(is_constant).map(Provider::Field))
+            .filter_map(|it| self.callable_of(&class, it))
             .collect()
     }
 
-    fn give(&mut self, class: &ClassFile, giver: Giver) -> Option<Arc<Callable>> {
-        let field = match giver {
-            Giver::Method(at) => return self.callable(class.name, class, &class.methods[at]),
-            Giver::Field(at) => &class.fields[at],
+    fn callable_of(&mut self, class: &ClassFile, provider: Provider) -> Option<Arc<Callable>> {
+        let field = match provider {
+            Provider::Method(at) => return self.callable(class.name, class, &class.methods[at]),
+            Provider::Field(at) => &class.fields[at],
         };
         let is_usable =
             self.allows(class.name, field.access) && self.is_visible(class.name) && self.is_visible(field.erased);
@@ -257,9 +258,9 @@ impl<'s> Catalog<'s> {
         })
     }
 
-    fn jdk_makers(&mut self, wanted: Symbol) -> Vec<Arc<Callable>> {
+    fn jdk_factories(&mut self, wanted: Symbol) -> Vec<Arc<Callable>> {
         let mut found = Vec::new();
-        for &maker in JDK_MAKERS {
+        for &maker in JDK_FACTORIES {
             let Some(class) = self.subject.class(Symbol::intern(class_of(maker))) else {
                 continue;
             };
@@ -276,10 +277,8 @@ impl<'s> Catalog<'s> {
 
     /// The types of the objects that an interface's methods return.
     pub fn results_of(&mut self, interface: Symbol) -> Vec<Symbol> {
-        let mut results: Vec<Symbol> = self.methods_of(interface).iter().map(|method| method.result).collect();
-        results.retain(|&result| result != sym!("void") && !is_primitive(result.as_str()));
-        results.sort_by_key(|result| result.as_str());
-        results.dedup();
-        results
+        let methods = self.methods_of(interface);
+        let results = methods.iter().map(|method| method.result);
+        crate::symbol::sorted(results.filter(|&result| result != sym!("void") && !is_primitive(result.as_str())))
     }
 }

@@ -13,6 +13,7 @@ use super::sources::JavaFile;
 use crate::classfile::Jdk;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::jvm::wire::{Message, Receive};
+use crate::order::Order;
 use crate::progress::Progress;
 
 const COMPILE: i32 = 1;
@@ -76,7 +77,7 @@ impl Jvm {
 
     /// Takes out what does not compile, as little as it can, and returns the errors for which it did. A body that
     /// is taken out throws when it is run. Lines keep their numbers.
-    pub fn compile_what_can_be(
+    pub fn compile_leniently(
         &mut self,
         mut files: Vec<JavaFile>,
         class_path: &[PathBuf],
@@ -136,7 +137,7 @@ fn without_errors(text: &str, offsets: &[usize]) -> Option<String> {
         let offset = *bytes.get(offset)?;
         cuts.push(cut_around(tree.root_node().descendant_for_byte_range(offset, offset + 1)?, text)?);
     }
-    cuts.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+    cuts.order_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
     let (mut mended, mut copied) = (String::new(), 0);
     for (range, replacement) in cuts {
         if range.start >= copied {

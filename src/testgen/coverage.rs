@@ -1,42 +1,39 @@
-//! Which parts of a subject a run came to.
+//! Which parts of a subject a run reached.
 
 use super::jvm::Run;
 use super::subject::Subject;
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 
 impl Subject {
     /// The spots at the entry of a method and on each way out of its branches; the entry comes first.
     pub fn branches_of(&self, method: Symbol) -> Vec<u32> {
-        let mut flows: Vec<_> = self.named.get(&method).into_iter().flatten().map(|&flow| &self.flows[flow]).collect();
-        flows.sort_by_key(|flow| flow.name.as_str().starts_with("lambda$"));
-        flows
-            .iter()
-            .flat_map(|flow| &flow.spots)
-            .filter(|spot| !spot.is_line || spot.place == 0)
-            .map(|spot| spot.number)
-            .collect()
+        let flows = self.named.get(&method).into_iter().flatten().map(|&flow| &self.flows[flow]);
+        let flows = flows.ordered_by_key(|flow| flow.name.as_str().starts_with("lambda$"));
+        let probes = flows.iter().flat_map(|flow| &flow.probes);
+        probes.filter(|probe| !probe.is_line || probe.place == 0).map(|probe| probe.number).collect()
     }
 
     /// The spots at which a line of a method starts; the nearest earlier line stands in for one that has none.
     pub fn starts_of(&self, method: Symbol, line: u32) -> Vec<u32> {
         let flows = self.named.get(&method).into_iter().flatten().map(|&flow| &self.flows[flow]);
         let starts = flows.flat_map(|flow| {
-            flow.spots.iter().filter(|it| it.is_line).map(|it| (flow.nodes[it.place].line, it.number))
+            flow.probes.iter().filter(|it| it.is_line).map(|it| (flow.nodes[it.place].line, it.number))
         });
         let starts: Vec<_> = starts.filter(|&(start, _)| start <= line).collect();
         let nearest = starts.iter().map(|&(start, _)| start).max();
-        starts.into_iter().filter(|&(start, _)| Some(start) == nearest).map(|(_, spot)| spot).collect()
+        starts.into_iter().filter(|&(start, _)| Some(start) == nearest).map(|(_, probe)| probe).collect()
     }
 
     pub fn methods_in(&self, run: &Run) -> Vec<Symbol> {
         let has_run =
-            |&flow: &usize| self.flows[flow].spots.iter().any(|spot| run.near.get(&spot.number) == Some(&0.0));
+            |&flow: &usize| self.flows[flow].probes.iter().any(|probe| run.near.get(&probe.number) == Some(&0.0));
         self.named.iter().filter(|(_, flows)| flows.iter().any(has_run)).map(|(&method, _)| method).collect()
     }
 }
 
 impl Run {
-    pub fn spots(&self) -> impl Iterator<Item = u32> {
-        self.near.iter().filter(|(_, distance)| **distance == 0.0).map(|(&spot, _)| spot)
+    pub fn probes(&self) -> impl Iterator<Item = u32> {
+        self.near.iter().filter(|(_, distance)| **distance == 0.0).map(|(&probe, _)| probe)
     }
 }

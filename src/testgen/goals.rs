@@ -5,8 +5,9 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::branches::Flow;
+use super::branches::FlowGraph;
 use super::subject::Subject;
+use crate::order::Order;
 use crate::symbol::Symbol;
 
 /// Methods are named as in the facts.
@@ -47,7 +48,7 @@ impl Goal {
                     Target::Line(_, line) => flow.nodes[place].line == line,
                 };
                 places.extend(
-                    flow.spots.iter().filter(|it| it.is_line && is_wanted(it.place)).map(|it| (index, it.place)),
+                    flow.probes.iter().filter(|it| it.is_line && is_wanted(it.place)).map(|it| (index, it.place)),
                 );
             }
         }
@@ -59,12 +60,12 @@ impl Goal {
         let mut goals = Vec::new();
         for &index in subject.named.get(&method).into_iter().flatten() {
             let flow = &subject.flows[index];
-            for spot in flow.spots.iter().filter(|spot| !spot.is_line || spot.place == 0) {
-                let mut goal = Self::of_places(subject, &[(index, spot.place)]);
+            for probe in flow.probes.iter().filter(|probe| !probe.is_line || probe.place == 0) {
+                let mut goal = Self::of_places(subject, &[(index, probe.place)]);
                 // Another way to the same place is not this one.
                 goal.levels
                     .iter_mut()
-                    .for_each(|(&number, level)| *level = (*level).max(STEP) * u32::from(number != spot.number));
+                    .for_each(|(&number, level)| *level = (*level).max(STEP) * u32::from(number != probe.number));
                 goals.push(goal);
             }
         }
@@ -75,7 +76,7 @@ impl Goal {
         let mut goal = Self { flows: Vec::new(), levels: FxHashMap::default() };
         let mut sources: Vec<_> = places.iter().map(|&(flow, place)| (flow, place, 0)).collect();
         for depth in 0..=CALL_DEPTH {
-            sources.sort_unstable();
+            sources.order_by(Ord::cmp);
             let mut callers = Vec::new();
             for group in sources.chunk_by(|left, right| left.0 == right.0) {
                 let index = group[0].0;
@@ -84,7 +85,7 @@ impl Goal {
                 }
                 let flow = &subject.flows[index];
                 let levels = levels(flow, &group.iter().map(|source| (source.1, source.2)).collect::<Vec<_>>());
-                goal.levels.extend(flow.spots.iter().filter_map(|spot| Some((spot.number, levels[spot.place]?))));
+                goal.levels.extend(flow.probes.iter().filter_map(|probe| Some((probe.number, levels[probe.place]?))));
                 goal.flows.push((index, depth));
                 callers.extend(levels[0].into_iter().flat_map(|entry| {
                     subject.callers(index).map(move |(caller, place)| (caller, place, entry + CALL))
@@ -103,15 +104,15 @@ impl Goal {
             f64::from(level) / f64::from(BRANCH) + apart / (apart + 1.0)
         };
         if self.levels.len() < near.len() {
-            self.levels.iter().filter_map(|(spot, &level)| Some(through(level, *near.get(spot)?))).fold(FAR, f64::min)
+            self.levels.iter().filter_map(|(probe, &level)| Some(through(level, *near.get(probe)?))).fold(FAR, f64::min)
         } else {
-            near.iter().filter_map(|(spot, &apart)| Some(through(*self.levels.get(spot)?, apart))).fold(FAR, f64::min)
+            near.iter().filter_map(|(probe, &apart)| Some(through(*self.levels.get(probe)?, apart))).fold(FAR, f64::min)
         }
     }
 }
 
 /// For each instruction, the least level of a way to one of the `sources`, which have levels of their own.
-fn levels(flow: &Flow, sources: &[(usize, u32)]) -> Vec<Option<u32>> {
+fn levels(flow: &FlowGraph, sources: &[(usize, u32)]) -> Vec<Option<u32>> {
     // A branch counts if one of its ways leads to no source without going round a loop.
     let mut leads = vec![false; flow.nodes.len()];
     sources.iter().for_each(|&(place, _)| leads[place] = true);
@@ -119,7 +120,7 @@ fn levels(flow: &Flow, sources: &[(usize, u32)]) -> Vec<Option<u32>> {
         leads[place] |= node.next.iter().any(|&next| next > place && leads[next]);
     }
     let mut steps = vec![0; flow.nodes.len()];
-    flow.spots.iter().filter(|spot| spot.is_line).for_each(|spot| steps[spot.place] = STEP);
+    flow.probes.iter().filter(|probe| probe.is_line).for_each(|probe| steps[probe.place] = STEP);
     let mut earlier = vec![Vec::new(); flow.nodes.len()];
     for (place, node) in flow.nodes.iter().enumerate() {
         let counts = node.next.len() > 1 && node.next.iter().any(|&next| next <= place || !leads[next]);

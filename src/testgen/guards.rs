@@ -79,7 +79,7 @@ pub fn guarded_base(support: &Support) -> Result<PathBuf> {
         for class in jdk.names().into_iter().filter(|class| jdk.module_of(package_of(class)) == Some("java.base")) {
             let rows: Vec<_> = ENTRY_POINTS.iter().filter(|row| is_named(row.0, &class)).collect();
             let Some(bytes) = rows.first().and_then(|_| jdk.bytes(&class)) else { continue };
-            let guarded = rewrite_class(&bytes, |constants, methods, _| {
+            let guarded = rewrite_class(&bytes, &mut |constants, methods, _| {
                 let guard = |method: &MethodInfo| {
                     let row = rows.iter().find(|row| row.1.contains(&method.name.as_str()) && method.body.is_some());
                     let Some(row) = row.filter(|_| !method.access.has(Access::BRIDGE)) else { return Ok(None) };

@@ -1,14 +1,15 @@
 //! A test as the Java program that a person would write.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::jvm::Outcome;
 use super::test::{Action, Input, Statement, Test};
 use crate::classfile::package_of;
 use crate::facts::names::{PRIMITIVES, is_jdk, is_primitive};
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 
 const STUB: &str = r#"
@@ -34,7 +35,7 @@ const STUB: &str = r#"
 struct Writer<'t> {
     test: &'t Test,
     /// The class that each simple name stands for.
-    classes: BTreeMap<&'static str, &'static str>,
+    classes: FxHashMap<&'static str, &'static str>,
     variables: Vec<String>,
 }
 
@@ -42,7 +43,7 @@ impl Test {
     /// A class with a `main`. `outcomes` are those of a run: a statement that threw stands in a `try`.
     /// With `prints`, each result and exception is printed, and at the end what the JDK's objects and the arrays hold.
     pub fn to_java(&self, class: &str, purpose: &str, outcomes: &[Outcome], prints: bool) -> String {
-        let mut writer = Writer { test: self, classes: BTreeMap::new(), variables: Vec::new() };
+        let mut writer = Writer { test: self, classes: FxHashMap::default(), variables: Vec::new() };
         let mut body = String::new();
         for (index, statement) in self.statements.iter().enumerate() {
             writer.statement(&mut body, index, statement, outcomes.get(index), prints);
@@ -55,7 +56,7 @@ impl Test {
             text = format!("package {};\n\n", self.package);
         }
         let is_known = |class: &str| [self.package.as_str(), "java.lang"].contains(&package_of(class));
-        let imports: BTreeSet<&str> = writer.classes.into_values().filter(|class| !is_known(class)).collect();
+        let imports = writer.classes.into_values().filter(|class| !is_known(class)).distinct();
         text.extend(imports.iter().map(|class| format!("import {class};\n")));
         text.extend((!imports.is_empty()).then_some('\n'));
         let purpose = purpose.replace("*/", "* /").replace('\\', "/");

@@ -68,7 +68,7 @@ pub enum Outcome {
     /// It asked to end the JVM, with this status.
     Exited(String),
     /// The test's fuel ran out here or before.
-    Spent,
+    OutOfFuel,
     /// The subject has no such class or member.
     Missing,
 }
@@ -134,9 +134,7 @@ impl Jvm {
         let mut process = Process { child, input, output: BufReader::new(output), subjects: Vec::new(), folder };
         match process.exchange(&Message::default(), START_LIMIT, |_| Ok(())) {
             Ok(()) => Ok(process),
-            Err(_) => {
-                Err(Diagnostic::error("jvm", format!("the JVM for tests did not start: {}", process.last_words())))
-            }
+            Err(_) => Err(Diagnostic::error("jvm", format!("the JVM for tests did not start: {}", process.log_tail()))),
         }
     }
 
@@ -149,7 +147,7 @@ impl Jvm {
     ) -> Result<Result<T, String>> {
         let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
         let answer = process.exchange(message, limit, |process| read(&mut process.output, &mut process.input));
-        let answer = answer.map_err(|_| process.last_words());
+        let answer = answer.map_err(|_| process.log_tail());
         self.process = answer.is_ok().then_some(process);
         Ok(answer)
     }
@@ -160,7 +158,7 @@ impl Jvm {
         kept.retain(|&number| number != subject.number);
         let dropped = if kept.len() >= SUBJECTS_KEPT { kept.remove(0) } else { -1 };
         let mut message = Message::default();
-        message.int(OPEN).int(subject.number).int(dropped).int(subject.spots as i32);
+        message.int(OPEN).int(subject.number).int(dropped).int(subject.probes as i32);
         message.list(&subject.roots, |message, root| message.text(&root.to_string_lossy()));
         match (self.command(&message, START_LIMIT, |_, _| Ok(()))?, &mut self.process) {
             (Ok(()), Some(process)) => process.subjects = kept.into_iter().chain([subject.number]).collect(),
@@ -214,7 +212,7 @@ impl Process {
         if is_ready { Ok(answer) } else { Err(io::ErrorKind::InvalidData.into()) }
     }
 
-    fn last_words(&self) -> String {
+    fn log_tail(&self) -> String {
         let log = std::fs::read(self.folder.path().join("log")).unwrap_or_default();
         String::from_utf8_lossy(&log[log.len().saturating_sub(1000)..]).trim().to_owned()
     }
@@ -259,15 +257,15 @@ fn read_run(mut answers: &mut dyn Read, questions: &mut dyn Write, subject: &Sub
             (0, value) => Outcome::Returned(value),
             (1, exception) => Outcome::Threw(exception),
             (2, status) => Outcome::Exited(status),
-            (3, _) => Outcome::Spent,
+            (3, _) => Outcome::OutOfFuel,
             _ => Outcome::Missing,
         });
         states.push(answers.text()?);
     }
     for _ in 0..answers.int()? {
-        let (spot, mut distance) = (answers.int()?, [0; 8]);
+        let (probe, mut distance) = (answers.int()?, [0; 8]);
         answers.read_exact(&mut distance)?;
-        near.insert(spot as u32, f64::from_be_bytes(distance));
+        near.insert(probe as u32, f64::from_be_bytes(distance));
     }
     Ok(Run { outcomes, states, near, stdout: answers.text()?, stderr: answers.text()?, trace: answers.part()? })
 }

@@ -70,7 +70,7 @@ pub fn text(rng: &mut Rng, known: &[Input]) -> Input {
 }
 
 /// None for what is not a number or a string.
-pub fn nudged(rng: &mut Rng, input: &Input) -> Option<Input> {
+pub fn mutated(rng: &mut Rng, input: &Input) -> Option<Input> {
     Some(match *input {
         Input::Integer(b'Z', truth) => Input::Integer(b'Z', 1 - truth),
         Input::Integer(letter, number) => {

@@ -8,6 +8,7 @@ use super::jvm::{Jvm, Mode, Outcome};
 use super::subject::Subject;
 use super::test::Test;
 use crate::diagnostic::Result;
+use crate::order::Order;
 use crate::symbol::Symbol;
 
 const POPULATION: usize = 40;
@@ -17,11 +18,11 @@ const WINNING_CHANCE: f64 = 0.8;
 const CROSSOVER_CHANCE: f64 = 0.25;
 const NEWCOMER_CHANCE: f64 = 0.1;
 /// The population starts again after this many tests that are no better than its best.
-const PATIENCE: usize = 1500;
+const STAGNATION_LIMIT: usize = 1500;
 /// The search gives up when its tests have ended this many JVMs.
 const CRASH_LIMIT: usize = 2;
 /// Longer tests lose ties.
-const EASY_LENGTH: usize = 20;
+const PREFERRED_LENGTH: usize = 20;
 
 /// A search stops at whichever comes first. One that stops by the count repeats exactly with its seed.
 #[derive(Clone, Copy, Debug)]
@@ -64,12 +65,12 @@ struct Individual {
     test: Test,
     distances: Vec<f64>,
     /// What breaks ties: the statements that threw, and excess length.
-    flaws: usize,
+    penalty: usize,
 }
 
 impl Individual {
     fn fitness(&self, open: &[usize]) -> (f64, usize) {
-        (open.iter().map(|&goal| self.distances[goal]).sum(), self.flaws)
+        (open.iter().map(|&goal| self.distances[goal]).sum(), self.penalty)
     }
 }
 
@@ -104,11 +105,12 @@ impl Search<'_> {
         let (mut stale, mut is_climbing) = (0, 0u8);
         while effort.tests < self.budget.tests && start.elapsed() < self.budget.time && effort.crashes < CRASH_LIMIT {
             let aims = if open.is_empty() { &all } else { &open };
-            // A nearer miss of the same branch calls for more changes to the best test's literals.
-            let nudged = population.first().filter(|_| is_climbing > 0).and_then(|best| breeder.nudge(&best.test));
+            // Hill climbing: after a smaller branch distance, the best test's literals are mutated further.
+            let mutated =
+                population.first().filter(|_| is_climbing > 0).and_then(|best| breeder.mutate_literal(&best.test));
             is_climbing = is_climbing.saturating_sub(1);
-            let was_nudged = nudged.is_some();
-            let test = nudged.unwrap_or_else(|| breed(&mut breeder, &population, aims));
+            let was_mutated = mutated.is_some();
+            let test = mutated.unwrap_or_else(|| breed(&mut breeder, &population, aims));
             effort.tests += 1;
             let Some(run) = jvm.run(self.subject, &test, Mode::SEARCH)? else {
                 effort.crashes += 1;
@@ -125,24 +127,27 @@ impl Search<'_> {
             }
             if retires_goals && is_first {
                 open.retain(|&goal| !ever_reached[goal]);
-                population.sort_by(|left, right| left.fitness(&open).0.total_cmp(&right.fitness(&open).0));
+                population.order_by(|left, right| left.fitness(&open).0.total_cmp(&right.fitness(&open).0));
             }
             if self.is_random {
                 continue;
             }
             let failures = run.outcomes.iter().filter(|outcome| !matches!(outcome, Outcome::Returned(_))).count();
-            let child =
-                Individual { flaws: failures + test.statements.len().saturating_sub(EASY_LENGTH) / 8, test, distances };
+            let child = Individual {
+                penalty: failures + test.statements.len().saturating_sub(PREFERRED_LENGTH) / 8,
+                test,
+                distances,
+            };
             let fitness = child.fitness(&open);
             let gain = population.first().map_or(1.0, |best| best.fitness(&open).0 - fitness.0);
             stale = if gain > 0.0 { 0 } else { stale + 1 };
-            if gain > 0.0 && population.len() >= POPULATION && (was_nudged || gain < 0.5) {
+            if gain > 0.0 && population.len() >= POPULATION && (was_mutated || gain < 0.5) {
                 is_climbing = 60;
             }
             // It goes before its equals, so that the population drifts across plateaus.
             let place = population.partition_point(|other| other.fitness(&open) < fitness);
             population.insert(place, child);
-            population.truncate(if stale >= PATIENCE { 0 } else { POPULATION });
+            population.truncate(if stale >= STAGNATION_LIMIT { 0 } else { POPULATION });
         }
         Ok(effort)
     }

@@ -1,6 +1,5 @@
 //! The files of an analysed program that compiling and running it take.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::classfile::package_of;
@@ -8,6 +7,7 @@ use crate::diagnostic::Result;
 use crate::facts::names::without_module;
 use crate::facts::{Facts, rows};
 use crate::java::{Provenance, SourceFile};
+use crate::order::Ordered;
 
 #[derive(Clone, Debug)]
 pub struct JavaFile {
@@ -34,8 +34,8 @@ pub fn runtime_path(facts: &Facts, provenance: &Provenance) -> Vec<PathBuf> {
         let folder = file.parent().filter(|folder| folder.ends_with(&package))?;
         folder.ancestors().nth(package.components().count())
     };
-    let roots: BTreeSet<_> =
-        facts.rows::<rows::Location>().filter(|row| classes.contains(&row.entity)).filter_map(root_of).collect();
+    let roots =
+        facts.rows::<rows::Location>().filter(|row| classes.contains(&row.entity)).filter_map(root_of).distinct();
     let resources = roots.iter().filter(|root| root.ends_with("java")).map(|root| root.with_file_name("resources"));
     let folders = resources.chain(roots.iter().map(PathBuf::from)).filter(|folder| folder.is_dir());
     provenance.classpath.iter().cloned().chain(folders).collect()

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::branches::{Flow, instrument};
+use super::branches::{FlowGraph, instrument};
 use crate::classfile::{ClassFile, Jdk};
 use crate::diagnostic::Result;
 use crate::jvm::{Hierarchy, Rewriter, Selection, method_name};
@@ -20,8 +20,8 @@ pub struct Subject {
     pub(super) roots: Vec<PathBuf>,
     /// Its own, sorted by name.
     pub(super) classes: Vec<Arc<ClassFile>>,
-    pub(super) flows: Vec<Flow>,
-    pub(super) spots: u32,
+    pub(super) flows: Vec<FlowGraph>,
+    pub(super) probes: u32,
     /// Places in `flows`, by the method's name in the facts; a lambda's body is under the method that holds it.
     pub(super) named: FxHashMap<Symbol, Vec<usize>>,
     /// By a member's name and descriptor: the flows that use one like it, and where.
@@ -42,12 +42,12 @@ impl Subject {
         let mut hierarchy = Hierarchy::new(jdk)?;
         let names = hierarchy.add_own_roots(classes);
         libraries.iter().for_each(|root| hierarchy.add_root(root));
-        let (mut own, mut flows, mut probed, mut spots) = (Vec::new(), Vec::new(), FxHashMap::default(), 0);
+        let (mut own, mut flows, mut probed, mut probes) = (Vec::new(), Vec::new(), FxHashMap::default(), 0);
         let (mut named, mut subtypes) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
         for name in names {
             let Some((class, bytes)) = hierarchy.class(name).zip(hierarchy.bytes(name)) else { continue };
             // A class that cannot take probes is served as it is.
-            let Ok((bytes, class_flows)) = instrument(&bytes, &mut spots) else { continue };
+            let Ok((bytes, class_flows)) = instrument(&bytes, &mut probes) else { continue };
             for flow in class_flows {
                 if let Some(method) = written_as(&class, &flow) {
                     named
@@ -74,7 +74,7 @@ impl Subject {
             roots: classes.iter().chain(libraries).map(absolute).collect(),
             classes: own,
             flows,
-            spots,
+            probes,
             named,
             uses,
             subtypes,
@@ -109,7 +109,7 @@ impl Subject {
 
     /// The places that may call a flow.
     pub(super) fn callers(&self, flow: usize) -> impl Iterator<Item = (usize, usize)> {
-        let Flow { class, name, descriptor, .. } = self.flows[flow];
+        let FlowGraph { class, name, descriptor, .. } = self.flows[flow];
         let is_below = |lower, upper| self.subtypes.get(&upper).is_some_and(|below| below.contains(&lower));
         self.uses.get(&(name, descriptor)).into_iter().flatten().copied().filter(move |&(user, place)| {
             let Some((_, member)) = self.flows[user].nodes[place].member else { return false };
@@ -133,7 +133,7 @@ impl Subject {
 }
 
 /// The method that a flow is; for a `lambda$name$0`, the last of that name that starts before it.
-fn written_as<'c>(class: &'c ClassFile, flow: &Flow) -> Option<&'c crate::classfile::Method> {
+fn written_as<'c>(class: &'c ClassFile, flow: &FlowGraph) -> Option<&'c crate::classfile::Method> {
     class.method(flow.name, flow.descriptor).or_else(|| {
         let name = match flow.name.as_str().strip_prefix("lambda$")?.rsplit_once('$')?.0 {
             "new" => "<init>",

@@ -31,6 +31,12 @@ pub struct Callable {
 }
 
 impl Callable {
+    /// An array or a stub, made of values of the types `parameters`.
+    pub fn compound(action: Action, class: Symbol, parameters: Vec<Symbol>) -> Arc<Self> {
+        let name = Symbol::intern("");
+        Arc::new(Self { action, class, name, receiver: None, parameters, result: class, is_overloaded: false })
+    }
+
     /// The receiver's type first.
     pub fn input_types(&self) -> impl Iterator<Item = Symbol> {
         self.receiver.into_iter().chain(self.parameters.iter().copied())

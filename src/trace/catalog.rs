@@ -78,7 +78,7 @@ pub struct Catalog {
     class_ids: FxHashMap<Symbol, ClassId>,
     method_ids: FxHashMap<Symbol, MethodId>,
     field_ids: FxHashMap<Symbol, FieldId>,
-    namesakes: FxHashMap<Symbol, u32>,
+    thread_name_counts: FxHashMap<Symbol, u32>,
     pub(super) texts: FxHashMap<u32, Box<str>>,
 }
 
@@ -86,6 +86,10 @@ impl Catalog {
     /// The class itself, then all its supertypes, nearest first.
     pub fn ancestry(&self, class: ClassId) -> Vec<ClassId> {
         reachable([class], |class| self[class].supers.iter().copied()).collect()
+    }
+
+    pub fn ancestor_names(&self, class: ClassId) -> impl Iterator<Item = Symbol> {
+        self.ancestry(class).into_iter().map(|class| self[class].name)
     }
 
     /// The instance fields of an object of the class, inherited private ones included and first.
@@ -131,12 +135,12 @@ impl Catalog {
 
     pub(super) fn add_thread(&mut self, name: Symbol) -> ThreadId {
         let mut unique = name;
-        while self.namesakes.contains_key(&unique) {
-            let count = self.namesakes.entry(name).or_default();
+        while self.thread_name_counts.contains_key(&unique) {
+            let count = self.thread_name_counts.entry(name).or_default();
             *count += 1;
             unique = Symbol::intern(&format!("{name}#{count}"));
         }
-        self.namesakes.insert(unique, 1);
+        self.thread_name_counts.insert(unique, 1);
         self.threads.push(Thread { name: unique });
         ThreadId(self.threads.len() as u32 - 1)
     }

@@ -6,8 +6,9 @@ use super::tables::{Place, Tables};
 use super::{Call, Caller, Event, MethodId, Object, ThreadId, Value, What, Write};
 
 /// The event that was decoded last.
-#[derive(Clone, Copy)]
-enum Latest {
+#[derive(Clone, Copy, Default)]
+enum LastEvent {
+    #[default]
     Call,
     Return(Value),
     Throw(Option<Object>),
@@ -15,28 +16,18 @@ enum Latest {
     Collect(Object),
 }
 
+#[derive(Default)]
 pub struct Decoder {
     pub input: Input,
     pub tables: Tables,
     pub count: u64,
     stacks: Stacks,
-    latest: Latest,
+    latest: LastEvent,
     /// Objects that are collected and still to be reported, the first last.
     dead: Vec<Object>,
 }
 
 impl Decoder {
-    pub fn new() -> Self {
-        Self {
-            input: Input::default(),
-            tables: Tables::default(),
-            count: 0,
-            stacks: Stacks::default(),
-            latest: Latest::Call,
-            dead: Vec::new(),
-        }
-    }
-
     /// Forgets the threads and objects of one JVM, before those of the next.
     pub fn start_run(&mut self) {
         self.dead = self.tables.start_run();
@@ -50,11 +41,11 @@ impl Decoder {
             (&frame.call, &self.stacks.current.args[frame.first_arg as usize..])
         };
         let (what, args) = match &self.latest {
-            Latest::Call => (What::Call(top().0), top().1),
-            Latest::Return(value) => (What::Return(top().0, *value), top().1),
-            Latest::Throw(exception) => (What::Throw(top().0, *exception), top().1),
-            Latest::Write(write) => (What::Write(write), &[][..]),
-            Latest::Collect(object) => (What::Collect(*object), &[][..]),
+            LastEvent::Call => (What::Call(top().0), top().1),
+            LastEvent::Return(value) => (What::Return(top().0, *value), top().1),
+            LastEvent::Throw(exception) => (What::Throw(top().0, *exception), top().1),
+            LastEvent::Write(write) => (What::Write(write), &[][..]),
+            LastEvent::Collect(object) => (What::Collect(*object), &[][..]),
         };
         let thread = self.stacks.thread.unwrap_or(ThreadId(0));
         Event { index: self.count, thread, what, args, catalog: &self.tables.catalog }
@@ -64,30 +55,30 @@ impl Decoder {
     #[inline]
     pub fn advance(&mut self) -> Result<bool, Damage> {
         match self.latest {
-            Latest::Return(_) | Latest::Throw(_) => self.stacks.pop(),
-            Latest::Collect(object) => self.tables.release(object),
-            Latest::Call | Latest::Write(_) => {}
+            LastEvent::Return(_) | LastEvent::Throw(_) => self.stacks.pop(),
+            LastEvent::Collect(object) => self.tables.release(object),
+            LastEvent::Call | LastEvent::Write(_) => {}
         }
-        self.latest = Latest::Call;
+        self.latest = LastEvent::Call;
         loop {
             if let Some(object) = self.dead.pop() {
-                self.latest = Latest::Collect(object);
+                self.latest = LastEvent::Collect(object);
                 break;
             }
-            if self.input.is_spent() {
+            if self.input.is_at_end() {
                 return Ok(false);
             }
             let head = self.input.number()?;
             let is_event = match head {
                 tag::POINTS.. => self.point(head - tag::POINTS)?,
-                tag::RETURN_VOID => self.end(Latest::Return(Value::Void))?,
+                tag::RETURN_VOID => self.end(LastEvent::Return(Value::Void))?,
                 tag::RETURN_OBJECT..=tag::RETURN_FLOAT => {
                     let value = self.value(b"LJZD"[(head - tag::RETURN_OBJECT) as usize])?;
-                    self.end(Latest::Return(value))?
+                    self.end(LastEvent::Return(value))?
                 }
                 tag::THROW => {
                     let exception = self.tables.reference(&mut self.input)?;
-                    self.end(Latest::Throw(exception))?
+                    self.end(LastEvent::Throw(exception))?
                 }
                 tag::OBJECT => self.tables.add_object(&mut self.input).map(|()| false)?,
                 _ => self.other(head).map(|()| false)?,
@@ -111,7 +102,7 @@ impl Decoder {
     }
 
     #[inline]
-    fn end(&mut self, how: Latest) -> Result<bool, Damage> {
+    fn end(&mut self, how: LastEvent) -> Result<bool, Damage> {
         if self.stacks.current.frames.last().ok_or(Damage::Bad("a call ends that never began"))?.hidden {
             self.stacks.pop();
             return Ok(false);
@@ -137,7 +128,8 @@ impl Decoder {
         if place.role == Role::Write {
             let value = self.value(place.kinds[0])?;
             place.locate(&mut caller);
-            self.latest = Latest::Write(Write { field: super::FieldId(place.member), target: receiver, value, caller });
+            self.latest =
+                LastEvent::Write(Write { field: super::FieldId(place.member), target: receiver, value, caller });
             return Ok(true);
         }
         let first_arg = self.stacks.current.args.len();

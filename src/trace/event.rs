@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::{Catalog, ClassId, FieldId, MethodId, ThreadId};
+use crate::named::named;
 
 /// An object of the traced program. Objects are equal when their ids are.
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +101,17 @@ pub enum What<'a> {
     Collect(Object),
 }
 
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum EventKind {
+        Call = "call",
+        Return = "return",
+        Throw = "throw",
+        Write = "write",
+        Collect = "collect",
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Event<'a> {
     /// Its place in the one global order, from 1.
@@ -128,14 +140,14 @@ impl<'a> Event<'a> {
         }
     }
 
-    /// `call`, `return`, `throw`, `write` or `collect`.
-    pub fn kind(&self) -> &'static str {
+    #[inline]
+    pub fn kind(&self) -> EventKind {
         match self.what {
-            What::Call(_) => "call",
-            What::Return(..) => "return",
-            What::Throw(..) => "throw",
-            What::Write(_) => "write",
-            What::Collect(_) => "collect",
+            What::Call(_) => EventKind::Call,
+            What::Return(..) => EventKind::Return,
+            What::Throw(..) => EventKind::Throw,
+            What::Write(_) => EventKind::Write,
+            What::Collect(_) => EventKind::Collect,
         }
     }
 }

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::format::VERSION;
-use super::{
-    Catalog, ClassId, Datum, Event, FieldId, Object, Reader, Record, RecordKind, Value, What, Writer, columns, grown,
-};
+use super::encode::Encoder;
+use super::format::{CHUNK_BYTES, MAGIC, VERSION};
+use super::{Catalog, ClassId, Datum, Event, FieldId, Object, Reader, Record, RecordKind, Value, What, columns, grown};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
 
@@ -18,7 +17,7 @@ pub enum Form {
 
 type Sink<'s> = dyn FnMut(&Record) -> io::Result<()> + 's;
 
-/// What has been said so far.
+/// What the records so far have described.
 #[derive(Default)]
 struct Exporter {
     /// For each class: how many supertypes and fields, and whether a file.
@@ -41,13 +40,28 @@ pub fn export(reader: &mut Reader, form: Form, out: &mut dyn Write) -> Result<io
             Ok(()) => each_record(reader, &mut |record| columns::write(out, record)),
             failure => Ok(failure),
         },
-        Form::Binary => match Writer::new(out) {
-            Ok(mut writer) => {
-                Ok(each_record(reader, &mut |it| writer.write(it))?.and_then(|()| writer.finish().map(drop)))
-            }
-            Err(failure) => Ok(Err(failure)),
+        Form::Binary => match out.write_all(MAGIC).and_then(|()| out.write_all(&[VERSION])) {
+            Ok(()) => write_chunks(reader, out),
+            failure => Ok(failure),
         },
     }
+}
+
+fn write_chunks(reader: &mut Reader, out: &mut dyn Write) -> Result<io::Result<()>> {
+    let mut encoder = Encoder::default();
+    let mut flush = |records: &mut Vec<u8>| {
+        out.write_all(&(records.len() as u32).to_le_bytes())?;
+        out.write_all(records).map(|()| records.clear())
+    };
+    let mut written = each_record(reader, &mut |record| {
+        encoder.add(record).map_err(io::Error::other)?;
+        if encoder.out.len() >= CHUNK_BYTES { flush(&mut encoder.out) } else { Ok(()) }
+    })?;
+    if !encoder.out.is_empty() {
+        written = written.and_then(|()| flush(&mut encoder.out));
+    }
+    // An empty chunk ends a run.
+    Ok(written.and_then(|()| if encoder.is_cut { Ok(()) } else { flush(&mut Vec::new()) }))
 }
 
 fn each_record(reader: &mut Reader, sink: &mut Sink) -> Result<io::Result<()>> {
@@ -78,19 +92,19 @@ impl Exporter {
     /// Describes the class after its supertypes, as far as anything is new.
     fn class(&mut self, id: ClassId, catalog: &Catalog, sink: &mut Sink) -> io::Result<()> {
         // Each with the number of its supertypes that have had their turn.
-        let mut path = Vec::from_iter(self.has_news(id, catalog).then_some((id, 0)));
+        let mut path = Vec::from_iter(self.has_changed(id, catalog).then_some((id, 0)));
         while let Some((id, done)) = path.pop() {
             let Some(&parent) = catalog[id].supers.get(done) else {
                 Self::describe(id, catalog, sink)?;
                 continue;
             };
             path.push((id, done + 1));
-            path.extend(self.has_news(parent, catalog).then_some((parent, 0)));
+            path.extend(self.has_changed(parent, catalog).then_some((parent, 0)));
         }
         Ok(())
     }
 
-    fn has_news(&mut self, id: ClassId, catalog: &Catalog) -> bool {
+    fn has_changed(&mut self, id: ClassId, catalog: &Catalog) -> bool {
         let known = (catalog[id].supers.len(), catalog[id].fields.len(), catalog[id].file.is_some());
         std::mem::replace(grown(&mut self.classes, id.0 as usize), known) != known
     }

@@ -3,40 +3,22 @@
 use super::demand::Members;
 use super::{Call, Caller, Catalog, ClassId, Datum, Event, Object, Reader, Value, What, grown};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::relation::{self, Column, Kind, Table};
+use crate::relation;
 use crate::symbol::{Symbol, sym};
 
 macro_rules! relations {
-    ($($name:ident($($column:ident: $kind:ident),*))*) => {
+    ($($name:ident)*) => {
         #[derive(Clone, Copy)]
         enum Relation { $($name),* }
 
-        const COLUMNS: &[&[(&str, Kind)]] = &[$(&[$((stringify!($column), Kind::$kind)),*]),*];
         pub const RELATIONS: &[&str] = &[$(stringify!($name)),*];
     };
 }
 
+// The schema has their columns.
 relations! {
-    Event(event: Number, kind: Symbol, thread: Symbol)
-    CallEvent(event: Number, method: Symbol, receiver: Number)
-    NewEvent(event: Number, constructor: Symbol, object: Number)
-    ReturnEvent(event: Number, call: Number, method: Symbol, receiver: Number)
-    ThrowEvent(event: Number, call: Number, method: Symbol, receiver: Number, exception: Number)
-    WriteEvent(event: Number, field: Symbol, target: Number)
-    CollectEvent(event: Number, object: Number)
-    CallEnd(call: Number, end: Number)
-    LastEvent(event: Number)
-    EventParent(event: Number, call: Number)
-    EventCaller(event: Number, caller: Symbol, object: Number, file: Symbol, line: Number)
-    ArgumentObject(call: Number, index: Number, object: Number)
-    ArgumentValue(call: Number, index: Number, value: Symbol)
-    EventObject(event: Number, object: Number)
-    EventValue(event: Number, value: Symbol)
-    ObjectClass(object: Number, class: Symbol)
-    ObjectText(object: Number, text: Symbol)
-    RuntimeSubtype(class: Symbol, super: Symbol)
-    RuntimeField(class: Symbol, field: Symbol, type: Symbol)
-    RuntimeMethod(method: Symbol, class: Symbol, name: Symbol, signature: Symbol)
+    Event CallEvent NewEvent ReturnEvent ThrowEvent WriteEvent CollectEvent CallEnd LastEvent EventParent EventCaller
+    ArgumentObject ArgumentValue EventObject EventValue ObjectClass ObjectText RuntimeSubtype RuntimeField RuntimeMethod
 }
 
 #[derive(Default)]
@@ -65,7 +47,8 @@ struct Loader<'w> {
     objects: Vec<(u32, usize, bool)>,
 }
 
-pub fn load(reader: &mut Reader, wanted: &Wanted) -> Result<Vec<(&'static str, Table)>> {
+/// The cells of each relation that is wanted.
+pub fn load(reader: &mut Reader, wanted: &Wanted) -> Result<Vec<(&'static str, Vec<relation::Value>)>> {
     let tables = RELATIONS.iter().map(|name| wanted.relations.iter().any(|it| it == name).then(Vec::new)).collect();
     let (by_member, open, objects) = Default::default();
     let mut loader = Loader { wanted, active: 0, by_member, tables, open, objects };
@@ -85,10 +68,7 @@ pub fn load(reader: &mut Reader, wanted: &Wanted) -> Result<Vec<(&'static str, T
     loader.active = memberless;
     loader.add(Relation::LastEvent, || [last]);
     loader.catalog(reader.catalog());
-    let tables = RELATIONS.iter().zip(COLUMNS).zip(loader.tables).filter_map(|((&name, columns), cells)| {
-        Some((name, Table::from_cells(columns.iter().map(|&(name, kind)| Column::new(name, kind)).collect(), cells?)))
-    });
-    Ok(tables.collect())
+    Ok(RELATIONS.iter().zip(loader.tables).filter_map(|(&name, cells)| Some((name, cells?))).collect())
 }
 
 impl Wanted {
@@ -127,7 +107,6 @@ impl Loader<'_> {
     fn add<const N: usize>(&mut self, relation: Relation, row: impl FnOnce() -> [relation::Value; N]) {
         if let Some(cells) = self.tables[relation as usize].as_mut().filter(|_| self.active >> relation as u32 & 1 != 0)
         {
-            debug_assert_eq!(N, COLUMNS[relation as usize].len());
             cells.extend(row());
         }
     }
@@ -137,7 +116,7 @@ impl Loader<'_> {
         let kind = || match event.what {
             What::Call(_) => sym!("call"),
             What::Return(..) => sym!("return"),
-            _ => Symbol::intern(event.kind()),
+            _ => Symbol::intern(event.kind().name()),
         };
         self.add(Relation::Event, || [index, kind().id(), catalog[event.thread].name.id()]);
         match event.what {
@@ -251,6 +230,7 @@ mod tests {
     use super::*;
     use crate::datalog::Engine;
     use crate::diagnostic::Source;
+    use crate::relation::Table;
     use crate::trace::demand;
 
     #[test]
@@ -258,14 +238,8 @@ mod tests {
         let source = crate::facts::schema();
         let [start, end] = ["// ## Events", "// ## Discovered"].map(|heading| source.text.find(heading).unwrap());
         let module = crate::datalog::parse(&source).unwrap();
-        let declared = module
-            .declarations
-            .iter()
-            .filter(|it| (start..end).contains(&it.name.span.range().start))
-            .map(|it| (&*it.name.text, Vec::from_iter(it.columns.iter().map(|it| &*it.name.text))));
-        let loaded =
-            RELATIONS.iter().zip(COLUMNS).map(|(&name, columns)| (name, Vec::from_iter(columns.iter().map(|it| it.0))));
-        assert_eq!(declared.collect::<Vec<_>>(), loaded.collect::<Vec<_>>());
+        let declared = module.declarations.iter().filter(|it| (start..end).contains(&it.name.span.range().start));
+        assert_eq!(Vec::from_iter(declared.map(|it| &*it.name.text)), RELATIONS);
     }
 
     /// The answers to `goal` and the rows that were loaded for it, if only what it is about is.
@@ -285,8 +259,9 @@ mod tests {
         let members = if is_lazy { demand::members(&engine.conjunctions(&goal).unwrap()) } else { Members::default() };
         let wanted = Wanted { relations: engine.needs(&goal).unwrap(), members, max_memory: None };
         let tables = load(&mut Reader::new("t", text.as_bytes()).unwrap(), &wanted).unwrap();
-        let rows = tables.iter().map(|(_, table)| table.len()).sum();
-        tables.into_iter().for_each(|(name, table)| engine.insert(name, table).unwrap());
+        let width = |name| engine.fact_info(name).unwrap().columns.len();
+        let rows = tables.iter().map(|(name, cells)| cells.len() / width(name)).sum();
+        tables.into_iter().for_each(|(name, cells)| engine.insert_cells(name, cells).unwrap());
         (engine.query(&goal).unwrap().sorted(), rows)
     }
 
@@ -316,7 +291,6 @@ mod tests {
         let relations = ["CallEnd", "Class"].map(String::from).to_vec();
         let wanted = Wanted { relations, ..Wanted::default() };
         let tables = load(&mut Reader::new("t", text.as_bytes()).unwrap(), &wanted).unwrap();
-        let cells: Vec<_> = tables.into_iter().map(|(name, table)| (name, table.into_cells())).collect();
-        assert_eq!(cells, [("CallEnd", vec![1, 2, 4, 5, 3, 6])]);
+        assert_eq!(tables, [("CallEnd", vec![1, 2, 4, 5, 3, 6])]);
     }
 }

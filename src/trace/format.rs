@@ -7,6 +7,8 @@ use crate::symbol::Symbol;
 /// Starts each run. A file holds one run for each JVM.
 pub const MAGIC: &[u8; 7] = b"\x89RCTRC\xff";
 pub const VERSION: u8 = 1;
+/// A writer ends a chunk once it has this size.
+pub const CHUNK_BYTES: usize = 1 << 16;
 pub const CHUNK_LIMIT: usize = 16 << 20;
 /// Bounds the numbers that index tables, so that a damaged file cannot claim much memory.
 pub const POINT_LIMIT: u64 = 1 << 24;
@@ -170,7 +172,7 @@ pub struct Input {
 
 impl Input {
     #[inline]
-    pub fn is_spent(&self) -> bool {
+    pub fn is_at_end(&self) -> bool {
         self.at >= self.bytes.len()
     }
 

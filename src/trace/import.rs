@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use super::encode::Encoder;
+use super::format::CHUNK_BYTES;
 use super::reader::{Bytes, Piece, unreadable};
-use super::writer::CHUNK_BYTES;
 use super::{Record, RecordKind, columns};
 use crate::diagnostic::Result;
 use crate::facts::sheet::Header;
@@ -31,21 +31,22 @@ pub struct Importer {
 /// Ends every line in LF, and refuses a row that is too long, as one with an open quote is.
 struct Limited {
     bytes: Bytes,
-    since_row: u64,
+    /// The bytes since the last row of CSV. Lines of JSON are measured as they are read.
+    since_row: Option<u64>,
     has_only_cr: bool,
     /// The last byte so far that is no white space, and whether there are no more.
     last: u8,
-    is_spent: bool,
+    is_at_end: bool,
 }
 
 impl Read for Limited {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.since_row > LINE_LIMIT {
+        if self.since_row > Some(LINE_LIMIT) {
             return Err(io::Error::other("a row is over the limit of 1 MiB"));
         }
         let count = self.bytes.read(buffer)?;
-        self.since_row += count as u64;
-        (self.last, self.is_spent) = (*buffer[..count].trim_ascii_end().last().unwrap_or(&self.last), count == 0);
+        self.since_row = self.since_row.map(|before| before + count as u64);
+        (self.last, self.is_at_end) = (*buffer[..count].trim_ascii_end().last().unwrap_or(&self.last), count == 0);
         if self.has_only_cr {
             buffer[..count].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
@@ -60,7 +61,7 @@ fn plain_text(bytes: Bytes) -> io::Result<(Limited, String)> {
     let has_only_cr = !start.contains(&b'\n');
     let shown = String::from_utf8_lossy(&start).replace("\r\n", "\n").replace('\r', "\n");
     let bytes = Box::new(Cursor::new(start).chain(bytes));
-    Ok((Limited { bytes, since_row: 0, has_only_cr, last: 0, is_spent: false }, shown))
+    Ok((Limited { bytes, since_row: None, has_only_cr, last: 0, is_at_end: false }, shown))
 }
 
 fn csv_rows(text: Limited, start: &str) -> Result<Rows, String> {
@@ -87,10 +88,7 @@ impl Importer {
     pub fn new(name: &str, bytes: Bytes) -> Result<Self> {
         let (text, start) = plain_text(bytes).map_err(|error| unreadable(name, error))?;
         let rows = if start.trim_start().starts_with('{') {
-            Rows::Json(
-                if text.has_only_cr { Box::new(BufReader::new(Unlimited(text))) } else { text.bytes },
-                Vec::new(),
-            )
+            Rows::Json(if text.has_only_cr { Box::new(BufReader::new(text)) } else { text.bytes }, Vec::new())
         } else {
             csv_rows(text, &start).map_err(|cause| unreadable(name, cause))?
         };
@@ -155,12 +153,12 @@ fn next_csv(
 ) -> Result<Option<Record>, String> {
     loop {
         *number += 1;
-        reader.get_mut().since_row = 0;
+        reader.get_mut().since_row = Some(0);
         if !reader.read_record(row).map_err(|error| error.to_string())? {
             return Ok(None);
         }
         let has_lines = || row.iter().next_back().is_some_and(|cell| cell.trim_ascii().contains('\n'));
-        if reader.get_ref().is_spent && reader.get_ref().last != b'"' && has_lines() {
+        if reader.get_ref().is_at_end && reader.get_ref().last != b'"' && has_lines() {
             return Err("a quote in this row is never closed".into());
         }
         // The row's own position is before the blank lines above it.
@@ -171,15 +169,5 @@ fn next_csv(
             });
             return columns::read(names, cells).map(Some);
         }
-    }
-}
-
-/// For JSON Lines, whose lines are measured as they are read.
-struct Unlimited(Limited);
-
-impl Read for Unlimited {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.since_row = 0;
-        self.0.read(buffer)
     }
 }

@@ -18,16 +18,14 @@ mod runs;
 mod stacks;
 mod summary;
 mod tables;
-mod writer;
 
 pub use catalog::{Catalog, ClassId, FieldId, MethodId, ThreadId};
-pub use event::{Call, Caller, Event, Object, Value, What, Write};
+pub use event::{Call, Caller, Event, EventKind, Object, Value, What, Write};
 pub use export::{Form, export};
 pub use reader::Reader;
 pub use record::{Datum, Record, RecordKind};
 pub use runs::append_runs;
 pub use summary::Summary;
-pub use writer::Writer;
 
 /// The item at `index` of a table by slot, thread, class or member, which grows if it must.
 #[inline]

@@ -89,7 +89,7 @@ impl Reader {
         Ok(Self {
             name,
             records,
-            decoder: Decoder::new(),
+            decoder: Decoder::default(),
             piece: Piece::RunStart,
             in_run: true,
             cut: false,
@@ -269,7 +269,11 @@ mod tests {
             collect,,,@4,";
         let (mut reader, mut seen) = (reader(rows.into()), Vec::new());
         while let Some(event) = reader.next_event().unwrap() {
-            seen.push(if let What::Collect(object) = event.what { object.id.to_string() } else { event.kind().into() });
+            seen.push(if let What::Collect(object) = event.what {
+                object.id.to_string()
+            } else {
+                event.kind().name().into()
+            });
         }
         assert_eq!(seen.join(" "), "call call return 2 3 return 1 4");
         assert_eq!(reader.most_alive(), 3);

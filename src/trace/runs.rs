@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::format::MAGIC;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
 
 /// How much of a file is whole chunks, and whether its run ends there. Only the chunks' lengths are read.
 fn whole_part(file: &mut File) -> io::Result<(u64, bool)> {
@@ -38,7 +39,7 @@ impl Runs {
         let mut waiting = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         waiting.retain(|path| path.extension().is_some_and(|ending| ending == "rct"));
         waiting.retain(|path| fs::metadata(path).map_or(true, |metadata| metadata.len() > 0));
-        waiting.sort_by(|left, right| right.cmp(left));
+        waiting.order_by(|left, right| right.cmp(left));
         Ok(Self { waiting, current: None, are_whole: true })
     }
 

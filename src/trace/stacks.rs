@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Call, Object, ThreadId, Value};
+use crate::order::Order;
 
 pub struct Frame {
     /// For a hidden frame, `index` and `depth` are those that its callees need.
@@ -109,7 +110,7 @@ impl Stacks {
     pub fn clear(&mut self) -> Vec<Object> {
         let mut held = std::mem::take(&mut self.released);
         held.extend(std::mem::take(&mut self.pins).into_values().filter_map(|(_, collected)| collected));
-        held.sort_unstable_by_key(|object| object.id);
+        held.order_by_key(|object| object.id);
         self.current = Stack::default();
         self.parked.clear();
         self.unpinned.clear();

@@ -2,6 +2,7 @@
 
 use super::{Reader, What, grown};
 use crate::diagnostic::Result;
+use crate::order::Order;
 use crate::symbol::Symbol;
 
 #[derive(Default)]
@@ -30,7 +31,7 @@ impl Summary {
         summary.calls = calls.iter().sum();
         let named = reader.catalog().methods.iter().map(|method| method.name).zip(calls);
         summary.methods = named.filter(|&(_, count)| count > 0).collect();
-        summary.methods.sort_by_key(|&(name, count)| (std::cmp::Reverse(count), name.as_str()));
+        summary.methods.order_by_key(|&(name, count)| (std::cmp::Reverse(count), name.as_str()));
         Ok(summary)
     }
 }

@@ -8,6 +8,7 @@ use super::MemberMatches;
 use super::version::{Site, Version, is_method, owner};
 use crate::facts::names::{member_name, member_of, parameters};
 use crate::facts::rows;
+use crate::order::Ordered;
 use crate::symbol::{Symbol, sorted};
 
 /// The sites of a pair of methods are aligned only where that takes fewer steps than this.
@@ -51,7 +52,7 @@ impl Difference {
     pub fn between(before: &Version, after: &Version) -> Self {
         let matches = MemberMatches::find(before, after);
         let back = matches.reversed();
-        let single = |version: &Version, matches: &MemberMatches| {
+        let unmatched = |version: &Version, matches: &MemberMatches| {
             sorted(
                 version.classes.iter().copied().chain(version.all_members()).filter(|&it| matches.later(it).is_empty()),
             )
@@ -87,8 +88,8 @@ impl Difference {
             }));
         }
         Self {
-            removed: single(before, &matches),
-            added: single(after, &back),
+            removed: unmatched(before, &matches),
+            added: unmatched(after, &back),
             overriding: both_ways(|version| version.overrides.clone()),
             overloading: both_ways(overloads),
             rebindings,
@@ -108,13 +109,13 @@ impl Difference {
         let bodies = self.changed_bodies.iter().copied().map(side);
         let rebound = self.rebindings.iter().map(|it| side((it.method_before, it.method_after)));
         let dispatched = self.overriding.iter().flat_map(|it| [here(it, it.method), here(it, it.other)].concat());
-        let single = if is_after { &self.added } else { &self.removed };
-        sorted(bodies.chain(rebound).chain(dispatched).chain(single.iter().copied()).filter(|&it| is_method(it)))
+        let unmatched = if is_after { &self.added } else { &self.removed };
+        sorted(bodies.chain(rebound).chain(dispatched).chain(unmatched.iter().copied()).filter(|&it| is_method(it)))
     }
 
     /// What has another name or place, less the members that only went along with their class or a parameter's.
     pub fn renamed(&self) -> Vec<(Symbol, Symbol)> {
-        let went_along = |old: Symbol, new: Symbol| {
+        let follows_its_class = |old: Symbol, new: Symbol| {
             old.as_str().contains('#')
                 && self.matches.are_same(owner(old), owner(new))
                 && new.as_str().ends_with(&format!(
@@ -123,7 +124,7 @@ impl Difference {
                     self.matches.later_parameters(old)
                 ))
         };
-        self.matches.pairs.iter().copied().filter(|&(old, new)| old != new && !went_along(old, new)).collect()
+        self.matches.pairs.iter().copied().filter(|&(old, new)| old != new && !follows_its_class(old, new)).collect()
     }
 }
 
@@ -145,8 +146,8 @@ fn only_in(
     let is_kept = |method, other| {
         there(method).iter().any(|&method| there(other).iter().any(|&other| theirs.contains(&(method, other))))
     };
-    let mut lost: Vec<_> = ours.iter().filter(|&&(method, other)| !is_kept(method, other)).collect();
-    lost.sort_unstable_by_key(|(method, other)| (method.as_str(), other.as_str()));
+    let lost = ours.iter().filter(|&&(method, other)| !is_kept(method, other));
+    let lost = lost.ordered_by_key(|(method, other)| (method.as_str(), other.as_str()));
     lost.into_iter().map(|&(method, other)| MethodRelation { is_gained, method, other }).collect()
 }
 
@@ -159,10 +160,10 @@ fn overloads(version: &Version) -> FxHashSet<(Symbol, Symbol)> {
     let constructors: FxHashSet<_> = version.facts.rows().map(|row: rows::Constructor| row.method).collect();
     let mut pairs = FxHashSet::default();
     for &class in &version.classes {
-        let inherited = version.hierarchy.ancestors(class).flat_map(|class| version.members(class));
-        let visible = inherited.filter(|&&it| is_method(it) && (owner(it) == class || !constructors.contains(&it)));
-        for namesakes in visible.into_group_map_by(|it| member_name(it.as_str())).values() {
-            for (&&method, &&other) in namesakes.iter().cartesian_product(namesakes) {
+        let is_inherited = |it: Symbol| owner(it) == class || !constructors.contains(&it);
+        let visible = version.visible_members(class).filter(|&it| is_method(it) && is_inherited(it));
+        for overloads in visible.into_group_map_by(|it| member_name(it.as_str())).values() {
+            for (&method, &other) in overloads.iter().cartesian_product(overloads) {
                 let signature = |method: Symbol| member_of(method.as_str());
                 if owner(method) == class && signature(method) != signature(other) && arity(method) == arity(other) {
                     pairs.insert((method, other));

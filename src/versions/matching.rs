@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::version::{Version, is_method, is_numbered, owner, simple_name};
 use crate::facts::names::{member_name, member_of, parameters};
+use crate::order::{Order, Ordered};
 use crate::symbol::{Symbol, grouped};
 
 /// A member that was pushed down has several counterparts, and so has one that was pulled up from several classes.
@@ -63,12 +64,12 @@ impl MemberMatches {
         self.earlier.entry(after).or_default().push(before);
     }
 
-    fn pair_if_single(&mut self, before: Symbol, after: Symbol) -> bool {
-        let are_single = self.later(before).is_empty() && self.earlier(after).is_empty();
-        if are_single {
+    fn pair_if_unmatched(&mut self, before: Symbol, after: Symbol) -> bool {
+        let are_unmatched = self.later(before).is_empty() && self.earlier(after).is_empty();
+        if are_unmatched {
             self.pair(before, after);
         }
-        are_single
+        are_unmatched
     }
 
     fn match_classes(&mut self, before: &Version, after: &Version) {
@@ -79,16 +80,12 @@ impl MemberMatches {
         };
         before.classes.iter().filter(is_kept).for_each(|&class| self.pair(class, class));
 
-        let single = |version: &Version, is_single: &dyn Fn(Symbol) -> bool| -> Vec<_> {
-            version
-                .classes
-                .iter()
-                .filter(|&&class| is_single(class))
-                .map(|&class| (class, features(version, class)))
-                .collect()
+        let unmatched = |version: &Version, is_unmatched: &dyn Fn(Symbol) -> bool| -> Vec<_> {
+            let classes = version.classes.iter().filter(|&&class| is_unmatched(class));
+            classes.map(|&class| (class, features(version, class))).collect()
         };
-        let removed = single(before, &|class| self.later(class).is_empty());
-        let added = single(after, &|class| self.earlier(class).is_empty());
+        let removed = unmatched(before, &|class| self.later(class).is_empty());
+        let added = unmatched(after, &|class| self.earlier(class).is_empty());
         let mut candidates = Vec::new();
         for ((old, old_features), (new, new_features)) in removed.iter().cartesian_product(&added) {
             let shared = old_features.intersection(new_features).count();
@@ -96,23 +93,20 @@ impl MemberMatches {
             let keeps_name = old == new || !is_numbered(*old) && simple_name(old.as_str()) == simple_name(new.as_str());
             if (keeps_name || percent >= 60) && is_numbered(*old) == is_numbered(*new) {
                 let likeness = strsim::jaro(old.as_str(), new.as_str());
-                candidates.push((
-                    Reverse((percent + 50 * usize::from(keeps_name && !is_numbered(*old)), likeness.to_bits())),
-                    *old,
-                    *new,
-                ));
+                let score = percent + 50 * usize::from(keeps_name && !is_numbered(*old));
+                candidates.push((Reverse((score, likeness.to_bits())), *old, *new));
             }
         }
-        candidates.sort_by_key(|candidate| candidate.0);
-        candidates.into_iter().for_each(|(_, old, new)| _ = self.pair_if_single(old, new));
+        candidates.order_by_key(|candidate| candidate.0);
+        candidates.into_iter().for_each(|(_, old, new)| _ = self.pair_if_unmatched(old, new));
     }
 
     fn match_members(&mut self, before: &Version, after: &Version) {
         let later: FxHashSet<Symbol> = after.all_members().collect();
-        let homes: FxHashMap<Symbol, Symbol> = self.pairs.iter().copied().collect();
+        let new_owners: FxHashMap<Symbol, Symbol> = self.pairs.iter().copied().collect();
         for member in before.all_members() {
-            let Some(home) = homes.get(&owner(member)) else { continue };
-            let name = format!("{home}#{}{}", member_name(member.as_str()), self.later_parameters(member));
+            let Some(new_owner) = new_owners.get(&owner(member)) else { continue };
+            let name = format!("{new_owner}#{}{}", member_name(member.as_str()), self.later_parameters(member));
             if let Some(counterpart) = Symbol::existing(&name).filter(|counterpart| later.contains(counterpart)) {
                 self.pair(member, counterpart);
             }
@@ -132,8 +126,8 @@ impl MemberMatches {
         let by_name = grouped(added.iter().map(|&member| (Symbol::intern(member_name(member.as_str())), member)));
         for &old in &removed {
             for &new in by_name.get(&Symbol::intern(member_name(old.as_str()))).into_iter().flatten() {
-                let is_related = homes.get(&owner(old)).is_some_and(|&home| {
-                    after.hierarchy.is_a(home, owner(new)) || after.hierarchy.is_a(owner(new), home)
+                let is_related = new_owners.get(&owner(old)).is_some_and(|&new_owner| {
+                    after.hierarchy.is_a(new_owner, owner(new)) || after.hierarchy.is_a(owner(new), new_owner)
                 });
                 let code = |version: &Version, member| version.shape(member).map(|shape| shape.code);
                 if is_alike(self, old, new) && (is_related || code(before, old) == code(after, new)) {
@@ -143,28 +137,28 @@ impl MemberMatches {
         }
 
         // Renamed: the same class, types and code, and the same names in that code but for those that came or went.
-        let unsettled: FxHashSet<&str> = (removed.iter().chain(&added).map(|member| member_name(member.as_str())))
+        let changed_names: FxHashSet<&str> = (removed.iter().chain(&added).map(|member| member_name(member.as_str())))
             .chain(
                 self.pairs.iter().filter(|(old, new)| old != new).flat_map(|(old, new)| [old.as_str(), new.as_str()]),
             )
             .collect();
         let by_owner = grouped(added.iter().map(|&member| (owner(member), member)));
-        let in_order = |version: &Version, mut members: Vec<Symbol>| {
-            members.sort_by_key(|member| version.places.get(member).map(|place| place.1));
-            members
+        let in_order = |version: &Version, members: Vec<Symbol>| {
+            members.ordered_by_key(|member| version.places.get(member).map(|place| place.1))
         };
         for old in in_order(before, removed.clone()) {
-            let neighbours = homes.get(&owner(old)).and_then(|home| by_owner.get(home)).cloned().unwrap_or_default();
+            let neighbours =
+                new_owners.get(&owner(old)).and_then(|new_owner| by_owner.get(new_owner)).cloned().unwrap_or_default();
             for new in in_order(after, neighbours) {
                 let has_same_code = match (before.shape(old), after.shape(new)) {
                     (Some(left), Some(right)) => {
                         let may_be_same =
-                            |(left, right): (&Symbol, &Symbol)| left == right || unsettled.contains(left.as_str());
+                            |(left, right): (&Symbol, &Symbol)| left == right || changed_names.contains(left.as_str());
                         left.code == right.code && left.names.iter().zip(&right.names).all(may_be_same)
                     }
                     (left, right) => left.is_none() && right.is_none(),
                 };
-                if has_same_code && is_alike(self, old, new) && self.pair_if_single(old, new) {
+                if has_same_code && is_alike(self, old, new) && self.pair_if_unmatched(old, new) {
                     break;
                 }
             }
@@ -173,11 +167,12 @@ impl MemberMatches {
         // Given another signature: the one method or constructor of its name that went from its class, and the one that came.
         let by_owner = grouped(added.iter().chain(&initialisers).map(|&member| (owner(member), member)));
         for old in removed.into_iter().filter(|&old| is_method(old)) {
-            let neighbours = homes.get(&owner(old)).and_then(|home| by_owner.get(home)).into_iter().flatten();
-            let namesakes =
+            let neighbours =
+                new_owners.get(&owner(old)).and_then(|new_owner| by_owner.get(new_owner)).into_iter().flatten();
+            let overloads =
                 neighbours.filter(|new| is_method(**new) && member_name(new.as_str()) == member_name(old.as_str()));
-            if let [&new] = namesakes.filter(|new| self.earlier(**new).is_empty()).collect::<Vec<_>>()[..] {
-                self.pair_if_single(old, new);
+            if let [&new] = overloads.filter(|new| self.earlier(**new).is_empty()).collect::<Vec<_>>()[..] {
+                self.pair_if_unmatched(old, new);
             }
         }
     }

@@ -1,12 +1,14 @@
 //! One version of a program, indexed for comparing it with another.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::facts::hierarchy::{Hierarchy, reachable};
 use crate::facts::names::{class_of, member_name};
 use crate::facts::{Facts, Node, rows};
+use crate::order::Ordered;
 use crate::symbol::{Symbol, grouped, sorted, sym};
 
 /// A call or a use of a field.
@@ -34,7 +36,7 @@ pub struct Shape {
 pub type Shapes = FxHashMap<Symbol, Shape>;
 
 pub struct Version {
-    pub facts: Facts,
+    pub facts: Arc<Facts>,
     shapes: Shapes,
     /// Those that are no tests, sorted by name, as are the members of each.
     pub classes: Vec<Symbol>,
@@ -79,7 +81,7 @@ fn shapes_of(facts: &Facts, sites: &FxHashMap<Symbol, Vec<Site>>) -> Shapes {
 
 impl Version {
     /// Without the `shapes` of compiled code, those that the facts show are used, which miss a changed literal or operator.
-    pub fn new(facts: Facts, shapes: Option<Shapes>) -> Self {
+    pub fn new(facts: Arc<Facts>, shapes: Option<Shapes>) -> Self {
         let kinds: FxHashMap<Node, Symbol> = facts.rows().map(|row: rows::CallKind| (row.site, row.kind)).collect();
         let site = |method, node, target, via, file, line| (node, (method, Site { target, via, file, line }));
         let kind = |node| kinds.get(&node).copied().unwrap_or(sym!("instance"));
@@ -90,8 +92,7 @@ impl Version {
         let writes = facts
             .rows()
             .map(|it: rows::FieldWrite| site(it.method, it.site, it.field, sym!("write"), it.file, it.line));
-        let mut sites: Vec<_> = calls.chain(reads).chain(writes).collect();
-        sites.sort_by_key(|(node, _)| *node);
+        let sites = calls.chain(reads).chain(writes).ordered_by_key(|(node, _)| *node);
         let sites = grouped(sites.into_iter().map(|(_, site)| site));
         let members = grouped(facts.rows().map(|row: rows::Declares| (row.class, row.member)));
         let results = facts.rows().map(|row: rows::ReturnType| (row.method, row.class));
@@ -115,6 +116,11 @@ impl Version {
         self.members.get(&class).map_or(&[], Vec::as_slice)
     }
 
+    /// The members of the class and of its supertypes, the nearest first.
+    pub fn visible_members(&self, class: Symbol) -> impl Iterator<Item = Symbol> {
+        self.hierarchy.ancestors(class).flat_map(|class| self.members(class)).copied()
+    }
+
     pub fn all_members(&self) -> impl Iterator<Item = Symbol> {
         self.classes.iter().flat_map(|&class| self.members(class)).copied()
     }
@@ -132,9 +138,9 @@ impl Version {
         self.modifiers.contains(&(entity, modifier))
     }
 
-    /// The methods that show what the initialisers among `changed` set up: those that read what they write, and all
-    /// of a class whose static state may be another, as its constants' is.
-    pub fn showing_state(&self, changed: &[Symbol]) -> Vec<Symbol> {
+    /// The methods through which a changed initialiser can be observed: those that read a field that it writes, and for
+    /// a static initialiser all methods of its class.
+    pub fn observers_of_initialisers(&self, changed: &[Symbol]) -> Vec<Symbol> {
         let initialisers = changed.iter().copied().filter(|method| member_name(method.as_str()).starts_with('<'));
         let writes =
             initialisers.clone().flat_map(|method| self.sites(method)).filter(|site| site.via == sym!("write"));

@@ -25,6 +25,7 @@ mod refactor;
 mod repl;
 mod report;
 mod results;
+mod syntax_errors;
 mod temporal;
 
 fn main() -> std::process::ExitCode {
@@ -51,6 +52,7 @@ fn main() -> std::process::ExitCode {
         repl::trials(),
         report::trials(),
         results::trials(),
+        syntax_errors::trials(),
         temporal::trials(),
     ];
     let trials = suites.into_iter().flatten().collect();

@@ -36,7 +36,7 @@ pub(super) struct Coverage {
 }
 
 /// The Java files of the configuration's `sources` that lie below none of the paths that took their place.
-fn passed_over(config: &Config, paths: &[PathBuf]) -> Vec<PathBuf> {
+fn skipped_files(config: &Config, paths: &[PathBuf]) -> Vec<PathBuf> {
     let given: Vec<PathBuf> = paths.iter().flat_map(|path| path.canonicalize()).collect();
     let is_outside = |path: &Path| given.iter().all(|given| !path.starts_with(given));
     let sources = config.inputs.paths.iter().flat_map(|path| path.canonicalize()).filter(|path| is_outside(path));
@@ -48,7 +48,7 @@ fn passed_over(config: &Config, paths: &[PathBuf]) -> Vec<PathBuf> {
 impl Coverage {
     pub fn of(program: Program<'_>, config: &Config, keys: &Keys, uses: &Uses) -> Self {
         let Program { facts, survey, inputs, .. } = program;
-        let mut unread = passed_over(config, &inputs.paths);
+        let mut unread = skipped_files(config, &inputs.paths);
         let is_narrowed =
             !unread.is_empty() || inputs.include != config.inputs.include || inputs.exclude != config.inputs.exclude;
         let left_out =
@@ -66,21 +66,14 @@ impl Coverage {
         let dotted = |folder: &Path| folder.iter().flat_map(|word| [".".into(), word.to_string_lossy()]).collect();
         let entities: FxHashSet<Symbol> = facts.rows::<rows::Unresolved>().map(|row| row.entity).collect();
         let hidden = uses.members().filter(|(_, sites)| sites.iter().any(|site| site.is_hidden));
+        let packages = facts.rows::<rows::InPackage>().map(|row| row.package.as_str());
+        let unread_java = unread.iter().filter(|file| has_extension(file, "java"));
         Self {
             is_narrowed,
             read,
-            packages: facts
-                .rows::<rows::InPackage>()
-                .map(|row| row.package.as_str())
-                .flat_map(|it| [it, package_of(it)])
-                .collect(),
+            packages: packages.flat_map(|package| [package, package_of(package)]).collect(),
             unread_names: unread.iter().filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned())).collect(),
-            unread_folders: unread
-                .iter()
-                .filter(|it| has_extension(it, "java"))
-                .filter_map(|it| it.parent())
-                .map(dotted)
-                .collect(),
+            unread_folders: unread_java.filter_map(|file| file.parent()).map(dotted).collect(),
             has_problems: !damaged.is_empty(),
             unresolved: entities.iter().map(|entity| keys.name(entity.as_str())).collect(),
             partly_resolved: entities.iter().map(|entity| keys.name(class_of(entity.as_str()))).collect(),

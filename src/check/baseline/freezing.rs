@@ -14,13 +14,14 @@ use crate::check::uses::Uses;
 use crate::check::{Config, Program, Rule, Standing, Violation};
 use crate::facts::names::{top_level, without_module};
 use crate::facts::rows;
+use crate::order::{Order, groups};
 use crate::symbol::sym;
 
 #[derive(Default)]
 pub struct Comparison {
-    /// The entries that no violation answers to any more.
+    /// The entries that match no violation any more.
     pub fixed: Vec<Key>,
-    /// How many entries no violation answers to, whose code or check this run did not see.
+    /// How many entries match no violation because this run did not see their code or check.
     pub unseen: usize,
     /// The baseline without what is fixed.
     pub pruned: Baseline,
@@ -36,7 +37,7 @@ impl Amount {
             amount.numbers.resize(violation.numbers.len(), Vec::new());
             amount.numbers.iter_mut().zip(&violation.numbers).for_each(|(values, &value)| values.push(value));
         }
-        amount.numbers.iter_mut().for_each(|values| values.sort_by(|left, right| right.total_cmp(left)));
+        amount.numbers.iter_mut().for_each(|values| values.order_by(|left, right| right.total_cmp(left)));
         amount
     }
 
@@ -63,15 +64,14 @@ impl Baseline {
             for (key, &(count, _)) in sites.iter().filter(|(_, (_, is_hidden))| *is_hidden) {
                 let amount = |count| Amount { count, numbers: Vec::new() };
                 comparison.updated.allow(key.clone(), amount(count));
-                self.entries
-                    .get(key)
-                    .iter()
-                    .for_each(|it| comparison.pruned.allow(key.clone(), amount(it.count.min(count))));
+                if let Some(known) = self.entries.get(key) {
+                    comparison.pruned.allow(key.clone(), amount(known.count.min(count)));
+                }
             }
             self.freeze_rule(rule, &keys, &sites, &mut comparison, &mut answered);
         }
         let coverage = LazyCell::new(|| Coverage::of(program, config, &keys, &uses));
-        let mut is_judged = BTreeMap::new();
+        let mut is_judged = rustc_hash::FxHashMap::default();
         for (key, amount) in &self.entries {
             let would_find = rules.iter().find(|rule| rule.id == key.rule).is_some_and(|rule| match rule.kind {
                 RuleKind::Cycles => *is_judged.entry(&key.rule).or_insert_with(|| {
@@ -101,15 +101,15 @@ impl Baseline {
         comparison: &mut Comparison,
         answered: &mut BTreeSet<Key>,
     ) {
-        let mut groups = BTreeMap::<Key, Vec<&mut Violation>>::new();
-        for violation in rule.violations.iter_mut().filter(|violation| violation.standing == Standing::New) {
+        let new = rule.violations.iter_mut().filter(|violation| violation.standing == Standing::New);
+        let by_entry = groups(new.map(|violation| {
             violation.key = Some(keys.key(&rule.id, &violation.symbols));
-            groups.entry(self.entry_for(&rule.id, &violation.symbols, keys)).or_default().push(violation);
-        }
-        for (entry, mut violations) in groups {
+            (self.entry_for(&rule.id, &violation.symbols, keys), violation)
+        }));
+        for (entry, mut violations) in by_entry {
             let (amount, limit) = (Amount::of(&violations), self.entries.get(&entry));
             let mut allowed = limit.cloned().unwrap_or_default();
-            allowed.count += self.revealed(&entry, &violations, sites);
+            allowed.count += self.previously_hidden(&entry, &violations, sites);
             let is_frozen = entry.is_unlimited || amount.is_within(&allowed);
             for violation in &mut violations {
                 match limit {
@@ -119,7 +119,7 @@ impl Baseline {
                 }
             }
             // One entry may have covered violations that have keys of their own by now.
-            violations.sort_by(|left, right| left.key.cmp(&right.key));
+            violations.order_by(|left, right| left.key.cmp(&right.key));
             for same in violations.chunk_by(|left, right| left.key == right.key) {
                 let (key, amount) = (same[0].key.clone().unwrap_or_default(), Amount::of(same));
                 if is_frozen {
@@ -127,10 +127,9 @@ impl Baseline {
                 }
                 comparison.updated.allow(key, amount);
             }
-            limit
-                .iter()
-                .filter(|_| !is_frozen)
-                .for_each(|&limit| comparison.pruned.allow(entry.clone(), limit.clone()));
+            if let Some(limit) = limit.filter(|_| !is_frozen) {
+                comparison.pruned.allow(entry.clone(), limit.clone());
+            }
             answered.insert(entry);
         }
         // Of a tangle every edge is frozen, so that it may shrink.
@@ -140,7 +139,7 @@ impl Baseline {
         }
     }
 
-    /// The entry that speaks of a violation, else its own key. A class may have got or lost a twin in another module.
+    /// The entry that covers a violation, else its own key. Another module may have gained or lost a class of that name.
     fn entry_for(&self, rule: &str, symbols: &[String], keys: &Keys) -> Key {
         let own = keys.key(rule, symbols);
         let in_module = Key { module: keys.home(symbols).map(|(_, module)| module.to_string()), ..own.clone() };
@@ -174,7 +173,7 @@ impl Baseline {
     }
 
     /// How many of the uses were there when the baseline was written, and hidden by a missing library.
-    fn revealed(&self, entry: &Key, violations: &[&mut Violation], sites: &Sites) -> usize {
+    fn previously_hidden(&self, entry: &Key, violations: &[&mut Violation], sites: &Sites) -> usize {
         // The class in front of a static member was seen, and counted, without its library.
         let was_named = self.entries.contains_key(entry);
         let uses = violations.iter().flat_map(|violation| violation.sites.iter().map(move |site| (violation, site)));

@@ -86,11 +86,11 @@ impl Keys {
     }
 
     pub fn key(&self, rule: &str, symbols: &[String]) -> Key {
-        let twin = self.home(symbols).filter(|(class, _)| class.contains('@'));
+        let in_two_modules = self.home(symbols).filter(|(class, _)| class.contains('@'));
         Key {
             rule: rule.into(),
             symbols: symbols.iter().map(|symbol| self.name(symbol)).collect(),
-            module: twin.map(|(_, module)| module.to_string()),
+            module: in_two_modules.map(|(_, module)| module.to_string()),
             ..Key::default()
         }
     }

@@ -76,7 +76,7 @@ impl Sets<'_> {
     }
 
     fn largest(&mut self, mut pool: Attempt) -> Result<Option<Candidates>> {
-        let Some(conflicts) = self.settle(&mut pool) else { return Ok(None) };
+        let Some(conflicts) = self.propagate(&mut pool) else { return Ok(None) };
         if conflicts.is_empty() {
             return Ok(Some(pool.candidates));
         }
@@ -97,12 +97,12 @@ impl Sets<'_> {
         while let Some(mut attempt) = pending.pop().filter(|_| self.steps < STEP_LIMIT) {
             self.guard.permit(ACTIVITY)?;
             self.steps += 1;
-            let Some(conflicts) = self.settle(&mut attempt) else { continue };
-            let mut blame = FxHashMap::<Choice, usize>::default();
+            let Some(conflicts) = self.propagate(&mut attempt) else { continue };
+            let mut weights = FxHashMap::<Choice, usize>::default();
             for &choice in conflicts.iter().flatten() {
-                *blame.entry(choice).or_default() += attempt.candidates[choice.0].len();
+                *weights.entry(choice).or_default() += attempt.candidates[choice.0].len();
             }
-            let worst = blame.into_iter().max_by_key(|&((slot, entity), blame)| (blame, slot, entity.as_str()));
+            let worst = weights.into_iter().max_by_key(|&((slot, entity), weights)| (weights, slot, entity.as_str()));
             let Some(((slot, entity), _)) = worst else { return Ok(Some(attempt.candidates)) };
             let mut without = attempt.clone();
             Rc::make_mut(&mut without.candidates[slot]).remove(&entity);
@@ -113,7 +113,7 @@ impl Sets<'_> {
     }
 
     /// Drops what cannot stay in any case. Gives the conflicts that leave a choice; nothing if one leaves none.
-    fn settle(&self, Attempt { candidates, kept }: &mut Attempt) -> Option<Vec<Conflict>> {
+    fn propagate(&self, Attempt { candidates, kept }: &mut Attempt) -> Option<Vec<Conflict>> {
         loop {
             let is_alive = self.problem.narrow(candidates, &self.problem.open_slots());
             if !is_alive || kept.iter().any(|(slot, entity)| !candidates[*slot].contains(entity)) {
@@ -177,7 +177,7 @@ impl Sets<'_> {
         conflicts.extend(missing.map(|pair| vec![(signature, pair.0), (class, pair.1)]));
     }
 
-    /// Rivals for too few partners cannot all stay. Among sets of sets, dropping anything may help.
+    /// Elements that compete for too few partners cannot all stay. Among sets of sets, dropping anything may help.
     fn unpaired(&self, terms: [Term; 2], extent: &Extent, candidates: &Candidates, kept: &Kept) -> Vec<Conflict> {
         let assignment = self.assignment(candidates);
         let values = terms.map(|term| self.problem.structure.interpret(term, &assignment));

@@ -12,6 +12,7 @@ use crate::codechart::{Assignment, Chart, Claim, Predicate, Term, Value, Variabl
 use crate::datalog::Engine;
 use crate::diagnostic::{Result, Source};
 use crate::facts::names::Sort;
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 
 /// Asks for each relation over all the draft's entities. One that implies another comes before it.
@@ -32,7 +33,7 @@ pub struct Draft {
 }
 
 /// A term that is defined.
-struct Known {
+struct DefinedTerm {
     term: Term,
     domain: Domain,
     value: Value,
@@ -88,9 +89,9 @@ impl Draft {
         });
         let structure = Structure::of(engine, &probe, &all.into())?;
         let chart = Chart { variables: self.variables, ..probe.clone() };
-        let known = |terms: &[Term]| -> Vec<Known> {
+        let known = |terms: &[Term]| -> Vec<DefinedTerm> {
             let defined = terms.iter().filter_map(|&term| Some((term, structure.interpret(term, &self.assignment)?)));
-            let known = |(term, value): (Term, Value)| Known {
+            let known = |(term, value): (Term, Value)| DefinedTerm {
                 term,
                 domain: chart.domain(term),
                 entities: value.entities().into_iter().collect(),
@@ -98,12 +99,11 @@ impl Draft {
             };
             defined.map(known).collect()
         };
-        let (mut sources, mut targets) = (known(sources), known(targets));
-        // What is said of more, or points at fewer, says more, and makes the others needless.
-        sources.sort_by_key(|source| std::cmp::Reverse(source.entities.len()));
-        targets.sort_by_key(|target| target.entities.len());
+        // A formula over more sources, or fewer targets, is stronger. Those come first, and make the others redundant.
+        let sources = known(sources).ordered_by_key(|source| std::cmp::Reverse(source.entities.len()));
+        let targets = known(targets).ordered_by_key(|target| target.entities.len());
 
-        let mut finder = Finder { sources: &sources, targets: &targets, stated: Vec::new(), claims: Vec::new() };
+        let mut finder = FormulaFinder { sources: &sources, targets: &targets, stated: Vec::new(), claims: Vec::new() };
         for (formula, extent) in probe.formulas.iter().zip(&structure.extents) {
             match formula.claim {
                 Claim::Relation { relation, to: Some(_), .. } => finder.binary(relation, extent),
@@ -117,14 +117,14 @@ impl Draft {
     }
 }
 
-struct Finder<'a> {
-    sources: &'a [Known],
-    targets: &'a [Known],
-    stated: Vec<(&'static Relation, &'a Known, &'a Known)>,
+struct FormulaFinder<'a> {
+    sources: &'a [DefinedTerm],
+    targets: &'a [DefinedTerm],
+    stated: Vec<(&'static Relation, &'a DefinedTerm, &'a DefinedTerm)>,
     claims: Vec<Claim>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> FormulaFinder<'a> {
     fn unary(&mut self, relation: &'static Relation, holds: impl Fn(&Symbol) -> bool) {
         for target in self.targets.iter().filter(|target| target.entities.iter().all(&holds)) {
             let predicate = if target.domain.dimension == 0 { Predicate::Ground } else { Predicate::All };
@@ -156,14 +156,13 @@ impl<'a> Finder<'a> {
         };
         for source in self.sources {
             let bound = source.entities.iter().filter(|entity| !extent.exempt.contains(entity));
-            let mut common = Vec::from_iter(bound.map(reached).reduce(|all, each| &all & &each).unwrap_or_default());
-            common.sort_unstable();
+            let common = bound.map(reached).reduce(|all, each| &all & &each).unwrap_or_default().distinct();
             common.into_iter().for_each(|place| self.state(relation, extent, source, &self.targets[place]));
         }
     }
 
-    fn state(&mut self, relation: &'static Relation, extent: &Extent, from: &'a Known, to: &'a Known) {
-        let follows_from = |&(stronger, wider, narrower): &(&Relation, &Known, &Known)| {
+    fn state(&mut self, relation: &'static Relation, extent: &Extent, from: &'a DefinedTerm, to: &'a DefinedTerm) {
+        let follows_from = |&(stronger, wider, narrower): &(&Relation, &DefinedTerm, &DefinedTerm)| {
             implies(stronger, relation)
                 && from.entities.is_subset(&wider.entities)
                 && narrower.entities.is_subset(&to.entities)
@@ -188,11 +187,10 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn text(chart: &Chart, assignment: &Assignment, title: &str, claims: &[Claim], targets: &[Known]) -> String {
+fn text(chart: &Chart, assignment: &Assignment, title: &str, claims: &[Claim], targets: &[DefinedTerm]) -> String {
     let mentioned = claims.iter().flat_map(|claim| claim.variables());
-    let used: FxHashSet<usize> = mentioned.chain(targets.iter().flat_map(|target| target.term.variables())).collect();
-    let mut used = Vec::from_iter(used);
-    used.sort_by_key(|&variable| (chart.variables[variable].domain.sort != Sort::Class, variable));
+    let used = mentioned.chain(targets.iter().flat_map(|target| target.term.variables())).distinct();
+    let used = used.ordered_by_key(|&variable| chart.variables[variable].domain.sort != Sort::Class);
     let lines =
         |claims: &mut dyn Iterator<Item = Claim>| claims.map(|claim| chart.text(claim) + "\n").collect::<String>();
     let assigned =

@@ -104,7 +104,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         return Ok(Outcome::Holds);
     }
     let mut programs = Vec::new();
-    selection.each(&mut constraints, console, |program, targets| {
+    selection.each(&mut constraints, console, &mut |program, targets| {
         programs.push((program, targets));
         if programs.len() > UNSAMPLED_LIMIT && selection.sample.is_none() {
             let error =

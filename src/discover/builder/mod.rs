@@ -11,16 +11,19 @@ use super::architecture::{Architecture, Origin};
 use super::language::{EventType, Mapping, Rule};
 use super::value::{Arithmetic, Scalar, Value, slot};
 use crate::diagnostic::Diagnostic;
+use crate::named::named;
 
 /// Sees each event that changes the architecture, with its attributes, as it happens.
 pub type Watcher<'w> = &'w dyn Fn(&str, &[(&str, String)]);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Component,
-    Connector,
-    Port,
-    Role,
+named! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub enum Kind {
+        Component = "component",
+        Connector = "connector",
+        Port = "port",
+        Role = "role",
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,16 +38,10 @@ pub enum Operation {
 impl Operation {
     pub fn named(name: &str) -> Option<Self> {
         let (verb, noun) = name.split_once('_').unwrap_or((name, ""));
-        let kinds = [
-            ("component", Kind::Component),
-            ("connector", Kind::Connector),
-            ("port", Kind::Port),
-            ("role", Kind::Role),
-        ];
-        match (verb, kinds.into_iter().find(|kind| kind.0 == noun)) {
-            ("create", Some((_, kind))) => Some(Self::Create(kind)),
-            ("update", Some((_, kind))) => Some(Self::Update(kind)),
-            ("remove", Some((_, kind))) => Some(Self::Remove(kind)),
+        match (verb, Kind::named(noun)) {
+            ("create", Some(kind)) => Some(Self::Create(kind)),
+            ("update", Some(kind)) => Some(Self::Update(kind)),
+            ("remove", Some(kind)) => Some(Self::Remove(kind)),
             _ if name == "attach" => Some(Self::Attach),
             _ => (name == "detach").then_some(Self::Detach),
         }
@@ -64,58 +61,41 @@ impl Operation {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Field {
-    Name,
-    Type,
-    Component,
-    Connector,
-    Port,
-    Role,
-    Property,
-    Value,
-    Add,
-    End1,
-    End2,
-    From,
-    To,
+named! {
+    #[derive(Clone, Copy)]
+    enum Field {
+        Name = "name",
+        Type = "type",
+        Component = "component",
+        Connector = "connector",
+        Port = "port",
+        Role = "role",
+        Property = "property",
+        Value = "value",
+        Add = "add",
+        End1 = "end1",
+        End2 = "end2",
+        From = "from",
+        To = "to",
+    }
 }
-
-const FIELD_NAMES: [&str; 13] = [
-    "name",
-    "type",
-    "component",
-    "connector",
-    "port",
-    "role",
-    "property",
-    "value",
-    "add",
-    "end1",
-    "end2",
-    "from",
-    "to",
-];
 
 /// Where an event type keeps what its operation needs.
 struct Layout {
     operation: Operation,
-    slots: [usize; FIELD_NAMES.len()],
+    slots: [usize; Field::ALL.len()],
     properties: Vec<(Value, usize)>,
 }
 
 impl Layout {
     fn of(event: &EventType) -> Option<Self> {
-        let (operation, mut slots) = (Operation::named(&event.name)?, [usize::MAX; FIELD_NAMES.len()]);
+        let (operation, mut slots) = (Operation::named(&event.name)?, [usize::MAX; Field::ALL.len()]);
         for &field in operation.fields() {
-            slots[field as usize] = event.slot(FIELD_NAMES[field as usize]).unwrap_or(usize::MAX);
+            slots[field as usize] = event.slot(field.name()).unwrap_or(usize::MAX);
         }
         let others = event.attributes.iter().enumerate().filter(|(slot, _)| !slots.contains(slot));
-        Some(Self {
-            operation,
-            slots,
-            properties: others.map(|(slot, other)| (Value::text(&other.name), slot)).collect(),
-        })
+        let properties = others.map(|(slot, other)| (Value::text(&other.name), slot)).collect();
+        Some(Self { operation, slots, properties })
     }
 }
 
@@ -152,7 +132,7 @@ impl<'m> Builder<'m> {
         let end = |field: Field, port, direction: Option<&str>| End {
             field,
             port: Value::text(port),
-            role: Value::text(FIELD_NAMES[field as usize]),
+            role: Value::text(field.name()),
             direction: direction.map(Value::text).unwrap_or_default(),
         };
         let ends = [
@@ -224,14 +204,12 @@ impl Event<'_> {
     fn needed(&self, field: Field) -> Result<&Value, String> {
         Some(self.get(field))
             .filter(|value| !value.is_absent())
-            .ok_or_else(|| format!("its `{}` is missing", FIELD_NAMES[field as usize]))
+            .ok_or_else(|| format!("its `{}` is missing", field.name()))
     }
 
     fn existing(&self, model: &Model, owner: u32, field: Field) -> Result<u32, String> {
         let name = self.needed(field)?;
-        model
-            .find(owner, name)
-            .ok_or_else(|| format!("its `{}` is `{name}`, which does not exist", FIELD_NAMES[field as usize]))
+        model.find(owner, name).ok_or_else(|| format!("its `{}` is `{name}`, which does not exist", field.name()))
     }
 
     fn owner(&self, model: &Model, kind: Kind) -> Result<u32, String> {

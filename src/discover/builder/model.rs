@@ -6,8 +6,8 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::discover::architecture::{Architecture, Attachment, Element, Origin, by_name};
-use crate::discover::lookup::{self, Lookup};
 use crate::discover::value::Value;
+use crate::lookup::{self, Lookup};
 
 /// Owns every component, as a component owns its ports.
 pub const COMPONENTS: u32 = 0;
@@ -35,7 +35,7 @@ impl Node {
         }
         self.origins = Some(match &self.origins {
             Some(earlier) if !Rc::ptr_eq(earlier, &origins) => {
-                Origin::digest(&mut earlier.iter().chain(&*origins).copied().collect())
+                Origin::merge(&mut earlier.iter().chain(&*origins).copied().collect())
             }
             _ => origins,
         });

@@ -1,14 +1,15 @@
 //! Connectors, compared by the documented components that they join.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Comparison, Kind, Party, Subject, typed};
+use super::{Comparison, Identity, Kind, Subject, typed};
 use crate::discover::architecture::Direction;
 use crate::discover::documented::Connector;
+use crate::order::groups;
 
-type Ends = BTreeSet<(Party, Direction)>;
+type Ends = BTreeSet<(Identity, Direction)>;
 
 /// The discovered connectors of one type that have the same ends.
 struct Group {
@@ -20,7 +21,7 @@ struct Group {
 
 /// What the run made of a documented connector.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Status {
     Unseen,
     Realised,
     Misplaced,
@@ -28,7 +29,7 @@ enum Fate {
 
 struct Connectors<'c, 'a> {
     comparison: &'c mut Comparison<'a>,
-    fates: Vec<Fate>,
+    statuses: Vec<Status>,
     /// For each documented connector, whether each end was seen.
     seen: Vec<Vec<bool>>,
 }
@@ -36,10 +37,10 @@ struct Connectors<'c, 'a> {
 pub(super) fn compare(comparison: &mut Comparison) {
     let documented = &comparison.documented.connectors;
     let seen = documented.iter().map(|connector| vec![false; connector.ends.len()]).collect();
-    let mut connectors = Connectors { comparison, fates: vec![Fate::Unseen; documented.len()], seen };
+    let mut connectors = Connectors { comparison, statuses: vec![Status::Unseen; documented.len()], seen };
     let mut departing = connectors.admit();
     departing.retain(|group| !connectors.report_if_wider(group));
-    departing.iter().for_each(|group| connectors.report_stray(group));
+    departing.iter().for_each(|group| connectors.report_unmatched(group));
     (0..documented.len()).for_each(|index| connectors.report_if_missing(index));
 }
 
@@ -48,8 +49,8 @@ fn agree(left: Direction, right: Direction) -> bool {
 }
 
 impl Connectors<'_, '_> {
-    fn fits(&self, (party, direction): &(Party, Direction), end: (usize, Direction)) -> bool {
-        *party == Party::Documented(self.comparison.representative[end.0]) && agree(*direction, end.1)
+    fn fits(&self, (identity, direction): &(Identity, Direction), end: (usize, Direction)) -> bool {
+        *identity == Identity::Documented(self.comparison.representative[end.0]) && agree(*direction, end.1)
     }
 
     /// Those of `ends` that `connector` does not have.
@@ -58,20 +59,17 @@ impl Connectors<'_, '_> {
     }
 
     fn mark(&mut self, connector: usize, ends: &Ends) {
-        self.fates[connector] = Fate::Realised;
+        self.statuses[connector] = Status::Realised;
         for (index, &end) in self.comparison.documented.connectors[connector].ends.iter().enumerate() {
             self.seen[connector][index] |= ends.iter().any(|found| self.fits(found, end));
         }
     }
 
-    fn describe<'e>(&self, ends: impl IntoIterator<Item = &'e (Party, Direction)>) -> String {
-        let mut sides: BTreeMap<Direction, Vec<&str>> = BTreeMap::new();
-        for (party, direction) in ends {
-            sides.entry(*direction).or_default().push(match party {
-                Party::Documented(index) => &self.comparison.documented.components[*index].declared.name,
-                Party::Stranger(name) => name,
-            });
-        }
+    fn describe<'e>(&self, ends: impl IntoIterator<Item = &'e (Identity, Direction)>) -> String {
+        let sides = groups(ends.into_iter().map(|(identity, direction)| match identity {
+            Identity::Documented(index) => (*direction, &*self.comparison.documented.components[*index].declared.name),
+            Identity::Undocumented(name) => (*direction, &**name),
+        }));
         let mut phrases = sides.iter().map(|(direction, names)| match direction {
             Direction::Source => format!("from {}", names.join(" and ")),
             Direction::Sink => format!("to {}", names.join(" and ")),
@@ -83,30 +81,30 @@ impl Connectors<'_, '_> {
     }
 
     fn describe_documented(&self, connector: usize, is_wanted: impl Fn(usize) -> bool) -> String {
-        let ends = self.comparison.documented.connectors[connector]
-            .ends
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| is_wanted(*index));
-        self.describe(&ends.map(|(_, end)| (Party::Documented(end.0), end.1)).collect::<Ends>())
+        let all = &self.comparison.documented.connectors[connector].ends;
+        let ends = all.iter().enumerate().filter(|(index, _)| is_wanted(*index));
+        self.describe(&ends.map(|(_, end)| (Identity::Documented(end.0), end.1)).collect::<Ends>())
     }
 
     fn groups(&self) -> Vec<Group> {
-        let Comparison { architecture, documented, parties, .. } = &*self.comparison;
-        let mut groups: BTreeMap<(&str, Ends, bool), Vec<Subject>> = BTreeMap::new();
+        let Comparison { architecture, documented, identities, .. } = &*self.comparison;
+        let mut keyed: Vec<((&str, Ends, bool), Subject)> = Vec::new();
         for (index, element) in architecture.connectors.iter().enumerate() {
-            let party = |(end, direction): (usize, Direction)| Some((parties[end].clone()?, direction));
-            let kept: Vec<_> = architecture.ends(index).filter_map(party).collect();
+            let identity = |(end, direction): (usize, Direction)| Some((identities[end].clone()?, direction));
+            let kept: Vec<_> = architecture.ends(index).filter_map(identity).collect();
             let goes_with_ignored = kept.len() < architecture.attachments_of(index).len() && kept.len() < 2;
             let is_internal = kept.len() > 1
                 && kept.iter().all(|end| end.0 == kept[0].0)
-                && matches!(kept[0].0, Party::Documented(_));
+                && matches!(kept[0].0, Identity::Documented(_));
             if !goes_with_ignored && !documented.ignored.cover(element) {
                 let key = (&*element.type_name, kept.into_iter().collect(), is_internal);
-                groups.entry(key).or_default().push(Subject::Connector(index));
+                keyed.push((key, Subject::Connector(index)));
             }
         }
-        groups.into_iter().map(|((_, ends, is_internal), subjects)| Group { ends, is_internal, subjects }).collect()
+        groups(keyed)
+            .into_iter()
+            .map(|((_, ends, is_internal), subjects)| Group { ends, is_internal, subjects })
+            .collect()
     }
 
     /// Marks what the documented connectors allow, and gives the groups that none does.
@@ -147,13 +145,14 @@ impl Connectors<'_, '_> {
         true
     }
 
-    /// It stands in the place of a documented connector that was not seen, or else in nobody's.
-    fn report_stray(&mut self, group: &Group) {
+    /// It stands in the place of a documented connector that was not seen, or else it is additional.
+    fn report_unmatched(&mut self, group: &Group) {
         let documented = &self.comparison.documented.connectors;
         let type_name = &group.subjects[0].element(self.comparison.architecture).type_name;
         let what = format!("{} {}", typed("connector", type_name), self.describe(&group.ends));
-        let is_owed = |index: usize| self.fates[index] != Fate::Realised && !documented[index].declared.is_optional;
-        let Some((index, _)) = self.nearest(group, is_owed) else {
+        let is_missing =
+            |index: usize| self.statuses[index] != Status::Realised && !documented[index].declared.is_optional;
+        let Some((index, _)) = self.nearest(group, is_missing) else {
             return self.comparison.report(
                 Kind::Additional,
                 format!("{what} is not documented"),
@@ -161,7 +160,7 @@ impl Connectors<'_, '_> {
                 None,
             );
         };
-        self.fates[index] = Fate::Misplaced;
+        self.statuses[index] = Status::Misplaced;
         let (declared, instead) = (&documented[index].declared, self.describe_documented(index, |_| true));
         let message = format!("{what}, where {} runs {instead}", declared.name);
         self.comparison.report(Kind::Misplaced, message, &group.subjects, Some(declared));
@@ -172,16 +171,16 @@ impl Connectors<'_, '_> {
         let Connector { declared, ends } = &documented.connectors[index];
         let is_optional = |end: usize| documented.components[ends[end].0].declared.is_optional;
         let is_lacking = |end: usize| !self.seen[index][end] && !is_optional(end);
-        let message = match self.fates[index] {
+        let message = match self.statuses[index] {
             _ if declared.is_optional => return,
-            Fate::Realised if (0..ends.len()).any(is_lacking) => {
+            Status::Realised if (0..ends.len()).any(is_lacking) => {
                 format!(
                     "connector {} was not seen to run {}",
                     declared.name,
                     self.describe_documented(index, is_lacking)
                 )
             }
-            Fate::Unseen if !(ends.len() == 2 && (0..2).any(is_optional)) => {
+            Status::Unseen if !(ends.len() == 2 && (0..2).any(is_optional)) => {
                 let named = format!("{} {}", declared.name, self.describe_documented(index, |_| true));
                 format!("connector {} was not seen", named.trim_end())
             }
@@ -199,12 +198,12 @@ impl Connectors<'_, '_> {
     /// way round; and the ends that it lacks.
     fn nearest(&self, Group { ends, subjects, .. }: &Group, is_free: impl Fn(usize) -> bool) -> Option<(usize, Ends)> {
         let element = subjects[0].element(self.comparison.architecture);
-        let undirected: Ends = ends.iter().map(|(party, _)| (party.clone(), Direction::Unstated)).collect();
+        let undirected: Ends = ends.iter().map(|(identity, _)| (identity.clone(), Direction::Unstated)).collect();
         let documented = self.comparison.documented.connectors.iter().enumerate();
         let candidates = documented.filter(|(index, connector)| is_free(*index) && connector.declared.admits(element));
         let near = candidates
             .map(|(index, connector)| (index, self.extra(ends, connector), self.extra(&undirected, connector).len()));
-        let near = near.filter(|(_, extra, strangers)| extra.len() < ends.len() || *strangers == 0);
-        near.min_by_key(|(_, extra, strangers)| (*strangers, extra.len())).map(|(index, extra, _)| (index, extra))
+        let near = near.filter(|(_, extra, undocumented)| extra.len() < ends.len() || *undocumented == 0);
+        near.min_by_key(|(_, extra, undocumented)| (*undocumented, extra.len())).map(|(index, extra, _)| (index, extra))
     }
 }

@@ -61,12 +61,8 @@ impl Clause<'_> {
     /// The clauses that declare a `keyword`, alone or in a block such as `Roles { a; b }`, and where their names are.
     fn declarations(&self, keyword: &str, plural: &str) -> Vec<(&Self, usize)> {
         let blocks = self.body.iter().filter(|clause| clause.is(0, plural)).flat_map(|block| &block.body);
-        self.body
-            .iter()
-            .filter(|clause| clause.is(0, keyword))
-            .map(|clause| (clause, 1))
-            .chain(blocks.map(|clause| (clause, 0)))
-            .collect()
+        let alone = self.body.iter().filter(|clause| clause.is(0, keyword)).map(|clause| (clause, 1));
+        alone.chain(blocks.map(|clause| (clause, 0))).collect()
     }
 
     /// A property's value, or the items of its set.
@@ -78,11 +74,8 @@ impl Clause<'_> {
             let is_item = |word: &Word| {
                 clause.head.iter().any(|(token, span)| *token == Token::Fixed("=") && span.end <= word.span.start)
             };
-            clause
-                .after(Token::Fixed("="))
-                .and_then(|position| clause.word(position))
-                .into_iter()
-                .chain(items.filter(is_item))
+            let value = clause.after(Token::Fixed("=")).and_then(|position| clause.word(position));
+            value.into_iter().chain(items.filter(is_item))
         });
         values.collect()
     }
@@ -95,7 +88,7 @@ struct Reader<'s> {
 
 impl<'s> Reader<'s> {
     fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error("syntax", message).at(self.source, span, "")
+        self.source.error("syntax", span, message)
     }
 
     /// Reads up to the `}` that closes `opener`, or to the end of the text.

@@ -9,8 +9,9 @@ use regex::RegexSet;
 use rustc_hash::FxHashMap;
 
 use super::architecture::{Direction, Element};
+pub use crate::datalog::ast::Name as Word;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::lexer::{Language, Spanned, Token, Tokens};
+use crate::lexer::{ERROR_LIMIT, Language, Spanned, Token, Tokens};
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]
@@ -18,19 +19,13 @@ lalrpop_util::lalrpop_mod!(
 );
 
 static LANGUAGE: Language = Language {
-    fixed: &["component", "connector", "optional", "ignore", "matches", "between", "from", "to", ":", ",", ";"],
+    fixed: include!(concat!(env!("OUT_DIR"), "/documented.fixed")),
     word_characters: ".$-",
     special: |_| None,
 };
 
 fn restart(_: &str, _: Spanned<'_>, rest: &[Spanned<'_>], _: usize) -> Option<Vec<Token<'static>>> {
     matches!(rest[0].1, Token::Fixed("component" | "connector" | "optional" | "ignore")).then(Vec::new)
-}
-
-#[derive(Clone)]
-pub struct Word {
-    pub text: String,
-    pub span: Span,
 }
 
 pub enum Statement {
@@ -69,7 +64,7 @@ pub struct Patterns(RegexSet);
 impl Patterns {
     fn new(source: &Arc<Source>, words: &[Word]) -> Result<Self> {
         let translate = |word: &Word| format!("(?s)^{}$", word.text.split('*').map(regex::escape).join(".*"));
-        let too_large = |_| Diagnostic::error("limit", "these patterns are too large").at(source, words[0].span, "");
+        let too_large = |_| source.error("limit", words[0].span, "these patterns are too large");
         RegexSet::new(words.iter().map(translate)).map(Self).map_err(too_large)
     }
 
@@ -119,29 +114,30 @@ impl Documented {
         if components.is_empty() && unresolved.is_empty() {
             return Err(Diagnostic::error("empty", format!("{} documents no component and no connector", source.name)));
         }
-        let by_name = index(&source, components.iter().map(|component| &component.declared))?;
-        index(&source, unresolved.iter().map(|(declared, _)| declared))?;
-        let resolve = |(end, direction): (Word, Direction)| match by_name.get(&*end.text) {
-            Some(&component) => Ok((component, direction)),
-            None => Err(Diagnostic::error("unknown-component", format!("no component `{}` is documented", end.text))
-                .at(&source, end.span, "")
-                .suggest(&end.text, by_name.keys().copied())),
+        let mut errors = Vec::new();
+        let mut index = |all: Vec<&Declared>| {
+            let mut by_name = FxHashMap::default();
+            for (index, Declared { name, span, .. }) in all.into_iter().enumerate() {
+                if by_name.insert(name.clone(), index).is_some() {
+                    errors.push(source.error("duplicate", *span, format!("`{name}` is documented twice")));
+                }
+            }
+            by_name
         };
-        let connectors = unresolved.into_iter().map(|(declared, ends)| {
-            Ok(Connector { declared, ends: ends.into_iter().map(resolve).collect::<Result<_>>()? })
-        });
-        let (connectors, ignored) = (connectors.collect::<Result<_>>()?, Patterns::new(&source, &ignored)?);
+        let by_name = index(components.iter().map(|component| &component.declared).collect());
+        index(unresolved.iter().map(|(declared, _)| declared).collect());
+        let ends = unresolved.iter().flat_map(|(_, ends)| ends);
+        for (end, _) in ends.filter(|(end, _)| !by_name.contains_key(&end.text)).take(ERROR_LIMIT) {
+            let error =
+                source.error("unknown-component", end.span, format!("no component `{}` is documented", end.text));
+            errors.push(error.suggest(&end.text, by_name.keys().map(String::as_str)));
+        }
+        Diagnostic::all(errors.into_iter().take(ERROR_LIMIT))?;
+        let resolve = |(end, direction): (Word, Direction)| (by_name[&end.text], direction);
+        let connector =
+            |(declared, ends): (_, Vec<_>)| Connector { declared, ends: ends.into_iter().map(resolve).collect() };
+        let (connectors, ignored) =
+            (unresolved.into_iter().map(connector).collect(), Patterns::new(&source, &ignored)?);
         Ok(Self { source, components, connectors, ignored })
     }
-}
-
-fn index<'d>(source: &Arc<Source>, all: impl Iterator<Item = &'d Declared>) -> Result<FxHashMap<&'d str, usize>> {
-    let mut by_name = FxHashMap::default();
-    for (index, declared) in all.enumerate() {
-        if by_name.insert(&*declared.name, index).is_some() {
-            let message = format!("`{}` is documented twice", declared.name);
-            return Err(Diagnostic::error("duplicate", message).at(source, declared.span, ""));
-        }
-    }
-    Ok(by_name)
 }

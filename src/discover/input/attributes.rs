@@ -1,13 +1,15 @@
 //! The attributes of `runtime.xsd`, as read off a trace's events.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::discover::value::{Scalar, Value};
+use crate::named::named;
 use crate::symbol::Symbol;
 use crate::trace::{self, Catalog, ClassId, Event, What};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Party {
+pub enum Participant {
     /// The receiver, the owner of a field, or the object that is built or collected.
     Subject,
     Caller,
@@ -16,13 +18,15 @@ pub enum Party {
     Argument(usize),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Aspect {
-    Name,
-    Id,
-    Class,
-    Types,
-    Value,
+named! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub enum Aspect {
+        Name = "",
+        Id = "id",
+        Class = "class",
+        Types = "types",
+        Value = "value",
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,31 +39,24 @@ pub enum Attribute {
     Declarer,
     CallerMethod,
     Thread,
-    Of(Party, Aspect),
+    Of(Participant, Aspect),
 }
 
 impl Attribute {
     pub fn named(name: &str) -> Option<Self> {
-        let (party, aspect) = name.split_once('_').unwrap_or((name, ""));
-        let party = match (name, party) {
+        let (participant, aspect) = name.split_once('_').unwrap_or((name, ""));
+        let participant = match (name, participant) {
             ("method_name" | "field_name", _) => return Some(Self::Dotted),
             ("method" | "field", _) => return Some(Self::Member),
             ("constructor_name", _) => return Some(Self::Declarer),
             ("caller_method", _) => return Some(Self::CallerMethod),
             ("thread", _) => return Some(Self::Thread),
-            (_, "callee" | "instance" | "owner") => Party::Subject,
-            (_, "caller") => Party::Caller,
-            (_, "return" | "exception" | "new") => Party::Outcome,
-            _ => Party::Argument(party.strip_prefix("arg")?.parse().ok()?),
+            (_, "callee" | "instance" | "owner") => Participant::Subject,
+            (_, "caller") => Participant::Caller,
+            (_, "return" | "exception" | "new") => Participant::Outcome,
+            _ => Participant::Argument(participant.strip_prefix("arg")?.parse().ok()?),
         };
-        let aspects = [
-            ("", Aspect::Name),
-            ("id", Aspect::Id),
-            ("class", Aspect::Class),
-            ("types", Aspect::Types),
-            ("value", Aspect::Value),
-        ];
-        aspects.into_iter().find(|known| known.0 == aspect).map(|known| Self::Of(party, known.1))
+        Aspect::named(aspect).map(|aspect| Self::Of(participant, aspect))
     }
 
     pub fn follows_from_member(self) -> bool {
@@ -67,7 +64,7 @@ impl Attribute {
     }
 
     pub fn follows_from_classes(self) -> bool {
-        matches!(self, Self::Of(Party::Subject | Party::Caller, Aspect::Class | Aspect::Types))
+        matches!(self, Self::Of(Participant::Subject | Participant::Caller, Aspect::Class | Aspect::Types))
     }
 }
 
@@ -81,26 +78,27 @@ pub fn member(event: &Event) -> Symbol {
 }
 
 #[inline]
-fn value_of(event: &Event, party: Party) -> Option<trace::Value> {
-    let object = match (party, event.what) {
-        (Party::Argument(index), _) => return event.args.get(index).copied(),
-        (Party::Outcome, What::Return(_, value)) => return Some(value),
-        (Party::Outcome, What::Write(write)) => return Some(write.value),
-        (Party::Outcome, What::Throw(_, exception)) => exception,
-        (Party::Outcome, _) => None,
-        (Party::Caller, _) => event.caller().object,
-        (Party::Subject, What::Call(call) | What::Return(call, _) | What::Throw(call, _)) => call.receiver,
-        (Party::Subject, What::Write(write)) => write.target,
-        (Party::Subject, What::Collect(object)) => Some(object),
+fn value_of(event: &Event, participant: Participant) -> Option<trace::Value> {
+    let object = match (participant, event.what) {
+        (Participant::Argument(index), _) => return event.args.get(index).copied(),
+        (Participant::Outcome, What::Return(_, value)) => return Some(value),
+        (Participant::Outcome, What::Write(write)) => return Some(write.value),
+        (Participant::Outcome, What::Throw(_, exception)) => exception,
+        (Participant::Outcome, _) => None,
+        (Participant::Caller, _) => event.caller().object,
+        (Participant::Subject, What::Call(call) | What::Return(call, _) | What::Throw(call, _)) => call.receiver,
+        (Participant::Subject, What::Write(write)) => write.target,
+        (Participant::Subject, What::Collect(object)) => Some(object),
     };
     object.map(trace::Value::Object)
 }
 
 #[inline]
-pub fn class_of(event: &Event, party: Party) -> Option<ClassId> {
-    let static_caller =
-        || event.caller().method.filter(|_| party == Party::Caller).map(|method| event.catalog[method].class);
-    value_of(event, party).and_then(trace::Value::object).map(|object| object.class).or_else(static_caller)
+pub fn class_of(event: &Event, participant: Participant) -> Option<ClassId> {
+    let static_caller = || {
+        event.caller().method.filter(|_| participant == Participant::Caller).map(|method| event.catalog[method].class)
+    };
+    value_of(event, participant).and_then(trace::Value::object).map(|object| object.class).or_else(static_caller)
 }
 
 /// Texts that many events share are made once.
@@ -120,7 +118,7 @@ impl Texts {
     #[inline]
     pub fn read(&mut self, event: &Event, attribute: Attribute, scalar: Scalar) -> Value {
         let value = match attribute {
-            Attribute::Of(party, Aspect::Id) => value_of(event, party)
+            Attribute::Of(participant, Aspect::Id) => value_of(event, participant)
                 .and_then(trace::Value::object)
                 .map_or(Value::Absent, |object| Value::Integer(object.id.into())),
             _ => self.text(event, attribute).unwrap_or_default(),
@@ -133,9 +131,7 @@ impl Texts {
     }
 
     fn types(&mut self, catalog: &Catalog, class: ClassId) -> Value {
-        let names =
-            || catalog.ancestry(class).into_iter().map(|class| catalog[class].name.as_str()).collect::<Vec<_>>();
-        self.types.entry(class).or_insert_with(|| Value::text(&names().join(" "))).clone()
+        self.types.entry(class).or_insert_with(|| Value::text(&catalog.ancestor_names(class).join(" "))).clone()
     }
 
     fn text(&mut self, event: &Event, attribute: Attribute) -> Option<Value> {
@@ -148,22 +144,24 @@ impl Texts {
             Attribute::Declarer => self.plain(catalog[catalog[event.call()?.method].class].name),
             Attribute::CallerMethod => self.plain(catalog[event.caller().method?].name),
             Attribute::Thread => self.plain(catalog[event.thread].name),
-            Attribute::Of(party, Aspect::Class) => self.plain(catalog[class_of(event, party)?].name),
-            Attribute::Of(party, Aspect::Types) => self.types(catalog, class_of(event, party)?),
-            Attribute::Of(party, Aspect::Value) => match value_of(event, party)? {
+            Attribute::Of(participant, Aspect::Class) => self.plain(catalog[class_of(event, participant)?].name),
+            Attribute::Of(participant, Aspect::Types) => self.types(catalog, class_of(event, participant)?),
+            Attribute::Of(participant, Aspect::Value) => match value_of(event, participant)? {
                 trace::Value::Void | trace::Value::Null => return None,
                 trace::Value::Bool(truth) => Value::text(&truth.to_string()),
                 trace::Value::Int(number) => Value::Integer(number),
                 trace::Value::Float(number) => Value::text(&number.to_string()),
                 trace::Value::Object(object) => Value::text(catalog.text(object)?),
             },
-            Attribute::Of(party, _) => Value::text(&match value_of(event, party).and_then(trace::Value::object) {
-                Some(object) => format!("{}@{}", catalog[object.class].name, object.id),
-                None if party == Party::Caller => {
-                    format!("{}@{}", dotted(catalog[event.caller().method?].name), catalog[event.thread].name)
-                }
-                None => return None,
-            }),
+            Attribute::Of(participant, _) => {
+                Value::text(&match value_of(event, participant).and_then(trace::Value::object) {
+                    Some(object) => format!("{}@{}", catalog[object.class].name, object.id),
+                    None if participant == Participant::Caller => {
+                        format!("{}@{}", dotted(catalog[event.caller().method?].name), catalog[event.thread].name)
+                    }
+                    None => return None,
+                })
+            }
         })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::attributes::{Attribute, Party, Texts, class_of, member};
+use super::attributes::{Attribute, Participant, Texts, class_of, member};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::architecture::Origin;
 use crate::discover::net::{Net, Route};
@@ -28,9 +28,11 @@ fn classify(event: &Event) -> (usize, u32) {
 }
 
 /// What is known of all events of one method, field or class.
-enum Verdict<'p> {
+#[derive(Default)]
+enum Relevance<'p> {
+    #[default]
     Unknown,
-    Useless,
+    Unused,
     Wanted(Box<Wanted<'p>>),
 }
 
@@ -42,17 +44,17 @@ struct Wanted<'p> {
 }
 
 /// The events of one type.
-struct Inlet<'p> {
+struct EventFeed<'p> {
     route: Route<'p>,
     /// By slot; `None` for one that a trace does not have.
     attributes: Vec<Option<(Attribute, Scalar)>>,
-    verdicts: Vec<Verdict<'p>>,
+    relevance: Vec<Relevance<'p>>,
     values: Vec<Value>,
 }
 
 /// Feeds the net, and gives the number of events.
 pub fn feed(reader: &mut Reader, net: &mut Net, warnings: &mut Vec<Diagnostic>) -> Result<u64> {
-    let mut inlets: [Vec<Inlet>; KINDS.len()] = Default::default();
+    let mut feeds: [Vec<EventFeed>; KINDS.len()] = Default::default();
     for route in Route::all(net.mapping, net.plan) {
         let event = &net.mapping.events[route.event];
         let lacks = |what: String| {
@@ -66,22 +68,18 @@ pub fn feed(reader: &mut Reader, net: &mut Net, warnings: &mut Vec<Diagnostic>) 
             event.attributes.iter().map(|known| Some((Attribute::named(&known.name)?, known.scalar))).collect();
         let unknown = route.slots.iter().filter(|&&slot| attributes[slot].is_none());
         warnings.extend(unknown.map(|&slot| lacks(format!("`{}/@{}`", event.name, event.attributes[slot].name))));
-        inlets[kind].push(Inlet {
-            route,
-            values: vec![Value::Absent; attributes.len()],
-            attributes,
-            verdicts: Vec::new(),
-        });
+        let values = vec![Value::Absent; attributes.len()];
+        feeds[kind].push(EventFeed { route, values, attributes, relevance: Vec::new() });
     }
-    if inlets.iter().all(Vec::is_empty) {
+    if feeds.iter().all(Vec::is_empty) {
         return Ok(0);
     }
     let mut texts = Texts::default();
     while let Some(event) = reader.next_event()? {
         let (kind, member) = classify(&event);
-        for inlet in &mut inlets[kind] {
-            if !matches!(inlet.verdicts.get(member as usize), Some(Verdict::Useless)) {
-                let fed = inlet.feed(&event, member as usize, &mut texts, net);
+        for event_feed in &mut feeds[kind] {
+            if !matches!(event_feed.relevance.get(member as usize), Some(Relevance::Unused)) {
+                let fed = event_feed.feed(&event, member as usize, &mut texts, net);
                 fed.map_err(|error| error.help(format!("the event is number {} of the trace", event.index)))?;
             }
         }
@@ -107,15 +105,15 @@ fn narrow<'p>(
     route.narrow(net.mapping, net.plan, &slots, &values)
 }
 
-impl<'p> Inlet<'p> {
+impl<'p> EventFeed<'p> {
     #[cold]
-    fn judge(&self, event: &Event, texts: &mut Texts, net: &Net) -> Result<Verdict<'p>> {
+    fn relevance_of(&self, event: &Event, texts: &mut Texts, net: &Net) -> Result<Relevance<'p>> {
         let route = narrow(&self.route, &self.attributes, Attribute::follows_from_member, (event, texts, net))?;
         // Of constructors, there is only the outermost one's `init`.
         let is_constructor = event.call().is_some_and(|call| event.catalog[call.method].is_constructor);
         let is_inner = is_constructor && matches!(KINDS[classify(event).0], "enter" | "call");
         if route.is_empty() || is_inner {
-            return Ok(Verdict::Useless);
+            return Ok(Relevance::Unused);
         }
         let mut asks_classes = false;
         for filter in route.filters() {
@@ -124,7 +122,7 @@ impl<'p> Inlet<'p> {
                     slot.and_then(|slot| self.attributes[slot]).is_some_and(|known| known.0.follows_from_classes())
             });
         }
-        Ok(Verdict::Wanted(Box::new(Wanted {
+        Ok(Relevance::Wanted(Box::new(Wanted {
             member: member(event),
             route,
             by_classes: asks_classes.then(FxHashMap::default),
@@ -132,14 +130,15 @@ impl<'p> Inlet<'p> {
     }
 
     fn feed(&mut self, event: &Event, member: usize, texts: &mut Texts, net: &mut Net<'p>) -> Result<()> {
-        if matches!(self.verdicts.get(member), None | Some(Verdict::Unknown)) {
-            self.verdicts.resize_with(self.verdicts.len().max(member + 1), || Verdict::Unknown);
-            self.verdicts[member] = self.judge(event, texts, net)?;
+        if matches!(self.relevance.get(member), None | Some(Relevance::Unknown)) {
+            *crate::trace::grown(&mut self.relevance, member) = self.relevance_of(event, texts, net)?;
         }
-        let Verdict::Wanted(wanted) = &mut self.verdicts[member] else { return Ok(()) };
+        let Relevance::Wanted(wanted) = &mut self.relevance[member] else { return Ok(()) };
         let route = match &mut wanted.by_classes {
             None => &wanted.route,
-            Some(routes) => match routes.entry([Party::Subject, Party::Caller].map(|party| class_of(event, party))) {
+            Some(routes) => match routes
+                .entry([Participant::Subject, Participant::Caller].map(|participant| class_of(event, participant)))
+            {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
                     let known =

@@ -16,6 +16,7 @@ use crate::discover::language::EventType;
 use crate::discover::net::{Net, Route};
 use crate::discover::value::{Scalar, Value};
 use crate::files;
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 
 const NESTING_LIMIT: usize = 200;
@@ -23,7 +24,7 @@ const ATTRIBUTE_LIMIT: usize = 1_000;
 const NARROWED_LIMIT: usize = 1 << 14;
 
 /// The elements of one name.
-struct Inlet<'p> {
+struct EventFeed<'p> {
     event: &'p EventType,
     name: Symbol,
     route: Route<'p>,
@@ -57,6 +58,10 @@ impl<E: Into<quick_xml::Error>> From<E> for Problem {
     }
 }
 
+fn malformed(cause: String) -> Result<(), Problem> {
+    Err(Problem::Malformed(cause))
+}
+
 fn unknown_entity(name: &str) -> String {
     format!("`&{name};` is not one of XML's five entities, and no others are expanded")
 }
@@ -76,30 +81,20 @@ fn selectors(route: &Route) -> Vec<usize> {
             _ => {}
         });
     }
-    slots.sort_unstable();
-    slots.dedup();
-    slots
+    slots.distinct()
 }
 
 /// Feeds the net, and gives the number of elements whose type the mapping reads.
 pub fn feed(name: &str, input: impl Read, net: &mut Net) -> Result<u64> {
-    let inlets = Route::all(net.mapping, net.plan).into_iter().map(|route| {
+    let feeds = Route::all(net.mapping, net.plan).into_iter().map(|route| {
         let event = &net.mapping.events[route.event];
         let (name, values) = (Symbol::intern(&event.name), vec![Value::Absent; event.attributes.len()]);
         let can_be_wrong =
             |&slot: &usize| event.attributes[slot].is_required || event.attributes[slot].scalar != Scalar::String;
-        Inlet {
-            event,
-            checked: (0..values.len()).filter(can_be_wrong).collect(),
-            name,
-            selectors: selectors(&route),
-            route,
-            narrowed: FxHashMap::default(),
-            key: String::new(),
-            values,
-        }
+        let (checked, selectors) = ((0..values.len()).filter(can_be_wrong).collect(), selectors(&route));
+        EventFeed { event, checked, name, selectors, route, narrowed: FxHashMap::default(), key: String::new(), values }
     });
-    let mut stream = Stream { inlets: inlets.collect(), open: Vec::new(), line: 1, events: 0 };
+    let mut stream = Stream { feeds: feeds.collect(), open: Vec::new(), line: 1, events: 0 };
     stream.read(Reader::from_reader(Lines::new(input)), net).map_err(|problem| match problem {
         Problem::Malformed(cause) => Diagnostic::error("xml", format!("{name}:{}: {cause}", stream.line)),
         Problem::Mapping(error) => error.help(format!("the event is at {name}:{}", stream.line)),
@@ -108,7 +103,7 @@ pub fn feed(name: &str, input: impl Read, net: &mut Net) -> Result<u64> {
 }
 
 struct Stream<'p> {
-    inlets: Vec<Inlet<'p>>,
+    feeds: Vec<EventFeed<'p>>,
     /// The name and line of each element that has not ended.
     open: Vec<(String, u32)>,
     line: u32,
@@ -117,7 +112,6 @@ struct Stream<'p> {
 
 impl<'p> Stream<'p> {
     fn read(&mut self, mut reader: Reader<Lines<impl Read>>, net: &mut Net<'p>) -> Result<(), Problem> {
-        let malformed = |cause: String| Err(Problem::Malformed(cause));
         reader.config_mut().check_end_names = false;
         reader.config_mut().allow_unmatched_ends = true;
         let mut buffer = Vec::new();
@@ -172,34 +166,29 @@ impl<'p> Stream<'p> {
 
     fn element(&mut self, element: &BytesStart, net: &mut Net<'p>) -> Result<(), Problem> {
         if !is_name(element.name().0) {
-            return Err(Problem::Malformed(format!("`{}` is no name for an element", element.name().0)));
+            return malformed(format!("`{}` is no name for an element", element.name().0));
         }
         let mut attributes = smallvec::SmallVec::<[(&str, Cow<str>); 8]>::new();
         for attribute in element.attributes() {
             let attribute = attribute?;
             if !is_name(attribute.key.0) || attribute.value.contains('<') {
-                return Err(Problem::Malformed(format!(
-                    "the attribute `{}` is malformed; is a quote missing?",
-                    attribute.key.0
-                )));
+                return malformed(format!("the attribute `{}` is malformed; is a quote missing?", attribute.key.0));
             } else if attributes.len() == ATTRIBUTE_LIMIT {
-                return Err(Problem::Malformed(format!(
-                    "an element has more attributes than the limit of {ATTRIBUTE_LIMIT}"
-                )));
+                return malformed(format!("an element has more attributes than the limit of {ATTRIBUTE_LIMIT}"));
             }
             attributes.push((attribute.key.0, attribute.normalized_value(XmlVersion::Implicit1_0)?));
         }
         let name = element.local_name().into_inner();
         let event = self.events + 1;
-        for inlet in self.inlets.iter_mut().filter(|inlet| inlet.event.name == name) {
+        for event_feed in self.feeds.iter_mut().filter(|event_feed| event_feed.event.name == name) {
             self.events = event;
-            inlet.feed(&attributes, Origin { event, line: self.line, what: inlet.name }, net)?;
+            event_feed.feed(&attributes, Origin { event, line: self.line, what: event_feed.name }, net)?;
         }
         Ok(())
     }
 }
 
-impl<'p> Inlet<'p> {
+impl<'p> EventFeed<'p> {
     fn feed(&mut self, attributes: &[(&str, Cow<str>)], origin: Origin, net: &mut Net<'p>) -> Result<(), Problem> {
         let event = self.event;
         let text = |slot: usize| {

@@ -9,40 +9,45 @@ use super::typing::{BOOLEAN, Checker, NUMBER, STRING, Typed};
 use crate::diagnostic::{Result, Span};
 use crate::discover::expression::{Expr, Function};
 use crate::discover::value::Value;
+use crate::order::Ordered;
 
-/// Each name, with its least and greatest number of arguments.
-const ARITIES: &[(&str, usize, usize)] = &[
-    ("concat", 2, usize::MAX),
-    ("contains", 2, 2),
-    ("contains-token", 2, 2),
-    ("empty", 1, 1),
-    ("ends-with", 2, 2),
-    ("exists", 1, 1),
-    ("false", 0, 0),
-    ("lower-case", 1, 1),
-    ("matches", 2, 3),
-    ("normalize-space", 1, 1),
-    ("not", 1, 1),
-    ("number", 1, 1),
-    ("replace", 3, 4),
-    ("starts-with", 2, 2),
-    ("string", 1, 1),
-    ("string-length", 1, 1),
-    ("substring", 2, 3),
-    ("substring-after", 2, 2),
-    ("substring-before", 2, 2),
-    ("true", 0, 0),
-    ("upper-case", 1, 1),
+/// A function of values, with its parameters and its result. The third of `substring` may be left out.
+type Signature = (&'static str, Function, &'static [Type], Type);
+
+static ORDINARY: [Signature; 11] = [
+    ("contains", Function::Contains, &[STRING, STRING], BOOLEAN),
+    ("contains-token", Function::ContainsToken, &[STRING, STRING], BOOLEAN),
+    ("starts-with", Function::StartsWith, &[STRING, STRING], BOOLEAN),
+    ("ends-with", Function::EndsWith, &[STRING, STRING], BOOLEAN),
+    ("substring", Function::Substring, &[STRING, NUMBER, NUMBER], STRING),
+    ("substring-before", Function::SubstringBefore, &[STRING, STRING], STRING),
+    ("substring-after", Function::SubstringAfter, &[STRING, STRING], STRING),
+    ("string-length", Function::StringLength, &[STRING], NUMBER),
+    ("upper-case", Function::UpperCase, &[STRING], STRING),
+    ("lower-case", Function::LowerCase, &[STRING], STRING),
+    ("normalize-space", Function::NormalizeSpace, &[STRING], STRING),
 ];
+/// The functions with typing rules of their own.
+const SPECIAL: [&str; 10] =
+    ["concat", "empty", "exists", "false", "matches", "not", "number", "replace", "string", "true"];
 
 impl Checker<'_> {
     pub fn call(&mut self, written: &Name, arguments: &[Expression], span: Span) -> Result<Typed> {
         let name = written.text.strip_prefix("fn:").unwrap_or(&written.text);
-        let Some(&(_, least, most)) = ARITIES.iter().find(|(known, ..)| *known == name) else {
-            let names: Vec<&str> = ARITIES.iter().map(|(name, ..)| *name).collect();
-            let message = format!("`{name}` is outside the part of XQuery that mappings can use");
-            let error = self.error("unknown-function", written.span, message).suggest(name, names.iter().copied());
-            return Err(error.help(format!("the functions are {}", names.join(", "))));
+        let ordinary = ORDINARY.iter().find(|known| known.0 == name);
+        let (least, most) = match (name, ordinary) {
+            ("true" | "false", _) => (0, 0),
+            ("concat", _) => (2, usize::MAX),
+            ("matches" | "substring", _) => (2, 3),
+            ("replace", _) => (3, 4),
+            (_, Some((_, _, parameters, _))) => (parameters.len(), parameters.len()),
+            _ if SPECIAL.contains(&name) => (1, 1),
+            _ => {
+                let names = ORDINARY.iter().map(|known| known.0).chain(SPECIAL).distinct();
+                let message = format!("`{name}` is outside the part of XQuery that mappings can use");
+                let error = self.error("unknown-function", written.span, message).suggest(name, names.iter().copied());
+                return Err(error.help(format!("the functions are {}", names.join(", "))));
+            }
         };
         if !(least..=most).contains(&arguments.len()) {
             let wanted = match most - least {
@@ -50,11 +55,8 @@ impl Checker<'_> {
                 1 => format!("{least} or {most}"),
                 _ => format!("at least {least}"),
             };
-            return Err(self.error(
-                "arity",
-                span,
-                format!("`{name}` takes {wanted} arguments, not {}", arguments.len()),
-            ));
+            let message = format!("`{name}` takes {wanted} arguments, not {}", arguments.len());
+            return Err(self.error("arity", span, message));
         }
         let (function, parameters, result): (_, &[Type], _) = match name {
             "true" | "false" => return Ok((Expr::Constant(Value::Boolean(name == "true")), BOOLEAN)),
@@ -65,22 +67,12 @@ impl Checker<'_> {
             }
             "concat" | "string" => return self.concatenation(arguments, span),
             "number" => return Ok((Expr::Call(Function::Number, vec![self.scalar(&arguments[0])?.0], span), NUMBER)),
-            "contains" => (Function::Contains, &[STRING, STRING], BOOLEAN),
-            "contains-token" => (Function::ContainsToken, &[STRING, STRING], BOOLEAN),
-            "starts-with" => (Function::StartsWith, &[STRING, STRING], BOOLEAN),
-            "ends-with" => (Function::EndsWith, &[STRING, STRING], BOOLEAN),
             "matches" => (Function::Matches(self.pattern(&arguments[1], arguments.get(2))?), &[STRING], BOOLEAN),
             "replace" => {
                 let pattern = self.pattern(&arguments[1], arguments.get(3))?;
                 (Function::Replace(pattern, replacement(&self.literal(&arguments[2])?)), &[STRING], STRING)
             }
-            "substring" => (Function::Substring, &[STRING, NUMBER, NUMBER], STRING),
-            "substring-before" => (Function::SubstringBefore, &[STRING, STRING], STRING),
-            "substring-after" => (Function::SubstringAfter, &[STRING, STRING], STRING),
-            "string-length" => (Function::StringLength, &[STRING], NUMBER),
-            "upper-case" => (Function::UpperCase, &[STRING], STRING),
-            "lower-case" => (Function::LowerCase, &[STRING], STRING),
-            _ => (Function::NormalizeSpace, &[STRING], STRING),
+            _ => ordinary.map(|it| (it.1.clone(), it.2, it.3)).expect("any other name was refused"),
         };
         let checked = arguments.iter().zip(parameters).map(|(argument, &wanted)| self.expect(argument, wanted));
         Ok((Expr::Call(function, checked.collect::<Result<_>>()?, span), result))

@@ -14,11 +14,6 @@ use crate::{embedded, files};
 const FOLDER: &str = "rules/architecture/";
 const IMPORT_LIMIT: usize = 32;
 
-/// The names and texts of the built-in mappings.
-fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
-    embedded::under(FOLDER).filter_map(|(path, text)| Some((path[FOLDER.len()..].strip_suffix(".step")?, text)))
-}
-
 /// The event types that a file can name.
 #[derive(Clone, Default)]
 pub struct Scope(BTreeMap<String, usize>);
@@ -27,8 +22,8 @@ impl Scope {
     pub fn resolve(&self, source: &Arc<Source>, name: &Name) -> Result<Type> {
         let event = || self.0.get(&name.text).copied().map(Type::Event);
         Scalar::named(&name.text).map(Type::Scalar).or_else(event).ok_or_else(|| {
-            Diagnostic::error("unknown-type", format!("unknown event type `{}`", name.text))
-                .at(source, name.span, "")
+            source
+                .error("unknown-type", name.span, format!("unknown event type `{}`", name.text))
                 .suggest(&name.text, self.0.keys().map(String::as_str).chain(["string", "number", "boolean"]))
                 .help(format!("import a schema that has it, or declare it: `event {} {{ id; }}`", name.text))
         })
@@ -40,6 +35,12 @@ pub struct File {
     pub scope: Scope,
     pub members: Vec<Member>,
     pub interface: Vec<(Direction, Vec<Name>)>,
+}
+
+impl File {
+    pub fn error(&self, code: &'static str, name: &Name, message: impl Into<String>) -> Diagnostic {
+        self.source.error(code, name.span, message)
+    }
 }
 
 #[derive(Default)]
@@ -66,7 +67,7 @@ impl Loaded {
     /// Reads the file `name` in `folder`, else the built-in mapping of that name.
     pub fn import(&mut self, folder: &Path, name: &str) -> Result<Scope> {
         let path = folder.join(name);
-        let built_in = built_in().find(|(known, _)| *known == name).filter(|_| !path.is_file());
+        let built_in = embedded::by_name(FOLDER, ".step").find(|(known, _)| *known == name).filter(|_| !path.is_file());
         let key = if built_in.is_some() { name.into() } else { path.canonicalize().unwrap_or_else(|_| path.clone()) };
         match self.exports.get(&key) {
             Some(Some(scope)) => return Ok(scope.clone()),
@@ -84,7 +85,7 @@ impl Loaded {
             None if path.exists() => files::read_source(&path)?,
             None => return Err(not_found(name, &path)),
         };
-        let is_schema = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xsd"));
+        let is_schema = files::has_extension(&path, "xsd");
         let scope =
             if is_schema { self.schema(&source)? } else { self.mapping(source, path.parent().unwrap_or(folder))? };
         self.exports.insert(key, Some(scope.clone()));
@@ -138,9 +139,7 @@ impl Loaded {
 
 fn add(scope: &mut Scope, name: &str, index: usize, source: &Arc<Source>, span: Span) -> Result<()> {
     if scope.0.insert(name.to_owned(), index).is_some_and(|earlier| earlier != index) {
-        return Err(
-            Diagnostic::error("duplicate", format!("the event type `{name}` is defined twice")).at(source, span, "")
-        );
+        return Err(source.error("duplicate", span, format!("the event type `{name}` is defined twice")));
     }
     Ok(())
 }
@@ -153,9 +152,7 @@ fn declared(source: &Arc<Source>, name: &Name, attributes: Vec<(Option<Name>, Na
             Scalar::named(&kind.text).ok_or(error.at(source, kind.span, ""))
         })?;
         if event.slot(&name.text).is_some() {
-            return Err(
-                Diagnostic::error("duplicate", format!("`{}` is declared twice", name.text)).at(source, name.span, "")
-            );
+            return Err(source.error("duplicate", name.span, format!("`{}` is declared twice", name.text)));
         }
         event.attributes.push(Attribute { name: name.text, scalar, is_required: false });
     }
@@ -163,7 +160,7 @@ fn declared(source: &Arc<Source>, name: &Name, attributes: Vec<(Option<Name>, Na
 }
 
 fn not_found(name: &str, path: &Path) -> Diagnostic {
-    let names: Vec<&str> = built_in().map(|(name, _)| name).collect();
+    let names: Vec<&str> = embedded::by_name(FOLDER, ".step").map(|(name, _)| name).collect();
     Diagnostic::error(
         "unknown-mapping",
         format!("there is no file {}, and no built-in mapping of that name", path.display()),

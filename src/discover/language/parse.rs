@@ -11,60 +11,8 @@ lalrpop_util::lalrpop_mod!(
     discostep
 );
 
-static LANGUAGE: Language = Language {
-    fixed: &[
-        "rule",
-        "composition",
-        "input",
-        "output",
-        "event",
-        "strings",
-        "transient",
-        "absent",
-        "let",
-        "return",
-        "if",
-        "then",
-        "else",
-        "and",
-        "or",
-        "eq",
-        "ne",
-        "lt",
-        "le",
-        "gt",
-        "ge",
-        "div",
-        "idiv",
-        "mod",
-        "{",
-        "}",
-        "(",
-        ")",
-        ";",
-        ",",
-        ":",
-        ".",
-        "->",
-        "<->",
-        ":=",
-        "=",
-        "!=",
-        "<",
-        "<=",
-        ">",
-        ">=",
-        "||",
-        "+",
-        "-",
-        "*",
-        "/@",
-        "/>",
-        "</",
-    ],
-    word_characters: "",
-    special,
-};
+static LANGUAGE: Language =
+    Language { fixed: include!(concat!(env!("OUT_DIR"), "/discostep.fixed")), word_characters: "", special };
 
 const UNSUPPORTED_CLAUSES: &[&str] = &["for", "some", "every", "where", "typeswitch", "switch", "declare"];
 
@@ -198,13 +146,9 @@ pub fn hole(source: &Arc<Source>, span: Span) -> Result<Expression> {
 /// The text that a stretch of a literal stands for: doubled quotes are single, and XML's entities are read.
 pub fn literal(source: &Arc<Source>, span: Span, quote: &str) -> Result<String> {
     let text = source.text[span.range()].replace(&quote.repeat(2), quote);
-    quick_xml::escape::unescape(&text).map(String::from).map_err(|_| {
-        Diagnostic::error("syntax", "this text has an `&` that starts no entity").at(
-            source,
-            span,
-            "write it as `&amp;`",
-        )
-    })
+    let error = |_| Diagnostic::error("syntax", "this text has an `&` that starts no entity");
+    let unescaped = quick_xml::escape::unescape(&text).map_err(error);
+    unescaped.map(String::from).map_err(|error| error.at(source, span, "write it as `&amp;`"))
 }
 
 /// The text of the literal at `span`, which includes its quotes.

@@ -6,7 +6,7 @@ use super::load::File;
 use super::schema::{EventType, Type};
 use super::syntax::{self, Declaration, Direction, Mode, RulePart};
 use super::typing::{BOOLEAN, Checker};
-use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::diagnostic::{Result, Source, Span};
 use crate::discover::expression::Expr;
 
 /// Sets of inputs are bit masks.
@@ -58,7 +58,7 @@ pub fn check(file: &File, events: &mut [EventType], rule: &syntax::Rule, first_v
         checker.variables.push((declaration.variable.text.clone(), (expr, kind)));
         inputs.push(Input { place, mode: declaration.mode, keeps: false });
     }
-    let problem = |message: &str| Diagnostic::error("rule", message).at(source, rule.name.span, "");
+    let problem = |message: &str| source.error("rule", rule.name.span, message);
     let count = |mode| inputs.iter().filter(|input| input.mode == mode).count();
     if inputs.len() > INPUT_LIMIT {
         return Err(problem(&format!("this rule has more inputs than the limit of {INPUT_LIMIT}")));

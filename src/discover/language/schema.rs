@@ -92,11 +92,7 @@ impl Type {
 /// An event type for each top-level element, with the place of its name.
 pub fn read(source: &Arc<Source>) -> Result<Vec<(EventType, Span)>> {
     let root = Element::parse(&source.text, NESTING_LIMIT).map_err(|(offset, cause)| {
-        Diagnostic::error("xml", format!("the schema cannot be read: {cause}")).at(
-            source,
-            Span::new(offset, offset + 1),
-            "",
-        )
+        source.error("xml", Span::new(offset, offset + 1), format!("the schema cannot be read: {cause}"))
     })?;
     let mut schema = Schema { source, root: &root, steps: 0 };
     if schema.root.name != "schema" {
@@ -138,7 +134,7 @@ struct Schema<'a> {
 
 impl<'a> Schema<'a> {
     fn error(&self, node: &Element, message: String) -> Diagnostic {
-        Diagnostic::error("schema", message).at(self.source, start_of(node), "")
+        self.source.error("schema", start_of(node), message)
     }
 
     fn name_of(&self, node: &'a Element) -> Result<&'a str> {

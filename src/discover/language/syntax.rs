@@ -1,17 +1,12 @@
 //! The syntax tree of a mapping.
 
+pub use crate::datalog::ast::Name;
 use crate::diagnostic::Span;
 use crate::discover::value::{Arithmetic, Comparison};
 use crate::lexer::LexError;
 
 /// Expressions are walked by recursion.
 pub const DEPTH_LIMIT: usize = 100;
-
-#[derive(Clone)]
-pub struct Name {
-    pub text: String,
-    pub span: Span,
-}
 
 pub enum Unit {
     Mapping(Vec<Item>),

@@ -29,7 +29,7 @@ pub struct Checker<'a> {
 
 impl Checker<'_> {
     pub fn error(&self, code: &'static str, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(code, message).at(self.source, span, "")
+        self.source.error(code, span, message)
     }
 
     pub fn mismatch(&self, span: Span, wanted: Type, found: Type) -> Diagnostic {
@@ -171,8 +171,8 @@ impl Checker<'_> {
             event.attributes.push(Attribute { name: name.text.clone(), scalar: Scalar::String, is_required: false });
         }
         event.slot(&name.text).map(|slot| (slot, event.attributes[slot].scalar)).ok_or_else(|| {
-            Diagnostic::error("unknown-attribute", format!("`{}` has no attribute `{}`", event.name, name.text))
-                .at(self.source, name.span, "")
+            self.source
+                .error("unknown-attribute", name.span, format!("`{}` has no attribute `{}`", event.name, name.text))
                 .suggest(&name.text, event.attributes.iter().map(|attribute| attribute.name.as_str()))
         })
     }

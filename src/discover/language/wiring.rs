@@ -28,6 +28,7 @@ struct Owner<'a> {
     variables: BTreeMap<&'a str, usize>,
 }
 
+#[derive(Default)]
 struct Wiring<'a> {
     events: Vec<EventType>,
     owners: Vec<Owner<'a>>,
@@ -35,14 +36,19 @@ struct Wiring<'a> {
     rules: Vec<Rule>,
     bindings: Vec<(&'a File, usize, &'a Binding)>,
     errors: Vec<Diagnostic>,
+    are_all_declared: bool,
 }
 
 pub fn wire(loaded: Loaded) -> Result<Mapping> {
     let (files, events, strings) = (loaded.files, loaded.events, loaded.strings);
     let owners = vec![Owner::default()];
-    let mut wiring = Wiring { events, owners, variables: vec![], rules: vec![], bindings: vec![], errors: vec![] };
+    let mut wiring = Wiring { events, owners, are_all_declared: true, ..Wiring::default() };
     for file in &files {
-        wiring.members(file, 0, &file.members)?;
+        wiring.members(file, 0, &file.members);
+    }
+    // A binding to a declaration that is in error would only repeat the error.
+    if !wiring.are_all_declared {
+        wiring.bindings.clear();
     }
     for (file, owner, binding) in std::mem::take(&mut wiring.bindings) {
         let connected = wiring.connect(file, owner, binding);
@@ -53,32 +59,34 @@ pub fn wire(loaded: Loaded) -> Result<Mapping> {
     Ok(Mapping { events: wiring.events, places, rules: wiring.rules, strings, warnings })
 }
 
-fn error(code: &'static str, file: &File, name: &Name, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(code, message).at(&file.source, name.span, "")
-}
-
 impl<'a> Wiring<'a> {
-    fn members(&mut self, file: &'a File, owner: usize, members: &'a [Member]) -> Result<()> {
+    fn members(&mut self, file: &'a File, owner: usize, members: &'a [Member]) {
         for member in members {
-            match member {
-                Member::Rule(rule) => {
-                    let (child, first_variable) = (self.child(file, owner, &rule.name)?, self.variables.len());
-                    rule::declarations(rule)
-                        .try_for_each(|declaration| self.declare(file, child, declaration, true))?;
-                    match rule::check(file, &mut self.events, rule, first_variable) {
-                        Ok(rule) => self.rules.push(rule),
-                        Err(error) => self.errors.push(error),
-                    }
-                }
-                Member::Composition(name, members) => {
-                    let child = self.child(file, owner, name)?;
-                    self.members(file, child, members)?;
-                }
-                Member::Variables(all) => {
-                    all.iter().try_for_each(|declaration| self.declare(file, owner, declaration, false))?
-                }
-                Member::Binding(binding) => self.bindings.push((file, owner, binding)),
+            if let Err(error) = self.member(file, owner, member) {
+                self.errors.push(error);
+                self.are_all_declared = false;
             }
+        }
+    }
+
+    fn member(&mut self, file: &'a File, owner: usize, member: &'a Member) -> Result<()> {
+        match member {
+            Member::Rule(rule) => {
+                let (child, first_variable) = (self.child(file, owner, &rule.name)?, self.variables.len());
+                rule::declarations(rule).try_for_each(|declaration| self.declare(file, child, declaration, true))?;
+                match rule::check(file, &mut self.events, rule, first_variable) {
+                    Ok(rule) => self.rules.push(rule),
+                    Err(error) => self.errors.push(error),
+                }
+            }
+            Member::Composition(name, members) => {
+                let child = self.child(file, owner, name)?;
+                self.members(file, child, members);
+            }
+            Member::Variables(all) => {
+                all.iter().try_for_each(|declaration| self.declare(file, owner, declaration, false))?
+            }
+            Member::Binding(binding) => self.bindings.push((file, owner, binding)),
         }
         Ok(())
     }
@@ -86,9 +94,8 @@ impl<'a> Wiring<'a> {
     fn child(&mut self, file: &File, outer: usize, name: &'a Name) -> Result<usize> {
         let child = self.owners.len();
         if self.owners[outer].children.insert(&name.text, child).is_some() {
-            return Err(error(
+            return Err(file.error(
                 "duplicate",
-                file,
                 name,
                 format!("there is already a rule or composition `{}`", name.text),
             ));
@@ -100,10 +107,10 @@ impl<'a> Wiring<'a> {
     fn declare(&mut self, file: &'a File, owner: usize, declaration: &'a Declaration, is_in_rule: bool) -> Result<()> {
         let (name, index) = (&declaration.variable, self.variables.len());
         if self.owners[owner].variables.insert(&name.text, index).is_some() {
-            return Err(error("duplicate", file, name, format!("`{}` is declared twice", name.text)));
+            return Err(file.error("duplicate", name, format!("`{}` is declared twice", name.text)));
         }
         if declaration.mode != Mode::Waiting && !(is_in_rule && declaration.direction == Direction::Input) {
-            return Err(error("rule", file, name, "only the input of a rule can be transient or absent"));
+            return Err(file.error("rule", name, "only the input of a rule can be transient or absent"));
         }
         let kind = file.scope.resolve(&file.source, &declaration.kind)?;
         self.variables.push(Variable { file, declaration, kind, is_in_rule, parent: index, keeps: None });
@@ -116,14 +123,14 @@ impl<'a> Wiring<'a> {
             let around = std::iter::successors(Some(owner), |&inner| self.owners[inner].outer.filter(|_| step == 0));
             let visible = around.map(|owner| &self.owners[owner].children);
             owner = *visible.clone().find_map(|children| children.get(name.text.as_str())).ok_or_else(|| {
-                error("unknown-rule", file, name, format!("there is no rule or composition `{}` here", name.text))
+                file.error("unknown-rule", name, format!("there is no rule or composition `{}` here", name.text))
                     .suggest(&name.text, visible.flat_map(|children| children.keys().copied()))
             })?;
         }
         let (variables, name) = (&self.owners[owner].variables, &path.variable);
         variables.get(name.text.as_str()).copied().ok_or_else(|| {
             let owner = path.owners.last().map_or("this composition".into(), |owner| format!("`{}`", owner.text));
-            error("unknown-variable", file, name, format!("{owner} declares no `{}`", name.text))
+            file.error("unknown-variable", name, format!("{owner} declares no `{}`", name.text))
                 .suggest(&name.text, variables.keys().copied())
         })
     }
@@ -132,21 +139,13 @@ impl<'a> Wiring<'a> {
         let (from, to) = (self.resolve(file, owner, &binding.from)?, self.resolve(file, owner, &binding.to)?);
         let (source, target) = (&self.variables[from], &self.variables[to]);
         let (left, right) = (&binding.from.variable, &binding.to.variable);
-        if source.is_in_rule && source.declaration.direction == Direction::Input {
-            return Err(error(
-                "binding",
-                file,
-                left,
-                format!("`{}` is an input, and a binding starts at an output", left.text),
-            ));
-        }
-        if target.is_in_rule && target.declaration.direction == Direction::Output {
-            return Err(error(
-                "binding",
-                file,
-                right,
-                format!("`{}` is an output, and a binding ends at an input", right.text),
-            ));
+        for (variable, name, wrong, cause) in [
+            (source, left, Direction::Input, "an input, and a binding starts at an output"),
+            (target, right, Direction::Output, "an output, and a binding ends at an input"),
+        ] {
+            if variable.is_in_rule && variable.declaration.direction == wrong {
+                return Err(file.error("binding", name, format!("`{}` is {cause}", name.text)));
+            }
         }
         if source.kind != target.kind {
             let describe = |variable: &Variable| format!("this is `{}`", variable.kind.name(&self.events));
@@ -155,11 +154,11 @@ impl<'a> Wiring<'a> {
                 .at(&file.source, left.span, describe(source)));
         }
         if binding.keeps && !target.is_in_rule {
-            let error = error("binding", file, right, "only a rule can keep a token");
+            let error = file.error("binding", right, "only a rule can keep a token");
             return Err(error.help("write `->` here, and `<->` where the composition passes the token to a rule"));
         }
         if self.variables[to].keeps.replace(binding.keeps).is_some_and(|earlier| earlier != binding.keeps) {
-            return Err(error("binding", file, right, format!("`{}` is bound by both `->` and `<->`", right.text)));
+            return Err(file.error("binding", right, format!("`{}` is bound by both `->` and `<->`", right.text)));
         }
         let (from, to) = (self.root(from), self.root(to));
         self.variables[from.max(to)].parent = from.min(to);
@@ -211,7 +210,7 @@ impl<'a> Wiring<'a> {
         let is_input = *direction == Direction::Input;
         if !matches!(variable.kind, Type::Event(_)) {
             let message = format!("no output is bound to `{}`, so its rule can never fire", name.text);
-            return if is_input { Err(error("unbound-input", file, name, message)) } else { Ok(None) };
+            return if is_input { Err(file.error("unbound-input", name, message)) } else { Ok(None) };
         }
         let mut lists = file.interface.iter().filter(|(listed, _)| listed == direction).peekable();
         let has_interface = lists.peek().is_some();
@@ -223,7 +222,8 @@ impl<'a> Wiring<'a> {
             let block = if is_input { "input" } else { "output" };
             let message =
                 format!("`{}` is not bound, and `{}` is no {block} event of the mapping", name.text, kind.text);
-            return Err(error("undeclared-event", file, kind, message)
+            return Err(file
+                .error("undeclared-event", kind, message)
                 .help(format!("bind it, or add it to the mapping's `{block} {{ }}`")));
         }
         Ok((!is_input && crate::discover::builder::Operation::named(&kind.text).is_none()).then(|| {

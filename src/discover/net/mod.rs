@@ -32,11 +32,7 @@ const FIRING_LIMIT: u64 = 1_000_000;
 const BYTES_A_FIRING: usize = 256;
 
 fn explain(rule: &Rule, fault: &Fault) -> Diagnostic {
-    Diagnostic::error("evaluation", format!("in rule `{}`: {}", rule.name, fault.message)).at(
-        &rule.source,
-        fault.span,
-        "",
-    )
+    rule.source.error("evaluation", fault.span, format!("in rule `{}`: {}", rule.name, fault.message))
 }
 
 pub struct Net<'p> {
@@ -138,27 +134,33 @@ impl<'p> Net<'p> {
         let mut is_wanted = false;
         for Offer { entry, filters } in offers {
             match self.try_rule(entry, filters, token, origins).map_err(|fault| explain(entry.rule, &fault))? {
-                Fate::Consumed => return Ok(false),
-                Fate::Left => is_wanted |= entry.waits,
-                Fate::Refused => {}
+                Outcome::Consumed => return Ok(false),
+                Outcome::Left => is_wanted |= entry.waits,
+                Outcome::Refused => {}
             }
         }
         Ok(is_wanted)
     }
 
     #[inline]
-    fn try_rule(&mut self, entry: &Entry, filters: &[&Expr], token: &[Value], origins: &[Origin]) -> Evaluated<Fate> {
+    fn try_rule(
+        &mut self,
+        entry: &Entry,
+        filters: &[&Expr],
+        token: &[Value],
+        origins: &[Origin],
+    ) -> Evaluated<Outcome> {
         let Entry { rule, input, steps, .. } = entry;
         let consumes_arrival = !rule.inputs[*input].keeps;
         loop {
             let (stores, inputs) = (&self.stores[..], smallvec![token; rule.inputs.len()]);
             let mut binding = Binding { rule, stores, inputs, partners: SmallVec::new(), origins, consumes_arrival };
             if !all_hold(filters, &binding.inputs, &mut self.effects.locals)? {
-                return Ok(Fate::Refused);
+                return Ok(Outcome::Refused);
             }
-            let Some(steps) = steps else { return Ok(Fate::Left) };
+            let Some(steps) = steps else { return Ok(Outcome::Left) };
             if !binding.complete(steps, &mut self.effects)? {
-                return Ok(Fate::Left);
+                return Ok(Outcome::Left);
             }
             let partners = std::mem::take(&mut binding.partners);
             drop(binding);
@@ -167,7 +169,7 @@ impl<'p> Net<'p> {
                 self.waiting -= 1;
             }
             if consumes_arrival {
-                return Ok(Fate::Consumed);
+                return Ok(Outcome::Consumed);
             }
         }
     }
@@ -184,7 +186,7 @@ impl<'p> Net<'p> {
     }
 }
 
-enum Fate {
+enum Outcome {
     Refused,
     Left,
     Consumed,
@@ -254,6 +256,6 @@ impl Binding<'_> {
         for &(place, id, _) in &self.partners {
             all.extend_from_slice(self.stores[place].origins(id));
         }
-        Origin::digest(&mut all)
+        Origin::merge(&mut all)
     }
 }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::discover::architecture::Origin;
-use crate::discover::lookup::{self, Lookup};
 use crate::discover::value::{Value, slot};
+use crate::lookup::{self, Lookup};
 use crate::trace::grown;
 
 #[derive(Default)]

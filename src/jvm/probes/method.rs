@@ -2,17 +2,17 @@
 
 use super::texts::Texts;
 use super::values::{self, OPENS_CALL, Receiver, TRACK, Values, probe};
-use super::{Purpose, Rewriter, is_jacocos};
+use super::{Purpose, Rewriter, is_from_jacoco};
 use crate::classfile::{Access, ClassFile, Parsed, malformed};
 use crate::jvm::hierarchy::method_name;
-use crate::jvm::rewrite::{Assembler, Body, CatchAll, Constants, Instruction, MethodInfo, Slot, Splice, Verified, op};
+use crate::jvm::rewrite::{Assembler, Body, CatchAll, Constants, FrameType, Instruction, MethodInfo, Slot, Splice, op};
 use crate::symbol::{Symbol, sym};
 use crate::trace::format::{Definition, Point, Role};
 
 /// The track and the depth.
-const LASTING_LOCALS: u16 = 2;
+const PERSISTENT_LOCALS: u16 = 2;
 /// A call has at most 255 slots of arguments to put aside.
-const MOST_LOCALS: u16 = u16::MAX - 255 - LASTING_LOCALS;
+const MOST_LOCALS: u16 = u16::MAX - 255 - PERSISTENT_LOCALS;
 
 pub(super) struct Prober<'r, 'c, 'p, 'a> {
     pub rewriter: &'r mut Rewriter,
@@ -50,7 +50,7 @@ pub(super) fn add_probes(
         _ => Texts::default(),
     };
     let own_start = own_start(constants, body);
-    let (track, spare, code) = (body.locals, body.locals + LASTING_LOCALS, Assembler::new(constants));
+    let (track, spare, code) = (body.locals, body.locals + PERSISTENT_LOCALS, Assembler::new(constants));
     let mut prober = Prober { rewriter, class, definition, code, caller, track, spare, spares_used: 0 };
     let mut splice = Splice::new(body);
     prober.enter(method, purpose, texts);
@@ -85,8 +85,8 @@ pub(super) fn add_probes(
         splice.catch_alls =
             parts.map(|(covers, before_super)| CatchAll { covers, before_super, code: code.clone() }).into();
     }
-    (splice.locals, splice.stack) = ((LASTING_LOCALS + prober.spares_used).into(), values::STACK);
-    splice.lasting_locals = vec![Verified::Object(constants.class(TRACK)), Verified::INT];
+    (splice.locals, splice.stack) = ((PERSISTENT_LOCALS + prober.spares_used).into(), values::STACK);
+    splice.persistent_locals = vec![FrameType::Object(constants.class(TRACK)), FrameType::INT];
     splice.apply(constants, method, body)
 }
 
@@ -95,7 +95,7 @@ pub(super) fn add_probes(
 fn own_start(constants: &Constants, body: &Body) -> usize {
     let stores_counters = |instruction: &Instruction| {
         instruction.opcode() == op::PUTSTATIC
-            && constants.member(instruction.operand()).is_ok_and(|it| is_jacocos(it.name))
+            && constants.member(instruction.operand()).is_ok_and(|it| is_from_jacoco(it.name))
     };
     body.instructions.iter().position(stores_counters).map_or(0, |place| place + 1)
 }

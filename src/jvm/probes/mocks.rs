@@ -5,7 +5,7 @@
 
 use super::values::STACK;
 use crate::classfile::{ClassFile, Parsed};
-use crate::jvm::rewrite::{Assembler, CatchAll, Constants, MethodInfo, Slot, Splice, Verified, op, rewrite_class};
+use crate::jvm::rewrite::{Assembler, CatchAll, Constants, FrameType, MethodInfo, Slot, Splice, op, rewrite_class};
 
 pub const INTERCEPTOR: &str = "org.mockito.internal.creation.bytebuddy.MockMethodInterceptor";
 const MOCK_CALL: &str = "java/lang/RolecallMockCall";
@@ -18,7 +18,7 @@ pub fn is_mock(class: &ClassFile) -> bool {
 
 /// Rewrites [`INTERCEPTOR`].
 pub fn report_intercepted_calls(bytes: &[u8]) -> Parsed<Vec<u8>> {
-    rewrite_class(bytes, |constants, methods, _| methods.iter().map(|method| add_probes(constants, method)).collect())
+    rewrite_class(bytes, &mut |constants, methods, _| methods.iter().map(|it| add_probes(constants, it)).collect())
 }
 
 fn add_probes(constants: &mut Constants, method: &MethodInfo) -> Parsed<Option<Vec<u8>>> {
@@ -42,6 +42,6 @@ fn add_probes(constants: &mut Constants, method: &MethodInfo) -> Parsed<Option<V
     let code = [end("thrown"), vec![op::ATHROW]].concat();
     splice.catch_alls = vec![CatchAll { covers: 0..body.instructions.len(), before_super: false, code }];
     (splice.locals, splice.stack) = (1, STACK);
-    splice.lasting_locals = vec![Verified::Object(constants.class(MOCK_CALL))];
+    splice.persistent_locals = vec![FrameType::Object(constants.class(MOCK_CALL))];
     splice.apply(constants, method, body).map(Some)
 }

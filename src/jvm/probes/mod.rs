@@ -57,7 +57,7 @@ fn signature_hash(name: Symbol, descriptor: Symbol) -> i32 {
 }
 
 /// What JaCoCo adds to a class, with its agent or ahead of the run, is no part of the program.
-fn is_jacocos(member: Symbol) -> bool {
+fn is_from_jacoco(member: Symbol) -> bool {
     member.as_str().starts_with("$jacoco")
 }
 
@@ -100,7 +100,7 @@ impl Rewriter {
             points: Vec::new(),
         };
         let (mut dispatch, mut entries, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-        let bytes = rewrite_class(bytes, |constants, methods, attributes| {
+        let bytes = rewrite_class(bytes, &mut |constants, methods, attributes| {
             // Calls of its methods are reported in the names of those that they override.
             if mocks::is_mock(&class) {
                 return Ok(Vec::new());
@@ -154,7 +154,9 @@ fn purpose<'c>(class: &'c Arc<ClassFile>, method: &MethodInfo, enclosing: Option
     method.body.as_ref()?;
     match class.method(method.name, method.descriptor) {
         Some(written) => has_probes(written).then_some(Purpose::Written(written)),
-        None if method.access.has(Access::BRIDGE) || method.name == sym!("<init>") || is_jacocos(method.name) => None,
+        None if method.access.has(Access::BRIDGE) || method.name == sym!("<init>") || is_from_jacoco(method.name) => {
+            None
+        }
         None => Some(enclosing.map_or(Purpose::Helper, Purpose::Lambda)),
     }
 }

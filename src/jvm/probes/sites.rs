@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::method::Prober;
 use super::values::{self, OPENS_CALL, Receiver, TRACK, Values, probe};
-use super::{has_probes, is_jacocos, signature_hash};
+use super::{has_probes, is_from_jacoco, signature_hash};
 use crate::classfile::{Access, Parsed, erased, method_descriptor, name_of};
 use crate::jvm::hierarchy::method_name;
 use crate::jvm::rewrite::{Instruction, Member, Slot, op};
@@ -72,21 +72,21 @@ impl Prober<'_, '_, '_, '_> {
         })
     }
 
-    fn put_aside(&mut self, values: &Values) {
+    fn spill(&mut self, values: &Values) {
         for &(slot, local) in values.iter().rev() {
             self.code.store(slot, local);
             self.spares_used = self.spares_used.max(local + slot.width() - self.spare);
         }
     }
 
-    fn take_back(&mut self, values: &Values) {
+    fn reload(&mut self, values: &Values) {
         values.iter().for_each(|&(slot, local)| _ = self.code.load(slot, local));
     }
 
     /// Returns the code to go before the call, and leaves in the assembler the code to go after it.
     pub(super) fn call(&mut self, instruction: &Instruction, line: u32, is_super_call: bool) -> Parsed<Vec<u8>> {
         let called = self.code.constants.member(instruction.operand())?;
-        if called.owner == sym!("java.lang.RolecallBranches") || is_jacocos(called.name) {
+        if called.owner == sym!("java.lang.RolecallBranches") || is_from_jacoco(called.name) {
             return Ok(Vec::new());
         }
         let callee = self.callee(called, instruction.opcode())?;
@@ -101,7 +101,7 @@ impl Prober<'_, '_, '_, '_> {
         if is_super_call && called.owner == sym!("java.lang.Object") {
             // Every object has this constructor, and it does nothing.
         } else if is_reported {
-            self.put_aside(&arguments);
+            self.spill(&arguments);
             self.texts(values, texts.keep);
             let receiver = self.push_receiver(called, has_receiver, is_super_call);
             let point = self.add_point(point);
@@ -112,7 +112,7 @@ impl Prober<'_, '_, '_, '_> {
             } else {
                 probe(&mut self.code, "event", "VTI", 'V');
             }
-            self.take_back(&arguments);
+            self.reload(&arguments);
         } else if caller.is_some() {
             let site = self.add_point(point) as i32 + 1;
             self.push_track();
@@ -134,7 +134,7 @@ impl Prober<'_, '_, '_, '_> {
     fn push_receiver(&mut self, called: Member, has_receiver: bool, is_super_call: bool) -> Receiver {
         if is_super_call || !has_receiver {
             self.code.op(op::ACONST_NULL);
-            return if is_super_call { Receiver::BeingMade } else { Receiver::Absent };
+            return if is_super_call { Receiver::UnderConstruction } else { Receiver::Absent };
         }
         self.code.op(op::DUP);
         if called.name != sym!("<init>") {
@@ -161,7 +161,7 @@ impl Prober<'_, '_, '_, '_> {
             let pop = if value[0].0.width() == 2 { op::POP2 } else { op::POP };
             self.code.op_with(op::GETSTATIC, instruction.operand()).op(pop);
         }
-        self.put_aside(&value);
+        self.spill(&value);
         self.texts(&value, texts.keep);
         let receiver =
             self.push_receiver(field, has_receiver, has_receiver && is_before_super && field.owner == self.class.name);
@@ -178,7 +178,7 @@ impl Prober<'_, '_, '_, '_> {
         values::push(&mut self.code, &value, point, receiver as u32);
         self.push_track_and_depth(false);
         probe(&mut self.code, "event", "VTI", 'V');
-        self.take_back(&value);
+        self.reload(&value);
         Ok(())
     }
 }

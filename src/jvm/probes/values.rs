@@ -24,7 +24,7 @@ pub enum Receiver {
     /// The class of an object that is about to be built.
     New = 0x20,
     /// Nothing; the receiver is the object that the thread is building.
-    BeingMade = 0x30,
+    UnderConstruction = 0x30,
 }
 
 /// Values and the locals that hold them.

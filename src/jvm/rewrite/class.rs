@@ -106,11 +106,10 @@ fn pool_end(bytes: &[u8]) -> Parsed<(usize, usize)> {
     Ok((count, bytes.len() - cursor.0.len()))
 }
 
-/// `edit` gives each method, in order, the content of a new `Code` attribute, or none to leave it as it is.
-pub fn rewrite_class(
-    bytes: &[u8],
-    edit: impl FnOnce(&mut Constants, &[MethodInfo], &Attributes) -> Parsed<Vec<Option<Vec<u8>>>>,
-) -> Parsed<Vec<u8>> {
+/// Gives each method, in order, the content of a new `Code` attribute, or none to leave it as it is.
+type Edit<'e> = dyn FnMut(&mut Constants, &[MethodInfo], &Attributes) -> Parsed<Vec<Option<Vec<u8>>>> + 'e;
+
+pub fn rewrite_class(bytes: &[u8], edit: &mut Edit) -> Parsed<Vec<u8>> {
     let raw = noak::reader::Class::new(bytes)?;
     let pool = Pool::new(raw.pool(), bytes)?;
     let (count, pool_end) = pool_end(bytes)?;

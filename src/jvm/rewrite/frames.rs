@@ -6,19 +6,19 @@ use crate::classfile::{Access, Cursor, Parsed, malformed};
 
 /// A type as the verifier knows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verified {
+pub enum FrameType {
     /// By its tag: one of the constants below, a float, a long, a double or null.
     Plain(u8),
     /// By the index of its class.
     Object(u16),
     /// By the place of its `new`.
-    Unbuilt(usize),
+    Uninitialized(usize),
 }
 
-impl Verified {
+impl FrameType {
     pub const TOP: Self = Self::Plain(0);
     pub const INT: Self = Self::Plain(1);
-    pub const UNBUILT_THIS: Self = Self::Plain(6);
+    pub const UNINITIALIZED_THIS: Self = Self::Plain(6);
 
     fn width(self) -> usize {
         if matches!(self, Self::Plain(3 | 4)) { 2 } else { 1 }
@@ -28,35 +28,39 @@ impl Verified {
 #[derive(Clone)]
 pub struct Frame {
     pub place: usize,
-    pub locals: Vec<Verified>,
-    pub stack: Vec<Verified>,
+    pub locals: Vec<FrameType>,
+    pub stack: Vec<FrameType>,
 }
 
 impl Frame {
     /// Puts `more` into the locals from `first` on.
-    pub fn lengthen(&mut self, first: usize, more: &[Verified]) {
+    pub fn lengthen(&mut self, first: usize, more: &[FrameType]) {
         if !more.is_empty() {
             let used: usize = self.locals.iter().map(|local| local.width()).sum();
-            self.locals.extend(std::iter::repeat_n(Verified::TOP, first.saturating_sub(used)));
+            self.locals.extend(std::iter::repeat_n(FrameType::TOP, first.saturating_sub(used)));
             self.locals.extend(more);
         }
     }
 }
 
-fn entry_locals(constants: &mut Constants, method: &MethodInfo) -> Vec<Verified> {
+fn entry_locals(constants: &mut Constants, method: &MethodInfo) -> Vec<FrameType> {
     let mut locals = Vec::new();
     if !method.access.has(Access::STATIC) {
-        let is_unbuilt = method.name.as_str() == "<init>";
-        locals.push(if is_unbuilt { Verified::UNBUILT_THIS } else { Verified::Object(constants.this_class) });
+        let is_uninitialized = method.name.as_str() == "<init>";
+        locals.push(if is_uninitialized {
+            FrameType::UNINITIALIZED_THIS
+        } else {
+            FrameType::Object(constants.this_class)
+        });
     }
     locals.extend(parameters(method.descriptor.as_str()).map(|descriptor| match Slot::of(descriptor) {
-        Slot::Int | Slot::Character | Slot::Bool | Slot::Void => Verified::INT,
-        Slot::Float => Verified::Plain(2),
-        Slot::Double => Verified::Plain(3),
-        Slot::Long => Verified::Plain(4),
+        Slot::Int | Slot::Character | Slot::Bool | Slot::Void => FrameType::INT,
+        Slot::Float => FrameType::Plain(2),
+        Slot::Double => FrameType::Plain(3),
+        Slot::Long => FrameType::Plain(4),
         Slot::Reference => {
             let class = descriptor.strip_prefix('L').and_then(|name| name.strip_suffix(';'));
-            Verified::Object(constants.class(class.unwrap_or(descriptor)))
+            FrameType::Object(constants.class(class.unwrap_or(descriptor)))
         }
     }));
     locals
@@ -66,9 +70,9 @@ pub fn read(constants: &mut Constants, method: &MethodInfo, body: &Body) -> Pars
     let Some(mut table) = body.attributes.get("StackMapTable") else { return Ok(Vec::new()) };
     let verified = |cursor: &mut Cursor| {
         Ok(match cursor.u8()? {
-            7 => Verified::Object(cursor.u16()?),
-            8 => Verified::Unbuilt(body.instruction_at(cursor.u16()?.into())?),
-            tag => Verified::Plain(tag),
+            7 => FrameType::Object(cursor.u16()?),
+            8 => FrameType::Uninitialized(body.instruction_at(cursor.u16()?.into())?),
+            tag => FrameType::Plain(tag),
         })
     };
     let mut locals = entry_locals(constants, method);
@@ -93,12 +97,14 @@ pub fn read(constants: &mut Constants, method: &MethodInfo, body: &Body) -> Pars
 /// Each frame's `place` must be an offset by now; `offset_of` gives those of the `new` instructions.
 pub fn write(frames: &[Frame], offset_of: impl Fn(usize) -> usize) -> Vec<u8> {
     let number = |out: &mut Vec<u8>, number: usize| out.extend((number as u16).to_be_bytes());
-    let types = |out: &mut Vec<u8>, types: &[Verified]| {
+    let types = |out: &mut Vec<u8>, types: &[FrameType]| {
         for &verified in types {
             match verified {
-                Verified::Plain(tag) => out.push(tag),
-                Verified::Object(class) => out.extend([7].into_iter().chain(class.to_be_bytes())),
-                Verified::Unbuilt(place) => out.extend([8].into_iter().chain((offset_of(place) as u16).to_be_bytes())),
+                FrameType::Plain(tag) => out.push(tag),
+                FrameType::Object(class) => out.extend([7].into_iter().chain(class.to_be_bytes())),
+                FrameType::Uninitialized(place) => {
+                    out.extend([8].into_iter().chain((offset_of(place) as u16).to_be_bytes()))
+                }
             }
         }
     };

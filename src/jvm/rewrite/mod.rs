@@ -13,5 +13,5 @@ mod splice;
 pub use assemble::{Assembler, Slot};
 pub use body::{Body, Instruction};
 pub use class::{Constants, Member, MethodInfo, rewrite_class};
-pub use frames::Verified;
+pub use frames::FrameType;
 pub use splice::{CatchAll, Splice};

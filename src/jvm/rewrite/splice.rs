@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::body::padding;
 use super::frames::{self, Frame};
-use super::{Body, Constants, Instruction, MethodInfo, Verified, op};
+use super::{Body, Constants, FrameType, Instruction, MethodInfo, op};
 use crate::classfile::{Cursor, Parsed, malformed};
 
 const TOO_LONG: &str = "its code would be too long";
@@ -30,7 +30,7 @@ pub struct Splice {
     pub after: Vec<Vec<u8>>,
     pub catch_alls: Vec<CatchAll>,
     /// The types of the first new locals, which the prologue sets and which last throughout.
-    pub lasting_locals: Vec<Verified>,
+    pub persistent_locals: Vec<FrameType>,
     /// How many new locals are used, and how much more stack.
     pub locals: usize,
     pub stack: usize,
@@ -55,7 +55,7 @@ impl Splice {
     pub fn new(body: &Body) -> Self {
         let nothing = vec![Vec::new(); body.instructions.len()];
         let (before, after) = (nothing.clone(), nothing);
-        Self { prologue: vec![], before, after, catch_alls: vec![], lasting_locals: vec![], locals: 0, stack: 0 }
+        Self { prologue: vec![], before, after, catch_alls: vec![], persistent_locals: vec![], locals: 0, stack: 0 }
     }
 
     /// The content of the new `Code` attribute.
@@ -77,12 +77,12 @@ impl Splice {
         frames.iter_mut().for_each(|frame| frame.place = layout.starts[frame.place]);
         for catch_all in self.catch_alls.iter().filter(|catch_all| !catch_all.covers.is_empty()) {
             handlers.push([layout.starts[catch_all.covers.start], layout.starts[catch_all.covers.end], code.len(), 0]);
-            let locals = if catch_all.before_super { vec![Verified::UNBUILT_THIS] } else { vec![] };
-            let stack = vec![Verified::Object(constants.class("java/lang/Throwable"))];
+            let locals = if catch_all.before_super { vec![FrameType::UNINITIALIZED_THIS] } else { vec![] };
+            let stack = vec![FrameType::Object(constants.class("java/lang/Throwable"))];
             frames.push(Frame { place: code.len(), locals, stack });
             code.extend(&catch_all.code);
         }
-        frames.iter_mut().for_each(|frame| frame.lengthen(body.locals.into(), &self.lasting_locals));
+        frames.iter_mut().for_each(|frame| frame.lengthen(body.locals.into(), &self.persistent_locals));
 
         let mut attributes = debug_tables(body, &layout)?;
         if constants.version >= FIRST_WITH_FRAMES && !frames.is_empty() {

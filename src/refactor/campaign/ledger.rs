@@ -1,6 +1,5 @@
 //! The folder of a campaign. Each case is a line that is appended, so an interrupted campaign loses at most one.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
-use crate::refactor::engine::{Files, Stance, write_files};
+use crate::order::groups;
+use crate::refactor::engine::{Files, Response, write_files};
 use crate::refactor::generate::{Selection, Target};
 
 const SETTINGS: &str = "campaign.json";
@@ -39,7 +39,7 @@ pub struct Case {
     pub program: String,
     #[serde(flatten)]
     pub target: Target,
-    pub stance: Stance,
+    pub stance: Response,
     pub messages: Vec<String>,
     /// None if the engine changed nothing.
     pub finding: Option<Finding>,
@@ -74,7 +74,7 @@ impl Case {
         matches!(self.finding, Some(Finding::ChangedBehavior | Finding::CompileError))
     }
 
-    fn bug(&self) -> (Stance, Option<Finding>, &str, &str) {
+    fn bug(&self) -> (Response, Option<Finding>, &str, &str) {
         (self.stance, self.finding, &self.refactoring, &self.cause)
     }
 
@@ -124,17 +124,12 @@ impl Ledger {
 
     /// Those that the engine passed come first.
     pub fn bugs(&self) -> Vec<Bug<'_>> {
-        let mut bugs = BTreeMap::new();
-        for case in self.cases.iter().filter(|case| case.is_bug()) {
-            let bug = bugs.entry(case.bug()).or_insert_with(|| Bug {
-                cases: 0,
-                smallest: case,
-                folder: self.folder.join(case.bug_folder()),
-            });
-            bug.cases += 1;
-            bug.smallest = std::cmp::min_by_key(bug.smallest, case, |case| case.size);
-        }
-        bugs.into_values().collect()
+        let by_bug = groups(self.cases.iter().filter(|case| case.is_bug()).map(|case| (case.bug(), case)));
+        let bugs = by_bug.into_iter().filter_map(|(_, cases)| {
+            let smallest = *cases.iter().min_by_key(|case| case.size)?;
+            Some(Bug { cases: cases.len(), smallest, folder: self.folder.join(smallest.bug_folder()) })
+        });
+        bugs.collect()
     }
 }
 

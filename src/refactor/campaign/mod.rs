@@ -11,7 +11,7 @@ pub use ledger::{Bug, Case, Finding, Ledger, Settings};
 use rustc_hash::FxHashSet;
 
 use super::check::{Checker, Verdict};
-use super::engine::{Applied, Engine, Files, Stance, write_files};
+use super::engine::{Applied, Engine, Files, Response, write_files};
 use super::generate::{Constraints, Program, Selection, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::{Progress, Quiet};
@@ -68,7 +68,7 @@ impl Campaign<'_> {
                 ledger.add(case, &example)
             };
             let mut in_flight = 0;
-            let outcome = selection.each(constraints, progress, |program, targets| {
+            let outcome = selection.each(constraints, progress, &mut |program, targets| {
                 if known.contains(&program.id()) {
                     progress.step();
                     return Ok(());
@@ -99,13 +99,13 @@ impl Campaign<'_> {
 fn judge(refactoring: &str, change: Change, checker: &mut Checker, scratch: &Path) -> Result<(Case, Files)> {
     let Change { program, target, before, applied: Applied { mut stance, mut messages, files: after }, engine_ms } =
         change;
-    if matches!(stance, Stance::Passed | Stance::Warned) && before == after {
-        stance = Stance::Refused;
+    if matches!(stance, Response::Passed | Response::Warned) && before == after {
+        stance = Response::Refused;
         messages.push("it changed nothing".into());
     }
     let (mut finding, mut cause, mut example) = (None, String::new(), Files::new());
     let start = Instant::now();
-    if matches!(stance, Stance::Passed | Stance::Warned) {
+    if matches!(stance, Response::Passed | Response::Warned) {
         for (name, files) in [("before", &before), ("after", &after)] {
             write_files(&scratch.join(name), files)?;
             example.extend(files.iter().map(|(path, text)| (format!("{name}/{path}"), text.clone())));
@@ -119,13 +119,8 @@ fn judge(refactoring: &str, change: Change, checker: &mut Checker, scratch: &Pat
             Err(error) => return Err(error),
             Ok(Verdict::DoesNotCompile(groups)) => (Some(Finding::CompileError), groups[0].template.clone()),
             Ok(Verdict::Compared(comparison)) => {
-                example.extend(
-                    comparison
-                        .failure
-                        .iter()
-                        .flat_map(|failure| failure.files())
-                        .map(|(path, text)| (format!("test/{path}"), text)),
-                );
+                let files = comparison.failure.iter().flat_map(|failure| failure.files());
+                example.extend(files.map(|(path, text)| (format!("test/{path}"), text)));
                 let names = |failure: &super::check::Failure| failure.categories.iter().map(|it| &*it.name).join("; ");
                 match &comparison.failure {
                     Some(failure) => (Some(Finding::ChangedBehavior), names(failure)),

@@ -1,12 +1,12 @@
 //! The compile errors that a change brought, grouped by their message with the names left out.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::{Captures, Regex};
 use serde::Serialize;
 
+use crate::order::{Ordered, groups};
 use crate::testgen::CompileError;
 
 #[derive(Debug, Serialize)]
@@ -43,9 +43,8 @@ fn template(message: &str) -> String {
 
 /// An error is old if the earlier version has one with its message, or no fewer of its kind. The largest group comes first.
 pub fn new_errors(before: &[CompileError], after: &[CompileError]) -> Vec<ErrorGroup> {
-    let by_code = after.iter().into_group_map_by(|error| &*error.code);
-    let mut groups: BTreeMap<String, Vec<Error>> = BTreeMap::new();
-    for (code, errors) in by_code.into_iter().sorted_by_key(|group| group.0) {
+    let mut by_template = Vec::new();
+    for (code, errors) in groups(after.iter().map(|error| (&*error.code, error))) {
         let old: Vec<_> = before.iter().filter(|error| error.code == code).collect();
         if errors.len() <= old.len() {
             continue;
@@ -55,12 +54,11 @@ pub fn new_errors(before: &[CompileError], after: &[CompileError]) -> Vec<ErrorG
         for error in if unseen.is_empty() { errors } else { unseen } {
             let mut message = error.message.lines().map(|line| line.split_whitespace().join(" "));
             let shown = Error { file: error.file.clone(), line: error.line, message: message.join("; ") };
-            groups.entry(template(&error.message)).or_default().push(shown);
+            by_template.push((template(&error.message), shown));
         }
     }
-    let mut groups: Vec<_> = groups.into_iter().map(|(template, errors)| ErrorGroup { template, errors }).collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.errors.len()));
-    groups
+    let all = groups(by_template).into_iter().map(|(template, errors)| ErrorGroup { template, errors });
+    all.ordered_by_key(|group| std::cmp::Reverse(group.errors.len()))
 }
 
 #[cfg(test)]

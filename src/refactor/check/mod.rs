@@ -1,21 +1,19 @@
 //! Whether two versions behave alike: compile both, compare their facts, and test what the change reaches.
 
-mod common;
 mod errors;
 mod observe;
 mod shapes;
-mod trial;
+mod tester;
+mod translation;
 mod variants;
 mod verdict;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use common::Crossing;
 pub use errors::ErrorGroup;
-use observe::Spelling;
 use rustc_hash::FxHashSet;
-use trial::Trials;
+use tester::Tester;
 use variants::Variants;
 pub use verdict::{Comparison, Failure, Reach, Verdict};
 
@@ -25,6 +23,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::Facts;
 use crate::facts::names::member_of;
 use crate::java::{self, SourceSet};
+use crate::order::Order;
 use crate::progress::Progress;
 use crate::symbol::{Symbol, sorted};
 use crate::testgen::{Budget, CompileError, JavaFile, Jvm, Search, Subject, Trial, runtime_path};
@@ -89,7 +88,7 @@ impl Checker {
         progress.stage("comparing facts", 0);
         let prepare = |compiled: Compiled| -> Result<_> {
             let subject = Subject::new(std::slice::from_ref(&compiled.classes), &compiled.libraries, &self.jdk, false)?;
-            Ok((Version::new(compiled.facts, Some(shapes::shapes_in(&compiled.classes)?)), subject))
+            Ok((Version::new(compiled.facts.into(), Some(shapes::shapes_in(&compiled.classes)?)), subject))
         };
         let ((old, old_subject), (new, new_subject)) = (prepare(old)?, prepare(new)?);
         self.compare([&old, &new], [&old_subject, &new_subject], progress).map(|it| Verdict::Compared(Box::new(it)))
@@ -133,70 +132,53 @@ impl Checker {
         let renamed = difference.renamed();
         let changed = [0, 1].map(|side| {
             let moved = renamed.iter().map(|&pair| <[_; 2]>::from(pair)[side]);
-            sorted(
-                difference
-                    .changed(side == 1)
-                    .into_iter()
-                    .chain(moved)
-                    .filter(|&method| subjects[side].has_code(method)),
-            )
+            let all = difference.changed(side == 1).into_iter().chain(moved);
+            sorted(all.filter(|&method| subjects[side].has_code(method)))
         });
-        let mut trials = Trials {
-            subjects,
-            crossings: [
-                Crossing { from: old, to: new, matches: difference.matches.clone() },
-                Crossing { from: new, to: old, matches: difference.matches.reversed() },
-            ],
-            spelling: Spelling::new(&renamed),
-            compared: 0,
-            dropped: 0,
-            unfinished: 0,
-            flaky: FxHashSet::default(),
-            covered: Default::default(),
-            suite: Vec::new(),
-            failure: None,
-        };
+        let mut tester = Tester::new(versions, subjects, &difference);
         progress.stage("testing", 0);
         let mut reaching =
             old.reaching(changed[0].iter().chain(difference.changed_bodies.iter().map(|(old, _)| old)).copied());
         reaching
             .extend(new.reaching(changed[1].clone()).into_iter().flat_map(|method| difference.matches.earlier(method)));
         reaching.retain(|&method| is_method(method) && !difference.matches.later(method).is_empty());
-        self.run_plain_tests(&mut trials, &changed[0], &reaching)?;
-        let aims = [0, 1].map(|side| [changed[side].clone(), versions[side].showing_state(&changed[side])].concat());
-        self.search(&mut trials, &aims)?;
-        if trials.compared == 0 {
+        self.run_plain_tests(&mut tester, &changed[0], &reaching)?;
+        let aims = [0, 1]
+            .map(|side| [changed[side].clone(), versions[side].observers_of_initialisers(&changed[side])].concat());
+        self.search(&mut tester, &aims)?;
+        if tester.compared == 0 {
             // Where the tests reach no change, the rest of the program is still worth comparing.
             self.search(
-                &mut trials,
+                &mut tester,
                 &versions.map(|it| it.all_members().filter(|&it| is_method(it)).take(4 * METHODS_AT_ONCE).collect()),
             )?;
         }
-        if trials.compared == 0 {
+        if tester.compared == 0 {
             let error = Diagnostic::error("no-test", "no test could run on both versions");
             return Err(error
                 .help("they have no method in common that a client can call, and that gives the same result twice"));
         }
-        let failure = trials.failure.take().map(|(tried, disagreement)| {
+        let failure = tester.failure.take().map(|(tried, disagreement)| {
             let ran = [0, 1].map(|side| subjects[side].methods_in(&tried.runs[side]));
             let categories = self.categoriser.categorise(versions, &difference, [&ran[0], &ran[1]])?;
             Ok(Failure::new(&tried, disagreement, categories))
         });
-        Ok(Comparison::new(difference, sorted(reaching), &changed, trials, failure.transpose()?))
+        Ok(Comparison::new(difference, sorted(reaching), &changed, tester, failure.transpose()?))
     }
 
     /// Every `main` first, as it shows a difference best; then the changed methods, those that reach them, and the rest.
-    fn run_plain_tests(&mut self, trials: &mut Trials, changed: &[Symbol], reaching: &FxHashSet<Symbol>) -> Result<()> {
+    fn run_plain_tests(&mut self, tester: &mut Tester, changed: &[Symbol], reaching: &FxHashSet<Symbol>) -> Result<()> {
         let is_main = |method: &Symbol| member_of(method.as_str()) == MAIN;
-        let mut methods: Vec<_> = trials.crossings[0].from.all_members().filter(|&member| is_method(member)).collect();
+        let mut methods: Vec<_> =
+            tester.translations[0].from.all_members().filter(|&member| is_method(member)).collect();
         methods.retain(|method| is_main(method) || reaching.contains(method) || reaching.is_empty());
-        methods.sort_by_key(|method| (!is_main(method), !changed.contains(method)));
+        methods.order_by_key(|method| (!is_main(method), !changed.contains(method)));
         let (start, mut tried) = (Instant::now(), 0);
         for method in methods {
-            for test in trials.crossings[0].plain_tests(method) {
+            for test in tester.translations[0].plain_tests(method) {
                 tried += 1;
-                let is_over = tried > PLAIN_TESTS || start.elapsed() > self.budget.time / 3 && trials.compared > 0;
-                if is_over && !is_main(&method) || trials.compare(&mut self.runner, 0, &test, is_main(&method))? {
+                let is_over = tried > PLAIN_TESTS || start.elapsed() > self.budget.time / 3 && tester.compared > 0;
+                if is_over && !is_main(&method) || tester.compare(&mut self.runner, 0, &test, is_main(&method))? {
                     return Ok(());
                 }
             }
@@ -205,7 +187,7 @@ impl Checker {
     }
 
     /// Each version is searched for its own branches, since a new one is found only from the side that has it.
-    fn search(&mut self, trials: &mut Trials, methods: &[Vec<Symbol>; 2]) -> Result<()> {
+    fn search(&mut self, tester: &mut Tester, methods: &[Vec<Symbol>; 2]) -> Result<()> {
         let mut groups: Vec<(usize, &[Symbol])> = Vec::new();
         for (side, methods) in methods.iter().enumerate() {
             let by_class = methods.chunk_by(|left, right| owner(*left) == owner(*right));
@@ -213,22 +195,22 @@ impl Checker {
         }
         let (start, count) = (Instant::now(), groups.len());
         for (done, (side, methods)) in groups.into_iter().enumerate() {
-            if trials.failure.is_some() {
+            if tester.failure.is_some() {
                 break;
             }
             let time = self.budget.time.saturating_sub(start.elapsed()) / (count - done) as u32;
             let budget = Budget { time, tests: self.budget.tests.div_ceil(count) };
             let search = Search {
-                subject: trials.subjects[side],
+                subject: tester.subjects[side],
                 players: Vec::new(),
                 seed: self.seed,
                 budget,
                 is_random: false,
             };
             // Whatever the search does to one version's static state, the other starts from the same.
-            self.runner.open(trials.subjects[1 - side])?;
+            self.runner.open(tester.subjects[1 - side])?;
             let mut judge = |jvm: &mut Jvm, trial: &Trial| {
-                Ok(trial.reached > 0 && trials.compare(jvm, side, trial.test, trial.is_first)?)
+                Ok(trial.reached > 0 && tester.compare(jvm, side, trial.test, trial.is_first)?)
             };
             search.cover(&mut self.runner, methods, &mut judge)?;
         }

@@ -25,24 +25,24 @@ pub struct Disagreement {
 
 /// Reads a name and the one that it was changed to as the same word.
 #[derive(Default)]
-pub struct Spelling {
+pub struct RenamedWords {
     words: FxHashMap<&'static str, &'static str>,
 }
 
-impl Spelling {
+impl RenamedWords {
     pub fn new(renamed: &[(Symbol, Symbol)]) -> Self {
-        let mut spelling = Self::default();
+        let mut renamed_words = Self::default();
         for &(old, new) in renamed {
             let [old, new] = [old, new].map(Symbol::as_str);
             if old.contains('#') {
-                spelling.join(member_name(old), member_name(new));
+                renamed_words.join(member_name(old), member_name(new));
                 continue;
             }
             // Whole names are tried before their parts, so that a class may move to a package of another depth.
-            spelling.join(old, new);
-            spelling.join(simple_name(old), simple_name(new));
+            renamed_words.join(old, new);
+            renamed_words.join(simple_name(old), simple_name(new));
         }
-        spelling
+        renamed_words
     }
 
     fn join(&mut self, left: &'static str, right: &'static str) {
@@ -72,7 +72,7 @@ impl Spelling {
                 return found;
             }
             found.extend(compare(Some(number), "result", &describe(before), &describe(after)));
-            if [before, after].contains(&&Outcome::Spent) {
+            if [before, after].contains(&&Outcome::OutOfFuel) {
                 return found;
             }
         }
@@ -108,7 +108,7 @@ fn describe(outcome: &Outcome) -> String {
         Outcome::Returned(value) => format!("returns {value}"),
         Outcome::Threw(class) => format!("throws {class}"),
         Outcome::Exited(status) => format!("exits with {status}"),
-        Outcome::Spent => "does not finish".into(),
+        Outcome::OutOfFuel => "does not finish".into(),
         Outcome::Missing => "cannot run".into(),
     }
 }

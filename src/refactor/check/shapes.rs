@@ -9,15 +9,14 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::classfile::{Access, ClassFile, Cursor, Parsed};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files;
 use crate::jvm::method_name;
 use crate::jvm::rewrite::{Constants, MethodInfo, op, rewrite_class};
 use crate::symbol::Symbol;
 use crate::versions::{Shape, Shapes};
 
 pub fn shapes_in(classes: &Path) -> Result<Shapes> {
-    let paths =
-        ignore::WalkBuilder::new(classes).standard_filters(false).build().flatten().map(ignore::DirEntry::into_path);
-    let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "class")).collect();
+    let paths: Vec<_> = files::below(classes).into_iter().filter(|path| files::has_extension(path, "class")).collect();
     let of_file = |path: &std::path::PathBuf| {
         let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
         shapes_of(&bytes).map_err(|error| Diagnostic::io("read", path, error))
@@ -32,20 +31,14 @@ fn shapes_of(bytes: &[u8]) -> Parsed<Shapes> {
         let code = xxhash_rust::xxh3::xxh3_64(value.as_str().as_bytes());
         shapes.insert(Symbol::intern(&format!("{}#{field}", class.name)), Shape { code, ..Shape::default() });
     }
-    rewrite_class(bytes, |constants, methods, attributes| {
+    rewrite_class(bytes, &mut |constants, methods, attributes| {
         let bootstrap = |cursor: &mut Cursor| Ok([vec![cursor.u16()?], cursor.list(Cursor::u16)?].concat());
         let bootstraps =
             attributes.get("BootstrapMethods").map(|mut table| table.list(bootstrap)).transpose()?.unwrap_or_default();
         for method in methods.iter().filter(|method| method.body.is_some()) {
             let Some(declared) = class.method(method.name, method.descriptor) else { continue };
-            let mut reader = Reader {
-                constants,
-                methods,
-                bootstraps: &bootstraps,
-                hash: Xxh3::new(),
-                shape: Shape::default(),
-                open: Vec::new(),
-            };
+            let (hash, shape, open) = Default::default();
+            let mut reader = Reader { constants, methods, bootstraps: &bootstraps, hash, shape, open };
             reader.method(method)?;
             let name = method_name(class.name, method.name, &declared.erased_parameters);
             shapes.insert(name, Shape { code: reader.hash.finish(), ..reader.shape });

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::errors::ErrorGroup;
 use super::observe::Disagreement;
-use super::trial::{Trials, Tried};
+use super::tester::{TestRuns, Tester};
 use crate::refactor::categorise::Category;
 use crate::refactor::engine::Files;
 use crate::symbol::{Symbol, sorted};
@@ -56,7 +56,7 @@ pub struct Failure {
 
 const FAILING_TEST: &str = "RefactoringTest";
 
-fn java(tried: &Tried, class: &str, purpose: &str) -> [String; 2] {
+fn java(tried: &TestRuns, class: &str, purpose: &str) -> [String; 2] {
     [0, 1].map(|side| tried.tests[side].to_java(class, purpose, &tried.runs[side].outcomes, true))
 }
 
@@ -65,7 +65,7 @@ fn files(class: &str, [before, after]: [String; 2]) -> [(String, String); 2] {
 }
 
 impl Failure {
-    pub(super) fn new(tried: &Tried, disagreement: Disagreement, categories: Vec<Category>) -> Self {
+    pub(super) fn new(tried: &TestRuns, disagreement: Disagreement, categories: Vec<Category>) -> Self {
         let [test_before, test_after] = java(tried, FAILING_TEST, "Behaves differently before and after the change.");
         Self { disagreement, categories, test_before, test_after }
     }
@@ -83,14 +83,14 @@ impl Comparison {
         difference: Difference,
         reaching: Vec<Symbol>,
         changed: &[Vec<Symbol>; 2],
-        mut trials: Trials,
+        mut tester: Tester,
         failure: Option<Failure>,
     ) -> Self {
-        let unsteady_members = sorted(trials.flaky.iter().copied().filter(|it| it.as_str().contains('#')));
+        let unsteady_members = sorted(tester.flaky.iter().copied().filter(|it| it.as_str().contains('#')));
         let mut reach = Reach {
-            tests: trials.compared,
-            dropped_tests: trials.dropped,
-            unfinished_tests: trials.unfinished,
+            tests: tester.compared,
+            dropped_tests: tester.dropped,
+            unfinished_tests: tester.unfinished,
             unsteady_members,
             ..Reach::default()
         };
@@ -98,8 +98,8 @@ impl Comparison {
         for (side, &method) in
             [0, 1].into_iter().flat_map(|side| changed[side].iter().map(move |method| (side, method)))
         {
-            let branches = trials.subjects[side].branches_of(method);
-            let reached = branches.iter().filter(|spot| trials.covered[side].contains(spot)).count();
+            let branches = tester.subjects[side].branches_of(method);
+            let reached = branches.iter().filter(|probe| tester.covered[side].contains(probe)).count();
             reach.methods = [reach.methods[0] + usize::from(reached > 0), reach.methods[1] + 1];
             reach.branches = [reach.branches[0] + reached, reach.branches[1] + branches.len()];
             reach
@@ -108,20 +108,20 @@ impl Comparison {
             wanted[side].extend(branches);
         }
         let has_run = |it: &&Rebinding| {
-            trials.subjects[1]
+            tester.subjects[1]
                 .starts_of(it.method_after, it.line as u32)
                 .iter()
-                .any(|spot| trials.covered[1].contains(spot))
+                .any(|probe| tester.covered[1].contains(probe))
         };
         let unreached = difference.rebindings.iter().filter(|it| !has_run(it)).cloned().collect();
         if wanted.iter().all(FxHashSet::is_empty) {
-            wanted = trials.covered.clone();
+            wanted = tester.covered.clone();
         }
-        let save = |(tried, number): (Tried, usize)| {
+        let save = |(tried, number): (TestRuns, usize)| {
             let class = format!("RefactoringSuite{number}");
             files(&class, java(&tried, &class, "Prints the same before and after the change."))
         };
-        let suite = trials.reduced_suite(wanted).into_iter().zip(1..).flat_map(save).collect();
+        let suite = tester.reduced_suite(wanted).into_iter().zip(1..).flat_map(save).collect();
         Self { difference, reaching, failure, reach, unreached, suite }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::{Applied, Engine, Files, Stance, write_files};
+use super::{Applied, Engine, Files, Response, write_files};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::refactor::generate::Target;
@@ -50,12 +50,12 @@ impl Engine for CommandEngine {
         };
         let mut messages: Vec<String> = files::read_source(&log)?.text.lines().take(20).map(str::to_owned).collect();
         let stance = match status.code() {
-            Some(0) => Stance::Passed,
-            Some(REFUSED) => Stance::Refused,
-            Some(WARNED) => Stance::Warned,
+            Some(0) => Response::Passed,
+            Some(REFUSED) => Response::Refused,
+            Some(WARNED) => Response::Warned,
             _ => {
                 messages.insert(0, status.to_string());
-                Stance::Failed
+                Response::Failed
             }
         };
         Ok(Applied { stance, messages, files: read_files(&folder)? })
@@ -63,15 +63,9 @@ impl Engine for CommandEngine {
 }
 
 fn read_files(folder: &Path) -> Result<Files> {
-    let mut files = Files::new();
-    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
-        if let Ok(path) = entry.path().strip_prefix(folder)
-            && path.extension().is_some_and(|extension| extension == "java")
-            && entry.path().is_file()
-        {
-            let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
-            files.insert(parts.join("/"), files::read_source(entry.path())?.text.clone());
-        }
-    }
-    Ok(files)
+    let read = |path: PathBuf| {
+        let parts = path.iter().skip(folder.iter().count()).map(|part| part.to_string_lossy());
+        Ok((parts.collect::<Vec<_>>().join("/"), files::read_source(&path)?.text.clone()))
+    };
+    files::below(folder).into_iter().filter(|path| files::has_extension(path, "java")).map(read).collect()
 }

@@ -69,15 +69,11 @@ impl Jdt {
         }
         let pack = || -> io::Result<()> {
             let mut jar = zip::ZipWriter::new(File::create(self.bundle())?);
-            let mut walk = ignore::WalkBuilder::new(&folder);
             // The manifest sorts first, where a jar must have it.
-            for entry in walk.standard_filters(false).sort_by_file_path(Path::cmp).build().flatten() {
-                if let Ok(path) = entry.path().strip_prefix(&folder)
-                    && entry.path().is_file()
-                {
-                    jar.start_file_from_path(path, zip::write::SimpleFileOptions::default())?;
-                    jar.write_all(&fs::read(entry.path())?)?;
-                }
+            for file in files::below(&folder) {
+                let path = file.strip_prefix(&folder).unwrap_or(&file);
+                jar.start_file_from_path(path, zip::write::SimpleFileOptions::default())?;
+                jar.write_all(&fs::read(&file)?)?;
             }
             Ok(jar.finish().map(drop)?)
         };

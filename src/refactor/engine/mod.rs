@@ -14,45 +14,40 @@ use serde::{Deserialize, Serialize};
 use super::generate::Target;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
+use crate::named::named;
 
 /// The texts of a program, by their paths with `/`.
 pub type Files = BTreeMap<String, String>;
 
-/// What the engine itself made of a case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stance {
-    Passed,
-    /// It made the change, and said that something may be wrong.
-    Warned,
-    Refused,
-    /// It crashed, or did not answer in time.
-    Failed,
-}
-
-impl Stance {
-    pub const ALL: [Self; 4] = [Self::Passed, Self::Warned, Self::Refused, Self::Failed];
-
-    pub fn name(self) -> &'static str {
-        ["passed", "warned", "refused", "failed"][self as usize]
+named! {
+    /// What the engine itself made of a case.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Response {
+        Passed = "passed",
+        /// It made the change, and said that something may be wrong.
+        Warned = "warned",
+        Refused = "refused",
+        /// It crashed, or did not answer in time.
+        Failed = "failed",
     }
 }
 
 #[derive(Debug, Deserialize)]
 pub struct Applied {
-    pub stance: Stance,
+    pub stance: Response,
     pub messages: Vec<String>,
     pub files: Files,
 }
 
 impl Applied {
     fn failed(message: String) -> Self {
-        Self { stance: Stance::Failed, messages: vec![message], files: Files::new() }
+        Self { stance: Response::Failed, messages: vec![message], files: Files::new() }
     }
 }
 
 pub trait Engine: Send {
-    /// An error ends the campaign; what goes wrong in one case is [`Stance::Failed`].
+    /// An error ends the campaign; what goes wrong in one case is [`Response::Failed`].
     fn apply(&mut self, refactoring: &str, target: &Target, files: &Files) -> Result<Applied>;
 }
 

@@ -8,7 +8,7 @@ use super::lookup::Binding;
 use super::program::{FIELD_NAMES, METHOD_NAMES, Program, Via};
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::relation::{Column, Kind, Table, Value};
+use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 
 /// What an engine is asked to refactor, and the new name or place.
@@ -37,17 +37,17 @@ impl Constraints {
             let module = format!("constraint_{index}");
             engine.add_module(&module, source.clone(), Origin::Generated)?;
             engine.check(&module)?;
-            let misshapen = |cause: String| {
+            let invalid = |cause: String| {
                 Diagnostic::error("bad-constraint", format!("{}: {cause}", source.name))
                     .help("define `accept(program)`, `reject(program)` or `target(program, element, argument)`")
             };
             let defined: Vec<_> = ANSWERS.iter().filter(|(name, _)| engine.defines(&module, name)).collect();
             if defined.is_empty() {
-                return Err(misshapen("it constrains nothing".into()));
+                return Err(invalid("it constrains nothing".into()));
             }
             for (name, kinds) in defined {
                 if !engine.describe(&module, name)?.columns.iter().map(|column| &column.kind).eq(*kinds) {
-                    return Err(misshapen(format!("`{name}` has other columns")));
+                    return Err(invalid(format!("`{name}` has other columns")));
                 }
             }
             modules.push(module);
@@ -63,13 +63,9 @@ impl Constraints {
     pub fn keep(&mut self, programs: Vec<Program>) -> Result<Vec<(Program, Vec<Target>)>> {
         let mut verdicts = vec![Some(Vec::new()); programs.len()];
         if !self.is_empty() {
-            let mut tables = Tables::default();
-            programs.iter().zip(0..).for_each(|(program, number)| tables.describe(program, number));
-            for (name, cells) in RELATIONS.iter().zip(tables.cells) {
-                let columns = self.engine.describe(&self.modules[0], name)?.columns;
-                let columns = columns.into_iter().map(|column| Column::new(column.name, column.kind)).collect();
-                self.engine.insert(name, Table::from_cells(columns, cells))?;
-            }
+            let mut cells = Default::default();
+            programs.iter().zip(0..).for_each(|(program, number)| describe(program, number, &mut cells));
+            RELATIONS.iter().zip(cells).try_for_each(|(name, cells)| self.engine.insert_cells(name, cells))?;
         }
         for (module, (name, _)) in self.modules.iter().flat_map(|module| ANSWERS.map(|answer| (module, answer))) {
             if !self.engine.defines(module, name) {
@@ -96,62 +92,47 @@ impl Constraints {
 const RELATIONS: [&str; 6] =
     ["GeneratedClass", "GeneratedAncestor", "GeneratedField", "GeneratedMethod", "GeneratedOverride", "GeneratedUse"];
 
-#[derive(Default)]
-struct Tables {
-    /// In the order of [`RELATIONS`].
-    cells: [Vec<Value>; 6],
-}
-
-impl Tables {
-    fn describe(&mut self, program: &Program, number: Value) {
-        let [classes, ancestors, fields, methods, overrides, uses] = &mut self.cells;
-        let id = |text: &str| Symbol::intern(text).id();
-        let class_names: Vec<String> = program.class_ids().map(|class| program.class_name(class)).collect();
-        let class_name = |class: u8| &class_names[usize::from(class)];
-        for class in program.class_ids() {
-            classes.extend([number, id(class_name(class)), id(program.package_name(class))]);
-            for (ancestor, steps) in program.ancestors(class).zip(0..).skip(1) {
-                ancestors.extend([number, id(class_name(class)), id(class_name(ancestor)), steps]);
-            }
+/// Adds the rows of a program to the cells of each of [`RELATIONS`].
+fn describe(program: &Program, number: Value, cells: &mut [Vec<Value>; 6]) {
+    let [classes, ancestors, fields, methods, overrides, uses] = cells;
+    let id = |text: &str| Symbol::intern(text).id();
+    let class_names: Vec<String> = program.class_ids().map(|class| program.class_name(class)).collect();
+    let class_name = |class: u8| &class_names[usize::from(class)];
+    for class in program.class_ids() {
+        classes.extend([number, id(class_name(class)), id(program.package_name(class))]);
+        for (ancestor, steps) in program.ancestors(class).zip(0..).skip(1) {
+            ancestors.extend([number, id(class_name(class)), id(class_name(ancestor)), steps]);
         }
-        let (mut field_ids, mut method_ids) = (Vec::new(), Vec::new());
-        for field in &program.fields {
-            let (class, name) = (class_name(field.owner), FIELD_NAMES[usize::from(field.name)]);
-            let whole = id(&format!("{class}#{name}"));
-            fields.extend([number, id(class), whole, id(name), id(field.kind.name()), id(field.access.name())]);
-            field_ids.push(whole);
-        }
-        for method in &program.methods {
-            let (class, name) = (class_name(method.owner), METHOD_NAMES[usize::from(method.name)]);
-            let parameter = method.parameter.map_or("", |kind| kind.name());
-            let whole = id(&format!("{class}#{name}({parameter})"));
-            methods.extend([
-                number,
-                id(class),
-                whole,
-                id(name),
-                id(parameter),
-                id(method.result.name()),
-                id(method.access.name()),
-            ]);
-            method_ids.push(whole);
-        }
-        for ((method, &body), &whole) in program.methods.iter().zip(&program.bodies).zip(&method_ids) {
-            let overridden =
-                program.methods.iter().zip(&method_ids).filter(|(other, _)| program.overrides(method, other));
-            overrides.extend(overridden.flat_map(|(_, &other)| [number, whole, other]));
-            let member = match program.binding(method.owner, body) {
-                Some(Binding::Field(index)) => field_ids[index],
-                Some(Binding::Method(index)) => method_ids[index],
-                None => continue,
-            };
-            let via = match body.via() {
-                Some(Via::This) => "this",
-                Some(Via::Super) => "super",
-                Some(Via::New(_)) => "new",
-                Some(Via::Plain) | None => "plain",
-            };
-            uses.extend([number, whole, member, id(via)]);
-        }
+    }
+    let (mut field_ids, mut method_ids) = (Vec::new(), Vec::new());
+    for field in &program.fields {
+        let (class, name) = (class_name(field.owner), FIELD_NAMES[usize::from(field.name)]);
+        let whole = id(&format!("{class}#{name}"));
+        fields.extend([number, id(class), whole, id(name), id(field.kind.name()), id(field.access.name())]);
+        field_ids.push(whole);
+    }
+    for method in &program.methods {
+        let (class, name) = (class_name(method.owner), METHOD_NAMES[usize::from(method.name)]);
+        let parameter = method.parameter.map_or("", |kind| kind.name());
+        let whole = id(&format!("{class}#{name}({parameter})"));
+        let (result, access) = (id(method.result.name()), id(method.access.name()));
+        methods.extend([number, id(class), whole, id(name), id(parameter), result, access]);
+        method_ids.push(whole);
+    }
+    for ((method, &body), &whole) in program.methods.iter().zip(&program.bodies).zip(&method_ids) {
+        let overridden = program.methods.iter().zip(&method_ids).filter(|(other, _)| program.overrides(method, other));
+        overrides.extend(overridden.flat_map(|(_, &other)| [number, whole, other]));
+        let member = match program.binding(method.owner, body) {
+            Some(Binding::Field(index)) => field_ids[index],
+            Some(Binding::Method(index)) => method_ids[index],
+            None => continue,
+        };
+        let via = match body.via() {
+            Some(Via::This) => "this",
+            Some(Via::Super) => "super",
+            Some(Via::New(_)) => "new",
+            Some(Via::Plain) | None => "plain",
+        };
+        uses.extend([number, whole, member, id(via)]);
     }
 }

@@ -6,7 +6,6 @@ mod program;
 mod renaming;
 mod space;
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub use constraint::{Constraints, Target};
@@ -22,7 +21,7 @@ use crate::progress::Progress;
 /// Constraints are evaluated over this many programs at once.
 const BATCH: usize = 2048;
 /// Drawing gives up after this many batches in a row that added no program.
-const BARREN_BATCHES: usize = 50;
+const EMPTY_BATCH_LIMIT: usize = 50;
 /// Going through more choices of classes and members than this would take days.
 const COUNTED_CHOICES: f64 = 1e12;
 const PRESETS: &str = "rules/refactoring/presets/";
@@ -57,9 +56,12 @@ impl Shard {
     }
 }
 
+/// Is shown a program and its targets.
+pub type Visit<'v> = dyn FnMut(Program, Vec<Target>) -> Result<()> + 'v;
+
 /// The refactorings that have built-in constraints.
 pub fn presets() -> impl Iterator<Item = &'static str> {
-    embedded::under(PRESETS).filter_map(|(path, _)| path[PRESETS.len()..].strip_suffix(".dl"))
+    embedded::by_name(PRESETS, ".dl").map(|(name, _)| name)
 }
 
 pub fn preset(name: &str) -> Option<Arc<Source>> {
@@ -75,54 +77,43 @@ impl Selection {
                 .help("make it smaller, or draw from it with `--sample N`"));
         }
         let mut count = 0;
+        let mut add = |programs| {
+            count += programs;
+            Ok(())
+        };
         if self.sample.is_none() && constraints.is_empty() {
-            self.each_outline(|outline| {
-                count += outline.count();
-                Ok(())
-            })?;
+            self.each_outline(&mut |outline| add(outline.count()))?;
         } else {
-            self.each(constraints, progress, |_, _| {
-                count += 1;
-                Ok(())
-            })?;
+            self.each(constraints, progress, &mut |_, _| add(1))?;
         }
         Ok(count)
     }
 
     /// Visits the programs, with their targets, in an order that is the same in every run.
-    pub fn each(
-        &self,
-        constraints: &mut Constraints,
-        progress: &dyn Progress,
-        mut visit: impl FnMut(Program, Vec<Target>) -> Result<()>,
-    ) -> Result<()> {
+    pub fn each(&self, constraints: &mut Constraints, progress: &dyn Progress, visit: &mut Visit) -> Result<()> {
         if let Some(size) = self.sample {
             return self.each_drawn(size, constraints, progress, visit);
         }
         let mut batch = Vec::new();
         let mut flush = |batch: &mut Vec<Program>| {
-            constraints
-                .keep(std::mem::take(batch))?
-                .into_iter()
-                .try_for_each(|(program, targets)| visit(program, targets))
+            let kept = constraints.keep(std::mem::take(batch))?;
+            kept.into_iter().try_for_each(|(program, targets)| visit(program, targets))
         };
-        self.each_outline(|outline| {
-            let flow = outline.each_program(|program| {
+        self.each_outline(&mut |outline| {
+            outline.programs().try_for_each(|program| {
                 batch.push(program);
-                as_flow(if batch.len() == BATCH { flush(&mut batch) } else { Ok(()) })
-            });
-            flow.break_value().map_or(Ok(()), Err)
+                if batch.len() == BATCH { flush(&mut batch) } else { Ok(()) }
+            })
         })?;
         flush(&mut batch)
     }
 
-    fn each_outline(&self, mut visit: impl FnMut(space::Outline) -> Result<()>) -> Result<()> {
+    fn each_outline(&self, visit: &mut dyn FnMut(space::Outline) -> Result<()>) -> Result<()> {
         let mut position = 0;
-        let flow = self.scope.each_outline(|outline| {
+        self.scope.each_outline(&mut |outline| {
             position += 1;
-            as_flow(if self.shard.has(position) { visit(outline) } else { Ok(()) })
-        });
-        flow.break_value().map_or(Ok(()), Err)
+            if self.shard.has(position) { visit(outline) } else { Ok(()) }
+        })
     }
 
     fn each_drawn(
@@ -130,15 +121,15 @@ impl Selection {
         size: usize,
         constraints: &mut Constraints,
         progress: &dyn Progress,
-        mut visit: impl FnMut(Program, Vec<Target>) -> Result<()>,
+        visit: &mut Visit,
     ) -> Result<()> {
         let mut random = fastrand::Rng::with_seed(self.seed);
         let mut seen = FxHashSet::default();
-        let (mut found, mut barren) = (0, 0);
-        while found < size && barren < BARREN_BATCHES {
+        let (mut found, mut empty_batches) = (0, 0);
+        while found < size && empty_batches < EMPTY_BATCH_LIMIT {
             let drawn = std::iter::repeat_with(|| self.scope.draw(&mut random)).take(BATCH);
             let kept = constraints.keep(drawn.filter(|program| seen.insert(program.clone())).collect())?;
-            barren = if kept.is_empty() { barren + 1 } else { 0 };
+            empty_batches = if kept.is_empty() { empty_batches + 1 } else { 0 };
             for (program, targets) in kept.into_iter().take(size - found) {
                 if self.shard.has(found as u64) {
                     visit(program, targets)?;
@@ -152,8 +143,4 @@ impl Selection {
         }
         Ok(())
     }
-}
-
-fn as_flow(result: Result<()>) -> ControlFlow<Diagnostic> {
-    result.map_or_else(ControlFlow::Break, ControlFlow::Continue)
 }

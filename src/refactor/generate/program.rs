@@ -1,7 +1,9 @@
 //! A small Java program as numbers, and its text. Classes, packages and names are counted from 0.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
+
+use crate::named::named;
+use crate::order::Ordered;
 
 pub const CLASS_NAMES: [&str; 5] = ["A", "B", "C", "D", "E"];
 pub const PACKAGE_NAMES: [&str; 5] = ["p", "q", "r", "s", "t"];
@@ -43,18 +45,22 @@ pub struct Method {
     pub access: Access,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Number {
-    Int,
-    Long,
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub enum Number {
+        Int = "int",
+        Long = "long",
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Access {
-    Private,
-    Package,
-    Protected,
-    Public,
+named! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    pub enum Access {
+        Private = "private",
+        Package = "package",
+        Protected = "protected",
+        Public = "public",
+    }
 }
 
 /// What a method returns.
@@ -82,21 +88,10 @@ pub enum Via {
 }
 
 impl Number {
-    pub const ALL: [Self; 2] = [Self::Int, Self::Long];
     pub const OR_NONE: [Option<Self>; 3] = [None, Some(Self::Int), Some(Self::Long)];
-
-    pub fn name(self) -> &'static str {
-        ["int", "long"][self as usize]
-    }
 }
 
 impl Access {
-    pub const ALL: [Self; 4] = [Self::Private, Self::Package, Self::Protected, Self::Public];
-
-    pub fn name(self) -> &'static str {
-        ["private", "package", "protected", "public"][self as usize]
-    }
-
     fn modifier(self) -> &'static str {
         ["private ", "", "protected ", "public "][self as usize]
     }
@@ -136,10 +131,14 @@ impl Program {
         format!("{}.{}", self.package_name(class), CLASS_NAMES[usize::from(class)])
     }
 
+    /// All its classes, one after another.
+    pub fn text(&self) -> String {
+        self.class_ids().map(|class| self.source(class)).collect()
+    }
+
     /// The same for the same program in every run, shard and sample.
     pub fn fingerprint(&self) -> u64 {
-        let text: String = self.files().into_iter().map(|(_, text)| text).collect();
-        xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+        xxhash_rust::xxh3::xxh3_64(self.text().as_bytes())
     }
 
     pub fn id(&self) -> String {
@@ -157,7 +156,7 @@ impl Program {
             || self.methods.iter().zip(&self.bodies).zip(1..).filter(|((method, _), _)| method.owner == class);
         let created = methods()
             .filter_map(|((_, body), _)| if let Some(Via::New(other)) = body.via() { Some(other) } else { None });
-        let mentioned: BTreeSet<u8> = created.chain(self.class(class).superclass).collect();
+        let mentioned = created.chain(self.class(class).superclass).distinct();
         let imported = mentioned.into_iter().filter(|&other| self.class(other).package != self.class(class).package);
         let imports: String = imported.map(|other| format!("import {};\n", self.class_name(other))).collect();
         let extends =

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use super::program::{Body, Class, Field, Method, Program, Via};
 
 /// The new number of each class, field name and method name. Packages are numbered as the classes meet them.
@@ -12,18 +14,11 @@ pub struct Renaming {
     methods: Vec<u8>,
 }
 
-fn permutations(length: usize) -> Vec<Vec<u8>> {
-    (0..length).fold(vec![Vec::new()], |shorter, last| {
-        let with_last = |order: &Vec<u8>, at| [&order[..at], &[last as u8], &order[at..]].concat();
-        shorter.iter().flat_map(|order| (0..=last).map(move |at| with_last(order, at))).collect()
-    })
-}
-
 impl Renaming {
     /// Each way to extend `known` to the kinds of name that `program` has and it lacks.
     fn extended(known: &[Self], program: &Program) -> Vec<Self> {
         let choices = |fixed: &Vec<u8>, length: usize| {
-            if fixed.len() == length { vec![fixed.clone()] } else { permutations(length) }
+            if fixed.len() == length { vec![fixed.clone()] } else { (0..length as u8).permutations(length).collect() }
         };
         let mut all = Vec::new();
         for renaming in known {

@@ -1,9 +1,10 @@
 //! The programs of a scope: all of them in order, or one at random.
 
-use std::ops::ControlFlow;
+use itertools::Itertools;
 
 use super::program::{Access, Class, Field, Method, Number, Program};
 use super::renaming::{Renaming, least, symmetries};
+use crate::diagnostic::Result;
 
 /// The most that a program has of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -20,33 +21,20 @@ pub struct Outline {
     symmetries: Vec<Renaming>,
 }
 
-/// Calls `visit` with each list whose item `i` is below `sizes[i]`.
-fn each_choice<B>(sizes: &[usize], mut visit: impl FnMut(&[usize]) -> ControlFlow<B>) -> ControlFlow<B> {
-    let mut choice = vec![0; sizes.len()];
-    loop {
-        visit(&choice)?;
-        let Some(place) = (0..sizes.len()).rfind(|&place| choice[place] + 1 < sizes[place]) else {
-            return ControlFlow::Continue(());
-        };
-        choice[place] += 1;
-        choice[place + 1..].fill(0);
-    }
-}
-
 /// Calls `visit` with each subset of `options` that has at most `room` items, in their order.
-fn each_subset<T: Copy, B>(
+fn each_subset<T: Copy>(
     options: &[T],
     room: u8,
     chosen: &mut Vec<T>,
-    visit: &mut impl FnMut(&[T]) -> ControlFlow<B>,
-) -> ControlFlow<B> {
+    visit: &mut impl FnMut(&[T]) -> Result<()>,
+) -> Result<()> {
     visit(chosen)?;
     for (index, &option) in options.iter().enumerate().filter(|_| room > 0) {
         chosen.push(option);
         each_subset(&options[index + 1..], room - 1, chosen, visit)?;
         chosen.pop();
     }
-    ControlFlow::Continue(())
+    Ok(())
 }
 
 /// Whether the names are 0, 1, 2 and so on, with none left out.
@@ -62,38 +50,25 @@ impl Outline {
         Some(Self { program, symmetries })
     }
 
-    pub fn each_program<B>(&self, mut visit: impl FnMut(Program) -> ControlFlow<B>) -> ControlFlow<B> {
-        let options: Vec<_> = self.program.methods.iter().map(|method| self.program.bodies_for(method)).collect();
-        each_choice(&options.iter().map(Vec::len).collect::<Vec<_>>(), |choice| {
-            let bodies = options.iter().zip(choice).map(|(options, &chosen)| options[chosen]).collect();
-            let program = Program { bodies, ..self.program.clone() };
-            let is_least = self.symmetries.len() == 1 || symmetries(&program, &self.symmetries).is_some();
-            if is_least { visit(program) } else { ControlFlow::Continue(()) }
-        })
+    pub fn programs(&self) -> impl Iterator<Item = Program> {
+        let options = self.program.methods.iter().map(|method| self.program.bodies_for(method));
+        let all = options.multi_cartesian_product().map(|bodies| Program { bodies, ..self.program.clone() });
+        all.filter(|program| self.symmetries.len() == 1 || symmetries(program, &self.symmetries).is_some())
     }
 
     pub fn count(&self) -> u64 {
         if self.symmetries.len() == 1 {
             return self.program.methods.iter().map(|method| self.program.bodies_for(method).len() as u64).product();
         }
-        let mut count = 0;
-        _ = self.each_program(|_| {
-            count += 1;
-            ControlFlow::<()>::Continue(())
-        });
-        count
+        self.programs().count() as u64
     }
 }
 
 impl Scope {
-    pub fn each_outline<B>(self, mut visit: impl FnMut(Outline) -> ControlFlow<B>) -> ControlFlow<B> {
+    pub fn each_outline(self, visit: &mut dyn FnMut(Outline) -> Result<()>) -> Result<()> {
         for hierarchy in self.hierarchies() {
-            let owners = || hierarchy.program.class_ids();
             let (mut fields, mut methods) = (Vec::new(), Vec::new());
-            for (owner, kind, access) in owners()
-                .flat_map(|owner| Number::ALL.map(|kind| Access::ALL.map(|access| (owner, kind, access))))
-                .flatten()
-            {
+            for (owner, kind, access) in itertools::iproduct!(hierarchy.program.class_ids(), Number::ALL, Access::ALL) {
                 fields.extend((0..self.fields).map(|name| Field { owner, name, kind, access }));
                 let named =
                     |name| Number::OR_NONE.map(|parameter| Method { owner, name, parameter, result: kind, access });
@@ -104,15 +79,15 @@ impl Scope {
             each_subset(&fields, self.fields, &mut Vec::new(), &mut |fields| {
                 let program = Program { fields: fields.to_vec(), ..hierarchy.program.clone() };
                 let Some(with_fields) = Outline::of(program, &hierarchy.symmetries) else {
-                    return ControlFlow::Continue(());
+                    return Ok(());
                 };
                 each_subset(&methods, self.methods, &mut Vec::new(), &mut |methods| {
                     let program = Program { methods: methods.to_vec(), ..with_fields.program.clone() };
-                    Outline::of(program, &with_fields.symmetries).map_or(ControlFlow::Continue(()), &mut visit)
+                    Outline::of(program, &with_fields.symmetries).map_or(Ok(()), &mut *visit)
                 })
             })?;
         }
-        ControlFlow::Continue(())
+        Ok(())
     }
 
     /// About how many choices of classes and members [`Self::each_outline`] tries.
@@ -133,7 +108,7 @@ impl Scope {
         let mut found = Vec::new();
         for size in 1..=usize::from(self.classes) {
             let packages = size.min(self.packages.into());
-            _ = each_choice(&vec![(size + 1) * packages; size], |choice| {
+            for choice in std::iter::repeat_n(0..(size + 1) * packages, size).multi_cartesian_product() {
                 let class = |&it: &usize| Class {
                     superclass: ((it / packages) as u8).checked_sub(1),
                     package: (it % packages) as u8,
@@ -144,8 +119,7 @@ impl Scope {
                 if is_in_order && program.is_acyclic() {
                     found.extend(Outline::of(program, &[Renaming::default()]));
                 }
-                ControlFlow::<()>::Continue(())
-            });
+            }
         }
         found
     }
@@ -205,15 +179,12 @@ mod tests {
 
     fn all(scope: Scope) -> Vec<Program> {
         let mut programs = Vec::new();
-        _ = scope.each_outline(|outline| {
-            let before = programs.len();
-            outline.each_program(|program| {
-                programs.push(program);
-                ControlFlow::<()>::Continue(())
-            })?;
-            assert_eq!(outline.count() as usize, programs.len() - before);
-            ControlFlow::Continue(())
-        });
+        let mut visit = |outline: Outline| {
+            assert_eq!(outline.count() as usize, outline.programs().count());
+            programs.extend(outline.programs());
+            Ok(())
+        };
+        scope.each_outline(&mut visit).unwrap();
         programs
     }
 

@@ -1,12 +1,12 @@
 //! An architecture as an Acme system, with a family for its types. It can be read back as the documented one.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
 use crate::discover::{Architecture, Element};
 use crate::lexer::quote;
+use crate::order::Ordered;
 
 const KEYWORDS: &[&str] = &[
     "analysis",
@@ -84,7 +84,7 @@ impl Identifiers {
 
 struct Writer<'a> {
     out: &'a mut dyn Write,
-    types: BTreeMap<&'a str, String>,
+    types: FxHashMap<&'a str, String>,
 }
 
 impl Writer<'_> {
@@ -128,17 +128,14 @@ impl Writer<'_> {
 
 pub fn write(out: &mut dyn Write, architecture: &Architecture) -> io::Result<()> {
     let groups = [(["Component", "Port"], &architecture.components), (["Connector", "Role"], &architecture.connectors)];
-    let (mut names, mut writer) = (Identifiers::default(), Writer { out, types: BTreeMap::new() });
+    let (mut names, mut writer) = (Identifiers::default(), Writer { out, types: FxHashMap::default() });
     writeln!(writer.out, "Family Discovered = {{")?;
     for ([kind, part_kind], elements) in groups {
         let parts = elements.iter().flat_map(|element| &element.parts).map(|part| (part_kind, &*part.type_name));
-        let used: BTreeSet<_> = elements.iter().map(|element| (kind, &*element.type_name)).chain(parts).collect();
+        let used = elements.iter().map(|element| (kind, &*element.type_name)).chain(parts).distinct();
         for (kind, name) in used.into_iter().filter(|(_, name)| !name.is_empty()) {
-            writeln!(
-                writer.out,
-                "    {kind} Type {} = {{ }};",
-                writer.types.entry(name).or_insert_with(|| names.fresh(name))
-            )?;
+            let identifier = writer.types.entry(name).or_insert_with(|| names.fresh(name));
+            writeln!(writer.out, "    {kind} Type {identifier} = {{ }};")?;
         }
     }
     writeln!(writer.out, "}};\n\nSystem Observed : Discovered = new Discovered extended with {{")?;

@@ -1,44 +1,31 @@
 //! An architecture as JSON, one element a line.
 
 use std::io::{self, Write};
+use std::rc::Rc;
 
-use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::discover::{Architecture, Element, Findings};
+use crate::discover::{Element, Findings};
 
-/// Written as it is walked, as there may be very many.
-struct List<I>(I);
-
-impl<I: Iterator<Item: Serialize> + Clone> Serialize for List<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.clone())
-    }
-}
-
-struct Properties<'a>(&'a Element);
-
-impl Serialize for Properties<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.properties.iter().map(|(name, value)| (name, value)))
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Position {
-    Component,
-    Connector(usize),
-    Port,
-    Role(usize, usize),
-}
-
-#[derive(Clone, Copy)]
+/// A component, a connector, a port or a role. Each has its own of the optional fields.
+#[derive(Serialize)]
 struct Described<'a> {
-    architecture: &'a Architecture,
-    element: &'a Element,
-    position: Position,
-    origins: bool,
+    name: &'a str,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    #[serde(serialize_with = "as_map")]
+    properties: &'a [(Rc<str>, Rc<str>)],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ports: Option<Vec<Self>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ends: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    roles: Option<Vec<Self>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attached: Option<Vec<Port<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origins: Option<Value>,
 }
 
 #[derive(Serialize)]
@@ -47,48 +34,18 @@ struct Port<'a> {
     port: &'a str,
 }
 
-impl Serialize for Described<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { architecture, element, .. } = *self;
-        let parts = |position: fn(usize, usize) -> Position, owner| {
-            List(element.parts.iter().enumerate().map(move |(index, element)| Self {
-                element,
-                position: position(owner, index),
-                ..*self
-            }))
-        };
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("name", &element.name)?;
-        map.serialize_entry("type", &element.type_name)?;
-        map.serialize_entry("properties", &Properties(element))?;
-        match self.position {
-            Position::Component => map.serialize_entry("ports", &parts(|_, _| Position::Port, 0))?,
-            Position::Connector(index) => {
-                let ends =
-                    architecture.attachments_of(index).iter().map(|end| &architecture.components[end.component].name);
-                map.serialize_entry("ends", &List(ends))?;
-                map.serialize_entry("roles", &parts(Position::Role, index))?;
-            }
-            Position::Port => {}
-            Position::Role(connector, role) => {
-                let ports = architecture.attachments_at(connector, role).iter().map(|end| {
-                    let component = &architecture.components[end.component];
-                    Port { component: &component.name, port: &component.parts[end.port].name }
-                });
-                map.serialize_entry("attached", &List(ports))?;
-            }
-        }
-        if self.origins {
-            let origins = element
-                .origins
-                .iter()
-                .map(|origin| json!({"event": origin.event, "what": origin.what, "line": origin.line}));
-            map.serialize_entry("origins", &List(origins))?;
-        }
-        map.end()
-    }
+fn as_map<S: Serializer>(pairs: &[(Rc<str>, Rc<str>)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
+fn describe(element: &Element, with_origins: bool) -> Described<'_> {
+    let Element { name, type_name, properties, origins, .. } = element;
+    let origins = origins.iter().map(|it| json!({"event": it.event, "what": it.what, "line": it.line}));
+    let (origins, (ports, ends, roles, attached)) = (with_origins.then(|| origins.collect()), Default::default());
+    Described { name, type_name, properties, ports, ends, roles, attached, origins }
+}
+
+/// Items are written as they are made, as there may be very many.
 fn list(out: &mut dyn Write, name: &str, items: impl Iterator<Item: Serialize>) -> io::Result<()> {
     write!(out, "  \"{name}\": [")?;
     let mut line = Vec::new();
@@ -104,11 +61,24 @@ fn list(out: &mut dyn Write, name: &str, items: impl Iterator<Item: Serialize>) 
 
 pub fn write(out: &mut dyn Write, findings: &Findings, origins: bool) -> io::Result<()> {
     let architecture = &findings.architecture;
-    let describe = |element, position| Described { architecture, element, position, origins };
+    let components = architecture.components.iter().map(|element| {
+        let ports = Some(element.parts.iter().map(|port| describe(port, origins)).collect());
+        Described { ports, ..describe(element, origins) }
+    });
+    let connectors = architecture.connectors.iter().enumerate().map(|(index, element)| {
+        let ends = architecture.ends(index).map(|(component, _)| &*architecture.components[component].name);
+        let roles = element.parts.iter().enumerate().map(|(role, part)| {
+            let ports = architecture.attachments_at(index, role).iter().map(|end| {
+                let component = &architecture.components[end.component];
+                Port { component: &component.name, port: &component.parts[end.port].name }
+            });
+            Described { attached: Some(ports.collect()), ..describe(part, origins) }
+        });
+        Described { ends: Some(ends.collect()), roles: Some(roles.collect()), ..describe(element, origins) }
+    });
     writeln!(out, "{{")?;
-    list(out, "components", architecture.components.iter().map(|element| describe(element, Position::Component)))?;
-    let connectors = architecture.connectors.iter().enumerate();
-    list(out, "connectors", connectors.map(|(index, element)| describe(element, Position::Connector(index))))?;
+    list(out, "components", components)?;
+    list(out, "connectors", connectors)?;
     if let Some(discrepancies) = &findings.discrepancies {
         let described = discrepancies.iter().map(|discrepancy| {
             let documented = discrepancy.documented.as_ref().map(|(name, line)| json!({"name": name, "line": line}));

@@ -1,10 +1,9 @@
 //! An architecture as boxes and lines, with what departs from the documentation in red.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use itertools::Itertools;
 
 use crate::discover::{Direction, Element, Findings, Subject};
+use crate::order::{Ordered, groups};
 use crate::render::graph::{Graph, Head, Line, Node, Shape};
 use crate::render::short_name;
 
@@ -38,18 +37,17 @@ fn node(shape: Shape, elements: &[&Element], failed: bool) -> Node {
 pub fn graph(findings: &Findings) -> Graph {
     let architecture = &findings.architecture;
     let discrepancies = findings.discrepancies.iter().flatten();
-    let failed: BTreeSet<Subject> =
-        discrepancies.clone().flat_map(|discrepancy| discrepancy.subjects.iter().copied()).collect();
+    let failed = discrepancies.clone().flat_map(|discrepancy| discrepancy.subjects.iter().copied()).distinct();
+    let is_failed = |subject| failed.binary_search(&subject).is_ok();
     let folds = architecture.components.len() + architecture.connectors.len() > UNFOLDED_LIMIT;
     let mut graph = Graph::new("Discovered architecture");
     graph.sideways = true;
 
-    let mut stacks: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (index, element) in architecture.components.iter().enumerate() {
+    let stacks = groups(architecture.components.iter().enumerate().map(|(index, element)| {
         let is_instance = folds && (element.is_anonymous() || element.property("class").is_some());
         let key = ((!is_instance).then_some(index), &element.type_name, element.property("class"));
-        stacks.entry((key, failed.contains(&Subject::Component(index)))).or_default().push(index);
-    }
+        ((key, is_failed(Subject::Component(index))), index)
+    }));
     let (mut stack_of, mut nodes) = (vec![0; architecture.components.len()], Vec::new());
     for ((_, failed), members) in stacks {
         members.iter().for_each(|&index| stack_of[index] = nodes.len());
@@ -57,21 +55,13 @@ pub fn graph(findings: &Findings) -> Graph {
         nodes.push(graph.node(node(Shape::Box, &elements, failed)));
     }
 
-    let mut bundles: BTreeMap<_, Vec<&Element>> = BTreeMap::new();
-    for (index, element) in architecture.connectors.iter().enumerate() {
-        let mut ends: Vec<_> =
-            architecture.ends(index).map(|(component, direction)| (direction, stack_of[component])).collect();
-        ends.sort_by_key(|end| end.0);
-        if ends.len() > 2 {
-            ends.sort_unstable();
-            ends.dedup();
-        }
+    let bundles = groups(architecture.connectors.iter().enumerate().map(|(index, element)| {
+        let ends = architecture.ends(index).map(|(component, direction)| (direction, stack_of[component]));
+        let ends = ends.ordered_by_key(|end| end.0);
+        let ends = if ends.len() > 2 { ends.distinct() } else { ends };
         let alone = (!folds && element.property("class").is_some()).then_some(index);
-        bundles
-            .entry((ends, &element.type_name, alone, failed.contains(&Subject::Connector(index))))
-            .or_default()
-            .push(element);
-    }
+        ((ends, &element.type_name, alone, is_failed(Subject::Connector(index))), element)
+    }));
     for ((ends, type_name, _, failed), elements) in bundles {
         let line = |direction| Line {
             head: if direction == Direction::Unstated { Head::None } else { Head::Arrow },

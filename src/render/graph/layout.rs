@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::figure::{self, Figure, SMALL_SIZE};
 use super::{Edge, Graph, NodeId};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::order::Order;
 
 const NODE_LIMIT: usize = 500;
 const EDGE_LIMIT: usize = 1500;
@@ -165,7 +166,7 @@ fn ports(graph: &Graph, measured: &[Figure], draft: &Arrangement) -> Vec<[Option
     }
     let mut ports = vec![[None; 2]; graph.edges.len()];
     for ((node, is_top), mut ends) in parts {
-        ends.sort_by(|left, right| left.0.total_cmp(&right.0));
+        ends.order_by(|left, right| left.0.total_cmp(&right.0));
         let (part, host) = (&measured[node.0], &measured[graph.host(node).0]);
         let step = (part.own_width / (ends.len() as f64 - 1.0).max(1.0)).min(PORT_STEP);
         for (place, &(_, index, end)) in ends.iter().enumerate() {

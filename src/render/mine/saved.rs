@@ -1,9 +1,8 @@
 //! Mined models as specifications, for `trace check` and for mining the next class up.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::lexer::quote;
 use crate::mine::{Letter, Model};
+use crate::order::{Ordered, groups};
 use crate::render::{count, printable, short_name};
 use crate::temporal::{spell_class, spell_method};
 
@@ -27,14 +26,11 @@ fn wrapped(start: String, items: impl IntoIterator<Item = String>, separator: &s
 fn property(model: &Model, name: &str) -> String {
     let has_short_labels = model.states.iter().all(|state| state.label.len() <= NAME_LIMIT);
     let state = |id: usize| if has_short_labels { quote(&model.states[id].label) } else { format!("s{id}") };
-    let constructors: BTreeSet<Letter> = model.transitions[model.leaving(0)].iter().map(|step| step.letter).collect();
+    let constructors = model.transitions[model.leaving(0)].iter().map(|step| step.letter).distinct();
+    let spelled = |letter: Letter| spell_method(&format!("#{}", letter.signature));
     let call = |letter: Letter| match constructors.iter().position(|&known| known == letter) {
         Some(index) => format!("new{}", index + 1),
-        None => format!(
-            "{}.{}",
-            if letter.related.is_some() { "related" } else { "it" },
-            spell_method(&format!("#{}", letter.signature))
-        ),
+        None => format!("{}.{}", if letter.related.is_some() { "related" } else { "it" }, spelled(letter)),
     };
 
     let mut lines = vec![
@@ -45,25 +41,21 @@ fn property(model: &Model, name: &str) -> String {
     if !model.subclasses.is_empty() {
         heading += &wrapped("\n        except".into(), model.subclasses.iter().map(|class| spell_class(class)), " |");
     }
-    let related: BTreeSet<&str> = model.handing_out.iter().map(|(_, related)| *related).collect();
+    let related = model.related_results.iter().map(|(_, related)| *related).distinct();
     if !related.is_empty() {
         heading += &wrapped(",\n    any related:".into(), related.iter().map(|class| spell_class(class)), " |");
     }
     lines.push(heading + "\n) from outside {");
     for &letter in &constructors {
-        lines.push(format!(
-            "    starting event {} = it.{} returns _;",
-            call(letter),
-            spell_method(&format!("#{}", letter.signature))
-        ));
+        lines.push(format!("    starting event {} = it.{} returns _;", call(letter), spelled(letter)));
     }
-    let mut edges: BTreeMap<(usize, usize), BTreeSet<String>> = BTreeMap::new();
+    let mut edges = Vec::new();
     if !related.is_empty() {
-        let methods: BTreeSet<&str> = model.handing_out.iter().map(|(signature, _)| *signature).collect();
+        let methods = model.related_results.iter().map(|(signature, _)| *signature).distinct();
         let patterns =
             methods.into_iter().map(|signature| call(Letter { related: None, signature }) + " returns related");
         lines.push(wrapped("    event hands_out =".into(), patterns, " |") + ";");
-        edges.extend((1..model.states.len()).map(|id| ((id, id), BTreeSet::from(["hands_out".to_owned()]))));
+        edges.extend((1..model.states.len()).map(|id| ((id, id), "hands_out".to_owned())));
     }
     lines.push("\n    machine {".into());
     for (id, described) in model.states.iter().enumerate().filter(|_| !has_short_labels) {
@@ -72,11 +64,9 @@ fn property(model: &Model, name: &str) -> String {
     lines.push(format!("        initial {};", state(0)));
     let finals = (0..model.states.len()).filter(|&id| model.states[id].endings > 0);
     lines.push(wrapped("        final".into(), finals.map(state), ",") + ";\n");
-    for step in &model.transitions {
-        edges.entry((step.from, step.to)).or_default().insert(call(step.letter));
-    }
-    for ((from, to), calls) in edges {
-        lines.push(wrapped(format!("        {} -> {}:", state(from), state(to)), calls, " |") + ";");
+    edges.extend(model.transitions.iter().map(|step| ((step.from, step.to), call(step.letter))));
+    for ((from, to), calls) in groups(edges) {
+        lines.push(wrapped(format!("        {} -> {}:", state(from), state(to)), calls.distinct(), " |") + ";");
     }
     lines.join("\n") + "\n    }\n}\n"
 }
@@ -85,7 +75,7 @@ pub fn specification(models: &[Model]) -> String {
     let mut text =
         "//! Mined by `rolecall mine`. A call that is listed in some state is a violation where it is not.\n"
             .to_owned();
-    let mut names = BTreeSet::new();
+    let mut names = rustc_hash::FxHashSet::default();
     for model in models {
         let simple: String =
             short_name(model.class).chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();

@@ -1,16 +1,15 @@
 //! What an engine did with each refactoring, and its distinct bugs.
 
-use std::collections::BTreeSet;
-
 use serde_json::json;
 
+use crate::order::{Order, Ordered};
 use crate::refactor::campaign::{Bug, Case, Finding, Ledger};
-use crate::refactor::engine::Stance;
-use crate::render::table::{Cell, Grid};
+use crate::refactor::engine::Response;
+use crate::render::table::{Cell, Grid, row};
 use crate::render::{Format, Style, count};
 
 fn median(mut times: Vec<u64>) -> u64 {
-    times.sort_unstable();
+    times.order_by(Ord::cmp);
     times.get(times.len() / 2).copied().unwrap_or(0)
 }
 
@@ -19,8 +18,8 @@ fn bug_grid<'b>(bugs: impl Iterator<Item = &'b Bug<'b>>) -> Grid {
     for Bug { cases, smallest, folder } in bugs {
         let finding =
             if smallest.finding == Some(Finding::CompileError) { "compile-error" } else { "changed-behavior" };
-        let texts = [smallest.stance.name(), &smallest.refactoring, finding, &smallest.cause].map(Cell::from);
-        grid.push(texts.into_iter().chain([Cell::number(cases), folder.display().to_string().into()]));
+        let Case { stance, refactoring, cause, .. } = smallest;
+        grid.push(row![stance.name(), refactoring, finding, cause, *cases, folder.display().to_string()]);
     }
     grid
 }
@@ -30,14 +29,14 @@ pub fn campaign(ledger: &Ledger, format: Format, style: Style) -> String {
     let bugs = ledger.bugs();
     let mut tally =
         Grid::new(["refactoring", "programs", "passed", "warned", "refused", "failed", "untested", "passed_wrongly"]);
-    for refactoring in ledger.cases.iter().map(|case| case.refactoring.as_str()).collect::<BTreeSet<_>>() {
+    for refactoring in ledger.cases.iter().map(|case| case.refactoring.as_str()).distinct() {
         let number = |counts: &dyn Fn(&Case) -> bool| {
             Cell::number(ledger.cases.iter().filter(|it| it.refactoring == refactoring && counts(it)).count())
         };
-        let stances = Stance::ALL.map(|stance| number(&|case| case.stance == stance));
+        let stances = Response::ALL.map(|stance| number(&|case| case.stance == stance));
         let last = [
             number(&|case| case.finding == Some(Finding::Untested)),
-            number(&|case| case.stance == Stance::Passed && case.is_bug()),
+            number(&|case| case.stance == Response::Passed && case.is_bug()),
         ];
         tally.push([refactoring.into(), number(&|_| true)].into_iter().chain(stances).chain(last));
     }
@@ -57,7 +56,7 @@ pub fn campaign(ledger: &Ledger, format: Format, style: Style) -> String {
         Format::Table => {
             let mut text = tally.render(format, style);
             for (stance, heading) in
-                [(Stance::Passed, "that the engine passed as fine"), (Stance::Warned, "that the engine warned of")]
+                [(Response::Passed, "that the engine passed as fine"), (Response::Warned, "that the engine warned of")]
             {
                 let own = || bugs.iter().filter(|bug| bug.smallest.stance == stance);
                 text +=

@@ -79,23 +79,13 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
     let rebound = |it: &Rebinding| {
         let target =
             |name, via: Symbol| format!("{}{}", short(name), if via.as_str() == "super" { " by super" } else { "" });
-        format!(
-            "{}:{}: {} used {}, and now uses {}",
-            it.file,
-            it.line,
-            short(it.method_after),
-            target(it.was, it.was_via),
-            target(it.now, it.now_via)
-        )
+        let (was, now) = (target(it.was, it.was_via), target(it.now, it.now_via));
+        format!("{}:{}: {} used {was}, and now uses {now}", it.file, it.line, short(it.method_after))
     };
-    let kin = |pairs: &[MethodRelation], verb: &str| {
+    let relations = |pairs: &[MethodRelation], verb: &str| {
         let line = |it: &MethodRelation| {
-            format!(
-                "{} {} {verb} {}",
-                short(it.method),
-                if it.is_gained { "now" } else { "no longer" },
-                short(it.other)
-            )
+            let tense = if it.is_gained { "now" } else { "no longer" };
+            format!("{} {tense} {verb} {}", short(it.method), short(it.other))
         };
         pairs.iter().map(line).collect()
     };
@@ -111,8 +101,8 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
         ("removed", names(&difference.removed)),
         ("added", names(&difference.added)),
         ("bound differently", difference.rebindings.iter().map(rebound).collect()),
-        ("overriding", kin(&difference.overriding, "overrides")),
-        ("overloading", kin(&difference.overloading, "overloads")),
+        ("overriding", relations(&difference.overriding, "overrides")),
+        ("overloading", relations(&difference.overloading, "overloads")),
         ("changed bodies", difference.changed_bodies.iter().map(|&(_, new)| short(new)).collect()),
         ("common methods that reach a change", names(&comparison.reaching)),
     ];

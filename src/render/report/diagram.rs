@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::facts::hierarchy::Hierarchy;
 use crate::facts::names::{class_of, member_name, short_name};
 use crate::facts::{Facts, rows};
+use crate::order::Order;
 use crate::patterns::{Instance, PlayerKind};
 use crate::render::graph::{Graph, Head, Line, Node, Shape};
 use crate::symbol::Symbol;
@@ -32,7 +33,7 @@ impl Structure {
         let mut fields: Vec<_> =
             single.chain(facts.rows().map(|row: rows::FieldElement| (row.field, row.element, true))).collect();
         // The last of a pair's fields wins.
-        fields.sort_unstable_by_key(|&(field, _, is_many)| (is_many, std::cmp::Reverse(field.as_str())));
+        fields.order_by_key(|&(field, _, is_many)| (is_many, std::cmp::Reverse(field.as_str())));
         Self {
             hierarchy: Hierarchy::of(facts),
             fields: fields

@@ -1,31 +1,26 @@
 //! The source lines of the players.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use crate::java::Provenance;
+use crate::order::groups;
 use crate::patterns::{Player, PlayerKind};
 
 const METHOD_LINES: usize = 14;
 const LINE_LENGTH: usize = 200;
 
 /// For each player in a source file, its lines from that of its name on.
-pub fn of(players: impl Iterator<Item = Player>, provenance: &Provenance) -> BTreeMap<&'static str, Vec<String>> {
-    let mut by_file: BTreeMap<&str, BTreeMap<&str, (usize, PlayerKind)>> = BTreeMap::new();
-    for (player, place) in players.filter_map(|player| Some((player, player.place.filter(|place| place.line > 0)?))) {
-        by_file
-            .entry(place.file.as_str())
-            .or_default()
-            .insert(player.element.as_str(), (place.line as usize, player.kind()));
-    }
-    let in_file = |(file, players): (&str, BTreeMap<&'static str, _>)| {
+pub fn of(players: impl Iterator<Item = Player>, provenance: &Provenance) -> serde_json::Value {
+    let placed = players.filter_map(|player| Some((player.place.filter(|place| place.line > 0)?, player)));
+    let by_file = groups(placed.map(|(place, player)| (place.file.as_str(), (place.line as usize, player))));
+    let in_file = |(file, players): (&str, Vec<(usize, Player)>)| {
         let source = provenance.source(file)?.text().ok()?;
         let lines: Vec<&str> = source.lines().collect();
-        let excerpt = |(element, (line, kind))| Some((element, cut(lines.get(line - 1..)?, kind)));
+        let excerpt = |(line, it): (usize, Player)| Some((it.element.as_str(), cut(lines.get(line - 1..)?, it.kind())));
         Some(players.into_iter().filter_map(excerpt).collect::<Vec<_>>())
     };
-    by_file.into_par_iter().filter_map(in_file).flatten().collect()
+    let excerpts: Vec<_> = by_file.into_par_iter().filter_map(in_file).collect();
+    excerpts.into_iter().flatten().collect()
 }
 
 /// A method to its closing brace, and anything else to the end of its head. Braces in strings may mislead it, harmlessly.

@@ -33,11 +33,11 @@ pub struct Report<'a> {
 struct Entry<'a> {
     #[serde(flatten)]
     summary: Value,
-    roles: Vec<Cast<'a>>,
+    roles: Vec<RolePlayers<'a>>,
 }
 
 #[derive(Serialize)]
-struct Cast<'a> {
+struct RolePlayers<'a> {
     name: &'a str,
     /// Places in the page's one list of players, as thousands of instances can share thousands of players.
     players: Vec<u32>,
@@ -87,7 +87,7 @@ impl Report<'_> {
             "sequence": sequence,
             "run": run,
         });
-        let cast = |role: &'a Role| Cast {
+        let cast = |role: &'a Role| RolePlayers {
             name: &role.name,
             players: role.players.iter().map(|player| numbers[&player.element]).collect(),
         };

@@ -16,7 +16,7 @@ impl Lowering<'_> {
                 self.formula(formula, true);
                 self.heading("Verdicts");
                 let [is_true, could_be] =
-                    [false, true].map(|hopeful| self.part(formula, (formula.root, true), hopeful, "t"));
+                    [false, true].map(|optimistic| self.part(formula, (formula.root, true), optimistic, "t"));
                 self.rule(&holds, &[first.clone(), is_true]);
                 self.rule(&violated, &[first, format!("!{could_be}")]);
             }
@@ -31,29 +31,29 @@ impl Lowering<'_> {
         self.rule(&self.of_instance("pending", &[]), &[instance, format!("!{holds}"), format!("!{violated}")]);
     }
 
-    /// That a part of the formula is true at `time`; if `hopeful`, with all that lies beyond the end granted.
-    fn part(&self, formula: &Formula, (at, sign): Signed, hopeful: bool, time: &str) -> String {
+    /// That a part of the formula is true at `time`; if `optimistic`, with all that lies beyond the end granted.
+    fn part(&self, formula: &Formula, (at, sign): Signed, optimistic: bool, time: &str) -> String {
         match formula.nodes[at] {
-            Node::Not(operand) => self.part(formula, (operand, !sign), hopeful, time),
+            Node::Not(operand) => self.part(formula, (operand, !sign), optimistic, time),
             Node::True if sign => self.of_instance("slice", &[time]),
             Node::Event(event) if sign => self.of_instance(&format!("event{event}"), &[time]),
             _ => {
                 let name =
-                    format!("{}_{}{at}", if hopeful { "maybe" } else { "is" }, if sign { "true" } else { "false" });
+                    format!("{}_{}{at}", if optimistic { "maybe" } else { "is" }, if sign { "true" } else { "false" });
                 self.of_instance(&name, &[time])
             }
         }
     }
 
-    fn formula(&mut self, formula: &Formula, hopeful: bool) {
+    fn formula(&mut self, formula: &Formula, optimistic: bool) {
         let [slice, first, last] = ["slice", "first", "last"].map(|name| self.of_instance(name, &["t"]));
         let (forward, backward) = (self.of_instance("step", &["t", "u"]), self.of_instance("step", &["u", "t"]));
         for (at, sign) in formula.signed_nodes() {
-            let part = |node, time| self.part(formula, (node, sign), hopeful, time);
+            let part = |node, time| self.part(formula, (node, sign), optimistic, time);
             // The ways in which `node` is true at the neighbouring position, or there is none to object.
             let neighbour = |node, is_future: bool| {
                 let (step, edge) = if is_future { (&forward, &last) } else { (&backward, &first) };
-                let edge = (!sign || (hopeful && is_future)).then(|| vec![edge.clone()]);
+                let edge = (!sign || (optimistic && is_future)).then(|| vec![edge.clone()]);
                 [vec![step.clone(), part(node, "u")]].into_iter().chain(edge).collect::<Vec<_>>()
             };
             let bodies = match formula.nodes[at] {
@@ -61,7 +61,7 @@ impl Lowering<'_> {
                 Node::True | Node::Event(_) if sign => vec![],
                 Node::True => vec![vec![slice.clone(), "t < 0".into()]],
                 Node::Event(_) => {
-                    vec![vec![slice.clone(), format!("!{}", self.part(formula, (at, true), hopeful, "t"))]]
+                    vec![vec![slice.clone(), format!("!{}", self.part(formula, (at, true), optimistic, "t"))]]
                 }
                 Node::And(a, b) if sign => vec![vec![part(a, "t"), part(b, "t")]],
                 Node::And(a, b) => vec![vec![part(a, "t")], vec![part(b, "t")]],

@@ -59,7 +59,7 @@ impl Lowering<'_> {
     }
 
     /// That the first `count` objects have been an instance since `time`.
-    fn born(&self, count: usize, time: &str) -> String {
+    fn created(&self, count: usize, time: &str) -> String {
         self.atom(&format!("born{count}"), below(count), &[time])
     }
 
@@ -73,13 +73,13 @@ impl Lowering<'_> {
                 if property.binds(event, pattern.mask, at) {
                     let mut body = vec![self.matched(index, pattern.mask)];
                     if at > 0 {
-                        body.extend([self.born(at, "birth"), "birth <= t".into()]);
+                        body.extend([self.created(at, "birth"), "birth <= t".into()]);
                     }
                     body.extend(self.distinct(below(at), at));
                     self.rule(&tie, &body);
                 }
             }
-            self.rule(&self.born(at + 1, "t"), &[any_tie, format!("t = min u : {{ {each_tie} }}")]);
+            self.rule(&self.created(at + 1, "t"), &[any_tie, format!("t = min u : {{ {each_tie} }}")]);
         }
     }
 
@@ -97,10 +97,10 @@ impl Lowering<'_> {
             let depth = level(pattern.mask);
             let mut body = vec![self.matched(index, pattern.mask)];
             if depth > 0 {
-                body.extend([self.born(depth, "birth"), "birth <= t".into()]);
+                body.extend([self.created(depth, "birth"), "birth <= t".into()]);
             }
             if depth < property.owners() {
-                body.push(self.born(property.owners(), "_"));
+                body.push(self.created(property.owners(), "_"));
             }
             self.rule(&self.of_instance(&format!("event{event}"), &["t"]), &body);
         }

@@ -26,7 +26,7 @@ fn parsed(text: &str) -> Specification {
 fn monitored(specification: &Specification, trace: &str) -> Verdicts {
     let (roles, mut reader, mut verdicts) = (Roles::default(), reader(trace), Verdicts::new());
     let mut checker = Checker::new(vec![(&specification.properties[0], &roles)]);
-    let mut listener = |_, found: monitor::Conclusion<'_, _>| {
+    let mut listener = |_, found: monitor::Conclusion<'_>| {
         let objects = found.objects.0.iter().flatten().map(|object| object.get()).collect();
         assert_eq!(verdicts.insert(objects, found.verdict), None, "an instance has two verdicts");
     };
@@ -43,8 +43,8 @@ fn lowered(specification: &Specification, trace: &str) -> Verdicts {
     engine.declare(&crate::facts::schema()).unwrap();
     let wanted =
         facts::Wanted { relations: facts::RELATIONS.iter().map(|&name| name.into()).collect(), ..Default::default() };
-    for (name, table) in facts::load(&mut reader(trace), &wanted).unwrap() {
-        engine.insert(name, table).unwrap();
+    for (name, cells) in facts::load(&mut reader(trace), &wanted).unwrap() {
+        engine.insert_cells(name, cells).unwrap();
     }
     engine.add_module("temporal.order", embedded("rules/temporal/order.dl"), Origin::Library).unwrap();
     engine.add_module("meaning", Source::new("meaning.dl", lower(specification)), Origin::Generated).unwrap();

@@ -10,7 +10,7 @@ use crate::symbol::Symbol;
 use crate::temporal::ast::{Action, Call, Context, Literal, Pattern, Phase, Property, Setting, Term};
 use crate::temporal::instances::ObjectId;
 use crate::temporal::monitor::Hit;
-use crate::temporal::names::{Name, NameKind, Roles};
+use crate::temporal::names::{NameKind, Roles};
 use crate::trace::{Caller, ClassId, Event, MethodId, Object, Value, What};
 
 /// Whether `call` can be a call of `method`, going by the method's signature alone.
@@ -21,16 +21,16 @@ pub fn names(call: &Call, method: Symbol, roles: &Roles) -> bool {
 }
 
 /// One property tried on one event. Each way to match is handed to `found`.
-pub struct Trial<'a> {
+pub struct PatternMatch<'a> {
     pub subject: u32,
     pub property: &'a Property,
     pub roles: &'a Roles,
     pub event: &'a Event<'a>,
     pub(super) stack: &'a Stack,
-    pub answers: &'a RefCell<FxHashMap<[u32; 4], bool>>,
+    pub cache: &'a RefCell<FxHashMap<[u32; 4], bool>>,
 }
 
-impl Trial<'_> {
+impl PatternMatch<'_> {
     pub fn pattern(&self, pattern: &Pattern, hit: Hit, found: &mut dyn FnMut(Hit)) -> Option<()> {
         let (event, depth) = (self.event, self.stack.frames.len());
         let hit = match &pattern.thread {
@@ -87,7 +87,7 @@ impl Trial<'_> {
                 for at in if *direct { depth.saturating_sub(1) } else { 0 }..depth {
                     let Frame { method, receiver, caller, args } = &self.stack.frames[at];
                     let key = [call.method.span.start, u32::MAX, method.0];
-                    if self.remember(key, || names(call, self.event.catalog[*method].name, self.roles)) {
+                    if self.cached(key, || names(call, self.event.catalog[*method].name, self.roles)) {
                         let args = &self.stack.args[args.clone()];
                         self.call(call, *method, *receiver, args, hit, &mut |hit| go_on(at, *caller, hit));
                     }
@@ -119,7 +119,7 @@ impl Trial<'_> {
                     |player: &str| ancestry.iter().any(|&class| catalog[class].name.as_str() == class_of(player));
                 players.any(|player| member_of(&player) == signature && is_inherited(&player))
             };
-            if !self.remember([wanted.method.span.start, class.0, method.0], is_played) {
+            if !self.cached([wanted.method.span.start, class.0, method.0], is_played) {
                 return;
             }
         }
@@ -155,14 +155,11 @@ impl Trial<'_> {
                 hit.objects = hit.objects.with(at, ObjectId::new(object.id)?)?;
                 hit.classes[at] = object.class;
                 let parameter = &self.property.parameters[at];
-                self.remember([parameter.span.start, object.class.0, 0], || {
-                    let is_among = |names: &[Name]| names.iter().any(|name| self.is_a(object.class, name));
-                    (parameter.types.is_empty() || is_among(&parameter.types)) && !is_among(&parameter.except)
-                })
+                let admits = || parameter.admits(object.class, self.event.catalog, self.roles);
+                self.cached([parameter.span.start, object.class.0, 0], admits)
             }
-            (Term::Type(name), Value::Object(Object { class, .. })) => {
-                self.remember([name.span.start, class.0, 0], || self.is_a(class, name))
-            }
+            (Term::Type(name), Value::Object(Object { class, .. })) => self
+                .cached([name.span.start, class.0, 0], || name.is_ancestor_of(class, self.event.catalog, self.roles)),
             (Term::Literal(Literal::Boolean(wanted)), Value::Bool(truth)) => *wanted == truth,
             (Term::Literal(Literal::Integer(wanted)), Value::Int(number)) => *wanted == number,
             (Term::Literal(Literal::Text(wanted)), Value::Object(string)) => {
@@ -173,13 +170,8 @@ impl Trial<'_> {
         is_met.then_some(hit)
     }
 
-    fn is_a(&self, class: ClassId, name: &Name) -> bool {
-        let catalog = self.event.catalog;
-        catalog.ancestry(class).iter().any(|&class| name.is_class(catalog[class].name.as_str(), self.roles))
-    }
-
     #[inline]
-    fn remember(&self, [place, class, method]: [u32; 3], find: impl FnOnce() -> bool) -> bool {
-        *self.answers.borrow_mut().entry([self.subject, place, class, method]).or_insert_with(find)
+    fn cached(&self, [place, class, method]: [u32; 3], find: impl FnOnce() -> bool) -> bool {
+        *self.cache.borrow_mut().entry([self.subject, place, class, method]).or_insert_with(find)
     }
 }

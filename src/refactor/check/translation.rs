@@ -11,8 +11,8 @@ use crate::versions::{MemberMatches, Version, is_method, is_numbered, owner};
 const OBSERVERS: usize = 24;
 const RECEIVERS: usize = 8;
 
-/// The way from one version to the other.
-pub struct Crossing<'c> {
+/// Translates tests from the names of one version to those of the other.
+pub struct Translation<'c> {
     pub from: &'c Version,
     pub to: &'c Version,
     pub matches: MemberMatches,
@@ -30,11 +30,10 @@ fn signature(callable: &Callable) -> String {
 /// The member of the analysed code that a callable names; none for a library's.
 pub fn member(version: &Version, callable: &Callable) -> Option<Symbol> {
     let signature = signature(callable);
-    let mut members = version.hierarchy.ancestors(callable.class).flat_map(|class| version.members(class));
-    members.find(|member| member_of(member.as_str()) == signature).copied()
+    version.visible_members(callable.class).find(|member| member_of(member.as_str()) == signature)
 }
 
-impl Crossing<'_> {
+impl Translation<'_> {
     fn class(&self, name: Symbol) -> Symbol {
         Symbol::intern(&self.matches.later_type(name.as_str()))
     }
@@ -55,12 +54,8 @@ impl Crossing<'_> {
         };
         let is_static = self.from.is(own, sym!("static"));
 
-        if let Some(&counterpart) = self
-            .matches
-            .later(own)
-            .iter()
-            .find(|&&counterpart| is_static || self.to.hierarchy.is_a(there.class, owner(counterpart)))
-        {
+        let is_reachable = |&&it: &&Symbol| is_static || self.to.hierarchy.is_a(there.class, owner(it));
+        if let Some(&counterpart) = self.matches.later(own).iter().find(is_reachable) {
             there.name = Symbol::intern(member_name(counterpart.as_str()));
             there.class = if is_static || callable.action == Action::Read { owner(counterpart) } else { there.class };
         }
@@ -74,7 +69,7 @@ impl Crossing<'_> {
     }
 
     /// As much of the test as both versions can run, in the names of each.
-    pub fn carry(&self, test: &Test) -> [Test; 2] {
+    pub fn translate(&self, test: &Test) -> [Test; 2] {
         let (mut here, mut there, mut places) = (Vec::new(), Vec::new(), Vec::<Option<usize>>::new());
         for statement in &test.statements {
             let input = |input: &Input| {
@@ -84,10 +79,10 @@ impl Crossing<'_> {
                 statement.inputs.iter().map(input).collect::<Option<Vec<_>>>().zip(self.callable(&statement.callable));
             places.push(kept.is_some().then_some(here.len()));
             if let Some((inputs, callable)) = kept {
-                let carried = |input: &Input| {
+                let translated = |input: &Input| {
                     if let Input::Class(class) = *input { Input::Class(self.class(class)) } else { input.clone() }
                 };
-                there.push(Statement { callable: callable.into(), inputs: inputs.iter().map(carried).collect() });
+                there.push(Statement { callable: callable.into(), inputs: inputs.iter().map(translated).collect() });
                 here.push(Statement { callable: statement.callable.clone(), inputs });
             }
         }
@@ -113,12 +108,7 @@ impl Crossing<'_> {
                 can_name(version, member, test.package)
                     && (!is_method(member) || is_query && only_reads() && !version.is(member, sym!("static")))
             };
-            for &member in version
-                .hierarchy
-                .ancestors(class)
-                .flat_map(|class| version.members(class))
-                .filter(|&&it| is_observer(it))
-            {
+            for member in version.visible_members(class).filter(|&it| is_observer(it)) {
                 let callable = callable_of(version, member, if is_method(member) { class } else { owner(member) });
                 let inputs = callable.receiver.map(|_| Input::Variable(index)).into_iter().collect();
                 observers.push(Statement { callable, inputs });
@@ -201,16 +191,8 @@ fn plain_value(class: Symbol, statements: &mut Vec<Statement>) -> Input {
         name @ ("float" | "double") => Input::Float(name.as_bytes()[0].to_ascii_uppercase(), 3.0),
         "java.lang.String" => Input::Text("a".into()),
         name if name.ends_with("[]") => {
-            let empty = Callable {
-                action: Action::Array,
-                class,
-                name: sym!(""),
-                receiver: None,
-                parameters: vec![],
-                result: class,
-                is_overloaded: false,
-            };
-            statements.push(Statement { callable: empty.into(), inputs: Vec::new() });
+            statements
+                .push(Statement { callable: Callable::compound(Action::Array, class, Vec::new()), inputs: Vec::new() });
             Input::Variable(statements.len() - 1)
         }
         _ => Input::Null,

@@ -1,4 +1,4 @@
-//! The union of the models of all objects of one class, while it grows. It outlives a trace, so it goes by names.
+//! The union of the models of all objects of one class, while it grows. It spans traces, so it uses names and not ids.
 
 use std::collections::BTreeSet;
 
@@ -11,6 +11,7 @@ use super::specs::Specs;
 use crate::diagnostic::Diagnostic;
 use crate::facts::hierarchy::reachable;
 use crate::facts::names::{member_name, short_name};
+use crate::order::{Order, Ordered};
 use crate::symbol::Symbol;
 
 /// The state before the constructor.
@@ -24,7 +25,7 @@ pub struct Call {
     pub signature: Symbol,
 }
 
-pub struct Draft {
+pub struct ModelBuilder {
     pub class: Symbol,
     /// The name and the type of each field that counts.
     pub fields: Vec<(Symbol, Symbol)>,
@@ -32,15 +33,15 @@ pub struct Draft {
     states: FxHashMap<Codes, u32>,
     endings: Vec<u64>,
     transitions: FxHashMap<(u32, u32, Call), u64>,
-    pub handing_out: FxHashSet<(Symbol, Symbol)>,
+    pub related_results: FxHashSet<(Symbol, Symbol)>,
     pub subclasses: BTreeSet<&'static str>,
     state_limit: usize,
 }
 
-impl Draft {
+impl ModelBuilder {
     pub fn new(class: Symbol, state_limit: usize) -> Self {
-        let (fields, states, transitions, handing_out, subclasses) = Default::default();
-        Self { class, fields, states, endings: vec![0], transitions, handing_out, subclasses, state_limit }
+        let (fields, states, transitions, related_results, subclasses) = Default::default();
+        Self { class, fields, states, endings: vec![0], transitions, related_results, subclasses, state_limit }
     }
 
     pub fn is_too_large(&self) -> bool {
@@ -83,7 +84,7 @@ impl Draft {
     }
 
     /// Names the fields whose leaving out merges the most states, one after the other.
-    pub fn outgrown(&self, diagnostic: fn(&'static str, String) -> Diagnostic) -> Diagnostic {
+    pub fn too_many_states(&self, diagnostic: fn(&'static str, String) -> Diagnostic) -> Diagnostic {
         let (names, mut dropped, mut causes) = (self.field_names(), Vec::new(), Vec::new());
         let left_without = |dropped: &[usize]| {
             let without = |codes: &Codes| {
@@ -95,18 +96,13 @@ impl Draft {
             };
             1 + self.states.keys().map(without).collect::<FxHashSet<_>>().len()
         };
-        let mut varying: Vec<usize> =
-            (0..names.len()).filter(|&field| self.column(field).collect::<FxHashSet<_>>().len() > 1).collect();
+        let mut varying: Vec<usize> = (0..names.len()).filter(|&field| !self.column(field).all_equal()).collect();
         while causes.len() < 8 && left_without(&dropped) > self.state_limit.div_ceil(4).max(2) {
             let with = |field: usize| left_without(&[&dropped[..], &[field]].concat());
             let Some(best) = (0..varying.len()).min_by_key(|&at| with(varying[at])) else { break };
             let field = varying.remove(best);
-            causes.push(format!(
-                "{} `{}` ({})",
-                if causes.is_empty() { "without" } else { "then" },
-                names[field],
-                with(field)
-            ));
+            let joint = if causes.is_empty() { "without" } else { "then" };
+            causes.push(format!("{joint} `{}` ({})", names[field], with(field)));
             dropped.push(field);
         }
         let flags: Vec<String> = dropped.iter().map(|&field| format!("--ignore-field {}", names[field])).collect();
@@ -129,9 +125,9 @@ impl Draft {
     fn values(&self, specs: &Specs) -> Vec<Vec<Abstract>> {
         let mut values = vec![Vec::new(); self.endings.len()];
         for (field, (_, type_name)) in self.fields.iter().enumerate() {
-            let codes: BTreeSet<Code> = self.column(field).collect();
-            let specs_here: BTreeSet<usize> =
-                codes.range(code::FIRST_MONITORED..).map(|&code| specs.state(code).spec).collect();
+            let codes = self.column(field).distinct();
+            let of_monitors = codes.iter().filter(|&&code| code >= code::FIRST_MONITORED);
+            let specs_here = of_monitors.map(|&code| specs.state(code).spec).distinct();
             let monitored = |code| match specs.state(code) {
                 state if specs_here.len() > 1 => format!("{} of {}", state.name, specs.all[state.spec].property.name),
                 state => state.name.clone(),
@@ -157,7 +153,7 @@ impl Draft {
             count,
         };
         let mut transitions: Vec<Transition> = self.transitions.iter().map(transition).collect();
-        transitions.sort_by_key(|transition| (transition.from, transition.letter, &values[transition.to]));
+        transitions.order_by_key(|transition| (transition.from, transition.letter, &values[transition.to]));
 
         let successors = |state| {
             let leaving = &transitions[transitions.partition_point(|transition| transition.from < state)..];
@@ -168,7 +164,7 @@ impl Draft {
         for transition in &mut transitions {
             (transition.from, transition.to) = (numbers[&transition.from], numbers[&transition.to]);
         }
-        transitions.sort_unstable();
+        transitions.order_by(Ord::cmp);
 
         let varies = |&field: &usize| order[1..].iter().any(|&state| values[state][field] != values[order[1]][field]);
         let varying: Vec<usize> = (0..fields.len()).filter(varies).collect();
@@ -180,11 +176,10 @@ impl Draft {
             };
             State { label, values: values[state].clone(), endings: self.endings[state] }
         };
-        let mut handing_out: Vec<_> =
-            self.handing_out.iter().map(|(method, related)| (method.as_str(), related.as_str())).collect();
-        handing_out.sort_unstable();
+        let related_results =
+            self.related_results.iter().map(|(method, related)| (method.as_str(), related.as_str())).distinct();
         let (states, subclasses) = (order.iter().map(state).collect(), self.subclasses.iter().copied().collect());
-        Model { class: self.class.as_str(), fields, states, transitions, handing_out, subclasses }
+        Model { class: self.class.as_str(), fields, states, transitions, related_results, subclasses }
     }
 }
 

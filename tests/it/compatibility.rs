@@ -55,7 +55,9 @@ fn relations_and_columns() {
     let line = |row: &Value| {
         ["module", "relation", "columns"].map(|key| row[key].as_str().unwrap()).join(" ").trim_end().to_owned()
     };
-    assert_kept("relations", listed.iter().map(line).collect());
+    // The helper relations of a pattern's file, such as `composite.leaf`, are its own. Its roles are in `roles.txt`.
+    let public = listed.iter().filter(|row| !row["relation"].as_str().unwrap().contains('.'));
+    assert_kept("relations", public.map(line).collect());
 }
 
 fn patterns_and_roles() {

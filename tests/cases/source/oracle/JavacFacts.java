@@ -11,6 +11,7 @@ import com.sun.source.tree.NewClassTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
 import com.sun.source.util.JavacTask;
+import com.sun.source.util.TreePath;
 import com.sun.source.util.TreePathScanner;
 import com.sun.source.util.Trees;
 import java.nio.charset.StandardCharsets;
@@ -123,6 +124,18 @@ public final class JavacFacts extends TreePathScanner<Void, Void> {
     public Void visitNewClass(NewClassTree creation, Void unused) {
         addCall(0);
         return super.visitNewClass(creation, unused);
+    }
+
+    /** A record pattern calls the accessors. JDK 17 has no visitor method for it. */
+    @Override
+    public Void scan(Tree tree, Void unused) {
+        if (tree != null && tree.getKind().name().equals("DECONSTRUCTION_PATTERN")) {
+            var type = (DeclaredType) trees.getTypeMirror(new TreePath(getCurrentPath(), tree));
+            for (var component : ((TypeElement) type.asElement()).getRecordComponents()) {
+                add("Call", file(), endLine(tree), name(component.getAccessor()));
+            }
+        }
+        return super.scan(tree, unused);
     }
 
     @Override

@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::survey::Survey;
 use crate::classfile::Jdk;
 use crate::diagnostic::Result;
-use crate::facts::Facts;
 use crate::files::{self, Encoding, Unsaved};
 use crate::symbol::Symbol;
 
@@ -41,13 +39,6 @@ impl Default for Inputs {
             unsaved: Unsaved::default(),
         }
     }
-}
-
-pub struct Extraction {
-    pub facts: Facts,
-    pub survey: Survey,
-    pub provenance: Provenance,
-    pub fingerprint: super::Fingerprint,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -10,17 +10,25 @@ use super::bytecode::{Compiled, Program};
 use super::cache::{Cache, Entry, Key, Validity, WORLD_KEY, World, key_of};
 use super::checkout::{Checkout, Item};
 use super::fingerprint::{Fingerprint, layout_key, libraries_key};
+use super::inputs::Provenance;
 use super::source::Problem;
 use super::survey::{self, ModuleSummary, ProblemKind, Survey};
 use super::types::{Declarations, Input, Module, Table};
 use super::units::{self, Cached, Head, Rest, SourceKeys};
-use super::{Extraction, Inputs, derive, shadowing};
+use super::{Inputs, Provenance, derive, shadowing};
 use crate::classfile::{Access, ClassFile};
 use crate::diagnostic::Result;
 use crate::facts::{Facts, rows};
 use crate::limits;
 use crate::progress::Progress;
 use crate::symbol::Symbol;
+
+pub struct Extraction {
+    pub facts: Facts,
+    pub survey: Survey,
+    pub provenance: Provenance,
+    pub fingerprint: Fingerprint,
+}
 
 pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     progress.stage("Finding files", 0);

@@ -10,7 +10,7 @@ use regex::Regex;
 use crate::support::project;
 
 /// Inside these modules, and inside each of their folders, no files or folders import each other in a circle.
-const ONE_WAY: &[&str] = &["datalog"];
+const ONE_WAY: &[&str] = &["datalog", "java"];
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![a_module_imports_only_earlier_ones, imports_go_one_way_inside_a_module]

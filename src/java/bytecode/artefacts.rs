@@ -1,7 +1,7 @@
 //! Recognises the code that compilers write for a feature of the language, where the source has no
 //! call, field, choice or statement.
 
-use super::Analysed;
+use super::frames::Analysed;
 use super::uses::Action;
 use crate::classfile::{Bodies, Op, Reference};
 use crate::symbol::{Symbol, sym};

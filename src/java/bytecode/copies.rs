@@ -2,8 +2,8 @@
 
 use std::mem::discriminant;
 
-use super::Analysed;
 use super::artefacts::Folding;
+use super::frames::Analysed;
 use crate::classfile::{Handler, Op, Pool, Reference};
 use crate::symbol::sym;
 

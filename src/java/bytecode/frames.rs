@@ -7,7 +7,31 @@ use std::rc::Rc;
 
 use super::uses::{Use, size_of};
 use super::values::{Meaning, Values, Vertex};
-use crate::classfile::{Code, Op, Parsed, malformed};
+use crate::classfile::{Code, Op, Parsed, Reference, malformed};
+use crate::symbol::Symbol;
+
+/// One method's or lambda's instructions, with what is known about each.
+pub struct Analysed {
+    pub code: Code,
+    /// For each instruction that names a field or method, or is a dynamic call.
+    pub uses: Vec<Option<Rc<Use>>>,
+    pub flow: Flow,
+}
+
+impl Analysed {
+    pub fn op(&self, at: usize) -> Op {
+        self.code.ops.get(at).copied().unwrap_or(Op::Nop)
+    }
+
+    pub fn reference(&self, at: usize) -> Option<Reference> {
+        Some(self.uses.get(at)?.as_ref()?.reference)
+    }
+
+    /// Whether the instruction names a field or method called `name`.
+    pub fn names(&self, at: usize, name: Symbol) -> bool {
+        self.reference(at).is_some_and(|reference| reference.name == name)
+    }
+}
 
 /// Of local variables times the places where paths meet; real methods stay far below it.
 const WORK_LIMIT: usize = 20_000_000;

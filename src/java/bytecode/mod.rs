@@ -15,39 +15,15 @@ mod uses;
 mod values;
 
 use std::cell::LazyCell;
-use std::rc::Rc;
-use std::sync::OnceLock;
 
 use super::source::{ClassKind, Flags};
-use super::types::{Consulted, Field, Place, Table, Writer};
-use crate::classfile::{Access, Bodies, ClassFile, Code, Op, Parsed, Reference};
+use super::types::{Consulted, Field, Place, Writer};
+use crate::classfile::{Access, Bodies, ClassFile, Parsed};
 use crate::facts::Facts;
 use crate::symbol::{Symbol, sym};
-use frames::Flow;
 use sites::MethodWriter;
-use uses::{Accessor, Linker, Use};
-
-/// A class file that is analysed.
-pub struct Compiled {
-    pub class: ClassFile,
-    bytes: Vec<u8>,
-    /// By name; read when another class first calls one.
-    accessors: OnceLock<Vec<(Symbol, Accessor)>>,
-}
-
-impl Compiled {
-    pub fn parse(bytes: Vec<u8>) -> Parsed<Self> {
-        Ok(Self { class: ClassFile::parse(&bytes)?, bytes, accessors: OnceLock::new() })
-    }
-}
-
-/// The analysed class files, which are the table's inputs from `first_input` on.
-#[derive(Clone, Copy)]
-pub struct Program<'a> {
-    pub table: &'a Table<'a>,
-    pub classes: &'a [Compiled],
-    pub first_input: usize,
-}
+use uses::Linker;
+pub use uses::{Compiled, Program};
 
 impl Program<'_> {
     /// Writes all facts of `classes[index]`. A body that cannot be read costs only its own facts; the
@@ -105,27 +81,4 @@ fn write_constant_uses(writer: &mut Writer, entity: Symbol, file: &ClassFile, bo
         }
     }
     Ok(())
-}
-
-/// One method's or lambda's instructions, with what is known about each.
-struct Analysed {
-    code: Code,
-    /// For each instruction that names a field or method, or is a dynamic call.
-    uses: Vec<Option<Rc<Use>>>,
-    flow: Flow,
-}
-
-impl Analysed {
-    fn op(&self, at: usize) -> Op {
-        self.code.ops.get(at).copied().unwrap_or(Op::Nop)
-    }
-
-    fn reference(&self, at: usize) -> Option<Reference> {
-        Some(self.uses.get(at)?.as_ref()?.reference)
-    }
-
-    /// Whether the instruction names a field or method called `name`.
-    fn names(&self, at: usize, name: Symbol) -> bool {
-        self.reference(at).is_some_and(|reference| reference.name == name)
-    }
 }

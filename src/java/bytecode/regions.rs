@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Analysed;
 use super::artefacts::Fold;
+use super::frames::Analysed;
 use super::uses::Action;
 use crate::classfile::Op;
 use crate::symbol::{Symbol, sym};

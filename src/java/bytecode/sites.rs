@@ -1,10 +1,10 @@
 //! Writes the rows of one method, and of the lambdas in it, in the order of its instructions.
 
 use super::artefacts::{Fold, Folding};
+use super::frames::{self, Analysed};
 use super::regions::{self, Regions};
 use super::uses::{Linker, letters_of, size_of};
 use super::values::{Link, Meaning, Values, Vertex};
-use super::{Analysed, frames};
 use crate::classfile::{self, Access, Body, Constant, Mention, Op, Parsed, erased, malformed};
 use crate::facts::{Node, rows};
 use crate::java::budget::ValueBudget;

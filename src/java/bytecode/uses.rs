@@ -1,18 +1,40 @@
 //! What the source wrote where an instruction names a field or method, or makes a dynamic call.
 
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Program;
 use crate::classfile::{
     Access, Bodies, ClassFile, Constant, Invoke, Op, Parsed, Reference, erased, malformed, method_descriptor, name_of,
 };
 use crate::facts::names::PRIMITIVES;
 use crate::java::source::Flags;
-use crate::java::types::{Consulted, Type};
+use crate::java::types::{Consulted, Table, Type};
 use crate::symbol::{Symbol, sym};
+
+/// A class file that is analysed.
+pub struct Compiled {
+    pub class: ClassFile,
+    pub bytes: Vec<u8>,
+    /// By name; read when another class first calls one.
+    pub accessors: OnceLock<Vec<(Symbol, Accessor)>>,
+}
+
+impl Compiled {
+    pub fn parse(bytes: Vec<u8>) -> Parsed<Self> {
+        Ok(Self { class: ClassFile::parse(&bytes)?, bytes, accessors: OnceLock::new() })
+    }
+}
+
+/// The analysed class files, which are the table's inputs from `first_input` on.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub table: &'a Table<'a>,
+    pub classes: &'a [Compiled],
+    pub first_input: usize,
+}
 
 /// The first letters of the descriptors of some values.
 pub type Letters = SmallVec<[u8; 8]>;
@@ -143,7 +165,7 @@ impl<'l> Linker<'l> {
     }
 
     /// The analysed class file of this name.
-    pub fn compiled(&self, class: Symbol) -> Option<&'l super::Compiled> {
+    pub fn compiled(&self, class: Symbol) -> Option<&'l Compiled> {
         let input = self.program.table.input_of(self.type_of(class).class()?)?;
         self.program.classes.get(input.checked_sub(self.program.first_input)?)
     }

@@ -6,12 +6,16 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::maven::Poms;
+use super::conventions::canonical;
+use super::maven::{self, Poms};
 use super::module::Module;
 use super::repository::Repository;
 use super::resolved::{Answer, Project};
-use super::{ant, canonical, gradle, maven};
+use super::{ant, gradle};
 use crate::java::SourceSet;
+
+/// Which versions of a multi-release jar count when there is no JDK: the newest.
+pub const ANY_RELEASE: u32 = u32::MAX;
 
 pub const FILES: [&str; 6] =
     [maven::FILE, gradle::SCRIPTS[0], gradle::SCRIPTS[1], gradle::SETTINGS[0], gradle::SETTINGS[1], ant::FILE];

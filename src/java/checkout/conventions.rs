@@ -1,9 +1,11 @@
 //! What the names of folders and source sets mean, where no build file says more.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use crate::classfile::read_file;
+use crate::files;
 use crate::java::SourceSet;
 
 pub const OUTPUT_FOLDERS: [&str; 4] = ["target", "build", "out", "bin"];
@@ -102,4 +104,16 @@ pub fn is_test_output(folder: &Path) -> bool {
         [output, name, ..] => OUTPUT_FOLDERS.contains(&output) && name != "it" && is_test_name(name),
         _ => false,
     }
+}
+
+/// Without the `\\?\` of Windows, which `javac` and people cannot read.
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let path = path.canonicalize()?;
+    let plain = path.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|text| !text.starts_with("UNC"));
+    Ok(plain.map(PathBuf::from).unwrap_or(path))
+}
+
+/// A build or configuration file, if it is there.
+pub fn text_of(path: &Path) -> Option<String> {
+    path.is_file().then(|| files::read_text(path, None).ok())?
 }

@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::conventions::text_of;
+
 /// Git, for the repository that `folder` is in.
 pub fn git(folder: &Path) -> Command {
     let mut git = Command::new("git");
@@ -35,7 +37,7 @@ pub fn is_ignored(ignores: &[Gitignore], path: &Path, is_folder: bool) -> bool {
 pub fn ignores_in(folder: &Path) -> Gitignore {
     let mut builder = GitignoreBuilder::new(folder);
     for file in [folder.join(".git").join("info").join("exclude"), folder.join(".gitignore")] {
-        for line in super::text_of(&file).unwrap_or_default().lines() {
+        for line in text_of(&file).unwrap_or_default().lines() {
             // Git passes over a pattern that it cannot read, too.
             builder.add_line(None, line).ok();
         }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Module;
+use super::conventions::canonical;
 use crate::classfile::{Archive, ClassPath, JdkClasses, Library, ModulePath, jars_in};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::java::survey::Survey;
@@ -60,8 +61,7 @@ impl Libraries {
             let unreadable = |cause: String| Diagnostic::io("read the class path entry", &entry, cause);
             let is_wildcard = entry.ends_with("*") || entry.ends_with("*.jar");
             let named = if is_wildcard { entry.with_file_name(".") } else { entry.clone() };
-            let path =
-                super::canonical(&named).map_err(|error| Diagnostic::io("read the class path entry", &entry, error))?;
+            let path = canonical(&named).map_err(|error| Diagnostic::io("read the class path entry", &entry, error))?;
             if !is_wildcard {
                 if !self.places.contains_key(&path) {
                     let library = self.read(&path, usize::MAX).map_err(unreadable)?;
@@ -119,7 +119,7 @@ impl Libraries {
     fn open(&mut self, paths: &[PathBuf], survey: &mut Survey) {
         // A link to a folder gives a jar any number of paths, which may lead to each other.
         let unseen = paths.iter().filter(|path| !self.places.contains_key(*path));
-        let real: Vec<_> = unseen.map(|path| (path, super::canonical(path).unwrap_or_else(|_| path.clone()))).collect();
+        let real: Vec<_> = unseen.map(|path| (path, canonical(path).unwrap_or_else(|_| path.clone()))).collect();
         let mut seen = FxHashSet::default();
         let new = real.iter().map(|(_, real)| real).filter(|&it| !self.places.contains_key(it) && seen.insert(it));
         let read: Vec<_> =

@@ -11,6 +11,7 @@ macro_rules! pattern {
 
 mod ant;
 mod archives;
+mod ask;
 mod builds;
 mod conventions;
 mod dependencies;
@@ -40,17 +41,17 @@ use crate::classfile::{Archive, ClassPath, Jdk, read_file};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
 use crate::symbol::Symbol;
+pub use ask::{Request, resolve as resolve_builds};
+use builds::ANY_RELEASE;
+use conventions::canonical;
 pub use conventions::{OUTPUT_FOLDERS, package_root};
 use filters::Filters;
 pub use git::git;
 use layout::{Layout, Placement};
 use libraries::Libraries;
 pub use module::Module;
-pub use resolved::{Answer, BuildTool, Request, resolve as resolve_builds};
+pub use resolved::{Answer, BuildTool};
 use walk::{Found, Kind, Walk};
-
-/// Which versions of a multi-release jar count when there is no JDK: the newest.
-const ANY_RELEASE: u32 = u32::MAX;
 
 pub enum Place {
     File(PathBuf),
@@ -350,16 +351,4 @@ fn tell_apart(sources: &mut [Item]) {
     for item in sources.iter_mut().filter(|item| uses[&item.file] > 1 && !item.root.as_str().is_empty()) {
         item.file = Symbol::intern(&format!("{}/{}", item.root, item.file));
     }
-}
-
-/// Without the `\\?\` of Windows, which `javac` and people cannot read.
-fn canonical(path: &Path) -> io::Result<PathBuf> {
-    let path = path.canonicalize()?;
-    let plain = path.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|text| !text.starts_with("UNC"));
-    Ok(plain.map(PathBuf::from).unwrap_or(path))
-}
-
-/// A build or configuration file, if it is there.
-fn text_of(path: &Path) -> Option<String> {
-    path.is_file().then(|| files::read_text(path, None).ok())?
 }

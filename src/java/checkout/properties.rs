@@ -4,6 +4,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::conventions::text_of;
+
 /// Of properties that name properties.
 const DEPTH_LIMIT: usize = 32;
 /// A property is not expanded if the text would grow longer than this.
@@ -15,7 +17,7 @@ pub struct Properties(pub FxHashMap<String, String>);
 impl Properties {
     /// The `name=value` lines of a `.properties` file, if it is there.
     pub fn in_file(path: &Path) -> Self {
-        let text = super::text_of(path).unwrap_or_default();
+        let text = text_of(path).unwrap_or_default();
         let lines = text.lines().filter(|line| !line.trim_start().starts_with(['#', '!']));
         let pairs = lines.filter_map(|line| line.split_once(['=', ':']));
         Self(pairs.map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned())).collect())

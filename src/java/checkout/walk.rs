@@ -11,7 +11,7 @@ use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashSet;
 
 use super::builds::{self, Builds};
-use super::conventions::{self, OUTPUT_FOLDERS, name_of};
+use super::conventions::{self, OUTPUT_FOLDERS, canonical, name_of};
 use super::git;
 use crate::java::survey::Filter;
 
@@ -121,7 +121,7 @@ impl Walker<'_> {
             let (relative, standing) = (std::mem::take(&mut link.relative), link.standing);
             self.ignores = std::mem::take(&mut link.ignores);
             let path = link.path.clone();
-            match super::canonical(&path) {
+            match canonical(&path) {
                 Ok(target)
                     if target.ancestors().any(|folder| reached.contains(folder)) || root.starts_with(&target) => {}
                 Ok(target) if target.is_dir() => {

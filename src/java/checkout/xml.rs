@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::conventions::text_of;
 use crate::files::xml::Element;
 
 pub type Node<'a> = &'a Element;
@@ -13,7 +14,7 @@ const DEPTH_LIMIT: usize = 200;
 
 /// Gives the root element of the file to `with`.
 pub fn read<T>(path: &Path, with: impl FnOnce(Node) -> T) -> Result<T, String> {
-    parse_text(&super::text_of(path).ok_or("it cannot be read")?, with)
+    parse_text(&text_of(path).ok_or("it cannot be read")?, with)
 }
 
 /// The same for an entry of an archive.

@@ -2,9 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hierarchy::Hierarchy;
-use super::jdk_containers::Family;
-use super::{Groups, grouped};
+use super::groups::{Groups, grouped};
+use super::hierarchy::{Family, Hierarchy};
 use crate::facts::names::{PRIMITIVES, class_of, member_of};
 use crate::facts::rows::{
     AddsElement, Aggregate, CallSite, Cast, Class, ElementOf, FieldElement, FieldRead, FieldType, FieldWrite, Inherit,

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grouped;
+use super::groups::grouped;
 use crate::facts::names::{class_of, member_of};
 use crate::facts::rows::{
     Call, CallKind, CallSite, Create, FieldRead, FieldWrite, Forward, Produce, Receiver, Return, ReturnType, Returned,

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::groups::{Groups, grouped};
 use super::hierarchy::Hierarchy;
 use super::jdk_containers::{Effect, Operand, effects};
-use super::{Groups, grouped};
 use crate::facts::rows::{
     AddsElement, Argument, CallSite, ElementOf, FileProblem, Lambda, LambdaParameter, LambdaResult, Receiver,
     ReceiverType, RemovesElement, ViewOf,

@@ -1,37 +1,8 @@
 //! What the methods of the JDK's containers, and the methods that override them, do with elements.
 
-use super::hierarchy::Hierarchy;
+use super::hierarchy::{Family, Hierarchy};
 use crate::facts::names::{class_of, member_name, parameters};
 use crate::symbol::Symbol;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Iterable,
-    Collection,
-    Map,
-    Iterator,
-    Stream,
-    /// Holds one element, which may have come out of a container: `Optional`, `Map.Entry`, `Reference`.
-    Wrapper,
-    ListenerList,
-    AtomicArray,
-}
-
-pub const ROOTS: &[(&str, Family)] = &[
-    ("java.lang.Iterable", Family::Iterable),
-    ("java.util.Collection", Family::Collection),
-    ("java.util.Map", Family::Map),
-    ("java.util.Dictionary", Family::Map),
-    ("java.util.Iterator", Family::Iterator),
-    ("java.util.Enumeration", Family::Iterator),
-    ("java.util.Spliterator", Family::Iterator),
-    ("java.util.stream.BaseStream", Family::Stream),
-    ("java.util.Optional", Family::Wrapper),
-    ("java.util.Map$Entry", Family::Wrapper),
-    ("java.lang.ref.Reference", Family::Wrapper),
-    ("javax.swing.event.EventListenerList", Family::ListenerList),
-    ("java.util.concurrent.atomic.AtomicReferenceArray", Family::AtomicArray),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {

@@ -2,9 +2,8 @@
 
 use super::flags::Flags;
 use super::literals::constant;
-use super::lower::name;
 use super::outline::{Annotation, ElementValue, Mention};
-use super::tree::{Field, Kind, Node, children};
+use super::tree::{Field, Kind, Node, children, name};
 use super::type_refs::{named_type, type_ref};
 use crate::symbol::sym;
 

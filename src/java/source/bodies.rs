@@ -1,19 +1,7 @@
 //! The statements and expressions of one file, in flat arenas, so that depth costs no stack to drop or store.
 
-use std::ops::{Index, Range};
-
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-
-use super::completion::Completion;
-use super::outline::{ClassDecl, Mention, Primitive, TypeRef};
-use crate::symbol::Symbol;
-
 macro_rules! arenas {
     ($($id:ident => $field:ident: $item:ty, $add:ident;)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        pub struct $id(pub u32);
-
         impl Index<$id> for Bodies {
             type Output = $item;
             fn index(&self, id: $id) -> &$item {
@@ -34,6 +22,28 @@ arenas! {
     ExprId => expressions: Expr, add_expression;
     StmtId => statements: Stmt, add_statement;
     LocalId => locals: Local, add_local;
+}
+
+use std::ops::{Index, Range};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::outline::{Binary, ClassDecl, ExprId, LocalId, Mention, Primitive, StmtId, TypeRef, Unary};
+use crate::symbol::Symbol;
+
+/// Ordered so that `min` is "and" and `max` is "or".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Completion {
+    Never,
+    /// It depends on whether a loop's condition is a constant, which only resolution tells.
+    UnlessEndless,
+    Possible,
+}
+
+/// Runs a step of a recursion over statements or expressions, on a new stack if this one is nearly used up.
+pub fn deeper<R>(step: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(512 << 10, 8 << 20, step)
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -143,35 +153,6 @@ pub enum Expr {
 /// Boxed as a whole, so that it does not make each [`Expr`] larger.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Fragments(pub Vec<ExprId>);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Unary {
-    Not,
-    Plus,
-    Minus,
-    Complement,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Binary {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    ShiftRightUnsigned,
-    And,
-    Or,
-    Xor,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Call {
@@ -316,15 +297,5 @@ pub struct Try {
 impl Bodies {
     pub fn completion(&self, statement: StmtId) -> Completion {
         self.completions[statement.0 as usize]
-    }
-}
-
-impl Binary {
-    pub fn compares(self) -> bool {
-        self as u8 >= Self::Equal as u8
-    }
-
-    pub fn shifts(self) -> bool {
-        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned)
     }
 }

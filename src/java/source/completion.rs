@@ -1,17 +1,7 @@
 //! Whether a statement can complete normally (JLS 14.22).
 
-use serde::{Deserialize, Serialize};
-
-use super::bodies::{Stmt, StmtId};
-
-/// Ordered so that `min` is "and" and `max` is "or".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Completion {
-    Never,
-    /// It depends on whether a loop's condition is a constant, which only resolution tells.
-    UnlessEndless,
-    Possible,
-}
+use super::bodies::{Completion, Stmt};
+use super::outline::StmtId;
 
 impl Stmt {
     /// From the answers for its parts, if no `break` leaves it.

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::annotations::{annotations, mentions, value, written_flags};
-use super::bodies::{Call, Expr, Local, LocalId, New, Stmt, StmtId};
+use super::bodies::{Call, Expr, Local, New, Stmt};
 use super::flags::Flags;
 use super::literals::constant;
-use super::lower::{Lowerer, name, salvaged};
+use super::lower::{Lowerer, salvaged};
 use super::outline::*;
-use super::tree::{Field, Kind, Node, children};
+use super::tree::{Field, Kind, Node, children, name};
 use super::type_refs::{dimensions, named_type, type_list, type_parameters, type_ref};
 use crate::symbol::{Symbol, sym};
 

@@ -3,15 +3,13 @@
 
 use super::annotations::written_flags;
 use super::bodies::*;
-use super::completion::Completion;
 use super::declarations::formals;
-use super::deeper;
 use super::flags::Flags;
 use super::literals::{binary_operator, number, quoted, unary_operator};
-use super::lower::{Lowerer, name};
-use super::outline::{Constant, NamedType, TypeRef};
+use super::lower::Lowerer;
+use super::outline::{Constant, ExprId, LocalId, NamedType, TypeRef};
 use super::prepare::STRING_TOKEN;
-use super::tree::{Field, Kind, Node, children};
+use super::tree::{Field, Kind, Node, children, name};
 use super::type_refs::{dimensions, named_type, several, type_child, type_list, type_ref};
 use crate::symbol::{Symbol, sym};
 

@@ -1,7 +1,6 @@
 //! The values of literals, and constant expressions (JLS 15.29).
 
-use super::bodies::{Binary, Unary};
-use super::outline::{Constant, ConstantExpr, Primitive, TypeRef};
+use super::outline::{Binary, Constant, ConstantExpr, Primitive, TypeRef, Unary};
 use super::prepare::{ESCAPED_LINE_END, STRING_TOKEN};
 use super::tree::{DECLARATION_DEPTH_LIMIT, Field, Kind, Node};
 use super::type_refs::{named_type, type_ref};

@@ -1,18 +1,39 @@
 //! The state of lowering, and the top level of a file.
 
-use std::cell::RefCell;
-
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
+use super::LombokConfig;
 use super::annotations::{annotations, mentions};
 use super::bodies::Bodies;
 use super::flags::Flags;
 use super::outline::{ClassDecl, ClassKind, Import, ImportKind, Mention, ModuleDecl, Nesting, Outline, dotted};
-use super::statements::Jumps;
-use super::tree::{Field, Kind, Node, Tree, children};
+use super::prepare::Problem;
+use super::tree::{Field, Kind, Node, Tree, children, intern, name};
 use super::type_refs::named_type;
-use super::{LombokConfig, Problem, Unit};
 use crate::symbol::{Symbol, sym};
+
+/// The jumps seen so far in one method or lambda.
+#[derive(Default)]
+pub struct Jumps {
+    pub returns_value: bool,
+    pub returns_nothing: bool,
+    /// How many there have been, whichever loop they are for.
+    pub continues: usize,
+    /// How many are open.
+    pub switch_expressions: usize,
+    /// The statements around the current place that `break` can leave: the label, and whether one does.
+    pub targets: Vec<(Option<Symbol>, bool)>,
+}
+
+/// One file.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Unit {
+    pub outline: Outline,
+    pub bodies: Bodies,
+    /// Syntax errors. The rest of the file was read.
+    pub problems: Vec<Problem>,
+}
 
 pub struct Lowerer {
     pub outline: Outline,
@@ -27,26 +48,6 @@ pub struct Lowerer {
     pub effects: usize,
     pub jumps: Jumps,
     pub lombok: LombokConfig,
-}
-
-thread_local! {
-    /// Spares the interner's locks: most names recur.
-    static NAMES: RefCell<FxHashMap<&'static str, Symbol>> = RefCell::default();
-}
-
-pub fn intern(text: &str) -> Symbol {
-    NAMES.with_borrow_mut(|names| {
-        names.get(text).copied().unwrap_or_else(|| {
-            let symbol = Symbol::intern(text);
-            names.insert(symbol.as_str(), symbol);
-            symbol
-        })
-    })
-}
-
-/// The text of an identifier; empty if a syntax error took it.
-pub fn name(node: Option<Node>) -> Symbol {
-    intern(node.map_or("", Node::text))
 }
 
 /// The parts of the dotted name among the children of `node`.

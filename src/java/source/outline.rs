@@ -2,10 +2,48 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bodies::{Binary, ExprId, LocalId, StmtId, Unary};
 use super::flags::Flags;
 use crate::facts::names::PRIMITIVES;
 use crate::symbol::{Symbol, sym};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unary {
+    Not,
+    Plus,
+    Minus,
+    Complement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightUnsigned,
+    And,
+    Or,
+    Xor,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Binary {
+    pub fn compares(self) -> bool {
+        self as u8 >= Self::Equal as u8
+    }
+
+    pub fn shifts(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::ShiftRightUnsigned)
+    }
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Outline {
@@ -81,6 +119,18 @@ pub struct ClassDecl {
     /// In the order in which they run.
     pub initialisers: Vec<Initialiser>,
 }
+
+/// A place among the expressions of a file's bodies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ExprId(pub u32);
+
+/// A place among the statements of a file's bodies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StmtId(pub u32);
+
+/// A place among the variables of a file's bodies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LocalId(pub u32);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Initialiser {

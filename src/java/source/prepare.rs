@@ -7,9 +7,15 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::{memchr2, memchr3, memmem};
+use serde::{Deserialize, Serialize};
 
-use super::Problem;
 use super::outline::Primitive;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub line: u32,
+    pub message: String,
+}
 
 /// Stands for `\u000a` or `\u000d`, which end a comment but not a line of the file. It is never part of UTF-8.
 pub const ESCAPED_LINE_END: u8 = 0xFF;

@@ -5,8 +5,7 @@
 
 use tree_sitter::{Node, Tree};
 
-use super::Problem;
-use super::prepare::{Prepared, STRING_TOKEN};
+use super::prepare::{Prepared, Problem, STRING_TOKEN};
 
 const QUOTED_LENGTH: usize = 30;
 

@@ -2,27 +2,12 @@
 
 use super::annotations::mentions;
 use super::bodies::*;
-use super::completion::Completion;
-use super::deeper;
 use super::flags::Flags;
-use super::lower::{Lowerer, name};
-use super::outline::{Mention, Nesting};
-use super::tree::{Field, Kind, Node, children};
+use super::lower::Lowerer;
+use super::outline::{ExprId, LocalId, Mention, Nesting, StmtId};
+use super::tree::{Field, Kind, Node, children, name};
 use super::type_refs::{dimensions, several, type_list, type_ref};
 use crate::symbol::{Symbol, sym};
-
-/// The jumps seen so far in one method or lambda.
-#[derive(Default)]
-pub struct Jumps {
-    pub returns_value: bool,
-    pub returns_nothing: bool,
-    /// How many there have been, whichever loop they are for.
-    continues: usize,
-    /// How many are open.
-    switch_expressions: usize,
-    /// The statements around the current place that `break` can leave: the label, and whether one does.
-    targets: Vec<(Option<Symbol>, bool)>,
-}
 
 impl Lowerer {
     pub fn add(&mut self, statement: Stmt) -> StmtId {

@@ -6,11 +6,27 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
+use rustc_hash::FxHashMap;
 use tree_sitter::{Allocator, Language, ParseOptions, ParseState, Parser};
 
-use super::Problem;
-use super::prepare::Prepared;
+use super::prepare::{Prepared, Problem};
 use super::repair;
+use crate::symbol::Symbol;
+
+pub fn intern(text: &str) -> Symbol {
+    NAMES.with_borrow_mut(|names| {
+        names.get(text).copied().unwrap_or_else(|| {
+            let symbol = Symbol::intern(text);
+            names.insert(symbol.as_str(), symbol);
+            symbol
+        })
+    })
+}
+
+/// The text of an identifier; empty if a syntax error took it.
+pub fn name(node: Option<Node>) -> Symbol {
+    intern(node.map_or("", Node::text))
+}
 
 /// The parser's tree takes up to 250 bytes for a token.
 const TOKEN_LIMIT: usize = 3_000_000;
@@ -90,6 +106,8 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
 });
 
 thread_local! {
+    /// Spares the interner's locks: most names recur.
+    static NAMES: RefCell<FxHashMap<&'static str, Symbol>> = RefCell::default();
     static PARSER: RefCell<Parser> = RefCell::new({
         let (language, mut parser) = (&GRAMMAR.language, Parser::new());
         parser.set_language(language).expect("the grammar is built for this version of tree-sitter");

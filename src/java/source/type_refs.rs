@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::lower::{intern, name};
 use super::outline::{NamedType, Primitive, TypeParameter, TypeRef};
-use super::tree::{DECLARATION_DEPTH_LIMIT, Field, Kind, Node, children};
+use super::tree::{DECLARATION_DEPTH_LIMIT, Field, Kind, Node, children, intern, name};
 
 pub fn type_ref(node: Option<Node>) -> TypeRef {
     let Some(node) = node else { return TypeRef::Inferred };

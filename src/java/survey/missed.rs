@@ -4,48 +4,33 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::{Filter, Survey};
+use super::{Advice, Missed, Problem, Survey};
 use crate::classfile::package_of;
 use crate::facts::Facts;
-use crate::facts::rows::Unresolved;
+use crate::facts::rows::{CallSite, Class, Unresolved};
 use crate::java::source::{ImportKind, Outline, dotted};
 use crate::symbol::{Symbol, sym};
 
 const NAMES_KEPT: usize = 20;
 
-#[derive(Clone, Debug)]
-pub struct Missed {
-    /// Qualified, if an import says how.
-    pub name: String,
-    pub uses: usize,
-    /// The first of them.
-    pub file: Symbol,
-    pub line: i32,
-    pub advice: Advice,
+impl Survey {
+    /// As much as the facts alone tell.
+    pub fn of_export(facts: &Facts) -> Self {
+        let mut survey = Self { problems: Problem::all_in(facts).collect(), ..Self::default() };
+        survey.count(facts, &FxHashMap::default(), true);
+        survey
+    }
+
+    /// `outlines` are by file.
+    pub(in crate::java) fn count(&mut self, facts: &Facts, outlines: &FxHashMap<Symbol, &Outline>, has_jdk: bool) {
+        self.classes = facts.rows::<Class>().len();
+        self.resolved_calls = facts.rows::<CallSite>().len();
+        self.unresolved_calls = facts.rows::<Unresolved>().filter(|row| row.kind == sym!("call")).count();
+        self.missed = most_missed(facts, outlines, self, has_jdk);
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Advice {
-    /// A file of its name was left out.
-    LeftOut(Filter, String),
-    /// A library with this package. It may come with this dependency, which is not in the local caches.
-    Download {
-        package: String,
-        dependency: String,
-    },
-    UseJdk,
-    /// A library or source folder with one of these packages.
-    AddPackage(Vec<String>),
-    /// It can only be in the file's own package: a file is missing, or not generated yet.
-    AddSource,
-}
-
-pub fn most_missed(
-    facts: &Facts,
-    outlines: &FxHashMap<Symbol, &Outline>,
-    survey: &Survey,
-    has_jdk: bool,
-) -> Vec<Missed> {
+fn most_missed(facts: &Facts, outlines: &FxHashMap<Symbol, &Outline>, survey: &Survey, has_jdk: bool) -> Vec<Missed> {
     let mut uses = FxHashMap::<(Symbol, Symbol), (usize, i32)>::default();
     for row in facts.rows::<Unresolved>().filter(|row| row.kind == sym!("class")) {
         let (count, line) = uses.entry((row.file, row.name)).or_insert((0, row.line));

@@ -6,14 +6,37 @@ mod warnings;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use missed::{Advice, Missed};
-use rustc_hash::FxHashMap;
-pub use warnings::RUN_RESOLVE;
-
 use super::SourceSet;
-use super::source::Outline;
 use crate::facts::{Facts, rows};
 use crate::symbol::{Symbol, sym};
+pub use warnings::RUN_RESOLVE;
+
+#[derive(Clone, Debug)]
+pub struct Missed {
+    /// Qualified, if an import says how.
+    pub name: String,
+    pub uses: usize,
+    /// The first of them.
+    pub file: Symbol,
+    pub line: i32,
+    pub advice: Advice,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// A file of its name was left out.
+    LeftOut(Filter, String),
+    /// A library with this package. It may come with this dependency, which is not in the local caches.
+    Download {
+        package: String,
+        dependency: String,
+    },
+    UseJdk,
+    /// A library or source folder with one of these packages.
+    AddPackage(Vec<String>),
+    /// It can only be in the file's own package: a file is missing, or not generated yet.
+    AddSource,
+}
 
 /// Why a file is not analysed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,21 +136,6 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// As much as the facts alone tell.
-    pub fn of_export(facts: &Facts) -> Self {
-        let mut survey = Self { problems: Problem::all_in(facts).collect(), ..Self::default() };
-        survey.count(facts, &FxHashMap::default(), true);
-        survey
-    }
-
-    /// `outlines` are by file.
-    pub(super) fn count(&mut self, facts: &Facts, outlines: &FxHashMap<Symbol, &Outline>, has_jdk: bool) {
-        self.classes = facts.rows::<rows::Class>().len();
-        self.resolved_calls = facts.rows::<rows::CallSite>().len();
-        self.unresolved_calls = facts.rows::<rows::Unresolved>().filter(|row| row.kind == sym!("call")).count();
-        self.missed = missed::most_missed(facts, outlines, self, has_jdk);
-    }
-
     pub(super) fn skip(&mut self, file: String, message: String) {
         self.problems.push(Problem { file, line: 0, kind: ProblemKind::Skipped, message });
     }

@@ -1,9 +1,10 @@
 //! Annotations with their names resolved and their constants evaluated, from source and class files alike.
 
-use super::class::{ClassId, Origin};
+use super::class::Origin;
 use super::hierarchy::Consulted;
 use super::scope::Scope;
 use super::table::Table;
+use super::ty::ClassId;
 use crate::classfile;
 use crate::java::source::{self, ConstantExpr, ElementValue, Flags};
 use crate::symbol::{Symbol, sym};

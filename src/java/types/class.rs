@@ -1,45 +1,12 @@
 //! What the table knows of a class. Each layer is worked out once, when it is first needed.
 
-use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use super::ty::Type;
+use super::ty::{ClassId, Type, VariableId};
 use crate::classfile::ClassFile;
 use crate::java::source::{ClassDecl, ClassKind, Constant, ConstantExpr, Flags, Nesting};
 use crate::symbol::{Symbol, sym};
-
-/// Two versions of a library's class are equal, as they are for javac, so that one module can hand its objects to
-/// another. They differ in the supertypes and members that the table gives for them.
-#[derive(Clone, Copy, Debug, Default, Eq)]
-// Six bytes keep a `Type` at 24.
-#[repr(Rust, packed(2))]
-pub struct ClassId {
-    pub(super) index: u32,
-    /// Zero for the class as it was entered; otherwise one more than the view of the class path that has this version.
-    pub(super) version: u16,
-}
-
-impl ClassId {
-    pub(super) fn at(index: u32) -> Self {
-        Self { index, version: 0 }
-    }
-}
-
-impl PartialEq for ClassId {
-    fn eq(&self, other: &Self) -> bool {
-        self.index == other.index
-    }
-}
-
-impl Hash for ClassId {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u32(self.index);
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct VariableId(pub(super) u32);
 
 pub(super) struct Variable {
     pub name: Symbol,

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::class::{ClassId, Field, Header, Members, Method, Origin, Shape, VariableId};
+use super::class::{Field, Header, Members, Method, Origin, Shape};
 use super::table::{Declarations, Table};
-use super::ty::Type;
+use super::ty::{ClassId, Type, VariableId};
 use crate::classfile::{self, Access, ClassFile, ClassType, NestingKind, package_of};
 use crate::java::source::{ClassKind, Constant, Flags, Nesting, Primitive};
 use crate::symbol::{Symbol, sym};

@@ -2,11 +2,11 @@
 
 use std::sync::atomic::Ordering;
 
-use super::class::{ClassId, Field, Header, Members, Method, Origin, Shape, VariableId};
-use super::imports::FileScope;
+use super::class::{Field, Header, Members, Method, Origin, Shape};
+use super::file_scope::FileScope;
 use super::scope::Scope;
 use super::table::Table;
-use super::ty::Type;
+use super::ty::{ClassId, Type, VariableId};
 use crate::java::source::{ClassDecl, FieldDecl, Flags, MethodDecl, Nesting, TypeParameter, deeper};
 use crate::symbol::{Symbol, sym};
 

@@ -1,8 +1,8 @@
 //! The methods of Lombok's `@Delegate`. Unlike its other members, they depend on another class.
 
-use super::class::{ClassId, Delegate, Field, Method, Origin};
+use super::class::{Delegate, Field, Method, Origin};
 use super::table::Table;
-use super::ty::Type;
+use super::ty::{ClassId, Type};
 use crate::java::source::{Annotation, ClassDecl, ElementValue, Flags};
 use crate::symbol::sym;
 

@@ -7,9 +7,8 @@ use std::sync::atomic::Ordering;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::class::{ClassId, VariableId};
 use super::table::{Input, Table};
-use super::ty::Type;
+use super::ty::{ClassId, Type, VariableId};
 use crate::java::source::ClassKind;
 use crate::symbol::Symbol;
 

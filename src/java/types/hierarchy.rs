@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
-use super::class::{Ancestry, ClassId, Field, Origin, VariableId};
+use super::class::{Ancestry, Field, Origin};
 use super::table::Table;
-use super::ty::Type;
+use super::ty::{ClassId, Type, VariableId};
 use crate::java::source::Flags;
 use crate::symbol::Symbol;
 

@@ -1,10 +1,10 @@
 //! From the references in bytecode to the names in facts. `from` is the input that makes the reference.
 
-use super::class::{ClassId, Method};
+use super::class::Method;
 use super::compiled::type_named;
 use super::hierarchy::Consulted;
 use super::table::Table;
-use super::ty::Type;
+use super::ty::{ClassId, Type};
 use crate::classfile::{self, Reference, method_descriptor, name_of};
 use crate::java::source::Flags;
 use crate::symbol::{Symbol, sym};

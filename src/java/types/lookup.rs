@@ -3,9 +3,9 @@
 use std::sync::atomic::Ordering;
 use std::sync::{OnceLock, PoisonError};
 
-use super::class::{Class, ClassId, Origin};
+use super::class::{Class, Origin};
 use super::table::Table;
-use super::ty::Type;
+use super::ty::{ClassId, Type};
 use crate::symbol::Symbol;
 
 impl Table<'_> {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::class::{ClassId, Method, VariableId};
+use super::class::Method;
 use super::hierarchy::Consulted;
 use super::table::Table;
-use super::ty::Type;
+use super::ty::{ClassId, Type, VariableId};
 use crate::java::source::{Flags, deeper};
 use crate::symbol::Symbol;
 

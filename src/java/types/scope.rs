@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::class::{ClassId, Field};
+use super::class::Field;
 use super::hierarchy::Consulted;
 use super::table::Table;
-use super::ty::Type;
+use super::ty::{ClassId, Type};
 use crate::java::source::{Flags, NamedType, Nesting, TypeRef};
 use crate::symbol::Symbol;
 

@@ -6,9 +6,9 @@ use std::sync::{OnceLock, RwLock};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::class::{Class, ClassId, Field, Header, Members, Method, Origin, Shape, Variable, VariableId};
-use super::imports::FileScope;
-use super::ty::Type;
+use super::class::{Class, Field, Header, Members, Method, Origin, Shape, Variable};
+use super::file_scope::FileScope;
+use super::ty::{ClassId, Type, VariableId};
 use crate::classfile::{ClassFile, ClassPath};
 use crate::java::source::{Outline, Primitive};
 use crate::symbol::Symbol;

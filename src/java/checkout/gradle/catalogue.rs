@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::simplified;
+use super::text::simplified;
+use crate::java::checkout::conventions::text_of;
 use crate::java::checkout::repository::Coordinates;
-use crate::java::checkout::text_of;
 
 pub struct Catalogue(toml::Table);
 

@@ -13,11 +13,11 @@ use super::conventions::{declared_set, name_of};
 use super::repository::{Coordinates, Dependency};
 use crate::java::SourceSet;
 use catalogue::Catalogue;
+pub use settings::SETTINGS;
 use settings::Settings;
-use text::Variables;
+use text::{Variables, simplified};
 
 pub const SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
-pub const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const SPRING_BOOT_PLUGIN: &str = "org.springframework.boot";
 
 pattern!(
@@ -69,11 +69,6 @@ impl ProjectName {
             }
         }
     }
-}
-
-/// Gradle lets `my-core` be written `myCore` and `my.core`.
-fn simplified(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The top of the build that `folder` belongs to.

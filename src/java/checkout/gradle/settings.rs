@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::text::{self, Variables};
-use super::{SETTINGS, simplified};
-use crate::java::checkout::canonical;
+use super::text::{self, Variables, simplified};
+use crate::java::checkout::conventions::canonical;
+
+pub const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
 pattern!(INCLUDE, r#"\b(include|includeFlat)\b[\s(]*(?:listOf\(\s*)?((?:["'][^"'\n]*["'][\s,]*)+)"#);
 pattern!(INCLUDE_BUILD, r#"\bincludeBuild[\s(]*["']([^"'\n]+)["']"#);

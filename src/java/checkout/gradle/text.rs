@@ -6,8 +6,13 @@ use std::path::Path;
 use regex::Captures;
 use rustc_hash::FxHashMap;
 
+use crate::java::checkout::conventions::text_of;
 use crate::java::checkout::properties::Properties;
-use crate::java::checkout::text_of;
+
+/// Gradle lets `my-core` be written `myCore` and `my.core`.
+pub fn simplified(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
 
 /// A variable whose text is longer than this is not expanded.
 const VALUE_LIMIT: usize = 512;

@@ -3,9 +3,10 @@
 use std::env;
 use std::path::Path;
 
+use crate::java::checkout::conventions::text_of;
 use crate::java::checkout::properties::Properties;
+use crate::java::checkout::versions;
 use crate::java::checkout::xml::{Node, child, children, text_in};
-use crate::java::checkout::{text_of, versions};
 
 pattern!(OPTION, r#"(?:^|\s)"?(-D|-P|--define[\s=]|--activate-profiles[\s=])\s*([^\s"]+)"#);
 

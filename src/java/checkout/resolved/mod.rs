@@ -3,12 +3,10 @@
 //! An answer is found by the content of the build files, and not by where they are. So it serves every copy of
 //! the checkout, such as the earlier revision in `refactor check`.
 
-mod ask;
 mod store;
 
 use std::path::PathBuf;
 
-pub use ask::{Request, resolve};
 use serde::{Deserialize, Serialize};
 
 use super::conventions;
@@ -75,7 +73,7 @@ impl Project {
         self.class_path.iter().filter(|entry| !build.projects.iter().any(|project| entry.starts_with(&project.output)))
     }
 
-    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sources = self.source_sets.iter_mut().flat_map(|set| &mut set.folders);
         [&mut self.folder, &mut self.output]
             .into_iter()

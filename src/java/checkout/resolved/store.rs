@@ -34,7 +34,7 @@ impl Answer {
         })
     }
 
-    pub(super) fn store(&self) -> Result<()> {
+    pub(in crate::java::checkout) fn store(&self) -> Result<()> {
         let no_folder = || Diagnostic::error("no-cache", "there is no cache folder").help("set ROLECALL_CACHE to one");
         let mut projects = self.projects.clone();
         for path in projects.iter_mut().flat_map(Project::paths) {

@@ -2,9 +2,8 @@
 
 use super::super::attribution::{Callee, Target};
 use super::Checker;
-use super::candidates::Search;
+use super::model::{Operand, Search, Task};
 use super::names::Meaning;
-use super::operands::{Operand, Task};
 use super::overloads::Applied;
 use crate::java::source::{Call, ClassKind, ExprId, New, TypeRef};
 use crate::java::types::{ClassId, Qualifier, Type};

@@ -4,50 +4,11 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Checker, Entry};
+use super::Checker;
+use super::model::{Candidate, Entry, Search};
 use crate::java::source::{Expr, ExprId, Flags};
 use crate::java::types::{ClassId, Method, Type};
 use crate::symbol::{Symbol, sym};
-
-#[derive(Clone)]
-pub struct Candidate<'t> {
-    pub method: &'t Method,
-    /// The captured type of which it is a member.
-    pub site: Type,
-}
-
-#[derive(Clone)]
-pub struct Search<'t> {
-    pub site: Type,
-    pub candidates: SmallVec<[Candidate<'t>; 2]>,
-    pub type_arguments: Vec<Type>,
-    /// The class's own type arguments are to be inferred.
-    pub is_diamond: bool,
-    /// A missing class may have further candidates.
-    pub is_incomplete: bool,
-    /// How many of the first candidates are imported by name. If one of these applies, the others do not count.
-    pub imported_by_name: usize,
-}
-
-impl Candidate<'_> {
-    pub(super) fn takes(&self, arguments: usize) -> bool {
-        let parameters = self.method.parameters.len();
-        arguments == parameters || (self.method.flags.has(Flags::VARARGS) && arguments + 1 >= parameters)
-    }
-}
-
-impl Search<'_> {
-    pub(super) fn empty(site: Type, is_incomplete: bool) -> Self {
-        Self {
-            site,
-            candidates: SmallVec::new(),
-            type_arguments: Vec::new(),
-            is_diamond: false,
-            is_incomplete,
-            imported_by_name: 0,
-        }
-    }
-}
 
 impl<'t> Checker<'t> {
     /// The methods of one name that a class has, without those that are overridden.

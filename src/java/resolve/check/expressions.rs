@@ -2,7 +2,7 @@
 
 use super::super::attribution::Target;
 use super::Checker;
-use super::operands::Operand;
+use super::model::Operand;
 use crate::java::source::{Binary, Constant, Expr, ExprId, NewArray, Primitive, Unary, deeper};
 use crate::java::types::{Type, constants};
 

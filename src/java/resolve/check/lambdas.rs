@@ -3,19 +3,10 @@
 use std::rc::Rc;
 
 use super::super::attribution::{self, Target};
-use super::operands::{Function, Operand, Waiting};
-use super::{Checker, Environment, Results};
+use super::Checker;
+use super::model::{Function, LambdaOperand, Operand, Results, Waiting};
 use crate::java::source::{ExprId, Lambda, LambdaBody, Primitive, TypeRef};
 use crate::java::types::Type;
-
-pub struct LambdaOperand<'t> {
-    id: ExprId,
-    lambda: &'t Lambda,
-    environment: Environment,
-    fits_value: bool,
-    /// A lambda that states its parameters' types is checked at once, since its body does not depend on its target.
-    pub results: Option<Vec<Operand<'t>>>,
-}
 
 pub struct Descriptor<'t> {
     pub function: attribution::Function<'t>,

@@ -5,6 +5,7 @@ mod candidates;
 mod completion;
 mod expressions;
 mod lambdas;
+mod model;
 mod names;
 mod operands;
 mod overloads;
@@ -16,36 +17,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::operands::Operand;
 use super::attribution::Attribution;
 use super::infer::Solver;
 use crate::java::source::{Bodies, ClassDecl, Completion, Expr, Initialiser, LocalId, Nesting, StmtId, TypeRef};
 use crate::java::types::{ClassId, Consulted, Method, Scope, Table, Type};
 use crate::symbol::{Symbol, sym};
-
-#[derive(Clone, Copy)]
-enum Entry {
-    Local(Symbol, LocalId),
-    /// The body of a class, where its members are in scope.
-    Class(ClassId),
-}
-
-/// What is in scope at one place. It is cheap to keep, for a lambda whose body must wait.
-#[derive(Clone)]
-struct Environment {
-    /// The innermost of [`Checker::entries`].
-    entry: Option<u32>,
-    class: ClassId,
-    /// Local classes and the method's type variables.
-    types: Rc<[(Symbol, Type)]>,
-}
-
-/// Where the value of a `return` goes.
-enum Results<'t> {
-    Declared(Type),
-    /// A lambda's, whose type may still have to be inferred.
-    Gathered(Vec<Operand<'t>>),
-}
+use model::{Entry, Environment, Operand, Results};
 
 struct Checker<'t> {
     table: &'t Table<'t>,

@@ -1,7 +1,8 @@
 //! Simple and qualified names: variables before types, and types before packages (JLS 6.5).
 
 use super::super::attribution::Target;
-use super::{Checker, Entry};
+use super::Checker;
+use super::model::Entry;
 use crate::java::source::{Expr, ExprId, Flags, deeper};
 use crate::java::types::{ClassId, Field, Qualifier, Type};
 use crate::symbol::{Symbol, sym};

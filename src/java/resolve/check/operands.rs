@@ -1,52 +1,12 @@
 //! Expressions that have been checked as far as they can be without knowing what type is wanted of them (JLS 15.2).
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use super::super::infer::Variables;
-use super::lambdas::LambdaOperand;
-use super::references::ReferenceOperand;
-use super::{Checker, Environment};
+use super::Checker;
+use super::model::{Function, Operand, Task, Waiting};
 use crate::java::source::{ExprId, Primitive, deeper};
 use crate::java::types::Type;
-
-#[derive(Clone)]
-pub enum Operand<'t> {
-    /// A call of a generic method has open variables in its type, and may have arguments that still wait.
-    Value(Type, Waiting<'t>),
-    Function(Function<'t>),
-    /// The values of a conditional or a switch expression.
-    Branches(Vec<Operand<'t>>),
-}
-
-#[derive(Clone)]
-pub enum Function<'t> {
-    Lambda(Rc<LambdaOperand<'t>>),
-    Reference(Rc<ReferenceOperand<'t>>),
-}
-
-/// Work that needs some inference variables to be solved first.
-#[derive(Clone)]
-pub enum Task<'t> {
-    /// `is_fitted` says that it has given its bounds already, and only its target remains to be noted.
-    Function { function: Function<'t>, target: Type, is_fitted: bool },
-    /// The body of `new A<>() { .. }`.
-    Class { index: u32, environment: Environment, supertype: Type, parameters: Box<[Type]> },
-}
-
-pub type Waiting<'t> = Vec<Task<'t>>;
-
-impl From<Type> for Operand<'_> {
-    fn from(ty: Type) -> Self {
-        Self::Value(ty, Vec::new())
-    }
-}
-
-impl Operand<'_> {
-    pub(super) fn primitive(&self) -> Option<Primitive> {
-        if let Self::Value(ty, _) = self { ty.primitive() } else { None }
-    }
-}
 
 impl<'t> Checker<'t> {
     /// The type of an expression that stands alone.

@@ -4,8 +4,7 @@ use smallvec::SmallVec;
 
 use super::super::attribution::Callee;
 use super::Checker;
-use super::candidates::{Candidate, Search};
-use super::operands::{Function, Operand, Waiting};
+use super::model::{Candidate, Function, Operand, Search, Waiting};
 use crate::java::source::Flags;
 use crate::java::types::Type;
 

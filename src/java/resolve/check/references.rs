@@ -4,24 +4,13 @@ use std::rc::Rc;
 
 use super::super::attribution::{Callee, Target};
 use super::Checker;
-use super::candidates::Search;
 use super::lambdas::Descriptor;
+use super::model::{Function, Operand, ReferenceOperand, Search};
 use super::names::Meaning;
-use super::operands::{Function, Operand};
 use super::overloads::Choice;
 use crate::java::source::{Call, ExprId, Flags};
 use crate::java::types::Type;
 use crate::symbol::sym;
-
-pub struct ReferenceOperand<'t> {
-    id: ExprId,
-    call: &'t Call,
-    search: Search<'t>,
-    /// It begins with a type, and so a function's first parameter may be the receiver.
-    is_on_type: bool,
-    /// Only one method can be meant, and its types are known.
-    pub is_exact: bool,
-}
 
 impl ReferenceOperand<'_> {
     fn makes_array(&self) -> bool {

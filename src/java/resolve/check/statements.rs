@@ -1,6 +1,7 @@
 //! Statements, and the scopes that they open.
 
-use super::{Checker, Results};
+use super::Checker;
+use super::model::Results;
 use crate::java::source::{ClassKind, Expr, ExprId, LocalId, Loop, Stmt, StmtId, Switch, Try, TypeRef, deeper};
 use crate::java::types::{Type, constants};
 

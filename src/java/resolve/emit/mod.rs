@@ -7,14 +7,13 @@ mod values;
 
 use rustc_hash::FxHashSet;
 
-use self::statements::Exit;
-use self::values::{Flow, Role, Value};
 use super::attribution::{Attribution, Callee};
 use crate::facts::{Facts, Node, rows};
 use crate::java::budget::ValueBudget;
 use crate::java::source::{Bodies, ClassDecl, ClassKind, Flags, Initialiser, LocalId, Nesting, TypeRef};
 use crate::java::types::{ClassId, Consulted, Method, Place, Table, Type, Writer};
 use crate::symbol::{Symbol, sym};
+use values::{Exit, Flow, Role, Value};
 
 /// Of one file. Values multiply: each variable has one in each loop, and each initialiser in each constructor.
 const VALUE_LIMIT: usize = 4_000_000;

@@ -1,28 +1,12 @@
 //! Statements, and the blocks that they make.
 
 use super::calls::Invocation;
-use super::values::{Role, State, Value};
+use super::values::{Construct, Exit, Role, Value};
 use super::{Emitter, Frame};
 use crate::facts::{Node, rows};
 use crate::java::source::{Case, ExprId, LocalId, Loop, Stmt, StmtId, Switch, Try, deeper};
 use crate::java::types::Scope;
 use crate::symbol::{Symbol, sym};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Construct {
-    Loop,
-    Switch,
-    SwitchExpression,
-    Labelled(Symbol),
-}
-
-/// A statement that jumps can leave, with what they carry.
-pub struct Exit {
-    construct: Construct,
-    broken: State,
-    continued: State,
-    yielded: Value,
-}
 
 impl Emitter<'_> {
     pub fn statement(&mut self, id: StmtId) {

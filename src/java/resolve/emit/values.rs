@@ -4,8 +4,24 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::facts::{Facts, Node, rows};
 use crate::java::budget::ValueBudget;
-use crate::java::source::LocalId;
+use crate::java::source::{LocalId, Loop, Switch};
 use crate::symbol::Symbol;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Construct {
+    Loop,
+    Switch,
+    SwitchExpression,
+    Labelled(Symbol),
+}
+
+/// A statement that jumps can leave, with what they carry.
+pub struct Exit {
+    pub construct: Construct,
+    pub broken: State,
+    pub continued: State,
+    pub yielded: Value,
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Value {

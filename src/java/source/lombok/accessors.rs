@@ -2,55 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
+use super::super::LombokConfig;
 use super::super::flags::Flags;
-use super::super::outline::{Annotation, ClassDecl, Primitive, TypeRef};
+use super::super::outline::{ClassDecl, Primitive, TypeRef};
 use super::super::type_refs::join;
-use super::{LombokConfig, Marks, Property, own_type};
+use super::marks::Marks;
+use super::model::{Property, after_prefix, own_type};
 
 /// No method can have more.
 const PARAMETER_LIMIT: usize = 255;
-
-/// What `@Accessors` and the configuration say of one field.
-#[derive(Default)]
-pub struct Style {
-    /// Without its prefix. None if there are prefixes and it has none of them.
-    pub bare_name: Option<String>,
-    is_fluent: bool,
-    is_chained: bool,
-    is_final: bool,
-}
-
-impl Style {
-    /// Each setting comes from the first of `marks` that has it.
-    pub fn of(field: &str, marks: &[&Annotation], config: &LombokConfig) -> Self {
-        let switch = |key: &str| {
-            marks.iter().find_map(|mark| mark.switch(key)).or_else(|| config.switch(&format!("lombok.accessors.{key}")))
-        };
-        let prefixes = marks.iter().find_map(|mark| mark.settings("prefix"));
-        let without = |prefix: &String| match prefix.as_str() {
-            "" => Some(field.to_owned()),
-            prefix => after_prefix(field, prefix).map(decapitalised),
-        };
-        let bare_name = match prefixes.as_deref().unwrap_or(config.values("lombok.accessors.prefix")) {
-            [] => Some(field.to_owned()),
-            prefixes => prefixes.iter().find_map(without),
-        };
-        let is_fluent = switch("fluent").unwrap_or(false);
-        let (is_chained, is_final) = (switch("chain").unwrap_or(is_fluent), switch("makeFinal").unwrap_or(false));
-        Self { bare_name, is_fluent, is_chained, is_final }
-    }
-}
-
-/// What follows `prefix`, if it is a word of its own.
-fn after_prefix<'n>(name: &'n str, prefix: &str) -> Option<&'n str> {
-    let continues_word = |rest: &str| prefix.ends_with(char::is_alphabetic) && rest.starts_with(char::is_lowercase);
-    name.strip_prefix(prefix).filter(|rest| !rest.is_empty() && !continues_word(rest))
-}
-
-fn decapitalised(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
-}
 
 pub fn capitalised(name: &str) -> String {
     let mut letters = name.chars();

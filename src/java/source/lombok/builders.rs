@@ -1,12 +1,14 @@
 //! `@Builder` and `@SuperBuilder`.
 
+use super::super::LombokConfig;
 use super::super::flags::Flags;
 use super::super::lower::Lowerer;
 use super::super::outline::{Annotation, ClassDecl, MethodDecl, NamedType, Primitive, TypeParameter, TypeRef};
 use super::super::type_refs::{angled, join};
 use super::accessors::capitalised;
+use super::marks::Marks;
+use super::model::{MemberClass, Property, Unless, own_type};
 use super::singular::{adders, singular_of};
-use super::{LombokConfig, Marks, MemberClass, Property, Unless, own_type};
 use crate::symbol::sym;
 
 /// What one annotation makes.

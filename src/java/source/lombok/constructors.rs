@@ -1,8 +1,10 @@
 //! The constructors and static factories of the annotated class itself.
 
+use super::super::LombokConfig;
 use super::super::outline::{ClassDecl, ClassKind, TypeRef};
 use super::super::type_refs::{angled, join};
-use super::{LombokConfig, Marks, Property, own_type};
+use super::marks::Marks;
+use super::model::{Property, own_type};
 
 const EXPLICIT: [&str; 3] = ["NoArgsConstructor", "RequiredArgsConstructor", "AllArgsConstructor"];
 

@@ -2,8 +2,19 @@
 
 use super::super::lower::Lowerer;
 use super::super::outline::{Annotation, Constant, ConstantExpr, ElementValue, ImportKind, NamedType, dotted};
-use super::members::LOGGERS;
 use crate::symbol::sym;
+
+/// The annotation, its package below `lombok`, and the class of the logger.
+pub const LOGGERS: [(&str, &str, &str); 8] = [
+    ("Slf4j", "extern.slf4j", "org.slf4j.Logger"),
+    ("XSlf4j", "extern.slf4j", "org.slf4j.ext.XLogger"),
+    ("Log", "extern.java", "java.util.logging.Logger"),
+    ("Log4j", "extern.log4j", "org.apache.log4j.Logger"),
+    ("Log4j2", "extern.log4j", "org.apache.logging.log4j.Logger"),
+    ("CommonsLog", "extern.apachecommons", "org.apache.commons.logging.Log"),
+    ("JBossLog", "extern.jbosslog", "org.jboss.logging.Logger"),
+    ("Flogger", "extern.flogger", "com.google.common.flogger.FluentLogger"),
+];
 
 const EXPERIMENTAL: [&str; 12] = [
     "Accessors",

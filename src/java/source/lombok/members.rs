@@ -1,21 +1,11 @@
 //! The logger, the methods of `Object`, and the names of the fields.
 
+use super::super::LombokConfig;
 use super::super::flags::Flags;
 use super::super::outline::ClassDecl;
 use super::super::type_refs::join;
-use super::{LombokConfig, Marks, MemberClass, Property, Unless};
-
-/// The annotation, its package below `lombok`, and the class of the logger.
-pub const LOGGERS: [(&str, &str, &str); 8] = [
-    ("Slf4j", "extern.slf4j", "org.slf4j.Logger"),
-    ("XSlf4j", "extern.slf4j", "org.slf4j.ext.XLogger"),
-    ("Log", "extern.java", "java.util.logging.Logger"),
-    ("Log4j", "extern.log4j", "org.apache.log4j.Logger"),
-    ("Log4j2", "extern.log4j", "org.apache.logging.log4j.Logger"),
-    ("CommonsLog", "extern.apachecommons", "org.apache.commons.logging.Log"),
-    ("JBossLog", "extern.jbosslog", "org.jboss.logging.Logger"),
-    ("Flogger", "extern.flogger", "com.google.common.flogger.FluentLogger"),
-];
+use super::marks::{LOGGERS, Marks};
+use super::model::{MemberClass, Property, Unless};
 
 pub fn logger(class: &ClassDecl, marks: &Marks, config: &LombokConfig) -> String {
     let name = config.value("lombok.log.fieldName").unwrap_or("log");

@@ -2,75 +2,21 @@
 
 mod accessors;
 mod builders;
-mod config;
 mod constructors;
 mod marks;
 mod members;
+mod model;
 mod singular;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::config::{LombokConfig, LombokConfigs};
-use self::{accessors::Style, marks::Marks};
 use super::flags::Flags;
 use super::lower::Lowerer;
 use super::outline::*;
-use super::type_refs::{angled, join};
-use crate::symbol::{Symbol, sym};
-
-/// A field, or a parameter of a method with `@Builder`.
-struct Property {
-    name: Symbol,
-    ty: TypeRef,
-    flags: Flags,
-    line: u32,
-    /// It has an initialiser, which no builder has taken for its default.
-    is_initialised: bool,
-    marks: Marks,
-    style: Style,
-}
-
-impl Property {
-    /// Lombok passes over names that start with `$`.
-    fn is_of_instances(&self) -> bool {
-        !self.flags.has(Flags::STATIC) && !self.name.as_str().starts_with('$')
-    }
-
-    /// Whether a constructor for all fields takes it.
-    fn is_settable_once(&self) -> bool {
-        self.is_of_instances() && !(self.flags.has(Flags::FINAL) && self.is_initialised)
-    }
-
-    fn is_required(&self) -> bool {
-        self.is_of_instances() && !self.is_initialised && (self.flags.has(Flags::FINAL) || self.marks.has("NonNull"))
-    }
-
-    /// What constructors and builders call it.
-    fn bare_name(&self) -> &str {
-        self.style.bare_name.as_deref().unwrap_or(self.name.as_str())
-    }
-}
-
-/// What keeps Lombok from adding a member to a class that is written out in part.
-enum Unless {
-    Field(String),
-    /// With this name, and with this number of parameters if one is given.
-    Method(String, Option<usize>),
-    /// Any. Lombok's has this access.
-    Constructor(Flags),
-}
-
-/// A member class that Lombok makes or completes.
-struct MemberClass {
-    name: String,
-    header: String,
-    members: Vec<(Unless, String)>,
-}
-
-/// The class as a type within itself.
-fn own_type(class: &ClassDecl) -> String {
-    format!("{}{}", class.name, angled(class.type_parameters.iter().map(|parameter| parameter.name)))
-}
+use super::type_refs::join;
+use crate::symbol::sym;
+use marks::Marks;
+use model::{MemberClass, Property, Style, Unless};
 
 impl MethodDecl {
     fn is_tolerated(&self) -> bool {

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::super::annotations::{Annotation, Value};
-use super::super::class::ClassId;
 use super::super::scope::Scope;
+use super::super::ty::ClassId;
 use super::{Place, Writer};
 use crate::classfile;
 use crate::facts::rows;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::class::ClassId;
 use super::super::table::Table;
+use super::super::ty::ClassId;
 use super::{kind_name, modifiers};
 use crate::facts::{Facts, rows};
 use crate::symbol::Symbol;

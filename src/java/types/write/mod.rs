@@ -7,10 +7,11 @@ mod uses;
 
 use std::sync::LazyLock;
 
-use super::class::{ClassId, Field, Method};
+use super::class::{Field, Method};
 use super::hierarchy::{ANCESTOR_LIMIT, Consulted};
 use super::scope::Scope;
 use super::table::Table;
+use super::ty::ClassId;
 use crate::classfile::ClassFile;
 use crate::facts::{Facts, rows};
 use crate::java::source::{ClassDecl, ClassKind, Flags, Nesting, dotted, is_info};

@@ -1,8 +1,7 @@
 //! Where a class is named.
 
-use super::super::class::{ClassId, VariableId};
 use super::super::table::Declarations;
-use super::super::ty::Type;
+use super::super::ty::{ClassId, Type, VariableId};
 use super::{Place, Writer};
 use crate::facts::rows;
 use crate::symbol::{Symbol, sym};

@@ -8,12 +8,13 @@ use std::process::{Command, Stdio};
 
 use rustc_hash::FxHashSet;
 
-use super::{Answer, BuildTool, Project};
+use super::builds::{ANY_RELEASE, Builds};
+use super::conventions::{canonical, text_of};
+use super::resolved::{Answer, BuildTool, Project};
+use super::walk::Walk;
+use super::{git, gradle, maven};
 use crate::classfile::Jdk;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::java::checkout::builds::Builds;
-use crate::java::checkout::walk::Walk;
-use crate::java::checkout::{ANY_RELEASE, canonical, git, gradle, maven, text_of};
 use crate::progress::Progress;
 use crate::{embedded, files};
 

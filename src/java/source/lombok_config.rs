@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::flags::Flags;
+use super::flags::Flags;
 use crate::files;
 
 /// The settings that hold in one folder. Keys are in lower case; most have one value.

@@ -1,4 +1,4 @@
-//! Generates the parsers, and lists the files that the binary carries.
+//! Generates the parsers and the row structs, and lists the files that the binary carries.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -18,6 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             grammar.split("Token::Fixed(\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
         fs::write(out.join(path.strip_prefix("grammar")?).with_extension("fixed"), format!("&{fixed:?}"))?;
     }
+
+    println!("cargo::rerun-if-changed=facts/schema.dl");
+    fs::write(out.join("rows.rs"), row_structs(&fs::read_to_string("facts/schema.dl")?))?;
 
     let mut paths = Vec::new();
     for folder in ["jvm", "rules"] {
@@ -43,4 +46,32 @@ fn collect(folder: &str, paths: &mut Vec<String>) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// The call of `relations!` in `src/facts/store.rs`. Each `.decl` of the schema stands on one line.
+fn row_structs(schema: &str) -> String {
+    let field = |column: &str| {
+        let (name, type_name) = column.split_once(": ").expect("a column has a type");
+        let rust_type = match type_name {
+            "number" => "i32",
+            "Node" => "Node",
+            "EventId" | "ObjectId" => "u32",
+            _ => "Symbol",
+        };
+        format!("{name}{}: {rust_type}", if matches!(name, "super" | "type" | "use") { "_" } else { "" })
+    };
+    let (mut text, mut first) = (String::new(), 0);
+    for section in schema.split("\n// ## ") {
+        let relations: Vec<_> = section
+            .lines()
+            .filter_map(|line| line.strip_prefix(".decl ")?.split_once(')')?.0.split_once('('))
+            .collect();
+        let end = first + relations.len();
+        for (index, (name, columns)) in (first..).zip(relations) {
+            let fields: Vec<String> = columns.split(", ").map(field).collect();
+            text += &format!("{index} in {first} {end} {name} {{ {} }}\n", fields.join(", "));
+        }
+        first = end;
+    }
+    format!("relations! {{\n{text}}}\n")
 }

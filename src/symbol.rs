@@ -105,6 +105,13 @@ macro_rules! sym {
 }
 pub(crate) use sym;
 
+/// The empty text.
+impl Default for Symbol {
+    fn default() -> Self {
+        sym!("")
+    }
+}
+
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.as_str())

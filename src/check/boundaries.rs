@@ -15,6 +15,7 @@ use super::{Baseline, Config, Program, Rule, Violation};
 use crate::datalog::{Engine, Place};
 use crate::diagnostic::Result;
 use crate::facts::names::short_name;
+use crate::facts::supply;
 use crate::order::Order;
 use crate::symbol::Symbol;
 
@@ -35,8 +36,8 @@ pub fn boundaries(
     program: Program<'_>,
 ) -> Result<Vec<Rule>> {
     let Plan { groups, boundaries, rules, .. } = Plan::new(engine, config, program)?;
-    engine.insert_cells("InGroup", groups)?;
-    engine.insert_cells("Boundary", boundaries)?;
+    supply(engine, groups)?;
+    supply(engine, boundaries)?;
     if rules.is_empty() {
         return Ok(Vec::new());
     }

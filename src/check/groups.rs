@@ -11,8 +11,8 @@ use super::spelling::{did_you_mean, misspelt_pattern};
 use super::{Config, Program, Rule, Violation};
 use crate::datalog::Engine;
 use crate::diagnostic::Result;
+use crate::facts::rows;
 use crate::order::groups;
-use crate::relation::Value;
 use crate::symbol::{Symbol, sym};
 
 const LAYERS: &str = "layers";
@@ -32,8 +32,8 @@ pub struct Plan<'a> {
     own: Vec<(Symbol, &'static str)>,
     /// Those, and all that they use.
     known: Vec<Symbol>,
-    pub groups: Vec<Value>,
-    pub boundaries: Vec<Value>,
+    pub groups: Vec<rows::InGroup>,
+    pub boundaries: Vec<rows::Boundary>,
     pub rules: Vec<(Rule, Wording<'a>)>,
 }
 
@@ -74,12 +74,13 @@ impl<'a> Plan<'a> {
     }
 
     fn add_group(&mut self, check: &str, group: &str, classes: &[Symbol]) {
-        let [check, group] = [check, group].map(|name| Symbol::intern(name).id());
-        self.groups.extend(classes.iter().flat_map(|class| [class.id(), check, group]));
+        let [check, group] = [check, group].map(Symbol::intern);
+        self.groups.extend(classes.iter().map(|&class| rows::InGroup { class, check, group }));
     }
 
     fn add_boundary(&mut self, row: [&str; 3]) {
-        self.boundaries.extend(row.map(|name| Symbol::intern(name).id()));
+        let [check, group, other] = row.map(Symbol::intern);
+        self.boundaries.push(rows::Boundary { check, group, other });
     }
 
     /// A failure for each pattern that names what does not exist. A class that exists and is not used is no failure.

@@ -7,10 +7,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::manifest::Manifest;
+use crate::files::has_extension;
 
 /// The most that one class or source file may hold, in MiB.
 pub const FILE_LIMIT_MIB: u64 = 64;
@@ -63,13 +65,7 @@ pub struct Archive {
 impl Archive {
     /// Of the versions in a multi-release jar, the newest that is not above `release` counts.
     pub fn open(path: &Path, release: u32) -> Result<Self, String> {
-        if !path.is_file() {
-            return Err("it is not a regular file".to_owned());
-        }
-        let file = File::open(path).map_err(|error| error.to_string())?;
-        // SAFETY: the bytes are only read, and every offset into them is checked. Like the JVM, we
-        // count on a jar not being cut short while it is open.
-        let map = unsafe { memmap2::Mmap::map(&file) }.map_err(|error| error.to_string())?;
+        let map = map(path)?;
         let whole = 0..map.len();
         Self::new(path.display().to_string(), path.to_owned(), Bytes(Arc::new(map), whole), release)
     }
@@ -119,7 +115,7 @@ impl Archive {
     }
 
     pub fn is_ear(&self) -> bool {
-        self.location.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ear"))
+        has_extension(&self.location, "ear")
     }
 
     /// The list of its entries, which has a checksum of each.
@@ -249,6 +245,15 @@ impl Archive {
     }
 }
 
+pub fn map(path: &Path) -> Result<memmap2::Mmap, String> {
+    if !path.is_file() {
+        return Err("it is not a regular file".to_owned());
+    }
+    // SAFETY: the bytes are only read, and every offset into them is checked. Like the JVM, we
+    // count on the file not being cut short while it is open.
+    File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) }).map_err(|error| error.to_string())
+}
+
 /// The class that an entry holds, with slashes, and the release that it is for (0 for any).
 fn class_at<'p>(path: &'p str, roots: &[String]) -> Option<(&'p str, u32)> {
     let path = path.strip_suffix(".class")?;
@@ -261,8 +266,5 @@ fn class_at<'p>(path: &'p str, roots: &[String]) -> Option<(&'p str, u32)> {
 /// The jars directly in a folder, sorted.
 pub fn jars_in(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut jars: Vec<PathBuf> =
-        entries.filter(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jar"))).collect();
-    jars.sort();
-    jars
+    entries.filter(|path| has_extension(path, "jar")).sorted().collect()
 }

@@ -182,31 +182,12 @@ impl ClassPath {
         self.jdk.is_some()
     }
 
-    /// What `import module` imports: the exports of `module` and of what it requires transitively.
-    /// `from` is the module of the build that asks.
-    pub fn exported_packages(&self, from: usize, module: &str) -> Vec<Symbol> {
-        let (mut modules, mut packages) = (vec![Symbol::intern(module)], Vec::new());
-        let mut next = 0;
-        while let Some(&name) = modules.get(next) {
-            next += 1;
-            let Some(module) = self.module(from, name) else { continue };
-            packages.extend(module.exports);
-            for required in module.requires_transitively {
-                if !modules.contains(&required) {
-                    modules.push(required);
-                }
-            }
-        }
-        packages
-    }
-
-    fn module(&self, from: usize, name: Symbol) -> Option<Module> {
-        if let Some(bytes) = self.jdk.as_ref().and_then(|jdk| jdk.module_bytes(name.as_str())) {
-            return Module::parse(&bytes).ok();
-        }
+    /// A Java module of the JDK, or of a library of the build's module `from`.
+    pub fn module(&self, from: usize, name: Symbol) -> Option<Module> {
         let libraries = self.modules[from].1.libraries.iter();
         let described = libraries.filter_map(|&library| self.libraries[library].read(MODULE_INFO)?.1.ok());
-        described.filter_map(|bytes| Module::parse(&bytes).ok()).find(|module| module.name == name)
+        let mut modules = described.filter_map(|bytes| ClassFile::parse(&bytes).ok()?.module);
+        self.jdk.as_ref().and_then(|jdk| jdk.module(name.as_str())).or_else(|| modules.find(|it| it.name == name))
     }
 
     /// Changes whenever a class of a library does, or the class path of a module.

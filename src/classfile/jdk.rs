@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 use std::{env, fs};
 
-use jimage_rs::JImage;
+use memmap2::Mmap;
 use rustc_hash::FxHashMap;
 
-use super::archive::{Archive, jars_in};
-use super::image::modules_by_package;
-use super::model::{Module, package_of};
+use super::archive::{Archive, jars_in, map};
+use super::image::{DAMAGED, Image};
+use super::model::{ClassFile, Module, package_of};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,7 +112,7 @@ pub struct JdkClasses {
 }
 
 enum Store {
-    Image(JImage),
+    Image(Mmap),
     Jars(Vec<Archive>),
 }
 
@@ -127,8 +127,8 @@ impl JdkClasses {
                 jars.iter().flat_map(Archive::classes).map(|(class, _)| (package_of(class).into(), "".into()));
             (packages.collect(), Store::Jars(jars))
         } else {
-            let image = JImage::open(path).map_err(|error| error.to_string())?;
-            (modules_by_package(image.raw().as_slice())?, Store::Image(image))
+            let bytes = map(path)?;
+            (Image::of(&bytes).ok_or(DAMAGED)?.modules_by_package()?, Store::Image(bytes))
         };
         Ok(Self { modules: Arc::new(modules), store: Arc::new(store) })
     }
@@ -137,10 +137,7 @@ impl JdkClasses {
     pub fn read(&self, class: &str) -> Option<Result<Cow<'_, [u8]>, String>> {
         let module = self.module_of(package_of(class))?;
         match &*self.store {
-            Store::Image(image) => {
-                let resource = image.find_resource(&format!("/{module}/{}.class", class.replace('.', "/")));
-                resource.map_err(|error| error.to_string()).transpose()
-            }
+            Store::Image(bytes) => Image::of(bytes)?.class(module, class),
             Store::Jars(jars) => jars.iter().find_map(|jar| Some(jar.read(jar.entry_of(class)?).map(Cow::Owned))),
         }
     }
@@ -151,16 +148,13 @@ impl JdkClasses {
 
     /// Whether all code sees the package. Before Java 9, it sees every one.
     pub fn exports(&self, package: &str) -> bool {
-        self.module_of(package).is_some_and(|module| {
-            let described = self.module_bytes(module).and_then(|bytes| Module::parse(&bytes).ok());
-            described.is_none_or(|module| module.exports.iter().any(|exported| exported.as_str() == package))
-        })
+        let has_it = |module: Module| module.exports.iter().any(|exported| exported.as_str() == package);
+        self.module_of(package).is_some_and(|module| self.module(module).is_none_or(has_it))
     }
 
-    /// The `module-info.class` of a module.
-    pub fn module_bytes(&self, module: &str) -> Option<Cow<'_, [u8]>> {
-        let Store::Image(image) = &*self.store else { return None };
-        image.find_resource(&format!("/{module}/module-info.class")).ok()?
+    pub fn module(&self, name: &str) -> Option<Module> {
+        let Store::Image(bytes) = &*self.store else { return None };
+        ClassFile::parse(&Image::of(bytes)?.class(name, "module-info")?.ok()?).ok()?.module
     }
 
     pub fn module_of(&self, package: &str) -> Option<&str> {
@@ -170,10 +164,7 @@ impl JdkClasses {
     /// The binary names of all its classes, in no order.
     pub fn names(&self) -> Vec<String> {
         match &*self.store {
-            Store::Image(image) => (image.resource_names_iter().flatten())
-                .filter(|resource| resource.extension == "class" && !resource.parent.is_empty())
-                .map(|resource| format!("{}.{}", resource.parent.replace('/', "."), resource.base))
-                .collect(),
+            Store::Image(bytes) => Image::of(bytes).iter().flat_map(Image::names).collect(),
             Store::Jars(jars) => jars.iter().flat_map(Archive::classes).map(|(class, _)| class.to_owned()).collect(),
         }
     }

@@ -1,6 +1,8 @@
 //! A class as its source declared it: what the compiler added (bridges, accessors, lambda bodies,
 //! hidden fields and parameters) is left out. Class names are binary names with dots.
 
+use serde::{Deserialize, Serialize};
+
 use crate::symbol::Symbol;
 
 /// The access flags of the JVM specification.
@@ -88,16 +90,18 @@ pub struct Annotations {
     pub other: Vec<Annotation>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NestingKind {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Nesting {
+    #[default]
+    TopLevel,
     Member,
     Local,
     Anonymous,
 }
 
 #[derive(Clone, Debug)]
-pub struct Nesting {
-    pub kind: NestingKind,
+pub struct Enclosure {
+    pub kind: Nesting,
     pub outer: Symbol,
     /// None for an anonymous class.
     pub simple_name: Option<Symbol>,
@@ -143,7 +147,7 @@ pub struct Method {
     pub line: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ClassFile {
     pub name: Symbol,
     /// For a nested class, the flags that its source gave it. `SYNTHETIC` marks a compiler's helper.
@@ -152,7 +156,7 @@ pub struct ClassFile {
     /// None only for `java.lang.Object`.
     pub superclass: Option<ClassType>,
     pub interfaces: Vec<ClassType>,
-    pub nesting: Option<Nesting>,
+    pub nesting: Option<Enclosure>,
     /// Simple and binary names of the member classes that it declares.
     pub member_classes: Vec<(Symbol, Symbol)>,
     pub fields: Vec<Field>,
@@ -162,25 +166,30 @@ pub struct ClassFile {
     pub record_components: Option<Vec<Symbol>>,
     /// Empty unless it is sealed.
     pub permitted: Vec<Symbol>,
-    /// What a `module-info` uses or provides, and provides it with.
-    pub services: Vec<Symbol>,
+    pub module: Option<Module>,
     /// The `file` of its facts: its package's folders and its source file's name, `a/b/Outer.java`.
     pub file: Symbol,
 }
 
 impl ClassFile {
+    pub fn services(&self) -> &[Symbol] {
+        self.module.as_ref().map_or(&[], |module| &module.services)
+    }
+
     pub fn method(&self, name: Symbol, descriptor: Symbol) -> Option<&Method> {
         self.methods.iter().find(|method| method.name == name && method.descriptor == descriptor)
     }
 }
 
-/// What a `module-info.class` says.
-#[derive(Clone, Debug)]
+/// What a `module-info` says.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
     pub name: Symbol,
     /// The packages that it exports to everyone.
     pub exports: Vec<Symbol>,
     pub requires_transitively: Vec<Symbol>,
+    /// What a compiled one uses or provides, and provides it with.
+    pub services: Vec<Symbol>,
 }
 
 /// `a.b` of `a.b.C$D`; empty in the unnamed package.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use noak::reader::cpool::Item;
 
-use super::model::{Access, Annotations, ClassFile, Field, Method, Nesting, NestingKind, Type, package_of};
+use super::model::{Access, Annotations, ClassFile, Enclosure, Field, Method, Nesting, Type, package_of};
 use super::pool::{Attributes, CodeAttribute, Parsed, Pool};
 use super::signature::{self, name_of, plain_class};
 use super::{annotation, module};
@@ -22,23 +22,18 @@ impl ClassFile {
         let interfaces = raw.interfaces().into_iter().map(|index| Ok(plain_class(pool.class(index?.as_u16())?)));
         let components = record_components(&pool, &attributes)?;
         let permitted = attributes.get("PermittedSubclasses").map(|mut table| table.list(|row| pool.class(row.u16()?)));
-        let services = attributes.get("Module").map(|table| module::services(&pool, table));
         let mut class = Self {
             name,
             // 0x20 on a class is ACC_SUPER, not `synchronized`.
             access: access(raw.access_flags().bits() & !Access::SYNCHRONIZED, &attributes),
-            type_parameters: Vec::new(),
             superclass: raw.super_class().map(|index| pool.class(index.as_u16())).transpose()?.map(plain_class),
             interfaces: interfaces.collect::<Parsed<_>>()?,
-            nesting: None,
-            member_classes: Vec::new(),
-            fields: Vec::new(),
-            methods: Vec::new(),
             annotations: annotation::of_declaration(&pool, &attributes)?,
             record_components: components.as_ref().map(|all| all.iter().map(|component| component.0).collect()),
             permitted: permitted.transpose()?.unwrap_or_default(),
-            services: services.transpose()?.unwrap_or_default(),
+            module: attributes.get("Module").map(|table| module::read(&pool, table)).transpose()?,
             file: source_file(name, &pool, &attributes)?,
+            ..Self::default()
         };
         if let Some((parameters, mut supertypes)) = generic(&pool, &attributes, signature::class)
             && supertypes.len() == class.interfaces.len() + 1
@@ -58,13 +53,8 @@ impl ClassFile {
                 captures.outer |= name.as_str().starts_with("this$");
                 captures.locals += usize::from(name.as_str().starts_with("val$"));
             } else {
-                class.fields.push(read_field(
-                    &pool,
-                    &attributes,
-                    name,
-                    access,
-                    &pool.text(field.descriptor().as_u16())?,
-                )?);
+                let descriptor = pool.text(field.descriptor().as_u16())?;
+                class.fields.push(read_field(&pool, &attributes, name, access, &descriptor)?);
             }
         }
         for (name, Annotations { own, other }) in components.into_iter().flatten() {
@@ -98,9 +88,9 @@ impl ClassFile {
             }
             self.access = Access(flags | self.access.0 & Access::SYNTHETIC);
             let kind = match (simple_name, outer) {
-                (None, _) => NestingKind::Anonymous,
-                (_, None) => NestingKind::Local,
-                _ => NestingKind::Member,
+                (None, _) => Nesting::Anonymous,
+                (_, None) => Nesting::Local,
+                _ => Nesting::Member,
             };
             let (outer, method) = match attributes.get("EnclosingMethod") {
                 Some(mut enclosing) => {
@@ -113,7 +103,7 @@ impl ClassFile {
                 }
             };
             self.nesting =
-                outer.filter(|outer| *outer != inner).map(|outer| Nesting { kind, outer, simple_name, method });
+                outer.filter(|outer| *outer != inner).map(|outer| Enclosure { kind, outer, simple_name, method });
         }
         Ok(())
     }
@@ -132,7 +122,7 @@ impl ClassFile {
         let mut hidden_before = 0;
         if name == sym!("<init>") {
             let count = plain.parameters.len();
-            let is_local = self.nesting.as_ref().is_some_and(|it| it.kind != NestingKind::Member);
+            let is_local = self.nesting.as_ref().is_some_and(|it| it.kind != Nesting::Member);
             let written = is_local.then(|| written_parameters(&plain.parameters, attributes, code.as_ref())).flatten();
             let written = written.unwrap_or(0..count);
             let after = captures.locals.max(count - written.end).min(count);
@@ -154,7 +144,7 @@ impl ClassFile {
         }
         // Newer compilers make the constructor of an enum constant's body private; the language gives it no modifier.
         let is_of_anonymous =
-            name == sym!("<init>") && self.nesting.as_ref().is_some_and(|it| it.kind == NestingKind::Anonymous);
+            name == sym!("<init>") && self.nesting.as_ref().is_some_and(|it| it.kind == Nesting::Anonymous);
         Ok(Method {
             name,
             access: if is_of_anonymous { Access(access.0 & !Access::PRIVATE) } else { access },
@@ -183,7 +173,7 @@ impl ClassFile {
             return 0;
         }
         let takes_outer = name_of(&parameters[0]) == nesting.outer;
-        if nesting.kind == NestingKind::Member {
+        if nesting.kind == Nesting::Member {
             return usize::from(takes_outer && !self.access.has(Access::STATIC));
         }
         // Since Java 18 an outer instance that is never used has a parameter but no field.

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::model::{ClassType, Type, TypeParameter};
 use super::pool::{Parsed, malformed};
+use crate::facts::names::{PRIMITIVES, primitive_name};
 use crate::symbol::{Symbol, sym};
 
 /// The JVM allows 255 array dimensions.
@@ -125,16 +126,11 @@ impl<'a> Reader<'a> {
             b'*' => Type::Wildcard,
             b'+' => Type::Extends(Box::new(self.any_type(depth + 1)?)),
             b'-' => Type::Super(Box::new(self.any_type(depth + 1)?)),
-            b'B' => Type::Primitive(sym!("byte")),
-            b'C' => Type::Primitive(sym!("char")),
-            b'D' => Type::Primitive(sym!("double")),
-            b'F' => Type::Primitive(sym!("float")),
-            b'I' => Type::Primitive(sym!("int")),
-            b'J' => Type::Primitive(sym!("long")),
-            b'S' => Type::Primitive(sym!("short")),
-            b'Z' => Type::Primitive(sym!("boolean")),
             b'V' => Type::Primitive(sym!("void")),
-            _ => return malformed("a signature has an unknown kind of type"),
+            letter => match PRIMITIVES.iter().position(|primitive| primitive.0 == letter) {
+                Some(place) => Type::Primitive(primitive_name(place)),
+                None => return malformed("a signature has an unknown kind of type"),
+            },
         })
     }
 

@@ -2,59 +2,54 @@
 
 use super::architecture::{Architecture, Element};
 use super::conformance::Discrepancy;
+use crate::facts::{Section, rows};
 use crate::relation::Value;
 use crate::symbol::Symbol;
 
-fn symbols<const N: usize>(texts: [&str; N]) -> [Value; N] {
-    texts.map(|text| Symbol::intern(text).id())
+/// `names` are those of the element, and of its port or role. Gives them, and the type.
+fn describe(facts: &mut Section, kind: &str, names: [&str; 2], described: &Element) -> [Symbol; 3] {
+    let [kind, element, part] = [kind, names[0], names[1]].map(Symbol::intern);
+    for (property, value) in &described.properties {
+        let (property, value) = (Symbol::intern(property), Symbol::intern(value));
+        facts.add(rows::ElementProperty { kind, element, part, property, value });
+    }
+    for origin in &*described.origins {
+        let [event, line] = [origin.event, origin.line.into()].map(|it| i32::try_from(it).unwrap_or(i32::MAX));
+        facts.add(rows::ElementOrigin { kind, element, part, event, what: origin.what, line });
+    }
+    [element, part, Symbol::intern(&described.type_name)]
 }
 
-/// The cells of each relation.
 pub fn tables(architecture: &Architecture, discrepancies: &[Discrepancy]) -> Vec<(&'static str, Vec<Value>)> {
-    let [mut properties, mut origins, mut attachments, mut departures]: [Vec<Value>; 4] = Default::default();
-    let mut describe = |kind, name, part, element: &Element| {
-        for (property, value) in &element.properties {
-            properties.extend(symbols([kind, name, part, property, value]));
+    let mut facts = Section::around::<rows::Component>();
+    for whole in &architecture.components {
+        let [component, _, type_] = describe(&mut facts, "component", [&whole.name, ""], whole);
+        facts.add(rows::Component { component, type_ });
+        for part in &whole.parts {
+            let [_, port, type_] = describe(&mut facts, "port", [&whole.name, &part.name], part);
+            facts.add(rows::ComponentPort { component, port, type_ });
         }
-        for origin in &*element.origins {
-            let number = |number: u64| number.min(i32::MAX as u64) as Value;
-            origins.extend(symbols([kind, name, part]));
-            origins.extend([number(origin.event), origin.what.id(), number(origin.line.into())]);
-        }
-    };
-    let mut tables = Vec::new();
-    for (elements, [kind, part_kind], [relation, part_relation]) in [
-        (&architecture.components, ["component", "port"], ["Component", "ComponentPort"]),
-        (&architecture.connectors, ["connector", "role"], ["Connector", "ConnectorRole"]),
-    ] {
-        let (mut wholes, mut parts) = (Vec::new(), Vec::new());
-        for element in elements {
-            wholes.extend(symbols([&element.name, &element.type_name]));
-            describe(kind, &element.name, "", element);
-            for part in &element.parts {
-                parts.extend(symbols([&element.name, &part.name, &part.type_name]));
-                describe(part_kind, &element.name, &part.name, part);
-            }
-        }
-        tables.extend([(relation, wholes), (part_relation, parts)]);
     }
-    for attachment in &architecture.attachments {
-        let (component, connector) =
-            (&architecture.components[attachment.component], &architecture.connectors[attachment.connector]);
-        let (port, role) = (&component.parts[attachment.port], &connector.parts[attachment.role]);
-        let direction = role.property("direction").unwrap_or("");
-        attachments.extend(symbols([&component.name, &port.name, &connector.name, &role.name, direction]));
+    for whole in &architecture.connectors {
+        let [connector, _, type_] = describe(&mut facts, "connector", [&whole.name, ""], whole);
+        facts.add(rows::Connector { connector, type_ });
+        for part in &whole.parts {
+            let [_, role, type_] = describe(&mut facts, "role", [&whole.name, &part.name], part);
+            facts.add(rows::ConnectorRole { connector, role, type_ });
+        }
+    }
+    for it in &architecture.attachments {
+        let (component, connector) = (&architecture.components[it.component], &architecture.connectors[it.connector]);
+        let (port, role) = (&component.parts[it.port], &connector.parts[it.role]);
+        let direction = Symbol::intern(role.property("direction").unwrap_or(""));
+        let [component, port, connector, role] = [component, port, connector, role].map(|it| Symbol::intern(&it.name));
+        facts.add(rows::Attachment { component, port, connector, role, direction });
     }
     for discrepancy in discrepancies {
         for name in discrepancy.names(architecture) {
-            departures.extend(symbols([discrepancy.kind.name(), name, &discrepancy.message]));
+            let [kind, element, message] = [discrepancy.kind.name(), name, &discrepancy.message].map(Symbol::intern);
+            facts.add(rows::Discrepancy { kind, element, message });
         }
     }
-    tables.extend([
-        ("Attachment", attachments),
-        ("ElementProperty", properties),
-        ("ElementOrigin", origins),
-        ("Discrepancy", departures),
-    ]);
-    tables
+    facts.into_tables()
 }

@@ -1,4 +1,4 @@
-//! Holds the row structs and the reference to what `schema.dl` says.
+//! Holds the reference to what `schema.dl` says.
 
 use std::fmt::Write;
 
@@ -6,37 +6,9 @@ use super::SCHEMA;
 use crate::datalog::{self, ast};
 use crate::files::assert_generated;
 
-/// The sections from this one on are not extracted from Java, and have no row structs.
-const FIRST_OTHER_SECTION: &str = "// ## Events of a recorded run";
-
-fn schema() -> ast::Module {
-    datalog::parse(&super::schema()).unwrap()
-}
-
-#[test]
-fn row_structs() {
-    let end = SCHEMA.find(FIRST_OTHER_SECTION).unwrap();
-    let mut text =
-        String::from("// Generated from `facts/schema.dl`. To renew it: `ROLECALL_BLESS=1 cargo test generated`.\n");
-    text += "\nrelations! {\n";
-    for (index, relation) in schema().declarations.iter().filter(|it| it.name.span.range().start < end).enumerate() {
-        let field = |column: &ast::Attribute| {
-            let name = if column.name.text == "super" { "super_" } else { &column.name.text };
-            match column.type_name.text.as_str() {
-                "number" => format!("{name}: i32"),
-                "Node" => format!("{name}: Node"),
-                _ => format!("{name}: Symbol"),
-            }
-        };
-        let fields: Vec<_> = relation.columns.iter().map(field).collect();
-        writeln!(text, "    {index} {} {{ {} }}", relation.name.text, fields.join(", ")).unwrap();
-    }
-    assert_generated("src/facts/rows.rs", &(text + "}\n"));
-}
-
 #[test]
 fn reference() {
-    let schema = schema();
+    let schema = datalog::parse(&super::schema()).unwrap();
     let mut text = String::from("# Fact relations\n\nGenerated from [`schema.dl`](schema.dl).\n");
     text += "\n## Types\n\n| Type | Meaning |\n|---|---|\n";
     for declared in &schema.types {

@@ -8,7 +8,7 @@ pub mod sheet;
 mod store;
 pub mod stored;
 
-pub use store::{Cell, CellType, Facts, Layout, Node, RELATIONS, Row, rows};
+pub use store::{Cell, CellType, Facts, LAYOUTS, Layout, Node, RELATIONS, Row, Section, rows, supply};
 
 use std::sync::Arc;
 

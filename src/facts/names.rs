@@ -1,12 +1,13 @@
 //! The names of classes, methods and fields: their parts, their short forms, and what a typed name means.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
 use super::{Facts, rows};
 use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 
 const CHOICES_SHOWN: usize = 12;
 
@@ -21,6 +22,12 @@ pub const PRIMITIVES: [(u8, &str, &str); 8] = [
     (b'F', "float", "java.lang.Float"),
     (b'D', "double", "java.lang.Double"),
 ];
+
+/// For a place in [`PRIMITIVES`]; `void` comes after them.
+pub fn primitive_name(place: usize) -> Symbol {
+    static NAMES: LazyLock<[Symbol; 8]> = LazyLock::new(|| PRIMITIVES.map(|it| Symbol::intern(it.1)));
+    NAMES.get(place).copied().unwrap_or(sym!("void"))
+}
 
 pub fn is_primitive(type_name: &str) -> bool {
     PRIMITIVES.iter().any(|primitive| primitive.1 == type_name)
@@ -127,7 +134,7 @@ impl Names {
             .chain(facts.rows::<rows::FieldType>().map(|row| row.class))
             .chain(facts.rows::<rows::Parameter>().map(|row| row.class))
             .chain(facts.rows::<rows::ReturnType>().map(|row| row.class))
-            .chain(PRIMITIVES.iter().map(|primitive| primitive.1).chain(["void"]).map(Symbol::intern));
+            .chain((0..=PRIMITIVES.len()).map(primitive_name));
         let library_methods = || facts.rows::<rows::LibraryMethod>();
         let used_fields = (facts.rows::<rows::FieldRead>().map(|row| row.field))
             .chain(facts.rows::<rows::FieldWrite>().map(|row| row.field));

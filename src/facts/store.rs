@@ -1,5 +1,11 @@
 //! Typed rows of the schema's relations, and the container that extractors fill.
 
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use crate::datalog::Engine;
+use crate::diagnostic::Result;
 use crate::relation::{Column, Kind, Value};
 use crate::symbol::Symbol;
 
@@ -20,39 +26,32 @@ pub trait Cell: Copy {
     fn unpack(value: Value) -> Self;
 }
 
-impl Cell for Symbol {
-    const TYPE: CellType = CellType::Symbol;
-    fn pack(self) -> Value {
-        self.id()
-    }
-    fn unpack(value: Value) -> Self {
-        Self::from_id(value)
-    }
+macro_rules! cells {
+    ($($type:ty: $cell:ident, $pack:expr, $unpack:expr;)*) => {$(
+        impl Cell for $type {
+            const TYPE: CellType = CellType::$cell;
+            fn pack(self) -> Value {
+                $pack(self)
+            }
+            fn unpack(value: Value) -> Self {
+                $unpack(value)
+            }
+        }
+    )*};
 }
 
-impl Cell for i32 {
-    const TYPE: CellType = CellType::Number;
-    fn pack(self) -> Value {
-        self as u32
-    }
-    fn unpack(value: Value) -> Self {
-        value as i32
-    }
-}
-
-impl Cell for Node {
-    const TYPE: CellType = CellType::Node;
-    fn pack(self) -> Value {
-        self.0
-    }
-    fn unpack(value: Value) -> Self {
-        Self(value)
-    }
+cells! {
+    Symbol: Symbol, Symbol::id, Symbol::from_id;
+    i32: Number, i32::cast_unsigned, u32::cast_signed;
+    u32: Number, u32::from, u32::from;
+    Node: Node, |node: Node| node.0, Node;
 }
 
 pub trait Row: Sized {
-    /// The place of its relation in [`RELATIONS`].
+    /// The place of its relation in [`LAYOUTS`].
     const INDEX: usize;
+    /// The places of the relations under the same heading of the schema.
+    const SECTION: Range<usize>;
     fn write(self, cells: &mut Vec<Value>);
     fn read(cells: &[Value]) -> Self;
 }
@@ -69,10 +68,17 @@ impl Layout {
         let column = |(field, &cell): (&&str, _)| Column::new(field.trim_end_matches('_'), kind(cell));
         self.fields.iter().zip(self.cells).map(column).collect()
     }
+
+    /// Visits the cells of one type in `rows`.
+    pub fn change(&self, rows: &mut [Value], wanted: CellType, mut change: impl FnMut(&mut Value)) {
+        for column in self.cells.iter().positions(|&cell| cell == wanted) {
+            rows.iter_mut().skip(column).step_by(self.cells.len()).for_each(&mut change);
+        }
+    }
 }
 
 macro_rules! relations {
-    ($($index:literal $name:ident { $($column:ident: $type:ty),* })*) => {
+    ($($index:literal in $first:literal $end:literal $name:ident { $($column:ident: $type:ty),* })*) => {
         /// A struct for each relation, with a field for each column.
         pub mod rows {
             use super::{Cell, Node, Row, Symbol, Value};
@@ -82,6 +88,7 @@ macro_rules! relations {
 
                 impl Row for $name {
                     const INDEX: usize = $index;
+                    const SECTION: std::ops::Range<usize> = $first..$end;
                     #[inline]
                     fn write(self, cells: &mut Vec<Value>) {
                         cells.extend_from_slice(&[$(self.$column.pack()),*]);
@@ -95,14 +102,44 @@ macro_rules! relations {
             )*
         }
 
-        /// The relations that are extracted from Java, in the schema's order.
-        pub const RELATIONS: &[Layout] = &[$(
+        /// Every relation, in the schema's order.
+        pub const LAYOUTS: &[Layout] = &[$(
             Layout { name: stringify!($name), cells: &[$(<$type>::TYPE),*], fields: &[$(stringify!($column)),*] }
         ),*];
     };
 }
 
-include!("rows.rs");
+include!(concat!(env!("OUT_DIR"), "/rows.rs"));
+
+/// The relations that are extracted from Java.
+pub const RELATIONS: &[Layout] = LAYOUTS.split_at(rows::Event::INDEX).0;
+
+/// Makes `rows` the facts of their relation.
+pub fn supply<R: Row>(engine: &mut Engine, rows: impl IntoIterator<Item = R>) -> Result<()> {
+    let mut cells = Vec::new();
+    rows.into_iter().for_each(|row| row.write(&mut cells));
+    engine.insert_cells(LAYOUTS[R::INDEX].name, cells)
+}
+
+/// Rows for the relations under one heading of the schema.
+pub struct Section {
+    first: usize,
+    tables: Vec<Vec<Value>>,
+}
+
+impl Section {
+    pub fn around<R: Row>() -> Self {
+        Self { first: R::SECTION.start, tables: vec![Vec::new(); R::SECTION.len()] }
+    }
+
+    pub fn add<R: Row>(&mut self, row: R) {
+        row.write(&mut self.tables[R::INDEX - self.first]);
+    }
+
+    pub fn into_tables(self) -> Vec<(&'static str, Vec<Value>)> {
+        LAYOUTS[self.first..].iter().map(|layout| layout.name).zip(self.tables).collect()
+    }
+}
 
 /// Rows for each of [`RELATIONS`]. A row may be added twice; readers treat tables as sets.
 #[derive(Clone)]
@@ -142,10 +179,7 @@ impl Facts {
         for ((layout, ours), theirs) in RELATIONS.iter().zip(&mut self.tables).zip(&other.tables) {
             let start = ours.len();
             ours.extend_from_slice(theirs);
-            for (column, _) in layout.cells.iter().enumerate().filter(|(_, cell)| **cell == CellType::Node) {
-                let nodes = ours[start..].iter_mut().skip(column).step_by(layout.cells.len());
-                nodes.for_each(|node| *node += self.node_count);
-            }
+            layout.change(&mut ours[start..], CellType::Node, |node| *node += self.node_count);
         }
         self.node_count += other.node_count;
     }

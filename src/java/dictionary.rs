@@ -6,14 +6,14 @@ mod typos;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Provenance, Survey};
 use crate::classfile::{Archive, ClassFile, Jdk, JdkClasses, Library, package_of};
 use crate::diagnostic::nearest;
 use crate::facts::names::{Names, Sort, may_mean, top_level, without_module};
 use crate::facts::{Facts, rows};
-use crate::symbol::{Symbol, sym};
+use crate::symbol::{Symbol, grouped, sym};
 pub use typos::is_slip;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -105,23 +105,15 @@ impl Dictionary {
                     .retain(|(package, _)| !known.contains(package.as_str()) && !package.as_str().starts_with("java."));
             }
             let possible = absent.iter().map(|(package, name)| format!("{package}.{name}")).collect();
-            Classes {
-                own,
-                missing: missing.map(|row| row.name.to_string()).collect(),
-                possible,
-                at_hand,
-                libraries,
-                jdk,
-            }
+            let missing = missing.map(|row| row.name.to_string()).collect();
+            Classes { own, missing, possible, at_hand, libraries, jdk }
         })
     }
 
     /// Each missing class that has no package, with each package that its file imports with `*`.
     fn imported_on_demand(&self) -> FxHashSet<(Symbol, Symbol)> {
-        let mut packages = FxHashMap::<Symbol, Vec<Symbol>>::default();
-        for row in self.facts.rows::<rows::Import>().filter(|row| row.kind == sym!("on-demand")) {
-            packages.entry(row.file).or_default().push(row.name);
-        }
+        let imports = self.facts.rows::<rows::Import>().filter(|row| row.kind == sym!("on-demand"));
+        let packages = grouped(imports.map(|row| (row.file, row.name)));
         let missing = self.facts.rows::<rows::Unresolved>().filter(|row| row.kind == sym!("class"));
         let unplaced = missing.filter(|row| !row.name.as_str().contains('.'));
         unplaced.flat_map(|row| packages.get(&row.file).into_iter().flatten().map(move |&it| (it, row.name))).collect()

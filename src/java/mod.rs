@@ -1,6 +1,5 @@
 //! From Java sources and class files to facts.
 
-mod budget;
 mod builtin;
 mod bytecode;
 mod cache;
@@ -16,6 +15,7 @@ mod source;
 pub mod survey;
 mod types;
 mod units;
+mod values;
 
 pub use checkout::{Answer, BuildTool, Request, git, resolve_builds};
 pub use dictionary::{Dictionary, Spelling, is_slip};

@@ -1,7 +1,7 @@
 //! The stages of an extraction. Each works on all files in parallel and keeps them in order, which
 //! is why the facts are the same at any thread count.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, mpsc};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -10,11 +10,10 @@ use super::bytecode::{Compiled, Program};
 use super::cache::{Cache, Entry, Key, Validity, WORLD_KEY, World, key_of};
 use super::checkout::{Checkout, Item};
 use super::fingerprint::{Fingerprint, layout_key, libraries_key};
-use super::inputs::Provenance;
 use super::source::Problem;
 use super::survey::{self, ModuleSummary, ProblemKind, Survey};
 use super::types::{Declarations, Input, Module, Table};
-use super::units::{self, Cached, Head, Rest, SourceKeys};
+use super::units::{self, Cached, Head, SourceKeys};
 use super::{Inputs, Provenance, derive, shadowing};
 use crate::classfile::{Access, ClassFile};
 use crate::diagnostic::Result;
@@ -35,10 +34,10 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     let (checkout, cache) = rayon::join(|| Checkout::of(inputs), || Cache::open(inputs));
     let mut checkout = checkout?;
     let layout = layout_key(&checkout);
-    let cached = cache.as_ref().map(Cache::entries);
+    let cached = cache.as_ref().and_then(Cache::entries);
 
     progress.stage("Reading", checkout.sources.len() + checkout.classes.len());
-    let (source_keys, (heads, rests)) = read_sources(&mut checkout, cached.as_ref(), progress);
+    let (source_keys, (heads, entries)) = read_sources(&mut checkout, cached.as_ref(), progress);
     let (class_keys, classes) = read_classes(&mut checkout, &heads, progress);
     if checkout.sources.iter().all(|item| item.is_library) && classes.is_empty() {
         return Err(checkout.survey.nothing_read());
@@ -58,27 +57,26 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
         Validity::of(&table, stored.and_then(|stored| world.changes_since(stored, &table)).as_ref())
     });
     let mut facts = Facts::default();
-    let resolved = append_in_order(&mut facts, rests.into_iter().enumerate(), |(index, rest)| {
-        progress.step();
-        rest.resolve(&table, index, validity.as_ref())
+    std::thread::scope(|scope| {
+        let (finished, to_store) = mpsc::channel();
+        let _writer = cache.as_ref().map(|cache| scope.spawn(move || cache.store(to_store)));
+        append_in_order(&mut facts, entries.into_iter().enumerate(), |(index, mut entry)| {
+            progress.step();
+            let facts = entry.resolve(&table, index, validity.as_ref());
+            (facts, finished.send(entry).is_ok())
+        });
+        let program = Program { table: &table, classes: &classes, first_input: heads.len() };
+        write_classes(program, &mut checkout.survey, &checkout.classes, &mut facts, progress);
+        drop(world.map(|world| finished.send(world.into_entry(&table))));
     });
-    let program = Program { table: &table, classes: &classes, first_input: heads.len() };
-    write_classes(program, &mut checkout.survey, &checkout.classes, &mut facts, progress);
+    drop(cached);
+    drop(cache);
 
     progress.stage("Deriving", 0);
-    let has_changed = resolved.iter().any(|file| file.is_fresh);
-    let world = world.map(|world| (WORLD_KEY, world.into_entry(&table)));
-    let store = || {
-        let entries: Vec<(Key, Entry)> = resolved.into_iter().filter_map(|file| file.stored).chain(world).collect();
-        cache.iter().filter(|_| has_changed).for_each(|cache| cache.store(entries.iter()));
-        drop(entries);
-        limits::release_freed_memory();
-    };
-    rayon::join(store, || {
-        table.write_libraries(&mut facts);
-        derive::complete(&mut facts);
-    });
+    table.write_libraries(&mut facts);
     drop(table);
+    limits::release_freed_memory();
+    derive::complete(&mut facts);
     class_path.damaged().into_iter().for_each(|(place, cause)| checkout.survey.skip(place, cause));
 
     checkout.provenance.sources = checkout.source_files();
@@ -91,17 +89,11 @@ const CLASSES_A_TASK: usize = 32;
 
 /// Keeps the items that could be read, and notes why the others could not.
 fn keep_readable<T>(items: &mut Vec<Item>, results: Vec<Result<T, Problem>>, survey: &mut Survey) -> Vec<T> {
-    let (mut results, mut kept) = (results.into_iter(), Vec::new());
-    items.retain(|item| match results.next().expect("there is a result for each item") {
-        Ok(read) => {
-            kept.push(read);
-            true
-        }
-        Err(Problem { line, message }) => {
-            survey.problems.push(survey::Problem { file: item.to_string(), line, kind: ProblemKind::Skipped, message });
-            false
-        }
-    });
+    let keep = |(item, result): (Item, Result<T, _>)| {
+        result.map_err(|problem| survey.report(&item, ProblemKind::Skipped, problem)).ok().map(|read| (item, read))
+    };
+    let (readable, kept) = items.drain(..).zip(results).filter_map(keep).unzip();
+    *items = readable;
     kept
 }
 
@@ -109,7 +101,7 @@ fn read_sources<'a>(
     checkout: &mut Checkout,
     cached: Option<&Cached<'a>>,
     progress: &dyn Progress,
-) -> (Vec<SourceKeys>, (Vec<Head>, Vec<Rest<'a>>)) {
+) -> (Vec<SourceKeys>, (Vec<Head>, Vec<Entry<'a>>)) {
     let loaded = units::sources(checkout).into_par_iter().with_max_len(1).map(|source| source.load(cached));
     let (keys, loaded) = loaded.inspect(|_| progress.step()).unzip();
     (keys, keep_readable(&mut checkout.sources, loaded, &mut checkout.survey).into_iter().unzip())
@@ -159,10 +151,8 @@ fn describe<'a>(
 ) -> (Vec<Input<'a>>, Vec<Module>) {
     let sources =
         heads.iter().zip(&checkout.sources).map(|(head, item)| (Declarations::Source(&head.outline), item.file, item));
-    let classes = classes
-        .iter()
-        .zip(&checkout.classes)
-        .map(|(Compiled { class, .. }, item)| (Declarations::Compiled(class), class.file, item));
+    let classes = classes.iter().zip(&checkout.classes);
+    let classes = classes.map(|(Compiled { class, .. }, item)| (Declarations::Compiled(class), class.file, item));
     let inputs = sources.chain(classes).map(|(declarations, file, item)| Input {
         declarations,
         file,
@@ -205,12 +195,7 @@ fn finish_survey(checkout: &mut Checkout, heads: &[Head], module_names: &[Symbol
     for (item, head) in analysed() {
         survey.source_files += 1;
         survey.lines += head.lines;
-        survey.problems.extend(head.problems.iter().cloned().map(|Problem { line, message }| survey::Problem {
-            file: item.to_string(),
-            line,
-            kind: ProblemKind::Syntax,
-            message,
-        }));
+        head.problems.iter().for_each(|problem| survey.report(item, ProblemKind::Syntax, problem.clone()));
     }
     survey.problems.sort();
     let of_resolution: Vec<_> = survey::Problem::all_in(facts).collect();
@@ -221,15 +206,10 @@ fn finish_survey(checkout: &mut Checkout, heads: &[Head], module_names: &[Symbol
 
     survey.problems.extend(of_resolution);
     survey.problems.sort();
-    let summaries = checkout.modules.iter().zip(module_names);
-    survey.modules = summaries
-        .map(|(module, &name)| ModuleSummary {
-            name,
-            build: module.build,
-            files: [0; 3],
-            dependencies: module.dependencies.iter().map(|&other| module_names[other]).collect(),
-        })
-        .collect();
+    for (module, &name) in checkout.modules.iter().zip(module_names) {
+        let dependencies = module.dependencies.iter().map(|&other| module_names[other]).collect();
+        survey.modules.push(ModuleSummary { name, build: module.build, files: [0; 3], dependencies });
+    }
     for item in analysed().map(|(item, _)| item).chain(&checkout.classes) {
         survey.modules[item.module].files[item.source_set as usize] += 1;
     }

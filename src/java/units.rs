@@ -19,14 +19,6 @@ pub struct Head {
     pub lines: usize,
 }
 
-/// What is needed only to resolve a file. Its bodies wait packed, in a fraction of their size.
-pub struct Rest<'a> {
-    key: Key,
-    entry: Entry<'a>,
-    /// Whether it was parsed, and not found in the cache.
-    is_fresh: bool,
-}
-
 /// A source file, with what decides how it is read.
 pub struct Source<'a> {
     item: &'a Item,
@@ -44,7 +36,7 @@ pub struct SourceKeys {
 }
 
 pub type Cached<'a> = FxHashMap<Key, Entry<'a>>;
-type Loaded<'a> = Result<(Head, Rest<'a>), Problem>;
+type Loaded<'a> = Result<(Head, Entry<'a>), Problem>;
 
 pub fn sources(checkout: &Checkout) -> Vec<Source<'_>> {
     let mut configs = LombokConfigs::default();
@@ -65,12 +57,11 @@ impl Source<'_> {
 
     pub fn load<'a>(&self, cached: Option<&Cached<'a>>) -> (SourceKeys, Loaded<'a>) {
         let (key, bytes) = self.read();
-        let stored = cached.and_then(|entries| entries.get(&key)).and_then(|entry| {
-            Some((postcard::from_bytes(&entry.head).ok()?, Rest { key, entry: entry.clone(), is_fresh: false }))
-        });
+        let stored = cached.and_then(|entries| entries.get(&key));
+        let stored = stored.and_then(|entry| Some((postcard::from_bytes(&entry.head).ok()?, entry.clone())));
         let loaded = stored.map_or_else(|| self.parse(key, bytes), Ok);
         let parsed = match &loaded {
-            Ok((_, rest)) => key_of((&rest.entry.head, &rest.entry.bodies)),
+            Ok((_, entry)) => key_of((&entry.head, &entry.bodies)),
             Err(problem) => key_of((problem.line, &problem.message)),
         };
         (SourceKeys { text: key, parsed }, loaded)
@@ -86,8 +77,10 @@ impl Source<'_> {
         let name = self.item.file.as_str().rsplit('/').next().unwrap_or_default();
         let unit = source::parse(&text, name.rsplit_once('.').map_or(name, |(stem, _)| stem), &self.lombok)?;
         let head = Head { outline: unit.outline, problems: unit.problems, lines: count_lines(text.as_bytes()) };
-        let entry = Entry { head: packed(&head), bodies: packed(&unit.bodies), ..Entry::default() };
-        Ok((head, Rest { key, entry, is_fresh: true }))
+        // The bodies wait packed, in a fraction of their size.
+        let entry =
+            Entry { key, is_fresh: true, head: packed(&head), bodies: packed(&unit.bodies), ..Entry::default() };
+        Ok((head, entry))
     }
 }
 
@@ -96,39 +89,29 @@ fn count_lines(text: &[u8]) -> usize {
     ends(b'\n').max(ends(b'\r')) + usize::from(!matches!(text.last(), None | Some(b'\n' | b'\r')))
 }
 
-pub struct Resolved<'a> {
-    pub stored: Option<(Key, Entry<'a>)>,
-    /// Whether `stored` differs from what the cache has.
-    pub is_fresh: bool,
-}
-
-impl<'a> Rest<'a> {
+impl Entry<'_> {
     /// `validity` is None without a cache.
-    pub fn resolve(mut self, table: &Table, input: usize, validity: Option<&Validity>) -> (Facts, Resolved<'a>) {
-        let facts = if table.input(input).is_library {
+    pub fn resolve(&mut self, table: &Table, input: usize, validity: Option<&Validity>) -> Facts {
+        if table.input(input).is_library {
             // Facts from a time when it was analysed would not hold in the world that is stored now.
-            self.entry.resolution = Default::default();
-            Facts::default()
-        } else {
-            let stored = validity.and_then(|validity| self.stored_facts(table, input, validity));
-            stored.unwrap_or_else(|| self.new_facts(table, input, validity))
-        };
-        (facts, Resolved { is_fresh: self.is_fresh, stored: validity.map(|_| (self.key, self.entry)) })
-    }
-
-    fn new_facts(&mut self, table: &Table, input: usize, validity: Option<&Validity>) -> Facts {
-        let bodies: Bodies = postcard::from_bytes(&self.entry.bodies).expect("this build packed them");
+            self.resolution = Default::default();
+            return Facts::default();
+        }
+        if let Some(facts) = validity.and_then(|validity| self.stored_facts(table, input, validity)) {
+            return facts;
+        }
+        let bodies: Bodies = postcard::from_bytes(&self.bodies).expect("this build packed them");
         let consulted = Consulted::default();
         let facts = super::resolve::facts_of(table, input, &bodies, &consulted);
         if let Some(validity) = validity {
-            self.entry.resolution = packed(&(validity.dependencies(table, input, &consulted), PackedFacts::of(&facts)));
+            self.resolution = packed(&(validity.dependencies(table, input, &consulted), PackedFacts::of(&facts)));
         }
         self.is_fresh = true;
         facts
     }
 
     fn stored_facts(&self, table: &Table, input: usize, validity: &Validity) -> Option<Facts> {
-        let (dependencies, rest) = postcard::take_from_bytes::<CacheDependencies>(&self.entry.resolution).ok()?;
+        let (dependencies, rest) = postcard::take_from_bytes::<CacheDependencies>(&self.resolution).ok()?;
         validity.holds(&dependencies, table, input).then(|| postcard::from_bytes(rest).ok().map(PackedFacts::unpack))?
     }
 }

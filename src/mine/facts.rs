@@ -1,39 +1,34 @@
 //! Mined models as the relations of the schema.
 
 use super::Mined;
+use crate::facts::{Section, rows};
 use crate::relation::Value;
 use crate::symbol::Symbol;
 
-/// The cells of each relation.
 pub fn tables(mined: &Mined) -> Vec<(&'static str, Vec<Value>)> {
-    let text = |text: &str| Symbol::intern(text).id();
-    let number = |number: u64| number.min(i32::MAX as u64) as Value;
-    let [mut states, mut finals, mut values, mut transitions, mut violations]: [Vec<Value>; 5] = Default::default();
+    let (text, number) = (Symbol::intern, |number: u64| i32::try_from(number).unwrap_or(i32::MAX));
+    let mut facts = Section::around::<rows::ModelState>();
     for model in &mined.models {
         let class = text(model.class);
-        for (state, id) in model.states.iter().zip(0..) {
-            states.extend([class, id, text(&state.label)]);
-            if state.endings > 0 {
-                finals.extend([class, id]);
+        for (found, state) in model.states.iter().zip(0..) {
+            facts.add(rows::ModelState { class, state, label: text(&found.label) });
+            if found.endings > 0 {
+                facts.add(rows::ModelFinal { class, state });
             }
-            for (field, value) in model.fields.iter().zip(&state.values) {
-                values.extend([class, id, text(field), text(value.name())]);
+            for (field, value) in model.fields.iter().zip(&found.values) {
+                facts.add(rows::ModelValue { class, state, field: text(field), value: text(value.name()) });
             }
         }
         for step in &model.transitions {
             let (receiver, method) = (text(model.receiver(step.letter)), text(step.letter.signature));
-            transitions.extend([class, step.from as Value, receiver, method, step.to as Value, number(step.count)]);
+            let (from, to, count) = (step.from as i32, step.to as i32, number(step.count));
+            facts.add(rows::ModelTransition { class, from, receiver, method, to, count });
         }
     }
     for one in &mined.violations {
-        let (class, method) = (one.class.id(), one.method.id());
-        violations.extend([text(&one.specification), class, method, number(one.event), one.object, number(one.count)]);
+        let [event, object, count] = [one.event, one.object.into(), one.count].map(number);
+        let specification = text(&one.specification);
+        facts.add(rows::PartViolation { specification, class: one.class, method: one.method, event, object, count });
     }
-    vec![
-        ("ModelState", states),
-        ("ModelFinal", finals),
-        ("ModelValue", values),
-        ("ModelTransition", transitions),
-        ("PartViolation", violations),
-    ]
+    facts.into_tables()
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::datalog::{self, Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::facts::{Facts, RELATIONS};
+use crate::facts::{Facts, RELATIONS, rows, supply};
 use crate::lexer::quote;
 use crate::order::{Ordered, groups};
 use crate::relation::{Kind, Value};
@@ -81,16 +81,18 @@ impl Categoriser {
             }
         }
         let differs = differing_relations(before, after, difference);
-        let rebindings = difference.rebindings.iter();
-        self.insert("Became", difference.matches.pairs.iter().map(|&pair| pair.into()))?;
-        self.insert("BodyChanged", difference.changed_bodies.iter().map(|&pair| <[_; 2]>::from(pair)))?;
-        self.insert(
-            "Rebound",
-            rebindings.map(|it| [it.method_before, it.method_after, it.was, it.now, it.was_via, it.now_via]),
-        )?;
-        self.insert("RanBefore", ran[0].iter().map(|&method| [method]))?;
-        self.insert("RanAfter", ran[1].iter().map(|&method| [method]))?;
-        self.insert("Differs", differs.iter().map(|row| row.map(Symbol::intern)))?;
+        let engine = &mut self.engine;
+        supply(engine, difference.matches.pairs.iter().map(|&(before, after)| rows::Became { before, after }))?;
+        supply(engine, difference.changed_bodies.iter().map(|&(before, after)| rows::BodyChanged { before, after }))?;
+        let rebound = difference.rebindings.iter().map(|it| {
+            let (before, after) = (it.method_before, it.method_after);
+            rows::Rebound { before, after, was: it.was, now: it.now, was_via: it.was_via, now_via: it.now_via }
+        });
+        supply(engine, rebound)?;
+        supply(engine, ran[0].iter().map(|&method| rows::RanBefore { method }))?;
+        supply(engine, ran[1].iter().map(|&method| rows::RanAfter { method }))?;
+        let changes = differs.iter().map(|row| row.map(Symbol::intern));
+        supply(engine, changes.map(|[relation, change]| rows::Differs { relation, change }))?;
 
         let mut found = Vec::new();
         for module in &self.modules {
@@ -103,10 +105,6 @@ impl Categoriser {
         };
         let categories: Vec<_> = groups(found).into_iter().map(category).collect();
         Ok(if categories.is_empty() { vec![unexplained(&differs)] } else { categories })
-    }
-
-    fn insert<const N: usize>(&mut self, name: &str, rows: impl Iterator<Item = [Symbol; N]>) -> Result<()> {
-        self.engine.insert_cells(name, rows.flatten().map(Symbol::id).collect())
     }
 }
 

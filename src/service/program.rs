@@ -83,12 +83,9 @@ impl Service {
     /// Writes each table of the program's facts, and says how many there are.
     pub fn export(&self, folder: &Path, progress: &dyn Progress) -> Result<usize> {
         progress.stage("writing tables", 0);
-        let known: Vec<_> = tables(self.facts()).filter(|(name, _)| self.engine.has_facts(name)).collect();
+        let tables = RELATIONS.iter().zip(&self.facts().tables).filter(|(it, _)| self.engine.has_facts(it.name));
+        let known: Vec<_> =
+            tables.map(|(layout, cells)| (layout.name, Table::from_cells(layout.columns(), cells.clone()))).collect();
         stored::write(folder, &known).map(|()| known.len())
     }
-}
-
-fn tables(facts: &Facts) -> impl Iterator<Item = (&'static str, Table)> {
-    let tables = RELATIONS.iter().zip(&facts.tables);
-    tables.map(|(layout, cells)| (layout.name, Table::from_cells(layout.columns(), cells.clone())))
 }

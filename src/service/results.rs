@@ -6,10 +6,10 @@ use crate::codechart::Verdict;
 use crate::datalog::Place;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::discover::{self, Findings};
+use crate::facts::{Row, rows, supply};
 use crate::mine::{self, Mined};
 use crate::patterns::{Instance, Pattern};
 use crate::progress::Progress;
-use crate::relation::Value;
 use crate::symbol::Symbol;
 
 const OF_PATTERNS: [&str; 5] = ["PatternRole", "Candidate", "Confidence", "Evidence", "ModelVerdict"];
@@ -17,12 +17,12 @@ const OF_CHARTS: [&str; 2] = ["FormulaVerdict", "ChartFinding"];
 const RUN_VERDICT: &str = "RunVerdict";
 const VIOLATION: &str = "Violation";
 
-fn text(text: &str) -> Value {
-    Symbol::intern(text).id()
+fn text(text: &str) -> Symbol {
+    Symbol::intern(text)
 }
 
-fn file_and_line(place: Option<&Place>) -> [Value; 2] {
-    place.map_or([text(""), 0], |place| [text(&place.file), place.line])
+fn file_and_line(place: Option<&Place>) -> (Symbol, i32) {
+    place.map(|place| (text(&place.file), place.line as i32)).unwrap_or_default()
 }
 
 impl Service {
@@ -82,50 +82,51 @@ impl Service {
         self.engine.set_missing(RUN_VERDICT, "give a trace with `--trace FILE`, or run `:confirm` at the prompt");
     }
 
-    fn set_rows<const N: usize>(&mut self, name: &str, rows: impl Iterator<Item = [Value; N]>) -> Result<()> {
-        self.engine.insert_cells(name, rows.flatten().collect())
-    }
-
     fn supply_instances(&mut self, progress: &dyn Progress) -> Result<()> {
         let (catalog, found) = (self.patterns()?, self.find(&Search::everything(), progress)?);
-        let roles = catalog.iter().flat_map(|it| it.roles.iter().map(|role| [text(&it.id), text(&role.name.text)]));
-        self.set_rows("PatternRole", roles)?;
-        let players = found.instances.iter().flat_map(|instance| {
-            let (pattern, id) = (text(&instance.pattern), text(&instance.id));
-            instance.cast().map(move |(role, player)| [player.element.id(), text(&role.name), pattern, id])
-        });
-        self.set_rows("Candidate", players)?;
-        let confidences = found.instances.iter().map(|it| [text(&it.id), it.confidence().hundredths() as Value]);
-        self.set_rows("Confidence", confidences)?;
-        let evidence = found.instances.iter().flat_map(|instance| {
-            let base = ("base", instance.base.hundredths(), "it has the pattern's structure");
-            let reasons = instance.reasons.iter().map(|reason| (&*reason.name, reason.weight, &*reason.sentence));
-            let row = |(name, points, sentence)| [text(&instance.id), text(name), points as Value, text(sentence)];
-            [base].into_iter().chain(reasons).map(row)
-        });
-        self.set_rows("Evidence", evidence)?;
-        let verdicts = found.outcomes.iter().filter_map(|(id, outcome)| Some([text(id), text(outcome.name()?)]));
-        self.set_rows("ModelVerdict", verdicts)
+        let (mut players, mut confidences, mut evidence) = (Vec::new(), Vec::new(), Vec::new());
+        for it in &found.instances {
+            let (pattern, instance) = (text(&it.pattern), text(&it.id));
+            for (role, player) in it.cast() {
+                players.push(rows::Candidate { element: player.element, role: text(&role.name), pattern, instance });
+            }
+            confidences.push(rows::Confidence { instance, percent: it.confidence().hundredths() });
+            let base = ("base", it.base.hundredths(), "it has the pattern's structure");
+            let reasons = it.reasons.iter().map(|reason| (&*reason.name, reason.weight, &*reason.sentence));
+            for (name, points, sentence) in [base].into_iter().chain(reasons) {
+                evidence.push(rows::Evidence { instance, name: text(name), points, sentence: text(sentence) });
+            }
+        }
+        let roles = catalog.iter().flat_map(|it| it.roles.iter().map(|role| (text(&it.id), text(&role.name.text))));
+        supply(&mut self.engine, roles.map(|(pattern, role)| rows::PatternRole { pattern, role }))?;
+        supply(&mut self.engine, players)?;
+        supply(&mut self.engine, confidences)?;
+        supply(&mut self.engine, evidence)?;
+        let verdicts = found.outcomes.iter().filter_map(|(id, outcome)| Some((text(id), text(outcome.name()?))));
+        supply(&mut self.engine, verdicts.map(|(instance, verdict)| rows::ModelVerdict { instance, verdict }))
     }
 
     pub(super) fn set_run_verdicts(&mut self, instances: &[Instance]) -> Result<()> {
-        self.set_rows(RUN_VERDICT, instances.iter().map(|it| [text(&it.id), text(it.dynamic.name())]))
+        let row = |it: &Instance| rows::RunVerdict { instance: text(&it.id), verdict: text(it.dynamic.name()) };
+        supply(&mut self.engine, instances.iter().map(row))
     }
 
     fn set_chart_verdicts(&mut self, verdicts: &[Verdict]) -> Result<()> {
         let (mut formulas, mut findings) = (Vec::new(), Vec::new());
         for Verdict { chart, judgements, .. } in verdicts {
             for judgement in judgements {
-                let (name, formula) = (text(&chart.name), text(&chart.text(chart.formulas[judgement.formula].claim)));
-                formulas.push([name, formula, text(if judgement.holds() { "holds" } else { "fails" })]);
-                findings.extend(judgement.findings.iter().map(|finding| {
-                    let [file, line] = file_and_line(finding.place.as_ref());
-                    [name, formula, text(finding.kind.name()), text(&finding.sentence), file, line]
-                }));
+                let (formula, chart) = (text(&chart.text(chart.formulas[judgement.formula].claim)), text(&chart.name));
+                let verdict = text(if judgement.holds() { "holds" } else { "fails" });
+                formulas.push(rows::FormulaVerdict { chart, formula, verdict });
+                for finding in &judgement.findings {
+                    let (standing, sentence) = (text(finding.kind.name()), text(&finding.sentence));
+                    let (file, line) = file_and_line(finding.place.as_ref());
+                    findings.push(rows::ChartFinding { chart, formula, standing, sentence, file, line });
+                }
             }
         }
-        self.set_rows("FormulaVerdict", formulas.into_iter())?;
-        self.set_rows("ChartFinding", findings.into_iter())
+        supply(&mut self.engine, formulas)?;
+        supply(&mut self.engine, findings)
     }
 
     fn supply_violations(&mut self, progress: &dyn Progress) -> Result<()> {
@@ -135,15 +136,16 @@ impl Service {
         let mut rows = Vec::new();
         self.violation_goals.clear();
         for (rule, violation) in report.rules.iter().flat_map(|rule| rule.violations.iter().map(move |it| (rule, it))) {
-            let [file, line] = file_and_line(violation.place.as_ref());
+            let (file, line) = file_and_line(violation.place.as_ref());
             let subject = violation.symbols.first().map_or("", String::as_str);
             let [check, subject, message, standing] =
                 [&rule.id, subject, &violation.message, violation.standing.name()].map(text);
-            let row = [check, subject, message, standing, file, line];
-            self.violation_goals.extend(violation.goal.clone().map(|goal| (row.to_vec(), goal)));
+            let (row, mut cells) = (rows::Violation { check, subject, message, standing, file, line }, Vec::new());
+            row.write(&mut cells);
+            self.violation_goals.extend(violation.goal.clone().map(|goal| (cells, goal)));
             rows.push(row);
         }
-        self.set_rows(VIOLATION, rows.into_iter())
+        supply(&mut self.engine, rows)
     }
 
     /// Replaces the mined models that rules see.

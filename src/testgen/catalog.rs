@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::subject::Subject;
 use super::test::{Action, Callable};
-use crate::classfile::{Access, ClassFile, Method, NestingKind, package_of};
+use crate::classfile::{Access, ClassFile, Method, Nesting, package_of};
 use crate::facts::names::{class_of, is_jdk, is_primitive};
 use crate::order::Ordered;
 use crate::symbol::{Symbol, sym};
@@ -117,7 +117,7 @@ impl<'s> Catalog<'s> {
             || self.subject.class(element).filter(is_named).is_some_and(|class| {
                 let outer = class.nesting.as_ref();
                 self.allows(class.name, class.access)
-                    && outer.is_none_or(|nesting| nesting.kind == NestingKind::Member && self.is_visible(nesting.outer))
+                    && outer.is_none_or(|nesting| nesting.kind == Nesting::Member && self.is_visible(nesting.outer))
             });
         self.visible.insert(name, is_visible);
         is_visible

@@ -1,25 +1,20 @@
 //! A trace as the relations of the schema.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use super::demand::Members;
 use super::{Call, Caller, Catalog, ClassId, Datum, Event, Object, Reader, Value, What, grown};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::facts::{LAYOUTS, Row, rows};
 use crate::relation;
 use crate::symbol::{Symbol, sym};
 
-macro_rules! relations {
-    ($($name:ident)*) => {
-        #[derive(Clone, Copy)]
-        enum Relation { $($name),* }
+/// The places of the relations of a trace among those of the schema.
+const PLACES: Range<usize> = rows::Event::INDEX..rows::RuntimeMethod::SECTION.end;
+const OBJECT_CLASS: usize = rows::ObjectClass::INDEX - PLACES.start;
 
-        pub const RELATIONS: &[&str] = &[$(stringify!($name)),*];
-    };
-}
-
-// The schema has their columns.
-relations! {
-    Event CallEvent NewEvent ReturnEvent ThrowEvent WriteEvent CollectEvent CallEnd LastEvent EventParent EventCaller
-    ArgumentObject ArgumentValue EventObject EventValue ObjectClass ObjectText RuntimeSubtype RuntimeField RuntimeMethod
-}
+pub static RELATIONS: LazyLock<Vec<&str>> = LazyLock::new(|| LAYOUTS[PLACES].iter().map(|it| it.name).collect());
 
 #[derive(Default)]
 pub struct Wanted {
@@ -63,10 +58,10 @@ pub fn load(reader: &mut Reader, wanted: &Wanted) -> Result<Vec<(&'static str, V
     let last = reader.events_read() as u32;
     for (call, relations) in std::mem::take(&mut loader.open).concat() {
         loader.active = relations;
-        loader.add(Relation::CallEnd, || [call, last + 1]);
+        loader.add(|| rows::CallEnd { call, end: last + 1 });
     }
     loader.active = memberless;
-    loader.add(Relation::LastEvent, || [last]);
+    loader.add(|| rows::LastEvent { event: last });
     loader.catalog(reader.catalog());
     Ok(RELATIONS.iter().zip(loader.tables).filter_map(|(&name, cells)| Some((name, cells?))).collect())
 }
@@ -104,85 +99,85 @@ impl Loader<'_> {
     }
 
     #[inline]
-    fn add<const N: usize>(&mut self, relation: Relation, row: impl FnOnce() -> [relation::Value; N]) {
-        if let Some(cells) = self.tables[relation as usize].as_mut().filter(|_| self.active >> relation as u32 & 1 != 0)
-        {
-            cells.extend(row());
+    fn add<R: Row>(&mut self, row: impl FnOnce() -> R) {
+        let place = R::INDEX - PLACES.start;
+        if let Some(cells) = self.tables[place].as_mut().filter(|_| self.active >> place & 1 != 0) {
+            row().write(cells);
         }
     }
 
-    fn event(&mut self, event: &Event) {
-        let (index, catalog) = (event.index as u32, event.catalog);
-        let kind = || match event.what {
+    fn event(&mut self, next: &Event) {
+        let (event, catalog) = (next.index as u32, next.catalog);
+        let kind = || match next.what {
             What::Call(_) => sym!("call"),
             What::Return(..) => sym!("return"),
-            _ => Symbol::intern(event.kind().name()),
+            _ => Symbol::intern(next.kind().name()),
         };
-        self.add(Relation::Event, || [index, kind().id(), catalog[event.thread].name.id()]);
-        match event.what {
-            What::Call(call) => self.call(event, call),
+        self.add(|| rows::Event { event, kind: kind(), thread: catalog[next.thread].name });
+        match next.what {
+            What::Call(call) => self.call(next, call),
             What::Return(call, value) => {
-                let [call, method, receiver] = self.end(event, call);
-                self.add(Relation::ReturnEvent, || [index, call, method, receiver]);
-                self.value(index, value, catalog);
+                let (call, method, receiver) = self.end(next, call);
+                self.add(|| rows::ReturnEvent { event, call, method, receiver });
+                self.value(event, value, catalog);
             }
             What::Throw(call, exception) => {
-                let ([call, method, receiver], exception) = (self.end(event, call), self.object(exception, catalog));
-                self.add(Relation::ThrowEvent, || [index, call, method, receiver, exception]);
+                let ((call, method, receiver), exception) = (self.end(next, call), self.object(exception, catalog));
+                self.add(|| rows::ThrowEvent { event, call, method, receiver, exception });
             }
             What::Write(write) => {
                 let target = self.object(write.target, catalog);
-                self.add(Relation::WriteEvent, || [index, catalog[write.field].name.id(), target]);
-                self.value(index, write.value, catalog);
+                self.add(|| rows::WriteEvent { event, field: catalog[write.field].name, target });
+                self.value(event, write.value, catalog);
             }
             What::Collect(object) => {
                 let object = self.object(Some(object), catalog);
-                self.add(Relation::CollectEvent, || [index, object]);
+                self.add(|| rows::CollectEvent { event, object });
             }
         }
-        let Caller { call, method, object, line } = event.caller();
+        let Caller { call, method, object, line } = next.caller();
         if call != 0 {
-            self.add(Relation::EventParent, || [index, call as u32]);
+            self.add(|| rows::EventParent { event, call: call as u32 });
         }
         if let Some(method) = method.map(|method| &catalog[method]) {
             let object = self.object(object, catalog);
-            let file = || catalog[method.class].file.filter(|_| line != 0).unwrap_or(sym!(""));
-            self.add(Relation::EventCaller, || [index, method.name.id(), object, file().id(), line]);
+            let file = || catalog[method.class].file.filter(|_| line != 0).unwrap_or_default();
+            self.add(|| rows::EventCaller { event, caller: method.name, object, file: file(), line: line as i32 });
         }
     }
 
-    fn call(&mut self, event: &Event, call: &Call) {
-        let (index, catalog) = (call.index as u32, event.catalog);
-        let row = [index, catalog[call.method].name.id(), self.object(call.receiver, catalog)];
-        self.add(Relation::CallEvent, || row);
+    fn call(&mut self, next: &Event, call: &Call) {
+        let (event, catalog) = (call.index as u32, next.catalog);
+        let (method, receiver) = (catalog[call.method].name, self.object(call.receiver, catalog));
+        self.add(|| rows::CallEvent { event, method, receiver });
         if call.constructs {
-            self.add(Relation::NewEvent, || row);
+            self.add(|| rows::NewEvent { event, constructor: method, object: receiver });
         }
-        grown(&mut self.open, event.thread.0 as usize).push((index, self.active));
-        for (place, &argument) in (0..).zip(event.args) {
+        grown(&mut self.open, next.thread.0 as usize).push((event, self.active));
+        for (index, &argument) in (0..).zip(next.args) {
             if let Value::Object(_) | Value::Null = argument {
                 let object = self.object(argument.object(), catalog);
-                self.add(Relation::ArgumentObject, || [index, place, object]);
+                self.add(|| rows::ArgumentObject { call: event, index, object });
             } else {
-                self.add(Relation::ArgumentValue, || [index, place, spelled(argument)]);
+                self.add(|| rows::ArgumentValue { call: event, index, value: spelled(argument) });
             }
         }
     }
 
-    fn end(&mut self, event: &Event, call: &Call) -> [u32; 3] {
+    fn end(&mut self, event: &Event, call: &Call) -> (u32, Symbol, u32) {
         self.open[event.thread.0 as usize].pop();
-        self.add(Relation::CallEnd, || [call.index as u32, event.index as u32]);
-        [call.index as u32, event.catalog[call.method].name.id(), self.object(call.receiver, event.catalog)]
+        self.add(|| rows::CallEnd { call: call.index as u32, end: event.index as u32 });
+        (call.index as u32, event.catalog[call.method].name, self.object(call.receiver, event.catalog))
     }
 
-    fn value(&mut self, index: u32, value: Value, catalog: &Catalog) {
+    fn value(&mut self, event: u32, value: Value, catalog: &Catalog) {
         match value {
             Value::Void => {}
             Value::Object(_) | Value::Null => {
                 let object = self.object(value.object(), catalog);
-                self.add(Relation::EventObject, || [index, object]);
+                self.add(|| rows::EventObject { event, object });
             }
-            _ => self.add(Relation::EventValue, || [index, spelled(value)]),
+            _ => self.add(|| rows::EventValue { event, value: spelled(value) }),
         }
     }
 
@@ -191,16 +186,16 @@ impl Loader<'_> {
         let Some(object) = object else { return 0 };
         let slot = object.slot as usize;
         if grown(&mut self.objects, slot).0 != object.id {
-            self.add(Relation::ObjectClass, || [object.id, 0]);
-            let end = self.tables[Relation::ObjectClass as usize].as_ref().map_or(0, Vec::len);
+            self.add(|| rows::ObjectClass { object: object.id, class: catalog[object.class].name });
+            let end = self.tables[OBJECT_CLASS].as_ref().map_or(0, Vec::len);
             self.objects[slot] = (object.id, end.saturating_sub(1), false);
         }
-        if let Some(cells) = &mut self.tables[Relation::ObjectClass as usize] {
+        if let Some(cells) = &mut self.tables[OBJECT_CLASS] {
             cells[self.objects[slot].1] = catalog[object.class].name.id();
         }
         if let Some(text) = catalog.text(object).filter(|_| !self.objects[slot].2) {
             self.objects[slot].2 = true;
-            self.add(Relation::ObjectText, || [object.id, Symbol::intern(text).id()]);
+            self.add(|| rows::ObjectText { object: object.id, text: Symbol::intern(text) });
         }
         object.id
     }
@@ -208,21 +203,21 @@ impl Loader<'_> {
     fn catalog(&mut self, catalog: &Catalog) {
         for (id, class) in (0..).map(ClassId).zip(&catalog.classes) {
             for parent in catalog.ancestry(id) {
-                self.add(Relation::RuntimeSubtype, || [class.name.id(), catalog[parent].name.id()]);
+                self.add(|| rows::RuntimeSubtype { class: class.name, super_: catalog[parent].name });
             }
             for field in class.fields.iter().map(|&field| &catalog[field]) {
-                self.add(Relation::RuntimeField, || [class.name, field.name, field.type_name].map(Symbol::id));
+                self.add(|| rows::RuntimeField { class: class.name, field: field.name, type_: field.type_name });
             }
         }
         for method in catalog.methods.iter().filter(|method| !method.name.as_str().is_empty()) {
-            let row = [method.name, catalog[method.class].name, method.simple_name, method.signature];
-            self.add(Relation::RuntimeMethod, || row.map(Symbol::id));
+            let (class, name) = (catalog[method.class].name, method.simple_name);
+            self.add(|| rows::RuntimeMethod { method: method.name, class, name, signature: method.signature });
         }
     }
 }
 
-fn spelled(primitive: Value) -> relation::Value {
-    Symbol::intern(&Datum::of(primitive).map(|datum| datum.to_string()).unwrap_or_default()).id()
+fn spelled(primitive: Value) -> Symbol {
+    Symbol::intern(&Datum::of(primitive).map(|datum| datum.to_string()).unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -232,15 +227,6 @@ mod tests {
     use crate::diagnostic::Source;
     use crate::relation::Table;
     use crate::trace::demand;
-
-    #[test]
-    fn the_relations_are_those_that_are_declared() {
-        let source = crate::facts::schema();
-        let [start, end] = ["// ## Events", "// ## Discovered"].map(|heading| source.text.find(heading).unwrap());
-        let module = crate::datalog::parse(&source).unwrap();
-        let declared = module.declarations.iter().filter(|it| (start..end).contains(&it.name.span.range().start));
-        assert_eq!(Vec::from_iter(declared.map(|it| &*it.name.text)), RELATIONS);
-    }
 
     /// The answers to `goal` and the rows that were loaded for it, if only what it is about is.
     fn ask(goal: &str, is_lazy: bool) -> (Table, usize) {

@@ -4,7 +4,7 @@ use super::artefacts::Fold;
 use super::sites::{MethodWriter, Step};
 use super::uses::{Action, Callee, Lambda, LambdaCode, Use};
 use super::values::{Link, Meaning, Vertex};
-use crate::classfile::{NestingKind, Op, Parsed, method_descriptor, name_of};
+use crate::classfile::{Nesting, Op, Parsed, method_descriptor, name_of};
 use crate::facts::names::class_of;
 use crate::facts::{Node, rows};
 use crate::java::types::Type;
@@ -47,25 +47,13 @@ impl MethodWriter<'_, '_> {
         }
     }
 
-    fn unresolved(&mut self, step: Step, kind: Symbol, name: Symbol, site: Node) {
-        let (entity, file, line) = (self.method, self.writer.file(), step.line());
-        self.writer.facts.add(rows::Unresolved { entity, kind, name, file, line, site });
-    }
-
     fn field(&mut self, step: Step, used: &Use) {
         let Action::Field { field, ref owner, has_receiver, reads, writes } = used.action else { return };
-        let (method, file, line, operands) = (self.method, self.writer.file(), step.line(), step.operands());
+        let (place, operands) = (self.place(step.line()), step.operands());
         self.report_missing(step, owner);
         self.qualifier(step, owner, field);
-        for is_write in
-            [(reads, false), (writes, true)].into_iter().filter_map(|(does, is_write)| does.then_some(is_write))
-        {
-            let site = self.site(step.block);
-            match field {
-                Some(field) if is_write => self.writer.facts.add(rows::FieldWrite { method, field, file, line, site }),
-                Some(field) => self.writer.facts.add(rows::FieldRead { method, field, file, line, site }),
-                None => self.unresolved(step, sym!("field"), used.reference.name, site),
-            }
+        for is_write in reads.then_some(false).into_iter().chain(writes.then_some(true)) {
+            let site = self.writer.access(place, step.block, field.ok_or(used.reference.name), is_write);
             let (receiver, stored) = operands.split_at(usize::from(has_receiver).min(operands.len()));
             receiver.iter().for_each(|&value| self.values.link(Link::Receiver(site), value));
             match (is_write, reads) {
@@ -89,16 +77,9 @@ impl MethodWriter<'_, '_> {
         if !callee.has_receiver {
             self.qualifier(step, &callee.owner, callee.method);
         }
-        let site = self.site(step.block);
-        let (caller, file, line) = (self.method, self.writer.file(), step.line());
-        match callee.method {
-            Some(callee) => self.writer.facts.add(rows::CallSite { caller, callee, file, line, site }),
-            None => self.unresolved(step, sym!("call"), callee.name, site),
-        }
-        self.writer.facts.add(rows::CallKind { site, kind });
-        if callee.has_receiver && callee.name != sym!("<init>") {
-            self.writer.facts.add(rows::ReceiverType { site, class: self.writer.table.declared_name(&callee.owner) });
-        }
+        let (site, has_type) = (self.writer.site(step.block), callee.has_receiver && callee.name != sym!("<init>"));
+        let receiver = has_type.then(|| self.writer.table.declared_name(&callee.owner));
+        self.writer.call(self.place(step.line()), site, callee.method.ok_or(callee.name), kind, receiver);
         site
     }
 
@@ -144,8 +125,7 @@ impl MethodWriter<'_, '_> {
     fn enclose(&mut self, created: Symbol) {
         let nesting =
             created.as_str().contains('$').then(|| self.linker.compiled(created)?.class.nesting.as_ref()).flatten();
-        if let Some(nesting) =
-            nesting.filter(|it| it.kind == NestingKind::Anonymous && it.outer == self.linker.class.name)
+        if let Some(nesting) = nesting.filter(|it| it.kind == Nesting::Anonymous && it.outer == self.linker.class.name)
             && nesting.method.is_none_or(|(name, descriptor)| self.linker.class.method(name, descriptor).is_none())
         {
             self.writer
@@ -157,25 +137,14 @@ impl MethodWriter<'_, '_> {
     fn lambda(&mut self, step: Step, lambda: &Lambda) -> Parsed<()> {
         let value = match &lambda.code {
             LambdaCode::Reference(callee) => self.call_site(step, callee, sym!("reference")),
-            LambdaCode::Body(_) => {
-                let block = self.writer.facts.new_node();
-                self.writer.facts.add(rows::Block { block, parent: step.block, kind: sym!("lambda") });
-                block
-            }
+            LambdaCode::Body(_) => self.writer.block(step.block, sym!("lambda")),
         };
         self.values.define(step.result(), Meaning::Node(value), &[]);
         self.report_missing(step, &lambda.interface);
-        if let Some(implemented) = lambda.implemented {
-            let (method, interface) = (self.method, self.writer.table.declared_name(&lambda.interface));
-            let (file, line) = (self.writer.file(), step.line());
-            self.writer.facts.add(rows::Lambda { method, interface, implemented, file, line, value });
-        }
+        let target = lambda.implemented.map(|method| (self.writer.table.declared_name(&lambda.interface), method));
+        let parameters = self.writer.lambda(self.place(step.line()), value, target, lambda.parameter_count);
         let mut given: Vec<Vertex> = step.operands().to_vec();
-        for index in 0..lambda.parameter_count as i32 {
-            let parameter = self.writer.facts.new_node();
-            self.writer.facts.add(rows::LambdaParameter { value: parameter, lambda: value, index });
-            given.push(self.values.add(Meaning::Node(parameter)));
-        }
+        given.extend(parameters.into_iter().map(|parameter| self.values.add(Meaning::Node(parameter))));
         match &lambda.code {
             LambdaCode::Body(body) => {
                 let body = &self.linker.bodies.methods[*body];

@@ -66,7 +66,7 @@ impl Program<'_> {
 fn write_constant_uses(writer: &mut Writer, entity: Symbol, file: &ClassFile, bodies: &Bodies) -> Parsed<()> {
     let table = writer.table;
     let supertypes = || file.superclass.iter().chain(&file.interfaces).map(|it| it.name);
-    let is_declared = |name| file.name == name || supertypes().any(|it| it == name) || file.services.contains(&name);
+    let is_declared = |name| file.name == name || supertypes().any(|it| it == name) || file.services().contains(&name);
     let in_descriptors = LazyCell::new(|| bodies.pool.classes_in_descriptors());
     let is_constant = |field: &Field| !field.flags.has(Flags::PRIVATE) && table.constant(field).is_some();
     for unused in bodies.unused_classes(file.name)?.into_iter().filter(|unused| !is_declared(unused.name)) {

@@ -7,8 +7,8 @@ use super::uses::{Linker, letters_of, size_of};
 use super::values::{Link, Meaning, Values, Vertex};
 use crate::classfile::{self, Access, Body, Constant, Mention, Op, Parsed, erased, malformed};
 use crate::facts::{Node, rows};
-use crate::java::budget::ValueBudget;
 use crate::java::types::{Place, Type, Writer};
+use crate::java::values::ValueBudget;
 use crate::symbol::{Symbol, sym};
 
 const LAMBDA_DEPTH_LIMIT: usize = 64;
@@ -115,8 +115,7 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
     }
 
     fn open(&mut self, body: &Analysed, regions: &Regions, region: usize, parent: Node) -> Node {
-        let (region, block) = (&regions.list[region], self.writer.facts.new_node());
-        self.writer.facts.add(rows::Block { block, parent, kind: region.kind });
+        let (region, block) = (&regions.list[region], self.writer.block(parent, regions.list[region].kind));
         let is_expression = || region.tests.last().is_some_and(|&test| !body.flow.empties[test]);
         let is_part = [sym!("branch"), sym!("catch"), sym!("finally")].contains(&region.kind);
         let gives_value = region.kind == sym!("choice") && !region.range.is_empty() && {
@@ -137,17 +136,6 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
             }
         }
         block
-    }
-
-    pub fn site(&mut self, block: Node) -> Node {
-        let site = self.writer.facts.new_node();
-        self.writer.facts.add(rows::InBlock { site, block });
-        site
-    }
-
-    fn jump(&mut self, step: Step, kind: Symbol) {
-        let site = self.site(step.block);
-        self.writer.facts.add(rows::Jump { site, kind });
     }
 
     pub fn place(&self, line: i32) -> Place {
@@ -185,10 +173,7 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
             (Fold::Element, _) | (_, Op::ArrayLoad { .. }) => {
                 let element = self.writer.facts.new_node();
                 self.values.define(made, Meaning::Node(element), &[]);
-                operands
-                    .first()
-                    .into_iter()
-                    .for_each(|&container| self.values.link(Link::ContainerOf(element), container));
+                operands.iter().take(1).for_each(|&container| self.values.link(Link::ContainerOf(element), container));
             }
             (_, Op::Field { .. } | Op::Invoke(..) | Op::Dynamic(_)) => self.use_member(step)?,
             (_, Op::Null) => self.values.define(made, Meaning::Literal(sym!("null")), &[]),
@@ -214,15 +199,17 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
                 self.values.define(made, Meaning::Computed, operands);
             }
             (_, Op::If { tests_null: true, .. }) => self.values.link(Link::NullTest, operands[0]),
-            (_, Op::Goto(target)) if regions.breaks(step.at, target as usize) => self.jump(step, sym!("break")),
+            (_, Op::Goto(target)) if regions.breaks(step.at, target as usize) => {
+                self.writer.jump(step.block, sym!("break"))
+            }
             (_, Op::Return { size: 0 }) if is_last => return Ok(()),
             (_, Op::Return { .. }) => {
                 operands.iter().for_each(|&value| self.values.link_as(result, value, letter));
-                self.jump(step, sym!("return"));
+                self.writer.jump(step.block, sym!("return"));
             }
             (_, Op::Throw) => {
                 self.values.link(Link::Thrown, operands[0]);
-                self.jump(step, sym!("throw"));
+                self.writer.jump(step.block, sym!("throw"));
             }
             _ => {}
         }

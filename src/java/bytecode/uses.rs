@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -19,7 +20,7 @@ pub struct Compiled {
     pub class: ClassFile,
     pub bytes: Vec<u8>,
     /// By name; read when another class first calls one.
-    pub accessors: OnceLock<Vec<(Symbol, Accessor)>>,
+    pub accessors: OnceLock<FxHashMap<Symbol, Accessor>>,
 }
 
 impl Compiled {
@@ -126,18 +127,18 @@ pub struct Accessor {
     also_reads: bool,
 }
 
-fn accessors(bodies: &Bodies) -> Parsed<Vec<(Symbol, Accessor)>> {
-    let mut found = Vec::new();
+fn accessors(bodies: &Bodies) -> Parsed<FxHashMap<Symbol, Accessor>> {
+    let mut found = FxHashMap::default();
     for body in bodies.methods.iter().filter(|body| body.name.as_str().starts_with("access$")) {
         let ops = bodies.code(body)?.ops;
         let fields = || ops.iter().filter(|op| matches!(op, Op::Field { .. }));
         if let Some(&op @ (Op::Field { index, .. } | Op::Invoke(_, index))) =
             fields().next_back().or_else(|| ops.iter().find(|op| matches!(op, Op::Invoke(..))))
         {
-            found.push((
+            found.insert(
                 body.name,
                 Accessor { op, reference: bodies.reference(index)?, also_reads: fields().count() > 1 },
-            ));
+            );
         }
     }
     Ok(found)
@@ -205,12 +206,7 @@ impl<'l> Linker<'l> {
     fn accessor(&self, reference: Reference) -> Option<Accessor> {
         let compiled = reference.name.as_str().starts_with("access$").then(|| self.compiled(reference.owner))??;
         let read = || Bodies::read(&compiled.bytes, accessors).unwrap_or_default();
-        compiled
-            .accessors
-            .get_or_init(read)
-            .iter()
-            .find(|(name, _)| *name == reference.name)
-            .map(|&(_, accessor)| accessor)
+        compiled.accessors.get_or_init(read).get(&reference.name).copied()
     }
 
     /// `host` is the class that holds the instruction.
@@ -263,12 +259,9 @@ impl<'l> Linker<'l> {
         } else if reference.name == sym!("<init>") && !reference.owner.as_str().contains('$') {
             // Nobody inherits a constructor, so this names it even if its class is missing.
             let parameters = method_descriptor(reference.descriptor.as_str())?.parameters;
-            let parameters: Vec<&str> = parameters.iter().map(|ty| self.name_in_facts(name_of(ty)).as_str()).collect();
-            callee.method = Some(Symbol::intern(&format!(
-                "{}#<init>({})",
-                self.name_in_facts(reference.owner),
-                parameters.join(",")
-            )));
+            let parameters = parameters.iter().map(|ty| self.name_in_facts(name_of(ty))).join(",");
+            let class = self.name_in_facts(reference.owner);
+            callee.method = Some(Symbol::intern(&format!("{class}#<init>({parameters})")));
         }
         Ok(callee)
     }

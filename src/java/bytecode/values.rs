@@ -3,15 +3,20 @@
 //! In a loop a value can be used before the instruction that makes it, so rows about values wait
 //! until the whole method has been seen. A value gets a node only if some row needs it.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
+use crate::facts::hierarchy::reachable;
 use crate::facts::{Facts, Node, rows};
-use crate::java::budget::ValueBudget;
+use crate::java::values::ValueBudget;
 use crate::symbol::{Symbol, sym};
+
+pub type Link = crate::java::values::Link<Vertex>;
 
 const NO_EDGE: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Vertex(pub u32);
 
 #[derive(Clone, Copy)]
@@ -27,26 +32,6 @@ pub enum Meaning {
     /// 0 or 1, which is how `false` and `true` are compiled too.
     Bit,
     Unknown,
-}
-
-/// A row that lacks its value.
-#[derive(Clone, Copy)]
-pub enum Link {
-    Receiver(Node),
-    Argument(Node, i32),
-    Stored(Node),
-    Operand(Node),
-    ContainerOf(Node),
-    /// Into each value of the vertex.
-    Added(Vertex),
-    AddedTo(Node),
-    Cast(Symbol),
-    TypeTest(Symbol),
-    NullTest,
-    Returned,
-    Thrown,
-    LambdaResult(Node),
-    Condition(Node),
 }
 
 #[derive(Default)]
@@ -106,31 +91,15 @@ impl Values {
 
     /// Says whether all rows were within the budget.
     pub fn write(mut self, method: Symbol, facts: &mut Facts) -> bool {
-        let mut visits = vec![usize::MAX; self.meanings.len()];
         let (mut next, mut budget) = (0, ValueBudget::default());
         while let Some(&(link, vertex, is_boolean)) = self.links.get(next) {
-            let (leaves, steps) = self.leaves(vertex, &mut visits, next);
+            let (leaves, steps) = self.leaves(vertex);
             if !budget.spend(leaves.len(), steps) {
                 return false;
             }
             for leaf in leaves {
                 let value = self.node(leaf, is_boolean, facts);
-                match link {
-                    Link::Receiver(site) => facts.add(rows::Receiver { site, value }),
-                    Link::Argument(site, index) => facts.add(rows::Argument { site, index, value }),
-                    Link::Stored(site) => facts.add(rows::Stored { site, value }),
-                    Link::Operand(whole) => facts.add(rows::Computed { value: whole, operand: value }),
-                    Link::ContainerOf(element) => facts.add(rows::ElementOf { value: element, container: value }),
-                    Link::Added(element) => self.link(Link::AddedTo(value), element),
-                    Link::AddedTo(container) => facts.add(rows::AddsElement { method, container, value }),
-                    Link::Cast(class) => facts.add(rows::Cast { value, class }),
-                    Link::TypeTest(class) => facts.add(rows::TypeTest { method, value, class }),
-                    Link::NullTest => facts.add(rows::NullTest { method, value }),
-                    Link::Returned => facts.add(rows::Returned { method, value }),
-                    Link::Thrown => facts.add(rows::Thrown { method, value }),
-                    Link::LambdaResult(lambda) => facts.add(rows::LambdaResult { lambda, value }),
-                    Link::Condition(block) => facts.add(rows::Condition { block, value }),
-                }
+                self.links.extend(link.write(method, value, facts).map(|(other, link)| (link, other, false)));
             }
             next += 1;
         }
@@ -138,19 +107,12 @@ impl Values {
     }
 
     /// With the steps that it took to find them.
-    fn leaves(&self, start: Vertex, visits: &mut [usize], visit: usize) -> (SmallVec<[Vertex; 8]>, usize) {
-        let mut steps = 0;
-        let (mut leaves, mut pending) = (SmallVec::new(), SmallVec::<[Vertex; 8]>::from_slice(&[start]));
-        while let Some(vertex) = pending.pop() {
-            steps += 1;
-            if std::mem::replace(&mut visits[vertex.0 as usize], visit) != visit {
-                match self.meanings[vertex.0 as usize] {
-                    Meaning::OneOf => pending.extend(self.targets(vertex)),
-                    _ => leaves.push(vertex),
-                }
-            }
-        }
-        (leaves, steps)
+    fn leaves(&self, start: Vertex) -> (SmallVec<[Vertex; 8]>, usize) {
+        let is_leaf = |vertex: &Vertex| !matches!(self.meanings[vertex.0 as usize], Meaning::OneOf);
+        let steps = Cell::new(0);
+        let parts =
+            |vertex| self.targets(vertex).take_while(move |_| !is_leaf(&vertex)).inspect(|_| steps.update(|it| it + 1));
+        (reachable([start], parts).filter(is_leaf).collect(), steps.get())
     }
 
     fn node(&mut self, vertex: Vertex, is_boolean: bool, facts: &mut Facts) -> Node {

@@ -9,8 +9,11 @@ mod world;
 
 use std::borrow::Cow;
 use std::hash::Hash;
+use std::io::ErrorKind;
 use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -40,6 +43,9 @@ pub fn packed(value: &impl serde::Serialize) -> Cow<'static, [u8]> {
 /// The stored parts of one source file.
 #[derive(Clone, Default)]
 pub struct Entry<'a> {
+    pub key: Key,
+    /// Whether it differs from what the cache has.
+    pub is_fresh: bool,
     pub head: Cow<'a, [u8]>,
     pub bodies: Cow<'a, [u8]>,
     pub resolution: Cow<'a, [u8]>,
@@ -62,11 +68,7 @@ impl Cache {
         Some(Self { path, header, stored })
     }
 
-    pub fn entries(&self) -> FxHashMap<Key, Entry<'_>> {
-        self.checked_entries().unwrap_or_default()
-    }
-
-    fn checked_entries(&self) -> Option<FxHashMap<Key, Entry<'_>>> {
+    pub fn entries(&self) -> Option<FxHashMap<Key, Entry<'_>>> {
         let mut rest = self.stored.strip_prefix(&self.header[..])?;
         let mut entries = FxHashMap::default();
         while let Some((key, after)) = rest.split_first_chunk() {
@@ -75,23 +77,32 @@ impl Cache {
                 let length = u64::from_le_bytes(rest.split_off(..8)?.try_into().ok()?);
                 rest.split_off(..length as usize).map(Cow::Borrowed)
             };
-            entries.insert(Key::from_le_bytes(*key), Entry { head: part()?, bodies: part()?, resolution: part()? });
+            let key = Key::from_le_bytes(*key);
+            entries.insert(key, Entry { key, is_fresh: false, head: part()?, bodies: part()?, resolution: part()? });
         }
         Some(entries)
     }
 
-    /// Replaces what is stored.
-    pub fn store<'a>(&self, entries: impl Iterator<Item = &'a (Key, Entry<'a>)>) {
+    /// Replaces what is stored, if any entry is fresh. Each is freed once it is written. The world's comes last.
+    pub fn store(&self, entries: Receiver<Entry>) {
+        let mut entries = entries.into_iter().peekable();
+        let unchanged: Vec<Entry> = entries.peeking_take_while(|entry| !entry.is_fresh).collect();
+        if entries.peek().is_none() {
+            return;
+        }
         drop(cache::write(&self.path, |out| {
             out.write_all(&self.header)?;
-            for (key, entry) in entries {
-                out.write_all(&key.to_le_bytes())?;
+            for entry in unchanged.into_iter().chain(entries) {
+                out.write_all(&entry.key.to_le_bytes())?;
                 for part in [&entry.head, &entry.bodies, &entry.resolution] {
                     out.write_all(&(part.len() as u64).to_le_bytes())?;
                     out.write_all(part)?;
                 }
+                if entry.key == WORLD_KEY {
+                    return Ok(());
+                }
             }
-            Ok(())
+            Err(ErrorKind::Interrupted.into())
         }));
     }
 }

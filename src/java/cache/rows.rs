@@ -16,11 +16,7 @@ pub struct PackedFacts {
 }
 
 fn for_each_symbol(tables: &mut [Vec<Value>], mut change: impl FnMut(&mut Value)) {
-    for (layout, cells) in RELATIONS.iter().zip(tables) {
-        for (column, _) in layout.cells.iter().enumerate().filter(|(_, cell)| **cell == CellType::Symbol) {
-            cells.iter_mut().skip(column).step_by(layout.cells.len()).for_each(&mut change);
-        }
-    }
+    RELATIONS.iter().zip(tables).for_each(|(layout, rows)| layout.change(rows, CellType::Symbol, &mut change));
 }
 
 impl PackedFacts {

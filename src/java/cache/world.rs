@@ -52,6 +52,6 @@ impl World {
     /// Once all files are resolved.
     pub fn into_entry(mut self, table: &Table) -> Entry<'static> {
         self.named_outside.extend(table.named_outside().map(binary_name));
-        Entry { head: super::packed(&self), ..Entry::default() }
+        Entry { key: WORLD_KEY, head: super::packed(&self), ..Entry::default() }
     }
 }

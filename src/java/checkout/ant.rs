@@ -18,7 +18,7 @@ pub struct Build {
 impl Build {
     /// None unless there is one that compiles Java.
     pub fn in_folder(folder: &Path) -> Option<Self> {
-        let build = xml::read(&folder.join(FILE), |project| Self::parse(project, folder)).ok()?;
+        let build = Self::parse(&xml::read(&folder.join(FILE)).ok()?, folder);
         (!build.source_roots.is_empty()).then_some(build)
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::walk::Kind;
 use super::{Gathering, Item, Place, is_class_to_analyse, xml};
 use crate::classfile::Archive;
+use crate::files::{self, has_extension};
 use crate::java::SourceSet;
 use crate::symbol::Symbol;
 
@@ -91,15 +92,12 @@ impl Ear {
     fn of(ear: &Archive, nested: &[Archive]) -> Result<Self, String> {
         let Some(descriptor) = ear.entry_at(DESCRIPTOR) else { return Ok(Self::without_descriptor(ear, nested)) };
         let at = |path: &str| ear.location().join(path.trim().trim_start_matches('/'));
-        let described = |application: xml::Node| {
-            let is_path =
-                |node: &xml::Node| ["ejb", "java", "connector", "web-uri"].iter().any(|&name| node.name == name);
-            let modules = application.descendants().filter(is_path).filter_map(|node| node.text()).map(at).collect();
-            let folder = xml::child(application, "library-directory").map_or(Some("lib"), |folder| folder.text());
-            Self { modules, library_folder: folder.map(at) }
-        };
-        (ear.read(descriptor).and_then(|bytes| xml::parse(bytes, described)))
-            .map_err(|cause| format!("{DESCRIPTOR}: {cause}"))
+        let text = ear.read(descriptor).and_then(|it| files::decode(&it, None).map_err(|error| error.to_string()));
+        let application = text.and_then(|text| xml::parse(&text)).map_err(|cause| format!("{DESCRIPTOR}: {cause}"))?;
+        let is_path = |node: &xml::Node| ["ejb", "java", "connector", "web-uri"].iter().any(|&name| node.name == name);
+        let modules = application.descendants().filter(is_path).filter_map(|node| node.text()).map(at).collect();
+        let folder = xml::child(&application, "library-directory").map_or(Some("lib"), |folder| folder.text());
+        Ok(Self { modules, library_folder: folder.map(at) })
     }
 
     /// Each archive outside `lib` is a module, except for a plain jar that another's `Class-Path` names.
@@ -122,10 +120,6 @@ impl Ear {
     fn is_shared(&self, location: &Path) -> bool {
         location.parent() == self.library_folder.as_deref() || self.is_code(location) && has_extension(location, "jar")
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// Whether a jar holds enterprise beans or an application client.

@@ -28,6 +28,7 @@ pub struct SourceRoot {
 }
 
 /// All paths are canonical.
+#[derive(Default)]
 pub struct Builds {
     pub poms: Poms,
     /// The build files that could not be read, with the causes, by their folders.
@@ -44,16 +45,7 @@ pub struct Builds {
 impl Builds {
     /// `release` is the JDK's, on which Maven's profiles may depend.
     pub fn new(release: u32) -> Self {
-        let (problems, modules, roots, listed, resolved, build_logic) = Default::default();
-        Self {
-            poms: Poms::new(Repository::of_user(), release),
-            problems,
-            modules,
-            roots,
-            listed,
-            resolved,
-            build_logic,
-        }
+        Self { poms: Poms::new(Repository::of_user(), release), ..Self::default() }
     }
 
     /// Reads the builds in and above `folder`, the outermost first, as it may name the others.

@@ -11,6 +11,7 @@ use super::gradle::ProjectName;
 use super::maven::{Poms, manage};
 use super::repository::{Coordinates, Dependency};
 use super::resolved::Project;
+use crate::facts::hierarchy::reachable;
 
 /// What the POM of a library or the build of a module says.
 #[derive(Default)]
@@ -72,8 +73,8 @@ pub fn resolve(modules: &mut [Module], poms: &mut Poms) -> BTreeSet<String> {
         let mut path =
             module.resolved.as_ref().map_or_else(Paths::default, |project| resolver.as_told(project, &outputs));
         if !path.is_complete {
-            path.jars.extend(resolver.jars(at, &reachable(at, &projects), &rules[at]));
-            path.modules.extend(reachable(at, &direct));
+            path.jars.extend(resolver.jars(at, &required(at, &projects), &rules[at]));
+            path.modules.extend(required(at, &direct));
         }
         paths.push(path);
     }
@@ -158,12 +159,6 @@ fn is_passed_on(dependency: &Dependency, by: &Dependency) -> bool {
 }
 
 /// The nearest first.
-fn reachable(start: usize, direct: &[Vec<usize>]) -> Vec<usize> {
-    let (mut found, mut seen) = (vec![start], FxHashSet::from_iter([start]));
-    let mut next = 0;
-    while let Some(&module) = found.get(next) {
-        found.extend(direct[module].iter().filter(|&&other| seen.insert(other)));
-        next += 1;
-    }
-    found.split_off(1)
+fn required(start: usize, direct: &[Vec<usize>]) -> Vec<usize> {
+    reachable([start], |module| direct[module].iter().copied()).skip(1).collect()
 }

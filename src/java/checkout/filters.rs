@@ -32,6 +32,7 @@ impl Glob {
     }
 }
 
+#[derive(Default)]
 pub struct Filters {
     include: Vec<Glob>,
     exclude: Vec<Glob>,

@@ -11,6 +11,7 @@ use super::module::Module;
 use super::walk::{Found, Kind};
 use crate::java::SourceSet;
 
+#[derive(Default)]
 pub struct Layout {
     pub modules: Vec<Module>,
     pub builds: Builds,
@@ -32,8 +33,7 @@ pub struct Placement {
 
 impl Layout {
     pub fn new(release: u32) -> Self {
-        let (modules, problems, by_folder, places) = Default::default();
-        Self { modules, builds: Builds::new(release), problems, by_folder, places }
+        Self { builds: Builds::new(release), ..Self::default() }
     }
 
     /// Where a file belongs that was reached from `root`.

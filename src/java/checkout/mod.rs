@@ -33,7 +33,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::survey::{Filter, Survey, UnreadSource};
 use super::{Inputs, Provenance, SourceFile, SourceSet};
@@ -112,17 +113,8 @@ impl Checkout {
     pub fn of(inputs: &Inputs) -> Result<Self> {
         let jdk = Jdk::find(inputs.jdk.as_deref())?;
         let release = jdk.as_ref().map_or(ANY_RELEASE, |jdk| jdk.release);
-        let mut gathering = Gathering {
-            filters: Filters::of(inputs)?,
-            layout: Layout::new(release),
-            libraries: Libraries::new(release),
-            release,
-            sources: Vec::new(),
-            classes: Vec::new(),
-            seen: FxHashSet::default(),
-            binaries: Vec::new(),
-            survey: Survey::default(),
-        };
+        let (filters, layout, libraries) = (Filters::of(inputs)?, Layout::new(release), Libraries::new(release));
+        let mut gathering = Gathering { filters, layout, libraries, release, ..Gathering::default() };
         gathering.libraries.add_named(&inputs.classpath, &mut gathering.survey)?;
         inputs.paths.iter().try_for_each(|path| gathering.add(path))?;
         if jdk.is_none() {
@@ -141,16 +133,8 @@ impl Checkout {
         let given = inputs.encoding.as_deref().map(files::encoding_named).transpose()?;
         let declared = |module: &Module| files::encoding_named(&module.encoding()?).ok();
         let encodings = layout.modules.iter().map(|module| given.or_else(|| declared(module))).collect();
-        Ok(Self {
-            sources,
-            classes,
-            encodings,
-            modules: layout.modules,
-            libraries,
-            provenance,
-            survey,
-            unsaved: inputs.unsaved.clone(),
-        })
+        let (modules, unsaved) = (layout.modules, inputs.unsaved.clone());
+        Ok(Self { sources, classes, encodings, modules, libraries, provenance, survey, unsaved })
     }
 
     /// Call it once, when the modules are final.
@@ -172,8 +156,7 @@ impl Checkout {
     pub fn module_names(&self) -> Vec<Symbol> {
         let mut names: Vec<String> = self.modules.iter().map(Module::name).collect();
         for length in 1.. {
-            let mut uses = FxHashMap::<String, usize>::default();
-            names.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
+            let uses = names.iter().cloned().counts();
             if uses.len() == names.len() {
                 break;
             }
@@ -190,22 +173,16 @@ impl Checkout {
     }
 
     pub fn source_files(&self) -> Vec<SourceFile> {
-        let on_disk = self.sources.iter().filter(|item| !item.is_library).filter_map(|item| {
-            let Place::File(path) = &item.place else { return None };
-            Some(SourceFile {
-                file: item.file,
-                path: path.clone(),
-                source_set: item.source_set,
-                encoding: self.encodings[item.module],
-                unsaved: self.unsaved.clone(),
-            })
-        });
-        let mut files: Vec<SourceFile> = on_disk.collect();
-        files.sort_by_key(|source| source.file.as_str());
-        files
+        let on_disk = |item @ &Item { file, source_set, module, .. }: &Item| {
+            let (encoding, unsaved) = (self.encodings[module], self.unsaved.clone());
+            Some(SourceFile { file, path: item.path()?.to_owned(), source_set, encoding, unsaved })
+        };
+        let analysed = self.sources.iter().filter(|item| !item.is_library);
+        analysed.filter_map(on_disk).sorted_by_key(|source| source.file.as_str()).collect()
     }
 }
 
+#[derive(Default)]
 struct Gathering {
     filters: Filters,
     layout: Layout,
@@ -328,14 +305,8 @@ impl Gathering {
         if is_library {
             self.survey.leave_out(Filter::IgnoredGenerated, "", &relative);
         }
-        let item = Item {
-            file: Symbol::intern(&relative),
-            place: Place::File(path),
-            module,
-            source_set,
-            is_library,
-            root: label,
-        };
+        let (file, place) = (Symbol::intern(&relative), Place::File(path));
+        let item = Item { file, place, module, source_set, is_library, root: label };
         if is_source { &mut self.sources } else { &mut self.classes }.push(item);
     }
 }
@@ -346,8 +317,7 @@ fn is_class_to_analyse(path: &str) -> bool {
 
 /// Files that have the same path from different roots get their roots in front.
 fn tell_apart(sources: &mut [Item]) {
-    let mut uses = FxHashMap::<Symbol, usize>::default();
-    sources.iter().for_each(|item| *uses.entry(item.file).or_default() += 1);
+    let uses = sources.iter().map(|item| item.file).counts();
     for item in sources.iter_mut().filter(|item| uses[&item.file] > 1 && !item.root.as_str().is_empty()) {
         item.file = Symbol::intern(&format!("{}/{}", item.root, item.file));
     }

@@ -13,6 +13,21 @@ pub struct Coordinates {
     pub version: String,
 }
 
+impl Coordinates {
+    pub fn of([group, artifact, version]: [String; 3]) -> Self {
+        Self { group, artifact, version }
+    }
+
+    pub fn parts(&self) -> [&String; 3] {
+        [&self.group, &self.artifact, &self.version]
+    }
+
+    /// Takes the parts that are empty from `other`.
+    pub fn or(&self, other: &Self) -> Self {
+        Self::of([0, 1, 2].map(|at| if self.parts()[at].is_empty() { other } else { self }.parts()[at].clone()))
+    }
+}
+
 impl fmt::Display for Coordinates {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.group, self.artifact)?;
@@ -44,6 +59,7 @@ impl Dependency {
     }
 }
 
+#[derive(Default)]
 pub struct Repository {
     maven: Option<PathBuf>,
     gradle: Option<PathBuf>,
@@ -98,6 +114,6 @@ impl Repository {
 }
 
 fn configured_in(home: &Path) -> Option<PathBuf> {
-    let named = xml::read(&home.join(".m2").join("settings.xml"), |settings| xml::text_in(settings, "localRepository"));
-    Some(named.ok().filter(|named| !named.is_empty())?.replace("${user.home}", home.to_str()?).into())
+    let settings = xml::read(&home.join(".m2").join("settings.xml")).ok()?;
+    Some(xml::child(&settings, "localRepository")?.text()?.replace("${user.home}", home.to_str()?).into())
 }

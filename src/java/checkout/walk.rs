@@ -3,7 +3,7 @@
 //! A name such as `build`, or a line of `.gitignore`, is only a reason while nothing better is known. It gives way
 //! where Git tracks the file, where a build compiles it, and where the name is a part of the file's package.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -82,7 +82,7 @@ struct Walker<'a> {
     builds: &'a mut Builds,
     tracked: BTreeSet<PathBuf>,
     ignores: Vec<Gitignore>,
-    links: Vec<Link>,
+    links: VecDeque<Link>,
 }
 
 struct Link {
@@ -101,7 +101,7 @@ impl Walk {
             builds,
             tracked: is_inside_repository.then(|| git::tracked_sources(root)).into_iter().flatten().collect(),
             ignores: git::ignores_above(root),
-            links: Vec::new(),
+            links: VecDeque::new(),
         };
         let compiled = root.ancestors().any(|folder| walker.is_source_root(folder, 0));
         walker.folder(root, "", Standing { compiled, ..Standing::default() });
@@ -115,12 +115,8 @@ impl Walker<'_> {
     /// Links come last, so that a file that is reached both ways goes by its real name.
     fn follow_links(&mut self, root: &Path) {
         let mut reached: FxHashSet<PathBuf> = [root.to_owned()].into_iter().collect();
-        let mut next = 0;
-        while let Some(link) = self.links.get_mut(next) {
-            next += 1;
-            let (relative, standing) = (std::mem::take(&mut link.relative), link.standing);
-            self.ignores = std::mem::take(&mut link.ignores);
-            let path = link.path.clone();
+        while let Some(Link { path, relative, standing, ignores }) = self.links.pop_front() {
+            self.ignores = ignores;
             match canonical(&path) {
                 Ok(target)
                     if target.ancestors().any(|folder| reached.contains(folder)) || root.starts_with(&target) => {}
@@ -177,7 +173,7 @@ impl Walker<'_> {
                 continue;
             }
             if file_type.is_symlink() {
-                self.links.push(Link { path, relative, standing, ignores: self.ignores.clone() });
+                self.links.push_back(Link { path, relative, standing, ignores: self.ignores.clone() });
             } else if is_folder {
                 self.folder(&path, &format!("{relative}/"), standing);
             } else {

@@ -5,15 +5,16 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::families::Families;
 use super::groups::{Groups, grouped};
-use super::hierarchy::Hierarchy;
 use super::jdk_containers::{Effect, Operand, effects};
+use crate::facts::hierarchy::reachable;
 use crate::facts::rows::{
     AddsElement, Argument, CallSite, ElementOf, FileProblem, Lambda, LambdaParameter, LambdaResult, Receiver,
     ReceiverType, RemovesElement, ViewOf,
 };
 use crate::facts::{Facts, Node};
-use crate::java::budget::ValueBudget;
+use crate::java::values::ValueBudget;
 use crate::symbol::{Symbol, sym};
 
 /// What single calls say.
@@ -56,13 +57,8 @@ impl Budgets {
     fn closure<'e>(&self, edges: impl IntoIterator<Item = &'e (Node, Node)>) -> Groups<Node, Node> {
         let next: Groups<Node, Node> = edges.into_iter().copied().collect();
         let reached_from = |&start: &Node| {
-            let (mut reached, mut done, mut from) = (SmallVec::<[Node; 2]>::new(), 0, Some(start));
-            let mut seen = FxHashSet::default();
-            while let Some(node) = from {
-                reached.extend(self.afford(start, &next, node).filter(|&other| seen.insert(other)));
-                (from, done) = (reached.get(done).copied(), done + 1);
-            }
-            (start, reached)
+            let step = |node| self.afford(start, &next, node);
+            (start, reachable(step(start), step).collect())
         };
         Groups(next.0.keys().map(reached_from).collect())
     }
@@ -79,9 +75,9 @@ impl Budgets {
 }
 
 /// The new rows. Their nodes are those of `facts`, and some after them.
-pub fn derive(facts: &Facts, hierarchy: &Hierarchy) -> Facts {
+pub fn derive(facts: &Facts, families: &Families) -> Facts {
     let (mut derived, mut budgets) = (Facts { node_count: facts.node_count, ..Facts::default() }, Budgets::default());
-    let flow = direct_flow(facts, hierarchy, &mut derived, &mut budgets);
+    let flow = direct_flow(facts, families, &mut derived, &mut budgets);
     let (shown, viewed) = (budgets.closure(&flow.shows), budgets.closure(flow.shows.iter().chain(&flow.copies)));
     viewed.pairs().for_each(|(value, container)| derived.add(ViewOf { value, container }));
 
@@ -116,12 +112,12 @@ pub fn derive(facts: &Facts, hierarchy: &Hierarchy) -> Facts {
 }
 
 /// The calls that do something with elements, in the order of their rows.
-fn container_calls(facts: &Facts, hierarchy: &Hierarchy) -> Vec<(CallSite, Effect)> {
+fn container_calls(facts: &Facts, families: &Families) -> Vec<(CallSite, Effect)> {
     let mut known = FxHashMap::<Symbol, (bool, Vec<Effect>)>::default();
     let (mut calls, mut clones) = (Vec::new(), FxHashMap::default());
     for call in facts.rows::<CallSite>() {
         let callee = call.callee.as_str();
-        let describe = || (callee.ends_with("#clone()"), effects(callee, hierarchy));
+        let describe = || (callee.ends_with("#clone()"), effects(callee, families));
         let (is_clone, effects) = known.entry(call.callee).or_insert_with(describe);
         calls.extend(effects.iter().map(|&effect| (call, effect)));
         if *is_clone {
@@ -136,8 +132,8 @@ fn container_calls(facts: &Facts, hierarchy: &Hierarchy) -> Vec<(CallSite, Effec
     calls
 }
 
-fn direct_flow(facts: &Facts, hierarchy: &Hierarchy, derived: &mut Facts, budgets: &mut Budgets) -> Flow {
-    let calls = container_calls(facts, hierarchy);
+fn direct_flow(facts: &Facts, families: &Families, derived: &mut Facts, budgets: &mut Budgets) -> Flow {
+    let calls = container_calls(facts, families);
     let sites: FxHashSet<Node> = calls.iter().map(|(call, _)| call.site).collect();
     let receivers = grouped(facts, |row: Receiver| sites.contains(&row.site).then_some((row.site, row.value)));
     let arguments =

@@ -1,6 +1,6 @@
 //! What the methods of the JDK's containers, and the methods that override them, do with elements.
 
-use super::hierarchy::{Family, Hierarchy};
+use super::families::{Families, Family};
 use crate::facts::names::{class_of, member_name, parameters};
 use crate::symbol::Symbol;
 
@@ -36,25 +36,25 @@ pub enum Effect {
 }
 
 /// The effects of a call to the method named `callee`.
-pub fn effects(callee: &str, hierarchy: &Hierarchy) -> Vec<Effect> {
+pub fn effects(callee: &str, families: &Families) -> Vec<Effect> {
     let Some(class) = Symbol::existing(class_of(callee)) else { return Vec::new() };
     let (name, parameters) = (member_name(callee), parameters(callee).collect::<Vec<_>>());
-    let is = |family| hierarchy.is(class, &[family]);
-    let is_container = |parameter: &str| Symbol::existing(parameter).is_some_and(|class| hierarchy.stores(class));
+    let is = |family| families.is(class, &[family]);
+    let is_container = |parameter: &str| Symbol::existing(parameter).is_some_and(|class| families.stores(class));
     let last = parameters.len() as i32 - 1;
     match (class.as_str(), name) {
         ("java.util.Collections" | "java.util.Arrays" | "java.lang.System" | "java.util.stream.StreamSupport", _) => {
             of_utilities(name, last)
         }
-        (_, "<init>") if hierarchy.stores(class) => {
+        (_, "<init>") if families.stores(class) => {
             let source = parameters.iter().position(|parameter| is_container(parameter));
             source.map(|index| Effect::Copies(Operand::Result, Operand::Argument(index as i32))).into_iter().collect()
         }
-        (_, "of" | "ofEntries") if hierarchy.stores(class) || is(Family::Stream) => match parameters[..] {
+        (_, "of" | "ofEntries") if families.stores(class) || is(Family::Stream) => match parameters[..] {
             [only] if only.ends_with("[]") => vec![Effect::Gathers],
             _ => (0..=last).map(|index| Effect::Adds(Operand::Result, index)).collect(),
         },
-        (_, "copyOf") if hierarchy.stores(class) => vec![Effect::Copies(Operand::Result, Operand::Argument(0))],
+        (_, "copyOf") if families.stores(class) => vec![Effect::Copies(Operand::Result, Operand::Argument(0))],
         _ if is(Family::Map) => of_map(name, last),
         _ if is(Family::Collection) => of_collection(name, &parameters),
         _ if is(Family::Stream) => of_stream(name, last),

@@ -5,23 +5,23 @@
 mod aggregates;
 mod calls;
 mod containers;
+mod families;
 mod groups;
-mod hierarchy;
 mod jdk_containers;
 
 use crate::facts::Facts;
-use hierarchy::Hierarchy;
+use families::Families;
 
 /// Needs the facts of the whole program, those of libraries included.
 pub fn complete(facts: &mut Facts) {
-    let hierarchy = Hierarchy::of(facts);
+    let families = Families::of(facts);
     let (mut of_calls, mut of_containers) =
-        rayon::join(|| calls::derive(facts), || containers::derive(facts, &hierarchy));
+        rayon::join(|| calls::derive(facts), || containers::derive(facts, &families));
     facts.node_count = of_containers.node_count;
     for ((table, calls), containers) in facts.tables.iter_mut().zip(&mut of_calls.tables).zip(&mut of_containers.tables)
     {
         table.append(calls);
         table.append(containers);
     }
-    aggregates::derive(facts, &hierarchy);
+    aggregates::derive(facts, &families);
 }

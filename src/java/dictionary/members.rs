@@ -1,9 +1,10 @@
 //! Whether a class has the method or field that a user names.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use super::{Dictionary, Spelling};
-use crate::classfile::package_of;
+use crate::classfile::{Method, package_of};
+use crate::facts::hierarchy::reachable;
 use crate::facts::names::{Names, Sort, class_of, may_mean, member_name, top_level, without_module};
 use crate::facts::rows;
 use crate::symbol::{Symbol, sym};
@@ -55,10 +56,8 @@ impl Dictionary {
             return Some((members.collect(), above.collect()));
         }
         let file = self.classes().find(class)?;
-        let methods = file.methods.iter().map(|method| {
-            let parameters: Vec<&str> = method.erased_parameters.iter().map(|it| it.as_str()).collect();
-            format!("{class}#{}({})", method.name, parameters.join(","))
-        });
+        let parameters = |method: &Method| method.erased_parameters.iter().join(",");
+        let methods = file.methods.iter().map(|it| format!("{class}#{}({})", it.name, parameters(it)));
         let fields = file.fields.iter().map(|field| format!("{class}#{}", field.name));
         let above = file.superclass.iter().chain(&file.interfaces).map(|it| it.name);
         Some((methods.chain(fields).map(|name| Symbol::intern(&name)).collect(), above.collect()))
@@ -66,13 +65,9 @@ impl Dictionary {
 
     /// Inherited members count, since facts name a member by the class that declares it.
     fn near_members(&self, class: &str, member: &str) -> Vec<String> {
-        let (mut known, mut seen) = (Names::default(), FxHashSet::default());
-        let mut pending = vec![Symbol::intern(class)];
-        while let Some(next) = pending.pop() {
-            let (members, above) = self.declaration(&without_module(next.as_str())).unwrap_or_default();
-            members.into_iter().for_each(|member| known.mention(member));
-            pending.extend(above.into_iter().filter(|&class| seen.insert(class)));
-        }
+        let declaration = |class: Symbol| self.declaration(&without_module(class.as_str())).unwrap_or_default();
+        let (mut known, classes) = (Names::default(), reachable([Symbol::intern(class)], |it| declaration(it).1));
+        classes.flat_map(|it| declaration(it).0).for_each(|member| known.mention(member));
         let mut near = known.near(&format!("{class}#{member}"), Sort::Entity);
         near.sort_by_key(|name| (member_name(name) != member_name(member), class_of(name) != class));
         near.into_iter().map(String::from).collect()

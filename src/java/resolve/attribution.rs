@@ -9,6 +9,7 @@ use crate::java::source::{Bodies, Constant, ExprId, LocalId, StmtId};
 use crate::java::types::{ClassId, Field, Method, Type};
 use crate::symbol::Symbol;
 
+#[derive(Default)]
 pub struct Attribution<'t> {
     targets: Vec<Target<'t>>,
     variables: Vec<Variable>,
@@ -90,13 +91,7 @@ impl Attribution<'_> {
             targets: bodies.expressions.iter().map(|_| Target::Nothing).collect(),
             variables: bodies.locals.iter().map(variable).collect(),
             classes: vec![None; bodies.classes.len()],
-            type_arguments: FxHashMap::default(),
-            caught: FxHashMap::default(),
-            closings: FxHashMap::default(),
-            qualifiers: FxHashMap::default(),
-            local_types: FxHashMap::default(),
-            accessors: FxHashMap::default(),
-            always_true: FxHashSet::default(),
+            ..Self::default()
         }
     }
 }

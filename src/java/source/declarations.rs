@@ -223,36 +223,9 @@ impl Lowerer {
 }
 
 impl ClassDecl {
-    pub(super) fn empty(
-        name: Symbol,
-        binary_name: Symbol,
-        kind: ClassKind,
-        nesting: Nesting,
-        flags: Flags,
-        line: u32,
-    ) -> Self {
-        Self {
-            name,
-            binary_name,
-            kind,
-            nesting,
-            flags,
-            line,
-            annotations: Vec::new(),
-            mentions: Box::default(),
-            type_parameters: Vec::new(),
-            superclass: None,
-            interfaces: Vec::new(),
-            fields: Vec::new(),
-            methods: Vec::new(),
-            member_classes: Vec::new(),
-            initialisers: Vec::new(),
-        }
-    }
-
     /// Holds the class's place in a list while its members are lowered.
     pub(super) fn without_members(&self) -> Self {
-        let empty = Self::empty(self.name, self.binary_name, self.kind, self.nesting, self.flags, self.line);
-        Self { annotations: self.annotations.clone(), ..empty }
+        let Self { name, binary_name, kind, nesting, flags, line, .. } = *self;
+        Self { name, binary_name, kind, nesting, flags, line, annotations: self.annotations.clone(), ..Self::default() }
     }
 }

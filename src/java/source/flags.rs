@@ -1,37 +1,39 @@
 //! Modifiers, and marks of where a declaration came from.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign};
-
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Flags(u32);
 
+bitflags::bitflags! {
+    impl Flags: u32 {
+        const NONE = 0;
+        const PUBLIC = 1;
+        const PROTECTED = 1 << 1;
+        const PRIVATE = 1 << 2;
+        const STATIC = 1 << 3;
+        const FINAL = 1 << 4;
+        const ABSTRACT = 1 << 5;
+        const DEFAULT = 1 << 6;
+        const SEALED = 1 << 7;
+        const SYNCHRONIZED = 1 << 8;
+        const NATIVE = 1 << 9;
+        const VOLATILE = 1 << 10;
+        const TRANSIENT = 1 << 11;
+        const VARARGS = 1 << 12;
+        const ENUM_CONSTANT = 1 << 13;
+        /// Supplied by the language.
+        const IMPLICIT = 1 << 14;
+        const LOMBOK = 1 << 15;
+        /// A field, or a method, whose type's methods Lombok adds to its class.
+        const DELEGATE = 1 << 16;
+
+        const ACCESS = Self::PUBLIC.0 | Self::PROTECTED.0 | Self::PRIVATE.0;
+        const SYNTHESISED = Self::IMPLICIT.0 | Self::LOMBOK.0;
+    }
+}
+
 impl Flags {
-    pub const NONE: Self = Self(0);
-    pub const PUBLIC: Self = Self(1);
-    pub const PROTECTED: Self = Self(1 << 1);
-    pub const PRIVATE: Self = Self(1 << 2);
-    pub const STATIC: Self = Self(1 << 3);
-    pub const FINAL: Self = Self(1 << 4);
-    pub const ABSTRACT: Self = Self(1 << 5);
-    pub const DEFAULT: Self = Self(1 << 6);
-    pub const SEALED: Self = Self(1 << 7);
-    pub const SYNCHRONIZED: Self = Self(1 << 8);
-    pub const NATIVE: Self = Self(1 << 9);
-    pub const VOLATILE: Self = Self(1 << 10);
-    pub const TRANSIENT: Self = Self(1 << 11);
-    pub const VARARGS: Self = Self(1 << 12);
-    pub const ENUM_CONSTANT: Self = Self(1 << 13);
-    /// Supplied by the language.
-    pub const IMPLICIT: Self = Self(1 << 14);
-    pub const LOMBOK: Self = Self(1 << 15);
-    /// A field, or a method, whose type's methods Lombok adds to its class.
-    pub const DELEGATE: Self = Self(1 << 16);
-
-    pub const ACCESS: Self = Self(Self::PUBLIC.0 | Self::PROTECTED.0 | Self::PRIVATE.0);
-    pub const SYNTHESISED: Self = Self(Self::IMPLICIT.0 | Self::LOMBOK.0);
-
     /// In the order of their bits.
     pub const MODIFIERS: [&str; 12] = [
         "public",
@@ -64,25 +66,5 @@ impl Flags {
 
     pub fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
-    }
-}
-
-impl BitOr for Flags {
-    type Output = Self;
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitAnd for Flags {
-    type Output = Self;
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOrAssign for Flags {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
     }
 }

@@ -7,10 +7,11 @@ use super::LombokConfig;
 use super::annotations::{annotations, mentions};
 use super::bodies::Bodies;
 use super::flags::Flags;
-use super::outline::{ClassDecl, ClassKind, Import, ImportKind, Mention, ModuleDecl, Nesting, Outline, dotted};
+use super::outline::{ClassDecl, ClassKind, Import, ImportKind, Mention, Nesting, Outline, dotted};
 use super::prepare::Problem;
-use super::tree::{Field, Kind, Node, Tree, children, intern, name};
+use super::tree::{Field, Kind, Node, Tree, children, intern};
 use super::type_refs::named_type;
+use crate::classfile::Module;
 use crate::symbol::{Symbol, sym};
 
 /// The jumps seen so far in one method or lambda.
@@ -35,6 +36,7 @@ pub struct Unit {
     pub problems: Vec<Problem>,
 }
 
+#[derive(Default)]
 pub struct Lowerer {
     pub outline: Outline,
     pub bodies: Bodies,
@@ -61,17 +63,7 @@ fn qualified_name(node: Node) -> Symbol {
 }
 
 pub fn lower(tree: &Tree, stem: &str, lombok: &LombokConfig) -> Unit {
-    let outline = Outline { package: sym!(""), imports: Vec::new(), classes: Vec::new(), module: None };
-    let mut lowerer = Lowerer {
-        outline,
-        bodies: Bodies::default(),
-        enclosing: Vec::new(),
-        is_in_body: false,
-        origin: Flags::NONE,
-        effects: 0,
-        jumps: Jumps::default(),
-        lombok: lombok.clone(),
-    };
+    let mut lowerer = Lowerer { lombok: lombok.clone(), ..Lowerer::default() };
     let mut problems = tree.problems.clone();
     let stray = lowerer.file(tree, stem);
     if let Some(line) = stray.filter(|_| problems.is_empty()) {
@@ -80,10 +72,7 @@ pub fn lower(tree: &Tree, stem: &str, lombok: &LombokConfig) -> Unit {
     if problems.is_empty() {
         problems.extend(tree.omissions.take().into_iter().min_by_key(|problem| problem.line));
     }
-    let Lowerer { outline, mut bodies, .. } = lowerer;
-    bodies.expressions.shrink_to_fit();
-    bodies.statements.shrink_to_fit();
-    bodies.locals.shrink_to_fit();
+    let Lowerer { outline, bodies, .. } = lowerer;
     Unit { outline, bodies, problems }
 }
 
@@ -158,7 +147,8 @@ impl Lowerer {
                 format!("{outer}${}{name}", counts.entry(name).and_modify(|n| *n += 1).or_insert(1))
             }
         };
-        ClassDecl::empty(name, Symbol::intern(&binary_name), kind, nesting, flags | self.origin, line)
+        let (binary_name, flags) = (Symbol::intern(&binary_name), flags | self.origin);
+        ClassDecl { name, binary_name, kind, nesting, flags, line, ..ClassDecl::default() }
     }
 }
 
@@ -175,17 +165,16 @@ fn import(node: Node) -> Option<Import> {
     (!path.is_empty()).then_some(Import { kind, path, line: node.line() })
 }
 
-fn module(node: Node) -> ModuleDecl {
+fn module(node: Node) -> Module {
     let directives = |kind| children(node.field(Field::Body)).filter(move |directive| directive.kind() == kind);
     let is_transitive = |directive: &Node| directive.children().any(|child| child.text() == "transitive");
     let is_unqualified = |directive: &Node| directive.field(Field::Modules).is_none();
-    ModuleDecl {
+    let required = directives(Kind::RequiresModuleDirective).filter(is_transitive);
+    Module {
         name: qualified_name(node),
         exports: directives(Kind::ExportsModuleDirective).filter(is_unqualified).map(qualified_name).collect(),
-        requires_transitively: directives(Kind::RequiresModuleDirective)
-            .filter(is_transitive)
-            .map(qualified_name)
-            .collect(),
+        requires_transitively: required.map(qualified_name).collect(),
+        services: Vec::new(),
     }
 }
 

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::flags::Flags;
+use crate::classfile::Module;
+pub use crate::classfile::Nesting;
 use crate::facts::names::PRIMITIVES;
 use crate::symbol::{Symbol, sym};
 
@@ -45,14 +47,14 @@ impl Binary {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     /// The empty text for the unnamed package.
     pub package: Symbol,
     pub imports: Vec<Import>,
     /// Top-level and member classes, each after the class around it.
     pub classes: Vec<ClassDecl>,
-    pub module: Option<ModuleDecl>,
+    pub module: Option<Module>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,16 +74,9 @@ pub enum ImportKind {
     Module,
 }
 
-/// What `import module` needs of a `module-info.java`.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ModuleDecl {
-    pub name: Symbol,
-    pub exports: Vec<Symbol>,
-    pub requires_transitively: Vec<Symbol>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ClassKind {
+    #[default]
     Class,
     Interface,
     Enum,
@@ -89,16 +84,8 @@ pub enum ClassKind {
     Annotation,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Nesting {
-    TopLevel,
-    Member,
-    Local,
-    Anonymous,
-}
-
 /// Implied modifiers and members are filled in.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ClassDecl {
     /// Empty for an anonymous class.
     pub name: Symbol,

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::outline::{NamedType, Primitive, TypeParameter, TypeRef};
 use super::tree::{DECLARATION_DEPTH_LIMIT, Field, Kind, Node, children, intern, name};
 
@@ -77,7 +79,7 @@ pub fn type_parameters(declaration: Node) -> Vec<TypeParameter> {
 }
 
 pub fn join<T: fmt::Display>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+    items.into_iter().join(separator)
 }
 
 /// `<A, B>`, or nothing for no items.

@@ -6,7 +6,7 @@ mod warnings;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::SourceSet;
+use super::{SourceSet, source};
 use crate::facts::{Facts, rows};
 use crate::symbol::{Symbol, sym};
 pub use warnings::RUN_RESOLVE;
@@ -136,6 +136,10 @@ pub struct Survey {
 }
 
 impl Survey {
+    pub(super) fn report(&mut self, file: &impl ToString, kind: ProblemKind, problem: source::Problem) {
+        self.problems.push(Problem { file: file.to_string(), line: problem.line, kind, message: problem.message });
+    }
+
     pub(super) fn skip(&mut self, file: String, message: String) {
         self.problems.push(Problem { file, line: 0, kind: ProblemKind::Skipped, message });
     }

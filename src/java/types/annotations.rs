@@ -1,13 +1,15 @@
 //! Annotations with their names resolved and their constants evaluated, from source and class files alike.
 
 use super::class::Origin;
+use super::compiled::type_named;
 use super::hierarchy::Consulted;
 use super::scope::Scope;
 use super::table::Table;
-use super::ty::ClassId;
+use super::ty::{ClassId, Type};
 use crate::classfile;
+use crate::facts::names::member_of;
 use crate::java::source::{self, ConstantExpr, ElementValue, Flags};
-use crate::symbol::{Symbol, sym};
+use crate::symbol::Symbol;
 
 pub struct Annotation {
     pub class: ClassId,
@@ -16,25 +18,23 @@ pub struct Annotation {
 }
 
 pub enum Value {
-    /// A constant, or the name of a class or of an enum constant.
+    /// A constant, or the name of an enum constant.
     Text(Symbol),
+    Class(Type),
     Annotation(Annotation),
 }
 
-/// The items of the `value` of an annotation on an annotation type.
-enum Meta<'t> {
-    Source(&'t [ElementValue]),
-    Compiled(&'t [(Symbol, classfile::ElementValue)]),
-}
-
 impl Table<'_> {
-    pub(super) fn compiled_annotation(&self, from: usize, annotation: &classfile::Annotation) -> Annotation {
-        let class = |name: Symbol| self.class_named(Some(from), name.as_str());
+    /// `user` is the class in whose file it stands.
+    pub(super) fn compiled_annotation(&self, user: ClassId, annotation: &classfile::Annotation) -> Annotation {
+        let class = |name: Symbol| self.class_named_by(user, name.as_str());
         let value = |value: &classfile::ElementValue| match *value {
             classfile::ElementValue::Constant(text) => Value::Text(text),
             classfile::ElementValue::Enum { class: owner, name } => self.enum_constant(class(owner), name),
-            classfile::ElementValue::Class(name) => Value::Text(self.declared_name(&self.linked_type(from, name))),
-            classfile::ElementValue::Annotation(ref it) => Value::Annotation(self.compiled_annotation(from, it)),
+            classfile::ElementValue::Class(name) => {
+                Value::Class(type_named(name.as_str(), |name| self.class_named_by(user, name)))
+            }
+            classfile::ElementValue::Annotation(ref it) => Value::Annotation(self.compiled_annotation(user, it)),
         };
         let elements = annotation.elements.iter().map(|(element, item)| (*element, value(item))).collect();
         Annotation { class: class(annotation.class), elements }
@@ -44,50 +44,36 @@ impl Table<'_> {
         Value::Text(Symbol::intern(&format!("{}#{name}", self.name(class))))
     }
 
-    /// `name` is a simple name in `java.lang.annotation`.
-    fn meta(&self, class: ClassId, name: &str) -> Option<Meta<'_>> {
+    /// The values of an annotation on an annotation type. `name` is a simple name in `java.lang.annotation`.
+    fn meta(&self, class: ClassId, name: &str) -> Vec<(Symbol, Value)> {
         // With no JDK, a class that is imported on demand keeps its simple name.
         let is_wanted = |other: Symbol| other.as_str().trim_start_matches("java.lang.annotation.") == name;
-        let Origin::Source(at) = self.class(class).origin else {
-            let found = self.class_file(class)?.annotations.own.iter().find(|it| is_wanted(it.class))?;
-            return Some(Meta::Compiled(&found.elements));
+        let found = if let Origin::Source(at) = self.class(class).origin {
+            let named = self.declaration(class, at).annotations.iter().filter(|it| it.ty.name.as_str() == name);
+            let mut all = named.filter_map(|it| self.header_of(class).annotation(it, &Consulted::default()));
+            all.find(|it| is_wanted(self.name(it.class)))
+        } else {
+            let mut all = self.class_file(class).into_iter().flat_map(|file| &file.annotations.own);
+            all.find(|it| is_wanted(it.class)).map(|it| self.compiled_annotation(class, it))
         };
-        let scope = self.header_of(class);
-        let mut named = self.declaration(class, at).annotations.iter().filter(|it| it.ty.name.as_str() == name);
-        let found = named.find(|it| self.type_name(&scope.named(&it.ty)).is_some_and(is_wanted))?;
-        Some(Meta::Source(found.values("value")))
+        found.map(|it| it.elements).unwrap_or_default()
     }
 
-    /// The constants of `ElementType` in the `@Target` of an annotation type, if it is known to have one.
-    pub(super) fn targets(&self, class: ClassId) -> Option<Vec<Symbol>> {
-        let written = |item: &ElementValue| match item {
-            ElementValue::Constant(ConstantExpr::Name(named)) => Some(named.name),
-            _ => None,
-        };
-        let compiled = |item: &(_, classfile::ElementValue)| match item.1 {
-            classfile::ElementValue::Enum { name, .. } => Some(name),
-            _ => None,
-        };
-        Some(match self.meta(class, "Target")? {
-            Meta::Source(items) => items.iter().filter_map(written).collect(),
-            Meta::Compiled(items) => items.iter().filter_map(compiled).collect(),
-        })
+    /// The constants of `ElementType` in the `@Target` of an annotation type, as far as they are known.
+    pub(super) fn targets(&self, class: ClassId) -> Vec<&'static str> {
+        let constant = |(_, value)| if let Value::Text(name) = value { Some(member_of(name.as_str())) } else { None };
+        self.meta(class, "Target").into_iter().filter_map(constant).collect()
     }
 
     /// The annotation type that holds the repetitions of this one (JLS 9.6.3).
     pub(super) fn container(&self, class: ClassId) -> Option<ClassId> {
-        match self.meta(class, "Repeatable")? {
-            Meta::Source([ElementValue::Class(ty)]) => self.header_of(class).resolve(ty).class(),
-            Meta::Compiled([(_, classfile::ElementValue::Class(name))]) => {
-                Some(self.class_named_by(class, name.as_str()))
-            }
-            _ => None,
-        }
+        if let [(_, Value::Class(ty))] = &self.meta(class, "Repeatable")[..] { ty.class() } else { None }
     }
 
     /// Whether an annotation on a record's component passes to its `FIELD` or `METHOD` (JLS 8.10.3).
     pub(super) fn passes_to(&self, class: ClassId, target: Symbol) -> bool {
-        self.targets(class).is_none_or(|targets| targets.contains(&target) || targets.contains(&sym!("TYPE_USE")))
+        let targets = self.targets(class);
+        targets.is_empty() || targets.contains(&target.as_str()) || targets.contains(&"TYPE_USE")
     }
 }
 
@@ -107,7 +93,7 @@ impl Scope<'_> {
         let expression = match value {
             ElementValue::Constant(expression) => expression,
             ElementValue::Annotation(nested) => return self.annotation(nested, consulted).map(Value::Annotation),
-            ElementValue::Class(written) => return table.type_name(&self.resolve(written)).map(Value::Text),
+            ElementValue::Class(written) => return Some(Value::Class(self.resolve(written))),
             ElementValue::Array(_) => return None,
         };
         let declared = table.methods(element.0, element.1, consulted).next().map(|method| &method.result);

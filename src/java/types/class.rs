@@ -54,6 +54,7 @@ impl Class {
 }
 
 /// What can be said of a class without resolving any name.
+#[derive(Default)]
 pub struct Shape {
     pub simple_name: Symbol,
     pub package: Symbol,

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::class::{Field, Header, Members, Method, Origin, Shape};
 use super::table::{Declarations, Table};
 use super::ty::{ClassId, Type, VariableId};
-use crate::classfile::{self, Access, ClassFile, ClassType, NestingKind, package_of};
+use crate::classfile::{self, Access, ClassFile, ClassType, package_of};
 use crate::java::source::{ClassKind, Constant, Flags, Nesting, Primitive};
 use crate::symbol::{Symbol, sym};
 
@@ -65,13 +65,8 @@ impl Table<'_> {
         let mut shape = Shape {
             simple_name: last_part(if file.is_some() { &['.'] } else { &['.', '$'] }),
             package: Symbol::intern(package_of(name)),
-            kind: ClassKind::Class,
-            nesting: Nesting::TopLevel,
             flags: Flags::PUBLIC,
-            outer: None,
-            parameters: Box::default(),
-            inherited_parameters: 0,
-            member_classes: Vec::new(),
+            ..Shape::default()
         };
         let Some(file) = file else { return shape };
         let named = |name: Symbol| self.class_named_by(id, name.as_str());
@@ -80,11 +75,7 @@ impl Table<'_> {
         if let Some(nesting) = file.nesting.as_ref().filter(|nesting| nesting.outer.as_str().len() < name.len()) {
             shape.simple_name = nesting.simple_name.unwrap_or(sym!(""));
             shape.outer = Some(named(nesting.outer));
-            shape.nesting = match nesting.kind {
-                NestingKind::Member => Nesting::Member,
-                NestingKind::Local => Nesting::Local,
-                NestingKind::Anonymous => Nesting::Anonymous,
-            };
+            shape.nesting = nesting.kind;
         }
         shape.kind = match file.access {
             access if access.has(Access::ANNOTATION) => ClassKind::Annotation,

@@ -23,32 +23,15 @@ impl Table<'_> {
                 outers[member as usize] = Some(ids[at]);
                 (declarations[member as usize].name, ids[member as usize])
             });
-            let members = members.collect();
-            self.set_shape(ids[at], declaration, package, outers[at], members);
+            let (member_classes, outer) = (members.collect(), outers[at]);
+            self.set_shape(ids[at], declaration, Shape { package, outer, member_classes, ..Shape::default() });
         }
     }
 
-    fn set_shape(
-        &self,
-        id: ClassId,
-        from: &ClassDecl,
-        package: Symbol,
-        outer: Option<ClassId>,
-        members: Vec<(Symbol, ClassId)>,
-    ) {
+    /// `around` has its package, and the classes around it and in it.
+    fn set_shape(&self, id: ClassId, from: &ClassDecl, around: Shape) {
         let ClassDecl { name: simple_name, kind, nesting, flags, .. } = *from;
-        let (parameters, inherited_parameters) = Default::default();
-        let mut shape = Shape {
-            simple_name,
-            package,
-            kind,
-            nesting,
-            flags,
-            outer,
-            parameters,
-            inherited_parameters,
-            member_classes: members,
-        };
+        let mut shape = Shape { simple_name, kind, nesting, flags, ..around };
         self.add_parameters(id, &mut shape, from.type_parameters.iter().map(|parameter| parameter.name));
         self.class(id).shape.get_or_init(|| shape);
     }
@@ -78,8 +61,8 @@ impl Table<'_> {
                 entered.push((member as usize, class, id));
                 (declarations[member as usize].name, class)
             });
-            let members = members.collect();
-            self.set_shape(id, &declarations[index], self.shape(outer).package, Some(outer), members);
+            let (member_classes, package, outer) = (members.collect(), self.shape(outer).package, Some(outer));
+            self.set_shape(id, &declarations[index], Shape { package, outer, member_classes, ..Shape::default() });
         }
         let (mut supertype, mut constructor) = anonymous.unzip();
         entered.iter().for_each(|&(index, id, _)| self.resolve_header(id, &declarations[index], supertype.take()));

@@ -16,9 +16,9 @@ pub(super) struct FileScope {
     meanings: Mutex<Meanings>,
     /// Each simple name that has been looked up as a class, wherever it stood.
     looked_up: Mutex<FxHashSet<Symbol>>,
-    packages_of_modules: OnceLock<Vec<Symbol>>,
+    pub packages_of_modules: OnceLock<Vec<Symbol>>,
     /// The class of each static import, with the member's name unless it is on demand.
-    static_imports: OnceLock<Vec<(ClassId, Option<Symbol>)>>,
+    pub static_imports: OnceLock<Vec<(ClassId, Option<Symbol>)>>,
 }
 
 impl FileScope {

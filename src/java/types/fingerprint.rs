@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::table::{Input, Table};
 use super::ty::{ClassId, Type, VariableId};
+use crate::facts::hierarchy::reachable;
 use crate::java::source::ClassKind;
 use crate::symbol::Symbol;
 
@@ -46,7 +47,7 @@ impl Table<'_> {
     }
 
     /// Adds the classes that have one of `classes` anywhere in their supertypes or bounds, and so on.
-    pub fn with_dependents(&self, mut classes: FxHashSet<Symbol>) -> FxHashSet<Symbol> {
+    pub fn with_dependents(&self, classes: FxHashSet<Symbol>) -> FxHashSet<Symbol> {
         let mut dependents = FxHashMap::<Symbol, Vec<Symbol>>::default();
         for (_, class) in self.declared_classes().filter(|_| !classes.is_empty()) {
             let bounds = self.shape(class).parameters.iter().map(|&variable| self.bound(variable));
@@ -54,11 +55,7 @@ impl Table<'_> {
                 self.for_each_name(&ty, &mut |name| dependents.entry(name).or_default().push(self.name(class)));
             }
         }
-        let mut pending = Vec::from_iter(classes.iter().copied());
-        while let Some(class) = pending.pop() {
-            pending.extend(dependents.remove(&class).into_iter().flatten().filter(|&other| classes.insert(other)));
-        }
-        classes
+        reachable(classes, |class| dependents.remove(&class).unwrap_or_default()).collect()
     }
 
     /// Whether the input declares one of `classes`, or has one in the type of a member.
@@ -96,8 +93,7 @@ impl Table<'_> {
             let members = self.members(class);
             (members.fields.len(), members.methods.len()).hash(&mut hasher);
             if self.shape(class).kind == ClassKind::Annotation {
-                let targets = self.targets(class).map(|all| Vec::from_iter(all.into_iter().map(Symbol::as_str)));
-                (targets, self.container(class).map(|it| self.name(it).as_str())).hash(&mut hasher);
+                (self.targets(class), self.container(class).map(|it| self.name(it).as_str())).hash(&mut hasher);
             }
             for field in &members.fields {
                 (field.name.as_str(), field.flags, self.constant(field).map(ToString::to_string)).hash(&mut hasher);

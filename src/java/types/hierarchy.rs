@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
@@ -29,10 +30,7 @@ impl Consulted {
     pub fn inputs(&self, table: &Table) -> Vec<usize> {
         let classes = self.0.borrow();
         let ancestors = classes.iter().flat_map(|&class| &table.ancestry(class).types);
-        let mut inputs: Vec<usize> = ancestors.filter_map(|ancestor| table.class(ancestor.0).input).collect();
-        inputs.sort_unstable();
-        inputs.dedup();
-        inputs
+        ancestors.filter_map(|ancestor| table.class(ancestor.0).input).sorted_unstable().dedup().collect()
     }
 }
 

@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::table::{Declarations, Table};
 use super::ty::ClassId;
-use crate::java::source::{Flags, Import, ImportKind, ModuleDecl, Nesting, Outline, dotted};
+use crate::classfile::Module;
+use crate::facts::hierarchy::reachable;
+use crate::java::source::{Flags, ImportKind, Nesting, Outline, dotted};
 use crate::symbol::{Symbol, sym};
 
 impl<'a> Table<'a> {
@@ -51,11 +53,7 @@ impl<'a> Table<'a> {
     }
 
     fn imports(&self, input: usize, kind: ImportKind) -> impl Iterator<Item = &'a [Symbol]> {
-        self.outline(input)
-            .imports
-            .iter()
-            .filter(move |import| import.kind == kind)
-            .map(|import: &Import| &*import.path)
+        self.outline(input).imports.iter().filter(move |import| import.kind == kind).map(|import| &*import.path)
     }
 
     pub(super) fn class_in_file(&self, input: usize, name: Symbol) -> Option<ClassId> {
@@ -94,24 +92,16 @@ impl<'a> Table<'a> {
 
     fn packages_of_modules(&self, input: usize) -> &[Symbol] {
         self.files[input].packages_of_modules.get_or_init(|| {
-            let mut modules: Vec<Symbol> =
-                self.imports(input, ImportKind::Module).map(|it| Symbol::intern(&dotted(it))).collect();
-            let (mut packages, mut next) = (Vec::new(), 0);
-            while let Some(&name) = modules.get(next) {
-                next += 1;
-                let Some(module) = self.source_modules().find(|module| module.name == name) else {
-                    packages.extend(self.classpath.exported_packages(self.inputs[input].module, name.as_str()));
-                    continue;
-                };
-                packages.extend(&module.exports);
-                let unseen: Vec<_> = module.requires_transitively.iter().filter(|it| !modules.contains(it)).collect();
-                modules.extend(unseen);
-            }
-            packages
+            let module = |name: Symbol| {
+                let written = self.source_modules().find(|module| module.name == name).cloned();
+                written.or_else(|| self.classpath.module(self.inputs[input].module, name)).unwrap_or_default()
+            };
+            let imported = self.imports(input, ImportKind::Module).map(|it| Symbol::intern(&dotted(it)));
+            reachable(imported, |it| module(it).requires_transitively).flat_map(|it| module(it).exports).collect()
         })
     }
 
-    pub(super) fn source_modules(&self) -> impl Iterator<Item = &'a ModuleDecl> {
+    pub(super) fn source_modules(&self) -> impl Iterator<Item = &'a Module> {
         self.inputs.iter().filter_map(|input| match input.declarations {
             Declarations::Source(outline) => outline.module.as_ref(),
             Declarations::Compiled(_) => None,

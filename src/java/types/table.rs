@@ -1,8 +1,8 @@
 //! The table itself: its classes, and what they are called in facts.
 
-use std::fmt::Write;
 use std::sync::{OnceLock, RwLock};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -10,6 +10,7 @@ use super::class::{Class, Field, Header, Members, Method, Origin, Shape, Variabl
 use super::file_scope::FileScope;
 use super::ty::{ClassId, Type, VariableId};
 use crate::classfile::{ClassFile, ClassPath};
+use crate::facts::names::primitive_name;
 use crate::java::source::{Outline, Primitive};
 use crate::symbol::Symbol;
 
@@ -209,10 +210,7 @@ impl<'a> Table<'a> {
     pub fn type_name(&self, ty: &Type) -> Option<Symbol> {
         match self.erasure(ty) {
             Type::Class(class, _) => Some(self.name(class)),
-            Type::Primitive(primitive) => {
-                static NAMES: OnceLock<[Symbol; 9]> = OnceLock::new();
-                Some(NAMES.get_or_init(|| Primitive::ALL.map(|it| Symbol::intern(it.name())))[primitive as usize])
-            }
+            Type::Primitive(primitive) => Some(primitive_name(primitive as usize)),
             Type::Array(element) => Some(Symbol::intern(&format!("{}[]", self.type_name(&element)?))),
             _ => None,
         }
@@ -229,12 +227,8 @@ impl<'a> Table<'a> {
 
     pub fn method_fact_name(&self, method: &Method) -> Symbol {
         *method.fact_name.get_or_init(|| {
-            let mut name = format!("{}#{}(", self.name(method.owner), method.name);
-            for (at, parameter) in method.parameters.iter().enumerate() {
-                write!(name, "{}{}", if at == 0 { "" } else { "," }, self.declared_name(parameter))
-                    .expect("it is a string");
-            }
-            Symbol::intern(&(name + ")"))
+            let parameters = method.parameters.iter().map(|ty| self.declared_name(ty)).format(",");
+            Symbol::intern(&format!("{}#{}({parameters})", self.name(method.owner), method.name))
         })
     }
 

@@ -40,11 +40,12 @@ pub struct VariableId(pub(super) u32);
 /// The type arguments of the enclosing classes, then the class's own. None for a raw or plain class.
 pub type Arguments = Option<Arc<[Type]>>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Type {
     Primitive(Primitive),
     Null,
     /// Nothing can be said. A class that is only missing has a [`Type::Class`] of its own.
+    #[default]
     Unknown,
     Class(ClassId, Arguments),
     Array(Arc<Type>),

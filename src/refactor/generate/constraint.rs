@@ -8,7 +8,8 @@ use super::lookup::Binding;
 use super::program::{FIELD_NAMES, METHOD_NAMES, Program, Via};
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::relation::{Kind, Value};
+use crate::facts::{Section, rows};
+use crate::relation::Kind;
 use crate::symbol::Symbol;
 
 /// What an engine is asked to refactor, and the new name or place.
@@ -63,9 +64,9 @@ impl Constraints {
     pub fn keep(&mut self, programs: Vec<Program>) -> Result<Vec<(Program, Vec<Target>)>> {
         let mut verdicts = vec![Some(Vec::new()); programs.len()];
         if !self.is_empty() {
-            let mut cells = Default::default();
-            programs.iter().zip(0..).for_each(|(program, number)| describe(program, number, &mut cells));
-            RELATIONS.iter().zip(cells).try_for_each(|(name, cells)| self.engine.insert_cells(name, cells))?;
+            let mut facts = Section::around::<rows::GeneratedClass>();
+            programs.iter().zip(0..).for_each(|(program, number)| describe(program, number, &mut facts));
+            facts.into_tables().into_iter().try_for_each(|(name, cells)| self.engine.insert_cells(name, cells))?;
         }
         for (module, (name, _)) in self.modules.iter().flat_map(|module| ANSWERS.map(|answer| (module, answer))) {
             if !self.engine.defines(module, name) {
@@ -89,42 +90,36 @@ impl Constraints {
     }
 }
 
-const RELATIONS: [&str; 6] =
-    ["GeneratedClass", "GeneratedAncestor", "GeneratedField", "GeneratedMethod", "GeneratedOverride", "GeneratedUse"];
-
-/// Adds the rows of a program to the cells of each of [`RELATIONS`].
-fn describe(program: &Program, number: Value, cells: &mut [Vec<Value>; 6]) {
-    let [classes, ancestors, fields, methods, overrides, uses] = cells;
-    let id = |text: &str| Symbol::intern(text).id();
-    let class_names: Vec<String> = program.class_ids().map(|class| program.class_name(class)).collect();
-    let class_name = |class: u8| &class_names[usize::from(class)];
-    for class in program.class_ids() {
-        classes.extend([number, id(class_name(class)), id(program.package_name(class))]);
-        for (ancestor, steps) in program.ancestors(class).zip(0..).skip(1) {
-            ancestors.extend([number, id(class_name(class)), id(class_name(ancestor)), steps]);
+fn describe(code: &Program, program: i32, facts: &mut Section) {
+    let text = Symbol::intern;
+    let classes: Vec<Symbol> = code.class_ids().map(|class| text(&code.class_name(class))).collect();
+    for (id, &class) in code.class_ids().zip(&classes) {
+        facts.add(rows::GeneratedClass { program, class, package: text(code.package_name(id)) });
+        for (ancestor, steps) in code.ancestors(id).zip(0..).skip(1) {
+            facts.add(rows::GeneratedAncestor { program, class, ancestor: classes[usize::from(ancestor)], steps });
         }
     }
-    let (mut field_ids, mut method_ids) = (Vec::new(), Vec::new());
-    for field in &program.fields {
-        let (class, name) = (class_name(field.owner), FIELD_NAMES[usize::from(field.name)]);
-        let whole = id(&format!("{class}#{name}"));
-        fields.extend([number, id(class), whole, id(name), id(field.kind.name()), id(field.access.name())]);
-        field_ids.push(whole);
+    let (mut fields, mut methods) = (Vec::new(), Vec::new());
+    for it in &code.fields {
+        let [name, type_, access] = [FIELD_NAMES[usize::from(it.name)], it.kind.name(), it.access.name()].map(text);
+        let class = classes[usize::from(it.owner)];
+        let field = text(&format!("{class}#{name}"));
+        facts.add(rows::GeneratedField { program, class, field, name, type_, access });
+        fields.push(field);
     }
-    for method in &program.methods {
-        let (class, name) = (class_name(method.owner), METHOD_NAMES[usize::from(method.name)]);
-        let parameter = method.parameter.map_or("", |kind| kind.name());
-        let whole = id(&format!("{class}#{name}({parameter})"));
-        let (result, access) = (id(method.result.name()), id(method.access.name()));
-        methods.extend([number, id(class), whole, id(name), id(parameter), result, access]);
-        method_ids.push(whole);
+    for it in &code.methods {
+        let [name, result, access] = [METHOD_NAMES[usize::from(it.name)], it.result.name(), it.access.name()].map(text);
+        let (class, parameter) = (classes[usize::from(it.owner)], text(it.parameter.map_or("", |kind| kind.name())));
+        let method = text(&format!("{class}#{name}({parameter})"));
+        facts.add(rows::GeneratedMethod { program, class, method, name, parameter, result, access });
+        methods.push(method);
     }
-    for ((method, &body), &whole) in program.methods.iter().zip(&program.bodies).zip(&method_ids) {
-        let overridden = program.methods.iter().zip(&method_ids).filter(|(other, _)| program.overrides(method, other));
-        overrides.extend(overridden.flat_map(|(_, &other)| [number, whole, other]));
-        let member = match program.binding(method.owner, body) {
-            Some(Binding::Field(index)) => field_ids[index],
-            Some(Binding::Method(index)) => method_ids[index],
+    for ((it, &body), &method) in code.methods.iter().zip(&code.bodies).zip(&methods) {
+        let overridden = code.methods.iter().zip(&methods).filter(|(other, _)| code.overrides(it, other));
+        overridden.for_each(|(_, &overridden)| facts.add(rows::GeneratedOverride { program, method, overridden }));
+        let member = match code.binding(it.owner, body) {
+            Some(Binding::Field(index)) => fields[index],
+            Some(Binding::Method(index)) => methods[index],
             None => continue,
         };
         let via = match body.via() {
@@ -133,6 +128,6 @@ fn describe(program: &Program, number: Value, cells: &mut [Vec<Value>; 6]) {
             Some(Via::New(_)) => "new",
             Some(Via::Plain) | None => "plain",
         };
-        uses.extend([number, whole, member, id(via)]);
+        facts.add(rows::GeneratedUse { program, method, member, via: text(via) });
     }
 }

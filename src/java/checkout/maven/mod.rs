@@ -18,6 +18,7 @@ use sources::Sources;
 pub const FILE: &str = "pom.xml";
 /// Of parents, imported POMs and relocations.
 const DEPTH_LIMIT: usize = 32;
+const ID_ELEMENTS: [&str; 3] = ["groupId", "artifactId", "version"];
 const OUTPUT: &str = "project.build.directory";
 
 /// A POM with what it inherits, and its `${properties}` still unexpanded, as a child may override them.
@@ -40,14 +41,13 @@ impl Pom {
         self.properties.expand(text)
     }
 
+    fn expanded_id(&self, id: &Coordinates) -> Coordinates {
+        Coordinates::of(id.parts().map(|part| self.expand(part)))
+    }
+
     fn expanded(&self, dependency: &Dependency) -> Dependency {
-        let Coordinates { group, artifact, version } = &dependency.on;
         Dependency {
-            on: Coordinates {
-                group: self.expand(group),
-                artifact: self.expand(artifact),
-                version: self.expand(version),
-            },
+            on: self.expanded_id(&dependency.on),
             classifier: self.expand(&dependency.classifier),
             path: dependency.path.as_ref().map(|path| self.expand(&path.to_string_lossy()).into()),
             ..dependency.clone()
@@ -70,6 +70,7 @@ impl Pom {
     }
 }
 
+#[derive(Default)]
 pub struct Poms {
     pub repository: Repository,
     /// By canonical path. An error stands here while a POM is being read, which ends a cycle.
@@ -84,8 +85,7 @@ pub struct Poms {
 
 impl Poms {
     pub fn new(repository: Repository, release: u32) -> Self {
-        let (read, local, managed) = Default::default();
-        Self { repository, read, local, managed, release, depth: 0 }
+        Self { repository, release, ..Self::default() }
     }
 
     pub fn at(&mut self, path: &Path) -> Result<Arc<Pom>, String> {
@@ -98,7 +98,7 @@ impl Poms {
         let pom = if self.depth > DEPTH_LIMIT {
             Err(format!("it has more than {DEPTH_LIMIT} parents"))
         } else {
-            xml::read(&path, |project| Arc::new(self.parse(project, &path)))
+            xml::read(&path).map(|project| Arc::new(self.parse(&project, &path)))
         };
         self.depth -= 1;
         if let Ok(pom) = &pom
@@ -115,12 +115,7 @@ impl Poms {
         for _ in 0..DEPTH_LIMIT {
             let Some(pom) = self.of(&id) else { break };
             let Some(moved) = &pom.relocation else { break };
-            let part = |new: &str, old| or_inherited(pom.expand(new), old);
-            id = Coordinates {
-                group: part(&moved.group, &id.group),
-                artifact: part(&moved.artifact, &id.artifact),
-                version: part(&moved.version, &id.version),
-            };
+            id = pom.expanded_id(moved).or(&id);
         }
         id
     }
@@ -137,24 +132,18 @@ impl Poms {
             parent.and_then(|parent| self.parent(parent, folder)).map_or_else(Pom::default, |parent| (*parent).clone());
 
         // Since Maven 4, a parent's coordinates may be left to its POM.
-        let (own, named) = (coordinates(project), parent.map(coordinates).unwrap_or_default());
-        let inherited = Coordinates {
-            group: or_inherited(named.group, &pom.id.group),
-            artifact: named.artifact,
-            version: or_inherited(named.version, &pom.id.version),
-        };
-        let (group, version) =
-            (or_inherited(own.group, &inherited.group), or_inherited(own.version, &inherited.version));
+        let inherited = parent.map(coordinates).unwrap_or_default().or(&pom.id);
+        let id = coordinates(project).or(&Coordinates { artifact: String::new(), ..inherited.clone() });
         for prefix in ["project.", "pom.", ""] {
-            for (name, value) in [("groupId", &group), ("artifactId", &own.artifact), ("version", &version)] {
+            for (name, value) in ID_ELEMENTS.into_iter().zip(id.parts()) {
                 pom.properties.0.insert(format!("{prefix}{name}"), value.clone());
             }
             pom.properties.0.insert(format!("{prefix}basedir"), folder.to_string_lossy().into_owned());
         }
         pom.properties.0.insert("project.parent.version".to_owned(), inherited.version);
         pom.properties.0.insert("project.parent.groupId".to_owned(), inherited.group);
-        let output = child(project, "build").map(|build| text_in(build, "directory")).unwrap_or_default();
-        let output = or_inherited(output, pom.properties.0.get(OUTPUT).map_or("target", String::as_str));
+        let output = child(project, "build").and_then(|build| child(build, "directory")?.text());
+        let output = output.or(pom.properties.0.get(OUTPUT).map(String::as_str)).unwrap_or("target").to_owned();
         pom.properties.0.insert(OUTPUT.to_owned(), output);
 
         for part in [project].into_iter().chain(options.active_profiles(project, folder, self.release)) {
@@ -176,11 +165,7 @@ impl Poms {
         pom.relocation =
             child(project, "distributionManagement").and_then(|it| child(it, "relocation")).map(coordinates);
         pom.packaging = text_in(project, "packaging");
-        pom.id = Coordinates {
-            group: pom.expand(&group),
-            artifact: pom.expand(&own.artifact),
-            version: pom.expand(&version),
-        };
+        pom.id = pom.expanded_id(&id);
         pom
     }
 
@@ -221,10 +206,6 @@ impl Poms {
     }
 }
 
-fn or_inherited(own: String, inherited: &str) -> String {
-    if own.is_empty() { inherited.to_owned() } else { own }
-}
-
 /// A POM may be named by its folder.
 fn pom_at(place: PathBuf) -> PathBuf {
     if place.is_dir() { place.join(FILE) } else { place }
@@ -242,11 +223,7 @@ pub fn manage(dependency: &mut Dependency, managed: &[Dependency]) {
 }
 
 fn coordinates(node: Node) -> Coordinates {
-    Coordinates {
-        group: text_in(node, "groupId"),
-        artifact: text_in(node, "artifactId"),
-        version: text_in(node, "version"),
-    }
+    Coordinates::of(ID_ELEMENTS.map(|name| text_in(node, name)))
 }
 
 fn dependency(node: Node) -> Dependency {

@@ -72,7 +72,7 @@ pub struct Candidate<'t> {
     pub site: Type,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Search<'t> {
     pub site: Type,
     pub candidates: SmallVec<[Candidate<'t>; 2]>,
@@ -94,14 +94,7 @@ impl Candidate<'_> {
 
 impl Search<'_> {
     pub(super) fn empty(site: Type, is_incomplete: bool) -> Self {
-        Self {
-            site,
-            candidates: SmallVec::new(),
-            type_arguments: Vec::new(),
-            is_diamond: false,
-            is_incomplete,
-            imported_by_name: 0,
-        }
+        Self { site, is_incomplete, ..Self::default() }
     }
 }
 

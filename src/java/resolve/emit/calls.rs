@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::super::attribution::{Callee, Function, Target};
 use super::Emitter;
-use super::values::{Role, Value};
-use crate::facts::{Node, rows};
+use super::values::{Link, Value};
+use crate::facts::Node;
 use crate::java::source::{Call, Expr, ExprId, Lambda, LambdaBody, New};
 use crate::java::types::{Delegate, Method, Type};
 use crate::symbol::{Symbol, sym};
@@ -13,13 +13,13 @@ use crate::symbol::{Symbol, sym};
 type Values = SmallVec<[Value; 4]>;
 
 /// A call, once its receiver and arguments are evaluated.
-pub struct Invocation<'i> {
-    pub callee: &'i Callee<'i>,
-    pub kind: Symbol,
-    pub name: Symbol,
-    pub line: u32,
-    pub receiver: Value,
-    pub arguments: &'i [Value],
+struct Invocation<'i> {
+    callee: &'i Callee<'i>,
+    kind: Symbol,
+    name: Symbol,
+    line: u32,
+    receiver: Value,
+    arguments: &'i [Value],
 }
 
 impl<'e> Emitter<'e> {
@@ -44,7 +44,12 @@ impl<'e> Emitter<'e> {
         call.target.map_or(Value::None, |target| self.expression(target))
     }
 
-    pub fn invoke(&mut self, invocation: Invocation) -> Node {
+    /// A call with no arguments that the language or Lombok adds.
+    pub fn implied_call(&mut self, callee: &Callee, name: Symbol, line: u32, receiver: Value) -> Value {
+        Value::Node(self.invoke(Invocation { callee, kind: sym!("instance"), name, line, receiver, arguments: &[] }))
+    }
+
+    fn invoke(&mut self, invocation: Invocation) -> Node {
         let site = self.site();
         self.describe(site, invocation);
         site
@@ -57,25 +62,16 @@ impl<'e> Emitter<'e> {
         {
             self.qualifier_use(class, line);
         }
-        let (table, file, caller, line) = (self.writer.table, self.writer.file(), self.frame().method, line as i32);
-        let facts = &mut *self.writer.facts;
-        match callee.method {
-            Some(method) => {
-                facts.add(rows::CallSite { caller, callee: table.method_fact_name(method), file, line, site })
-            }
-            None => facts.add(rows::Unresolved { entity: caller, kind: sym!("call"), name, file, line, site }),
-        }
-        facts.add(rows::CallKind { site, kind });
+        let (table, place) = (self.writer.table, self.place(line));
         let has_receiver = callee.method.is_none_or(|method| !method.is_static() && !method.is_constructor());
-        if let Some(class) = table.type_name(&callee.site).filter(|_| has_receiver) {
-            facts.add(rows::ReceiverType { site, class });
-        }
+        let class = has_receiver.then(|| table.type_name(&callee.site)).flatten();
+        self.writer.call(place, site, callee.method.map(|it| table.method_fact_name(it)).ok_or(name), kind, class);
         if !callee.method.is_some_and(Method::is_static) {
-            self.play(receiver, Role::Receiver(site));
+            self.link(receiver, Link::Receiver(site));
         }
         let last =
             callee.method.filter(|_| callee.is_spread).map_or(i32::MAX, |method| method.parameters.len() as i32 - 1);
-        arguments.iter().zip(0..).for_each(|(&value, index)| self.play(value, Role::Argument(site, index.min(last))));
+        arguments.iter().zip(0..).for_each(|(&value, index)| self.link(value, Link::Argument(site, index.min(last))));
     }
 
     pub fn call(&mut self, id: ExprId, call: &Call) -> Value {
@@ -130,31 +126,21 @@ impl<'e> Emitter<'e> {
 
     /// The body that Lombok's `@Delegate` gives `method`.
     pub fn delegation(&mut self, method: &Method, delegate: Delegate, target: Symbol, parameters: &[Value]) {
-        let (table, file, caller) = (self.writer.table, self.writer.file(), self.frame().method);
+        let (table, this) = (self.writer.table, self.this(method.owner));
         let (line, members) = (delegate.line(self.frame().declaration), table.members(method.owner));
-        let call = |this: &mut Self, callee, receiver, class| {
-            let site = this.site();
-            this.writer.facts.add(rows::CallSite { caller, callee, file, line: line as i32, site });
-            this.writer.facts.add(rows::CallKind { site, kind: sym!("instance") });
-            this.writer.facts.add(rows::ReceiverType { site, class });
-            this.play(receiver, Role::Receiver(site));
-            site
-        };
-        let this = self.this(method.owner);
         let (receiver, ty) = match delegate {
             Delegate::Field(at) => (self.read_field(&members.fields[at], this, line), &members.fields[at].ty),
             Delegate::Method(at) => {
-                let getter = &members.methods[at];
-                (
-                    Value::Node(call(self, table.method_fact_name(getter), this, table.name(method.owner))),
-                    &getter.result,
-                )
+                let (getter, class) = (&members.methods[at], Type::plain(method.owner));
+                (self.implied_call(&Callee::new(Some(getter), class), getter.name, line, this), &getter.result)
             }
         };
-        let site = call(self, target, receiver, table.declared_name(ty));
-        parameters.iter().zip(0..).for_each(|(&value, index)| self.play(value, Role::Argument(site, index)));
+        let (place, site) = (self.place(line), self.site());
+        self.writer.call(place, site, Ok(target), sym!("instance"), Some(table.declared_name(ty)));
+        self.link(receiver, Link::Receiver(site));
+        parameters.iter().zip(0..).for_each(|(&value, index)| self.link(value, Link::Argument(site, index)));
         if method.result != Type::VOID {
-            self.play(Value::Node(site), Role::Returned(caller));
+            self.link(Value::Node(site), Link::Returned);
         }
         self.frame().statements = 1;
     }
@@ -172,31 +158,17 @@ impl<'e> Emitter<'e> {
         });
         let callee = anonymous.as_ref().unwrap_or(written);
         callee.site.class().into_iter().for_each(|class| self.writer.report_if_missing(place, class));
-        let site = self.invoke(Invocation {
-            callee,
-            kind: sym!("new"),
-            name: sym!("<init>"),
-            line: new.line,
-            receiver: Value::None,
-            arguments,
-        });
+        let (kind, name) = (sym!("new"), sym!("<init>"));
+        let site = self.invoke(Invocation { callee, kind, name, line: new.line, receiver: Value::None, arguments });
         new.body.into_iter().for_each(|index| self.local_class(index, Some(written)));
         Value::Node(site)
     }
 
     /// Writes what a lambda or reference implements, and returns a value for each of `count` parameters.
     fn function(&mut self, value: Node, function: Option<Function>, line: u32, count: usize) -> Values {
-        let (table, file, method) = (self.writer.table, self.writer.file(), self.frame().method);
-        if let Some(function) = function {
-            let (interface, implemented) = (table.name(function.interface), table.method_fact_name(function.method));
-            self.writer.facts.add(rows::Lambda { method, interface, implemented, file, line: line as i32, value });
-        }
-        let parameter = |index| {
-            let parameter = self.node();
-            self.writer.facts.add(rows::LambdaParameter { value: parameter, lambda: value, index });
-            Value::Node(parameter)
-        };
-        (0..count as i32).map(parameter).collect()
+        let (table, place) = (self.writer.table, self.place(line));
+        let target = function.map(|it| (table.name(it.interface), table.method_fact_name(it.method)));
+        self.writer.lambda(place, value, target, count).into_iter().map(Value::Node).collect()
     }
 
     pub fn reference(&mut self, id: ExprId, call: &Call) -> Value {
@@ -230,7 +202,7 @@ impl<'e> Emitter<'e> {
                     LambdaBody::Expression(result) => {
                         let result = this.expression(result);
                         if function.is_none_or(|function| function.method.result != Type::VOID) {
-                            this.play(result, Role::LambdaResult(block));
+                            this.link(result, Link::LambdaResult(block));
                         }
                     }
                 }

@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use super::super::attribution::{Callee, Target};
 use super::Emitter;
-use super::calls::Invocation;
-use super::values::{Role, Value};
-use crate::facts::{Node, rows};
+use super::values::{Link, Value};
+use crate::facts::rows;
 use crate::java::source::{Binary, Expr, ExprId, Flags, LocalId, NewArray, Pattern, TypeRef, deeper};
 use crate::java::types::{Field, Type};
 use crate::symbol::{Symbol, sym};
@@ -32,15 +31,11 @@ impl Operands {
 
 /// What can be read and assigned, once the expressions within it are evaluated.
 #[derive(Clone, Copy)]
-enum Variable<'e> {
+enum Variable {
     Local(LocalId),
     Field {
-        field: &'e Field,
-        receiver: Value,
-        line: u32,
-    },
-    Unresolved {
-        name: Symbol,
+        /// Its name in facts; or, if it could not be resolved, its simple name.
+        field: Result<Symbol, Symbol>,
         receiver: Value,
         line: u32,
     },
@@ -140,14 +135,14 @@ impl<'e> Emitter<'e> {
 
     fn cast(&mut self, value: Value, ty: &Type) {
         if let Some(class) = self.writer.table.type_name(ty).filter(|_| ty.primitive().is_none()) {
-            self.play(value, Role::Cast(class));
+            self.link(value, Link::Cast(class));
         }
     }
 
     fn computed(&mut self, operands: &[Value]) -> Value {
         let result = self.node();
         for same in operands.chunk_by(|a, b| a == b) {
-            self.play(same[0], Role::Operand(result));
+            self.link(same[0], Link::Operand(result));
         }
         Value::Node(result)
     }
@@ -160,10 +155,10 @@ impl<'e> Emitter<'e> {
                 if [left, right].iter().any(|&side| matches!(self.bodies[side], Expr::Null)) =>
             {
                 for side in [left, right] {
-                    let (value, method) = (self.expression(side), self.frame().method);
+                    let value = self.expression(side);
                     leaves.push(value);
                     if !matches!(self.bodies[side], Expr::Null) {
-                        self.play(value, Role::NullTest(method));
+                        self.link(value, Link::NullTest);
                     }
                 }
             }
@@ -197,8 +192,7 @@ impl<'e> Emitter<'e> {
         let (local, ty) = (&self.bodies[pattern.variable], &self.found[pattern.variable].ty);
         self.type_use(&local.ty, ty, sym!("instanceof"));
         if let Some(class) = self.writer.table.type_name(ty).filter(|_| !matches!(local.ty, TypeRef::Inferred)) {
-            let method = self.frame().method;
-            self.play(value, Role::TypeTest(method, class));
+            self.link(value, Link::TypeTest(class));
             if local.name != sym!("") {
                 self.cast(value, ty);
             }
@@ -207,9 +201,8 @@ impl<'e> Emitter<'e> {
         for component in &pattern.components {
             let part = match self.found.accessors.get(&component.variable) {
                 Some(&accessor) => {
-                    let (callee, kind) = (&Callee::new(Some(accessor), ty.clone()), sym!("instance"));
-                    let (name, line) = (accessor.name, local.ty.line().unwrap_or(0));
-                    Value::Node(self.invoke(Invocation { callee, kind, name, line, receiver: value, arguments: &[] }))
+                    let callee = Callee::new(Some(accessor), ty.clone());
+                    self.implied_call(&callee, accessor.name, local.ty.line().unwrap_or(0), value)
                 }
                 None => self.computed(&[value]),
             };
@@ -221,7 +214,7 @@ impl<'e> Emitter<'e> {
         for &length in &array.lengths {
             self.expression(length);
         }
-        let (value, method) = (self.node(), self.frame().method);
+        let value = self.node();
         if let Some(class) =
             self.written_type(id, &array.ty, sym!("array")).and_then(|ty| self.writer.table.type_name(ty))
         {
@@ -231,13 +224,13 @@ impl<'e> Emitter<'e> {
         for &item in &array.items {
             let item = self.expression(item);
             if std::mem::replace(&mut previous, item) != item {
-                self.play(item, Role::Element(Value::Node(value), method));
+                self.link(item, Link::AddedTo(value));
             }
         }
         Value::Node(value)
     }
 
-    fn variable(&mut self, id: ExprId) -> Variable<'e> {
+    fn variable(&mut self, id: ExprId) -> Variable {
         let (name, line, receiver) = match self.bodies[id] {
             Expr::Name { name, line } => (name, line, Value::None),
             Expr::Select { target, name, line } if !matches!(self.found[id], Target::Type(_)) => {
@@ -263,13 +256,15 @@ impl<'e> Emitter<'e> {
         self.qualifier(id, line);
         match self.found[id] {
             Target::Local(local) => Variable::Local(local),
-            Target::Field { field, .. } if field.flags.has(Flags::STATIC) => {
-                Variable::Field { field, receiver: Value::None, line }
-            }
             Target::Field { field, this } => {
-                Variable::Field { field, receiver: this.map_or(receiver, |it| self.this(it)), line }
+                let receiver = match this {
+                    _ if field.flags.has(Flags::STATIC) => Value::None,
+                    Some(class) => self.this(class),
+                    None => receiver,
+                };
+                Variable::Field { field: Ok(self.writer.table.field_fact_name(field)), receiver, line }
             }
-            Target::UnresolvedField => Variable::Unresolved { name, receiver, line },
+            Target::UnresolvedField => Variable::Field { field: Err(name), receiver, line },
             Target::ArrayLength => Variable::Length { array: receiver },
             Target::Type(Type::Class(class, _)) => {
                 let place = self.place(line);
@@ -287,8 +282,7 @@ impl<'e> Emitter<'e> {
     fn read(&mut self, variable: Variable) -> Value {
         match variable {
             Variable::Local(local) => self.flow.read(local),
-            Variable::Field { field, receiver, line } => self.read_field(field, receiver, line),
-            Variable::Unresolved { name, receiver, line } => Value::Node(self.unresolved_field(name, receiver, line)),
+            Variable::Field { field, receiver, line } => self.access(field, receiver, None, line),
             Variable::Element { array } => self.element_of(array),
             Variable::Length { array } => self.computed(&[array]),
             Variable::None => Value::None,
@@ -298,46 +292,32 @@ impl<'e> Emitter<'e> {
     fn write(&mut self, variable: Variable, value: Value) {
         match variable {
             Variable::Local(local) => self.flow.assign(local, value),
-            Variable::Field { field, receiver, line } => self.write_field(field, receiver, value, line),
-            Variable::Unresolved { name, receiver, line } => {
-                let site = self.unresolved_field(name, receiver, line);
-                self.play(value, Role::Stored(site));
-            }
-            Variable::Element { array } => {
-                let method = self.frame().method;
-                self.play(value, Role::Element(array, method));
-            }
+            Variable::Field { field, receiver, line } => _ = self.access(field, receiver, Some(value), line),
+            Variable::Element { array } => self.link(array, Link::Added(value)),
             Variable::Length { .. } | Variable::None => {}
         }
     }
 
     pub fn element_of(&mut self, container: Value) -> Value {
         let element = self.node();
-        self.play(container, Role::Container(element));
+        self.link(container, Link::ContainerOf(element));
         Value::Node(element)
     }
 
-    fn access(&mut self, receiver: Value) -> (Symbol, Symbol, Node) {
-        let site = self.site();
-        self.play(receiver, Role::Receiver(site));
-        (self.frame().method, self.writer.file(), site)
-    }
-
-    pub fn read_field(&mut self, field: &Field, receiver: Value, line: u32) -> Value {
-        let ((method, file, site), field) = (self.access(receiver), self.writer.table.field_fact_name(field));
-        self.writer.facts.add(rows::FieldRead { method, field, file, line: line as i32, site });
+    /// Writes `stored` to the field, or else reads it.
+    fn access(&mut self, field: Result<Symbol, Symbol>, receiver: Value, stored: Option<Value>, line: u32) -> Value {
+        let (place, block) = (self.place(line), self.frame().block);
+        let site = self.writer.access(place, block, field, stored.is_some());
+        self.link(receiver, Link::Receiver(site));
+        self.link(stored.unwrap_or_default(), Link::Stored(site));
         Value::Node(site)
     }
 
-    pub fn write_field(&mut self, field: &Field, receiver: Value, value: Value, line: u32) {
-        let ((method, file, site), field) = (self.access(receiver), self.writer.table.field_fact_name(field));
-        self.writer.facts.add(rows::FieldWrite { method, field, file, line: line as i32, site });
-        self.play(value, Role::Stored(site));
+    pub fn read_field(&mut self, field: &Field, receiver: Value, line: u32) -> Value {
+        self.access(Ok(self.writer.table.field_fact_name(field)), receiver, None, line)
     }
 
-    fn unresolved_field(&mut self, name: Symbol, receiver: Value, line: u32) -> Node {
-        let (entity, file, site) = self.access(receiver);
-        self.writer.facts.add(rows::Unresolved { entity, kind: sym!("field"), name, file, line: line as i32, site });
-        site
+    pub fn write_field(&mut self, field: &Field, receiver: Value, value: Value, line: u32) {
+        self.access(Ok(self.writer.table.field_fact_name(field)), receiver, Some(value), line);
     }
 }

@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 
 use super::attribution::{Attribution, Callee};
 use crate::facts::{Facts, Node, rows};
-use crate::java::budget::ValueBudget;
 use crate::java::source::{Bodies, ClassDecl, ClassKind, Flags, Initialiser, LocalId, Nesting, TypeRef};
 use crate::java::types::{ClassId, Consulted, Method, Place, Table, Type, Writer};
+use crate::java::values::ValueBudget;
 use crate::symbol::{Symbol, sym};
-use values::{Exit, Flow, Role, Value};
+use values::{Exit, Flow, Link, Value};
 
 /// Of one file. Values multiply: each variable has one in each loop, and each initialiser in each constructor.
 const VALUE_LIMIT: usize = 4_000_000;
@@ -88,19 +88,19 @@ impl<'e> Emitter<'e> {
     }
 
     fn site(&mut self) -> Node {
-        let (site, block) = (self.node(), self.frame().block);
-        self.writer.facts.add(rows::InBlock { site, block });
-        site
+        let block = self.frame().block;
+        self.writer.site(block)
     }
 
-    fn play(&mut self, value: Value, role: Role) {
-        self.flow.play(value, role, self.writer.facts);
+    fn link(&mut self, value: Value, link: Link) {
+        let method = self.frame().method;
+        self.flow.link(value, link, method, self.writer.facts);
     }
 
     fn block<R>(&mut self, kind: Symbol, inside: impl FnOnce(&mut Self, Node) -> R) -> R {
-        let block = self.node();
-        let parent = std::mem::replace(&mut self.frame().block, block);
-        self.writer.facts.add(rows::Block { block, parent, kind });
+        let parent = self.frame().block;
+        let block = self.writer.block(parent, kind);
+        self.frame().block = block;
         let result = inside(self, block);
         self.frame().block = parent;
         result

@@ -1,9 +1,8 @@
 //! Statements, and the blocks that they make.
 
-use super::calls::Invocation;
-use super::values::{Construct, Exit, Role, Value};
+use super::values::{Construct, Exit, Link, Value};
 use super::{Emitter, Frame};
-use crate::facts::{Node, rows};
+use crate::facts::Node;
 use crate::java::source::{Case, ExprId, LocalId, Loop, Stmt, StmtId, Switch, Try, deeper};
 use crate::java::types::Scope;
 use crate::symbol::{Symbol, sym};
@@ -69,14 +68,10 @@ impl Emitter<'_> {
                 }
             }
             Stmt::Return(value) => {
-                let frame = self.frame();
-                let role = frame.lambda.map_or(Role::Returned(frame.method), Role::LambdaResult);
-                self.jump_out(sym!("return"), value, role);
+                let link = self.frame().lambda.map_or(Link::Returned, Link::LambdaResult);
+                self.jump_out(sym!("return"), value, link);
             }
-            Stmt::Throw(value) => {
-                let role = Role::Thrown(self.frame().method);
-                self.jump_out(sym!("throw"), Some(value), role);
-            }
+            Stmt::Throw(value) => self.jump_out(sym!("throw"), Some(value), Link::Thrown),
             Stmt::Try(ref attempt) => self.attempt(attempt),
             Stmt::Synchronized { lock, body } => {
                 self.expression(lock);
@@ -107,7 +102,7 @@ impl Emitter<'_> {
         otherwise: impl FnOnce(&mut Self) -> R,
     ) -> [R; 2] {
         self.block(sym!("choice"), |this, choice| {
-            this.play(condition, Role::Condition(choice));
+            this.link(condition, Link::Condition(choice));
             let before = this.flow.snapshot();
             let first = this.block(sym!("branch"), |this, _| then(this));
             let after_first = std::mem::replace(&mut this.flow.state, before);
@@ -127,13 +122,13 @@ impl Emitter<'_> {
     }
 
     fn jump(&mut self, kind: Symbol) {
-        let site = self.site();
-        self.writer.facts.add(rows::Jump { site, kind });
+        let block = self.frame().block;
+        self.writer.jump(block, kind);
     }
 
-    fn jump_out(&mut self, kind: Symbol, value: Option<ExprId>, role: Role) {
+    fn jump_out(&mut self, kind: Symbol, value: Option<ExprId>, link: Link) {
         let value = value.map_or(Value::None, |value| self.expression(value));
-        self.play(value, role);
+        self.link(value, link);
         self.jump(kind);
         self.flow.state.is_reachable = false;
     }
@@ -194,7 +189,7 @@ impl Emitter<'_> {
         let test = |this: &mut Self, block: Node, is_due: bool| {
             if let Some(condition) = repeated.condition.filter(|_| is_due) {
                 let value = this.expression(condition);
-                this.play(value, Role::Condition(block));
+                this.link(value, Link::Condition(block));
                 if !this.found.always_true.contains(&condition) {
                     this.may_break();
                 }
@@ -217,7 +212,7 @@ impl Emitter<'_> {
         let construct = if is_expression { Construct::SwitchExpression } else { Construct::Switch };
         self.exitable(construct, |this| {
             this.block(sym!("choice"), |this, choice| {
-                this.play(selector, Role::Condition(choice));
+                this.link(selector, Link::Condition(choice));
                 let before = this.flow.snapshot();
                 this.flow.state.is_reachable = false;
                 for case in &switch.cases {
@@ -290,14 +285,7 @@ impl Emitter<'_> {
         self.statement(attempt.body);
         for (&(resource, line), receiver) in attempt.resources.iter().zip(values).rev() {
             if let Some(callee) = self.found.closings.get(&resource) {
-                self.invoke(Invocation {
-                    callee,
-                    kind: sym!("instance"),
-                    name: sym!("close"),
-                    line,
-                    receiver,
-                    arguments: &[],
-                });
+                self.implied_call(callee, sym!("close"), line, receiver);
             }
         }
     }

@@ -2,9 +2,10 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::facts::{Facts, Node, rows};
-use crate::java::budget::ValueBudget;
-use crate::java::source::{LocalId, Loop, Switch};
+use crate::facts::hierarchy::reachable;
+use crate::facts::{Facts, Node};
+use crate::java::source::LocalId;
+use crate::java::values::ValueBudget;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub struct Exit {
     pub yielded: Value,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Value {
     #[default]
     None,
@@ -34,25 +35,7 @@ pub enum Value {
 
 type Merge = SmallVec<[Value; 2]>;
 
-/// What a value is used for: a row that lacks only the value.
-#[derive(Clone, Copy)]
-pub enum Role {
-    Receiver(Node),
-    Argument(Node, i32),
-    Stored(Node),
-    Operand(Node),
-    Container(Node),
-    /// It is added to this container, in this method.
-    Element(Value, Symbol),
-    Filled(Node, Symbol),
-    Cast(Symbol),
-    TypeTest(Symbol, Symbol),
-    NullTest(Symbol),
-    Returned(Symbol),
-    Thrown(Symbol),
-    LambdaResult(Node),
-    Condition(Node),
-}
+pub type Link = crate::java::values::Link<Value>;
 
 /// The values of the variables in scope that are ever assigned to.
 #[derive(Clone, Default)]
@@ -75,7 +58,7 @@ pub struct Flow {
     merges: Vec<Merge>,
     /// Each assignment so far, for the handlers of exceptions that may come between any two.
     assignments: Vec<(usize, Value)>,
-    postponed: Vec<(u32, Role)>,
+    postponed: Vec<(u32, Link, Symbol)>,
     /// How many slots have been copied or looked through.
     steps: usize,
 }
@@ -213,78 +196,42 @@ impl Flow {
         state
     }
 
-    pub fn play(&mut self, value: Value, role: Role, facts: &mut Facts) {
-        let value = match value {
-            Value::None => return,
-            Value::Merge(merge) => return self.postponed.push((merge, role)),
-            Value::Node(node) => node,
-        };
-        match role {
-            Role::Receiver(site) => facts.add(rows::Receiver { site, value }),
-            Role::Argument(site, index) => facts.add(rows::Argument { site, index, value }),
-            Role::Stored(site) => facts.add(rows::Stored { site, value }),
-            Role::Operand(result) => facts.add(rows::Computed { value: result, operand: value }),
-            Role::Container(element) => facts.add(rows::ElementOf { value: element, container: value }),
-            Role::Element(container, method) => self.play(container, Role::Filled(value, method), facts),
-            Role::Filled(element, method) => facts.add(rows::AddsElement { method, container: value, value: element }),
-            Role::Cast(class) => facts.add(rows::Cast { value, class }),
-            Role::TypeTest(method, class) => facts.add(rows::TypeTest { method, value, class }),
-            Role::NullTest(method) => facts.add(rows::NullTest { method, value }),
-            Role::Returned(method) => facts.add(rows::Returned { method, value }),
-            Role::Thrown(method) => facts.add(rows::Thrown { method, value }),
-            Role::LambdaResult(lambda) => facts.add(rows::LambdaResult { lambda, value }),
-            Role::Condition(block) => facts.add(rows::Condition { block, value }),
+    pub fn link(&mut self, value: Value, link: Link, method: Symbol, facts: &mut Facts) {
+        match value {
+            Value::None => {}
+            Value::Merge(merge) => self.postponed.push((merge, link, method)),
+            Value::Node(node) => {
+                if let Some((other, link)) = link.write(method, node, facts) {
+                    self.link(other, link, method, facts);
+                }
+            }
         }
     }
 
     /// Writes the rows of the values that were merged, and says whether all were within the budget.
     pub fn finish(&mut self, facts: &mut Facts) -> bool {
-        let mut leaves = Leaves {
-            known: vec![None; self.merges.len()],
-            merge_seen_for: vec![u32::MAX; self.merges.len()],
-            node_seen_for: vec![u32::MAX; facts.node_count as usize],
-            budget: ValueBudget::default(),
-        };
+        let (mut known, mut budget) = (vec![None; self.merges.len()], ValueBudget::default());
         // Earlier merges come first, so that later ones find them known.
         while !self.postponed.is_empty() {
-            for (merge, role) in std::mem::take(&mut self.postponed) {
-                let nodes = leaves.known[merge as usize].take().unwrap_or_else(|| leaves.find(merge, &self.merges));
-                if !leaves.budget.spend(nodes.len(), 0) {
+            for (merge, link, method) in std::mem::take(&mut self.postponed) {
+                let nodes = known[merge as usize].take().unwrap_or_else(|| self.nodes(merge, &known, &mut budget));
+                if !budget.spend(nodes.len(), 0) {
                     return false;
                 }
-                nodes.iter().for_each(|&node| self.play(Value::Node(node), role, facts));
-                leaves.known[merge as usize] = Some(nodes);
+                nodes.iter().for_each(|&node| self.link(node, link, method, facts));
+                known[merge as usize] = Some(nodes);
             }
         }
         true
     }
-}
 
-/// The search for the nodes that each merge stands for.
-struct Leaves {
-    known: Vec<Option<Vec<Node>>>,
-    /// The merge whose search has last come by.
-    merge_seen_for: Vec<u32>,
-    node_seen_for: Vec<u32>,
-    budget: ValueBudget,
-}
-
-impl Leaves {
-    fn find(&mut self, start: u32, merges: &[Merge]) -> Vec<Node> {
-        let (mut nodes, mut pending) = (Vec::new(), vec![Value::Merge(start)]);
-        let is_new = |seen_for: &mut u32| std::mem::replace(seen_for, start) != start;
-        while let Some(value) = pending.pop().filter(|_| self.budget.spend(0, 1)) {
-            match value {
-                Value::Node(node) if is_new(&mut self.node_seen_for[node.0 as usize]) => nodes.push(node),
-                Value::Merge(merge) if is_new(&mut self.merge_seen_for[merge as usize]) => {
-                    match &self.known[merge as usize] {
-                        Some(found) => pending.extend(found.iter().copied().map(Value::Node)),
-                        None => pending.extend(&merges[merge as usize]),
-                    }
-                }
-                _ => {}
-            }
-        }
-        nodes
+    /// The nodes that a merge stands for.
+    fn nodes(&self, start: u32, known: &[Option<Vec<Value>>], budget: &mut ValueBudget) -> Vec<Value> {
+        let parts = |value| {
+            let Value::Merge(merge) = value else { return [].iter().copied() };
+            let parts = known[merge as usize].as_deref().unwrap_or(&self.merges[merge as usize]);
+            if budget.spend(0, parts.len()) { parts } else { &[] }.iter().copied()
+        };
+        reachable([Value::Merge(start)], parts).filter(|value| matches!(value, Value::Node(_))).collect()
     }
 }

@@ -19,6 +19,7 @@ impl Writer<'_> {
         for &(element, ref value) in &written.elements {
             let value = match value {
                 Value::Text(text) => *text,
+                Value::Class(ty) => table.declared_name(ty),
                 Value::Annotation(nested) => {
                     if element == sym!("value") && self.container(nested.class) == Some(written.class) {
                         self.annotate(entity, nested);
@@ -35,10 +36,10 @@ impl Writer<'_> {
         self.table.container(class)
     }
 
-    pub(super) fn compiled_annotations(&mut self, place: Place, annotations: &classfile::Annotations) {
+    pub(super) fn compiled_annotations(&mut self, place: Place, user: ClassId, annotations: &classfile::Annotations) {
         self.compiled_annotation_uses(place, annotations.own.iter().chain(&annotations.other));
         for annotation in &annotations.own {
-            self.annotate(place.entity, &self.table.compiled_annotation(self.input, annotation));
+            self.annotate(place.entity, &self.table.compiled_annotation(user, annotation));
         }
     }
 

@@ -1,10 +1,12 @@
 //! What the facts say of the library classes and methods that the analysed code mentions.
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::super::table::Table;
 use super::super::ty::ClassId;
 use super::{kind_name, modifiers};
+use crate::facts::hierarchy::reachable;
 use crate::facts::{Facts, rows};
 use crate::symbol::Symbol;
 
@@ -32,19 +34,14 @@ impl Table<'_> {
             let (class, shape) = (self.name(versions[0]), self.shape(versions[0]));
             facts.add(rows::LibraryClass { class, kind: kind_name(shape.kind) });
             modifiers(shape.flags).for_each(|modifier| facts.add(rows::LibraryModifier { entity: class, modifier }));
-            let mut seen = FxHashSet::default();
-            let supertypes = versions.iter().flat_map(|&id| self.direct_supertypes(id)).filter(|&it| seen.insert(it));
+            let supertypes = versions.iter().flat_map(|&id| self.direct_supertypes(id)).unique();
             supertypes.for_each(|it| facts.add(rows::LibraryInherit { class, super_: self.name(it) }));
             let members = versions.iter().flat_map(|&id| &self.members(id).methods);
             for member in members.filter(|it| called.contains(&*format!("{class}#{}", it.name))) {
                 let method = self.method_fact_name(member);
                 if unwritten.remove(&method) {
-                    facts.add(rows::LibraryMethod {
-                        class,
-                        method,
-                        name: member.name,
-                        signature: self.signature(member),
-                    });
+                    let signature = self.signature(member);
+                    facts.add(rows::LibraryMethod { class, method, name: member.name, signature });
                     modifiers(member.flags)
                         .for_each(|modifier| facts.add(rows::LibraryModifier { entity: method, modifier }));
                 }
@@ -53,17 +50,11 @@ impl Table<'_> {
     }
 
     /// The versions of each library class that is among `names` or above one of them, sorted by name.
-    fn with_ancestors(&self, mut names: FxHashSet<&'static str>) -> Vec<Vec<ClassId>> {
-        let (mut pending, mut classes) = (Vec::from_iter(names.iter().copied()), Vec::new());
-        while let Some(name) = pending.pop() {
-            let mut versions = self.versions_named(name);
-            versions.retain(|&version| self.is_library(version));
-            let ancestors = versions.iter().flat_map(|&version| &self.ancestry(version).types);
-            pending.extend(ancestors.map(|it| self.name(it.0).as_str()).filter(|&name| names.insert(name)));
-            classes.extend((!versions.is_empty()).then_some(versions));
-        }
-        classes.sort_unstable_by_key(|versions| self.name(versions[0]).as_str());
-        classes
+    fn with_ancestors(&self, names: FxHashSet<&'static str>) -> Vec<Vec<ClassId>> {
+        let versions = |name| Vec::from_iter(self.versions_named(name).into_iter().filter(|&it| self.is_library(it)));
+        let above = |name| versions(name).into_iter().flat_map(|it| &self.ancestry(it).types);
+        let all = reachable(names, |name| above(name).map(|it| self.name(it.0).as_str()));
+        all.sorted_unstable().map(versions).filter(|versions| !versions.is_empty()).collect()
     }
 
     fn is_library(&self, class: ClassId) -> bool {

@@ -3,7 +3,6 @@
 use super::super::scope::{Qualifier, Scope};
 use super::{Place, Writer};
 use crate::classfile;
-use crate::facts::rows;
 use crate::java::source::{Annotation, ConstantExpr, ElementValue, Mention, NamedType};
 use crate::symbol::{Symbol, sym};
 
@@ -83,8 +82,8 @@ impl Writer<'_> {
         }
         named.qualifier.iter().for_each(|qualifier| self.qualifier_uses(entity, scope, qualifier));
         if field.is_none() && (before.is_some() || scope.may_hide_field(named.name)) {
-            let (name, file, line, site) = (named.name, self.file(), named.line as i32, self.facts.new_node());
-            self.facts.add(rows::Unresolved { entity, kind: sym!("field"), name, file, line, site });
+            let site = self.facts.new_node();
+            self.unresolved(place, sym!("field"), named.name, site);
         }
     }
 

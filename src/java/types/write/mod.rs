@@ -3,6 +3,7 @@
 mod annotations;
 mod libraries;
 mod mentions;
+mod sites;
 mod uses;
 
 use std::sync::LazyLock;
@@ -112,21 +113,21 @@ impl Writer<'_> {
         let (table, members) = (self.table, self.table.members(class));
         let Some(place) = self.class(class, 0) else {
             let place = Place { entity: table.name(class), line: 0 };
-            file.services.iter().for_each(|&service| self.linked_use(place, service, sym!("service")));
+            file.services().iter().for_each(|&service| self.linked_use(place, service, sym!("service")));
             return self.compiled_annotation_uses(place, &file.annotations.own);
         };
-        self.compiled_annotations(place, &file.annotations);
+        self.compiled_annotations(place, class, &file.annotations);
         // The compiler seals an enum whose constants have bodies.
         if table.shape(class).kind != ClassKind::Enum {
             file.permitted.iter().for_each(|&subclass| self.linked_use(place, subclass, sym!("permits")));
         }
         for (field, compiled) in members.fields.iter().zip(&file.fields) {
             let place = self.field(field, 0);
-            self.compiled_annotations(place, &compiled.annotations);
+            self.compiled_annotations(place, class, &compiled.annotations);
         }
         for (method, compiled) in members.methods.iter().zip(&file.methods) {
             let place = self.method(method, compiled.line);
-            self.compiled_annotations(place, &compiled.annotations);
+            self.compiled_annotations(place, class, &compiled.annotations);
             self.compiled_annotation_uses(place, compiled.parameter_annotations.iter().flatten());
             compiled.default.iter().for_each(|value| self.compiled_value_uses(place, value));
         }

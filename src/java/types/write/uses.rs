@@ -26,10 +26,10 @@ impl Writer<'_> {
         imported.find(|&class| table.member_class(class, name) == Some(member)).filter(|&class| class != outer)
     }
 
-    pub fn report_if_missing(&mut self, Place { entity, line }: Place, class: ClassId) {
+    pub fn report_if_missing(&mut self, place: Place, class: ClassId) {
         if self.table.is_missing(class) {
-            let (name, file, site) = (self.table.name(class), self.file(), self.facts.new_node());
-            self.facts.add(rows::Unresolved { entity, kind: sym!("class"), name, file, line: line as i32, site });
+            let site = self.facts.new_node();
+            self.unresolved(place, sym!("class"), self.table.name(class), site);
         }
     }
 

@@ -1,12 +1,14 @@
 //! Which classes are containers, by their supertypes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
+use super::groups::Groups;
 use crate::facts::Facts;
+use crate::facts::hierarchy::reachable;
 use crate::facts::rows::{Inherit, LibraryInherit};
 use crate::symbol::Symbol;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
     Iterable,
     Collection,
@@ -35,32 +37,19 @@ pub const ROOTS: &[(&str, Family)] = &[
     ("java.util.concurrent.atomic.AtomicReferenceArray", Family::AtomicArray),
 ];
 
-pub struct Hierarchy {
-    /// A bit for each [`Family`] that a class belongs to.
-    families: FxHashMap<Symbol, u16>,
-}
+/// Each container class, with the families that it belongs to.
+pub struct Families(FxHashSet<(Symbol, Family)>);
 
-impl Hierarchy {
+impl Families {
     pub fn of(facts: &Facts) -> Self {
-        let mut subclasses = super::grouped(facts, |row: Inherit| Some((row.super_, row.class)));
-        for row in facts.rows::<LibraryInherit>() {
-            subclasses.0.entry(row.super_).or_default().push(row.class);
-        }
-        let mut families = FxHashMap::<Symbol, u16>::default();
-        let mut pending: Vec<(Symbol, Family)> =
-            ROOTS.iter().map(|&(root, family)| (Symbol::intern(root), family)).collect();
-        while let Some((class, family)) = pending.pop() {
-            let bits = families.entry(class).or_default();
-            if *bits & bit(family) == 0 {
-                *bits |= bit(family);
-                pending.extend(subclasses.of(class).map(|subclass| (subclass, family)));
-            }
-        }
-        Self { families }
+        let own = facts.rows().map(|row: Inherit| (row.super_, row.class));
+        let below: Groups<_, _> = own.chain(facts.rows().map(|row: LibraryInherit| (row.super_, row.class))).collect();
+        let roots = ROOTS.iter().map(|&(root, family)| (Symbol::intern(root), family));
+        Self(reachable(roots, |(class, family)| below.of(class).map(move |subclass| (subclass, family))).collect())
     }
 
     pub fn is(&self, class: Symbol, families: &[Family]) -> bool {
-        self.families.get(&class).is_some_and(|bits| families.iter().any(|&family| bits & bit(family) != 0))
+        families.iter().any(|&family| self.0.contains(&(class, family)))
     }
 
     /// A collection or a map. Of the other iterables only `Iterable` itself, as a `Path` is one too.
@@ -68,8 +57,4 @@ impl Hierarchy {
         self.is(class, &[Family::Collection, Family::Map, Family::ListenerList, Family::AtomicArray])
             || class.as_str() == "java.lang.Iterable"
     }
-}
-
-fn bit(family: Family) -> u16 {
-    1 << family as u16
 }

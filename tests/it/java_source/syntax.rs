@@ -82,11 +82,11 @@ fn contextual_keywords_may_be_names() {
 
 fn long_expressions_and_deep_statements_are_read() {
     let (sum, chain) = (" + f()".repeat(10_000), ".a()".repeat(5_000));
-    let (branches, choices) = ("if (n == 0) n = f(); else ".repeat(5_000), "n == 0 ? f() : ".repeat(5_000));
+    let (branches, choices) = ("if (n == 0) n = f(); else ".repeat(5_000), "k == 0 ? f() : ".repeat(5_000));
     let (open, close, text) = ("(".repeat(10_000), ")".repeat(10_000), " + \"a\"".repeat(10_000));
     let facts = Exported::source(&format!(
         "abstract class A {{ abstract int f(); abstract A a(); static final String TEXT = \"\"{text};
-           int m(int n) {{ n = 0{sum}; this{chain}; {branches} n = {open}f(){close}; return {choices} n; }} }}"
+           int m(int n, int k) {{ n = 0{sum}; this{chain}; {branches} n = {open}f(){close}; return {choices} n; }} }}"
     ));
     assert_eq!(facts.calls().len(), 25_001);
     assert_eq!(facts.rows("FileProblem").count(), 0);

@@ -64,7 +64,7 @@ pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outco
         wants_tests: args.save_tests.is_some(),
     };
     let attempts = service.confirm(&mut found.instances, &settings, console)?;
-    found.print_instances(args.details, console);
+    found.print_each(args.details, true, console);
     let instances = &found.instances;
     for (instance, Attempt { effort, time, .. }) in instances.iter().zip(&attempts) {
         if args.verbose && instance.dynamic != Dynamic::NotRun || effort.crashes > 0 {

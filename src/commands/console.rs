@@ -41,6 +41,12 @@ impl Console {
         Style { colour: has_colour(&io::stdout()) }
     }
 
+    /// The columns that a listing may fill: `COLUMNS`, or those of the terminal that stdout is.
+    pub fn width(&self) -> usize {
+        let of_terminal = || Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into());
+        std::env::var("COLUMNS").ok().and_then(|it| it.parse().ok()).or_else(of_terminal).unwrap_or(100).max(60)
+    }
+
     /// Writes `text` to stdout, and ends its last line if it does not.
     pub fn print(&self, text: &str) {
         let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };

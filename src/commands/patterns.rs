@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::options::Sources;
 use super::{Console, Outcome, Session};
 use crate::behavior;
 use crate::diagnostic::Result;
-use crate::patterns::Instance;
+use crate::patterns::{Family, Instance};
+use crate::render::patterns::listing::{Detail, Listing};
 use crate::render::{self, Format, Style, count};
 use crate::service::{self, Found};
 
@@ -21,6 +24,12 @@ pub struct Args {
     /// List every player, and the evidence behind each confidence
     #[arg(long)]
     details: bool,
+    /// Only the overview: each pattern with its count and its main instances
+    #[arg(long, conflicts_with = "details")]
+    summary: bool,
+    /// List test code in the table too, where it is otherwise only counted
+    #[arg(long, conflicts_with = "no_tests")]
+    tests: bool,
 }
 
 #[derive(Clone, clap::Args)]
@@ -28,6 +37,12 @@ pub struct Search {
     /// Only this pattern, such as factory-method; may be repeated
     #[arg(long = "pattern", value_name = "ID", value_delimiter = ',')]
     pub patterns: Vec<String>,
+    /// Only instances in this package, or below it; may be repeated
+    #[arg(long = "package", value_name = "NAME", value_delimiter = ',')]
+    packages: Vec<String>,
+    /// Only instances in this module of the build; may be repeated
+    #[arg(long = "module", value_name = "NAME", value_delimiter = ',')]
+    modules: Vec<String>,
     /// Show weak candidates too
     #[arg(long)]
     all: bool,
@@ -47,9 +62,11 @@ pub struct Search {
 
 impl Search {
     pub fn request(&self) -> service::Search {
-        let Self { patterns, all, no_tests, trace, structure_only, depth } = self.clone();
+        let Self { patterns, packages, modules, all, no_tests, trace, structure_only, depth } = self.clone();
         service::Search {
             patterns,
+            packages,
+            modules,
             all,
             no_tests,
             player: None,
@@ -67,10 +84,29 @@ impl Found {
         }
     }
 
-    pub fn print_instances(&self, details: bool, console: &Console) {
-        console.write(|out| {
-            render::patterns::write_instances(out, &self.instances, details, console.format(), console.style())
-        });
+    /// Each by itself, as each has a verdict or evidence of its own.
+    pub fn print_each(&self, details: bool, lists_tests: bool, console: &Console) {
+        if console.format() != Format::Table {
+            return console.write(|out| render::patterns::write_instances(out, &self.instances, console.format()));
+        }
+        let mut families: Vec<_> = self.instances.iter().map(Family::of_one).collect();
+        Family::sort(&mut families);
+        let listing = Listing { families: &families, lists_tests, width: console.width(), style: console.style() };
+        console.print(&listing.entries(if details { Detail::Players } else { Detail::Roles }));
+    }
+
+    /// What is listed, and what a flag would add.
+    fn opening(&self, lists_tests: bool) -> Vec<String> {
+        let listed = || self.instances.iter().filter(|instance| lists_tests || !instance.is_test_code());
+        let (instances, patterns) = (listed().count(), listed().map(|instance| &instance.pattern).dedup().count());
+        let mut lines = vec![match patterns {
+            0 | 1 => format!("{}.", count(instances, "instance")),
+            _ => format!("{instances} instances of {patterns} patterns."),
+        }];
+        let in_tests = self.instances.len() - instances;
+        lines.extend((in_tests > 0).then(|| format!("--tests adds {in_tests} in test code.")));
+        lines.extend((self.hidden > 0).then(|| format!("--all adds {}.", count(self.hidden, "weak candidate"))));
+        lines
     }
 
     /// Ends a table with `summary`, and with word of what flags would add or leave out.
@@ -89,8 +125,31 @@ impl Found {
 }
 
 pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outcome> {
-    let found = args.sources.load(session, console)?.find(&args.search.request(), console)?;
-    found.print_instances(args.details, console);
-    found.sum_up(count(found.instances.len(), "instance"), console);
+    let service = args.sources.load(session, console)?;
+    let found = service.find(&args.search.request(), console)?;
+    let (format, lists_tests) = (console.format(), args.tests || service.has_only_tests());
+    if format != Format::Table && !args.summary {
+        found.print_each(args.details, true, console);
+        return Ok(Outcome::Holds);
+    }
+    let families = service.families(&found.instances);
+    let listing = Listing { families: &families, lists_tests, width: console.width(), style: console.style() };
+    if format != Format::Table {
+        console.print(&listing.overview(format));
+        return Ok(Outcome::Holds);
+    }
+    let sentences = found.opening(lists_tests).into_iter().map(|sentence| (sentence.len(), sentence));
+    console.print(&render::wrap(sentences.collect(), 0, console.width()).join("\n"));
+    if !families.is_empty() && (args.summary || !families.iter().map(|it| &it.members[0].pattern).all_equal()) {
+        console.print(&format!("\n{}", listing.overview(format)));
+    }
+    if !args.summary && families.iter().any(|family| lists_tests || !family.is_test_code()) {
+        console.print("\n");
+        match args.details || args.search.trace.is_some() {
+            true => found.print_each(args.details, lists_tests, console),
+            false if args.search.patterns.is_empty() => console.print(&listing.entries(Detail::Brief)),
+            false => console.print(&listing.entries(Detail::Roles)),
+        }
+    }
     Ok(Outcome::Holds)
 }

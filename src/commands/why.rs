@@ -17,6 +17,9 @@ pub struct Args {
     /// Prove this many answers at most
     #[arg(long, value_name = "N", default_value_t = ANSWERS_PROVED, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
+    /// Show every step, and not only the few that say the most
+    #[arg(long)]
+    full: bool,
     #[command(flatten)]
     subject: Subject,
 }
@@ -32,11 +35,16 @@ pub struct NotArgs {
 }
 
 pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outcome> {
-    explain(&args.goal, args.limit as usize, true, load(&args.subject, session, console)?, console)
+    explain(
+        &args.goal,
+        Question::Why { limit: args.limit, is_full: args.full },
+        load(&args.subject, session, console)?,
+        console,
+    )
 }
 
 pub fn run_not(args: NotArgs, session: &mut Session, console: &Console) -> Result<Outcome> {
-    explain(&args.goal, 1, false, load(&args.subject, session, console)?, console)
+    explain(&args.goal, Question::WhyNot, load(&args.subject, session, console)?, console)
 }
 
 fn load<'s>(subject: &Subject, session: &'s mut Session, console: &Console) -> Result<&'s mut Service> {
@@ -47,14 +55,18 @@ fn load<'s>(subject: &Subject, session: &'s mut Session, console: &Console) -> R
     subject.load(session, console)
 }
 
+#[derive(Clone, Copy)]
+pub enum Question {
+    Why { limit: u32, is_full: bool },
+    WhyNot,
+}
+
 /// Either command explains what is so, and says if that is not what was expected.
-pub fn explain(
-    goal: &str,
-    limit: usize,
-    is_expected: bool,
-    service: &mut Service,
-    console: &Console,
-) -> Result<Outcome> {
+pub fn explain(goal: &str, question: Question, service: &mut Service, console: &Console) -> Result<Outcome> {
+    let (is_expected, limit, is_full) = match question {
+        Question::Why { limit, is_full } => (true, limit as usize, is_full),
+        Question::WhyNot => (false, 1, false),
+    };
     let (format, style) = (console.format(), console.style());
     let goal = service.goal(&Source::new("goal", goal), console)?;
     let explanation = service.explain(&goal, limit, console)?;
@@ -65,7 +77,7 @@ pub fn explain(
     match explanation {
         Explanation::Fails(refutation) => console.print(&render::explain::refutation(&refutation, format, style)),
         Explanation::Holds(proofs, instances) => {
-            console.print(&render::explain::proofs(&goal, &proofs, format, style));
+            console.print(&render::explain::proofs(&goal, &proofs, is_full, format, style));
             for instance in instances.iter().filter(|_| format != Format::Json) {
                 let (title, terms) = (render::patterns::title(instance), render::patterns::confidence(instance, style));
                 let (pattern, confidence) = (&instance.pattern, instance.confidence());

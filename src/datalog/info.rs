@@ -26,7 +26,7 @@ pub(super) fn table_columns(columns: &[ColumnInfo]) -> Vec<Column> {
     columns.iter().map(|column| Column::new(&column.name, column.kind)).collect()
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct Place {
     pub file: String,
     pub line: u32,

@@ -88,7 +88,7 @@ impl Player {
         }
     }
 
-    fn is_test(&self) -> bool {
+    pub fn is_test(&self) -> bool {
         self.place.is_some_and(|place| place.is_test)
     }
 

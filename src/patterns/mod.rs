@@ -4,13 +4,17 @@
 mod coverage;
 mod definition;
 mod expectation;
+mod family;
 mod find;
 mod fixture;
 mod header;
 mod instance;
+mod region;
 
 pub use coverage::Coverage;
 pub use definition::{Pattern, catalog, lookup};
+pub use family::{Family, families};
 pub use find::{Places, instances};
 pub use fixture::Fixture;
 pub use instance::{Confidence, Dynamic, Instance, Place, Player, PlayerKind, Reason, Role, Stage};
+pub use region::Region;

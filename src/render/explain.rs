@@ -1,5 +1,7 @@
 //! Proofs and near misses, as trees and as JSON.
 
+mod outline;
+
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
@@ -16,8 +18,8 @@ const INDENT_LIMIT: usize = 40;
 /// The tree of a refutation goes this deep into the nearest clause; JSON has it all.
 const LEVELS: usize = 2;
 
-/// Any format but JSON gives the tree.
-pub fn proofs(goal: &Goal, proofs: &Proofs, format: Format, style: Style) -> String {
+/// Any format but JSON gives the tree, which is folded unless it `is_full`.
+pub fn proofs(goal: &Goal, proofs: &Proofs, is_full: bool, format: Format, style: Style) -> String {
     if format == Format::Json {
         let answer = |(row, steps): &(Vec<Value>, Vec<usize>)| {
             let values =
@@ -32,11 +34,16 @@ pub fn proofs(goal: &Goal, proofs: &Proofs, format: Format, style: Style) -> Str
             json!({"holds": proofs.total > 0, "total": proofs.total, "answers": answers, "steps": steps})
         );
     }
-    let mut tree = Tree::new(&proofs.steps, style);
+    let outline = (!is_full).then(|| outline::outline(proofs));
+    let (proofs, folded) = outline.as_ref().map_or((proofs, 0), |(proofs, folded)| (proofs, *folded));
+    let mut tree = Tree { places_every_step: !is_full, ..Tree::new(&proofs.steps, style) };
     for (number, (_, steps)) in proofs.answers.iter().enumerate() {
         tree.text += if number > 0 { "\n" } else { "" };
         steps.iter().for_each(|&step| tree.draw(Branch::Step(step)));
         tree.text += if steps.is_empty() { "it holds as it stands\n" } else { "" };
+    }
+    if folded > 0 {
+        tree.text += &format!("\n{}\n", style.dim(&format!("--full unfolds {}", count(folded, "more step"))));
     }
     if proofs.total > proofs.answers.len() {
         tree.text += &format!("\n{} not shown\n", count(proofs.total - proofs.answers.len(), "further answer"));
@@ -80,6 +87,8 @@ enum Branch<'a> {
 struct Tree<'a> {
     steps: &'a [Step],
     is_shown: Vec<bool>,
+    /// And not only the leaves.
+    places_every_step: bool,
     style: Style,
     text: String,
 }
@@ -96,7 +105,7 @@ fn clause_name(reason: &Reason) -> String {
 
 impl<'a> Tree<'a> {
     fn new(steps: &'a [Step], style: Style) -> Self {
-        Self { steps, is_shown: vec![false; steps.len()], style, text: String::new() }
+        Self { steps, is_shown: vec![false; steps.len()], places_every_step: false, style, text: String::new() }
     }
 
     fn claim(&self, claim: &Claim, reason: Option<&Reason>, shows_place: bool) -> String {
@@ -144,7 +153,7 @@ impl<'a> Tree<'a> {
                     place = *link;
                 }
                 let Step { claim, reason, premises } = &self.steps[place];
-                let line = self.claim(claim, reason.as_ref(), premises.is_empty());
+                let line = self.claim(claim, reason.as_ref(), premises.is_empty() || self.places_every_step);
                 if std::mem::replace(&mut self.is_shown[place], true) && !premises.is_empty() {
                     return (format!("{line}  {}", self.style.dim("(as above)")), Vec::new());
                 }

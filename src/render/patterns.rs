@@ -1,41 +1,26 @@
 //! Pattern instances: grouped for people, or whole for programs.
 
+pub mod listing;
 #[cfg(test)]
 mod reference;
 
-use std::cmp::Reverse;
-use std::fmt::Write;
 use std::io;
 
 use itertools::Itertools;
 use serde_json::json;
-use unicode_width::UnicodeWidthStr;
 
 use super::table::{self, Cell, Grid, row};
-use super::{Format, Style, count, printable, short_name, written};
+use super::{Format, Style, printable, short_name, written};
 use crate::order::Ordered;
-use crate::patterns::{Dynamic, Instance, Pattern, Player, Role, Stage};
+use crate::patterns::{Instance, Pattern, Player, Role};
 
-/// How many players of one role the table lists, unless it is asked for details.
-const PLAYERS_LISTED: usize = 3;
-
-/// Weak candidates are shown if they are given. With `details`, the table has every player and the evidence.
-pub fn write_instances(
-    out: &mut dyn io::Write,
-    instances: &[Instance],
-    details: bool,
-    format: Format,
-    style: Style,
-) -> io::Result<()> {
-    match format {
-        Format::Table if instances.is_empty() => Ok(()),
-        Format::Table => writeln!(out, "{}", grouped(instances, details, style)),
-        Format::Csv => write_rows(out, instances, None, format),
-        Format::Json => {
-            serde_json::to_writer_pretty(&mut *out, &Document { instances })?;
-            writeln!(out)
-        }
+/// As JSON, or else with a row for each player.
+pub fn write_instances(out: &mut dyn io::Write, instances: &[Instance], format: Format) -> io::Result<()> {
+    if format != Format::Json {
+        return write_rows(out, instances, None, format);
     }
+    serde_json::to_writer_pretty(&mut *out, &Document { instances })?;
+    writeln!(out)
 }
 
 /// Only one instance at a time is held as JSON.
@@ -105,62 +90,6 @@ fn place(player: &Player) -> String {
         Some(place) if place.line == 0 => place.file.to_string(),
         Some(place) => format!("{}:{}", place.file, place.line),
     }
-}
-
-fn grouped(instances: &[Instance], details: bool, style: Style) -> String {
-    let mut text = String::new();
-    for group in instances.chunk_by(|left, right| left.pattern == right.pattern) {
-        let _ = writeln!(text, "{} ({})\n", style.bold(&group[0].pattern), count(group.len(), "instance"));
-        for instance in group.ordered_by_key(|instance| Reverse(instance.confidence())) {
-            let mut lines = cast_lines(instance, details, style);
-            if details {
-                lines.extend(confidence(instance, style));
-            }
-            let _ = writeln!(text, "  {}\n    {}\n", headline(instance, style), lines.join("\n    "));
-        }
-    }
-    text.truncate(text.trim_end().len());
-    text
-}
-
-fn headline(instance: &Instance, style: Style) -> String {
-    let confidence = format!("confidence {}", instance.confidence());
-    let mut notes = vec![if instance.is_weak() { style.doubtful(&format!("{confidence} (weak)")) } else { confidence }];
-    notes.extend(instance.variants.iter().map(|variant| printable(variant).into_owned()));
-    notes.extend(instance.is_test_code().then(|| style.dim("test code")));
-    if instance.evidence != Stage::Structure {
-        notes.push(style.good(&format!("passed the {} check", instance.evidence.name())));
-    }
-    match instance.dynamic {
-        Dynamic::NotRun => {}
-        Dynamic::Confirmed => notes.push(style.good(instance.dynamic.name())),
-        Dynamic::Refuted => notes.push(style.bad(instance.dynamic.name())),
-        Dynamic::NotExercised => notes.push(style.doubtful(instance.dynamic.name())),
-    }
-    format!("{}: {}", style.bold(&printable(&title(instance))), notes.join(", "))
-}
-
-fn cast_lines(instance: &Instance, details: bool, style: Style) -> Vec<String> {
-    let mut cells: Vec<[String; 3]> = Vec::new();
-    for role in &instance.roles {
-        // "and 1 more" would take the line that the player needs.
-        let listed =
-            if details || role.players.len() <= PLAYERS_LISTED + 1 { role.players.len() } else { PLAYERS_LISTED };
-        for (index, player) in role.players[..listed].iter().enumerate() {
-            let label = if index == 0 { role.name.clone() } else { String::new() };
-            cells.push([label, name(player), place(player)].map(|text| printable(&text).into_owned()));
-        }
-        if listed < role.players.len() {
-            cells.push([String::new(), format!("and {} more", role.players.len() - listed), String::new()]);
-        }
-    }
-    let widths = [0, 1].map(|column| cells.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let padding = |column: usize, text: &str| " ".repeat(widths[column] - text.width() + 2);
-    let line = |[role, name, place]: &[String; 3]| match place.as_str() {
-        "" => format!("{role}{}{name}", padding(0, role)),
-        _ => format!("{role}{}{name}{}{}", padding(0, role), padding(1, name), style.dim(place)),
-    };
-    cells.iter().map(line).collect()
 }
 
 /// A row for each player, or for each that belongs to `class`.

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
 /// Whether text for a terminal may carry colour.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
@@ -52,6 +54,45 @@ pub fn count(number: usize, noun: &str) -> String {
         None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => format!("{number} {noun}es"),
         None => format!("{number} {noun}s"),
     }
+}
+
+/// As many of `names` as `width` columns hold, and how many more there are. One that is too long loses its end.
+pub fn fit(names: &[String], width: usize) -> String {
+    let more =
+        |shown: usize| if shown < names.len() { format!(" and {} more", names.len() - shown) } else { "".into() };
+    let mut used = 0;
+    let fits = |&(index, name): &(usize, &String)| {
+        used += name.width() + if index > 0 { 2 } else { 0 };
+        used + more(index + 1).len() <= width
+    };
+    match (names.iter().enumerate().take_while(fits).count(), names.first()) {
+        (0, Some(first)) => {
+            let mut left = width.saturating_sub(more(1).len() + 1);
+            let kept =
+                first.chars().take_while(|c| left.checked_sub(c.width().unwrap_or(0)).map(|n| left = n).is_some());
+            kept.chain(['…']).collect::<String>() + &more(1)
+        }
+        (shown, _) => names[..shown].join(", ") + &more(shown),
+    }
+}
+
+/// Joins pieces, each with its width, by spaces. Later lines are indented further than the first.
+pub fn wrap(pieces: Vec<(usize, String)>, indent: usize, width: usize) -> Vec<String> {
+    let (mut lines, mut used) = (Vec::<String>::new(), 0);
+    for (columns, piece) in pieces {
+        match lines.last_mut().filter(|_| used + 1 + columns <= width) {
+            Some(line) => {
+                *line += &format!(" {piece}");
+                used += 1 + columns;
+            }
+            None => {
+                let indent = if lines.is_empty() { indent } else { 3 * indent };
+                lines.push(" ".repeat(indent) + &piece);
+                used = indent + columns;
+            }
+        }
+    }
+    lines
 }
 
 /// Spells out control characters, which would otherwise drive the terminal.

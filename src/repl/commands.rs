@@ -29,7 +29,7 @@ macro_rules! commands {
 /// The prompt's own commands. They hide the command line's of the same name.
 pub const OWN: &[Command] = commands! {
     relations "[TEXT]" "List the relations whose name holds TEXT; a whole name shows that one's columns and meaning"
-    why "GOAL" "Show a proof, down to source lines"
+    why "[--full] GOAL" "Show a proof, down to source lines"
     whynot "GOAL" "Show the condition that fails"
     profile "GOAL" "Answer with the time, rows and plan of each rule"
     patterns "[ID]..." "Show pattern instances; --all adds the weak ones"
@@ -150,11 +150,13 @@ impl Prompt {
     }
 
     fn why(&mut self, goal: &str, service: &mut Service) -> Result<()> {
-        self.ends_as(why::explain(goal, why::ANSWERS_PROVED as usize, true, service, &self.console))
+        let unfolded = goal.strip_prefix("--full ").or(goal.strip_suffix(" --full"));
+        let question = why::Question::Why { limit: why::ANSWERS_PROVED, is_full: unfolded.is_some() };
+        self.ends_as(why::explain(unfolded.unwrap_or(goal), question, service, &self.console))
     }
 
     fn whynot(&mut self, goal: &str, service: &mut Service) -> Result<()> {
-        self.ends_as(why::explain(goal, 1, false, service, &self.console))
+        self.ends_as(why::explain(goal, why::Question::WhyNot, service, &self.console))
     }
 
     fn profile(&mut self, goal: &str, service: &mut Service) -> Result<()> {

@@ -4,16 +4,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Service;
 use crate::behavior::{self, Behaviors, Outcome, Witness};
 use crate::confirm::{self, Attempt};
 use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::facts::hierarchy::Hierarchy;
 use crate::facts::names::Sort;
-use crate::patterns::{self, Instance, Pattern, Places};
+use crate::facts::rows;
+use crate::patterns::{self, Family, Instance, Pattern, Places, Region};
 use crate::progress::Progress;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 use crate::temporal::Property;
 use crate::trace::Reader;
 
@@ -24,6 +27,10 @@ const CHOICES_SHOWN: usize = 20;
 pub struct Search {
     /// Their ids; every pattern if there is none.
     pub patterns: Vec<String>,
+    /// Only the instances in these packages, or below them.
+    pub packages: Vec<String>,
+    /// Only the instances in these modules of the build.
+    pub modules: Vec<String>,
     /// Weak candidates too.
     pub all: bool,
     /// Leaves out the instances that need test code, and its players in the others.
@@ -84,7 +91,9 @@ impl Service {
     }
 
     pub fn find(&mut self, search: &Search, progress: &dyn Progress) -> Result<Found> {
+        let region = Region::of(self.facts(), &search.packages, &search.modules)?;
         let mut instances = self.candidates(&search.patterns, progress)?;
+        instances.retain(|instance| region.holds(instance));
         if search.no_tests {
             instances.retain(|instance| !instance.is_test_code());
             instances.iter_mut().for_each(Instance::drop_test_players);
@@ -101,6 +110,14 @@ impl Service {
             self.validate_trace(&mut instances, trace, progress)?;
         }
         Ok(Found { hidden: total - instances.len(), instances, outcomes: outcomes.unwrap_or_default() })
+    }
+
+    pub fn families<'a>(&self, instances: &'a [Instance]) -> Vec<Family<'a>> {
+        patterns::families(instances, &Hierarchy::of(self.facts()))
+    }
+
+    pub fn has_only_tests(&self) -> bool {
+        self.facts().rows::<rows::InModule>().map(|row| row.source_set).dedup().eq([sym!("test")])
     }
 
     fn candidates(&mut self, ids: &[String], progress: &dyn Progress) -> Result<Vec<Instance>> {

@@ -10,6 +10,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         the_failing_condition_comes_with_its_near_rows,
         a_failing_negation_comes_with_the_proof_of_what_it_denies,
         a_head_that_computes_is_no_premise,
+        a_proof_opens_with_ten_lines_that_have_places,
+        a_chain_keeps_every_link,
     ]
 }
 
@@ -48,4 +50,20 @@ fn a_head_that_computes_is_no_premise() {
     let explain = |command, goal| scratch.rolecall([command, goal, "A.java", "--rules", "n.dl"]).exits(0);
     assert_eq!(explain("why", "n(1)").stdout, "n(1)  [n.dl:2]\n├─ n(0)  [n.dl:1]\n└─ x < 2, where x is 0\n");
     explain("whynot", "n(9)").prints("fails: n(x + 1) is the missing row, where x is");
+}
+
+fn a_proof_opens_with_ten_lines_that_have_places() {
+    let why = |flag| rolecall(["why", "observer(\"Checkout\", _, _)", "examples/shop/src", flag]).exits(0).stdout;
+    let (folded, full) = (why("--limit=1"), why("--full"));
+    let opening: Vec<&str> = folded.lines().take_while(|line| !line.is_empty()).collect();
+    assert!((3..=10).contains(&opening.len()) && opening.iter().all(|line| line.contains(".java:")), "{folded}");
+    assert!(folded.contains("--full unfolds") && !folded.contains("is itself"), "{folded}");
+    assert!(full.lines().count() > 2 * opening.len() && !full.contains("--full"), "{full}");
+}
+
+fn a_chain_keeps_every_link() {
+    let methods: String = (0..15).map(|n| format!("void m{n}() {{ m{}(); }}\n", n + 1)).collect();
+    let scratch = Scratch::with(&[("A.java", &format!("class A {{\n{methods} void m15() {{}} }}"))]);
+    let run = scratch.rolecall(["why", "Call+(\"m0\", \"m15\")", "A.java"]).exits(0);
+    assert_eq!(run.prints("A.java:16").stdout.lines().count(), 16);
 }

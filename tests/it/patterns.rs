@@ -3,7 +3,8 @@
 mod commands;
 mod directives;
 mod fixtures;
+mod listing;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    [commands::trials(), directives::trials(), fixtures::trials()].into_iter().flatten().collect()
+    [commands::trials(), directives::trials(), fixtures::trials(), listing::trials()].into_iter().flatten().collect()
 }

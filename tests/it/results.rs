@@ -65,7 +65,7 @@ fn a_misspelt_pattern_fails_its_check() {
 }
 
 fn why_goes_through_a_result_to_the_source() {
-    let why = rolecall(["why", "Plays(\"Product\", \"leaf\", \"composite\", _)", SHOP]).exits(0);
+    let why = rolecall(["why", "Plays(\"Product\", \"leaf\", \"composite\", _)", SHOP, "--full"]).exits(0);
     why.prints("has a confidence of").prints("points, as").prints("[composite.leaf").prints("Product.java:");
 }
 
@@ -75,7 +75,11 @@ fn chart_verdicts_and_violations_can_be_asked_for() {
     let goal = "Violation(check, subject, _, standing, file, line)";
     let found = scratch.rolecall(["query", goal, "src", "--format", "csv"]).exits(0);
     assert_eq!(found.stdout, "check,subject,standing,file,line\nno_singleton,One,new,One.java,1\n");
-    scratch.rolecall(["why", goal, "src"]).exits(0).prints("One is a Singleton").prints("its constructors are private");
+    scratch
+        .rolecall(["why", goal, "src", "--full"])
+        .exits(0)
+        .prints("One is a Singleton")
+        .prints("its constructors are private");
 
     scratch.copy(&project("examples/shop"), "shop");
     let verdicts = || scratch.rolecall(["query", "ChartVerdict(c, v)", "shop/src", "--format", "csv"]).exits(0).stdout;
@@ -83,7 +87,7 @@ fn chart_verdicts_and_violations_can_be_asked_for() {
     let wrapper = "shop/src/shop/payment/GatewayWrapper.java";
     scratch.write(wrapper, scratch.read(wrapper).replace("implements PaymentGateway", ""));
     assert_eq!(verdicts(), "c,v\ngateways,fails\n");
-    scratch.rolecall(["why", "ChartVerdict(_, \"fails\")", "shop/src"]).exits(0).prints("[ChartFinding]");
+    scratch.rolecall(["why", "ChartVerdict(_, \"fails\")", "shop/src"]).exits(0).prints("GatewayWrapper.java:");
 }
 
 fn a_result_cannot_feed_itself() {

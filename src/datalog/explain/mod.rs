@@ -35,6 +35,7 @@ pub struct Claim {
 pub struct Reason {
     pub place: Place,
     pub variant: Option<String>,
+    pub is_built_in: bool,
 }
 
 #[derive(Clone, Debug)]

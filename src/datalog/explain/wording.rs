@@ -2,7 +2,7 @@
 
 use super::{Claim, Explainer, Reason};
 use crate::datalog::ast::{Aggregator, Clause, Comparison};
-use crate::datalog::catalog::Predicate;
+use crate::datalog::catalog::{Origin, Predicate};
 use crate::datalog::info::{Place, RelationInfo};
 use crate::datalog::rule::{Atom, Condition, Id, Register, Rule, Test};
 use crate::datalog::template::fill_all;
@@ -55,7 +55,9 @@ impl Explainer<'_, '_> {
 
     pub(super) fn reason(&self, rule: &Rule) -> Option<Reason> {
         let variant = self.clause(rule)?.variant.as_ref().map(|name| name.text.clone());
-        Some(Reason { place: rule.place(), variant })
+        let catalog = self.evaluator.catalog;
+        let module = catalog[rule.head.predicate].info.module.as_ref()?;
+        Some(Reason { place: rule.place(), variant, is_built_in: catalog.modules[module].origin == Origin::Library })
     }
 
     pub(super) fn clause_sentence(&self, rule: &Rule) -> Option<String> {

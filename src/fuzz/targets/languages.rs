@@ -67,7 +67,7 @@ fn goals() {
             shop.query(&goal, &Quiet::default())?;
             shop.explain(&goal, 2, &Quiet::default()).map(|explanation| match explanation {
                 Explanation::Fails(it) => render::explain::refutation(&it, Format::Table, Style::PLAIN),
-                Explanation::Holds(it, _) => render::explain::proofs(&goal, &it, Format::Table, Style::PLAIN),
+                Explanation::Holds(it, _) => render::explain::proofs(&goal, &it, false, Format::Table, Style::PLAIN),
             })
         };
         accepts(explain())

@@ -7,7 +7,6 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         csv_has_a_row_for_each_role_played,
         json_has_the_sum_behind_a_confidence,
         weak_candidates_need_all,
-        test_code_is_marked_and_can_be_left_out,
         output_is_the_same_on_any_number_of_threads,
         unknown_names_get_near_ones,
         a_custom_pattern_shows_up_like_a_built_in_one,
@@ -43,23 +42,9 @@ fn json_has_the_sum_behind_a_confidence() {
 
 fn weak_candidates_need_all() {
     let scratch = Scratch::with(&[("Label.java", "enum Label { ONLY }")]);
-    let run = scratch.rolecall(["patterns", "."]).exits(0).complains("0 instances; --all adds 1 weak candidate");
-    assert_eq!(run.stdout, "");
+    assert_eq!(scratch.rolecall(["patterns", "."]).exits(0).stdout, "0 instances. --all adds 1 weak candidate.\n");
     scratch.rolecall(["patterns", ".", "--all", "--details"]).exits(0).prints("(weak)").prints("[mere_label]");
     scratch.rolecall(["roles", "Label", ".", "--all"]).exits(0).prints("Label.java:1");
-}
-
-fn test_code_is_marked_and_can_be_left_out() {
-    let outline = "abstract class Job { void run() { step(); step(); } protected abstract void step(); }
-                   class Real extends Job { protected void step() {} }";
-    let tests = format!("{ONE} class Fake extends Job {{ protected void step() {{}} }}");
-    let scratch = Scratch::with(&[("src/main/java/Job.java", outline), ("src/test/java/One.java", &tests)]);
-    let run =
-        scratch.rolecall(["patterns", "."]).exits(0).prints("One: confidence 0.65, eager, test code").prints("Fake");
-    assert_eq!(run.complains("--no-tests leaves out 1 in test code").stdout.matches("test code").count(), 1);
-    scratch.rolecall(["patterns", ".", "--format", "json"]).prints("\"test_code\": true");
-    let run = scratch.rolecall(["patterns", ".", "--no-tests"]).exits(0).prints("Real");
-    assert!(!run.stdout.contains("One") && !run.stdout.contains("Fake"), "{}", run.stdout);
 }
 
 fn output_is_the_same_on_any_number_of_threads() {

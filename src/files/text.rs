@@ -96,9 +96,12 @@ impl<R: BufRead> TextStream<R> {
 
     /// For a text whose ASCII start names its encoding, as XML's does. A byte order mark wins.
     pub fn declare(&mut self, encoding: &'static Encoding) -> io::Result<()> {
+        if self.decoder.is_some() {
+            return Ok(());
+        }
         // What could be read byte by byte is not UTF-16, whatever it says.
-        self.decoder.get_or_insert_with(|| encoding.output_encoding().new_decoder());
-        if Encoding::for_bom(&self.piece).is_none() { self.decode_piece() } else { Ok(()) }
+        self.decoder = Some(encoding.output_encoding().new_decoder());
+        self.decode_piece()
     }
 
     /// Stops where no character can be cut: after ASCII, but not after a digit, which GB18030 has inside characters.

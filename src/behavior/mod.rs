@@ -34,7 +34,7 @@ use crate::facts::names::short_name;
 use crate::files::Unsaved;
 use crate::limits;
 use crate::order::Order;
-use crate::patterns::{Dynamic, Instance, Pattern, Reason, Stage};
+use crate::patterns::{Dynamic, Instance, Pattern, Reason, Scale, Stage};
 use crate::symbol::Symbol;
 use crate::temporal::{Automaton, Property, Roles, Specification};
 
@@ -262,8 +262,11 @@ pub fn record_outcome(instance: &mut Instance, outcome: &Outcome) {
     match outcome {
         Outcome::Shown(_) => instance.evidence = instance.evidence.max(Stage::Model),
         Outcome::Absent => {
-            let (weight, sentence) =
-                (-instance.confidence().hundredths(), "no path through the code shows the pattern's behaviour");
+            let weight = match instance.scale {
+                Scale::Linear => -instance.confidence().hundredths(),
+                Scale::LogOdds => -instance.scale.limit() - instance.sum().hundredths().max(0),
+            };
+            let sentence = "no path through the code shows the pattern's behaviour";
             instance.reasons.push(Reason { name: "behavior_absent".into(), weight, sentence: sentence.into() });
         }
         Outcome::CutShort(_) | Outcome::NoBehavior => {}
@@ -273,9 +276,12 @@ pub fn record_outcome(instance: &mut Instance, outcome: &Outcome) {
 /// Puts a run's verdict on an instance.
 pub fn record(instance: &mut Instance, verdict: Dynamic) {
     instance.dynamic = verdict;
+    let unit = if instance.scale == Scale::Linear { 10 } else { 100 };
     let (name, weight, sentence) = match verdict {
-        Dynamic::Confirmed => ("behavior_seen", 10, "a run shows the pattern's behaviour"),
-        Dynamic::Refuted => ("behavior_refuted", -30, "a run called for the pattern's behaviour, and does not show it"),
+        Dynamic::Confirmed => ("behavior_seen", unit, "a run shows the pattern's behaviour"),
+        Dynamic::Refuted => {
+            ("behavior_refuted", -3 * unit, "a run called for the pattern's behaviour, and does not show it")
+        }
         Dynamic::NotExercised | Dynamic::NotRun => return,
     };
     if verdict == Dynamic::Confirmed {

@@ -21,6 +21,8 @@ pub struct Module {
     pub closures: Vec<Closure>,
     pub patterns: Vec<Pattern>,
     pub confidence: Option<Weight>,
+    pub odds: Option<Weight>,
+    pub rivals: Vec<Rival>,
     pub violations: Vec<Violation>,
 }
 
@@ -114,7 +116,15 @@ pub struct Role {
     pub is_optional: bool,
 }
 
-/// The number of a `.confidence` or an `.evidence`.
+/// `.rival weight role = pattern.role`
+#[derive(Clone, Debug)]
+pub struct Rival {
+    pub weight: Weight,
+    pub role: Name,
+    pub other: Name,
+}
+
+/// The number of a `.confidence`, `.odds`, `.evidence` or `.rival`.
 #[derive(Clone, Copy, Debug)]
 pub struct Weight {
     pub value: f64,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Confidence;
+use super::{Confidence, Points, Rival, Scale};
 use crate::datalog::ast::{self, Atom, Clause, Term, TermKind};
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
@@ -21,7 +21,9 @@ pub struct Pattern {
     /// The `//!` lines, without their marks.
     pub header: String,
     pub roles: Vec<ast::Role>,
-    pub base: Confidence,
+    pub scale: Scale,
+    pub base: Points,
+    pub rivals: Vec<Rival>,
     pub variants: Vec<AnnotatedClause>,
     pub evidence: Vec<AnnotatedClause>,
 }
@@ -57,6 +59,7 @@ pub fn catalog(engine: &Engine) -> Result<Vec<Pattern>> {
         let error = other.error(format!("two files declare the pattern `{}`", one.id), other.relation.span);
         return Err(error.at(&one.source, one.relation.span, "the other one").help("rename one of them"));
     }
+    patterns.iter().try_for_each(|pattern| pattern.check_rivals(&patterns))?;
     Ok(patterns)
 }
 
@@ -82,7 +85,9 @@ impl Pattern {
             source: module.source.clone(),
             header: module.header.clone(),
             roles: declared.roles.clone(),
-            base: Confidence::SHOWN,
+            scale: if module.odds.is_some() { Scale::LogOdds } else { Scale::Linear },
+            base: Points(Confidence::SHOWN.hundredths()),
+            rivals: Vec::new(),
             variants: Vec::new(),
             evidence: Vec::new(),
         };
@@ -92,9 +97,16 @@ impl Pattern {
         }
         pattern.check_roles()?;
         pattern.check_heads(module)?;
-        if let Some(weight) = module.confidence {
-            pattern.base = Confidence::from_hundredths(pattern.hundredths(weight, 0)?);
+        match (module.confidence, module.odds) {
+            (Some(weight), Some(_)) => {
+                let error = pattern.error("`.confidence` and `.odds` both give the base", weight.span);
+                return Err(error.help("keep one of them"));
+            }
+            (Some(weight), None) => pattern.base = Points(pattern.hundredths(weight, 0)?),
+            (None, Some(weight)) => pattern.base = Points(pattern.signed(weight)?),
+            (None, None) => {}
         }
+        pattern.rivals = module.rivals.iter().map(|rival| pattern.rival(rival)).collect::<Result<_>>()?;
         for (index, clause) in module.clauses.iter().enumerate() {
             if let Some(name) = &clause.variant {
                 pattern.variants.push(pattern.variant(name, index, clause)?);
@@ -210,12 +222,43 @@ impl Pattern {
     }
 
     fn hundredths(&self, weight: ast::Weight, least: i32) -> Result<i32> {
-        let exact = weight.value * 100.0;
-        if !(f64::from(least)..=100.0).contains(&exact) || (exact - exact.round()).abs() > 1e-6 {
-            let message = format!("expected a number from {} to 1, with two decimals at most", least / 100);
+        let (exact, most) = (weight.value * 100.0, self.scale.limit());
+        if !(f64::from(least)..=f64::from(most)).contains(&exact) || (exact - exact.round()).abs() > 1e-6 {
+            let message =
+                format!("expected a number from {} to {}, with two decimals at most", least / 100, most / 100);
             return Err(self.error(message, weight.span));
         }
         Ok(exact.round() as i32)
+    }
+
+    fn signed(&self, weight: ast::Weight) -> Result<i32> {
+        self.hundredths(weight, -self.scale.limit())
+    }
+
+    fn rival(&self, ast::Rival { weight, role: own, other }: &ast::Rival) -> Result<Rival> {
+        self.check_has_role(&own.text, own.span, self)?;
+        let Some((pattern, role)) = other.text.rsplit_once('.').filter(|(it, _)| *it != self.relation.text) else {
+            let error = self.error("a rival is a role of another pattern", other.span);
+            return Err(error.help("write it as `PATTERN.ROLE`, such as `state.context`"));
+        };
+        let (pattern, role, own_role) = (pattern.replace('_', "-"), role.to_owned(), own.text.clone());
+        Ok(Rival { weight: self.signed(*weight)?, own_role, pattern, role, span: other.span })
+    }
+
+    fn check_has_role(&self, role: &str, span: Span, owner: &Self) -> Result<()> {
+        let roles = || owner.roles.iter().map(|known| known.name.text.as_str());
+        match roles().contains(&role) {
+            true => Ok(()),
+            false => Err(self.error(format!("`{}` has no role `{role}`", owner.id), span).suggest(role, roles())),
+        }
+    }
+
+    /// A user's pattern may take a built-in one's place without its roles, and is then no rival of the built-in ones.
+    fn check_rivals(&self, catalog: &[Self]) -> Result<()> {
+        self.rivals.iter().filter(|_| !self.is_built_in).try_for_each(|rival| {
+            let other = lookup(catalog, &rival.pattern).map_err(|error| error.at(&self.source, rival.span, ""))?;
+            self.check_has_role(&rival.role, rival.span, other)
+        })
     }
 
     fn variant(&self, name: &ast::Name, index: usize, clause: &Clause) -> Result<AnnotatedClause> {
@@ -242,7 +285,7 @@ impl Pattern {
 
     fn piece_of_evidence(&self, written: ast::Weight, index: usize, clause: &Clause) -> Result<AnnotatedClause> {
         let head = &clause.heads[0];
-        let (name, weight) = (head.relation.text.clone(), self.hundredths(written, -100)?);
+        let (name, weight) = (head.relation.text.clone(), self.signed(written)?);
         if name == self.relation.text || self.role_supplied_by(head).is_some() {
             let error = self.error("evidence needs a name of its own", head.relation.span);
             return Err(error.help(format!("write, say, `well_named({}) :- ...`", names(self.anchors()))));
@@ -281,7 +324,12 @@ fn refuse_stray_directives(module: &ast::Module) -> Result<()> {
         let variant = clause.variant.as_ref().map(|name| (".variant", name.span));
         variant.or(clause.evidence.map(|weight| (".evidence", weight.span)))
     };
-    let stray = module.confidence.map(|weight| (".confidence", weight.span));
+    let weights = [
+        (".confidence", module.confidence),
+        (".odds", module.odds),
+        (".rival", module.rivals.first().map(|it| it.weight)),
+    ];
+    let stray = weights.into_iter().find_map(|(directive, weight)| Some((directive, weight?.span)));
     stray.or_else(|| module.clauses.iter().find_map(of_clause)).map_or(Ok(()), |(directive, span)| {
         let error =
             Diagnostic::error("bad-pattern", format!("`{directive}` belongs to a pattern, and this file has none"));

@@ -111,6 +111,7 @@ fn names_in(engine: &mut Engine, pattern: &Pattern, relation: &str) -> Result<Ta
 
 fn instance(pattern: &Pattern, key: &[Value], players: Vec<Vec<Value>>, places: &Places) -> Instance {
     let role = |(role, mut players): (&ast::Role, Vec<Value>)| {
+        players.retain(|&player| role.is_anchor || player != sym!("").id());
         players.sort_unstable();
         players.dedup();
         let player = |element| Player { element, place: places.0.get(&element).copied() };
@@ -123,6 +124,7 @@ fn instance(pattern: &Pattern, key: &[Value], players: Vec<Vec<Value>>, places: 
         id: std::iter::once(pattern.id.as_str()).chain(anchors).join(":"),
         roles: pattern.roles.iter().zip(players).map(role).collect(),
         variants: Vec::new(),
+        scale: pattern.scale,
         base: pattern.base,
         reasons: Vec::new(),
         evidence: Stage::default(),

@@ -1,8 +1,8 @@
 //! One design decision found in the code: who plays which role, and how sure that is.
 
-use std::fmt;
 use std::sync::Arc;
 
+use super::{Confidence, Points, Scale};
 use crate::facts::names::class_of;
 use crate::named::named;
 use crate::symbol::Symbol;
@@ -16,17 +16,21 @@ pub struct Instance {
     /// Every role that the pattern declares, in that order. An optional one may have no player.
     pub roles: Vec<Role>,
     pub variants: Vec<String>,
-    /// The confidence before any of the `reasons`.
-    pub base: Confidence,
+    pub scale: Scale,
+    /// The weight of the structure alone.
+    pub base: Points,
     pub reasons: Vec<Reason>,
     pub evidence: Stage,
     pub dynamic: Dynamic,
 }
 
 impl Instance {
+    pub fn sum(&self) -> Points {
+        Points(self.base.0 + self.reasons.iter().map(|reason| reason.weight).sum::<i32>())
+    }
+
     pub fn confidence(&self) -> Confidence {
-        let points = self.reasons.iter().map(|reason| reason.weight).sum::<i32>();
-        Confidence::from_hundredths(self.base.hundredths() + points)
+        self.scale.confidence(self.sum())
     }
 
     /// Whether it is shown only with `--all`.
@@ -45,7 +49,8 @@ impl Instance {
 
     /// Whether it would not be there without the tests: they fill a role that must be filled, or all that no library does.
     pub fn is_test_code(&self) -> bool {
-        let is_left_to_tests = |role: &Role| !role.is_optional && role.players.iter().all(Player::is_test);
+        let is_left_to_tests =
+            |role: &Role| !role.is_optional && !role.players.is_empty() && role.players.iter().all(Player::is_test);
         let players = || self.cast().map(|(_, player)| player).filter(|player| player.place.is_some());
         self.roles.iter().any(is_left_to_tests) || players().next().is_some() && players().all(Player::is_test)
     }
@@ -121,33 +126,6 @@ pub struct Reason {
     /// In hundredths; negative if it speaks against the instance.
     pub weight: i32,
     pub sentence: String,
-}
-
-/// From 0 to 1, kept in hundredths so that sums are exact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Confidence(u8);
-
-impl Confidence {
-    /// The least that is shown by default, and the base of a pattern that states none.
-    pub const SHOWN: Self = Self(50);
-
-    pub fn from_hundredths(hundredths: i32) -> Self {
-        Self(hundredths.clamp(0, 100) as u8)
-    }
-
-    pub fn hundredths(self) -> i32 {
-        self.0.into()
-    }
-
-    pub fn as_f64(self) -> f64 {
-        f64::from(self.0) / 100.0
-    }
-}
-
-impl fmt::Display for Confidence {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2}", self.as_f64())
-    }
 }
 
 named! {

@@ -10,11 +10,15 @@ mod fixture;
 mod header;
 mod instance;
 mod region;
+mod rivalry;
+mod score;
 
 pub use coverage::Coverage;
 pub use definition::{Pattern, catalog, lookup};
 pub use family::{Family, families};
 pub use find::{Places, instances};
 pub use fixture::Fixture;
-pub use instance::{Confidence, Dynamic, Instance, Place, Player, PlayerKind, Reason, Role, Stage};
+pub use instance::{Dynamic, Instance, Place, Player, PlayerKind, Reason, Role, Stage};
 pub use region::Region;
+pub use rivalry::{Rival, yield_to_rivals};
+pub use score::{Confidence, Points, Scale};

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::table::{self, Cell, Grid, row};
 use super::{Format, Style, printable, short_name, written};
 use crate::order::Ordered;
-use crate::patterns::{Instance, Pattern, Player, Role};
+use crate::patterns::{Instance, Pattern, Player, Role, Scale};
 
 /// As JSON, or else with a row for each player.
 pub fn write_instances(out: &mut dyn io::Write, instances: &[Instance], format: Format) -> io::Result<()> {
@@ -57,7 +57,9 @@ pub fn confidence(instance: &Instance, style: Style) -> Vec<String> {
         let weight = if reason.weight < 0 { style.bad(&weight) } else { style.good(&weight) };
         format!("{weight}  {}  {}", printable(&reason.sentence), style.dim(&format!("[{}]", reason.name)))
     });
-    std::iter::once(format!(" {}  it has the structure", instance.base)).chain(reasons).collect()
+    let sum = (instance.scale == Scale::LogOdds)
+        .then(|| format!("{}  in all, as log-odds: a probability of {}", instance.sum(), instance.confidence()));
+    std::iter::once(format!("{}  it has the structure", instance.base)).chain(reasons).chain(sum).collect()
 }
 
 pub fn catalog(patterns: &[Pattern], format: Format, style: Style) -> String {
@@ -120,6 +122,7 @@ fn as_json(instance: &Instance) -> serde_json::Value {
         "pattern": instance.pattern,
         "instance": instance.id,
         "confidence": instance.confidence().as_f64(),
+        "scale": instance.scale.name(),
         "base": instance.base.as_f64(),
         "reasons": reasons.collect::<Vec<_>>(),
         "evidence": instance.evidence.name(),

@@ -127,19 +127,31 @@ impl Service {
         progress.stage("finding patterns", chosen.len());
         let mut instances = Vec::new();
         for pattern in chosen {
-            let made_from = (self.engine.revision(&pattern.module)?, self.behavior_of(pattern, &catalog)?);
-            if self.findings.by_pattern.get(&pattern.id).is_none_or(|known| known.made_from != made_from) {
-                self.refuse_results_in(pattern)?;
-                let places = self.findings.places.get_or_insert_with(|| Places::of(&self.vocabulary.facts));
-                let instances = patterns::instances(&mut self.engine, pattern, places, progress)?;
-                let found = Candidates { made_from, instances, outcomes: FxHashMap::default() };
-                self.findings.by_pattern.insert(pattern.id.clone(), found);
+            let rivals: Vec<_> =
+                catalog.iter().filter(|it| pattern.rivals.iter().any(|rival| rival.pattern == it.id)).collect();
+            rivals.iter().chain([&pattern]).try_for_each(|needed| self.renew_candidates(needed, &catalog, progress))?;
+            let alone = |pattern: &Pattern| &self.findings.by_pattern[&pattern.id].instances[..];
+            let mut found = alone(pattern).to_vec();
+            for rival in rivals {
+                patterns::yield_to_rivals(&mut found, (pattern, alone(pattern)), (rival, alone(rival)));
             }
-            instances.extend_from_slice(&self.findings.by_pattern[&pattern.id].instances);
+            instances.extend(found);
             progress.step();
         }
         self.pass_on_warnings(progress);
         Ok(instances)
+    }
+
+    fn renew_candidates(&mut self, pattern: &Pattern, catalog: &[Pattern], progress: &dyn Progress) -> Result<()> {
+        let made_from = (self.engine.revision(&pattern.module)?, self.behavior_of(pattern, catalog)?);
+        if self.findings.by_pattern.get(&pattern.id).is_none_or(|known| known.made_from != made_from) {
+            self.refuse_results_in(pattern)?;
+            let places = self.findings.places.get_or_insert_with(|| Places::of(&self.vocabulary.facts));
+            let instances = patterns::instances(&mut self.engine, pattern, places, progress)?;
+            let found = Candidates { made_from, instances, outcomes: FxHashMap::default() };
+            self.findings.by_pattern.insert(pattern.id.clone(), found);
+        }
+        Ok(())
     }
 
     fn behaviors(&self, instances: &[Instance]) -> Result<Behaviors> {

@@ -16,6 +16,8 @@ pub fn refuse_additions(module: &Module) -> Result<()> {
     found.extend(module.patterns.iter().map(|pattern| (pattern.name.span, "`.pattern`")));
     found.extend(module.violations.iter().map(|violation| (violation.name.span, "`.violation`")));
     found.extend(module.confidence.map(|weight| (weight.span, "`.confidence`")));
+    found.extend(module.odds.map(|weight| (weight.span, "`.odds`")));
+    found.extend(module.rivals.iter().map(|rival| (rival.weight.span, "`.rival`")));
     for clause in &module.clauses {
         found.extend(clause.variant.as_ref().map(|name| (name.span, "`.variant`")));
         found.extend(clause.evidence.map(|weight| (weight.span, "`.evidence`")));

@@ -27,6 +27,8 @@ pub const DIRECTIVES: &[&str] = &[
     ".closure",
     ".pattern",
     ".confidence",
+    ".odds",
+    ".rival",
     ".variant",
     ".evidence",
     ".violation",

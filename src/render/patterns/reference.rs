@@ -47,6 +47,10 @@ fn describe(pattern: &Pattern, page: &mut String) -> std::fmt::Result {
         let weight = f64::from(evidence.weight) / 100.0;
         writeln!(page, "| `{}` | {weight:+.2} | {} |", evidence.name, prose(&evidence.sentence))?;
     }
+    for rival in &pattern.rivals {
+        let (weight, role) = (f64::from(rival.weight) / 100.0, rival.own_role.replace('_', " "));
+        writeln!(page, "| `{}` | {weight:+.2} | its *{role}* plays this role of a rival |", rival.name())?;
+    }
     Ok(())
 }
 

@@ -6,7 +6,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![
         each_mistake_is_named_at_its_place,
         two_files_cannot_declare_one_pattern,
-        a_role_with_one_player_warns_of_more
+        a_role_with_one_player_warns_of_more,
+        odds_give_a_probability_and_the_weaker_rival_yields,
     ]
 }
 
@@ -22,6 +23,12 @@ fn each_mistake_is_named_at_its_place() {
         (format!("{good}p.leaf(a, a) :- Class(a)."), "no role `leaf`", "3:1"),
         (format!("{good}.pattern q(anchor a)\nq(a) :- Class(a)."), "one pattern at most", "3:10"),
         (format!("{good}.confidence 1.5"), "from 0 to 1", "3:13"),
+        (format!("{good}.odds -11"), "from -10 to 10", "3:7"),
+        (format!("{good}.confidence 0.5\n.odds -1"), "both give the base", "3:13"),
+        (format!("{good}.rival -0.2 b = state.context"), "`p` has no role `b`", "3:13"),
+        (format!("{good}.rival -0.2 a = state"), "a role of another pattern", "3:17"),
+        (format!("{good}.rival -0.2 a = stat.context"), "there is no pattern `stat`", "3:17"),
+        (format!("{good}.rival -0.2 a = state.contxt"), "did you mean `context`", "3:17"),
         (format!("{good}.evidence +0.001 e(a) :- Class(a)."), "two decimals", "3:11"),
         (format!("{good}.evidence +0.1 p(a) :- Class(a)."), "a name of its own", "3:16"),
         (format!("{good}.evidence +0.1 e(a, b) :- Inherit(a, b)."), "write `e(a)`", "3:16"),
@@ -49,4 +56,16 @@ fn a_role_with_one_player_warns_of_more() {
     let scratch = Scratch::with(&[("p.dl", rules), ("A.java", "class A {} class B extends A {} class C extends A {}")]);
     let run = scratch.rolecall(["patterns", "A.java", "--rules", "p.dl", "--pattern", "p"]);
     run.exits(0).complains("`b` has several players in p:A").prints("C");
+}
+
+fn odds_give_a_probability_and_the_weaker_rival_yields() {
+    let pattern = |name: &str, odds: &str, other: &str| {
+        format!(".pattern {name}(anchor a)\n.odds {odds}\n{name}(a) :- Class(a).\n.rival -3 a = {other}.a")
+    };
+    let (p, q) = (pattern("p", "+2", "q"), pattern("q", "+1", "p"));
+    let scratch = Scratch::with(&[("p.dl", &p), ("q.dl", &q), ("A.java", "class A {}")]);
+    let only =
+        |id| scratch.rolecall(["patterns", "A.java", "--rules", ".", "--pattern", id, "--all", "--details"]).exits(0);
+    only("p").prints("a probability of 0.88");
+    only("q").prints("explains A too").prints("-2.00  in all").prints("a probability of 0.11");
 }

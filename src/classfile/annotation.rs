@@ -1,5 +1,7 @@
 //! Annotations and their values (JVMS 4.7.16 to 4.7.22).
 
+use std::ops::Range;
+
 use super::model::{Annotation, Annotations, ElementValue};
 use super::pool::{Attributes, Cursor, Parsed, Pool, malformed};
 use super::signature::erased;
@@ -12,35 +14,62 @@ const TYPE_ARGUMENT_STEP: u8 = 3;
 pub enum Position {
     /// On the type of a field or a result, outside its type arguments.
     DeclaredType,
+    /// The same for a parameter.
+    Parameter(u8),
     /// At this offset in the code.
     Code(u16),
     Other,
 }
 
 pub fn of_declaration(pool: &Pool, attributes: &Attributes) -> Parsed<Annotations> {
-    let mut found = Annotations::default();
+    let mut found = Annotations { is_deprecated: attributes.get("Deprecated").is_some(), ..Annotations::default() };
     for name in ["RuntimeVisibleAnnotations", "RuntimeInvisibleAnnotations"] {
         if let Some(mut cursor) = attributes.get(name) {
             found.own.extend(cursor.list(|cursor| read(pool, cursor, 0))?);
         }
     }
     for (position, annotation) in on_types(pool, attributes) {
-        if position == Position::DeclaredType { &mut found.own } else { &mut found.other }.push(annotation);
+        let is_own = position == Position::DeclaredType && is_new(&annotation, &found.own);
+        if is_own { &mut found.own } else { &mut found.other }.push(annotation);
     }
     Ok(found)
 }
 
-pub fn on_parameters(pool: &Pool, attributes: &Attributes) -> Parsed<Vec<Vec<Annotation>>> {
-    let mut parameters = Vec::new();
+/// One that may stand on a declaration and on its type is listed for both.
+fn is_new(annotation: &Annotation, known: &[Annotation]) -> bool {
+    known.iter().all(|other| other.class != annotation.class)
+}
+
+/// `written` are the places of the source's parameters among all `count`.
+pub fn on_parameters(
+    pool: &Pool,
+    attributes: &Attributes,
+    written: Range<usize>,
+    count: usize,
+) -> Parsed<Vec<Vec<Annotation>>> {
+    let mut parameters = Vec::<Vec<Annotation>>::new();
+    let mut add = |index: usize, annotation: Annotation| {
+        parameters.resize(parameters.len().max(index + 1), Vec::new());
+        if is_new(&annotation, &parameters[index]) {
+            parameters[index].push(annotation);
+        }
+    };
     for name in ["RuntimeVisibleParameterAnnotations", "RuntimeInvisibleParameterAnnotations"] {
-        if let Some(mut cursor) = attributes.get(name) {
-            let count = usize::from(cursor.u8()?);
-            parameters.resize(count.max(parameters.len()), Vec::new());
-            for annotations in &mut parameters[..count] {
-                annotations.extend(cursor.list(|cursor| read(pool, cursor, 0))?);
-            }
+        let Some(mut cursor) = attributes.get(name) else { continue };
+        // Compilers differ on whether hidden parameters are listed.
+        let listed = usize::from(cursor.u8()?);
+        let hidden = if listed == count { written.start } else { 0 };
+        for index in 0..listed {
+            let annotations = cursor.list(|cursor| read(pool, cursor, 0))?;
+            annotations.into_iter().filter(|_| index >= hidden).for_each(|it| add(index - hidden, it));
         }
     }
+    for (position, annotation) in on_types(pool, attributes) {
+        if let Position::Parameter(index) = position {
+            add(index.into(), annotation);
+        }
+    }
+    parameters.truncate(written.len());
     Ok(parameters)
 }
 
@@ -56,7 +85,8 @@ fn position(cursor: &mut Cursor) -> Parsed<Position> {
     let position = match cursor.u8()? {
         0x13 | 0x14 => Position::DeclaredType,
         0x15 => Position::Other,
-        0x00 | 0x01 | 0x16 => cursor.u8().map(|_| Position::Other)?,
+        0x16 => Position::Parameter(cursor.u8()?),
+        0x00 | 0x01 => cursor.u8().map(|_| Position::Other)?,
         0x10..=0x12 | 0x17 | 0x42 => cursor.u16().map(|_| Position::Other)?,
         0x40 | 0x41 => {
             let starts = cursor.list(|range| Ok((range.u16()?, range.take(4)?).0))?;
@@ -69,7 +99,7 @@ fn position(cursor: &mut Cursor) -> Parsed<Position> {
     };
     let steps = usize::from(cursor.u8()?);
     let is_in_argument = cursor.take(steps * 2)?.iter().step_by(2).any(|&kind| kind == TYPE_ARGUMENT_STEP);
-    Ok(if is_in_argument && position == Position::DeclaredType { Position::Other } else { position })
+    Ok(if is_in_argument && !matches!(position, Position::Code(_)) { Position::Other } else { position })
 }
 
 pub fn default(pool: &Pool, attributes: &Attributes) -> Parsed<Vec<ElementValue>> {
@@ -82,12 +112,13 @@ pub fn default(pool: &Pool, attributes: &Attributes) -> Parsed<Vec<ElementValue>
 
 fn read(pool: &Pool, cursor: &mut Cursor, depth: u32) -> Parsed<Annotation> {
     let class = erased(&pool.text(cursor.u16()?)?)?;
-    let mut elements = Vec::new();
+    let (mut elements, mut written) = (Vec::new(), Vec::new());
     for _ in 0..cursor.u16()? {
         let element = pool.symbol(cursor.u16()?)?;
+        written.push(element);
         read_value(pool, cursor, depth, &mut |value| elements.push((element, value)))?;
     }
-    Ok(Annotation { class, elements })
+    Ok(Annotation { class, elements, written })
 }
 
 fn read_value(pool: &Pool, cursor: &mut Cursor, depth: u32, found: &mut dyn FnMut(ElementValue)) -> Parsed<()> {

@@ -4,7 +4,7 @@ use noak::reader::cpool::{self, Item, MethodKind};
 
 use super::annotation::{self, Position};
 use super::code::{Code, Invoke};
-use super::model::{Access, Annotation};
+use super::model::{Access, Annotation, Method};
 use super::parse::access;
 use super::pool::{CodeAttribute, Cursor, Parsed, Pool, malformed};
 use crate::symbol::Symbol;
@@ -97,6 +97,20 @@ impl<'a> Bodies<'_, 'a> {
         Ok(code)
     }
 
+    /// From the debugging information of the method's code.
+    pub fn parameter_names(&self, body: &Body<'a>, method: &Method) -> Option<Vec<Symbol>> {
+        let mut table = CodeAttribute::read(&self.pool, body.code).ok()?.attributes.get("LocalVariableTable")?;
+        let rows = table.list(|row| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?, row.u16()?])).ok()?;
+        // Each hidden parameter before them takes one slot.
+        let mut slot = u16::from(!body.access.has(Access::STATIC)) + u16::from(method.hidden_before);
+        let name = |class: &Symbol| {
+            let [_, _, name, ..] = rows.iter().find(|&&[start, .., own]| start == 0 && own == slot)?;
+            slot = slot.checked_add(if matches!(class.as_str(), "long" | "double") { 2 } else { 1 })?;
+            self.pool.symbol(*name).ok()
+        };
+        method.erased_parameters.iter().map(name).collect()
+    }
+
     pub fn reference(&self, index: u16) -> Parsed<Reference> {
         let (Item::FieldRef(cpool::FieldRef { class, name_and_type })
         | Item::MethodRef(cpool::MethodRef { class, name_and_type })
@@ -131,8 +145,10 @@ impl<'a> Bodies<'_, 'a> {
     pub fn constant(&self, index: u16) -> Parsed<Constant> {
         Ok(match self.pool.item(index)? {
             Item::Class(_) => Constant::Class(self.pool.class(index)?),
-            Item::String(_) => Constant::Text,
-            Item::Integer(_) | Item::Long(_) | Item::Float(_) | Item::Double(_) => Constant::Number,
+            Item::String(_) => Constant::Text(self.pool.constant(index, b's')?),
+            Item::Integer(_) | Item::Long(_) | Item::Float(_) | Item::Double(_) => {
+                Constant::Number(self.pool.constant(index, b'I')?)
+            }
             Item::MethodType(method) => Constant::MethodType(self.pool.symbol(method.descriptor.as_u16())?),
             _ => Constant::Other,
         })
@@ -141,8 +157,9 @@ impl<'a> Bodies<'_, 'a> {
 
 #[derive(Clone, Copy)]
 pub enum Constant {
-    Number,
-    Text,
+    /// As text.
+    Number(Symbol),
+    Text(Symbol),
     Class(Symbol),
     /// With its descriptor.
     MethodType(Symbol),

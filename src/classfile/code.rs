@@ -17,8 +17,11 @@ pub enum Op {
     Nop,
     Null,
     Int(i16),
+    /// A `long`, `float` or `double` that has an instruction of its own.
     Number {
         size: u8,
+        value: u8,
+        is_floating: bool,
     },
     Constant {
         index: u16,
@@ -222,8 +225,9 @@ fn decode(cursor: &mut Cursor, offset: u32, switches: &mut Vec<Vec<usize>>) -> P
         0 => Op::Nop,
         1 => Op::Null,
         2..=8 => Op::Int(i16::from(opcode) - 3),
-        9 | 10 | 14 | 15 => Op::Number { size: 2 },
-        11..=13 => Op::Number { size: 1 },
+        9 | 10 => Op::Number { size: 2, value: opcode - 9, is_floating: false },
+        11..=13 => Op::Number { size: 1, value: opcode - 11, is_floating: true },
+        14 | 15 => Op::Number { size: 2, value: opcode - 14, is_floating: true },
         16 => Op::Int((cursor.u8()? as i8).into()),
         17 => Op::Int(cursor.u16()? as i16),
         18 => Op::Constant { index: cursor.u8()?.into(), size: 1 },

@@ -148,7 +148,7 @@ impl JdkClasses {
 
     /// Whether all code sees the package. Before Java 9, it sees every one.
     pub fn exports(&self, package: &str) -> bool {
-        let has_it = |module: Module| module.exports.iter().any(|exported| exported.as_str() == package);
+        let has_it = |module: Module| module.public_packages().any(|exported| exported.as_str() == package);
         self.module_of(package).is_some_and(|module| self.module(module).is_none_or(has_it))
     }
 

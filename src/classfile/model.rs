@@ -66,6 +66,8 @@ pub struct Annotation {
     pub class: Symbol,
     /// In their order. An array gives a pair for each item.
     pub elements: Vec<(Symbol, ElementValue)>,
+    /// The elements that it sets, those with empty arrays too.
+    pub written: Vec<Symbol>,
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +90,8 @@ pub struct Annotations {
     pub own: Vec<Annotation>,
     /// On other types, on type parameters, and on a field's record component.
     pub other: Vec<Annotation>,
+    /// It has the attribute that `@Deprecated` and the Javadoc tag both give.
+    pub is_deprecated: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -139,8 +143,10 @@ pub struct Method {
     pub erased_result: Symbol,
     pub throws: Vec<Type>,
     pub annotations: Annotations,
-    /// For each parameter, if any has one. Compilers differ on whether hidden ones are listed.
+    /// For each of `parameters`, up to the last that has any.
     pub parameter_annotations: Vec<Vec<Annotation>>,
+    /// Empty unless it was compiled with `-parameters`.
+    pub parameter_names: Vec<Symbol>,
     /// The default of an annotation's element, or its items.
     pub default: Vec<ElementValue>,
     /// The first line of its code, or 0.
@@ -172,8 +178,9 @@ pub struct ClassFile {
 }
 
 impl ClassFile {
-    pub fn services(&self) -> &[Symbol] {
-        self.module.as_ref().map_or(&[], |module| &module.services)
+    /// What a `module-info` uses or provides, and provides it with.
+    pub fn services(&self) -> impl Iterator<Item = Symbol> {
+        self.module.iter().flat_map(|it| it.uses.iter().copied().chain(it.provides.iter().flatten().copied()))
     }
 
     pub fn method(&self, name: Symbol, descriptor: Symbol) -> Option<&Method> {
@@ -185,11 +192,39 @@ impl ClassFile {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
     pub name: Symbol,
-    /// The packages that it exports to everyone.
-    pub exports: Vec<Symbol>,
-    pub requires_transitively: Vec<Symbol>,
-    /// What a compiled one uses or provides, and provides it with.
-    pub services: Vec<Symbol>,
+    /// 0 in a class file.
+    pub line: u32,
+    pub requires: Vec<Requirement>,
+    /// A package and a module, or the empty text for all modules.
+    pub exports: Vec<[Symbol; 2]>,
+    /// The same. An open module has the package `*`.
+    pub opens: Vec<[Symbol; 2]>,
+    /// Services, and services with their providers. A source has them among its mentions, still to be resolved.
+    pub uses: Vec<Symbol>,
+    pub provides: Vec<[Symbol; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Requirement {
+    pub module: Symbol,
+    pub is_transitive: bool,
+    pub is_static: bool,
+}
+
+impl Module {
+    /// The packages that every module sees.
+    pub fn public_packages(self) -> impl Iterator<Item = Symbol> {
+        self.exports.into_iter().filter(|[_, to]| to.as_str().is_empty()).map(|[package, _]| package)
+    }
+
+    pub fn required_transitively(self) -> impl Iterator<Item = Symbol> {
+        self.requires.into_iter().filter(|it| it.is_transitive).map(|it| it.module)
+    }
+}
+
+/// Pairs `first` with each of `others`, or with the empty text if there are none.
+pub fn paired(first: Symbol, others: Vec<Symbol>) -> Vec<[Symbol; 2]> {
+    if others.is_empty() { vec![[first, Symbol::default()]] } else { others.iter().map(|&it| [first, it]).collect() }
 }
 
 /// `a.b` of `a.b.C$D`; empty in the unnamed package.

@@ -1,21 +1,27 @@
 //! The `Module` attribute (JVMS 4.7.25).
 
-use super::model::Module;
+use super::model::{Module, Requirement, paired};
 use super::pool::{Cursor, Parsed, Pool};
+use crate::symbol::sym;
 
-const REQUIRES_TRANSITIVE: u16 = 0x20;
+const OPEN: u16 = 0x20;
+const TRANSITIVE: u16 = 0x20;
+const STATIC: u16 = 0x40;
 
 pub fn read(pool: &Pool, mut table: Cursor) -> Parsed<Module> {
-    let name = |cursor: &mut Cursor| pool.class(cursor.u16()?);
-    let mut module = Module { name: name(&mut table)?, ..Module::default() };
-    table.take(4)?;
-    let requires = table.list(|row| Ok((name(row)?, row.u16()?, row.u16()?)))?;
-    module.requires_transitively =
-        requires.iter().filter(|it| it.1 & REQUIRES_TRANSITIVE != 0).map(|it| it.0).collect();
-    let mut packages = || table.list(|row| Ok((name(row)?, row.u16()?, row.list(Cursor::u16)?)));
-    let (exports, _opens) = (packages()?, packages()?);
-    module.exports = exports.iter().filter(|it| it.2.is_empty()).map(|it| it.0).collect();
-    module.services = table.list(name)?;
-    module.services.extend(table.list(|row| Ok([vec![name(row)?], row.list(name)?].concat()))?.concat());
-    Ok(module)
+    let named = |cursor: &mut Cursor| pool.class(cursor.u16()?);
+    let (name, flags, _version) = (named(&mut table)?, table.u16()?, table.u16()?);
+    let requires = table.list(|row| {
+        let (module, flags, _version) = (named(row)?, row.u16()?, row.u16()?);
+        Ok(Requirement { module, is_transitive: flags & TRANSITIVE != 0, is_static: flags & STATIC != 0 })
+    })?;
+    let package = |row: &mut Cursor| {
+        let (package, _flags) = (named(row)?, row.u16()?);
+        Ok(paired(package, row.list(named)?))
+    };
+    let (exports, mut opens) = (table.list(package)?.concat(), table.list(package)?.concat());
+    opens.extend((flags & OPEN != 0).then_some([sym!("*"), sym!("")]));
+    let uses = table.list(named)?;
+    let provides = table.list(|row| Ok(paired(named(row)?, row.list(named)?)))?.concat();
+    Ok(Module { name, line: 0, requires, exports, opens, uses, provides })
 }

@@ -57,7 +57,7 @@ impl ClassFile {
                 class.fields.push(read_field(&pool, &attributes, name, access, &descriptor)?);
             }
         }
-        for (name, Annotations { own, other }) in components.into_iter().flatten() {
+        for (name, Annotations { own, other, .. }) in components.into_iter().flatten() {
             if let Some(field) = class.fields.iter_mut().find(|field| field.name == name) {
                 field.annotations.other.extend(own.into_iter().chain(other));
             }
@@ -119,9 +119,8 @@ impl ClassFile {
         let mut plain = signature::method(descriptor.as_str())?;
         let generic = generic(pool, attributes, signature::method);
         let code = attributes.get("Code").map(|cursor| CodeAttribute::read(pool, cursor)).transpose()?;
-        let mut hidden_before = 0;
+        let (mut hidden_before, count) = (0, plain.parameters.len());
         if name == sym!("<init>") {
-            let count = plain.parameters.len();
             let is_local = self.nesting.as_ref().is_some_and(|it| it.kind != Nesting::Member);
             let written = is_local.then(|| written_parameters(&plain.parameters, attributes, code.as_ref())).flatten();
             let written = written.unwrap_or(0..count);
@@ -135,6 +134,7 @@ impl ClassFile {
             plain.parameters.truncate(count - after);
             plain.parameters.drain(..hidden_before);
         }
+        let written = hidden_before..hidden_before + plain.parameters.len();
         let (erased_parameters, erased_result) =
             (plain.parameters.iter().map(name_of).collect(), name_of(&plain.result));
         let mut declared =
@@ -157,7 +157,8 @@ impl ClassFile {
             erased_result,
             throws: declared.throws,
             annotations: annotation::of_declaration(pool, attributes)?,
-            parameter_annotations: annotation::on_parameters(pool, attributes)?,
+            parameter_annotations: annotation::on_parameters(pool, attributes, written.clone(), count)?,
+            parameter_names: parameter_names(pool, attributes, written).unwrap_or_default(),
             default: annotation::default(pool, attributes)?,
             line: code.and_then(|code| code.lines().next()).map_or(0, |(_, line)| line.into()),
         })
@@ -216,6 +217,11 @@ fn written_parameters(
     let is_written: Vec<bool> = by_flags().or_else(by_names)?;
     let end = is_written.iter().rposition(|&it| it).map_or(is_written.len(), |last| last + 1);
     Some(is_written.iter().position(|&it| it).unwrap_or(end)..end)
+}
+
+fn parameter_names(pool: &Pool, attributes: &Attributes, written: Range<usize>) -> Option<Vec<Symbol>> {
+    let rows = attributes.get("MethodParameters")?.0.get(1..)?.as_chunks().0.get(written)?;
+    rows.iter().map(|&[high, low, _, _]| pool.symbol(u16::from_be_bytes([high, low])).ok()).collect()
 }
 
 /// Before Java 5, `synthetic` was an attribute and not a flag.

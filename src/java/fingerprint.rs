@@ -24,7 +24,12 @@ pub fn layout_key(checkout: &Checkout) -> Key {
     let item = |it: &Item| key_of((it.to_string(), it.path(), it.module, it.source_set, it.is_library));
     let items: Vec<Key> = checkout.sources.iter().chain(&checkout.classes).map(item).collect();
     let modules: Vec<_> = checkout.modules.iter().map(|module| (module.build, &module.dependencies)).collect();
-    key_of((items, modules, checkout.module_names(), format!("{:?}{:?}", checkout.survey, checkout.provenance)))
+    key_of((
+        items,
+        modules,
+        checkout.module_names(),
+        format!("{:?}", (&checkout.survey, &checkout.provenance, &checkout.providers)),
+    ))
 }
 
 /// Of the JDK and the class path.

@@ -73,6 +73,7 @@ pub fn extract(inputs: &Inputs, progress: &dyn Progress) -> Result<Extraction> {
     drop(cache);
 
     progress.stage("Deriving", 0);
+    checkout.providers.iter().for_each(|&[service, provider]| facts.add(rows::ServiceProvider { service, provider }));
     table.write_libraries(&mut facts);
     drop(table);
     limits::release_freed_memory();

@@ -21,6 +21,15 @@ pub enum Link<V> {
     Thrown,
     LambdaResult(Node),
     Condition(Node),
+    /// The value is the record of which this is the component in this field.
+    Component(Node, Symbol),
+    ImplicitCall {
+        kind: Symbol,
+        class: Symbol,
+        file: Symbol,
+        line: i32,
+        site: Node,
+    },
 }
 
 impl<V> Link<V> {
@@ -41,6 +50,10 @@ impl<V> Link<V> {
             Self::Thrown => facts.add(rows::Thrown { method, value }),
             Self::LambdaResult(lambda) => facts.add(rows::LambdaResult { lambda, value }),
             Self::Condition(block) => facts.add(rows::Condition { block, value }),
+            Self::Component(part, field) => facts.add(rows::PatternComponent { value: part, record: value, field }),
+            Self::ImplicitCall { kind, class, file, line, site } => {
+                facts.add(rows::ImplicitCall { caller: method, kind, receiver: value, type_: class, file, line, site });
+            }
         }
         None
     }

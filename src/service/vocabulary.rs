@@ -8,7 +8,7 @@ use crate::facts::names::{Names, Sort, class_of, is_jdk, member_name, short_name
 use crate::facts::{Cell, Facts, RELATIONS, Row, rows};
 use crate::java::{Dictionary, Spelling};
 use crate::relation::{Kind, Value};
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 
 #[derive(Default)]
 pub struct JavaVocabulary {
@@ -91,6 +91,11 @@ fn node_phrase(facts: FactView<'_>, node: Value) -> Option<String> {
         name => format!("`{name}()`"),
     };
     let field = |field: Symbol| format!("`{}`", member_name(field.as_str()));
+    let literal = |row: rows::Literal| match first::<rows::LiteralValue>(facts, "value", node) {
+        Some(text) if row.kind == sym!("string") => format!("the literal {:?}", text.text.as_str()),
+        Some(text) => format!("the {} literal `{}`", row.kind, text.text.as_str().escape_debug()),
+        None => format!("the {} literal", row.kind),
+    };
     (first::<rows::CallSite>(facts, "site", node).map(|row| call(row.callee)))
         .or_else(|| first::<rows::FieldRead>(facts, "site", node).map(|row| field(row.field)))
         .or_else(|| {
@@ -101,9 +106,22 @@ fn node_phrase(facts: FactView<'_>, node: Value) -> Option<String> {
         .or_else(|| first::<rows::Lambda>(facts, "value", node).map(|_| "the lambda".into()))
         .or_else(|| first::<rows::Block>(facts, "block", node).map(|row| format!("the {}", row.kind)))
         .or_else(|| first::<rows::Body>(facts, "block", node).map(|row| format!("the body of {}", call(row.method))))
-        .or_else(|| first::<rows::Literal>(facts, "value", node).map(|row| format!("the {} literal", row.kind)))
+        .or_else(|| first::<rows::Literal>(facts, "value", node).map(literal))
+        .or_else(|| first::<rows::Jump>(facts, "site", node).map(|row| format!("the `{}`", row.kind)))
+        .or_else(|| first::<rows::Unresolved>(facts, "site", node).map(|row| format!("`{}`", row.name)))
+        .or_else(|| {
+            first::<rows::ImplicitCall>(facts, "site", node).map(|row| format!("the implied {} call", row.kind))
+        })
+        .or_else(|| {
+            first::<rows::NewArray>(facts, "value", node).map(|row| format!("`new {}`", short_name(row.class.as_str())))
+        })
+        .or_else(|| {
+            first::<rows::LambdaParameter>(facts, "value", node)
+                .map(|row| format!("the lambda's parameter {}", row.index))
+        })
         .or_else(|| first::<rows::ElementOf>(facts, "value", node).map(|_| "the element".into()))
         .or_else(|| first::<rows::Computed>(facts, "value", node).map(|_| "the expression".into()))
+        .or_else(|| first::<rows::NodeLocation>(facts, "node", node).map(|_| "the value".into()))
 }
 
 /// The rows of `R` that hold `value` in the column of this name.
@@ -122,6 +140,16 @@ fn site(facts: FactView<'_>, node: Value) -> Option<Place> {
         .or_else(|| rows_with::<rows::FieldRead>(facts, "site", node).map(|row| Place::new(row.file, row.line)).min())
         .or_else(|| rows_with::<rows::FieldWrite>(facts, "site", node).map(|row| Place::new(row.file, row.line)).min())
         .or_else(|| rows_with::<rows::Lambda>(facts, "value", node).map(|row| Place::new(row.file, row.line)).min())
+        .or_else(|| {
+            rows_with::<rows::NodeLocation>(facts, "node", node).map(|row| Place::new(row.file, row.line)).min()
+        })
+        .or_else(|| rows_with::<rows::Unresolved>(facts, "site", node).map(|row| Place::new(row.file, row.line)).min())
+        .or_else(|| {
+            rows_with::<rows::ImplicitCall>(facts, "site", node).map(|row| Place::new(row.file, row.line)).min()
+        })
+        .or_else(|| {
+            rows_with::<rows::ParameterValue>(facts, "value", node).find_map(|row| declaration(facts, row.method))
+        })
 }
 
 /// The first call or field that a row of the Codechart vocabulary sums up.

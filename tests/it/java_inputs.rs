@@ -6,6 +6,7 @@ mod bytecode;
 mod cache;
 mod checkouts;
 mod class_path;
+mod complete;
 mod dependencies;
 mod derived;
 mod layouts;
@@ -27,6 +28,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         cache::trials(),
         checkouts::trials(),
         class_path::trials(),
+        complete::trials(),
         dependencies::trials(),
         derived::trials(),
         layouts::trials(),

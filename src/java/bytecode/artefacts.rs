@@ -40,7 +40,7 @@ impl<'f> Folding<'f> {
                 (Action::Hidden, name) if name.starts_with("class$") || name.starts_with("array$") => {
                     folding.old_class_literal(at)
                 }
-                (Action::Concatenation, _) => folding.converted_operands(at),
+                (Action::Concatenation(..), _) => folding.converted_operands(at),
                 (_, "desiredAssertionStatus") => folding.assertion_status(at),
                 (_, "iterator") if version >= JAVA_5 => folding.for_each(at),
                 (_, "toString") if is_builder(owner) => folding.concatenation(at, version),

@@ -21,7 +21,18 @@ impl MethodWriter<'_, '_> {
             Action::Outer(class) => self.values.define(result, Meaning::This(*class), &[]),
             Action::Same => self.values.define(result, Meaning::OneOf, operands),
             Action::Hidden => self.values.define(result, Meaning::Unknown, &[]),
-            Action::Concatenation => self.values.define(result, Meaning::Computed, operands),
+            Action::Concatenation(types, texts) => {
+                let literals = texts.iter().map(|&text| self.values.add(Meaning::Literal(sym!("string"), Some(text))));
+                let parts: Vec<Vertex> = literals.chain(operands.iter().copied()).collect();
+                self.values.define(result, Meaning::Computed, &parts);
+                let string = Type::plain(self.writer.table.known.string);
+                for (&operand, ty) in
+                    operands.iter().zip(types).filter(|it| it.1.primitive().is_none() && *it.1 != string)
+                {
+                    let link = self.writer.implicit_call(step.line() as u32, sym!("string"), ty);
+                    self.values.link(link, operand);
+                }
+            }
             Action::TypeSwitch(types) => {
                 let tested = &operands[..operands.len().min(1)];
                 tested.iter().for_each(|&value| types.iter().for_each(|ty| self.type_test(step, ty, value)));
@@ -29,6 +40,20 @@ impl MethodWriter<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// A call that the compiler wrote for a `for` or a concatenation.
+    pub fn implicit_call(&mut self, step: Step) {
+        let Some((called, &operand)) = step.body.reference(step.at).zip(step.operands().last()) else { return };
+        let (kind, ty) = match called.name.as_str() {
+            "iterator" => (sym!("iteration"), self.linker.type_of(called.owner)),
+            "valueOf" | "append" if called.descriptor.as_str().starts_with("(Ljava/lang/Object;)") => {
+                (sym!("string"), self.writer.table.object())
+            }
+            _ => return,
+        };
+        let link = self.writer.implicit_call(step.line() as u32, kind, &ty);
+        self.values.link(link, operand);
     }
 
     fn report_missing(&mut self, step: Step, owner: &Type) {
@@ -137,7 +162,7 @@ impl MethodWriter<'_, '_> {
     fn lambda(&mut self, step: Step, lambda: &Lambda) -> Parsed<()> {
         let value = match &lambda.code {
             LambdaCode::Reference(callee) => self.call_site(step, callee, sym!("reference")),
-            LambdaCode::Body(_) => self.writer.block(step.block, sym!("lambda")),
+            LambdaCode::Body(_) => self.writer.block(self.place(step.line()), step.block, sym!("lambda")),
         };
         self.values.define(step.result(), Meaning::Node(value), &[]);
         self.report_missing(step, &lambda.interface);

@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::uses::{Use, size_of};
 use super::values::{Meaning, Values, Vertex};
 use crate::classfile::{Code, Op, Parsed, Reference, malformed};
@@ -44,6 +46,8 @@ pub struct Flow {
     starts: Vec<u32>,
     /// Whether an instruction leaves the stack empty.
     pub empties: Vec<bool>,
+    /// The exception that each handler starts with.
+    pub caught: FxHashMap<usize, Vertex>,
 }
 
 impl Flow {
@@ -80,6 +84,7 @@ struct Machine<'m> {
     /// Which instruction each meeting vertex belongs to, from the vertex `nothing` on.
     owners: Vec<usize>,
     operands: Vec<Vertex>,
+    caught: FxHashMap<usize, Vertex>,
 }
 
 /// `parameters` has a vertex for each slot that they take.
@@ -105,8 +110,8 @@ pub fn simulate(code: &Code, uses: &[Option<Rc<Use>>], parameters: &[Vertex], va
     let nothing = values.add(Meaning::OneOf);
     let frame = parameters.iter().copied().chain(std::iter::repeat(nothing)).take(code.slots).collect();
     let waiting = vec![None; count];
-    let mut machine =
-        Machine { values, slots: code.slots, nothing, frame, waiting, owners: Vec::new(), operands: Vec::new() };
+    let (owners, operands, caught) = Default::default();
+    let mut machine = Machine { values, slots: code.slots, nothing, frame, waiting, owners, operands, caught };
     let (mut starts, mut empties) = (Vec::with_capacity(count + 1), Vec::with_capacity(count));
     for (at, &op) in code.ops.iter().enumerate() {
         machine.enter(at, at == 0 || code.ops[at - 1].falls_through(), is_header[at].then_some(&is_assigned));
@@ -128,7 +133,7 @@ pub fn simulate(code: &Code, uses: &[Option<Rc<Use>>], parameters: &[Vertex], va
         }
     }
     starts.push(machine.operands.len() as u32);
-    Ok(Flow { first, operands: machine.operands, starts, empties })
+    Ok(Flow { first, operands: machine.operands, starts, empties, caught: machine.caught })
 }
 
 impl Machine<'_> {
@@ -189,6 +194,7 @@ impl Machine<'_> {
     fn throw_to(&mut self, handler: usize) {
         if self.waiting[handler].is_none() {
             let caught = self.values.add(Meaning::Unknown);
+            self.caught.insert(handler, caught);
             self.waiting[handler] = Some([&self.frame[..self.slots], &[caught]].concat());
         }
         (0..self.slots).for_each(|slot| self.meet(handler, slot, self.frame[slot]));
@@ -237,7 +243,7 @@ impl Machine<'_> {
                 (&[], 1)
             }
             Op::Null | Op::Int(_) | Op::New(_) | Op::Subroutine(_) => (&[], 1),
-            Op::Number { size } | Op::Constant { size, .. } => (&[], size),
+            Op::Number { size, .. } | Op::Constant { size, .. } => (&[], size),
             Op::ArrayLoad { size } => (&[1, 1], size),
             Op::ArrayStore { size } => (&[1, 1, size], 0),
             Op::ArrayLength | Op::NewPrimitiveArray(_) | Op::NewArray(_) | Op::Cast(_) | Op::InstanceOf(_) => (&[1], 1),

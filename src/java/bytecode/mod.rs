@@ -21,7 +21,7 @@ use super::types::{Consulted, Field, Place, Writer};
 use crate::classfile::{Access, Bodies, ClassFile, Parsed};
 use crate::facts::Facts;
 use crate::symbol::{Symbol, sym};
-use sites::MethodWriter;
+use sites::{MethodWriter, span_of};
 use uses::Linker;
 pub use uses::{Compiled, Program};
 
@@ -35,7 +35,7 @@ impl Program<'_> {
         let consulted = Consulted::default();
         let outcome = Bodies::read(&compiled.bytes, |bodies| {
             let mut linker = Linker::new(self, input, &compiled.class, bodies);
-            let mut outcome = Ok(());
+            let (mut outcome, mut lines) = (Ok(()), Vec::new());
             let mut remaining = bodies.methods.iter();
             for (method, declared) in table.members(class).methods.iter().zip(&compiled.class.methods) {
                 let is_of_enums = table.shape(class).kind == ClassKind::Enum && method.flags.has(Flags::IMPLICIT);
@@ -52,9 +52,11 @@ impl Program<'_> {
                     declared,
                     body,
                 );
+                let written = written.map(|span| lines.extend(span.into_iter().flatten()));
                 outcome = outcome.and(written.map_err(|cause| format!("the body of {name} was not read: {}", cause.0)));
             }
             let mut writer = Writer { table, input, facts, consulted: &consulted };
+            writer.span(table.name(class), span_of(lines.into_iter()));
             write_constant_uses(&mut writer, table.name(class), &compiled.class, bodies)?;
             Ok(outcome)
         });
@@ -66,7 +68,8 @@ impl Program<'_> {
 fn write_constant_uses(writer: &mut Writer, entity: Symbol, file: &ClassFile, bodies: &Bodies) -> Parsed<()> {
     let table = writer.table;
     let supertypes = || file.superclass.iter().chain(&file.interfaces).map(|it| it.name);
-    let is_declared = |name| file.name == name || supertypes().any(|it| it == name) || file.services().contains(&name);
+    let is_declared =
+        |name| file.name == name || supertypes().any(|it| it == name) || file.services().any(|it| it == name);
     let in_descriptors = LazyCell::new(|| bodies.pool.classes_in_descriptors());
     let is_constant = |field: &Field| !field.flags.has(Flags::PRIVATE) && table.constant(field).is_some();
     for unused in bodies.unused_classes(file.name)?.into_iter().filter(|unused| !is_declared(unused.name)) {

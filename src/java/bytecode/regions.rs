@@ -6,6 +6,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::artefacts::Fold;
 use super::frames::Analysed;
 use super::uses::Action;
@@ -39,6 +41,19 @@ pub struct Regions {
 }
 
 impl Regions {
+    /// How many times the flow of control forks in the source.
+    pub fn decisions(&self, body: &Analysed, folds: &[Fold]) -> usize {
+        let forks = |at: usize| match body.op(at) {
+            _ if folds[at] == Fold::Nothing => 0,
+            Op::If { .. } => 1,
+            Op::Switch(_) => case_starts(body, at).into_iter().unique().count() - 1,
+            _ => 0,
+        };
+        let catches = self.list.iter().filter(|region| region.kind == sym!("catch")).count();
+        // A comparison that only gives `true` or `false` is compiled to a jump too.
+        ((0..folds.len()).map(forks).sum::<usize>() + catches).saturating_sub(self.booleans.len())
+    }
+
     /// Whether a jump from `at` leaves a loop.
     pub fn breaks(&self, at: usize, target: usize) -> bool {
         self.list[self.owners[at]].looped.is_some_and(|looped| !self.list[looped].range.contains(&target))
@@ -86,6 +101,15 @@ pub fn find(body: &Analysed, folds: &[Fold]) -> Regions {
         next += 1;
     }
     builder.regions
+}
+
+/// Where the cases of a switch start, its default first.
+fn case_starts(body: &Analysed, switch: usize) -> Vec<usize> {
+    let mut targets: Vec<usize> = body.code.targets(switch).collect();
+    if let Some(tests) = body.string_tests(switch) {
+        targets.splice(1.., tests.into_iter().filter_map(|test| body.op(test).target()));
+    }
+    targets
 }
 
 fn tries(body: &Analysed, folds: &[Fold]) -> BTreeMap<usize, Vec<Try>> {
@@ -269,11 +293,7 @@ impl Builder<'_> {
     fn switch(&mut self, region: usize, at: usize) -> usize {
         let limit = self.regions.list[region].range.end;
         let inside = |target: usize| if (at + 1..limit).contains(&target) { target } else { limit };
-        let mut targets: Vec<usize> = self.body.code.targets(at).collect();
-        if let Some(tests) = self.body.string_tests(at) {
-            targets.splice(1.., tests.into_iter().filter_map(|test| self.body.op(test).target()));
-        }
-        let mut bounds: Vec<usize> = targets.into_iter().map(inside).collect();
+        let mut bounds: Vec<usize> = case_starts(self.body, at).into_iter().map(inside).collect();
         let default = bounds[0];
         bounds.sort_unstable();
         bounds.dedup();

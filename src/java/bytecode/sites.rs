@@ -1,5 +1,7 @@
 //! Writes the rows of one method, and of the lambdas in it, in the order of its instructions.
 
+use itertools::Itertools;
+
 use super::artefacts::{Fold, Folding};
 use super::frames::{self, Analysed};
 use super::regions::{self, Regions};
@@ -21,6 +23,10 @@ pub struct MethodWriter<'w, 'l> {
     pub values: Values,
     pub method: Symbol,
     statements: i32,
+    /// How many times the flow of control forks.
+    decisions: usize,
+    /// The first and last line of its code.
+    span: Option<[u32; 2]>,
     depth: usize,
 }
 
@@ -48,14 +54,17 @@ impl<'s> Step<'s> {
 }
 
 impl<'w, 'l> MethodWriter<'w, 'l> {
+    /// Gives the lines of its code.
     pub fn write(
         writer: Writer<'w>,
         linker: &'w mut Linker<'l>,
         method: Symbol,
         declared: &classfile::Method,
         body: &Body<'l>,
-    ) -> Parsed<()> {
-        let mut this = Self { writer, linker, values: Values::default(), method, statements: 0, depth: 0 };
+    ) -> Parsed<Option<[u32; 2]>> {
+        let (values, statements, decisions, span, depth) = Default::default();
+        let mut this = Self { writer, linker, values, method, statements, decisions, span, depth };
+        this.values.line = declared.line;
         let class = this.linker.class;
         let own = (!declared.access.has(Access::STATIC)).then(|| Meaning::This(this.linker.name_in_facts(class.name)));
         let outer = class.nesting.as_ref().filter(|_| declared.hidden_before == 1).map(|nesting| nesting.outer);
@@ -64,13 +73,19 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         let written = (0..declared.parameters.len() as i32).map(|index| Meaning::Parameter(method, index));
         let parameters: Vec<Vertex> =
             own.into_iter().chain(hidden).chain(written).map(|it| this.values.add(it)).collect();
-        let block = this.writer.facts.new_node();
+        let block = this.writer.node(this.place(declared.line as i32));
         let outcome = this.body(body, &parameters, block, Link::Returned);
         this.writer.facts.add(rows::Body { method, block, statements: this.statements });
-        if !this.values.write(method, this.writer.facts) {
+        this.writer.facts.add(rows::Complexity { method, cyclomatic: 1 + this.decisions as i32 });
+        this.writer.span(method, this.span);
+        if declared.parameter_names.is_empty() && outcome.is_ok() {
+            let names = this.linker.bodies.parameter_names(body, declared).unwrap_or_default();
+            this.writer.parameter_names(method, names);
+        }
+        if !this.values.write(method, &mut this.writer) {
             this.writer.problem(declared.line, &ValueBudget::message(method.as_str()));
         }
-        outcome
+        outcome.map(|()| this.span)
     }
 
     /// `result` is the row for what it returns.
@@ -91,6 +106,9 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         let body = Analysed { code, uses, flow };
         let folds = Folding::of(&body, self.linker.bodies).folds;
         let regions = regions::find(&body, &folds);
+        self.decisions += regions.decisions(&body, &folds);
+        let lines = body.code.lines.iter().filter(|&&line| line > 0).map(|&line| u32::from(line));
+        self.span = span_of(lines.chain(self.span.into_iter().flatten()));
 
         let mut order: Vec<usize> = (1..regions.list.len()).collect();
         order.sort_by_key(|&region| regions.list[region].range.start);
@@ -98,7 +116,7 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         self.depth += 1;
         for at in 0..=folds.len() {
             while let Some(region) = order.next_if(|&region| regions.list[region].range.start <= at) {
-                blocks[region] = self.open(&body, &regions, region, blocks[regions.list[region].parent]);
+                blocks[region] = self.open(&body, &regions, region, blocks[regions.list[region].parent])?;
             }
             if let Some(&region) = regions.owners.get(at) {
                 let step = Step { body: &body, folds: &folds, at, block: blocks[region] };
@@ -108,14 +126,21 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         self.depth -= 1;
         for (tests, one) in &regions.booleans {
             let operands: Vec<Vertex> = tests.iter().flat_map(|&test| body.flow.operands(test)).copied().collect();
+            self.values.line = body.code.lines[*one].into();
             self.values.define(body.flow.result(*one), Meaning::Computed, &operands);
             self.values.define(body.flow.result(one + 2), Meaning::OneOf, &[]);
         }
         self.declared_types(&body, &folds)
     }
 
-    fn open(&mut self, body: &Analysed, regions: &Regions, region: usize, parent: Node) -> Node {
-        let (region, block) = (&regions.list[region], self.writer.block(parent, regions.list[region].kind));
+    fn open(&mut self, body: &Analysed, regions: &Regions, region: usize, parent: Node) -> Parsed<Node> {
+        let region = &regions.list[region];
+        let first = region.tests.first().filter(|_| region.kind == sym!("choice")).unwrap_or(&region.range.start);
+        self.values.line = body.code.lines.get(*first).map_or(self.values.line, |&line| line.into());
+        let block = self.writer.block(self.place(self.values.line as i32), parent, region.kind);
+        if region.kind == sym!("catch") {
+            self.caught(body, region.range.start, block)?;
+        }
         let is_expression = || region.tests.last().is_some_and(|&test| !body.flow.empties[test]);
         let is_part = [sym!("branch"), sym!("catch"), sym!("finally")].contains(&region.kind);
         let gives_value = region.kind == sym!("choice") && !region.range.is_empty() && {
@@ -135,7 +160,17 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
                 self.values.link(Link::Condition(block), whole);
             }
         }
-        block
+        Ok(block)
+    }
+
+    /// The block stands for the exception.
+    fn caught(&mut self, body: &Analysed, start: usize, value: Node) -> Parsed<()> {
+        body.flow.caught.get(&start).iter().for_each(|&&caught| self.values.define(caught, Meaning::Node(value), &[]));
+        for handler in body.code.handlers.iter().filter(|handler| handler.target == start && handler.class != 0) {
+            let class = self.writer.table.declared_name(&self.type_at(handler.class)?);
+            self.writer.facts.add(rows::Caught { method: self.method, value, class });
+        }
+        Ok(())
     }
 
     pub fn place(&self, line: i32) -> Place {
@@ -160,7 +195,11 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
     fn instruction(&mut self, step: Step, regions: &Regions, (result, letter): (Link, u8)) -> Parsed<()> {
         let (op, operands, made) = (step.body.op(step.at), step.operands(), step.result());
         let last_operand = &operands[operands.len().saturating_sub(1)..];
-        let is_last = step.at + 1 == step.folds.len();
+        let (is_last, place) = (step.at + 1 == step.folds.len(), self.place(step.line()));
+        self.values.line = place.line;
+        if matches!(step.folds[step.at], Fold::Operand | Fold::Computed) {
+            self.implicit_call(step);
+        }
         if step.folds[step.at] == Fold::Operand && step.body.names(step.at, sym!("ordinal")) {
             // The cases of a switch name constants of this enum.
             let class = step.body.reference(step.at).map(|reference| self.linker.type_of(reference.owner));
@@ -171,14 +210,17 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
             (Fold::Operand, _) | (_, Op::Convert { .. }) => self.values.define(made, Meaning::OneOf, last_operand),
             (Fold::Computed, _) => self.concatenated(step),
             (Fold::Element, _) | (_, Op::ArrayLoad { .. }) => {
-                let element = self.writer.facts.new_node();
+                let element = self.writer.node(place);
                 self.values.define(made, Meaning::Node(element), &[]);
                 operands.iter().take(1).for_each(|&container| self.values.link(Link::ContainerOf(element), container));
             }
             (_, Op::Field { .. } | Op::Invoke(..) | Op::Dynamic(_)) => self.use_member(step)?,
-            (_, Op::Null) => self.values.define(made, Meaning::Literal(sym!("null")), &[]),
-            (_, Op::Int(0 | 1)) => self.values.define(made, Meaning::Bit, &[]),
-            (_, Op::Int(_) | Op::Number { .. }) => self.values.define(made, Meaning::Literal(sym!("number")), &[]),
+            (_, Op::Null) => self.values.define(made, Meaning::Literal(sym!("null"), None), &[]),
+            (_, Op::Int(number)) => self.values.define(made, Meaning::Int(number.into()), &[]),
+            (_, Op::Number { value, is_floating, .. }) => {
+                let text = Symbol::intern(&format!("{value}{}", if is_floating { ".0" } else { "" }));
+                self.values.define(made, Meaning::Literal(sym!("number"), Some(text)), &[]);
+            }
             (_, Op::Constant { index, .. }) => self.constant(step, index)?,
             (_, Op::Compute { .. } | Op::Increment { .. } | Op::ArrayLength) => {
                 self.values.define(made, Meaning::Computed, operands)
@@ -200,16 +242,16 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
             }
             (_, Op::If { tests_null: true, .. }) => self.values.link(Link::NullTest, operands[0]),
             (_, Op::Goto(target)) if regions.breaks(step.at, target as usize) => {
-                self.writer.jump(step.block, sym!("break"))
+                self.writer.jump(place, step.block, sym!("break"))
             }
             (_, Op::Return { size: 0 }) if is_last => return Ok(()),
             (_, Op::Return { .. }) => {
                 operands.iter().for_each(|&value| self.values.link_as(result, value, letter));
-                self.writer.jump(step.block, sym!("return"));
+                self.writer.jump(place, step.block, sym!("return"));
             }
             (_, Op::Throw) => {
                 self.values.link(Link::Thrown, operands[0]);
-                self.writer.jump(step.block, sym!("throw"));
+                self.writer.jump(place, step.block, sym!("throw"));
             }
             _ => {}
         }
@@ -245,11 +287,13 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
 
     fn constant(&mut self, step: Step, index: u16) -> Parsed<()> {
         let meaning = match self.linker.bodies.constant(index)? {
-            Constant::Number => Meaning::Literal(sym!("number")),
-            Constant::Text => Meaning::Literal(sym!("string")),
+            Constant::Number(text) => {
+                text.as_str().parse().map_or(Meaning::Literal(sym!("number"), Some(text)), Meaning::Int)
+            }
+            Constant::Text(text) => Meaning::Literal(sym!("string"), Some(text)),
             Constant::Class(class) => {
-                self.mention(step, &self.linker.type_of(class), sym!("class-literal"));
-                Meaning::Literal(sym!("class"))
+                let name = self.mention(step, &self.linker.type_of(class), sym!("class-literal"));
+                Meaning::Literal(sym!("class"), Some(name))
             }
             Constant::MethodType(_) | Constant::Other => Meaning::Unknown,
         };
@@ -258,7 +302,7 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
     }
 
     fn new_array(&mut self, step: Step, ty: &Type) {
-        let (class, value) = (self.mention(step, ty, sym!("array")), self.writer.facts.new_node());
+        let (class, value) = (self.mention(step, ty, sym!("array")), self.writer.node(self.place(step.line())));
         self.writer.facts.add(rows::NewArray { value, class });
         self.values.define(step.result(), Meaning::Node(value), &[]);
     }
@@ -292,4 +336,9 @@ impl<'w, 'l> MethodWriter<'w, 'l> {
         }
         Ok(())
     }
+}
+
+/// The first and the last of `lines`.
+pub fn span_of(lines: impl Iterator<Item = u32>) -> Option<[u32; 2]> {
+    lines.minmax().into_option().map(Into::into)
 }

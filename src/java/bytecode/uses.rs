@@ -85,7 +85,8 @@ pub enum Action {
     Same,
     /// Something of the compiler's own, which gives a value that nothing is known of.
     Hidden,
-    Concatenation,
+    /// With the types of its operands, and the texts between them.
+    Concatenation(Vec<Type>, Vec<Symbol>),
     Lambda(Lambda),
     /// A switch with patterns, and their types.
     TypeSwitch(Vec<Type>),
@@ -270,7 +271,7 @@ impl<'l> Linker<'l> {
         let site = self.bodies.dynamic(index)?;
         let (operands, result) = letters_of(site.descriptor)?;
         let action = match (site.bootstrap.owner.as_str(), &site.arguments[..]) {
-            ("java.lang.invoke.StringConcatFactory", _) => Action::Concatenation,
+            ("java.lang.invoke.StringConcatFactory", recipe) => self.concatenation(site.descriptor, recipe)?,
             ("java.lang.invoke.LambdaMetafactory", &[erased_type, handle, ..]) => {
                 Action::Lambda(self.lambda(site.descriptor, erased_type, handle)?)
             }
@@ -284,6 +285,18 @@ impl<'l> Linker<'l> {
             _ => Action::Hidden,
         };
         Ok(Use { reference: Reference { name: site.name, ..site.bootstrap }, operands, result, action })
+    }
+
+    /// In the first of `recipe`, `\1` marks the place of an operand, and `\2` that of a later text.
+    fn concatenation(&self, descriptor: Symbol, recipe: &[u16]) -> Parsed<Action> {
+        let operands = method_descriptor(descriptor.as_str())?.parameters;
+        let mut texts = recipe.iter().filter_map(|&index| match self.bodies.constant(index) {
+            Ok(Constant::Text(text)) => Some(text),
+            _ => None,
+        });
+        let between = texts.next().unwrap_or_default().as_str().split(['\u{1}', '\u{2}']).filter(|it| !it.is_empty());
+        let types = operands.iter().map(|ty| self.type_of(name_of(ty))).collect();
+        Ok(Action::Concatenation(types, between.map(Symbol::intern).chain(texts).collect()))
     }
 
     fn lambda(&self, descriptor: Symbol, erased_type: u16, handle: u16) -> Parsed<Lambda> {

@@ -8,7 +8,9 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::facts::hierarchy::reachable;
-use crate::facts::{Facts, Node, rows};
+use crate::facts::{Node, rows};
+use crate::java::source::{Constant, Primitive};
+use crate::java::types::{Place, Writer};
 use crate::java::values::ValueBudget;
 use crate::symbol::{Symbol, sym};
 
@@ -28,21 +30,25 @@ pub enum Meaning {
     Node(Node),
     This(Symbol),
     Parameter(Symbol, i32),
-    Literal(Symbol),
-    /// 0 or 1, which is how `false` and `true` are compiled too.
-    Bit,
+    /// Its kind and its text.
+    Literal(Symbol, Option<Symbol>),
+    /// A number, or what is compiled as one: a `boolean` or a `char`.
+    Int(i32),
     Unknown,
 }
 
 #[derive(Default)]
 pub struct Values {
     meanings: Vec<Meaning>,
+    lines: Vec<u32>,
+    /// That of the vertices that are added or defined next.
+    pub line: u32,
     /// The newest of each vertex's edges.
     first_edges: Vec<u32>,
     /// A target, and the next edge of the same vertex.
     edges: Vec<(Vertex, u32)>,
-    /// With whether a `boolean` is expected.
-    links: Vec<(Link, Vertex, bool)>,
+    /// With the letter of the type that is expected.
+    links: Vec<(Link, Vertex, u8)>,
 }
 
 impl Values {
@@ -54,6 +60,7 @@ impl Values {
     pub fn add_many(&mut self, meaning: Meaning, count: usize) -> Vertex {
         let first = self.meanings.len();
         self.meanings.resize(first + count, meaning);
+        self.lines.resize(first + count, self.line);
         self.first_edges.resize(first + count, NO_EDGE);
         Vertex(first as u32)
     }
@@ -64,6 +71,7 @@ impl Values {
 
     pub fn define(&mut self, vertex: Vertex, meaning: Meaning, parts: &[Vertex]) {
         self.meanings[vertex.0 as usize] = meaning;
+        self.lines[vertex.0 as usize] = self.line;
         parts.iter().for_each(|&part| self.connect(vertex, part));
     }
 
@@ -81,25 +89,25 @@ impl Values {
     }
 
     pub fn link(&mut self, link: Link, vertex: Vertex) {
-        self.links.push((link, vertex, false));
+        self.links.push((link, vertex, b'L'));
     }
 
     /// `letter` starts the descriptor of the type that is expected.
     pub fn link_as(&mut self, link: Link, vertex: Vertex, letter: u8) {
-        self.links.push((link, vertex, letter == b'Z'));
+        self.links.push((link, vertex, letter));
     }
 
     /// Says whether all rows were within the budget.
-    pub fn write(mut self, method: Symbol, facts: &mut Facts) -> bool {
+    pub fn write(mut self, method: Symbol, writer: &mut Writer) -> bool {
         let (mut next, mut budget) = (0, ValueBudget::default());
-        while let Some(&(link, vertex, is_boolean)) = self.links.get(next) {
+        while let Some(&(link, vertex, letter)) = self.links.get(next) {
             let (leaves, steps) = self.leaves(vertex);
             if !budget.spend(leaves.len(), steps) {
                 return false;
             }
             for leaf in leaves {
-                let value = self.node(leaf, is_boolean, facts);
-                self.links.extend(link.write(method, value, facts).map(|(other, link)| (link, other, false)));
+                let value = self.node(leaf, letter, method, writer);
+                self.links.extend(link.write(method, value, writer.facts).map(|(other, link)| (link, other, b'L')));
             }
             next += 1;
         }
@@ -115,18 +123,26 @@ impl Values {
         (reachable([start], parts).filter(is_leaf).collect(), steps.get())
     }
 
-    fn node(&mut self, vertex: Vertex, is_boolean: bool, facts: &mut Facts) -> Node {
+    fn node(&mut self, vertex: Vertex, letter: u8, method: Symbol, writer: &mut Writer) -> Node {
         let meaning = self.meanings[vertex.0 as usize];
         if let Meaning::Node(node) = meaning {
             return node;
         }
-        let value = facts.new_node();
+        let value = match meaning {
+            Meaning::Parameter(..) => writer.facts.new_node(),
+            _ => writer.node(Place { entity: method, line: self.lines[vertex.0 as usize] }),
+        };
         match meaning {
-            Meaning::This(class) => facts.add(rows::ThisValue { value, class }),
-            Meaning::Parameter(method, index) => facts.add(rows::ParameterValue { value, method, index }),
-            Meaning::Literal(kind) => facts.add(rows::Literal { value, kind }),
-            Meaning::Bit => {
-                facts.add(rows::Literal { value, kind: if is_boolean { sym!("boolean") } else { sym!("number") } })
+            Meaning::This(class) => writer.facts.add(rows::ThisValue { value, class }),
+            Meaning::Parameter(method, index) => writer.facts.add(rows::ParameterValue { value, method, index }),
+            Meaning::Literal(kind, text) => writer.literal(value, kind, text),
+            Meaning::Int(number) => {
+                let (kind, constant) = match (letter, number) {
+                    (b'Z', 0 | 1) => (sym!("boolean"), Constant::Boolean(number == 1)),
+                    (b'C', _) => (sym!("number"), Constant::Integral(Primitive::Char, number.into())),
+                    _ => (sym!("number"), Constant::Integral(Primitive::Int, number.into())),
+                };
+                writer.literal(value, kind, Some(Symbol::intern(&constant.to_string())));
             }
             Meaning::Computed => {
                 let operands: SmallVec<[Vertex; 4]> = self.targets(vertex).collect();

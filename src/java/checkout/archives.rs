@@ -66,7 +66,9 @@ impl Gathering {
             return Ok(None);
         }
         entries.sort();
-        archive.check_total(entries.iter().map(|&(_, entry)| entry))?;
+        let services = || archive.entries().filter(|(_, name)| Kind::of(name) == Some(Kind::Services));
+        archive.check_total(entries.iter().map(|&(_, entry)| entry).chain(services().map(|(entry, _)| entry)))?;
+        services().for_each(|(entry, name)| self.add_providers(&name, archive.read(entry)));
         let module = self.layout.module(&archive.location(), "archive");
         for (name, entry) in &entries {
             if let Some((filter, glob)) = self.filters.excluding(name) {

@@ -25,6 +25,7 @@ mod module;
 mod properties;
 mod repository;
 mod resolved;
+mod services;
 mod versions;
 mod walk;
 mod xml;
@@ -100,6 +101,8 @@ pub struct Checkout {
     /// In the order in which they shadow each other.
     pub sources: Vec<Item>,
     pub classes: Vec<Item>,
+    /// Each service of `META-INF/services` with a provider.
+    pub providers: Vec<[Symbol; 2]>,
     pub modules: Vec<Module>,
     /// For each module, what `--encoding` or its build declares.
     pub encodings: Vec<Option<&'static files::Encoding>>,
@@ -120,7 +123,8 @@ impl Checkout {
         if jdk.is_none() {
             gathering.add_built_in_types();
         }
-        let Gathering { mut layout, mut libraries, mut sources, classes, binaries, mut survey, .. } = gathering;
+        let Gathering { mut layout, mut libraries, mut sources, classes, binaries, providers, mut survey, .. } =
+            gathering;
 
         survey.missing_dependencies =
             dependencies::resolve(&mut layout.modules, &mut layout.builds.poms).into_iter().collect();
@@ -134,7 +138,7 @@ impl Checkout {
         let declared = |module: &Module| files::encoding_named(&module.encoding()?).ok();
         let encodings = layout.modules.iter().map(|module| given.or_else(|| declared(module))).collect();
         let (modules, unsaved) = (layout.modules, inputs.unsaved.clone());
-        Ok(Self { sources, classes, encodings, modules, libraries, provenance, survey, unsaved })
+        Ok(Self { sources, classes, providers, encodings, modules, libraries, provenance, survey, unsaved })
     }
 
     /// Call it once, when the modules are final.
@@ -193,6 +197,7 @@ struct Gathering {
     /// The canonical paths of the files taken so far, since the given paths may overlap.
     seen: FxHashSet<PathBuf>,
     binaries: Vec<PathBuf>,
+    providers: Vec<[Symbol; 2]>,
     survey: Survey,
 }
 
@@ -258,12 +263,23 @@ impl Gathering {
             match found.kind {
                 Kind::Archive if libraries::is_library(&found.relative, is_plain) => archives.push(found.path),
                 Kind::Other(language) if is_plain => self.add_unread(found, language, root),
+                Kind::Services if wanted == Kind::Class || found.standing.is_resource() => {
+                    self.add_providers(&found.relative, read_file(&found.path));
+                }
                 kind if kind == wanted => self.add_file(found, root, label),
                 _ => {}
             }
         }
         self.libraries.add_found(archives, &mut self.survey);
         has_java
+    }
+
+    fn add_providers(&mut self, path: &str, bytes: Result<Vec<u8>, String>) {
+        match bytes {
+            _ if matches!(self.filters.excluding(path), Some((Filter::Exclude, _))) => {}
+            Ok(bytes) => self.providers.extend(services::providers(path, &bytes)),
+            Err(cause) => self.survey.skip(path.to_owned(), cause),
+        }
     }
 
     /// Its place and its source set, which `--source-set` may override.

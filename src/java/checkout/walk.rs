@@ -23,12 +23,19 @@ pub enum Kind {
     Source,
     Class,
     Archive,
+    /// A list of the providers of the service that it is named after.
+    Services,
     /// Source code for the JVM that we do not read, by the name of its language.
     Other(&'static str),
 }
 
 impl Kind {
+    /// `name` may have folders before it.
     pub fn of(name: &str) -> Option<Self> {
+        if name.rsplit_once('/').is_some_and(|(folder, file)| folder.ends_with("META-INF/services") && !file.is_empty())
+        {
+            return Some(Self::Services);
+        }
         Some(match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
             "java" => Self::Source,
             "class" => Self::Class,
@@ -57,6 +64,11 @@ pub struct Standing {
 }
 
 impl Standing {
+    /// Whether a file that is no source belongs to the project, and is no copy that a build made.
+    pub fn is_resource(self) -> bool {
+        !self.ignored && self.filter != Some(Filter::BuildOutput)
+    }
+
     fn is_plain(self) -> bool {
         !self.ignored && !self.hidden && self.filter.is_none()
     }
@@ -165,7 +177,7 @@ impl Walker<'_> {
             let (path, relative) = (entry.path(), format!("{prefix}{name}"));
             let is_folder = file_type.is_dir() || file_type.is_symlink() && path.is_dir();
             // Hidden files include the `._A.java` that macOS leaves beside `A.java`.
-            if !is_folder && (name.starts_with('.') || Kind::of(&name).is_none()) {
+            if !is_folder && (name.starts_with('.') || Kind::of(&relative).is_none()) {
                 continue;
             }
             let standing = if is_folder { self.of_folder(&path, standing) } else { self.of_file(&path, standing) };

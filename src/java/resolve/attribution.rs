@@ -27,6 +27,8 @@ pub struct Attribution<'t> {
     pub local_types: FxHashMap<StmtId, Rc<[(Symbol, Type)]>>,
     /// The accessor that gives each component of a record pattern its value.
     pub accessors: FxHashMap<LocalId, &'t Method>,
+    /// The types of the operands on which a `for` calls `iterator`, or a concatenation `toString`.
+    pub implicit_receivers: FxHashMap<ExprId, Type>,
     /// The conditions of loops that are constants and true.
     pub always_true: FxHashSet<ExprId>,
 }

@@ -52,6 +52,8 @@ pub struct Bodies {
     pub statements: Vec<Stmt>,
     /// For each statement.
     pub completions: Vec<Completion>,
+    /// For each statement; 0 for one that is not written as such.
+    pub lines: Vec<u32>,
     pub mentions: FxHashMap<StmtId, Box<[Mention]>>,
     pub locals: Vec<Local>,
     /// Local and anonymous classes, and their members.
@@ -71,11 +73,15 @@ pub struct Local {
 pub enum Expr {
     Null,
     Boolean(bool),
-    Text,
-    /// `value` is kept for `int` and `char` alone, where it can decide the type of a conditional.
+    Text {
+        text: Symbol,
+        line: u32,
+    },
+    /// A `char` too. The `value` of a `float` or `double` is the bits of an `f64`.
     Number {
         ty: Primitive,
-        value: i32,
+        value: i64,
+        line: u32,
     },
     ClassLiteral(Box<TypeRef>),
     Name {
@@ -291,6 +297,8 @@ pub struct Try {
     pub resources: Vec<(StmtId, u32)>,
     pub body: StmtId,
     pub catches: Vec<(LocalId, StmtId)>,
+    /// The blocks of `catches` that hold a comment.
+    pub commented: Vec<StmtId>,
     pub finally: Option<StmtId>,
 }
 

@@ -26,7 +26,7 @@ pub fn formals(list: Option<Node>) -> Vec<Formal> {
         let declarator = node.find(Kind::VariableDeclarator).unwrap_or(node);
         let identifier = declarator.field(Field::Name);
         let ty = type_ref(node.field(Field::Type)).array(dimensions(declarator) + usize::from(is_varargs));
-        let parameter = Parameter { ty, annotations: annotations(node) };
+        let parameter = Parameter { name: name(identifier), ty, annotations: annotations(node) };
         Formal { name: name(identifier), line: identifier.unwrap_or(node).line(), is_varargs, parameter }
     };
     formal_nodes(list).map(formal).collect()
@@ -56,7 +56,7 @@ impl Lowerer {
             | Flags::FINAL.when(kind == ClassKind::Record);
         let identifier = node.field(Field::Name);
         let mut class = self.new_class(name(identifier), kind, nesting, flags, identifier.unwrap_or(node).line());
-        class.annotations = annotations(node);
+        (class.annotations, class.span) = (annotations(node), self.span(node));
         class.type_parameters = type_parameters(node);
         class.superclass = type_list(node.field(Field::Superclass)).pop();
         let interfaces = node.find(Kind::SuperInterfaces).or_else(|| node.find(Kind::ExtendsInterfaces));
@@ -73,7 +73,12 @@ impl Lowerer {
 
     pub fn anonymous_class(&mut self, body: Node, line: u32) -> u32 {
         let class = self.new_class(sym!(""), ClassKind::Class, Nesting::Anonymous, Flags::NONE, line);
-        self.class_body(class, None, &salvaged(Some(body)))
+        let span = self.span(body).map(|[first, last]| [first.min(line), last]);
+        self.class_body(ClassDecl { span, ..class }, None, &salvaged(Some(body)))
+    }
+
+    fn span(&self, declaration: Node) -> Option<[u32; 2]> {
+        (!self.origin.has(Flags::SYNTHESISED)).then(|| declaration.lines())
     }
 
     pub fn class_body(&mut self, mut class: ClassDecl, components: Option<Node>, members: &[Node]) -> u32 {
@@ -137,6 +142,7 @@ impl Lowerer {
             name: name(declarator.field(Field::Name)),
             flags,
             line: declarator.line(),
+            span: self.span(declarator).map(|[_, last]| [declaration.line(), last]),
             annotations: annotations(declaration).into_iter().chain(annotations(declarator)).collect(),
             mentions: shared.iter().cloned().chain(mentions(declarator)).collect(),
             ty: type_ref(declaration.field(Field::Type)).array(dimensions(declarator)),
@@ -158,7 +164,16 @@ impl Lowerer {
         class.initialisers.push(Initialiser::Field { index: class.fields.len() as u32, value });
         let flags = Flags::PUBLIC | Flags::STATIC | Flags::FINAL | Flags::ENUM_CONSTANT;
         let (annotations, mentions) = (annotations(node), mentions(node).collect());
-        class.fields.push(FieldDecl { name: name(identifier), flags, line, annotations, mentions, ty, constant: None });
+        class.fields.push(FieldDecl {
+            name: name(identifier),
+            flags,
+            line,
+            span: self.span(node),
+            annotations,
+            mentions,
+            ty,
+            constant: None,
+        });
     }
 
     fn method(&mut self, class: &mut ClassDecl, node: Node, formals: Vec<Formal>) {
@@ -187,6 +202,7 @@ impl Lowerer {
             name: if is_constructor { sym!("<init>") } else { name(identifier) },
             flags,
             line,
+            span: self.span(node),
             annotations: annotations(node),
             mentions: mentions(node).collect(),
             type_parameters: type_parameters(node),

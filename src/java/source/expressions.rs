@@ -58,8 +58,10 @@ impl Lowerer {
             Kind::Identifier => Expr::Name { name: name(Some(node)), line: node.line() },
             Kind::NullLiteral => Expr::Null,
             Kind::True | Kind::False => Expr::Boolean(node.kind() == Kind::True),
-            Kind::CharacterLiteral if node.text() == STRING_TOKEN => Expr::Text,
-
+            Kind::CharacterLiteral if node.text() == STRING_TOKEN => {
+                let text = if let Some(Constant::Text(text)) = quoted(node) { text } else { Box::default() };
+                Expr::Text { text: Symbol::intern(&text), line: node.line() }
+            }
             Kind::ClassLiteral => Expr::ClassLiteral(Box::new(type_ref(node.first()))),
             Kind::This => Expr::This { qualifier: None },
             Kind::Super => Expr::Super { qualifier: None },
@@ -96,8 +98,10 @@ impl Lowerer {
             }
             Kind::SwitchExpression => Expr::Switch(self.switch(node, true).0),
             _ => match (number(node).or_else(|| quoted(node)), node.kind()) {
-                (Some(Constant::Integral(ty, value)), _) => Expr::Number { ty, value: value as i32 },
-                (Some(Constant::Floating(ty, _)), _) => Expr::Number { ty, value: 0 },
+                (Some(Constant::Integral(ty, value)), _) => Expr::Number { ty, value, line: node.line() },
+                (Some(Constant::Floating(ty, value)), _) => {
+                    Expr::Number { ty, value: value.to_bits() as i64, line: node.line() }
+                }
                 (_, kind) if kind.is_type() || kind == Kind::DecimalIntegerLiteral => self.name_or_type(node),
                 _ => {
                     let whole = node.children().filter(|&child| is_statement_expression(child));

@@ -98,7 +98,11 @@ impl Lowerer {
                 text += &format!("public final {result} {name}({parameter});");
             }
         }
+        let written = class.methods.len();
         self.supply(class, Flags::IMPLICIT, class.line, &text);
+        for constructor in class.methods[written..].iter_mut().filter(|method| method.name == sym!("<init>")) {
+            constructor.parameters = components.iter().map(|component| component.parameter.clone()).collect();
+        }
         for (Formal { name, line, parameter, .. }, node) in components.into_iter().zip(formal_nodes(list)) {
             if !class.declares(name.as_str(), 0) {
                 let accessor = format!("public {} {name}() {{ return this.{name}; }}", parameter.ty);
@@ -109,7 +113,16 @@ impl Lowerer {
             }
             let flags = Flags::PRIVATE | Flags::FINAL | Flags::IMPLICIT;
             let (annotations, mentions, ty) = (parameter.annotations, mentions(node).collect(), parameter.ty);
-            class.fields.push(FieldDecl { name, flags, line, annotations, mentions, ty, constant: None });
+            class.fields.push(FieldDecl {
+                name,
+                flags,
+                line,
+                span: Some(node.lines()),
+                annotations,
+                mentions,
+                ty,
+                constant: None,
+            });
         }
     }
 }

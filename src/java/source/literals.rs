@@ -59,6 +59,9 @@ fn without_indentation(block: &str) -> String {
 }
 
 fn unescape(text: &str) -> String {
+    if !text.contains('\\') {
+        return text.to_owned();
+    }
     let mut letters = text.chars().peekable();
     let mut result = String::with_capacity(text.len());
     while let Some(letter) = letters.next() {

@@ -1,5 +1,6 @@
 //! The state of lowering, and the top level of a file.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::outline::{ClassDecl, ClassKind, Import, ImportKind, Mention, Nesting,
 use super::prepare::Problem;
 use super::tree::{Field, Kind, Node, Tree, children, intern};
 use super::type_refs::named_type;
-use crate::classfile::Module;
+use crate::classfile::{Module, Requirement, paired};
 use crate::symbol::{Symbol, sym};
 
 /// The jumps seen so far in one method or lambda.
@@ -112,7 +113,8 @@ impl Lowerer {
             let path = [sym!("java"), sym!("base")].into();
             self.outline.imports.push(Import { kind: ImportKind::Module, path, line: 0 });
             let class = self.new_class(intern(stem), ClassKind::Class, Nesting::TopLevel, Flags::FINAL, method.line());
-            self.class_body(class, None, &members);
+            let span = members.first().zip(members.last()).map(|(first, last)| [first.line(), last.lines()[1]]);
+            self.class_body(ClassDecl { span, ..class }, None, &members);
             return None;
         }
         // Members that a stray brace put outside their class go back into it.
@@ -167,19 +169,47 @@ fn import(node: Node) -> Option<Import> {
 
 fn module(node: Node) -> Module {
     let directives = |kind| children(node.field(Field::Body)).filter(move |directive| directive.kind() == kind);
-    let is_transitive = |directive: &Node| directive.children().any(|child| child.text() == "transitive");
-    let is_unqualified = |directive: &Node| directive.field(Field::Modules).is_none();
-    let required = directives(Kind::RequiresModuleDirective).filter(is_transitive);
+    let requirement = |directive: Node| {
+        let has =
+            |word| directive.children().any(|child| child.kind() == Kind::RequiresModifier && child.text() == word);
+        Requirement { module: qualified_name(directive), is_transitive: has("transitive"), is_static: has("static") }
+    };
+    let packages = |kind| -> Vec<_> {
+        let targets = |directive: Node| directive.fields(Field::Modules).map(|it| joined(it.text())).collect();
+        directives(kind).flat_map(|directive| paired(qualified_name(directive), targets(directive))).collect()
+    };
+    let mut opens = packages(Kind::OpensModuleDirective);
+    let header = node.field(Field::Name).map_or("", |name| node.text_before(name));
+    if header.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).nth_back(1)
+        == Some("open")
+    {
+        opens.push([sym!("*"), sym!("")]);
+    }
     Module {
         name: qualified_name(node),
-        exports: directives(Kind::ExportsModuleDirective).filter(is_unqualified).map(qualified_name).collect(),
-        requires_transitively: required.map(qualified_name).collect(),
-        services: Vec::new(),
+        line: node.field(Field::Name).unwrap_or(node).line(),
+        requires: directives(Kind::RequiresModuleDirective).map(requirement).collect(),
+        exports: packages(Kind::ExportsModuleDirective),
+        opens,
+        ..Module::default()
     }
 }
 
+fn joined(dotted_name: &str) -> Symbol {
+    Symbol::intern(&dotted_name.split_ascii_whitespace().join(""))
+}
+
 fn services(module: Node) -> Vec<Mention> {
-    let directives = children(module.field(Field::Body))
-        .filter(|directive| matches!(directive.kind(), Kind::UsesModuleDirective | Kind::ProvidesModuleDirective));
-    directives.flat_map(Node::children).filter_map(named_type).map(Mention::Service).collect()
+    let mut mentions = Vec::new();
+    for directive in children(module.field(Field::Body)) {
+        let mut classes = directive.children().filter_map(named_type);
+        match (directive.kind(), classes.next()) {
+            (Kind::UsesModuleDirective, Some(service)) => mentions.push(Mention::Uses(service)),
+            (Kind::ProvidesModuleDirective, Some(service)) => {
+                mentions.extend(classes.map(|provider| Mention::Provides(service.clone(), provider)));
+            }
+            _ => {}
+        }
+    }
+    mentions
 }

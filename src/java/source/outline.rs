@@ -94,6 +94,8 @@ pub struct ClassDecl {
     pub nesting: Nesting,
     pub flags: Flags,
     pub line: u32,
+    /// Its first and last line, if it is written out.
+    pub span: Option<[u32; 2]>,
     pub annotations: Vec<Annotation>,
     pub mentions: Box<[Mention]>,
     pub type_parameters: Vec<TypeParameter>,
@@ -136,6 +138,8 @@ pub struct FieldDecl {
     pub name: Symbol,
     pub flags: Flags,
     pub line: u32,
+    /// Its first and last line, if it is written out.
+    pub span: Option<[u32; 2]>,
     pub annotations: Vec<Annotation>,
     pub mentions: Box<[Mention]>,
     pub ty: TypeRef,
@@ -149,6 +153,8 @@ pub struct MethodDecl {
     pub name: Symbol,
     pub flags: Flags,
     pub line: u32,
+    /// Its first and last line, if it is written out.
+    pub span: Option<[u32; 2]>,
     pub annotations: Vec<Annotation>,
     pub mentions: Box<[Mention]>,
     pub type_parameters: Vec<TypeParameter>,
@@ -162,6 +168,7 @@ pub struct MethodDecl {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parameter {
+    pub name: Symbol,
     pub ty: TypeRef,
     pub annotations: Vec<Annotation>,
 }
@@ -224,8 +231,10 @@ pub enum Mention {
     /// For what stands before its last dot.
     Qualified(NamedType),
     Permitted(NamedType),
-    /// What a module uses or provides, or provides it with.
-    Service(NamedType),
+    /// A service that a module uses.
+    Uses(NamedType),
+    /// A service, and what a module provides it with.
+    Provides(NamedType, NamedType),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

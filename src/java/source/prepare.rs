@@ -28,6 +28,8 @@ pub struct Prepared<'a> {
     unescaped: Cow<'a, [u8]>,
     /// The offset in `text` of each literal's token, and the range in `unescaped` of the literal with its quotes.
     literals: Vec<(u32, Range<u32>)>,
+    /// The offsets in `text` at which comments stood.
+    pub comments: Vec<u32>,
     /// How many characters stand outside comments and literals that Java has no use for.
     pub stray_count: usize,
     pub problems: Vec<Problem>,
@@ -39,10 +41,10 @@ impl<'a> Prepared<'a> {
         let mut scanner = Scanner { input: &unescaped, ..Scanner::default() };
         scanner.output.reserve(source.len() / 2);
         scanner.run();
-        let Scanner { output, literals, control_count, problems, .. } = scanner;
+        let Scanner { output, literals, comments, control_count, problems, .. } = scanner;
         let text = String::from_utf8(output).expect("the text is cut only at ASCII bytes");
         let stray_count = control_count + memchr::memchr3_iter(b'#', b'`', b'\\', text.as_bytes()).count();
-        Self { text, unescaped, literals, stray_count, problems }
+        Self { text, unescaped, literals, comments, stray_count, problems }
     }
 
     /// A literal counts once, and an operator once for each of its characters.
@@ -72,7 +74,7 @@ impl<'a> Prepared<'a> {
         let parts =
             [0].into_iter().chain(cuts()).zip(cuts().chain([self.text.len()])).map(|(from, to)| &self.text[from..to]);
         self.text = parts.collect::<Vec<_>>().join(piece);
-        for (offset, _) in &mut self.literals {
+        for offset in self.literals.iter_mut().map(|literal| &mut literal.0).chain(&mut self.comments) {
             *offset += (offsets.partition_point(|&cut| cut <= *offset as usize) * piece.len()) as u32;
         }
     }
@@ -210,6 +212,7 @@ struct Scanner<'a> {
     control_count: usize,
     output: Vec<u8>,
     literals: Vec<(u32, Range<u32>)>,
+    comments: Vec<u32>,
     problems: Vec<Problem>,
 }
 
@@ -230,9 +233,11 @@ impl Scanner<'_> {
                     self.control_count += usize::from(byte != 0);
                 }
                 b'/' if rest.starts_with(b"//") => {
+                    self.comments.push(self.output.len() as u32);
                     self.at += memchr3(b'\n', b'\r', ESCAPED_LINE_END, rest).unwrap_or(rest.len());
                 }
                 b'/' if rest.starts_with(b"/*") => {
+                    self.comments.push(self.output.len() as u32);
                     let length = memmem::find(&rest[2..], b"*/").map(|end| end + 4);
                     let length = self.closed(length, rest.len(), "comment");
                     self.skip(length);

@@ -17,6 +17,7 @@ impl Lowerer {
     fn add_target(&mut self, statement: Stmt, is_left_by_break: bool) -> StmtId {
         let completion = statement.completion(|part| self.bodies.completion(part));
         self.bodies.completions.push(if is_left_by_break { Completion::Possible } else { completion });
+        self.bodies.lines.push(0);
         self.bodies.add_statement(statement)
     }
 
@@ -51,6 +52,7 @@ impl Lowerer {
             }
         }
         if let Some(&statement) = statements.get(first).filter(|_| node.kind() != Kind::Error) {
+            self.bodies.lines[statement.0 as usize] = node.line();
             let mentions: Box<[Mention]> = mentions(node).collect();
             self.bodies.mentions.extend((!mentions.is_empty()).then_some((statement, mentions)));
         }
@@ -178,14 +180,18 @@ impl Lowerer {
             resources.push((statement, resource.line()));
         }
         let body = self.statement(node.field(Field::Body));
+        let mut commented = Vec::new();
         let catch = |clause: Node| {
             let parameter = clause.find(Kind::CatchFormalParameter)?;
             let ty = several(type_list(parameter.find(Kind::CatchType)));
-            Some((self.local(parameter, parameter.field(Field::Name), ty), self.statement(clause.field(Field::Body))))
+            let (local, block) = (self.local(parameter, parameter.field(Field::Name), ty), clause.field(Field::Body));
+            let body = self.statement(block);
+            commented.extend(block.is_some_and(Node::has_comment).then_some(body));
+            Some((local, body))
         };
         let catches = node.all(Kind::CatchClause).filter_map(catch).collect();
         let finally = node.find(Kind::FinallyClause).map(|clause| self.statement(clause.find(Kind::Block)));
-        Stmt::Try(Box::new(Try { resources, body, catches, finally }))
+        Stmt::Try(Box::new(Try { resources, body, catches, commented, finally }))
     }
 
     /// Also says whether a `break` leaves it.

@@ -71,8 +71,8 @@ named!(Kind {
     CatchClause CatchFormalParameter CatchType FinallyClause Resource IfStatement WhileStatement ForStatement
     EnhancedForStatement LocalVariableDeclaration ExplicitConstructorInvocation VariableDeclarator
     MarkerAnnotation Annotation AnnotationArgumentList ElementValuePair ElementValueArrayInitializer Modifiers
-    ModuleDeclaration RequiresModuleDirective ExportsModuleDirective UsesModuleDirective ProvidesModuleDirective
-    PackageDeclaration ImportDeclaration Permits
+    ModuleDeclaration RequiresModuleDirective ExportsModuleDirective OpensModuleDirective UsesModuleDirective
+    ProvidesModuleDirective RequiresModifier PackageDeclaration ImportDeclaration Permits
     ClassDeclaration InterfaceDeclaration EnumDeclaration RecordDeclaration AnnotationTypeDeclaration
     ClassBody EnumConstant EnumBodyDeclarations SuperInterfaces ExtendsInterfaces TypeBound StaticInitializer
     ConstructorDeclaration CompactConstructorDeclaration ConstructorBody MethodDeclaration
@@ -291,6 +291,16 @@ impl<'t> Node<'t> {
         self.entry().line
     }
 
+    /// Its first and last line.
+    pub fn lines(self) -> [u32; 2] {
+        [self.line(), self.line() + memchr::memchr_iter(b'\n', self.text().as_bytes()).count() as u32]
+    }
+
+    pub fn has_comment(self) -> bool {
+        let (comments, entry) = (&self.tree.prepared.comments, self.entry());
+        comments.get(comments.partition_point(|&at| at <= entry.start)).is_some_and(|&at| at < entry.end)
+    }
+
     pub fn text(self) -> &'t str {
         self.slice(self.entry().start, self.entry().end)
     }
@@ -298,6 +308,11 @@ impl<'t> Node<'t> {
     /// The tokens from the end of this node to the start of a later one.
     pub fn text_until(self, later: Self) -> &'t str {
         self.slice(self.entry().end, later.entry().start).trim_ascii()
+    }
+
+    /// The tokens from its start to that of one of its parts.
+    pub fn text_before(self, part: Self) -> &'t str {
+        self.slice(self.entry().start, part.entry().start)
     }
 
     /// Whether both begin at one place.

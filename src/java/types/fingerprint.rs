@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::annotations::Value;
 use super::table::{Input, Table};
 use super::ty::{ClassId, Type, VariableId};
 use crate::facts::hierarchy::reachable;
@@ -94,6 +95,7 @@ impl Table<'_> {
             (members.fields.len(), members.methods.len()).hash(&mut hasher);
             if self.shape(class).kind == ClassKind::Annotation {
                 (self.targets(class), self.container(class).map(|it| self.name(it).as_str())).hash(&mut hasher);
+                self.hash_elements(&self.defaults(class), &mut hasher);
             }
             for field in &members.fields {
                 (field.name.as_str(), field.flags, self.constant(field).map(ToString::to_string)).hash(&mut hasher);
@@ -108,6 +110,22 @@ impl Table<'_> {
             }
         }
         hasher.finish()
+    }
+
+    fn hash_elements(&self, elements: &[(Symbol, Value)], hasher: &mut Xxh3Default) {
+        for (element, value) in elements {
+            (element.as_str(), std::mem::discriminant(value)).hash(hasher);
+            match value {
+                Value::Text(text) | Value::Unresolved(text) => text.as_str().hash(hasher),
+                Value::Class(ty) => self.hash_types([ty], hasher),
+                Value::Annotation(nested) => {
+                    self.name(nested.class).as_str().hash(hasher);
+                    nested.written.iter().for_each(|element| element.as_str().hash(hasher));
+                    self.hash_elements(&nested.elements, hasher);
+                }
+            }
+        }
+        hasher.write_u8(u8::MAX);
     }
 
     fn hash_variables(&self, variables: &[VariableId], hasher: &mut Xxh3Default) {

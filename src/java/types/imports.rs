@@ -97,7 +97,9 @@ impl<'a> Table<'a> {
                 written.or_else(|| self.classpath.module(self.inputs[input].module, name)).unwrap_or_default()
             };
             let imported = self.imports(input, ImportKind::Module).map(|it| Symbol::intern(&dotted(it)));
-            reachable(imported, |it| module(it).requires_transitively).flat_map(|it| module(it).exports).collect()
+            reachable(imported, |it| module(it).required_transitively())
+                .flat_map(|it| module(it).public_packages())
+                .collect()
         })
     }
 

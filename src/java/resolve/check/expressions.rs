@@ -42,7 +42,7 @@ impl<'t> Checker<'t> {
         match self.bodies[id] {
             Expr::Null => Type::Null,
             Expr::Boolean(_) => Type::BOOLEAN,
-            Expr::Text => Type::plain(table.known.string),
+            Expr::Text { .. } => Type::plain(table.known.string),
             Expr::Number { ty, .. } => Type::Primitive(ty),
             Expr::Name { .. } | Expr::Select { .. } => self.variable(id),
             Expr::This { qualifier } => self.this(id, qualifier).unwrap_or(Type::Unknown),
@@ -66,8 +66,10 @@ impl<'t> Checker<'t> {
                 if operator == Unary::Not { Type::BOOLEAN } else { self.promoted(&ty, &Type::INT) }
             }
             Expr::Binary { operator, left, right } => {
-                let (left, right) = (self.expression(left), self.expression(right));
-                self.binary(operator, &left, &right)
+                let types = [left, right].map(|side| self.expression(side));
+                let result = self.binary(operator, &types[0], &types[1]);
+                [left, right].into_iter().zip(types).for_each(|(side, ty)| self.note_conversion(side, ty, &result));
+                result
             }
             Expr::Logical { is_and, .. } => {
                 self.logical_chain(id, is_and);
@@ -79,8 +81,10 @@ impl<'t> Checker<'t> {
                 ty
             }
             Expr::Update { target, operand } => {
-                self.check_all(operand);
-                self.assignee(target)
+                let operand = operand.map(|operand| (operand, self.expression(operand)));
+                let result = self.assignee(target);
+                operand.into_iter().for_each(|(operand, ty)| self.note_conversion(operand, ty, &result));
+                result
             }
             Expr::Cast { ref ty, operand } => {
                 let ty = self.resolve(ty);
@@ -119,6 +123,14 @@ impl<'t> Checker<'t> {
                 this.reveal_bindings(operand, is_and);
             }
         });
+    }
+
+    /// Notes an object that is made a string, if `result` is that of a concatenation.
+    fn note_conversion(&mut self, operand: ExprId, ty: Type, result: &Type) {
+        let is_text = |ty: &Type| ty.class() == Some(self.table.known.string);
+        if is_text(result) && !is_text(&ty) && !matches!(ty, Type::Primitive(_) | Type::Null) {
+            self.found.implicit_receivers.insert(operand, ty);
+        }
     }
 
     fn assignee(&mut self, id: ExprId) -> Type {
@@ -204,8 +216,8 @@ impl<'t> Checker<'t> {
     pub(super) fn constant(&self, id: ExprId) -> Option<Constant> {
         let part = |part| deeper(|| self.constant(part));
         match (&self.bodies[id], &self.found[id]) {
-            (&Expr::Number { ty: ty @ (Primitive::Int | Primitive::Char), value }, _) => {
-                Some(Constant::Integral(ty, value.into()))
+            (&Expr::Number { ty: ty @ (Primitive::Int | Primitive::Char), value, .. }, _) => {
+                Some(Constant::Integral(ty, value))
             }
             (&Expr::Boolean(value), _) => Some(Constant::Boolean(value)),
             (&Expr::Conditional { condition, then, otherwise }, _) => {

@@ -30,8 +30,11 @@ impl<'t> Checker<'t> {
             }
             Stmt::Loop(ref repeated) => self.repetition(repeated),
             Stmt::ForEach { local, iterable, body } => self.scoped(|this| {
-                let iterable = this.expression(iterable);
-                let ty = this.written_type(local).or_else(|| this.iterated(&iterable));
+                let source = this.expression(iterable);
+                let ty = this.written_type(local).or_else(|| this.iterated(&source));
+                if !matches!(source, Type::Array(_)) {
+                    this.found.implicit_receivers.insert(iterable, source);
+                }
                 this.declare(local, ty.unwrap_or(Type::Unknown));
                 this.statement(body);
             }),

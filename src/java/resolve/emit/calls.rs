@@ -192,6 +192,7 @@ impl<'e> Emitter<'e> {
 
     pub fn lambda(&mut self, id: ExprId, lambda: &Lambda) -> Value {
         let function = if let Target::Lambda(function) = self.found[id] { Some(function) } else { None };
+        self.frame().line = lambda.line;
         self.block(sym!("lambda"), |this, block| {
             let parameters = this.function(block, function, lambda.line, lambda.parameters.len());
             let outer = (this.frame().lambda.replace(block), std::mem::take(&mut this.frame().exits));

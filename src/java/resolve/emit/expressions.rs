@@ -6,8 +6,10 @@ use super::super::attribution::{Callee, Target};
 use super::Emitter;
 use super::values::{Link, Value};
 use crate::facts::rows;
-use crate::java::source::{Binary, Expr, ExprId, Flags, LocalId, NewArray, Pattern, TypeRef, deeper};
-use crate::java::types::{Field, Type};
+use crate::java::source::{
+    Binary, Constant, Expr, ExprId, Flags, LocalId, NewArray, Pattern, Primitive, TypeRef, Unary, deeper,
+};
+use crate::java::types::{Field, Type, constants};
 use crate::symbol::{Symbol, sym};
 
 /// A condition with more operands than this is one operand of the later conditions in its tree of operators. To list
@@ -57,13 +59,15 @@ impl<'e> Emitter<'e> {
     fn evaluate(&mut self, id: ExprId) -> Value {
         let target = &self.found[id];
         match self.bodies[id] {
-            Expr::Null => self.literal(sym!("null")),
-            Expr::Boolean(_) => self.literal(sym!("boolean")),
-            Expr::Text => self.literal(sym!("string")),
-            Expr::Number { .. } => self.literal(sym!("number")),
+            Expr::Null => self.literal(sym!("null"), None, None),
+            Expr::Boolean(value) => {
+                self.literal(sym!("boolean"), Some(if value { sym!("true") } else { sym!("false") }), None)
+            }
+            Expr::Text { text, line } => self.literal(sym!("string"), Some(text), Some(line)),
+            Expr::Number { .. } => self.number(id, None),
             Expr::ClassLiteral(ref written) => {
-                self.written_type(id, written, sym!("class-literal"));
-                self.literal(sym!("class"))
+                let ty = self.written_type(id, written, sym!("class-literal"));
+                self.literal(sym!("class"), ty.and_then(|ty| self.writer.table.type_name(ty)), written.line())
             }
             Expr::Name { .. } | Expr::Select { .. } | Expr::Index { .. } => {
                 let variable = self.variable(id);
@@ -84,8 +88,8 @@ impl<'e> Emitter<'e> {
             Expr::Reference(ref call) => self.reference(id, call),
             Expr::Lambda(ref lambda) => self.lambda(id, lambda),
             Expr::NewArray(ref array) => self.new_array(id, array),
-            Expr::Unary { operand, .. } if matches!(self.bodies[operand], Expr::Number { .. }) => {
-                self.expression(operand)
+            Expr::Unary { operator, operand } if matches!(self.bodies[operand], Expr::Number { .. }) => {
+                self.number(operand, Some(operator))
             }
             Expr::Unary { .. } | Expr::Binary { .. } | Expr::Logical { .. } | Expr::InstanceOf { .. } => {
                 let mut operands = Operands::default();
@@ -109,7 +113,7 @@ impl<'e> Emitter<'e> {
             Expr::Conditional { condition, then, otherwise } => {
                 let condition = self.expression(condition);
                 let [then, otherwise] =
-                    self.choice(condition, |this| this.expression(then), |this| this.expression(otherwise));
+                    self.choice(condition, None, |this| this.expression(then), |this| this.expression(otherwise));
                 self.flow.either(then, otherwise)
             }
             Expr::Cast { ref ty, operand } => {
@@ -125,6 +129,28 @@ impl<'e> Emitter<'e> {
                 self.computed(&parts)
             }
         }
+    }
+
+    /// A sign before a number is a part of the literal.
+    fn number(&mut self, id: ExprId, sign: Option<Unary>) -> Value {
+        let Expr::Number { ty, value, line } = self.bodies[id] else { return Value::None };
+        let number = match ty {
+            Primitive::Float | Primitive::Double => Constant::Floating(ty, f64::from_bits(value as u64)),
+            _ => Constant::Integral(ty, value),
+        };
+        let number = sign.into_iter().try_fold(number, |number, sign| constants::unary(sign, number));
+        self.literal(sym!("number"), number.map(|number| Symbol::intern(&number.to_string())), Some(line))
+    }
+
+    /// Evaluates an operand on which the language may make a call of this kind.
+    pub fn implicit_receiver(&mut self, id: ExprId, kind: Symbol) -> Value {
+        let value = self.expression(id);
+        if let Some(ty) = self.found.implicit_receivers.get(&id) {
+            let line = self.frame().line;
+            let link = self.writer.implicit_call(line, kind, ty);
+            self.link(value, link);
+        }
+        value
     }
 
     fn written_type(&mut self, id: ExprId, written: &TypeRef, usage: Symbol) -> Option<&'e Type> {
@@ -150,7 +176,9 @@ impl<'e> Emitter<'e> {
     /// Evaluates a tree of operators, and collects the values at its leaves.
     fn operands(&mut self, id: ExprId, leaves: &mut Operands) {
         deeper(|| match self.bodies[id] {
-            Expr::Unary { operand, .. } => self.operands(operand, leaves),
+            Expr::Unary { operand, .. } if !matches!(self.bodies[operand], Expr::Number { .. }) => {
+                self.operands(operand, leaves)
+            }
             Expr::Binary { operator: Binary::Equal | Binary::NotEqual, left, right }
                 if [left, right].iter().any(|&side| matches!(self.bodies[side], Expr::Null)) =>
             {
@@ -173,9 +201,10 @@ impl<'e> Emitter<'e> {
                     leaves.tested.truncate(first);
                     leaves.tested.push(condition);
                 }
-                self.choice(condition, |this| this.operands(right, leaves), |_| ());
+                self.choice(condition, None, |this| this.operands(right, leaves), |_| ());
             }
             Expr::Binary { left, right, .. } | Expr::Logical { left, right, .. } => {
+                self.frame().decisions += i32::from(matches!(self.bodies[id], Expr::Logical { .. }));
                 self.operands(left, leaves);
                 self.operands(right, leaves);
             }
@@ -184,7 +213,7 @@ impl<'e> Emitter<'e> {
                 self.pattern(pattern, value);
                 leaves.push(value);
             }
-            _ => leaves.push(self.expression(id)),
+            _ => leaves.push(self.implicit_receiver(id, sym!("string"))),
         })
     }
 
@@ -202,7 +231,13 @@ impl<'e> Emitter<'e> {
             let part = match self.found.accessors.get(&component.variable) {
                 Some(&accessor) => {
                     let callee = Callee::new(Some(accessor), ty.clone());
-                    self.implied_call(&callee, accessor.name, local.ty.line().unwrap_or(0), value)
+                    let part = self.implied_call(&callee, accessor.name, local.ty.line().unwrap_or(0), value);
+                    let table = self.writer.table;
+                    if let (Value::Node(site), Some(field)) = (part, table.members(accessor.owner).field(accessor.name))
+                    {
+                        self.link(value, Link::Component(site, table.field_fact_name(field)));
+                    }
+                    part
                 }
                 None => self.computed(&[value]),
             };
@@ -214,10 +249,9 @@ impl<'e> Emitter<'e> {
         for &length in &array.lengths {
             self.expression(length);
         }
+        let ty = self.written_type(id, &array.ty, sym!("array"));
         let value = self.node();
-        if let Some(class) =
-            self.written_type(id, &array.ty, sym!("array")).and_then(|ty| self.writer.table.type_name(ty))
-        {
+        if let Some(class) = ty.and_then(|ty| self.writer.table.type_name(ty)) {
             self.writer.facts.add(rows::NewArray { value, class });
         }
         let mut previous = Value::None;
@@ -232,7 +266,7 @@ impl<'e> Emitter<'e> {
 
     fn variable(&mut self, id: ExprId) -> Variable {
         let (name, line, receiver) = match self.bodies[id] {
-            Expr::Name { name, line } => (name, line, Value::None),
+            Expr::Name { name, line } => (name, self.place(line).line, Value::None),
             Expr::Select { target, name, line } if !matches!(self.found[id], Target::Type(_)) => {
                 (name, line, self.expression(target))
             }

@@ -5,11 +5,11 @@ mod expressions;
 mod statements;
 mod values;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attribution::{Attribution, Callee};
 use crate::facts::{Facts, Node, rows};
-use crate::java::source::{Bodies, ClassDecl, ClassKind, Flags, Initialiser, LocalId, Nesting, TypeRef};
+use crate::java::source::{Bodies, ClassDecl, ClassKind, Flags, Initialiser, LocalId, Nesting, StmtId, TypeRef};
 use crate::java::types::{ClassId, Consulted, Method, Place, Table, Type, Writer};
 use crate::java::values::ValueBudget;
 use crate::symbol::{Symbol, sym};
@@ -28,8 +28,12 @@ struct Frame<'e> {
     lambda: Option<Node>,
     exits: Vec<Exit>,
     statements: i32,
-    /// One value stands for each kind of literal, and one for each current instance.
-    shared: Vec<(Symbol, Node)>,
+    /// How many times the flow of control forks.
+    decisions: i32,
+    /// The last line that the code has shown, for what has none of its own.
+    line: u32,
+    /// The values of literals and current instances, by their kinds or classes, their texts and their lines.
+    shared: FxHashMap<(Symbol, Option<Symbol>, u32), Node>,
 }
 
 struct Emitter<'e> {
@@ -52,6 +56,7 @@ pub fn emit(table: &Table, input: usize, consulted: &Consulted, bodies: &Bodies,
         let (frames, is_written) = Default::default();
         let mut emitter = Emitter { writer, bodies, found, flow, frames, is_written, value_limit };
         emitter.writer.imports();
+        table.outline(input).module.iter().for_each(|module| emitter.writer.module(module));
         for (class, declaration) in table.classes_of(input).zip(&table.outline(input).classes) {
             emitter.class(class, declaration, None);
         }
@@ -80,11 +85,24 @@ impl<'e> Emitter<'e> {
     }
 
     fn place(&mut self, line: u32) -> Place {
-        Place { entity: self.frame().method, line }
+        self.frame().line = line;
+        self.here()
+    }
+
+    fn here(&mut self) -> Place {
+        Place { entity: self.frame().method, line: self.frame().line }
+    }
+
+    fn move_to(&mut self, statement: StmtId) {
+        let line = self.bodies.lines[statement.0 as usize];
+        if line > 0 {
+            self.frame().line = line;
+        }
     }
 
     fn node(&mut self) -> Node {
-        self.writer.facts.new_node()
+        let place = self.here();
+        self.writer.node(place)
     }
 
     fn site(&mut self) -> Node {
@@ -98,30 +116,32 @@ impl<'e> Emitter<'e> {
     }
 
     fn block<R>(&mut self, kind: Symbol, inside: impl FnOnce(&mut Self, Node) -> R) -> R {
-        let parent = self.frame().block;
-        let block = self.writer.block(parent, kind);
+        let (place, parent) = (self.here(), self.frame().block);
+        let block = self.writer.block(place, parent, kind);
         self.frame().block = block;
         let result = inside(self, block);
         self.frame().block = parent;
         result
     }
 
-    fn shared(&mut self, key: Symbol, describe: impl FnOnce(&mut Self, Node)) -> Value {
-        Value::Node(self.frame().shared.iter().find(|entry| entry.0 == key).map(|entry| entry.1).unwrap_or_else(|| {
+    fn shared(&mut self, key: (Symbol, Option<Symbol>, u32), describe: impl FnOnce(&mut Self, Node)) -> Value {
+        Value::Node(self.frame().shared.get(&key).copied().unwrap_or_else(|| {
             let node = self.node();
-            self.frame().shared.push((key, node));
+            self.frame().shared.insert(key, node);
             describe(self, node);
             node
         }))
     }
 
-    fn literal(&mut self, kind: Symbol) -> Value {
-        self.shared(kind, |this, value| this.writer.facts.add(rows::Literal { value, kind }))
+    /// Equal literals on one line are one value, and those with no `line` are one in the whole method.
+    fn literal(&mut self, kind: Symbol, text: Option<Symbol>, line: Option<u32>) -> Value {
+        self.frame().line = line.unwrap_or(self.frame().line);
+        self.shared((kind, text, line.unwrap_or(0)), |this, value| this.writer.literal(value, kind, text))
     }
 
     fn this(&mut self, class: ClassId) -> Value {
         let class = self.writer.table.name(class);
-        self.shared(class, |this, value| this.writer.facts.add(rows::ThisValue { value, class }))
+        self.shared((class, None, 0), |this, value| this.writer.facts.add(rows::ThisValue { value, class }))
     }
 
     fn type_use(&mut self, written: &TypeRef, ty: &Type, usage: Symbol) {
@@ -158,16 +178,18 @@ impl<'e> Emitter<'e> {
     fn class(&mut self, class: ClassId, declaration: &'e ClassDecl, creation: Option<&Callee>) {
         self.writer.source_class(class, declaration);
         for (at, method) in self.writer.table.members(class).methods.iter().enumerate() {
-            match declaration.methods.get(at).map(|written| written.code) {
+            let written = declaration.methods.get(at);
+            let line = written.map_or(declaration.line, |written| written.line);
+            match written.map(|written| written.code) {
                 Some(None) => {}
-                Some(Some(code)) => self.body(method, declaration, |this, parameters| {
+                Some(Some(code)) => self.body(method, declaration, line, |this, parameters| {
                     parameters
                         .iter()
                         .zip(code.first_parameter.0..)
                         .for_each(|(&value, local)| this.declare(LocalId(local), value));
                     this.statement(code.block);
                 }),
-                None => self.body(method, declaration, |this, parameters| match method.delegate {
+                None => self.body(method, declaration, line, |this, parameters| match method.delegate {
                     Some((delegate, target)) => this.delegation(method, delegate, target, parameters),
                     None => this.anonymous_constructor(creation, parameters),
                 }),
@@ -176,23 +198,42 @@ impl<'e> Emitter<'e> {
         if self.initialisers(class, declaration, true).next().is_some() || declaration.kind == ClassKind::Enum {
             let method = Method::new(class, sym!("<clinit>"), Flags::STATIC, Box::default());
             self.writer.method(&method, declaration.line);
-            self.body(&method, declaration, |this, _| this.initialise(true));
+            self.body(&method, declaration, declaration.line, |this, _| this.initialise(true));
         }
     }
 
-    fn body(&mut self, member: &Method, declaration: &'e ClassDecl, inside: impl FnOnce(&mut Self, &[Value])) {
-        let (method, block) = (self.writer.table.method_fact_name(member), self.node());
-        let (lambda, exits, statements, shared) = Default::default();
-        self.frames.push(Frame { method, class: member.owner, declaration, block, lambda, exits, statements, shared });
+    fn body(
+        &mut self,
+        member: &Method,
+        declaration: &'e ClassDecl,
+        line: u32,
+        inside: impl FnOnce(&mut Self, &[Value]),
+    ) {
+        let (method, class) = (self.writer.table.method_fact_name(member), member.owner);
+        let block = self.writer.node(Place { entity: method, line });
+        let (lambda, exits, statements, decisions, shared) = Default::default();
+        self.frames.push(Frame {
+            method,
+            class,
+            declaration,
+            block,
+            lambda,
+            exits,
+            statements,
+            decisions,
+            line,
+            shared,
+        });
         let parameter = |index| {
-            let value = self.node();
+            let value = self.writer.facts.new_node();
             self.writer.facts.add(rows::ParameterValue { value, method, index });
             Value::Node(value)
         };
         let parameters: Vec<Value> = (0..member.parameters.len() as i32).map(parameter).collect();
         self.apart(|this| inside(this, &parameters));
-        let statements = self.frame().statements;
+        let Frame { statements, decisions, .. } = *self.frame();
         self.frames.pop();
+        self.writer.facts.add(rows::Complexity { method, cyclomatic: 1 + decisions });
         self.writer.facts.add(rows::Body { method, block, statements });
     }
 
@@ -230,6 +271,7 @@ impl<'e> Emitter<'e> {
                 Initialiser::Block { block, .. } => self.statement(block),
                 Initialiser::Field { index, value } => {
                     let field = &self.writer.table.members(class).fields[index as usize];
+                    self.frame().line = declaration.fields[index as usize].line;
                     let receiver = if is_static { Value::None } else { self.this(class) };
                     let value = self.expression(value);
                     self.write_field(field, receiver, value, declaration.fields[index as usize].line);

@@ -2,9 +2,9 @@
 
 use super::values::{Construct, Exit, Link, Value};
 use super::{Emitter, Frame};
-use crate::facts::Node;
+use crate::facts::{Node, rows};
 use crate::java::source::{Case, ExprId, LocalId, Loop, Stmt, StmtId, Switch, Try, deeper};
-use crate::java::types::Scope;
+use crate::java::types::{Scope, Type};
 use crate::symbol::{Symbol, sym};
 
 impl Emitter<'_> {
@@ -17,7 +17,8 @@ impl Emitter<'_> {
             let locals = self.found.local_types.get(&id).map_or(&[][..], |types| types);
             self.writer.mentions(method, Scope { locals, ..table.scope_of(class) }, mentions);
         }
-        let statement = &self.bodies[id];
+        self.move_to(id);
+        let (statement, line) = (&self.bodies[id], self.frame().line);
         self.frame().statements +=
             i32::from(!matches!(statement, Stmt::Block(_) | Stmt::Implied(_) | Stmt::Labelled { .. }));
         deeper(|| match *statement {
@@ -35,16 +36,19 @@ impl Emitter<'_> {
             Stmt::Class(index) => self.local_class(index, None),
             Stmt::If { condition, then, otherwise } => {
                 let condition = self.expression(condition);
+                self.frame().line = line;
                 self.choice(
                     condition,
+                    Some([then, otherwise.unwrap_or(id)]),
                     |this| this.statement(then),
                     |this| otherwise.into_iter().for_each(|it| this.statement(it)),
                 );
             }
-            Stmt::Loop(ref repeated) => self.basic_loop(repeated),
+            Stmt::Loop(ref repeated) => self.basic_loop(repeated, line),
             Stmt::ForEach { local, iterable, body } => {
-                let iterable = self.expression(iterable);
-                self.repeat(|this, _| {
+                let iterable = self.implicit_receiver(iterable, sym!("iteration"));
+                self.frame().decisions += 1;
+                self.repeat(line, |this, _| {
                     this.may_break();
                     let element = this.element_of(iterable);
                     this.local_variable(local, element);
@@ -75,6 +79,7 @@ impl Emitter<'_> {
             Stmt::Try(ref attempt) => self.attempt(attempt),
             Stmt::Synchronized { lock, body } => {
                 self.expression(lock);
+                self.frame().line = line;
                 self.block(sym!("synchronized"), |this, _| this.statement(body));
             }
             Stmt::Assert { condition, message } => {
@@ -95,17 +100,22 @@ impl Emitter<'_> {
         self.declare(local, value);
     }
 
+    /// `starts` are the statements at which the branches stand.
     pub fn choice<R>(
         &mut self,
         condition: Value,
+        starts: Option<[StmtId; 2]>,
         then: impl FnOnce(&mut Self) -> R,
         otherwise: impl FnOnce(&mut Self) -> R,
     ) -> [R; 2] {
+        self.frame().decisions += 1;
         self.block(sym!("choice"), |this, choice| {
             this.link(condition, Link::Condition(choice));
             let before = this.flow.snapshot();
+            starts.iter().for_each(|starts| this.move_to(starts[0]));
             let first = this.block(sym!("branch"), |this, _| then(this));
             let after_first = std::mem::replace(&mut this.flow.state, before);
+            starts.iter().for_each(|starts| this.move_to(starts[1]));
             let second = this.block(sym!("branch"), |this, _| otherwise(this));
             this.flow.join(after_first);
             [first, second]
@@ -116,19 +126,22 @@ impl Emitter<'_> {
     pub fn assertion(&mut self, parts: &[ExprId]) {
         self.choice(
             Value::None,
+            None,
             |this| parts.iter().fold(Value::None, |_, &part| this.expression(part)),
             |_| Value::None,
         );
     }
 
     fn jump(&mut self, kind: Symbol) {
-        let block = self.frame().block;
-        self.writer.jump(block, kind);
+        let (place, block) = (self.here(), self.frame().block);
+        self.writer.jump(place, block, kind);
     }
 
     fn jump_out(&mut self, kind: Symbol, value: Option<ExprId>, link: Link) {
+        let line = self.frame().line;
         let value = value.map_or(Value::None, |value| self.expression(value));
         self.link(value, link);
+        self.frame().line = line;
         self.jump(kind);
         self.flow.state.is_reachable = false;
     }
@@ -160,7 +173,8 @@ impl Emitter<'_> {
         exit.yielded
     }
 
-    fn repeat(&mut self, inside: impl FnOnce(&mut Self, Node)) {
+    fn repeat(&mut self, line: u32, inside: impl FnOnce(&mut Self, Node)) {
+        self.frame().line = line;
         self.exitable(Construct::Loop, |this| {
             let head = this.flow.enter_loop();
             this.block(sym!("loop"), inside);
@@ -185,19 +199,20 @@ impl Emitter<'_> {
         self.flow.join(continued);
     }
 
-    fn basic_loop(&mut self, repeated: &Loop) {
+    fn basic_loop(&mut self, repeated: &Loop, line: u32) {
         let test = |this: &mut Self, block: Node, is_due: bool| {
             if let Some(condition) = repeated.condition.filter(|_| is_due) {
                 let value = this.expression(condition);
                 this.link(value, Link::Condition(block));
                 if !this.found.always_true.contains(&condition) {
+                    this.frame().decisions += 1;
                     this.may_break();
                 }
             }
         };
         repeated.setup.iter().for_each(|&statement| self.statement(statement));
         self.frame().statements -= repeated.setup.len() as i32;
-        self.repeat(|this, block| {
+        self.repeat(line, |this, block| {
             test(this, block, repeated.tests_first);
             this.loop_body(repeated.body);
             for &update in &repeated.updates {
@@ -217,6 +232,8 @@ impl Emitter<'_> {
                 this.flow.state.is_reachable = false;
                 for case in &switch.cases {
                     this.flow.join(before.clone());
+                    this.frame().decisions += i32::from(!case.is_default) + i32::from(case.guard.is_some());
+                    case.body.iter().take(1).for_each(|&first| this.move_to(first));
                     this.block(sym!("branch"), |this, _| this.case(case, selector));
                 }
                 if !is_expression && !switch.is_exhaustive() {
@@ -250,12 +267,15 @@ impl Emitter<'_> {
         let interrupted = self.flow.after_any_since(before.clone(), assignments);
         for &(parameter, body) in &attempt.catches {
             let others = std::mem::replace(&mut self.flow.state, interrupted.clone());
-            self.block(sym!("catch"), |this, _| {
-                if let Some(caught) = this.found.caught.get(&parameter) {
-                    this.type_use(&this.bodies[parameter].ty, caught, sym!("catch"));
+            self.move_to(body);
+            self.frame().decisions += 1;
+            self.frame().line = self.bodies[parameter].ty.line().unwrap_or(self.frame().line);
+            self.block(sym!("catch"), |this, block| {
+                this.caught(block, parameter);
+                if matches!(&this.bodies[body], Stmt::Block(statements) if statements.is_empty()) {
+                    let remark = remark(this.bodies[parameter].name, attempt.commented.contains(&body));
+                    this.writer.facts.add(rows::EmptyCatch { block, remark });
                 }
-                let exception = Value::Node(this.node());
-                this.declare(parameter, exception);
                 this.statement(body);
             });
             self.flow.join(others);
@@ -264,10 +284,23 @@ impl Emitter<'_> {
             let interrupted = self.flow.after_any_since(before, assignments);
             let (normal, assignments) =
                 (std::mem::replace(&mut self.flow.state, interrupted), self.flow.assignment_count());
+            self.move_to(finally);
             self.block(sym!("finally"), |this, _| this.statement(finally));
             let completes = self.flow.state.is_reachable;
             self.flow.state = self.flow.after_any_since(normal, assignments);
             self.flow.state.is_reachable &= completes;
+        }
+    }
+
+    /// The block stands for the exception.
+    fn caught(&mut self, value: Node, parameter: LocalId) {
+        self.declare(parameter, Value::Node(value));
+        let Some(caught) = self.found.caught.get(&parameter) else { return };
+        self.type_use(&self.bodies[parameter].ty, caught, sym!("catch"));
+        let alternatives = if let Type::Intersection(parts) = caught { parts } else { std::slice::from_ref(caught) };
+        let (table, method) = (self.writer.table, self.frame().method);
+        for class in alternatives.iter().filter_map(|ty| table.type_name(ty)) {
+            self.writer.facts.add(rows::Caught { method, value, class });
         }
     }
 
@@ -288,5 +321,14 @@ impl Emitter<'_> {
                 self.implied_call(callee, sym!("close"), line, receiver);
             }
         }
+    }
+}
+
+/// What says that a `catch` is meant to be empty. `_` has no name.
+fn remark(parameter: Symbol, has_comment: bool) -> Symbol {
+    match parameter.as_str() {
+        _ if has_comment => sym!("comment"),
+        "" | "_" | "ignore" | "ignored" | "expected" | "unused" => sym!("named"),
+        _ => sym!(""),
     }
 }

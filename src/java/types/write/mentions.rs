@@ -3,6 +3,7 @@
 use super::super::scope::{Qualifier, Scope};
 use super::{Place, Writer};
 use crate::classfile;
+use crate::facts::rows;
 use crate::java::source::{Annotation, ConstantExpr, ElementValue, Mention, NamedType};
 use crate::symbol::{Symbol, sym};
 
@@ -13,9 +14,22 @@ impl Writer<'_> {
                 Mention::Annotation(annotation) => self.annotation_uses(entity, scope, annotation),
                 Mention::Qualified(named) => self.qualifier_uses(entity, scope, named),
                 Mention::Permitted(named) => self.named_use(entity, scope, named, sym!("permits")),
-                Mention::Service(named) => self.named_use(entity, scope, named, sym!("service")),
+                Mention::Uses(service) => {
+                    let module = self.table.outline(self.input).module.as_ref().map(|it| it.name).unwrap_or_default();
+                    let service = self.service(entity, scope, service);
+                    self.facts.add(rows::ModuleUse { module, service });
+                }
+                Mention::Provides(service, provider) => {
+                    let [service, provider] = [service, provider].map(|named| self.service(entity, scope, named));
+                    self.facts.add(rows::ServiceProvider { service, provider });
+                }
             }
         }
+    }
+
+    fn service(&mut self, entity: Symbol, scope: Scope, named: &NamedType) -> Symbol {
+        self.named_use(entity, scope, named, sym!("service"));
+        self.table.declared_name(&scope.named(named))
     }
 
     fn named_use(&mut self, entity: Symbol, scope: Scope, named: &NamedType, usage: Symbol) {

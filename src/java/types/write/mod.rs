@@ -3,6 +3,7 @@
 mod annotations;
 mod libraries;
 mod mentions;
+mod modules;
 mod sites;
 mod uses;
 
@@ -13,10 +14,19 @@ use super::hierarchy::{ANCESTOR_LIMIT, Consulted};
 use super::scope::Scope;
 use super::table::Table;
 use super::ty::ClassId;
-use crate::classfile::ClassFile;
+use crate::classfile::{Annotations, ClassFile};
 use crate::facts::{Facts, rows};
 use crate::java::source::{ClassDecl, ClassKind, Flags, Nesting, dotted, is_info};
 use crate::symbol::{Symbol, sym};
+
+/// What an annotation on an entity stands on.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Declaration,
+    Parameter(i32),
+    Package(Symbol),
+    Library,
+}
 
 /// Writes the facts of one input.
 pub struct Writer<'w> {
@@ -85,14 +95,28 @@ impl Writer<'_> {
         let (table, entity) = (self.table, self.table.name(class));
         let (header, scope, members) = (table.header_of(class), table.scope_of(class), table.members(class));
         self.mentions(entity, header, &declaration.mentions);
-        let Some(place) = self.class(class, declaration.line) else { return };
-        self.source_annotations(place, header, &declaration.annotations, None);
+        let Some(place) = self.class(class, declaration.line) else {
+            let place = Place { entity, line: declaration.line };
+            if let Some(package) = self.described_package(class) {
+                self.source_annotations(place, header, package, &declaration.annotations, None);
+            }
+            return;
+        };
+        self.span(entity, declaration.span);
+        self.source_annotations(place, header, Target::Declaration, &declaration.annotations, None);
         // Only a record's components give annotations to members that the language supplies.
         let component = |flags: Flags, target| flags.has(Flags::IMPLICIT).then_some(target);
         for (field, written) in members.fields.iter().zip(&declaration.fields) {
             let place = self.field(field, written.line);
             self.mentions(place.entity, scope, &written.mentions);
-            self.source_annotations(place, scope, &written.annotations, component(field.flags, sym!("FIELD")));
+            self.span(place.entity, written.span);
+            self.source_annotations(
+                place,
+                scope,
+                Target::Declaration,
+                &written.annotations,
+                component(field.flags, sym!("FIELD")),
+            );
             if let Some(initialiser) = written.constant.as_ref().filter(|_| table.constant(field).is_some()) {
                 self.constant_uses(place.entity, scope, initialiser);
             }
@@ -104,7 +128,20 @@ impl Writer<'_> {
             let Some(written) = written else { continue };
             let locals = table.named_variables(&method.variables);
             self.mentions(place.entity, Scope { locals: &locals, ..scope }, &written.mentions);
-            self.source_annotations(place, scope, &written.annotations, component(method.flags, sym!("METHOD")));
+            self.span(place.entity, written.span);
+            self.source_annotations(
+                place,
+                scope,
+                Target::Declaration,
+                &written.annotations,
+                component(method.flags, sym!("METHOD")),
+            );
+            self.parameter_names(place.entity, written.parameters.iter().map(|parameter| parameter.name));
+            let of_record =
+                (declaration.kind == ClassKind::Record && method.is_constructor()).then_some(sym!("PARAMETER"));
+            for (parameter, index) in written.parameters.iter().zip(0..) {
+                self.source_annotations(place, scope, Target::Parameter(index), &parameter.annotations, of_record);
+            }
             written.default.iter().for_each(|value| self.value_uses(place.entity, scope, value));
         }
     }
@@ -113,22 +150,33 @@ impl Writer<'_> {
         let (table, members) = (self.table, self.table.members(class));
         let Some(place) = self.class(class, 0) else {
             let place = Place { entity: table.name(class), line: 0 };
-            file.services().iter().for_each(|&service| self.linked_use(place, service, sym!("service")));
-            return self.compiled_annotation_uses(place, &file.annotations.own);
+            file.module.iter().for_each(|module| self.module(module));
+            file.services().for_each(|service| self.linked_use(place, service, sym!("service")));
+            return match self.described_package(class) {
+                Some(package) => self.compiled_annotations(place, class, package, &file.annotations.own),
+                None => self.compiled_annotation_uses(place, &file.annotations.own),
+            };
         };
-        self.compiled_annotations(place, class, &file.annotations);
+        let annotate = |this: &mut Self, place, annotations: &Annotations| {
+            this.compiled_annotations(place, class, Target::Declaration, &annotations.own);
+            this.compiled_annotation_uses(place, &annotations.other);
+        };
+        annotate(self, place, &file.annotations);
         // The compiler seals an enum whose constants have bodies.
         if table.shape(class).kind != ClassKind::Enum {
             file.permitted.iter().for_each(|&subclass| self.linked_use(place, subclass, sym!("permits")));
         }
         for (field, compiled) in members.fields.iter().zip(&file.fields) {
             let place = self.field(field, 0);
-            self.compiled_annotations(place, class, &compiled.annotations);
+            annotate(self, place, &compiled.annotations);
         }
         for (method, compiled) in members.methods.iter().zip(&file.methods) {
             let place = self.method(method, compiled.line);
-            self.compiled_annotations(place, class, &compiled.annotations);
-            self.compiled_annotation_uses(place, compiled.parameter_annotations.iter().flatten());
+            annotate(self, place, &compiled.annotations);
+            self.parameter_names(place.entity, compiled.parameter_names.iter().copied());
+            for (annotations, index) in compiled.parameter_annotations.iter().zip(0..) {
+                self.compiled_annotations(place, class, Target::Parameter(index), annotations);
+            }
             compiled.default.iter().for_each(|value| self.compiled_value_uses(place, value));
         }
         let enclosing = || {
@@ -138,6 +186,31 @@ impl Writer<'_> {
         };
         if let Some(method) = enclosing() {
             self.facts.add(rows::EnclosingMethod { class: place.entity, method });
+        }
+    }
+
+    fn described_package(&self, class: ClassId) -> Option<Target> {
+        let shape = self.table.shape(class);
+        (shape.simple_name == sym!("package-info")).then_some(Target::Package(shape.package))
+    }
+
+    pub fn span(&mut self, entity: Symbol, lines: Option<[u32; 2]>) {
+        if let Some([first, last]) = lines {
+            self.facts.add(rows::Span { entity, first_line: first as i32, last_line: last as i32 });
+        }
+    }
+
+    pub fn parameter_names(&mut self, method: Symbol, names: impl IntoIterator<Item = Symbol>) {
+        names
+            .into_iter()
+            .zip(0..)
+            .for_each(|(name, index)| self.facts.add(rows::ParameterName { method, index, name }));
+    }
+
+    fn constant(&mut self, member: &Field) {
+        if let Some(constant) = self.table.constant(member) {
+            let (field, text) = (self.table.field_fact_name(member), Symbol::intern(&constant.to_string()));
+            self.facts.add(rows::ConstantValue { field, text });
         }
     }
 
@@ -211,6 +284,7 @@ impl Writer<'_> {
             self.facts.add(rows::EnumConstant { field });
         }
         self.declared_type(place, &member.ty, sym!("field"));
+        self.constant(member);
         place
     }
 
@@ -228,6 +302,9 @@ impl Writer<'_> {
         for (parameter, index) in member.parameters.iter().zip(0..) {
             self.facts.add(rows::Parameter { method, index, class: table.declared_name(parameter) });
             self.type_use(place, parameter, sym!("parameter"));
+            table.type_arguments(parameter, &mut |generic, position, class| {
+                self.facts.add(rows::ParameterTypeArgument { method, index, generic, position, class });
+            });
         }
         for thrown in &member.throws {
             self.facts.add(rows::Throws { method, class: table.declared_name(thrown) });

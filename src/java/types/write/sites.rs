@@ -1,7 +1,9 @@
 //! The rows of sites and blocks, for source and compiled code alike.
 
+use super::super::ty::Type;
 use super::{Place, Writer};
 use crate::facts::{Node, rows};
+use crate::java::values::Link;
 use crate::symbol::{Symbol, sym};
 
 /// A method's or field's name in facts; or, if it could not be resolved, its simple name.
@@ -14,15 +16,38 @@ impl Writer<'_> {
         site
     }
 
-    pub fn block(&mut self, parent: Node, kind: Symbol) -> Node {
-        let block = self.facts.new_node();
+    pub fn locate(&mut self, place: Place, node: Node) {
+        self.facts.add(rows::NodeLocation { node, method: place.entity, file: self.file(), line: place.line as i32 });
+    }
+
+    /// A new value or block.
+    pub fn node(&mut self, place: Place) -> Node {
+        let node = self.facts.new_node();
+        self.locate(place, node);
+        node
+    }
+
+    pub fn block(&mut self, place: Place, parent: Node, kind: Symbol) -> Node {
+        let block = self.node(place);
         self.facts.add(rows::Block { block, parent, kind });
         block
     }
 
-    pub fn jump(&mut self, block: Node, kind: Symbol) {
+    pub fn jump(&mut self, place: Place, block: Node, kind: Symbol) {
         let site = self.site(block);
+        self.locate(place, site);
         self.facts.add(rows::Jump { site, kind });
+    }
+
+    pub fn literal(&mut self, value: Node, kind: Symbol, text: Option<Symbol>) {
+        self.facts.add(rows::Literal { value, kind });
+        text.into_iter().for_each(|text| self.facts.add(rows::LiteralValue { value, text }));
+    }
+
+    /// The link for its receiver, whose static type is `ty`.
+    pub fn implicit_call<V>(&mut self, line: u32, kind: Symbol, ty: &Type) -> Link<V> {
+        let (class, file, site) = (self.table.declared_name(ty), self.file(), self.facts.new_node());
+        Link::ImplicitCall { kind, class, file, line: line as i32, site }
     }
 
     pub(super) fn unresolved(&mut self, Place { entity, line }: Place, kind: Symbol, name: Symbol, site: Node) {

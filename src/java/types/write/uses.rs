@@ -1,6 +1,6 @@
 //! Where a class is named.
 
-use super::super::table::Declarations;
+use super::super::table::{Declarations, Table};
 use super::super::ty::{ClassId, Type, VariableId};
 use super::{Place, Writer};
 use crate::facts::rows;
@@ -57,18 +57,22 @@ impl Writer<'_> {
     /// A field's type, a method's result or a supertype.
     pub(super) fn declared_type(&mut self, place: Place, ty: &Type, usage: Symbol) {
         self.type_use(place, ty, usage);
-        self.type_arguments(place.entity, ty);
+        self.table.type_arguments(ty, &mut |generic, index, class| {
+            self.facts.add(rows::TypeArgument { entity: place.entity, generic, index, class });
+        });
     }
+}
 
-    fn type_arguments(&mut self, entity: Symbol, ty: &Type) {
-        let table = self.table;
+impl Table<'_> {
+    /// Gives each generic class in `ty`, with the place and the erasure of each of its own arguments.
+    pub(super) fn type_arguments(&self, ty: &Type, found: &mut dyn FnMut(Symbol, i32, Symbol)) {
         if let Type::Class(generic, Some(arguments)) = ty {
-            let own = arguments.iter().skip(table.shape(*generic).inherited_parameters);
+            let own = arguments.iter().skip(self.shape(*generic).inherited_parameters);
             for (argument, index) in own.zip(0..) {
-                let class = table.declared_name(if let Type::Super(bound) = argument { bound } else { argument });
-                self.facts.add(rows::TypeArgument { entity, generic: table.name(*generic), index, class });
+                let class = self.declared_name(if let Type::Super(bound) = argument { bound } else { argument });
+                found(self.name(*generic), index, class);
             }
         }
-        ty.parts().iter().for_each(|part| self.type_arguments(entity, part));
+        ty.parts().iter().for_each(|part| self.type_arguments(part, found));
     }
 }

@@ -1,0 +1,2 @@
+@Tag("layer")
+package p;

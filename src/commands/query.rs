@@ -36,6 +36,9 @@ pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outco
         if goals.len() > 1 {
             console.print(&format!("?- {}.", &goal.source.text[goal.span.range()]));
         }
+        let is_for_reading = console.format() == Format::Table;
+        let described = is_for_reading.then(|| service.with_nodes_described(goal, &answers, usize::MAX)).flatten();
+        let answers = described.unwrap_or(answers);
         console.write(|out| write_answers(out, &answers, usize::MAX, console.format(), console.style()));
     }
     Ok(Outcome::Holds)

@@ -170,7 +170,11 @@ impl Prompt {
     fn answer(&mut self, goal: &Goal, service: &mut Service) -> Result<()> {
         let (console, answers) = (&self.console, service.query(goal, &self.console)?);
         let limit = if console.format == Format::Table { self.rows_shown } else { usize::MAX };
-        console.write(|out| write_answers(out, &answers, limit, console.format, console.style()));
+        let described = (console.format == Format::Table).then(|| service.with_nodes_described(goal, &answers, limit));
+        let described = described.flatten();
+        console.write(|out| {
+            write_answers(out, described.as_ref().unwrap_or(&answers), limit, console.format, console.style())
+        });
         if console.format == Format::Table && !answers.columns().is_empty() {
             let rows = count(answers.len(), "row");
             let cut = format!("{limit} of {rows}; :limit shows more, :export FILE saves all");

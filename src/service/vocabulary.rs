@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};
+use super::Service;
+use crate::datalog::{FactView, Goal, Naming, Place, RelationInfo, Vocabulary, Written};
 use crate::diagnostic::Diagnostic;
 use crate::facts::names::{Names, Sort, class_of, is_jdk, member_name, short_name};
 use crate::facts::{Cell, Facts, RELATIONS, Row, rows};
 use crate::java::{Dictionary, Spelling};
-use crate::relation::{Kind, Value};
+use crate::relation::{Kind, Table, Value};
 use crate::symbol::{Symbol, sym};
 
 #[derive(Default)]
@@ -78,6 +79,28 @@ impl Vocabulary for JavaVocabulary {
 
     fn phrase(&self, facts: FactView<'_>, type_name: &str, number: Value) -> Option<String> {
         (type_name == "Node").then(|| node_phrase(facts, number))?
+    }
+}
+
+impl Service {
+    /// The first `limit` answers for a person to read: each node with what and where it is. None if they stay as they are.
+    pub fn with_nodes_described(&self, goal: &Goal, answers: &Table, limit: usize) -> Option<Table> {
+        const ROW_LIMIT: usize = 1000;
+        let is_node = |column: usize| goal.columns[column].type_name == "Node";
+        if answers.len().min(limit) > ROW_LIMIT || !(0..goal.columns.len()).any(is_node) {
+            return None;
+        }
+        let facts = self.engine.facts();
+        let described = |node: Value| {
+            let phrase = node_phrase(facts, node).map(|phrase| format!(": {phrase}")).unwrap_or_default();
+            let place = site(facts, node).map(|place| format!(" at {place}")).unwrap_or_default();
+            Symbol::intern(&format!("{}{phrase}{place}", node as i32)).id()
+        };
+        let cells = answers.rows().take(limit).flat_map(|row| row.iter().enumerate());
+        let cells = cells.map(|(column, &cell)| if is_node(column) { described(cell) } else { cell }).collect();
+        let mut columns = answers.columns().to_vec();
+        (0..columns.len()).filter(|&column| is_node(column)).for_each(|column| columns[column].kind = Kind::Symbol);
+        Some(Table::from_cells(columns, cells))
     }
 }
 

@@ -127,7 +127,9 @@ fn what_would_not_end_is_refused() {
     assert!(refusal(&sum, &[]).contains("nests deeper"));
     let circular = r#"<schema><complexType name="t"><complexContent><extension base="t"/></complexContent></complexType><element name="e" type="t"/></schema>"#;
     assert!(refusal("import <a.xsd>", &[("a.xsd", circular)]).contains("circular"));
-    assert!(refusal("import <a.xsd>", &[("a.xsd", "<!DOCTYPE schema [<!ENTITY a 'b'>]><schema/>")]).contains("entities"));
+    assert!(
+        refusal("import <a.xsd>", &[("a.xsd", "<!DOCTYPE schema [<!ENTITY a 'b'>]><schema/>")]).contains("entities")
+    );
 
     let echo = |next: &str| {
         let mapping = load(&format!(

@@ -23,7 +23,7 @@ impl Sources {
             for (slot, name) in self.directories.iter_mut().zip(["sourceDirectory", "testSourceDirectory"]) {
                 *slot = child(build, name).and_then(text).or(slot.take());
             }
-            for source in children(build, "sources").filter(|source| text_in(*source, "lang") != "resources") {
+            for source in children(build, "sources").filter(|source| text_in(source, "lang") != "resources") {
                 let set = set_of(text_in(source, "scope") == "test");
                 self.added.extend(child(source, "directory").and_then(text).map(|folder| (folder, set)));
             }
@@ -44,7 +44,7 @@ impl Sources {
                     };
                     let settings = [execution, plugin].into_iter().filter_map(|node| child(node, "configuration"));
                     let folders =
-                        settings.filter(|it| child(*it, list).is_some()).take(1).flat_map(|it| children(it, list));
+                        settings.filter(|it| child(it, list).is_some()).take(1).flat_map(|it| children(it, list));
                     if goals.into_iter().any(has) {
                         self.added.extend(folders.filter_map(text).map(|folder| (folder, set_of(!has(goals[0])))));
                     }

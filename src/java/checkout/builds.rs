@@ -100,7 +100,7 @@ impl Builds {
 
     /// Whether `folder` holds code that runs in a build, and is no part of what that builds.
     pub fn is_build_logic(&self, folder: &Path) -> bool {
-        self.build_logic.contains(folder) || folder.ends_with(".mvn")
+        self.build_logic.contains(folder) || folder.file_name().is_some_and(|name| name == ".mvn")
     }
 
     fn describe(&mut self, folder: &Path, pending: &mut Vec<PathBuf>) -> Option<Module> {

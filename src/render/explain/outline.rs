@@ -104,7 +104,10 @@ impl<'a> Outline<'a> {
 pub fn outline(proofs: &Proofs) -> (Proofs, usize) {
     let (visited, things, places) = Default::default();
     let mut outline = Outline { whole: &proofs.steps, kept: Vec::new(), visited, things, places };
-    let answers = proofs.answers.iter().map(|(row, roots)| (row.clone(), outline.of_answer(roots))).collect();
+    // Answers that differ only in what their sentences leave out would read alike.
+    let words = |&root: &usize| proofs.steps[root].claim.sentence.as_ref().unwrap_or(&proofs.steps[root].claim.text);
+    let distinct = proofs.answers.iter().unique_by(|(_, roots)| roots.iter().map(words).join("\n"));
+    let answers = distinct.map(|(row, roots)| (row.clone(), outline.of_answer(roots))).collect();
     let (shown, steps): (FxHashSet<usize>, _) = outline.kept.into_iter().unzip();
     let roots = proofs.answers.iter().flat_map(|(_, roots)| roots.iter().copied());
     let all = reachable(roots, |step| proofs.steps[step].premises.iter().copied()).count();

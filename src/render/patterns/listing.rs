@@ -11,6 +11,8 @@ use crate::render::{Format, Style, count, printable};
 
 /// Of each pattern in a brief listing, this many designs have their players. The others get a line each.
 const OPENED: usize = 5;
+/// Of a larger family, a brief listing has the anchors in one line.
+const MEMBERS_LISTED: usize = 16;
 /// The names of players keep at least this many columns, before places are dropped.
 const NARROWEST: usize = 28;
 
@@ -119,7 +121,9 @@ impl<'a> Listing<'a> {
             let players = family.members.iter().flat_map(|instance| instance.roles[index].players.iter());
             let is_listed = |player: &&Player| self.lists_tests || !player.is_test();
             let players = players.filter(is_listed).unique_by(|player| player.element).collect_vec();
-            if detail == Detail::Players || role.is_anchor {
+            if detail == Detail::Players
+                || role.is_anchor && (detail == Detail::Roles || players.len() <= MEMBERS_LISTED)
+            {
                 let labels = std::iter::once(&*role.name).chain(std::iter::repeat(""));
                 rows.extend(labels.zip(players).map(|(label, player)| Row(label, vec![short(player)], Some(player))));
             } else if let Some(&first) = players.first() {

@@ -129,10 +129,10 @@ impl Engine {
         match (self.store.relations.remove(&id), &mut rows) {
             (None, None) => return,
             (Some(old), Some(new)) if old.cells() == new.cells() => new.adopt_indexes(old),
-            (old, _) => {
+            _ => {
                 self.facts_revision += 1;
                 self.catalog.get_mut(id).changed_at = self.facts_revision;
-                for stale in old.iter().flat_map(|_| self.catalog.with_readers(|other| other == id)) {
+                for stale in self.catalog.with_readers(|other| other == id) {
                     self.store.relations.remove(&stale);
                     self.store.oversized.remove(&stale);
                 }
@@ -262,6 +262,11 @@ impl Engine {
 
     pub fn module(&self, name: &str) -> Result<&ast::Module> {
         Ok(&self.catalog.outline(name)?.syntax)
+    }
+
+    /// A module's text, which need not be parsed for that.
+    pub fn source(&self, name: &str) -> Option<&Arc<Source>> {
+        self.catalog.modules.get(name).map(|module| &module.source)
     }
 
     pub fn modules(&self) -> impl Iterator<Item = (&str, Origin)> {

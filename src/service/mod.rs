@@ -5,6 +5,7 @@ mod charts;
 mod checks;
 mod explain;
 mod fixtures;
+mod library_rows;
 mod overview;
 mod patterns;
 mod program;

@@ -1,10 +1,11 @@
 //! The rule modules of a service: the embedded ones, and the user's files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Service;
+use super::{Service, library_rows};
 use crate::datalog::{self, Engine, Goal, Origin, RelationInfo, ast};
 use crate::diagnostic::{Result, Source};
 use crate::{embedded, files};
@@ -25,12 +26,18 @@ fn library() -> impl Iterator<Item = (String, &'static str, &'static str)> {
     })
 }
 
+pub(super) fn built_in(module: &str) -> Option<Arc<Source>> {
+    library().find(|(name, ..)| name == module).map(|(_, path, text)| Source::new(path, text))
+}
+
 pub(super) fn add_library(engine: &mut Engine) -> Result<()> {
     for (name, path, text) in library() {
         engine.add_module(&name, Source::new(path, text), Origin::Library)?;
         if ["rules/java/", "rules/temporal/", "rules/patterns/", "rules/architecture/", "rules/results"]
             .iter()
             .any(|folder| path.starts_with(folder))
+            // The inner workings of the flow library are free to change.
+            && !path.starts_with("rules/java/flow/")
         {
             engine.expose(&name);
         }
@@ -65,11 +72,11 @@ impl Service {
         let files = self.add_rules(&self.setup.rules.clone())?;
         for gone in self.rule_files.extract_if(.., |old| files.iter().all(|new| new.module != old.module)) {
             self.engine.remove_module(&gone.module);
-            if let Some((name, path, text)) = library().find(|(name, ..)| *name == gone.module) {
-                self.engine.add_module(&name, Source::new(path, text), Origin::Library)?;
+            if let Some(source) = built_in(&gone.module) {
+                self.engine.add_module(&gone.module, source, Origin::Library)?;
             }
         }
-        Ok(())
+        library_rows::link(&mut self.engine)
     }
 
     pub fn rule_files(&self) -> &[RuleFile] {
@@ -101,7 +108,7 @@ impl Service {
     }
 
     /// Sets and checks modules of the user's, all or none.
-    pub fn set_modules(&mut self, sources: Vec<(String, std::sync::Arc<Source>)>) -> Result<()> {
+    pub fn set_modules(&mut self, sources: Vec<(String, Arc<Source>)>) -> Result<()> {
         let engine = &mut self.engine;
         let earlier = |name: &str| {
             let (_, origin) = engine.modules().find(|(known, _)| *known == name)?;
@@ -110,6 +117,7 @@ impl Service {
         let before: Vec<_> = sources.iter().map(|(name, _)| (name, earlier(name))).collect();
         let result =
             (sources.iter().try_for_each(|(name, source)| engine.add_module(name, source.clone(), Origin::User)))
+                .and_then(|()| library_rows::link(engine))
                 .and_then(|()| sources.iter().try_for_each(|(name, _)| engine.check(name)));
         if result.is_err() {
             for (name, earlier) in before {
@@ -118,6 +126,7 @@ impl Service {
                     None => engine.remove_module(name),
                 }
             }
+            library_rows::link(engine)?;
         }
         result
     }

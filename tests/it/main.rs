@@ -13,6 +13,7 @@ mod discover;
 mod engine;
 mod explain;
 mod files;
+mod flow;
 mod java_inputs;
 mod java_source;
 mod layers;
@@ -40,6 +41,7 @@ fn main() -> std::process::ExitCode {
         engine::trials(),
         explain::trials(),
         files::trials(),
+        flow::trials(),
         java_inputs::trials(),
         java_source::trials(),
         layers::trials(),

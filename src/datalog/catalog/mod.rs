@@ -14,6 +14,7 @@ pub use module::{Module, Origin, Outline};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{self, Doc};
+use super::check::directives::has_qualifier;
 use super::graph::{components, reach};
 use super::info::{ColumnInfo, RelationInfo};
 use super::rule::{Id, Rule};
@@ -44,6 +45,12 @@ pub struct Predicate {
     /// The relations that it is recursive with, itself included; empty if it is not recursive.
     pub cycle: Arc<[Id]>,
     pub inlining: Inlining,
+    /// `optional`: its rules that read missing facts are left out.
+    pub is_optional: bool,
+    /// `summary`: a proof shows a row in one line, and goes no deeper.
+    pub is_summary: bool,
+    /// `no_magic`: it is computed in full, whatever part is asked for.
+    pub is_whole: bool,
     /// For facts, the engine's revision of all facts when their rows last changed.
     pub changed_at: u64,
 }
@@ -100,7 +107,10 @@ impl Predicate {
             }
             columns.push((name.text.clone(), Some(types.get(source, type_name)?)));
         }
-        Ok(Self::new(key, declaration.doc.clone(), columns, Some((source.clone(), declaration.name.span))))
+        let [is_optional, is_summary, is_whole] =
+            ["optional", "summary", "no_magic"].map(|word| has_qualifier(declaration, word));
+        let plain = Self::new(key, declaration.doc.clone(), columns, Some((source.clone(), declaration.name.span)));
+        Ok(Self { is_optional, is_summary, is_whole, ..plain })
     }
 
     pub fn publish_types(&mut self) {
@@ -165,6 +175,15 @@ impl Catalog {
 
     pub fn is_fact(&self, id: Id) -> bool {
         self.get(id).is_some() && self.key(id).module.is_none() && !self.key(id).is_closure
+    }
+
+    pub fn is_summary(&self, id: Id) -> bool {
+        self.get(id).is_some_and(|predicate| predicate.is_summary)
+    }
+
+    /// Whether proofs stop at the relation's rows.
+    pub fn is_leaf(&self, id: Id) -> bool {
+        self.is_fact(id) || self.is_summary(id)
     }
 
     pub fn is_closure(&self, id: Id) -> bool {

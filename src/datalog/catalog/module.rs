@@ -19,7 +19,7 @@ pub enum Origin {
 
 pub struct Module {
     pub origin: Origin,
-    source: Arc<Source>,
+    pub source: Arc<Source>,
     outline: OnceLock<Result<Arc<Outline>>>,
 }
 

@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Result};
 
 const STORAGE_HINTS: &[&str] = &["btree", "btree_delete", "brie"];
 const OTHER_HINTS: &[&str] =
-    &["inline", "no_inline", "magic", "no_magic", "overridable", "input", "output", "printsize"];
+    &["inline", "no_inline", "magic", "no_magic", "optional", "summary", "overridable", "input", "output", "printsize"];
 
 pub fn has_qualifier(declaration: &Declaration, word: &str) -> bool {
     declaration.qualifiers.iter().any(|qualifier| qualifier.text == word)

@@ -73,7 +73,8 @@ impl Evaluator<'_> {
         let Some(predicate) = self.catalog.get(id).filter(|predicate| !predicate.rules.is_empty()) else {
             return false;
         };
-        if self.store.relations.contains_key(&id) {
+        let is_whole = predicate.is_whole || predicate.cycle.iter().any(|&member| self.catalog[member].is_whole);
+        if is_whole || predicate.is_optional || self.store.relations.contains_key(&id) {
             return false;
         }
         if let Some(&known) = self.recursion_below.get(&id) {

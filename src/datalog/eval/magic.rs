@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::demand::{Context, passes_demand};
@@ -70,6 +71,12 @@ fn only_moves(rule: &Rule, columns: &[usize]) -> bool {
 impl Evaluator<'_> {
     /// A temporary relation with at least those rows of `id` whose `columns` are in `seeds`.
     pub(super) fn specialise(&mut self, id: Id, columns: Vec<usize>, seeds: Id) -> Result<Id> {
+        // What a whole relation reads is there afterwards, and needs no copy.
+        let catalog = self.catalog;
+        for whole in catalog.with_reads([id]).into_iter().filter(|&read| catalog[read].is_whole).sorted() {
+            self.ensure(whole)?;
+            self.recursion_below.clear();
+        }
         let mut program = Program::default();
         let copy = self.copy(&mut program, id, columns.clone());
         let (rule, asked) = with_seed_variables(&self.catalog[id].rules[0], &columns);

@@ -78,16 +78,32 @@ impl<'a> Evaluator<'a> {
             let mut rules = Vec::new();
             for &member in if predicate.cycle.is_empty() { std::slice::from_ref(&id) } else { &predicate.cycle } {
                 let member_predicate = &self.catalog[member];
-                if member_predicate.rules.is_empty() {
+                let is_usable = |rule: &&Arc<Rule>| !member_predicate.is_optional || self.has_facts_for(rule);
+                let usable = member_predicate.rules.iter().filter(is_usable).cloned().collect_vec();
+                if usable.is_empty() {
                     let empty = Relation::listed(member_predicate.types.len().max(1), Vec::new());
                     self.store.relations.insert(member, empty);
                 } else if !self.store.relations.contains_key(&member) {
-                    rules.extend_from_slice(&member_predicate.rules);
+                    rules.extend(usable);
                 }
             }
             with_stack(|| self.solve(rules, false))?;
         }
         Ok(&self.store.relations[&id])
+    }
+
+    /// Warns if not.
+    fn has_facts_for(&self, rule: &Rule) -> bool {
+        let mut lacking = None;
+        each_atom(&rule.body, &mut |atom, _, _| {
+            if self.catalog.is_fact(atom.predicate) && !self.store.relations.contains_key(&atom.predicate) {
+                lacking = Some(atom.predicate);
+            }
+        });
+        let Some(fact) = lacking else { return true };
+        let warning = Diagnostic::warning("missing-facts", "a table of facts is missing, so the answer may lack rows");
+        self.guard.warn(self.store.missing.get(&fact).into_iter().fold(warning, Diagnostic::help));
+        false
     }
 
     /// The rows that rules with one temporary head give. A goal's constants may spare us much of what they read.

@@ -27,6 +27,8 @@ pub struct Claim {
     /// The relation's row, as far as it is known.
     pub row: Vec<Option<(Kind, Value)>>,
     pub is_negated: bool,
+    /// Of a `summary` relation, whose proof is not shown.
+    pub is_summary: bool,
     pub place: Option<Place>,
 }
 

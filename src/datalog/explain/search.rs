@@ -128,7 +128,7 @@ impl Explainer<'_, '_> {
         self.evaluator.store.relations.insert(wanted, Relation::listed(first.len(), cells));
         for rule in rules {
             let derived: Vec<&Atom> =
-                rule.positive_atoms().map(|(_, atom)| atom).filter(|atom| !catalog.is_fact(atom.predicate)).collect();
+                rule.positive_atoms().map(|(_, atom)| atom).filter(|atom| !catalog.is_leaf(atom.predicate)).collect();
             let arguments = derived.iter().copied().chain([&rule.head]).flat_map(|atom| atom.arguments.clone());
             let variables = arguments.sorted().dedup().collect_vec();
             let mut solutions = if rule.body.is_empty() {
@@ -159,12 +159,12 @@ impl Explainer<'_, '_> {
 
     fn expand_closure(&mut self, found: &mut Derivations, id: Id, nodes: &[usize]) -> Result<()> {
         let catalog = self.evaluator.catalog;
-        // A chain of facts has the same height however long it is, so finding it can wait.
-        let has_derived_steps = catalog[id].reads.iter().any(|&step| !catalog.is_fact(step));
+        // A chain of leaves has the same height however long it is, so finding it can wait.
+        let has_derived_steps = catalog[id].reads.iter().any(|&step| !catalog.is_leaf(step));
         for &node in nodes {
             let chain = if has_derived_steps { self.chain(&found.rows[node].clone())? } else { Vec::new() };
             let premises =
-                chain.into_iter().filter(|link| !catalog.is_fact(link.0)).map(|link| found.node(link)).collect();
+                chain.into_iter().filter(|link| !catalog.is_leaf(link.0)).map(|link| found.node(link)).collect();
             found.derivations.push(Derivation { node, how: How::Chain, premises });
         }
         Ok(())

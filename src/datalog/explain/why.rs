@@ -1,13 +1,12 @@
 //! From the shallowest derivations to steps that people can read.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::search::{How, Row};
 use super::wording::main_atom;
-use super::{Explainer, Proofs, Step, compare_rows};
+use super::{Claim, Explainer, Proofs, Step, compare_rows};
 use crate::datalog::ast::Comparison;
-use crate::datalog::rule::Query;
-use crate::datalog::rule::{Condition, Id, Rule, Test};
+use crate::datalog::rule::{Atom, Condition, Id, Query, Rule, Test};
 use crate::diagnostic::Result;
 
 /// The step of each row, and the rows whose steps are still blank.
@@ -33,13 +32,14 @@ impl Explainer<'_, '_> {
     /// The step for each of `roots`, which hold.
     pub(super) fn prove(&mut self, roots: &[Row], query: &Query) -> Result<Vec<usize>> {
         let catalog = self.evaluator.catalog;
-        let derived: Vec<Row> = roots.iter().filter(|root| !catalog.is_fact(root.0)).cloned().collect();
+        let derived: Vec<Row> = roots.iter().filter(|root| !catalog.is_leaf(root.0)).cloned().collect();
         let (found, mut agenda) = (self.search(&derived, &query.rules)?, Agenda::default());
-        let proved = roots.iter().map(|root| self.step_for(root.clone(), &mut agenda)).collect();
+        let proved: Vec<usize> = roots.iter().map(|root| self.step_for(root.clone(), &mut agenda)).collect();
         while let Some((place, row)) = agenda.blank.pop() {
             let cells: Vec<_> = row.1.iter().copied().map(Some).collect();
             let mut step = Step { claim: self.claim(row.0, &cells, &[]), reason: None, premises: Vec::new() };
             match found.nodes.get(&row).map(|&node| &found.derivation(node).how) {
+                None if catalog.is_summary(row.0) => self.summarise(&row, &mut step.claim)?,
                 None => {}
                 Some(How::Chain) => {
                     step.premises = self.chain(&row)?.into_iter().map(|link| self.step_for(link, &mut agenda)).collect()
@@ -56,7 +56,58 @@ impl Explainer<'_, '_> {
             }
             self.steps[place] = step;
         }
+        self.flatten_paths(&proved, &agenda);
         Ok(proved)
+    }
+
+    /// Words a row as the first clause that derives it does, and places it at that clause's first atom with a place.
+    fn summarise(&mut self, (id, row): &Row, claim: &mut Claim) -> Result<()> {
+        let catalog = self.evaluator.catalog;
+        for shared in &catalog[*id].rules {
+            let mut rule = Rule::clone(shared);
+            if rule.assume(shared.head.arguments.iter().copied().zip(row.iter().copied()))
+                && (rule.body.is_empty() || !self.ask(&rule, &shared.body, &[])?.is_empty())
+            {
+                self.complete(&mut rule, &shared.body)?;
+                let place_of =
+                    |(_, atom): (_, &Atom)| self.claim(atom.predicate, &rule.values(&atom.arguments), &[]).place;
+                claim.place = rule.positive_atoms().find_map(place_of).or(claim.place.take());
+                claim.sentence = self.clause_sentence(&rule).or(claim.sentence.take());
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// A relation that only strings summaries together is a path. In a step that rests on nothing else, its links
+    /// stand in its place.
+    fn flatten_paths(&mut self, roots: &[usize], agenda: &Agenda) {
+        let catalog = self.evaluator.catalog;
+        let is_path = |id: Id| {
+            let Some(relation) = catalog.get(id).filter(|it| !it.is_summary && !it.cycle.is_empty()) else {
+                return false;
+            };
+            relation.reads != [id] && relation.reads.iter().all(|&read| read == id || catalog.is_summary(read))
+        };
+        let relations: FxHashMap<usize, Id> = agenda.steps.iter().map(|(row, &step)| (step, row.0)).collect();
+        let (mut waiting, mut seen) = (roots.to_vec(), FxHashSet::default());
+        while let Some(step) = waiting.pop() {
+            if !seen.insert(step) {
+                continue;
+            }
+            let is_goal = relations.get(&step).is_some_and(|&id| id >= Id::FIRST_TEMPORARY);
+            let mut atoms = self.steps[step].premises.iter().filter_map(|premise| relations.get(premise));
+            let is_flat = !is_goal && atoms.all(|&id| is_path(id) || catalog.is_summary(id));
+            let mut open: Vec<usize> = self.steps[step].premises.drain(..).rev().collect();
+            while let Some(premise) = open.pop() {
+                if is_flat && relations.get(&premise).is_some_and(|&id| is_path(id)) {
+                    open.extend(self.steps[premise].premises.iter().rev());
+                } else {
+                    self.steps[step].premises.push(premise);
+                    waiting.push(premise);
+                }
+            }
+        }
     }
 
     fn step_for(&mut self, row: Row, agenda: &mut Agenda) -> usize {

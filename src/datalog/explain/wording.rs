@@ -98,6 +98,7 @@ impl Explainer<'_, '_> {
             relation: Some(predicate.info.name.clone()),
             row: columns.iter().zip(row).map(|(column, value)| Some((column.kind, (*value)?))).collect(),
             is_negated: false,
+            is_summary: predicate.is_summary,
             place: whole.and_then(|whole| self.vocabulary.as_ref()?.locate(self.facts(), &predicate.info, &whole)),
         }
     }

@@ -23,11 +23,11 @@ fn things(claim: &Claim) -> Vec<&'static str> {
     all.iter().copied().filter(|name| !is_implied(name)).collect()
 }
 
-/// Whether each premise starts where the one before it ends.
+/// A closure, or a path that rests on summaries alone.
 fn is_chain(step: &Step, steps: &[Step]) -> bool {
-    let mut pairs = step.premises.iter().map(|&premise| &steps[premise].claim.row).tuple_windows();
+    let premises = step.premises.iter().map(|&premise| &steps[premise].claim);
     step.claim.relation.as_ref().is_some_and(|name| name.ends_with('+'))
-        || step.premises.len() > 1 && pairs.all(|(left, right)| left.last().is_some() && left.last() == right.first())
+        || premises.filter(|claim| claim.relation.is_some()).map(|claim| claim.is_summary).dedup().eq([true])
 }
 
 struct Outline<'a> {
@@ -81,7 +81,11 @@ impl<'a> Outline<'a> {
             let is_asked = is_link || whole[step].reason.as_ref().is_some_and(|reason| !reason.is_built_in);
             for &premise in &whole[step].premises {
                 let (is_fresh, has_room) = (self.visited.insert(premise), self.kept.len() - first < LINES);
-                let is_kept = is_link || is_fresh && has_room && (is_asked || self.is_telling(premise));
+                let is_kept = if is_link && whole[step].reason.as_ref().is_none_or(|reason| reason.is_built_in) {
+                    whole[premise].claim.relation.is_some()
+                } else {
+                    is_link || is_fresh && has_room && (is_asked || self.is_telling(premise))
+                };
                 let line = is_kept.then(|| self.keep(premise, is_asked));
                 self.kept[parent].1.premises.extend(line);
                 if is_fresh && !is_link {

@@ -1,0 +1,12 @@
+CREATE TABLE customer (id INT AUTO_INCREMENT PRIMARY KEY, name VARCHAR(40) NOT NULL UNIQUE, since DATE);
+CREATE TABLE purchase (id INT PRIMARY KEY, customer INT REFERENCES customer, total DECIMAL(9, 2) CHECK total >= 0);
+CREATE INDEX by_total ON purchase (total);
+INSERT INTO customer (name, since) SELECT 'c' || x, DATEADD(DAY, x, DATE '2020-01-01') FROM SYSTEM_RANGE(1, 10);
+INSERT INTO purchase SELECT x, MOD(x, 10) + 1, x * 1.5 FROM SYSTEM_RANGE(1, 30);
+CREATE VIEW spent AS SELECT name, SUM(total) total, COUNT(*) n FROM customer c JOIN purchase p ON c.id = p.customer GROUP BY name;
+SELECT UPPER(name), RANK() OVER (ORDER BY total DESC) FROM spent WHERE name LIKE 'c%' ORDER BY 2 LIMIT 5;
+UPDATE purchase SET total = CASE WHEN total > 20 THEN total - 1 ELSE total END WHERE customer IN (SELECT id FROM customer);
+DELETE FROM purchase WHERE total BETWEEN 3 AND 6;
+ALTER TABLE customer ADD note JSON;
+SELECT id FROM customer UNION SELECT id FROM purchase;
+DROP VIEW spent;

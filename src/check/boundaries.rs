@@ -1,4 +1,4 @@
-//! The built-in checks: layers, forbidden dependencies and cycles.
+//! The built-in checks of dependencies: layers, forbidden dependencies, slices, modules and diagrams.
 //!
 //! Each sorts classes into groups and names the boundaries between them; `rules/checks/` finds what crosses one.
 
@@ -6,24 +6,23 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashMap;
 
-use super::config::Forbid;
 use super::cycles::untangle;
-use super::declared::place;
-use super::groups::{Plan, Wording};
+use super::groups::{Breach, Judge, Plan};
 use super::uses::Uses;
-use super::{Baseline, Config, Program, Rule, Violation};
+use super::{Baseline, Config, Excuses, Matcher, Program, Rule, Violation};
 use crate::datalog::{Engine, Place};
 use crate::diagnostic::Result;
-use crate::facts::names::short_name;
+use crate::facts::names::{class_of, short_name};
 use crate::facts::supply;
-use crate::order::Order;
 use crate::symbol::Symbol;
 
 /// One use of a class in the group `other` by a member of one in `group`.
+#[derive(Clone, Copy)]
 pub(super) struct Crossing {
-    pub place: Place,
-    pub member: &'static str,
-    pub target: &'static str,
+    file: Symbol,
+    line: i32,
+    pub member: Symbol,
+    pub target: Symbol,
     usage: &'static str,
     pub group: &'static str,
     pub other: &'static str,
@@ -34,45 +33,80 @@ pub fn boundaries(
     config: &Config,
     baseline: &Baseline,
     program: Program<'_>,
+    matcher: &Matcher<'_>,
+    excuses: &Excuses<'_>,
 ) -> Result<Vec<Rule>> {
-    let Plan { groups, boundaries, rules, .. } = Plan::new(engine, config, program)?;
+    let Plan { groups, boundaries, checks, .. } = Plan::new(engine, config, program, matcher)?;
     supply(engine, groups)?;
     supply(engine, boundaries)?;
-    if rules.is_empty() {
+    if checks.is_empty() {
         return Ok(Vec::new());
     }
     let mut crossings = FxHashMap::<&str, Vec<Crossing>>::default();
     for row in engine.relation("checks.boundaries", "crossing")?.rows() {
-        let [check, group, other, member, target, usage] = std::array::from_fn(|at| Symbol::from_id(row[at]).as_str());
-        let target = target.trim_end_matches("[]");
-        let place = place(row[6], row[7]);
-        crossings.entry(check).or_default().push(Crossing { place, member, target, usage, group, other });
+        let [check, group, other, member, target, usage, file] = std::array::from_fn(|at| Symbol::from_id(row[at]));
+        let [group, other, usage] = [group, other, usage].map(Symbol::as_str);
+        let target = target.as_str().strip_suffix("[]").map_or(target, |it| Symbol::intern(it.trim_end_matches("[]")));
+        let crossing = Crossing { file, line: row[7] as i32, member, target, usage, group, other };
+        crossings.entry(check.as_str()).or_default().push(crossing);
     }
     let uses = LazyCell::new(|| Uses::of(program.facts));
-    let finished = rules.into_iter().map(|(mut rule, wording)| {
+    let finished = checks.into_iter().map(|(mut rule, judge)| {
         let mut crossings = crossings.remove(&*rule.id).unwrap_or_default();
-        crossings.order_by(|one, other| one.order().cmp(&other.order()));
-        crossings
-            .dedup_by(|one, other| (&one.place, one.member, one.target) == (&other.place, other.member, other.target));
-        match wording {
-            Wording::Layers => rule.violations.extend(crossings.iter().map(|crossing| {
-                crossing.violation(&format!(": the layer {} may not use {}", crossing.group, crossing.other), &uses)
-            })),
-            Wording::Forbidden(Forbid { reason, .. }) => {
-                let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-                rule.violations.extend(crossings.iter().map(|crossing| crossing.violation(&reason, &uses)));
+        match judge {
+            Judge::Cycles(severity) => {
+                untangle(&mut rule, in_order(crossings), baseline, program, excuses);
+                rule.violations.iter_mut().for_each(|violation| violation.severity = severity);
             }
-            Wording::Cycles => untangle(&mut rule, &crossings, baseline, program),
+            Judge::Each(judge) => {
+                let (mut of_classes, mut excused) = (FxHashMap::<&str, Crossing>::default(), Vec::new());
+                crossings.retain(|crossing| match judge(crossing) {
+                    None => false,
+                    Some(_) if crossing.is_excused(&rule, excuses) => {
+                        excused.push(*crossing);
+                        false
+                    }
+                    Some(Breach { is_of_class: true, .. }) => {
+                        let first = of_classes.entry(class_of(crossing.member.as_str())).or_insert(*crossing);
+                        *first = std::cmp::min_by_key(*first, *crossing, Crossing::order);
+                        false
+                    }
+                    Some(_) => true,
+                });
+                rule.excused = in_order(excused).len();
+                let breaches = in_order(crossings).into_iter().chain(of_classes.into_values());
+                rule.violations.extend(breaches.filter_map(|it| Some(it.violation(judge(&it)?, &uses))));
+            }
         }
         rule
     });
     Ok(finished.collect())
 }
 
+/// Of several uses of a class on one line, only the first.
+fn in_order(mut crossings: Vec<Crossing>) -> Vec<Crossing> {
+    crossings.sort_unstable_by_key(Crossing::order);
+    crossings.dedup_by_key(|it| (it.file, it.line, it.member, it.target));
+    crossings
+}
+
 impl Crossing {
-    /// Of several uses on one line the first is shown, and that a class is missing says least.
-    fn order(&self) -> impl Ord {
-        (&self.place, self.member, self.target, self.usage == "missing", self.usage)
+    /// That a class is missing says least.
+    fn order(&self) -> impl Ord + use<> {
+        let [file, member, target] = [self.file, self.member, self.target].map(Symbol::as_str);
+        (file, self.line, member, target, self.usage == "missing", self.usage)
+    }
+
+    pub fn place(&self) -> Place {
+        Place::new(self.file, self.line)
+    }
+
+    pub fn is_access(&self) -> bool {
+        matches!(self.usage, "call" | "read" | "write")
+    }
+
+    pub fn is_excused(&self, rule: &Rule, excuses: &Excuses<'_>) -> bool {
+        excuses.cover_use(&rule.id, self.member, self.target, (self.file, self.line))
     }
 
     pub fn sentence(&self) -> String {
@@ -93,13 +127,18 @@ impl Crossing {
             "constant" => "uses a constant of",
             _ => "names",
         };
-        format!("{} {verb} {}", short_name(self.member), self.target)
+        format!("{} {verb} {}", short_name(self.member.as_str()), self.target)
     }
 
-    fn violation(&self, cause: &str, uses: &Uses) -> Violation {
-        let symbols = vec![self.member.into(), self.target.into()];
-        let [member, target] = [self.member, self.target].map(Symbol::intern);
-        let (count, sites) = uses.on_line(member, target, self.place.line as i32);
-        Violation { count, sites, ..Violation::new(Some(self.place.clone()), self.sentence() + cause, symbols) }
+    fn violation(&self, Breach { cause, severity, is_of_class }: Breach, uses: &Uses) -> Violation {
+        let message = if cause.is_empty() { self.sentence() } else { format!("{}: {cause}", self.sentence()) };
+        let (symbols, (count, sites)) = match is_of_class {
+            true => (vec![class_of(self.member.as_str()).into()], (1, Vec::new())),
+            false => (
+                vec![self.member.to_string(), self.target.to_string()],
+                uses.on_line(self.member, self.target, self.line),
+            ),
+        };
+        Violation { count, sites, severity, ..Violation::new(Some(self.place()), message, symbols) }
     }
 }

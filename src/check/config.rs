@@ -1,27 +1,31 @@
 //! `rolecall.toml`.
 
-use std::num::NonZero;
+pub(super) mod tables;
+mod validate;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::selector::Selector;
+use self::tables::{Entry, Name, Settings, Written};
+use self::validate::validate;
+use super::plantuml::Diagram;
 use crate::codechart::{self, Chart};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::facts::{Facts, rows};
 use crate::files::Unsaved;
 use crate::order::Ordered;
+use crate::symbol::{Symbol, sym};
 use crate::{files, java};
 
 pub const FILE_NAME: &str = "rolecall.toml";
-pub const TEMPLATE: &str = include_str!("template.toml");
 const VERSION: i64 = 1;
 const BASELINE: &str = "rolecall-baseline.json";
-
-pub(super) type Selectors = Vec<Spanned<Selector>>;
 
 pub struct Config {
     pub source: Arc<Source>,
@@ -32,72 +36,14 @@ pub struct Config {
     pub charts: Vec<Chart>,
     pub baseline: PathBuf,
     pub(super) allow_unreadable: GlobSet,
-    pub(super) include_tests: bool,
-    pub(super) layers: Vec<Layer>,
-    pub(super) forbidden: Vec<Forbid>,
-    pub(super) cycles: Vec<Spanned<Cycles>>,
+    pub(super) tables: Written,
+    /// One for each `[[diagram]]`.
+    pub(super) diagrams: Vec<Diagram>,
 }
 
 #[derive(Deserialize)]
 struct Versioned {
     version: Option<Spanned<i64>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Written {
-    #[serde(rename = "version")]
-    _version: i64,
-    sources: Vec<String>,
-    classpath: Vec<String>,
-    include: Vec<String>,
-    exclude: Vec<String>,
-    source_sets: Vec<String>,
-    encoding: Option<String>,
-    charts: Vec<Spanned<String>>,
-    rules: Vec<Spanned<String>>,
-    baseline: Option<String>,
-    allow_unreadable: Vec<Spanned<String>>,
-    include_tests: bool,
-    layer: Vec<Layer>,
-    forbid: Vec<Forbid>,
-    cycles: Vec<Spanned<Cycles>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Layer {
-    pub name: Spanned<String>,
-    pub classes: Selectors,
-    pub may_use: Option<Vec<Spanned<String>>>,
-    #[serde(default)]
-    pub allow_empty: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Forbid {
-    pub name: Spanned<String>,
-    pub from: Selectors,
-    pub to: Selectors,
-    #[serde(default)]
-    pub except_from: Selectors,
-    #[serde(default)]
-    pub except_to: Selectors,
-    pub reason: Option<String>,
-    #[serde(default)]
-    pub allow_empty: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Cycles {
-    pub name: Option<String>,
-    /// All, if there is none.
-    pub classes: Selectors,
-    /// How many words of a package's name count.
-    pub depth: Option<NonZero<usize>>,
-    pub allow_empty: bool,
 }
 
 pub(super) fn span_of<T>(spanned: &Spanned<T>) -> Span {
@@ -161,7 +107,7 @@ impl Config {
             .help("`rolecall init` writes one")
     }
 
-    fn parse(source: Arc<Source>, root: &Path, unsaved: &Unsaved) -> Result<Self> {
+    pub fn parse(source: Arc<Source>, root: &Path, unsaved: &Unsaved) -> Result<Self> {
         match parse::<Versioned>(&source)?.version {
             Some(version) if *version.get_ref() == VERSION => {}
             Some(other) => {
@@ -189,6 +135,8 @@ impl Config {
         let globs = written.allow_unreadable.iter().map(glob).collect::<Result<Vec<_>>>()?;
         let charts_in = |path: &PathBuf| files::with_extension(path, codechart::EXTENSION);
         let charts = existing(&written.charts)?.iter().map(charts_in).collect::<Result<Vec<_>>>()?.concat().distinct();
+        let files = existing(&written.diagram.iter().map(|table| table.file.clone()).collect::<Vec<_>>())?;
+        let diagrams = files.iter().map(|path| Diagram::parse(unsaved.read_source(path)?)).collect::<Result<_>>()?;
         Ok(Self {
             inputs: java::Inputs {
                 // They may be built later, or be replaced on the command line, so they are not looked for yet.
@@ -198,10 +146,10 @@ impl Config {
                     written.sources.iter().map(|path| joined(path)).collect()
                 },
                 classpath: written.classpath.iter().map(|path| joined(path)).collect(),
-                encoding: written.encoding,
-                include: written.include,
-                exclude: written.exclude,
-                source_sets: written.source_sets,
+                encoding: written.encoding.clone(),
+                include: written.include.clone(),
+                exclude: written.exclude.clone(),
+                source_sets: written.source_sets.clone(),
                 ..java::Inputs::default()
             },
             rules: existing(&written.rules)?,
@@ -209,38 +157,38 @@ impl Config {
             baseline: joined(written.baseline.as_deref().unwrap_or(BASELINE)),
             allow_unreadable: GlobSet::new(globs)
                 .map_err(|error| Diagnostic::error("bad-config", error.to_string()))?,
-            include_tests: written.include_tests,
-            layers: written.layer,
-            forbidden: written.forbid,
-            cycles: written.cycles,
+            tables: written,
+            diagrams,
             root: root.into(),
             source,
         })
     }
-}
 
-fn validate(source: &Arc<Source>, written: &Written) -> Result<()> {
-    let names = || written.layer.iter().map(|layer| layer.name.get_ref().as_str());
-    let mut errors = Vec::new();
-    let mut patterns: Vec<&str> = Vec::new();
-    for (index, Layer { name, classes, may_use, .. }) in written.layer.iter().enumerate() {
-        if names().take(index).any(|earlier| earlier == name.get_ref()) {
-            errors.push(mistake(source, span_of(name), "two layers have this name"));
-        }
-        if classes.is_empty() || written.layer.len() == 1 {
-            let problem =
-                if classes.is_empty() { "this layer has no `classes`" } else { "one layer alone forbids nothing" };
-            errors.push(mistake(source, span_of(name), problem));
-        }
-        for pattern in classes.iter().filter(|pattern| patterns.contains(&&*pattern.get_ref().text)) {
-            errors.push(mistake(source, span_of(pattern), "an earlier layer has this pattern"));
-        }
-        patterns.extend(classes.iter().map(|pattern| &*pattern.get_ref().text));
-        for used in may_use.iter().flatten().filter(|used| names().all(|known| known != used.get_ref())) {
-            errors.push(mistake(source, span_of(used), "no layer has this name").suggest(used.get_ref(), names()));
-        }
+    /// The lines of `[checks]`.
+    pub fn checks(&self) -> impl Iterator<Item = (&Name, &Settings)> {
+        self.tables.checks.iter().map(|(name, Entry(settings))| (name, settings))
     }
-    let incomplete = written.forbid.iter().filter(|rule| rule.from.is_empty() || rule.to.is_empty());
-    errors.extend(incomplete.map(|rule| mistake(source, span_of(&rule.name), "`from` and `to` each need a pattern")));
-    Diagnostic::all(errors)
+
+    /// What is doubtful in its diagrams.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.diagrams.iter().flat_map(|diagram| diagram.warnings.clone())
+    }
+
+    /// The classes and `package-info`s that the built-in checks pass over.
+    pub(super) fn left_out(&self, facts: &Facts) -> FxHashSet<Symbol> {
+        let source_sets = (facts.rows::<rows::InModule>().map(|row| (row.class, row.source_set)))
+            .chain(facts.rows::<rows::PackageInfo>().map(|row| (row.info, row.source_set)));
+        source_sets
+            .filter(|&(_, set)| !self.tables.include_tests && set == sym!("test"))
+            .map(|(class, _)| class)
+            .collect()
+    }
+
+    pub(super) fn mistake(&self, span: Span, message: &str) -> Diagnostic {
+        mistake(&self.source, span, message)
+    }
+
+    pub(super) fn unknown_check<'a>(&self, name: &Name, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+        self.mistake(span_of(name), "no check has this name").suggest(name.get_ref(), known)
+    }
 }

@@ -4,11 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::boundaries::Crossing;
 use super::tangles::{self, Edge};
-use super::{Baseline, Program, Rule, Violation};
+use super::{Baseline, Excuses, Program, Rule, Violation};
 use crate::facts::hierarchy::reachable;
 use crate::facts::names::class_of;
 use crate::facts::rows;
 use crate::order::{Ordered, groups};
+use crate::symbol::Symbol;
 
 /// The package that uses, and the one that is used.
 type Ends = (&'static str, &'static str);
@@ -56,7 +57,7 @@ fn tangled_uses<'a>(crossings: &'a [Crossing], program: Program<'_>) -> Vec<(End
     let infos = program.facts.rows::<rows::PackageInfo>().map(|row| (row.info.as_str(), row.module.as_str()));
     let modules: FxHashMap<&str, &str> =
         in_module.map(|row| (row.class.as_str(), row.module.as_str())).chain(infos).collect();
-    let module = |entity: &str| modules.get(class_of(entity)).copied().unwrap_or_default();
+    let module = |entity: Symbol| modules.get(class_of(entity.as_str())).copied().unwrap_or_default();
     let edge = |crossing: &Crossing| (module(crossing.member), (crossing.group, crossing.other));
     let edges: FxHashSet<_> = crossings.iter().map(edge).collect();
     let mut tangled = FxHashSet::<(&str, Ends)>::default();
@@ -72,8 +73,20 @@ fn tangled_uses<'a>(crossings: &'a [Crossing], program: Program<'_>) -> Vec<(End
 }
 
 /// The edges to cut are the violations. Frozen edges count as violations that pass.
-pub(super) fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Baseline, program: Program<'_>) {
-    let uses = tangled_uses(crossings, program);
+pub(super) fn untangle(
+    rule: &mut Rule,
+    mut crossings: Vec<Crossing>,
+    baseline: &Baseline,
+    program: Program<'_>,
+    excuses: &Excuses<'_>,
+) {
+    // An excuse of a use that lies on no cycle excuses nothing.
+    if excuses.has_any_for(&rule.id) {
+        crossings = tangled_uses(&crossings, program).into_iter().flat_map(|(_, uses)| uses).copied().collect();
+        let excused = crossings.extract_if(.., |crossing| crossing.is_excused(rule, excuses)).count();
+        rule.excused = excused;
+    }
+    let uses = tangled_uses(&crossings, program);
     let edges = uses.iter().map(|&((from, to), ref uses)| Edge {
         from,
         to,
@@ -83,9 +96,10 @@ pub(super) fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Basel
     rule.tangles = tangles::find(&edges.collect::<Vec<_>>());
     for tangle in &rule.tangles {
         let prefix = shared_prefix(&tangle.packages);
+        let news = if tangle.is_frozen() { "new edge in a frozen tangle: " } else { "" };
         let cut = tangle.cut.iter().map(|(edge, cycle)| {
             let cycle: Vec<String> = cycle.iter().map(|package| shortened(package, prefix)).collect();
-            (edge, format!("cut {} → {}, which closes {}", cycle[0], cycle[1], cycle.join(" → ")))
+            (edge, format!("{news}cut {} → {}, which closes {}", cycle[0], cycle[1], cycle.join(" → ")))
         });
         let frozen = tangle.edges.iter().filter(|edge| edge.is_frozen);
         for (edge, what) in cut.chain(frozen.map(|edge| (edge, format!("{} → {} is in a tangle", edge.from, edge.to))))
@@ -94,7 +108,7 @@ pub(super) fn untangle(rule: &mut Rule, crossings: &[Crossing], baseline: &Basel
             let others = if edge.weight > 1 { format!(", and {} more", edge.weight - 1) } else { String::new() };
             let message = format!("{what}: {}{others}", first.sentence());
             let symbols = vec![edge.from.into(), edge.to.into()];
-            rule.violations.push(Violation::new(Some(first.place.clone()), message, symbols));
+            rule.violations.push(Violation::new(Some(first.place()), message, symbols));
         }
     }
 }

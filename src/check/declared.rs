@@ -65,9 +65,13 @@ fn rule(
     let mut keyed: Vec<usize> =
         (0..info.columns.len()).filter(|&one| kind(one) == Kind::Symbol && Some(one) != file).collect();
     keyed.extend(file.filter(|_| keyed.is_empty()));
+    let has_node = info.columns.iter().any(|column| column.type_name == "Node");
     for row in table.rows() {
         let shown = |index: usize| {
-            let text = kind(index).show(row[index]).to_string();
+            let phrase = engine
+                .vocabulary()
+                .and_then(|it| it.phrase(engine.facts(), &info.columns[index].type_name, row[index]));
+            let text = phrase.unwrap_or_else(|| kind(index).show(row[index]).to_string());
             if Sort::of_type(&info.columns[index].type_name).is_some() { short_name(&text) } else { text }
         };
         let message = match declared.doc.sentence() {
@@ -76,10 +80,11 @@ fn rule(
         };
         let place = match file {
             Some(file) => Some(place(row[file], line.map_or(0, |line| row[line]))),
-            None => keyed
-                .iter()
-                .find_map(|&index| engine.facts().rows_with("Location", 0, row[index]).pop())
-                .map(|at| place(at[1], at[2])),
+            None => (engine.vocabulary().filter(|_| has_node).and_then(|it| it.locate(engine.facts(), &info, row)))
+                .or_else(|| {
+                    let declared = |&index: &usize| engine.facts().rows_with("Location", 0, row[index]).pop();
+                    keyed.iter().find_map(declared).map(|at| place(at[1], at[2]))
+                }),
         };
         let symbols = keyed.iter().map(|&index| Symbol::from_id(row[index]).to_string()).collect();
         let number =
@@ -102,7 +107,7 @@ fn is_place(column: &ColumnInfo) -> bool {
     column.type_name == "Node" || column.name == "line" || column.name.ends_with("_line")
 }
 
-pub(super) fn place(file: Value, line: Value) -> Place {
+fn place(file: Value, line: Value) -> Place {
     Place::new(Symbol::from_id(file), line as i32)
 }
 

@@ -1,48 +1,67 @@
-//! Sorts classes into the groups that the built-in checks speak of.
+//! Sorts classes into the groups that the built-in checks speak of, and names the boundaries between those.
+
+mod diagram;
+mod layers;
+mod modules;
+mod slices;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toml::Spanned;
 
-use super::config::{Cycles, Forbid, Selectors, span_of};
+use super::boundaries::Crossing;
+use super::config::span_of;
+use super::config::tables::{Forbid, Selectors, Severity};
 use super::report::{RuleKind, place_in};
 use super::selector::Selector;
 use super::spelling::{did_you_mean, misspelt_pattern};
-use super::{Config, Program, Rule, Violation};
-use crate::datalog::Engine;
-use crate::diagnostic::Result;
+use super::{Config, Matcher, Program, Rule, Violation};
+use crate::datalog::{Engine, Place};
+use crate::diagnostic::{Result, Span};
 use crate::facts::rows;
-use crate::order::groups;
-use crate::symbol::{Symbol, sym};
+use crate::symbol::Symbol;
 
-const LAYERS: &str = "layers";
+pub const ONLY_TESTS: &str = "there is only test code, so nothing was checked; `include-tests = true` checks it";
 const ALLOW_EMPTY: &str = "`allow-empty = true` allows that";
 
-pub enum Wording<'a> {
-    Layers,
-    Forbidden(&'a Forbid),
-    Cycles,
+/// What a check makes of the uses that cross its boundaries.
+pub enum Judge<'a> {
+    Cycles(Severity),
+    Each(Box<dyn Fn(&Crossing) -> Option<Breach> + 'a>),
+}
+
+pub struct Breach {
+    pub cause: String,
+    pub severity: Severity,
+    /// The class is at fault, and its other uses would say no more.
+    pub is_of_class: bool,
+}
+
+impl<'a> Judge<'a> {
+    fn each(judge: impl Fn(&Crossing) -> Option<Breach> + 'a) -> Self {
+        Self::Each(Box::new(judge))
+    }
+}
+
+impl Breach {
+    fn new(cause: String, severity: Severity) -> Self {
+        Self { cause, severity, is_of_class: false }
+    }
 }
 
 /// The rows of `InGroup` and `Boundary`, and the rules that wait for their crossings.
 pub struct Plan<'a> {
     config: &'a Config,
     program: Program<'a>,
-    /// The analysed classes that are checked, with their packages.
-    own: Vec<(Symbol, &'static str)>,
+    matcher: &'a Matcher<'a>,
+    /// The analysed classes that are checked. A `package-info` counts as a class of its package.
+    own: Vec<Symbol>,
+    packages: FxHashMap<Symbol, &'static str>,
     /// Those, and all that they use.
     known: Vec<Symbol>,
     pub groups: Vec<rows::InGroup>,
     pub boundaries: Vec<rows::Boundary>,
-    pub rules: Vec<(Rule, Wording<'a>)>,
-}
-
-fn any_matches(selectors: &Selectors, class: Symbol) -> bool {
-    selectors.iter().any(|selector| selector.get_ref().matches(class.as_str()))
-}
-
-fn selects_nothing(selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
-    !selected.iter().any(|class| selector.get_ref().matches(class.as_str()))
+    pub checks: Vec<(Rule, Judge<'a>)>,
 }
 
 fn listed(selectors: &Selectors) -> String {
@@ -50,132 +69,121 @@ fn listed(selectors: &Selectors) -> String {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(engine: &mut Engine, config: &'a Config, program: Program<'a>) -> Result<Self> {
-        let mut known = FxHashSet::default();
-        if !config.layers.is_empty() || !config.forbidden.is_empty() {
-            known.extend(engine.relation("checks.dependencies", "used_class")?.rows().map(|row| row[0]));
-            known.extend(program.dictionary.possible_classes().map(Symbol::id));
+    pub fn new(
+        engine: &mut Engine,
+        config: &'a Config,
+        program: Program<'a>,
+        matcher: &'a Matcher<'a>,
+    ) -> Result<Self> {
+        let (tables, facts, mut known) = (&config.tables, program.facts, FxHashSet::default());
+        if !(tables.layer.is_empty()
+            && tables.onion.is_empty()
+            && tables.forbid.is_empty()
+            && tables.diagram.is_empty())
+        {
+            let used = engine.relation("checks.dependencies", "used_class")?;
+            known.extend(used.rows().map(|row| Symbol::from_id(row[0])).chain(program.dictionary.possible_classes()));
         }
-        // A `package-info` is checked as a class of its package.
-        let rows = |relation, column: usize| engine.facts().rows(relation).map(move |row| (row[0], row[column]));
-        let is_left_out = |&(_, source_set): &(u32, u32)| !config.include_tests && source_set == sym!("test").id();
-        let source_sets = rows("InModule", 2).chain(rows("PackageInfo", 3));
-        let left_out: FxHashSet<_> = source_sets.filter(is_left_out).map(|row| row.0).collect();
-        let packaged = rows("InPackage", 1).chain(rows("PackageInfo", 1)).filter(|row| !left_out.contains(&row.0));
-        let own: Vec<_> = packaged.map(|row| (Symbol::from_id(row.0), Symbol::from_id(row.1).as_str())).collect();
-        known.extend(own.iter().map(|(class, _)| class.id()));
-        let known = known.difference(&left_out).copied().map(Symbol::from_id).collect();
-        let (groups, boundaries, rules) = Default::default();
-        let mut plan = Self { config, program, own, known, groups, boundaries, rules };
-        plan.layers();
-        config.forbidden.iter().for_each(|forbid| plan.forbid(forbid));
-        config.cycles.iter().for_each(|cycles| plan.cycles(cycles));
+        let left_out = config.left_out(facts);
+        let packaged = (facts.rows::<rows::InPackage>().map(|row| (row.class, row.package.as_str())))
+            .chain(facts.rows::<rows::PackageInfo>().map(|row| (row.info, row.package.as_str())));
+        let packages: FxHashMap<_, _> = packaged.filter(|(class, _)| !left_out.contains(class)).collect();
+        let own = packages.keys().copied().collect_vec();
+        known.extend(&own);
+        let known = known.difference(&left_out).copied().collect();
+        let (groups, boundaries, checks) = Default::default();
+        let mut plan = Self { config, program, matcher, own, packages, known, groups, boundaries, checks };
+        for check in tables.layer.iter().map(|layer| &layer.check).unique() {
+            plan.layers(&tables.layer.iter().filter(|layer| layer.check == *check).collect_vec());
+        }
+        tables.onion.iter().for_each(|table| plan.onion(table));
+        tables.forbid.iter().for_each(|table| plan.forbid(table));
+        tables.cycles.iter().for_each(|table| plan.cycles(table));
+        tables.independent.iter().for_each(|table| plan.independent(table));
+        tables.modules.iter().for_each(|table| plan.modules(table));
+        tables.diagram.iter().zip(&config.diagrams).for_each(|(table, diagram)| plan.diagram(table, diagram));
         Ok(plan)
     }
 
-    fn add_group(&mut self, check: &str, group: &str, classes: &[Symbol]) {
-        let [check, group] = [check, group].map(Symbol::intern);
+    fn place(&self, span: Span) -> Place {
+        place_in(&self.config.source, span)
+    }
+
+    fn rule(&self, id: &str, description: String, span: Span) -> Rule {
+        Rule { kind: RuleKind::Dependencies, ..Rule::new(id.into(), description, self.place(span), (0, "class")) }
+    }
+
+    fn add_group(&mut self, rule: &Rule, group: &str, classes: &[Symbol]) {
+        let [check, group] = [&*rule.id, group].map(Symbol::intern);
         self.groups.extend(classes.iter().map(|&class| rows::InGroup { class, check, group }));
     }
 
-    fn add_boundary(&mut self, row: [&str; 3]) {
-        let [check, group, other] = row.map(Symbol::intern);
+    fn add_boundary(&mut self, rule: &Rule, group: &str, other: &str) {
+        let [check, group, other] = [&*rule.id, group, other].map(Symbol::intern);
         self.boundaries.push(rows::Boundary { check, group, other });
     }
 
-    /// A failure for each pattern that names what does not exist. A class that exists and is not used is no failure.
+    /// The classes of each list of patterns. A class goes to one list at most.
+    fn sort_into(&self, lists: &[&[Spanned<Selector>]], classes: &[Symbol]) -> Vec<Vec<Symbol>> {
+        let mut members = vec![Vec::new(); lists.len()];
+        for &class in classes {
+            if let Some(index) = self.matcher.best(lists, class) {
+                members[index].push(class);
+            }
+        }
+        members
+    }
+
+    fn own_besides<'c>(&self, taken: impl Iterator<Item = &'c Symbol>) -> Vec<Symbol> {
+        let taken: FxHashSet<&Symbol> = taken.collect();
+        self.own.iter().copied().filter(|class| !taken.contains(class)).collect()
+    }
+
+    fn is_idle(&self, selector: &Spanned<Selector>, selected: &[Symbol]) -> bool {
+        !selected.iter().any(|&class| self.matcher.matches(selector.get_ref(), class))
+    }
+
+    /// A failure for each pattern that names what does not exist. One for a class that nothing uses is what a rule asks for.
     fn misspelt<'s>(&self, selectors: impl Iterator<Item = &'s Spanned<Selector>>) -> Vec<Violation> {
         let failure = |selector: &Spanned<Selector>| {
             let near = misspelt_pattern(selector.get_ref(), self.program)?;
             let hint = did_you_mean(&near).unwrap_or_else(|| ALLOW_EMPTY.into());
             let message = format!("`{}` matches no class that exists; {hint}", selector.get_ref().text);
-            Some(Violation::unchecked(place_in(&self.config.source, span_of(selector)), message))
+            Some(Violation::unchecked(self.place(span_of(selector)), message))
         };
-        selectors.filter(|selector| selects_nothing(selector, &self.known)).filter_map(failure).collect()
+        selectors.filter(|selector| self.is_idle(selector, &self.known)).filter_map(failure).collect()
     }
 
-    /// A failure for each pattern that matches none of `selected`.
-    fn empty_selections(&self, selectors: &Selectors, selected: &[Symbol], allow_empty: bool) -> Vec<Violation> {
-        let failure = |selector: &Spanned<Selector>| {
-            let near = misspelt_pattern(selector.get_ref(), self.program).unwrap_or_default();
-            let hint = did_you_mean(&near).unwrap_or_else(|| ALLOW_EMPTY.into());
-            let message = format!("`{}` selects no class, so it checks nothing; {hint}", selector.get_ref().text);
-            Violation::unchecked(place_in(&self.config.source, span_of(selector)), message)
-        };
-        selectors.iter().filter(|selector| !allow_empty && selects_nothing(selector, selected)).map(failure).collect()
+    /// A failure for each pattern that has none of `selected` to its name.
+    fn idle(&self, selectors: &Selectors, selected: &[Symbol], allow_empty: bool) -> Vec<Violation> {
+        let idle = selectors.iter().filter(|selector| !allow_empty && self.is_idle(selector, selected));
+        idle.map(|selector| self.selects_nothing(selector.get_ref(), self.place(span_of(selector)))).collect()
     }
 
-    fn layers(&mut self) {
-        let layers = &self.config.layers;
-        let Some(first) = layers.first() else { return };
-        let mut members = vec![Vec::new(); layers.len()];
-        for &class in &self.known {
-            let patterns = layers
-                .iter()
-                .enumerate()
-                .rev()
-                .flat_map(|(index, layer)| layer.classes.iter().map(move |one| (index, one.get_ref())));
-            if let Some((index, _)) =
-                patterns.filter(|(_, one)| one.matches(class.as_str())).max_by_key(|(_, one)| one.precision())
-            {
-                members[index].push(class);
-            }
-        }
-        let names: Vec<&str> = layers.iter().map(|layer| layer.name.get_ref().as_str()).collect();
-        let description = format!("Each layer uses only those that it may: {}", names.join(", "));
-        let checked = (members.iter().map(Vec::len).sum(), "class");
-        let mut rule =
-            Rule::new(LAYERS.into(), description, place_in(&self.config.source, span_of(&first.name)), checked);
-        for (index, layer) in layers.iter().enumerate() {
-            rule.violations.extend(self.empty_selections(&layer.classes, &members[index], layer.allow_empty));
-            self.add_group(LAYERS, names[index], &members[index]);
-            let is_allowed = |other: usize| match &layer.may_use {
-                Some(allowed) => other == index || allowed.iter().any(|name| name.get_ref() == names[other]),
-                None => other >= index,
-            };
-            (0..layers.len())
-                .filter(|&other| !is_allowed(other))
-                .for_each(|other| self.add_boundary([LAYERS, names[index], names[other]]));
-        }
-        self.rules.push((Rule { kind: RuleKind::Dependencies, ..rule }, Wording::Layers));
+    fn selects_nothing(&self, selector: &Selector, place: Place) -> Violation {
+        let near = misspelt_pattern(selector, self.program).unwrap_or_default();
+        let hint = did_you_mean(&near).unwrap_or_else(|| ALLOW_EMPTY.into());
+        Violation::unchecked(place, format!("`{}` selects no class, so it checks nothing; {hint}", selector.text))
     }
 
     fn forbid(&mut self, forbid: &'a Forbid) {
-        let Forbid { name, from, to, except_from, except_to, allow_empty, .. } = forbid;
-        let is_selected = |class, selectors, except| any_matches(selectors, class) && !any_matches(except, class);
-        let users = self.own.iter().map(|own| own.0).filter(|&it| is_selected(it, from, except_from)).collect_vec();
-        let used = self.known.iter().copied().filter(|&it| is_selected(it, to, except_to)).collect_vec();
-        let description = format!("{} may not use {}", listed(from), listed(to));
-        let defined_at = place_in(&self.config.source, span_of(name));
-        let mut rule = Rule::new(name.get_ref().clone(), description, defined_at, (users.len(), "class"));
-        rule.violations = self.empty_selections(from, &users, *allow_empty);
+        let Forbid { name, from, to, except_from, except_to, accesses_only, reason, severity, allow_empty } = forbid;
+        let select = |classes: &[Symbol], patterns, exceptions| {
+            let is_selected =
+                |&class: &Symbol| self.matcher.any(patterns, class) && !self.matcher.any(exceptions, class);
+            classes.iter().copied().filter(is_selected).collect_vec()
+        };
+        let (users, used) = (select(&self.own, from, except_from), select(&self.known, to, except_to));
+        let mut rule = self.rule(name.get_ref(), format!("{} may not use {}", listed(from), listed(to)), span_of(name));
+        rule.checked.0 = users.len();
+        rule.violations = self.idle(from, &users, *allow_empty);
         rule.violations.extend(self.misspelt(to.iter().chain(except_from).chain(except_to).filter(|_| !allow_empty)));
-        self.add_group(&rule.id, "from", &users);
-        self.add_group(&rule.id, "to", &used);
-        self.add_boundary([&rule.id, "from", "to"]);
-        self.rules.push((Rule { kind: RuleKind::Dependencies, ..rule }, Wording::Forbidden(forbid)));
-    }
-
-    fn cycles(&mut self, cycles: &Spanned<Cycles>) {
-        let Cycles { name, classes, depth, allow_empty } = cycles.get_ref();
-        let selected = self.own.iter().filter(|(class, _)| classes.is_empty() || any_matches(classes, *class));
-        let packages = groups(selected.clone().map(|&(class, package)| {
-            let end = depth.and_then(|depth| package.match_indices('.').nth(depth.get() - 1));
-            let package = end.map_or(package, |(end, _)| &package[..end]);
-            (if package.is_empty() { "(unnamed)" } else { package }, class)
-        }));
-        let id = name.clone().unwrap_or_else(|| "cycles".into());
-        let defined_at = place_in(&self.config.source, span_of(cycles));
-        let description = "No package depends on itself through others".into();
-        let mut rule = Rule::new(id, description, defined_at, (packages.len(), "package"));
-        rule.violations =
-            self.empty_selections(classes, &selected.map(|&(class, _)| class).collect_vec(), *allow_empty);
-        if packages.is_empty() && classes.is_empty() && !allow_empty {
-            let message = "there is only test code, so nothing was checked; `include-tests = true` checks it";
-            rule.violations.push(Violation::unchecked(rule.defined_at.clone(), message.into()));
-        }
-        packages.iter().for_each(|(package, members)| self.add_group(&rule.id, package, members));
-        self.add_boundary([&rule.id, "*", "*"]);
-        self.rules.push((Rule { kind: RuleKind::Cycles, ..rule }, Wording::Cycles));
+        self.add_group(&rule, "from", &users);
+        self.add_group(&rule, "to", &used);
+        self.add_boundary(&rule, "from", "to");
+        let judge = Judge::each(move |crossing| {
+            (!accesses_only || crossing.is_access()).then(|| Breach::new(reason.clone().unwrap_or_default(), *severity))
+        });
+        self.checks.push((rule, judge));
     }
 }

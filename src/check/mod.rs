@@ -2,10 +2,16 @@
 
 mod baseline;
 mod boundaries;
+pub mod class_patterns;
 mod config;
 mod cycles;
 mod declared;
+mod excuses;
 mod groups;
+mod matcher;
+mod plantuml;
+pub mod proposal;
+mod questions;
 mod report;
 mod selector;
 mod spelling;
@@ -14,8 +20,11 @@ mod uses;
 
 pub use baseline::Baseline;
 pub use boundaries::boundaries;
-pub use config::{Config, FILE_NAME, TEMPLATE, shown_path};
+pub use config::{Config, FILE_NAME, shown_path};
 pub use declared::declared;
+pub use excuses::Excuses;
+pub use matcher::Matcher;
+pub use questions::{Question, questions};
 pub use report::{Report, Rule, Standing, Violation, of_chart};
 
 use crate::facts::Facts;

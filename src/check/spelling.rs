@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::report::place_in;
-use super::selector::Selector;
+use super::selector::{By, Selector};
 use super::{Program, Violation};
 use crate::datalog::{Constant, Engine, RelationInfo, ValueSource};
 use crate::diagnostic::{Result, nearest};
@@ -38,14 +38,21 @@ pub(super) fn did_you_mean(near: &[impl AsRef<str>]) -> Option<String> {
 
 /// What may be meant by a pattern that selects no class anywhere, if something shows it to be wrong.
 pub(super) fn misspelt_pattern(selector: &Selector, program: Program<'_>) -> Option<Vec<String>> {
-    let (dictionary, text) = (program.dictionary, &selector.text);
+    Some(misspelt_name(selector, program)?.iter().map(|name| selector.renamed(name)).collect())
+}
+
+/// The same, for the name in the pattern.
+fn misspelt_name(selector: &Selector, program: Program<'_>) -> Option<Vec<String>> {
+    let (dictionary, text) = (program.dictionary, &selector.name);
     if dictionary.any_class(|class| selector.matches(class)) {
         return None;
     }
-    let selection =
-        |text: &str| Selector::try_from(text.to_owned()).ok().map(|it| move |class: &str| it.matches(class));
-    let names_class = selector.stem() == text && text.split('.').any(|word| word.starts_with(char::is_uppercase));
-    match names_class.then(|| dictionary.class_spelling(text)) {
+    let selection = |text: &str| {
+        let other =
+            if selector.by == By::Package { Selector::of_packages(text) } else { Selector::try_from(text.to_owned()) };
+        other.ok().map(|it| move |class: &str| it.matches(class))
+    };
+    match selector.names_class().then(|| dictionary.class_spelling(text)) {
         Some(Spelling::Wrong(near)) => return Some(near),
         // A pattern starts at the top, so it is the end of a class's name.
         Some(Spelling::Right) => {
@@ -76,7 +83,7 @@ pub(super) fn misspelt_constants(
     for constant in engine.constants(module, relation)? {
         let problem = match name_in(&constant) {
             Some((name, sort)) => wrong_name(&name, sort, program),
-            None => wrong_value(engine, &constant),
+            None => wrong_pattern(&constant, program).or_else(|| wrong_value(engine, &constant)),
         };
         let place = || place_in(&constant.source, constant.span);
         failures.extend(problem.map(|message| Violation::unchecked(place(), message)));
@@ -96,6 +103,15 @@ fn name_in(constant: &Constant) -> Option<(String, Sort)> {
         ("LibraryMethod", "name" | "signature") | ("AnnotationValue", "element")
     );
     names_method.then(|| (format!("{class}#{}", constant.text), Sort::Method))
+}
+
+fn wrong_pattern(constant: &Constant, program: Program<'_>) -> Option<String> {
+    let is_pattern =
+        |source: &ValueSource| matches!(source, ValueSource::Column(relation, 1) if relation.name == "Matches");
+    let selector =
+        constant.compared_with.iter().any(is_pattern).then(|| Selector::try_from(constant.text.to_string()))?;
+    let hint = did_you_mean(&misspelt_pattern(&selector.ok()?, program)?).map(|hint| format!("; {hint}"));
+    Some(format!("`{}` matches no class that exists{}", constant.text, hint.unwrap_or_default()))
 }
 
 fn wrong_name(name: &str, sort: Sort, program: Program<'_>) -> Option<String> {

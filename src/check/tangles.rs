@@ -29,6 +29,13 @@ pub struct Tangle {
     pub cut: Vec<(Edge, Vec<&'static str>)>,
 }
 
+impl Tangle {
+    /// Whether the baseline has any of its edges.
+    pub fn is_frozen(&self) -> bool {
+        self.edges.iter().any(|edge| edge.is_frozen)
+    }
+}
+
 /// Up to this many packages, every order is tried.
 const EXACT_LIMIT: usize = 12;
 

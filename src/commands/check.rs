@@ -28,6 +28,12 @@ pub struct Args {
     /// Write SARIF 2.1.0 to this file as well
     #[arg(long, value_name = "FILE")]
     sarif: Option<PathBuf>,
+    /// Write a report to a file as well, such as junit=target/rolecall.xml
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = report_file)]
+    report: Vec<(CheckFormat, PathBuf)>,
+    /// Fail on excuses that excuse nothing, and on entries of the baseline that are fixed
+    #[arg(long)]
+    strict: bool,
     /// Freeze all present violations in the baseline
     #[arg(long, group = "baseline")]
     update_baseline: bool,
@@ -45,6 +51,16 @@ enum CheckFormat {
     Csv,
     Json,
     Sarif,
+    Junit,
+    Github,
+    Gitlab,
+    Markdown,
+}
+
+fn report_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
+    let (format, file) = text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or("expected FORMAT=FILE")?;
+    let format = clap::ValueEnum::from_str(format, false).map_err(|_| format!("`{format}` is no value of --format"))?;
+    Ok((format, file.into()))
 }
 
 pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outcome> {
@@ -62,19 +78,27 @@ pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outco
             report = service.check(&config, &baseline, &crate::progress::Quiet::default())?;
         }
     }
-    let sarif = || render::check::sarif(&report, &config.repository_root(service.paths()));
-    if let Some(unread) = render::check::other_languages(&report).filter(|_| matches!(args.format, CheckFormat::Csv)) {
+    if args.strict {
+        report.tighten(&config);
+    }
+    let has_no_place_for_it = matches!(args.format, CheckFormat::Csv | CheckFormat::Junit | CheckFormat::Gitlab);
+    if let Some(unread) = render::check::other_languages(&report).filter(|_| has_no_place_for_it) {
         console.note(&unread);
     }
-    let in_format = |format| render::check::report(&report, format, console.style());
-    console.print(&match args.format {
-        CheckFormat::Table => in_format(Format::Table),
-        CheckFormat::Csv => in_format(Format::Csv),
-        CheckFormat::Json => in_format(Format::Json),
-        CheckFormat::Sarif => sarif(),
-    });
-    if let Some(path) = &args.sarif {
-        files::write_text(path, &sarif())?;
+    let root = config.repository_root(service.paths());
+    let rendered = |format, style| match format {
+        CheckFormat::Table => render::check::report(&report, Format::Table, style),
+        CheckFormat::Csv => render::check::report(&report, Format::Csv, style),
+        CheckFormat::Json => render::check::report(&report, Format::Json, style),
+        CheckFormat::Sarif => render::check::sarif(&report, &root),
+        CheckFormat::Junit => render::check::junit(&report),
+        CheckFormat::Github => render::check::github(&report, &root),
+        CheckFormat::Gitlab => render::check::gitlab(&report, &root),
+        CheckFormat::Markdown => render::check::markdown(&report, &root),
+    };
+    console.print(&rendered(args.format, console.style()));
+    for (format, path) in args.report.into_iter().chain(args.sarif.map(|path| (CheckFormat::Sarif, path))) {
+        files::write_text(&path, &rendered(format, render::Style::PLAIN))?;
     }
     Ok(Outcome::of(report.passes()))
 }

@@ -108,7 +108,7 @@ impl Command {
             Self::Rules(args) => rules::run(args, session, console),
             Self::Verify(args) => verify::run(args, session, console),
             Self::Chart(args) => chart::run(args, session, console),
-            Self::Init(args) => init::run(args, console),
+            Self::Init(args) => init::run(args, session, console),
             Self::Check(args) => check::run(args, session, console),
             Self::Report(args) => report::run(args, session, console),
             Self::Trace(args) => trace::run(args, console),

@@ -23,19 +23,22 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the patterns, or the modules that rules can use
+    /// List the patterns and the library of questions, or the modules that rules can use
     #[command(after_help = "Example:\n  rolecall rules list --rules my-rules")]
     List {
         /// List the modules of rules that are no pattern, such as java.fields
         #[arg(long)]
         modules: bool,
+        /// List only the questions; without this, CSV and JSON have only the patterns
+        #[arg(long, conflicts_with = "modules")]
+        questions: bool,
         #[command(flatten)]
         own: OwnRules,
     },
-    /// Print the file of a pattern or a module
+    /// Print the file of a pattern, a question or a module
     #[command(after_help = "Example:\n  rolecall rules show java.fields")]
     Show {
-        /// A pattern such as observer, or a module such as java.fields
+        /// A pattern such as observer, a question such as long-methods, or a module such as java.fields
         name: String,
         /// Print the pattern's behaviour, and not its rules
         #[arg(long)]
@@ -46,7 +49,7 @@ enum Action {
     /// Copy a built-in file, with its behaviour, to change it and pass it to --rules
     #[command(after_help = "Example:\n  rolecall rules copy observer my-rules/")]
     Copy {
-        /// A pattern such as observer, or a module such as java.fields
+        /// A pattern such as observer, a question such as long-methods, or a module such as java.fields
         name: String,
         /// A folder, or a file that ends in .dl
         #[arg(value_name = "DESTINATION", default_value = ".")]
@@ -73,12 +76,16 @@ impl OwnRules {
 
 pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outcome> {
     match args.action {
-        Action::List { modules, own } => {
+        Action::List { modules, questions, own } => {
             let service = own.into_sources().load_if_any(session, console)?;
             let (format, style) = (console.format(), console.style());
-            console.print(&match modules {
-                true => other_modules(service)?.render(format, style),
-                false => render::patterns::catalog(&service.patterns()?, format, style),
+            let patterns = || service.patterns().map(|all| render::patterns::catalog(&all, format, style));
+            let library = || service.questions().map(|all| render::check::questions(&all, format, style));
+            console.print(&match format {
+                _ if modules => other_modules(service)?.render(format, style),
+                _ if questions => library()?,
+                Format::Table => format!("{}\n\n{}", patterns()?.trim_end(), library()?),
+                _ => patterns()?,
             });
         }
         Action::Show { name, behavior, own } => {
@@ -111,13 +118,17 @@ fn other_modules(service: &Service) -> Result<Grid> {
 /// The rule file, then the behaviour if it is a pattern that has one.
 fn files_of(name: &str, service: &Service) -> Result<Vec<Arc<Source>>> {
     let catalog = service.patterns()?;
-    let modules = || service.modules().into_iter();
+    let (modules, questions) = (|| service.modules().into_iter(), service.questions()?);
+    let name = questions.iter().find(|question| question.name == name).map_or(name, |question| &question.module);
     match patterns::lookup(&catalog, name) {
         Ok(pattern) => {
             Ok([pattern.source.clone()].into_iter().chain(service.behavior_of(pattern, &catalog)?).collect())
         }
         Err(_) if modules().any(|module| module == name) => Ok(vec![service.module(name)?.source.clone()]),
-        Err(unknown) => Err(unknown.suggest(name, modules().filter(|module| module.contains('.')))),
+        Err(unknown) => {
+            let others = modules().filter(|module| module.contains('.'));
+            Err(unknown.suggest(name, others.chain(questions.iter().map(|question| &*question.name))))
+        }
     }
 }
 

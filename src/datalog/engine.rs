@@ -49,6 +49,10 @@ impl Engine {
         self.forget(|catalog, id| catalog.key(id).module.as_ref().is_some_and(|module| catalog.is_users(module)));
     }
 
+    pub fn vocabulary(&self) -> Option<&dyn Vocabulary> {
+        self.vocabulary.as_deref()
+    }
+
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         self.warnings.drain(..).unique_by(Diagnostic::to_string).collect()
     }

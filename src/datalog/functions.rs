@@ -32,6 +32,8 @@ pub enum Function {
     Ord,
     Length,
     Substring,
+    /// Has no result where the pattern or the group does not match.
+    MatchGroup,
     Convert(Kind),
     Cast,
     /// Has a result for each step.
@@ -95,6 +97,7 @@ const NAMES: &[(&str, RangeInclusive<usize>, Function)] = &[
     ("ord", 1..=1, Function::Ord),
     ("strlen", 1..=1, Function::Length),
     ("substr", 3..=3, Function::Substring),
+    ("match_group", 3..=3, Function::MatchGroup),
     ("to_number", 1..=1, Function::Convert(Kind::Number)),
     ("to_unsigned", 1..=1, Function::Convert(Kind::Unsigned)),
     ("to_float", 1..=1, Function::Convert(Kind::Float)),
@@ -130,6 +133,7 @@ impl Function {
             Self::Ord => Signature::Fixed(&[Kinds::ANY], Kind::Number),
             Self::Length | Self::Match | Self::Contains => Signature::Fixed(&[TEXT], Kind::Number),
             Self::Substring => Signature::Fixed(&[TEXT, NUMBER], Kind::Symbol),
+            Self::MatchGroup => Signature::Fixed(&[TEXT, TEXT, NUMBER], Kind::Symbol),
             Self::Convert(kind) => Signature::Fixed(&[Kinds::ANY], kind),
             _ => Signature::Uniform(Kinds::INTEGER),
         }

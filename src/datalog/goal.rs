@@ -17,8 +17,8 @@ pub struct Goal {
     pub span: Span,
     /// One for each variable that every alternative has and whose name does not start with `_`.
     pub columns: Vec<ColumnInfo>,
-    module: String,
-    body: Vec<ast::Literal>,
+    pub module: String,
+    pub body: Vec<ast::Literal>,
     /// Valid for the engine's generation of this number.
     checked: (u64, Query),
 }

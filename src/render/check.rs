@@ -1,15 +1,20 @@
 //! The result of `check`.
 
+mod ci;
+mod findings;
+mod markdown;
 mod sarif;
 
+pub use ci::{github, gitlab, junit};
 use itertools::Itertools;
+pub use markdown::markdown;
 pub use sarif::sarif;
 use serde_json::json;
 
 use super::chart::place_cells;
 use super::table::{Grid, row};
 use super::{Format, Style, count, printable};
-use crate::check::{Report, Rule, Standing, Violation};
+use crate::check::{Question, Report, Rule, Standing, Violation};
 
 pub fn report(report: &Report, format: Format, style: Style) -> String {
     match format {
@@ -37,31 +42,57 @@ pub fn report(report: &Report, format: Format, style: Style) -> String {
     }
 }
 
-fn rule_lines(rule: &Rule, style: Style) -> Vec<String> {
-    let failures = rule.failures().count();
-    let frozen = rule.violations.len() - failures;
+/// Such as `2 violations, 40 classes checked, 3 frozen`.
+fn remarks(rule: &Rule) -> String {
+    let (failures, reported) = (rule.failures().count(), rule.reported().count());
+    let (warnings, frozen) = (reported - failures, rule.violations.len() - reported);
     let remarks = [
         (failures > 0, count(failures, "violation")),
+        (warnings > 0, count(warnings, "warning")),
         (true, format!("{} checked", count(rule.checked.0, rule.checked.1))),
         (frozen > 0, format!("{frozen} frozen")),
+        (rule.excused > 0, format!("{} excused", rule.excused)),
         (rule.exempt_methods > 0, format!("{} exempt", count(rule.exempt_methods, "abstract method"))),
     ];
-    let remarks: Vec<String> = remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect();
-    let mark = if failures == 0 { style.good("ok  ") } else { style.bad("FAIL") };
-    let mut lines = vec![format!("{mark}  {}: {}", style.bold(&printable(&rule.id)), remarks.join(", "))];
+    remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).join(", ")
+}
+
+fn located(rule: &Rule, violation: &Violation) -> String {
+    let place = violation.place.as_ref().unwrap_or(&rule.defined_at).to_string();
+    format!("{}: {}", printable(&place), printable(&violation.message))
+}
+
+fn rule_lines(rule: &Rule, style: Style) -> Vec<String> {
+    let fails = rule.failures().next().is_some();
+    let mark = match rule.reported().next() {
+        None => style.good("ok  "),
+        Some(_) if fails => style.bad("FAIL"),
+        Some(_) => style.doubtful("warn"),
+    };
+    let mut lines = vec![format!("{mark}  {}: {}", style.bold(&printable(&rule.id)), remarks(rule))];
     let line = |violation: &Violation| {
-        let place = violation.place.as_ref().unwrap_or(&rule.defined_at).to_string();
-        format!("      {}: {}", printable(&place), printable(&violation.message))
+        let note = if fails && violation.standing == Standing::Warning { " (warning)" } else { "" };
+        format!("      {}{note}", located(rule, violation))
     };
     lines
-        .extend(rule.failures().filter(|one| rule.tangles.is_empty() || one.standing == Standing::Unchecked).map(line));
+        .extend(rule.reported().filter(|one| rule.tangles.is_empty() || one.standing == Standing::Unchecked).map(line));
     for tangle in rule.tangles.iter().filter(|tangle| !tangle.cut.is_empty()) {
-        let (size, packages) = (count(tangle.packages.len(), "package"), tangle.packages.join(", "));
+        let (size, packages) = (count(tangle.packages.len(), rule.checked.1), tangle.packages.join(", "));
         lines.push(format!("      {}: {}", style.bold(&format!("a tangle of {size}")), printable(&packages)));
         let is_inside = |cut: &&Violation| cut.symbols.first().is_some_and(|from| tangle.packages.contains(&&**from));
-        lines.extend(rule.failures().filter(is_inside).map(line));
+        lines.extend(rule.reported().filter(is_inside).map(line));
     }
     lines
+}
+
+/// The library, for `rules list`.
+pub fn questions(questions: &[Question], format: Format, style: Style) -> String {
+    let mut grid = Grid::new(["question", "kind", "limit", "about"]);
+    for Question { name, is_check, limit, about, .. } in questions {
+        let kind = if *is_check { "check" } else { "relations" };
+        grid.push(row![name, kind, limit.as_deref().unwrap_or_default(), about]);
+    }
+    grid.render(format, style)
 }
 
 fn conclusion(report: &Report, style: Style) -> String {
@@ -73,7 +104,9 @@ fn conclusion(report: &Report, style: Style) -> String {
         style.bad(&format!("failed: {failed} of {checks}"))
     };
     let (fixed, unseen) = (report.baseline.fixed.len(), report.baseline.unseen);
+    let warnings = report.count(Standing::Warning);
     let remarks = [
+        (warnings > 0).then(|| count(warnings, "warning")),
         other_languages(report),
         (fixed > 0).then(|| format!("{} fixed, which --prune-baseline drops", count(fixed, "baseline entry"))),
         (unseen > 0)
@@ -107,6 +140,7 @@ fn rule_json(rule: &Rule) -> serde_json::Value {
         "passes": rule.failures().next().is_none(),
         "checked": rule.checked.0,
         "exempt": rule.exempt_methods,
+        "excused": rule.excused,
         "violations": violations.collect::<Vec<_>>(),
         "tangles": tangles.collect::<Vec<_>>(),
     })

@@ -18,7 +18,7 @@ pub mod temporal;
 mod text;
 pub mod trace;
 
-pub use text::{Style, count, escape_xml, printable, wrap, written};
+pub use text::{Style, count, escape_markdown, escape_xml, printable, wrap, written};
 
 pub use crate::facts::names::short_name;
 

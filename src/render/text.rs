@@ -109,3 +109,20 @@ pub fn escape_xml(text: &str) -> String {
     let is_illegal = |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
     quick_xml::escape::escape(text.replace(is_illegal, "\u{fffd}")).into_owned()
 }
+
+/// Makes `text` plain text on one line of GitHub's or GitLab's Markdown, in a table too. It mentions nobody.
+pub fn escape_markdown(text: &str) -> String {
+    let characters: Vec<char> = printable(text).chars().collect();
+    let is_letter =
+        |index: Option<usize>| index.and_then(|at| characters.get(at)).is_some_and(|it| it.is_alphanumeric());
+    let escaped = characters.iter().enumerate().map(|(at, character)| match character {
+        '_' if is_letter(at.checked_sub(1)) && is_letter(Some(at + 1)) => "_".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => format!("\\{character}"),
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '&' => "&amp;".into(),
+        '@' => "@&#8203;".into(),
+        _ => character.to_string(),
+    });
+    escaped.collect()
+}

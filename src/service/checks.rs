@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::Service;
-use crate::check::{self, Baseline, Config, Report};
-use crate::datalog::Engine;
+use crate::check::{self, Baseline, Config, Excuses, Matcher, Question, Report, class_patterns};
+use crate::datalog::{Engine, Goal};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;
 
@@ -40,11 +40,37 @@ impl Service {
     ) -> Result<Report> {
         progress.stage("checking", 0);
         let mut rules: Vec<_> = self.verify_all(config)?.iter().map(check::of_chart).collect();
+        config.warnings().for_each(|warning| progress.warn(warning));
+        let vocabulary = self.vocabulary.clone();
+        let matcher = Matcher::new(&vocabulary.facts, &vocabulary.dictionary);
+        let excuses = Excuses::new(config, &vocabulary.facts, &matcher);
         let (engine, program) = self.for_checks();
-        rules.extend(check::boundaries(engine, config, baseline, program)?);
+        rules.extend(check::boundaries(engine, config, baseline, program, &matcher, &excuses)?);
+        let library = if config.checks().next().is_some() { self.questions()? } else { Vec::new() };
+        for line @ (name, settings) in config.checks() {
+            let Some(question) = library.iter().find(|it| it.is_check && it.name == *name.get_ref()) else { continue };
+            let module = question.with_limit(&mut self.engine, config, settings.limit.as_ref())?;
+            self.supply_results_for_checks(&module, progress)?;
+            let (engine, program) = self.for_checks();
+            rules.push(Question::check(engine, &module, line, config, program, &matcher)?);
+        }
         rules.extend(self.declared_violations(progress)?);
         self.pass_on_warnings(progress);
-        Report::new(rules, self.for_checks().1, config, baseline)
+        Report::new(rules, self.for_checks().1, config, baseline, &excuses, &library)
+    }
+
+    /// The library of questions, sorted by name.
+    pub fn questions(&self) -> Result<Vec<Question>> {
+        check::questions(&self.engine)
+    }
+
+    /// Holds the class patterns of the user's rules and of `goal` against the program, if a `needed` relation asks for that.
+    pub(super) fn supply_class_patterns(&mut self, needed: &[String], goal: Option<&Goal>) -> Result<()> {
+        if needed.iter().all(|name| !class_patterns::RELATIONS.contains(&&**name)) {
+            return Ok(());
+        }
+        let matcher = Matcher::new(&self.vocabulary.facts, &self.vocabulary.dictionary);
+        class_patterns::supply(&mut self.engine, goal, &matcher)
     }
 
     /// The rule and the message of each violation that the user's rules declare.

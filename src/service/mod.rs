@@ -9,6 +9,7 @@ mod library_rows;
 mod overview;
 mod patterns;
 mod program;
+mod proposal;
 mod results;
 mod rules;
 mod traces;
@@ -167,6 +168,7 @@ impl Service {
     ) -> Result<T> {
         let needed = self.engine.needs(goal)?;
         self.supply_results(&needed, progress)?;
+        self.supply_class_patterns(&needed, Some(goal))?;
         self.supply_trace_facts(&needed, progress)?;
         progress.stage("evaluating", 0);
         let result = job(&mut self.engine, goal);

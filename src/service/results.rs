@@ -56,6 +56,7 @@ impl Service {
                 return Err(error.at(&text.source, declared.name.span, "").help("read the other check's own relation"));
             }
             self.supply_results(&needed, progress)?;
+            self.supply_class_patterns(&needed, None)?;
         }
         Ok(())
     }
@@ -67,6 +68,7 @@ impl Service {
         };
         let relations = pattern.relations(self.engine.module(&pattern.module)?);
         let needed = self.engine.needs_of(&pattern.module, |name| relations.iter().any(|own| own == name))?;
+        self.supply_class_patterns(&needed, None)?;
         needed.iter().find(is_result).map_or(Ok(()), |result| {
             let message =
                 format!("the pattern `{}` depends on `{result}`, which is computed after patterns", pattern.id);

@@ -33,11 +33,9 @@ pub(super) fn built_in(module: &str) -> Option<Arc<Source>> {
 pub(super) fn add_library(engine: &mut Engine) -> Result<()> {
     for (name, path, text) in library() {
         engine.add_module(&name, Source::new(path, text), Origin::Library)?;
-        if ["rules/java/", "rules/temporal/", "rules/patterns/", "rules/architecture/", "rules/results"]
-            .iter()
-            .any(|folder| path.starts_with(folder))
-            // The inner workings of the flow library are free to change.
-            && !path.starts_with("rules/java/flow/")
+        let public = ["java/", "temporal/", "patterns/", "architecture/", "questions/", "frameworks/", "results"];
+        // The inner workings of the flow library and of the frameworks' rules are free to change.
+        if public.iter().any(|folder| name.starts_with(folder)) && !path.contains("/flow/") && !path.contains("/support/")
         {
             engine.expose(&name);
         }

@@ -1,4 +1,10 @@
+mod architectures;
 mod baseline;
+mod excuses;
+mod formats;
+mod init;
+mod questions;
+mod recipes;
 mod sarif;
 mod spelling;
 
@@ -18,12 +24,17 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         an_empty_selection_fails_unless_it_opts_out,
         unreadable_files_fail_unless_allowed,
         test_code_is_left_out_unless_asked_for,
-        init_writes_a_configuration_that_runs,
         mistakes_in_the_configuration_name_their_line,
         a_cycle_needs_one_class_path,
         files_of_other_languages_are_counted,
     ];
-    [own, baseline::trials(), sarif::trials(), spelling::trials()].into_iter().flatten().collect()
+    let of_checks =
+        [own, architectures::trials(), questions::trials(), spelling::trials(), excuses::trials(), baseline::trials()];
+    of_checks
+        .into_iter()
+        .chain([sarif::trials(), formats::trials(), init::trials(), recipes::trials()])
+        .flatten()
+        .collect()
 }
 
 const LAYERS: &str = "
@@ -46,6 +57,17 @@ fn app(config: &str, core: &str) -> Scratch {
         ),
         ("src/Core.java", core),
     ])
+}
+
+/// A project with a public class for each text such as `a.b: class C {}`.
+fn classes(config: &str, code: &[&str]) -> Scratch {
+    let scratch = Scratch::with(&[("rolecall.toml", &format!("version = 1\n{config}"))]);
+    let heading = regex::Regex::new(r"(?:class|@?interface) (\w+)").unwrap();
+    for (package, text) in code.iter().map(|code| code.split_once(": ").unwrap()) {
+        let file = format!("{}/{}.java", package.replace('.', "/"), &heading.captures(text).unwrap()[1]);
+        scratch.write(&file, format!("package {package}; {}", heading.replace(text, "public $0")));
+    }
+    scratch
 }
 
 fn check(scratch: &Scratch) -> Run {
@@ -155,6 +177,10 @@ const RULES: &str = "
 .violation creates_page(caller, file, line)
 creates_page(caller, file, line) :- CallSite(caller, callee, file, line, _), Declares(\"Page\", callee).
 
+/// {site} makes one
+.violation makes(site)
+makes(site) :- CallKind(site, \"new\").
+
 /// {field} is a spare
 .violation spare(field) over Field
 spare(field) :- Field(field), SimpleName(field, \"spare\").
@@ -166,6 +192,7 @@ fn any_rule_can_declare_violations() {
     check(&scratch)
         .exits(1)
         .prints("src/Core.java:3: Core#run() creates a page")
+        .prints("src/Core.java:3: `new Page()` makes one")
         .prints("src/Page.java:4: Page#spare is a spare");
     std::fs::remove_file(scratch.path("rolecall.toml")).unwrap();
     scratch.rolecall(["check", "src"]).exits(2).complains("rolecall init");
@@ -236,13 +263,6 @@ fn test_code_is_left_out_unless_asked_for() {
             .write("src/test/java/app/core/CoreTest.java", "package app.core; class CoreTest { app.web.Page page; }");
         check(&scratch).exits(status);
     }
-}
-
-fn init_writes_a_configuration_that_runs() {
-    let scratch = Scratch::with(&[("src/Core.java", SOUND_CORE)]);
-    scratch.rolecall(["init"]).exits(0);
-    check(&scratch).exits(0).prints("ok    cycles");
-    scratch.rolecall(["init"]).exits(2).complains("it exists");
 }
 
 fn mistakes_in_the_configuration_name_their_line() {

@@ -30,7 +30,10 @@ pub enum Tool {
     Chromium,
     Git,
     Maven,
+    /// Maven's plug-in that runs programs, in the local repository.
+    ExecPlugin,
     Gradle,
+    PreCommit,
 }
 
 impl Tool {
@@ -51,7 +54,10 @@ impl Tool {
             Self::Chromium => on_path("chromium"),
             Self::Git => on_path("git"),
             Self::Maven => on_path("mvn"),
+            Self::ExecPlugin => Some(env::home_dir()?.join(".m2/repository/org/codehaus/mojo/exec-maven-plugin/3.5.1"))
+                .filter(|it| it.is_dir()),
             Self::Gradle => on_path("gradle"),
+            Self::PreCommit => on_path("pre-commit"),
         }
     }
 

@@ -12,6 +12,7 @@ use crate::classfile::package_of;
 use crate::facts::names::{class_of, top_level, without_module};
 use crate::facts::rows;
 use crate::files::has_extension;
+use crate::java::Inputs;
 use crate::java::survey::Filter;
 use crate::symbol::{Symbol, sym};
 
@@ -45,12 +46,20 @@ fn skipped_files(config: &Config, paths: &[PathBuf]) -> Vec<PathBuf> {
     files.flatten().map(ignore::DirEntry::into_path).filter(|it| has_extension(it, "java") && is_outside(it)).collect()
 }
 
+fn is_filtered(config: &Config, inputs: &Inputs) -> bool {
+    inputs.include != config.inputs.include || inputs.exclude != config.inputs.exclude
+}
+
+/// Whether the command line left out a part of what the configuration names.
+pub(in crate::check) fn is_narrowed(config: &Config, inputs: &Inputs) -> bool {
+    is_filtered(config, inputs) || !skipped_files(config, &inputs.paths).is_empty()
+}
+
 impl Coverage {
     pub fn of(program: Program<'_>, config: &Config, keys: &Keys, uses: &Uses) -> Self {
         let Program { facts, survey, inputs, .. } = program;
         let mut unread = skipped_files(config, &inputs.paths);
-        let is_narrowed =
-            !unread.is_empty() || inputs.include != config.inputs.include || inputs.exclude != config.inputs.exclude;
+        let is_narrowed = !unread.is_empty() || is_filtered(config, inputs);
         let left_out =
             survey.left_out.iter().filter(|(it, _)| !matches!(it.0, Filter::BuildOutput | Filter::Resources));
         unread.extend(left_out.flat_map(|(_, files)| files).map(PathBuf::from));
@@ -60,7 +69,7 @@ impl Coverage {
         let in_damaged: FxHashSet<Symbol> = in_damaged.map(|row| row.entity).collect();
         let mut read = FxHashMap::<String, Vec<_>>::default();
         for row in facts.rows::<rows::InModule>().filter(|row| !in_damaged.contains(&row.class)) {
-            let is_covered = config.include_tests || row.source_set != sym!("test");
+            let is_covered = config.tables.include_tests || row.source_set != sym!("test");
             read.entry(without_module(row.class.as_str()).into()).or_default().push((row.module, is_covered));
         }
         let dotted = |folder: &Path| folder.iter().flat_map(|word| [".".into(), word.to_string_lossy()]).collect();

@@ -56,7 +56,12 @@ type Sites = BTreeMap<Key, (usize, bool)>;
 impl Baseline {
     /// Marks the violations that this baseline covers as frozen, and gives every violation its key.
     pub(in crate::check) fn freeze(&self, rules: &mut [Rule], program: Program<'_>, config: &Config) -> Comparison {
-        let (keys, uses) = (Keys::of(program.facts), LazyCell::new(|| Uses::of(program.facts)));
+        let keys = Keys::of(program.facts);
+        self.following_renames(rules, program.facts, &keys).compare(rules, program, config, keys)
+    }
+
+    fn compare(&self, rules: &mut [Rule], program: Program<'_>, config: &Config, keys: Keys) -> Comparison {
+        let uses = LazyCell::new(|| Uses::of(program.facts));
         let (mut comparison, mut answered) = (Comparison::default(), BTreeSet::new());
         for rule in rules.iter_mut() {
             let has_uses = rule.kind == RuleKind::Dependencies && !rule.violations.is_empty();

@@ -3,11 +3,13 @@
 mod coverage;
 mod freezing;
 mod keys;
+mod renames;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::Path;
 
+pub(super) use coverage::is_narrowed;
 pub use freezing::Comparison;
 pub use keys::Key;
 use serde::{Deserialize, Serialize};

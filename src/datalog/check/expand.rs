@@ -147,7 +147,7 @@ pub fn terms<'a>(leaves: &[Leaf<'a>], target: Option<&'a Term>) -> Vec<&'a Term>
 pub fn is_partial(leaf: Leaf<'_>) -> bool {
     terms(&[leaf], None).iter().any(|term| match &term.kind {
         TermKind::Aggregate(aggregator, ..) => !matches!(aggregator, Aggregator::Count | Aggregator::Sum),
-        TermKind::Call(name, _) => name == "range",
+        TermKind::Call(name, _) => name == "range" || name == "match_group",
         _ => false,
     })
 }

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use regex::Regex;
+
 use super::guard::Halt;
 use super::machine::{Machine, TICKS};
 use crate::datalog::functions::{self, Function, narrow, widen};
@@ -29,7 +31,7 @@ impl Machine<'_, '_> {
         })
     }
 
-    /// None after a fault, and for a pattern that is none.
+    /// None after a fault, for a pattern that is none, and for a group that matches nothing.
     fn value_of(&mut self, compute: &Compute) -> Option<Value> {
         let Compute { computation: Computation { function, result, ref operands }, kind, is_inverse, .. } = *compute;
         let follows_souffle = self.rule.follows_souffle;
@@ -51,7 +53,21 @@ impl Machine<'_, '_> {
                 let (part, whole) = (text(0), text(1));
                 self.go_through(whole).map(|whole| whole.contains(part).into())
             }
-            Function::Match => self.matches(operand(0), text(1), result),
+            Function::Match => {
+                let (pattern, text) = (operand(0), text(1));
+                self.with_regex(pattern, text, result, |regex| regex.is_match(text).into())
+            }
+            Function::MatchGroup => {
+                let (pattern, text, group) = (operand(0), text(1), operand(2));
+                let captured = |regex: &Regex| {
+                    let has_group = (group as usize) < regex.captures_len();
+                    has_group.then(|| Some(regex.captures(text)?.get(group as usize)?.as_str()))
+                };
+                match self.with_regex(pattern, text, result, captured)? {
+                    Some(part) => self.intern(part?),
+                    None => self.fault(result, format!("the pattern has no group {}", group as i32)),
+                }
+            }
             Function::Substring => {
                 let part = functions::substring(Symbol::from_id(operand(0)), operand(1) as i32, operand(2) as i32);
                 if part.is_none() {
@@ -95,7 +111,7 @@ impl Machine<'_, '_> {
     }
 
     #[cold]
-    fn fault(&mut self, result: Variable, message: String) -> Option<Value> {
+    fn fault<T>(&mut self, result: Variable, message: String) -> Option<T> {
         self.halt.get_or_insert(Halt::Fault(result, message));
         None
     }
@@ -113,7 +129,13 @@ impl Machine<'_, '_> {
         Some(symbol.id())
     }
 
-    fn matches(&mut self, pattern: Value, text: &str, result: Variable) -> Option<Value> {
+    fn with_regex<T>(
+        &mut self,
+        pattern: Value,
+        text: &str,
+        result: Variable,
+        job: impl FnOnce(&Regex) -> T,
+    ) -> Option<T> {
         // Compiling takes long enough to ask the guard each time.
         if !self.patterns.contains_key(&pattern) && self.tick(TICKS as usize) {
             return None;
@@ -121,7 +143,7 @@ impl Machine<'_, '_> {
         self.go_through(text)?;
         let pattern = Symbol::from_id(pattern);
         let cause = match self.patterns.entry(pattern.id()).or_insert_with(|| self.guard.pattern(pattern)) {
-            Ok(regex) => return Some(regex.is_match(text).into()),
+            Ok(regex) => return Some(job(regex)),
             Err(cause) => cause,
         };
         let message = format!("{} is no regular expression: {cause}", quote(pattern.as_str()));

@@ -200,7 +200,11 @@ fn is_range(test: &Test) -> bool {
 fn price(test: &Test) -> f64 {
     match test {
         Test::Present(_) | Test::Compare(..) => 0.5,
-        Test::Compute(it) if matches!(it.function, Function::Match | Function::Cat | Function::Substring) => 8.0,
+        Test::Compute(it)
+            if matches!(it.function, Function::Match | Function::MatchGroup | Function::Cat | Function::Substring) =>
+        {
+            8.0
+        }
         Test::Compute(_) => 1.0,
         Test::Absent(_) => 2.0,
         Test::Aggregate(_) => AGGREGATE,

@@ -24,6 +24,16 @@ fn symbols(texts: &[&str]) -> Table {
 }
 
 #[test]
+fn a_group_has_a_value_only_where_it_matches() {
+    let words = r#"w("getName"). w("isOpen"). w("forget")."#;
+    assert_eq!(answers(words, r#"w(_w), x = match_group("(get|is)(.*)", _w, 2)"#), "Name; Open");
+    assert_eq!(answers(words, r#"w(_w), x = match_group("(get)?(is)?.*", _w, 1)"#), "get");
+    assert_eq!(answers(words, r#"w(x), !(match_group("get(.*)", x, 1) = "Name")"#), "forget; isOpen");
+    let error = ask(&mut engine(words).unwrap(), r#"w(w), x = match_group("(.*)", w, 2)"#).unwrap_err();
+    assert_eq!(error.message(), "the pattern has no group 2");
+}
+
+#[test]
 fn functions_compute() {
     assert_eq!(
         answers("", "a = 2147483646 + 1, b = -7 / 2, c = -7 % 2, d = 2 ^ 3 ^ 2, e = 4294967294u + 1, f = 1.5 * 3"),

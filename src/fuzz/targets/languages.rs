@@ -147,7 +147,10 @@ fn architectures() {
 #[test]
 fn configurations() {
     let mut shop = shop();
-    let seeds = texts(&[check::TEMPLATE, &check::TEMPLATE.replace("\n# ", "\n")]);
+    let manual = include_str!("../../../docs/architectures.md").split("```toml").skip(1);
+    let tables =
+        manual.map(|block| format!("version = 1{}", block.split("```").next().unwrap_or_default())).collect::<Vec<_>>();
+    let seeds = texts(&tables.iter().map(String::as_str).collect::<Vec<_>>());
     fuzz("configurations", "rolecall.toml", [samples(&["rolecall.toml"]), seeds].concat(), move |path| {
         let check = |config| shop.check(&config, &check::Baseline::default(), &Quiet::default());
         accepts(check::Config::read(path, &Default::default()).map(check).map(accepts))

@@ -9,6 +9,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         local_and_anonymous_classes_go_by_their_method,
         twins_in_two_modules_have_an_entry_each,
         a_count_may_fall_but_not_grow,
+        an_entry_follows_a_renamed_member,
         entries_stay_for_what_a_run_did_not_see,
         the_verdict_is_the_same_with_and_without_a_library needs Jdk,
         files_of_the_first_release_still_open,
@@ -65,7 +66,7 @@ fn a_frozen_tangle_may_shrink_but_not_grow() {
     set("c", "");
     check(&scratch).exits(0);
     set("c", "b");
-    check(&scratch).exits(1).prints("cut c → b");
+    check(&scratch).exits(1).prints("new edge in a frozen tangle: cut c → b");
 }
 
 fn one_more_use_is_new_however_the_code_is_laid_out() {
@@ -90,6 +91,26 @@ fn local_and_anonymous_classes_go_by_their_method() {
             check(&scratch).exits(status);
         }
     }
+}
+
+fn an_entry_follows_a_renamed_member() {
+    let members = "Table kept; void once() { Table.wipe(); } void twice() { Table.wipe(); Table.wipe(); }\
+        void later(int delay) { new Object() { Table inner; }; }";
+    let scratch = frozen_page(members);
+    for (changed, status) in [
+        (members.replace("once", "z").replace("twice", "a").replace("kept", "held").replace("later", "soon"), 0),
+        (members.replace("once()", "once(int times)"), 0),
+        (members.replace("once()", "other(int times)"), 1),
+        (members.replace("once() {", "once() {} void other() {"), 1),
+        (members.replace("once() {", "a() { Table.wipe(); } void b() {"), 1),
+        (members.replace("once() {", "other() { Table.wipe();"), 1),
+    ] {
+        set_page(&scratch, &changed);
+        scratch.rolecall(["check", "--strict"]).exits(status);
+    }
+    set_page(&scratch, &members.replace("once", "other"));
+    scratch.rolecall(["check", "--prune-baseline"]).exits(0).complains("wrote 4 entries");
+    assert!(scratch.read(BASELINE).contains("other()"));
 }
 
 fn twins_in_two_modules_have_an_entry_each() {

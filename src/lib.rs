@@ -25,6 +25,7 @@ mod codechart;
 mod commands;
 mod confirm;
 mod datalog;
+mod design;
 mod diagnostic;
 mod discover;
 mod embedded;

@@ -15,7 +15,7 @@ use crate::symbol::Symbol;
 type Ends = (&'static str, &'static str);
 
 /// The words that all packages of a tangle start with, if they are several.
-fn shared_prefix(packages: &[&'static str]) -> Option<&'static str> {
+pub fn shared_prefix(packages: &[&'static str]) -> Option<&'static str> {
     let first = packages.first()?;
     let ends = first.match_indices('.').map(|(end, _)| end).chain([first.len()]).skip(1);
     let starts_all = |prefix: &&str| {
@@ -25,7 +25,7 @@ fn shared_prefix(packages: &[&'static str]) -> Option<&'static str> {
 }
 
 /// `..web` for `com.example.web`, as a class pattern would have it. The prefix itself keeps its last word.
-fn shortened(package: &str, prefix: Option<&str>) -> String {
+pub fn shortened(package: &str, prefix: Option<&str>) -> String {
     match prefix.and_then(|prefix| package.strip_prefix(prefix)) {
         None => package.into(),
         Some("") => format!("..{}", package.rsplit('.').next().unwrap_or_default()),
@@ -51,25 +51,40 @@ fn class_paths<'a>(used: impl Iterator<Item = (&'a str, &'a str)>, program: Prog
     next.keys().map(|&start| reachable([start], used).distinct()).distinct()
 }
 
-/// The uses behind each edge that lies on a cycle within one class path.
-fn tangled_uses<'a>(crossings: &'a [Crossing], program: Program<'_>) -> Vec<(Ends, Vec<&'a Crossing>)> {
+/// For each use, given as the member, the class that it uses and their groups: whether it lies on a cycle within one
+/// class path.
+fn on_cycles(uses: &[(&'static str, &'static str, Ends)], program: Program<'_>) -> Vec<bool> {
     let in_module = program.facts.rows::<rows::InModule>();
     let infos = program.facts.rows::<rows::PackageInfo>().map(|row| (row.info.as_str(), row.module.as_str()));
     let modules: FxHashMap<&str, &str> =
         in_module.map(|row| (row.class.as_str(), row.module.as_str())).chain(infos).collect();
-    let module = |entity: Symbol| modules.get(class_of(entity.as_str())).copied().unwrap_or_default();
-    let edge = |crossing: &Crossing| (module(crossing.member), (crossing.group, crossing.other));
-    let edges: FxHashSet<_> = crossings.iter().map(edge).collect();
+    let module = |entity: &str| modules.get(class_of(entity)).copied().unwrap_or_default();
+    let edges: FxHashSet<_> = uses.iter().map(|&(member, _, ends)| (module(member), ends)).collect();
     let mut tangled = FxHashSet::<(&str, Ends)>::default();
-    for class_path in class_paths(crossings.iter().map(|it| (module(it.member), module(it.target))), program) {
+    for class_path in class_paths(uses.iter().map(|it| (module(it.0), module(it.1))), program) {
         let seen = edges.iter().filter(|(module, _)| class_path.binary_search(module).is_ok());
-        let plain = seen.clone().map(|&(_, (from, to))| Edge { from, to, weight: 1, is_frozen: false });
-        let inner = tangles::components(&plain.collect::<Vec<_>>()).concat();
-        let inner: FxHashSet<_> = inner.iter().map(|edge| (edge.from, edge.to)).collect();
+        let inner: FxHashSet<_> = components(seen.clone().map(|it| it.1)).into_iter().flatten().collect();
         tangled.extend(seen.filter(|(_, ends)| inner.contains(ends)));
     }
-    let on_cycles = crossings.iter().filter(|crossing| tangled.contains(&edge(crossing)));
-    groups(on_cycles.map(|crossing| ((crossing.group, crossing.other), crossing)))
+    uses.iter().map(|&(member, _, ends)| tangled.contains(&(module(member), ends))).collect()
+}
+
+fn components(edges: impl Iterator<Item = Ends>) -> Vec<Vec<Ends>> {
+    let plain = Vec::from_iter(edges.map(|(from, to)| Edge { from, to, weight: 1, is_frozen: false }));
+    tangles::components(&plain).iter().map(|edges| edges.iter().map(|edge| (edge.from, edge.to)).collect()).collect()
+}
+
+/// The edges of each tangle that such uses make.
+pub fn tangles_among(uses: &[(&'static str, &'static str, Ends)], program: Program<'_>) -> Vec<Vec<Ends>> {
+    let tangled = uses.iter().zip(on_cycles(uses, program)).filter_map(|(one, is_on)| is_on.then_some(one.2));
+    components(tangled.collect::<FxHashSet<_>>().distinct().into_iter())
+}
+
+/// The uses behind each edge that lies on a cycle within one class path.
+fn tangled_uses<'a>(crossings: &'a [Crossing], program: Program<'_>) -> Vec<(Ends, Vec<&'a Crossing>)> {
+    let uses: Vec<_> = crossings.iter().map(|it| (it.member, it.target, (it.group, it.other))).collect();
+    let tangled = crossings.iter().zip(on_cycles(&uses, program)).filter(|(_, is_on)| *is_on);
+    groups(tangled.map(|(crossing, _)| ((crossing.group, crossing.other), crossing)))
 }
 
 /// The edges to cut are the violations. Frozen edges count as violations that pass.

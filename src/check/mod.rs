@@ -21,6 +21,7 @@ mod uses;
 pub use baseline::Baseline;
 pub use boundaries::boundaries;
 pub use config::{Config, FILE_NAME, shown_path};
+pub use cycles::{shared_prefix, shortened, tangles_among};
 pub use declared::declared;
 pub use excuses::Excuses;
 pub use matcher::Matcher;

@@ -22,6 +22,9 @@ pub struct Args {
     /// The configuration [default: the nearest rolecall.toml]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// An earlier version, for rules about a change: a folder, or a Git revision of the sources
+    #[arg(long, value_name = "VERSION")]
+    before: Option<PathBuf>,
     /// How to print results
     #[arg(long, value_enum, default_value = "table")]
     format: CheckFormat,
@@ -66,7 +69,8 @@ fn report_file(text: &str) -> Result<(CheckFormat, PathBuf), String> {
 pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outcome> {
     let config = configuration(&args, session)?;
     let mut baseline = if args.no_baseline { Baseline::default() } else { Baseline::read(&config.baseline)? };
-    let service = session.service(&setup(&args.sources, &config, session, console), console)?;
+    let setup = Setup { before: args.before.clone(), ..setup(&args.sources, &config, session, console) };
+    let service = session.service(&setup, console)?;
     let mut report = service.check(&config, &baseline, console)?;
     if args.update_baseline || args.prune_baseline {
         if report.count(Standing::Unchecked) > 0 {

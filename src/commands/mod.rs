@@ -5,6 +5,7 @@ mod chart;
 mod check;
 mod confirm;
 mod console;
+mod diff;
 mod discover;
 mod doctor;
 mod export;
@@ -64,7 +65,10 @@ impl<'p> Session<'p> {
     /// The prompt's service, unless `setup` names other paths.
     fn service(&mut self, setup: &Setup, console: &Console) -> Result<&mut Service> {
         match self.prompt.as_deref_mut().filter(|_| setup.java.paths.is_empty()) {
-            Some(service) => service.add_rules(&setup.rules).map(|_| service),
+            Some(service) => {
+                setup.before.iter().try_for_each(|version| service.load_earlier(version, console))?;
+                service.add_rules(&setup.rules).map(|_| service)
+            }
             None => Ok(self.own.insert(Service::load(setup, console)?)),
         }
     }
@@ -85,6 +89,7 @@ pub enum Command {
     Chart(chart::Args),
     Init(init::Args),
     Check(check::Args),
+    Diff(diff::Args),
     Report(report::Args),
     Trace(trace::Args),
     Confirm(confirm::Args),
@@ -110,6 +115,7 @@ impl Command {
             Self::Chart(args) => chart::run(args, session, console),
             Self::Init(args) => init::run(args, session, console),
             Self::Check(args) => check::run(args, session, console),
+            Self::Diff(args) => diff::run(args, console),
             Self::Report(args) => report::run(args, session, console),
             Self::Trace(args) => trace::run(args, console),
             Self::Confirm(args) => confirm::run(args, session, console),

@@ -71,13 +71,16 @@ pub struct Sources {
     /// The encoding of the sources [default: found out for each file]
     #[arg(long, value_name = "NAME", help_heading = READING)]
     pub encoding: Option<String>,
+    /// Set by the commands that have `--before`.
+    #[arg(skip)]
+    pub before: Option<PathBuf>,
 }
 
 const READING: &str = "What is read";
 
 impl Sources {
     pub fn setup(&self, console: &Console) -> Setup {
-        let Self { paths, rules, classpath, include, exclude, source_sets, encoding } = self.clone();
+        let Self { paths, rules, classpath, include, exclude, source_sets, encoding, before } = self.clone();
         let (jdk, use_cache) = (console.global.jdk.clone(), !console.global.no_cache);
         let java = java::Inputs {
             paths,
@@ -90,7 +93,7 @@ impl Sources {
             use_cache,
             ..Default::default()
         };
-        Setup { java, rules, limits: console.global.limits() }
+        Setup { java, rules, before, limits: console.global.limits() }
     }
 
     /// The service of the paths; at the prompt, where there are none, the session's.
@@ -122,19 +125,26 @@ pub struct Subject {
     /// A recorded run, whose events become facts too; PATH may then be left out
     #[arg(long, value_name = "FILE", help_heading = READING)]
     trace: Option<PathBuf>,
+    /// An earlier version, for `BeforeCall` and the like: a folder, or a Git revision of the paths
+    #[arg(long, value_name = "VERSION", help_heading = READING)]
+    before: Option<PathBuf>,
 }
 
 impl Subject {
+    fn sources(&self) -> Sources {
+        Sources { before: self.before.clone(), ..self.sources.clone() }
+    }
+
     pub fn load<'s>(&self, session: &'s mut Session, console: &Console) -> Result<&'s mut Service> {
         if self.trace.is_some() || session.is_at_prompt() {
             self.load_if_any(session, console)
         } else {
-            self.sources.load(session, console)
+            self.sources().load(session, console)
         }
     }
 
     pub fn load_if_any<'s>(&self, session: &'s mut Session, console: &Console) -> Result<&'s mut Service> {
-        let service = self.sources.load_if_any(session, console)?;
+        let service = self.sources().load_if_any(session, console)?;
         if let Some(trace) = &self.trace {
             service.load_trace(trace, console)?;
         }

@@ -169,6 +169,15 @@ impl Facts {
         self.tables.iter().all(Vec::is_empty)
     }
 
+    /// Whether the two have the same rows in the same order, but for the numbers of lines.
+    pub fn differs_only_in_lines(&self, other: &Self) -> bool {
+        RELATIONS.iter().zip(&self.tables).zip(&other.tables).all(|((layout, ours), theirs)| {
+            let is_line: Vec<bool> = layout.fields.iter().map(|field| field.ends_with("line")).collect();
+            let mut cells = ours.iter().zip(theirs).zip(is_line.iter().cycle());
+            ours.len() == theirs.len() && cells.all(|((our, their), &is_line)| is_line || our == their)
+        })
+    }
+
     pub fn new_node(&mut self) -> Node {
         self.node_count += 1;
         Node(self.node_count - 1)

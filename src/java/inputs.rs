@@ -21,7 +21,11 @@ pub struct Inputs {
     pub exclude: Vec<String>,
     /// `SET=GLOB`: the files that match are `main`, `test` or `generated`, whatever their place says.
     pub source_sets: Vec<String>,
+    /// Leaves out the sources of the source set `test`.
+    pub skips_tests: bool,
     pub use_cache: bool,
+    /// The paths whose cache serves, for a copy or another version of them.
+    pub cached_as: Option<Vec<PathBuf>>,
     pub unsaved: Unsaved,
 }
 
@@ -35,7 +39,9 @@ impl Default for Inputs {
             include: Vec::new(),
             exclude: Vec::new(),
             source_sets: Vec::new(),
+            skips_tests: false,
             use_cache: true,
+            cached_as: None,
             unsaved: Unsaved::default(),
         }
     }

@@ -2,22 +2,18 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::datalog::{self, Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::facts::{Facts, RELATIONS, rows, supply};
+use crate::facts::{RELATIONS, rows, supply};
 use crate::lexer::quote;
 use crate::order::{Ordered, groups};
-use crate::relation::{Kind, Value};
+use crate::relation::Kind;
 use crate::symbol::Symbol;
 use crate::versions::{Difference, Version};
 
 const BUILT_IN: &str = "refactoring.categories";
-/// The relations whose differences group the failures that no rule explains.
-const COMPARED_RELATIONS: [&str; 9] =
-    ["Inherit", "Declares", "Modifier", "Override", "Call", "FieldRead", "FieldWrite", "ReturnType", "FieldType"];
 
 pub struct Categoriser {
     engine: Engine,
@@ -80,19 +76,10 @@ impl Categoriser {
                 self.engine.insert_cells(&format!("{prefix}{}", layout.name), cells.clone())?;
             }
         }
-        let differs = differing_relations(before, after, difference);
         let engine = &mut self.engine;
-        supply(engine, difference.matches.pairs.iter().map(|&(before, after)| rows::Became { before, after }))?;
-        supply(engine, difference.changed_bodies.iter().map(|&(before, after)| rows::BodyChanged { before, after }))?;
-        let rebound = difference.rebindings.iter().map(|it| {
-            let (before, after) = (it.method_before, it.method_after);
-            rows::Rebound { before, after, was: it.was, now: it.now, was_via: it.was_via, now_via: it.now_via }
-        });
-        supply(engine, rebound)?;
+        difference.supply(engine, before, after)?;
         supply(engine, ran[0].iter().map(|&method| rows::RanBefore { method }))?;
         supply(engine, ran[1].iter().map(|&method| rows::RanAfter { method }))?;
-        let changes = differs.iter().map(|row| row.map(Symbol::intern));
-        supply(engine, changes.map(|[relation, change]| rows::Differs { relation, change }))?;
 
         let mut found = Vec::new();
         for module in &self.modules {
@@ -104,27 +91,12 @@ impl Categoriser {
             Category { name: name.into(), subjects, rule: None }
         };
         let categories: Vec<_> = groups(found).into_iter().map(category).collect();
-        Ok(if categories.is_empty() { vec![unexplained(&differs)] } else { categories })
+        Ok(if categories.is_empty() {
+            vec![unexplained(&difference.differing_relations(before, after))]
+        } else {
+            categories
+        })
     }
-}
-
-fn differing_relations(before: &Facts, after: &Facts, difference: &Difference) -> Vec<[&'static str; 2]> {
-    let mut differs = Vec::new();
-    for (index, layout) in RELATIONS.iter().enumerate().filter(|(_, layout)| COMPARED_RELATIONS.contains(&layout.name))
-    {
-        // The names come first in each of these relations, and the places after them.
-        let columns = layout.columns();
-        let names = columns.iter().take_while(|it| it.kind == Kind::Symbol && it.name != "file").count();
-        let rows = |facts: &Facts, name: &dyn Fn(Symbol) -> Symbol| -> FxHashSet<Vec<Value>> {
-            let rows = facts.tables[index].chunks_exact(layout.cells.len());
-            rows.map(|row| row[..names].iter().map(|&cell| name(Symbol::from_id(cell)).id()).collect()).collect()
-        };
-        let old = rows(before, &|name| difference.matches.later(name).first().copied().unwrap_or(name));
-        let new = rows(after, &|name| name);
-        differs.extend((!new.is_subset(&old)).then_some([layout.name, "gained"]));
-        differs.extend((!old.is_subset(&new)).then_some([layout.name, "lost"]));
-    }
-    differs
 }
 
 fn unexplained(differs: &[[&str; 2]]) -> Category {

@@ -1,7 +1,9 @@
 //! Results as text, tables and pictures.
 
+pub mod answer;
 pub mod chart;
 pub mod check;
+pub mod diff;
 pub mod discover;
 pub mod doctor;
 pub mod explain;

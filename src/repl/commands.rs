@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::shared::{self, SharedLine};
 use super::{Ending, Prompt, words};
-use crate::commands::{self, Outcome, query, why};
+use crate::commands::query::{self, AnswerFormat};
+use crate::commands::{self, Outcome, why};
 use crate::datalog::RelationInfo;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::facts::rows;
 use crate::files;
 use crate::render::table::write_answers;
 use crate::render::{Format, Style, count};
-use crate::service::{RuleFile, Service};
+use crate::service::{RuleFile, Selection, Service};
 
 pub struct Command {
     pub name: &'static str,
@@ -39,7 +40,7 @@ pub const OWN: &[Command] = commands! {
     list "" "Show the rules typed here"
     forget "RELATION" "Drop the rules typed here that define a relation"
     save "FILE" "Write the rules typed here to a file"
-    export "FILE [RELATION|GOAL]" "Save the last answer, a relation or a goal's answer as CSV, or JSON; --out DIR saves all facts"
+    export "FILE [RELATION|GOAL]" "Save the last answer, a relation or a goal's answer as CSV, JSON, DOT or SVG; --out DIR saves all facts"
     format "table|csv|json" "Choose how answers are shown"
     limit "N|off" "Choose how many rows of a table are shown"
     timing "on|off" "Show how long each step takes"
@@ -49,6 +50,7 @@ pub const OWN: &[Command] = commands! {
 
 const INTRODUCTION: &str = "\
 Inherit+(c, \"Component\"), !Abstract(c)     a query; the answer has a column for each variable
+Complexity(m, n) --sort n:desc --limit 10  its first rows, in an order
 leaf(c) :- Class(c), !Inherit(_, c).       a rule; it ends in a dot, and may take several lines
 Tab completes commands, relations and, inside quotes, names. Ctrl-C cancels a query.";
 
@@ -120,7 +122,7 @@ impl Prompt {
         for file in files {
             for goal in service.goals(&file.module)? {
                 self.note(&format!("?- {}.", &goal.source.text[goal.span.range()]));
-                self.answer(&goal, service)?;
+                self.answer(&goal, &Selection::default(), service)?;
             }
         }
         Ok(())
@@ -160,9 +162,11 @@ impl Prompt {
     }
 
     fn profile(&mut self, goal: &str, service: &mut Service) -> Result<()> {
-        let console = &self.console;
-        let answers = query::profile(&service.goal(&Source::new("goal", goal), console)?, service, console)?;
-        console.write(|out| write_answers(out, &answers, usize::MAX, console.format, console.style()));
+        let (console, (goal, selection)) = (&self.console, shared::split_selection(goal)?);
+        let goal = service.goal(&Source::new("goal", goal), console)?;
+        selection.check(std::slice::from_ref(&goal))?;
+        let answer = selection.apply(&goal, query::profile(&goal, service, console.format, console)?);
+        self.print(&answer, usize::MAX, service);
         Ok(())
     }
 
@@ -181,6 +185,7 @@ impl Prompt {
             words::split(rest)?.into_iter().map(PathBuf::from).partition(|path| is_rules(path));
         if !java.is_empty() {
             service.add_paths(&java, &self.console)?;
+            self.last_answer.take_if(|answer| answer.has_nodes());
             self.rules.renew(service)?;
         }
         let files = service.add_rules(&rules)?;
@@ -201,6 +206,7 @@ impl Prompt {
 
     fn reload(&mut self, _: &str, service: &mut Service) -> Result<()> {
         service.reload(&self.console)?;
+        self.last_answer.take_if(|answer| answer.has_nodes());
         self.rules.renew(service)?;
         self.note(&loaded(service));
         let files = service.rule_files().to_vec();
@@ -236,16 +242,25 @@ impl Prompt {
         }
         let (file, subject) = words::first(rest);
         if !subject.is_empty() {
+            let (subject, selection) = shared::split_selection(subject)?;
+            let subject = subject.trim_end();
             let relation = service.relations()?.into_iter().find(|relation| name_at_prompt(relation) == subject);
             let goal = relation.map_or(subject.to_owned(), |relation| whole_relation(subject, &relation));
             let goal = service.goal(&Source::new("prompt", goal), &self.console)?;
-            self.last_answers = Some(service.query(&goal, &self.console)?);
+            selection.check(std::slice::from_ref(&goal))?;
+            self.last_answer = Some(selection.apply(&goal, service.query(&goal, &self.console)?));
         }
-        let answers =
-            self.last_answers.as_ref().ok_or_else(|| usage("export").help("there is no answer to save yet"))?;
-        let format = if file.to_lowercase().ends_with(".json") { Format::Json } else { Format::Csv };
-        files::write_output(Path::new(file), |out| write_answers(out, answers, usize::MAX, format, Style::PLAIN))?;
-        self.note(&format!("wrote {} to {file}", count(answers.len(), "row")));
+        let answer = self.last_answer.as_ref().ok_or_else(|| usage("export").help("there is no answer to save yet"))?;
+        let (path, rows) = (Path::new(file), &answer.rows);
+        let pictures = [("dot", AnswerFormat::Dot), ("svg", AnswerFormat::Svg)];
+        if let Some((_, format)) = pictures.into_iter().find(|(extension, _)| files::has_extension(path, extension)) {
+            let picture = query::picture(answer, &service.in_words(answer, usize::MAX), format)?;
+            files::write_output(path, |out| out.write_all(picture.as_bytes()))?;
+        } else {
+            let format = if files::has_extension(path, "json") { Format::Json } else { Format::Csv };
+            files::write_output(path, |out| write_answers(out, rows, usize::MAX, format, Style::PLAIN))?;
+        }
+        self.note(&format!("wrote {} to {file}", count(rows.len(), "row")));
         Ok(())
     }
 

@@ -17,10 +17,9 @@ use prompt_rules::PromptRules;
 use crate::commands::{Console, Outcome, finishing};
 use crate::datalog::{Goal, Input};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::relation::Table;
 use crate::render::table::write_answers;
 use crate::render::{Format, count};
-use crate::service::Service;
+use crate::service::{Answer, Selection, Service};
 
 const ROWS_SHOWN: usize = 40;
 
@@ -39,7 +38,7 @@ struct Prompt {
     rules: PromptRules,
     /// What `:save` has written, and so may replace.
     saved: Vec<String>,
-    last_answers: Option<Table>,
+    last_answer: Option<Answer>,
     rows_shown: usize,
     shows_time: bool,
     ending: Ending,
@@ -54,7 +53,7 @@ pub fn run(service: &mut Service, console: &Console) -> Result<Outcome> {
         cancel: cancel.clone(),
         rules: PromptRules::default(),
         saved: Vec::new(),
-        last_answers: None,
+        last_answer: None,
         rows_shown: ROWS_SHOWN,
         shows_time: false,
         ending: Ending::Fine,
@@ -160,27 +159,40 @@ impl Prompt {
     }
 
     fn statement(&mut self, source: &Arc<Source>, service: &mut Service) -> Result<()> {
+        let (text, selection) = shared::split_selection(&source.text)?;
+        let source = &Source::new(&source.name, text);
         let goals = match service.classify(source).map_err(|error| hint_at_colon(error, &source.text))? {
             Input::Goal => vec![service.goal(source, &self.console)?],
             Input::Rules => self.rules.add(source, service, &self.console)?,
         };
-        goals.iter().try_for_each(|goal| self.answer(goal, service))
+        selection.check(&goals)?;
+        goals.iter().try_for_each(|goal| self.answer(goal, &selection, service))
     }
 
-    fn answer(&mut self, goal: &Goal, service: &mut Service) -> Result<()> {
-        let (console, answers) = (&self.console, service.query(goal, &self.console)?);
-        let limit = if console.format == Format::Table { self.rows_shown } else { usize::MAX };
-        let described = (console.format == Format::Table).then(|| service.with_nodes_described(goal, &answers, limit));
-        let described = described.flatten();
-        console.write(|out| {
-            write_answers(out, described.as_ref().unwrap_or(&answers), limit, console.format, console.style())
-        });
-        if console.format == Format::Table && !answers.columns().is_empty() {
-            let rows = count(answers.len(), "row");
-            let cut = format!("{limit} of {rows}; :limit shows more, :export FILE saves all");
-            console.print(&console.style().dim(&format!("({})", if answers.len() > limit { cut } else { rows })));
+    fn answer(&mut self, goal: &Goal, selection: &Selection, service: &mut Service) -> Result<()> {
+        let (console, answer) = (&self.console, selection.apply(goal, service.query(goal, &self.console)?));
+        let shown = self.print(&answer, selection.limit.unwrap_or(self.rows_shown), service);
+        if console.format == Format::Table && !goal.columns.is_empty() {
+            let rows = count(answer.total, "row");
+            let summary = match shown {
+                _ if shown < answer.rows.len() => {
+                    format!("{shown} of {rows}; :limit shows more, :export FILE saves all")
+                }
+                _ if shown < answer.total => format!("{shown} of {rows}"),
+                _ => rows,
+            };
+            console.print(&console.style().dim(&format!("({summary})")));
         }
-        self.last_answers = Some(answers);
+        self.last_answer = Some(answer);
         Ok(())
+    }
+
+    /// A table has at most `limit` rows. Says how many were printed.
+    fn print(&self, answer: &Answer, limit: usize, service: &Service) -> usize {
+        let (console, is_table) = (&self.console, self.console.format == Format::Table);
+        let words = (is_table && answer.has_nodes()).then(|| service.in_words(answer, limit));
+        let (rows, limit) = (words.as_ref().unwrap_or(&answer.rows), if is_table { limit } else { usize::MAX });
+        console.write(|out| write_answers(out, rows, limit, console.format, console.style()));
+        rows.len().min(limit)
     }
 }

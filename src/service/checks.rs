@@ -100,7 +100,7 @@ impl Service {
         Ok(rules)
     }
 
-    fn for_checks(&mut self) -> (&mut Engine, check::Program<'_>) {
+    pub(super) fn for_checks(&mut self) -> (&mut Engine, check::Program<'_>) {
         let Self { engine, vocabulary, survey, setup, .. } = self;
         let (facts, names, dictionary) = (&*vocabulary.facts, vocabulary.names(), &*vocabulary.dictionary);
         (engine, check::Program { facts, names, dictionary, survey, inputs: &setup.java })

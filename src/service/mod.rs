@@ -1,8 +1,10 @@
 //! The one service behind every front end: requests go in, and data comes out. It owns the loaded facts and rules,
 //! chains the stages, and never prints.
 
+mod answers;
 mod charts;
 mod checks;
+mod design;
 mod explain;
 mod fixtures;
 mod library_rows;
@@ -13,12 +15,14 @@ mod proposal;
 mod results;
 mod rules;
 mod traces;
+mod versions;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use answers::{Answer, Selection, SortKey};
 pub use explain::Explanation;
 pub use overview::Overview;
 pub use patterns::{Found, Search};
@@ -44,6 +48,8 @@ pub struct Setup {
     /// The user's rule files, and folders of them.
     pub rules: Vec<PathBuf>,
     pub limits: Limits,
+    /// An earlier version for rules to ask about: a folder, or a Git revision of the paths.
+    pub before: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -61,6 +67,9 @@ pub struct Service {
     /// For the rows of `Violation` that a rule gave: its module, and the goal that is the rule's own row.
     violation_goals: FxHashMap<Vec<Value>, (String, String)>,
     vocabulary: Arc<JavaVocabulary>,
+    earlier: Option<Box<versions::Earlier>>,
+    /// `BeforeCall` and the rest, which are declared only where there are two versions.
+    versioned: Vec<versions::Versioned>,
 }
 
 /// An engine that knows the schema and the built-in rules, and holds no facts.
@@ -73,9 +82,18 @@ pub fn empty_engine(limits: Limits) -> Result<Engine> {
 
 impl Service {
     pub fn load(setup: &Setup, progress: &dyn Progress) -> Result<Self> {
+        let mut service = Self::load_as(setup, setup.before.is_some(), progress)?;
+        setup.before.iter().try_for_each(|version| service.load_earlier(version, progress))?;
+        Ok(service)
+    }
+
+    fn load_as(setup: &Setup, is_one_of_two: bool, progress: &dyn Progress) -> Result<Self> {
         let mut service = Self { engine: empty_engine(setup.limits)?, setup: setup.clone(), ..Self::default() };
         service.setup.java.unsaved = Default::default();
         service.forget_trace();
+        if is_one_of_two {
+            service.versioned = versions::declare(&mut service.engine)?;
+        }
         // A mistake in a rule should not wait for a long extraction; only its names need the facts.
         service.reload_rules()?;
         service.engine.take_warnings();
@@ -156,7 +174,7 @@ impl Service {
     pub fn goal(&mut self, source: &Arc<Source>, progress: &dyn Progress) -> Result<Goal> {
         let goal = self.engine.goal(source);
         self.pass_on_warnings(progress);
-        goal
+        goal.map_err(versions::hint_at_before)
     }
 
     /// Runs `job` once the facts that `goal` reads are in the engine.

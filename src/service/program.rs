@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
 use super::Service;
-use super::vocabulary::JavaVocabulary;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::facts::{Facts, Layout, RELATIONS, stored};
+use crate::facts::{Facts, Layout, RELATIONS, rows, stored};
 use crate::java;
 use crate::progress::Progress;
 use crate::relation::{Table, Value};
@@ -45,11 +47,12 @@ impl Service {
             return Err(error.help("give them to `export`"));
         }
         let mut lacks = Vec::new();
-        for folder in &exports {
+        for folder in exports.iter().unique_by(|folder| folder.canonicalize().ok()) {
             let export = stored::read(folder, progress)?;
             if Facts::is_empty(&facts) {
                 facts = export.facts
             } else {
+                check_disjoint(&facts, &export.facts, folder, progress)?;
                 facts.append(&export.facts)
             }
             let help = format!("{} lacks it; export the sources again", folder.display());
@@ -70,7 +73,7 @@ impl Service {
             }
         }
         let dictionary = Arc::new(java::Dictionary::new(facts.clone(), &survey, &provenance));
-        self.set_vocabulary(JavaVocabulary::new(facts, dictionary, self.vocabulary.traced.clone()));
+        self.set_vocabulary(self.vocabulary.with_program(facts, dictionary));
         (self.setup.java, self.survey, self.provenance, self.fingerprint) = (inputs, survey, provenance, fingerprint);
         self.forget_results();
         Ok(())
@@ -88,4 +91,22 @@ impl Service {
             tables.map(|(layout, cells)| (layout.name, Table::from_cells(layout.columns(), cells.clone()))).collect();
         stored::write(folder, &known).map(|()| known.len())
     }
+}
+
+/// The facts of two versions of one class would make a program that never was.
+fn check_disjoint(loaded: &Facts, export: &Facts, folder: &Path, progress: &dyn Progress) -> Result<()> {
+    let known: FxHashSet<_> = loaded.rows().map(|row: rows::Class| row.class).collect();
+    let shared = export.rows().map(|row: rows::Class| row.class).filter(|class| known.contains(class));
+    let (folder, two_versions) =
+        (folder.display(), "for two versions, use `rolecall diff BEFORE AFTER`, or give one to `--before`");
+    let Some(class) = shared.map(|class| class.as_str()).min() else {
+        let warning =
+            Diagnostic::warning("merged-facts", format!("{folder} and the other paths are read as one program"));
+        progress.warn(
+            warning.help("each was resolved alone, so export their sources together to see all calls between them"),
+        );
+        return Ok(());
+    };
+    Err(Diagnostic::error("overlapping-facts", format!("{folder} and another path both have the class `{class}`"))
+        .help(two_versions))
 }

@@ -17,11 +17,11 @@ const OF_CHARTS: [&str; 2] = ["FormulaVerdict", "ChartFinding"];
 const RUN_VERDICT: &str = "RunVerdict";
 const VIOLATION: &str = "Violation";
 
-fn text(text: &str) -> Symbol {
+pub(super) fn text(text: &str) -> Symbol {
     Symbol::intern(text)
 }
 
-fn file_and_line(place: Option<&Place>) -> (Symbol, i32) {
+pub(super) fn file_and_line(place: Option<&Place>) -> (Symbol, i32) {
     place.map(|place| (text(&place.file), place.line as i32)).unwrap_or_default()
 }
 
@@ -29,6 +29,7 @@ impl Service {
     /// Computes those of the `needed` relations that are results. The engine keeps what it derived from equal rows.
     pub(super) fn supply_results(&mut self, needed: &[String], progress: &dyn Progress) -> Result<()> {
         let needs = |names: &[&str]| needed.iter().any(|name| names.contains(&name.as_str()));
+        self.supply_versions(needed, progress)?;
         if needs(&[VIOLATION]) {
             self.supply_violations(progress)?;
         }

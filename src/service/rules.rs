@@ -33,10 +33,10 @@ pub(super) fn built_in(module: &str) -> Option<Arc<Source>> {
 pub(super) fn add_library(engine: &mut Engine) -> Result<()> {
     for (name, path, text) in library() {
         engine.add_module(&name, Source::new(path, text), Origin::Library)?;
-        let public = ["java/", "temporal/", "patterns/", "architecture/", "questions/", "frameworks/", "results"];
+        let exposed = ["java/", "temporal/", "patterns/", "architecture/", "questions/", "frameworks/", "results"];
+        let is_in = |folder: &&str| path["rules/".len()..].starts_with(folder);
         // The inner workings of the flow library and of the frameworks' rules are free to change.
-        if public.iter().any(|folder| name.starts_with(folder)) && !path.contains("/flow/") && !path.contains("/support/")
-        {
+        if exposed.iter().any(is_in) && !["java/flow/", "frameworks/support/"].iter().any(is_in) {
             engine.expose(&name);
         }
     }
@@ -57,7 +57,7 @@ impl Service {
                 added.push(RuleFile { module, path });
             }
         }
-        self.set_modules(sources)?;
+        self.set_modules(sources).map_err(super::versions::hint_at_before)?;
         self.rule_files.retain(|old| added.iter().all(|new| new.module != old.module));
         self.rule_files.extend(added.iter().cloned());
         let new_paths: Vec<_> = paths.iter().filter(|path| !self.setup.rules.contains(path)).cloned().collect();

@@ -11,28 +11,39 @@ use crate::java::{Dictionary, Spelling};
 use crate::relation::{Kind, Table, Value};
 use crate::symbol::{Symbol, sym};
 
+/// The types of the nodes of the loaded version, and of the earlier one.
+pub const NODE: &str = "Node";
+pub const EARLIER_NODE: &str = "BeforeNode";
+
 #[derive(Default)]
 pub struct JavaVocabulary {
     pub facts: Arc<Facts>,
     /// Names that only a trace mentions.
     pub traced: Vec<Symbol>,
     pub dictionary: Arc<Dictionary>,
+    /// Of the earlier version, whose names can be typed too.
+    earlier: Option<Arc<Facts>>,
     names: OnceLock<Names>,
 }
 
 impl JavaVocabulary {
-    pub fn new(facts: Arc<Facts>, dictionary: Arc<Dictionary>, traced: Vec<Symbol>) -> Self {
-        Self { facts, traced, dictionary, names: OnceLock::new() }
+    pub fn with_program(&self, facts: Arc<Facts>, dictionary: Arc<Dictionary>) -> Self {
+        Self { facts, dictionary, traced: self.traced.clone(), earlier: self.earlier.clone(), names: OnceLock::new() }
     }
 
     pub fn with_traced(&self, traced: Vec<Symbol>) -> Self {
-        Self::new(self.facts.clone(), self.dictionary.clone(), traced)
+        Self { traced, ..self.with_program(self.facts.clone(), self.dictionary.clone()) }
+    }
+
+    pub fn with_earlier(&self, earlier: Arc<Facts>) -> Self {
+        Self { earlier: Some(earlier), ..self.with_program(self.facts.clone(), self.dictionary.clone()) }
     }
 
     pub fn names(&self) -> &Names {
         self.names.get_or_init(|| {
             let mut names = Names::of(&self.facts);
-            self.traced.iter().for_each(|&name| names.mention(name));
+            let earlier = self.earlier.iter().flat_map(|facts| facts.rows().map(|row: rows::Location| row.entity));
+            self.traced.iter().copied().chain(earlier).for_each(|name| names.mention(name));
             names
         })
     }
@@ -65,7 +76,7 @@ impl Vocabulary for JavaVocabulary {
             return Some(Place::new(Symbol::from_id(file), line as i32));
         }
         let entities = || cells().filter(|(column, _)| column.kind == Kind::Symbol).map(|(_, id)| Symbol::from_id(id));
-        let mut nodes = cells().filter(|(column, _)| column.type_name == "Node");
+        let mut nodes = cells().filter(|(column, _)| column.type_name == NODE);
         let mut members = entities().filter(|entity| entity.as_str().contains('#'));
         (relation.module.is_none().then(|| behind_summary(facts, &relation.name, row)).flatten())
             .or_else(|| nodes.find_map(|(_, node)| site(facts, node)))
@@ -78,30 +89,15 @@ impl Vocabulary for JavaVocabulary {
     }
 
     fn phrase(&self, facts: FactView<'_>, type_name: &str, number: Value) -> Option<String> {
-        (type_name == "Node").then(|| node_phrase(facts, number))?
+        (type_name == NODE).then(|| node_phrase(facts, number))?
     }
 }
 
-impl Service {
-    /// The first `limit` answers for a person to read: each node with what and where it is. None if they stay as they are.
-    pub fn with_nodes_described(&self, goal: &Goal, answers: &Table, limit: usize) -> Option<Table> {
-        const ROW_LIMIT: usize = 1000;
-        let is_node = |column: usize| goal.columns[column].type_name == "Node";
-        if answers.len().min(limit) > ROW_LIMIT || !(0..goal.columns.len()).any(is_node) {
-            return None;
-        }
-        let facts = self.engine.facts();
-        let described = |node: Value| {
-            let phrase = node_phrase(facts, node).map(|phrase| format!(": {phrase}")).unwrap_or_default();
-            let place = site(facts, node).map(|place| format!(" at {place}")).unwrap_or_default();
-            Symbol::intern(&format!("{}{phrase}{place}", node as i32)).id()
-        };
-        let cells = answers.rows().take(limit).flat_map(|row| row.iter().enumerate());
-        let cells = cells.map(|(column, &cell)| if is_node(column) { described(cell) } else { cell }).collect();
-        let mut columns = answers.columns().to_vec();
-        (0..columns.len()).filter(|&column| is_node(column)).for_each(|column| columns[column].kind = Kind::Symbol);
-        Some(Table::from_cells(columns, cells))
-    }
+/// A node in a cell of an answer: its place, and what is there.
+pub fn node_text(facts: FactView<'_>, node: Value) -> String {
+    let phrase = node_phrase(facts, node).map_or_else(|| format!("node {}", node as i32), |it| it.replace('`', ""));
+    let phrase = phrase.strip_prefix("the ").unwrap_or(&phrase);
+    site(facts, node).map_or_else(|| phrase.to_owned(), |place| format!("{place} {phrase}"))
 }
 
 /// What a site, value or block is in the source.

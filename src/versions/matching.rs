@@ -2,13 +2,18 @@
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::version::{Version, is_method, is_numbered, owner, simple_name};
-use crate::facts::names::{member_name, member_of, parameters};
-use crate::order::{Order, Ordered};
+use crate::facts::names::{member_name, member_of, parameters, short_name};
+use crate::facts::rows;
+use crate::order::{Order, Ordered, groups};
 use crate::symbol::{Symbol, grouped};
+
+/// The name of a member, or the hash of its code.
+type Feature = (&'static str, u64);
+/// What more of the new classes have than this does not tell which of them an old one became.
+const COMMON_FEATURE: usize = 200;
 
 /// A member that was pushed down has several counterparts, and so has one that was pulled up from several classes.
 #[derive(Clone, Default)]
@@ -80,21 +85,82 @@ impl MemberMatches {
         };
         before.classes.iter().filter(is_kept).for_each(|&class| self.pair(class, class));
 
-        let unmatched = |version: &Version, is_unmatched: &dyn Fn(Symbol) -> bool| -> Vec<_> {
-            let classes = version.classes.iter().filter(|&&class| is_unmatched(class));
-            classes.map(|&class| (class, features(version, class))).collect()
+        // A move to another package, which is most of a large change.
+        let by_own_name = |version: &Version, is_unmatched: &dyn Fn(Symbol) -> bool| {
+            let classes = version.classes.iter().filter(|&&class| is_unmatched(class) && !is_numbered(class));
+            grouped(classes.map(|&class| (Symbol::intern(&short_name(class.as_str())), class)))
         };
-        let removed = unmatched(before, &|class| self.later(class).is_empty());
-        let added = unmatched(after, &|class| self.earlier(class).is_empty());
+        let arrived = by_own_name(after, &|class| self.earlier(class).is_empty());
+        let left = by_own_name(before, &|class| self.later(class).is_empty());
+        for (name, old) in left.iter().ordered_by_key(|(name, _)| name.as_str()) {
+            if let (&[old], Some(&[new])) = (&old[..], arrived.get(name).map(Vec::as_slice)) {
+                self.pair(old, new);
+            }
+        }
+        self.match_classes_by_content(before, after);
+        self.match_classes_by_users(before, after);
+        // What is nested follows its outer class, however its content changed. An outer class sorts before its own.
+        for &old in &before.classes {
+            let Some((outer, name)) = old.as_str().rsplit_once('$') else { continue };
+            let new = Symbol::existing(&format!("{}${name}", self.later_type(outer)));
+            new.filter(|new| later.contains(new)).into_iter().for_each(|new| _ = self.pair_if_unmatched(old, new));
+        }
+    }
+
+    /// A class that was renamed together with its members has the same code, and is named by the same classes.
+    fn match_classes_by_users(&mut self, before: &Version, after: &Version) {
+        let by_profile = |version: &Version,
+                          is_unmatched: &dyn Fn(Symbol) -> bool,
+                          later: &dyn Fn(Symbol) -> Option<Symbol>| {
+            let uses = version
+                .facts
+                .rows()
+                .filter(|row: &rows::TypeUse| is_unmatched(row.class) && !version.members(row.class).is_empty());
+            let users = grouped(uses.filter_map(|row| Some((row.class, later(owner(row.entity))?.as_str()))));
+            let profile = |(class, users): (Symbol, Vec<&'static str>)| {
+                let code = version.members(class).iter().map(|&member| version.shape(member).map(|shape| shape.code));
+                ((users.distinct(), code.ordered_by_key(|&code| code)), class)
+            };
+            groups(users.into_iter().map(profile))
+        };
+        let old = by_profile(before, &|class| self.later(class).is_empty(), &|user| self.later(user).first().copied());
+        let is_old = |class| !self.earlier(class).is_empty();
+        let new = by_profile(after, &|class| !is_old(class), &|user| is_old(user).then_some(user));
+        for (profile, old) in &old {
+            let new = new.binary_search_by(|it| it.0.cmp(profile)).ok().map(|at| &new[at].1[..]);
+            if let (&[old], Some(&[new])) = (&old[..], new) {
+                self.pair(old, new);
+            }
+        }
+    }
+
+    fn match_classes_by_content(&mut self, before: &Version, after: &Version) {
+        let added = after.classes.iter().filter(|&&class| self.earlier(class).is_empty());
+        let added: Vec<_> = added.map(|&class| (class, features(after, class))).collect();
+        // A class is compared with those that share a feature or its name.
+        let keys = |class: Symbol, features: &FxHashSet<Feature>| {
+            let name = if features.is_empty() { "" } else { simple_name(class.as_str()) };
+            Vec::from_iter(features.iter().copied().chain([(name, 1)]))
+        };
+        let mut having = FxHashMap::<Feature, Vec<usize>>::default();
+        for (at, (class, features)) in added.iter().enumerate() {
+            keys(*class, features).into_iter().for_each(|key| having.entry(key).or_default().push(at));
+        }
         let mut candidates = Vec::new();
-        for ((old, old_features), (new, new_features)) in removed.iter().cartesian_product(&added) {
-            let shared = old_features.intersection(new_features).count();
-            let percent = (200 * shared).checked_div(old_features.len() + new_features.len()).unwrap_or(100);
-            let keeps_name = old == new || !is_numbered(*old) && simple_name(old.as_str()) == simple_name(new.as_str());
-            if (keeps_name || percent >= 60) && is_numbered(*old) == is_numbered(*new) {
-                let likeness = strsim::jaro(old.as_str(), new.as_str());
-                let score = percent + 50 * usize::from(keeps_name && !is_numbered(*old));
-                candidates.push((Reverse((score, likeness.to_bits())), *old, *new));
+        for &old in before.classes.iter().filter(|&&class| self.later(class).is_empty()) {
+            let own = features(before, old);
+            let lists = keys(old, &own).into_iter().filter_map(|key| having.get(&key));
+            let others = lists.filter(|list| list.len() <= COMMON_FEATURE).flatten().copied().distinct();
+            for (new, theirs) in
+                others.into_iter().map(|at| &added[at]).filter(|it| is_numbered(it.0) == is_numbered(old))
+            {
+                let percent =
+                    (200 * own.intersection(theirs).count()).checked_div(own.len() + theirs.len()).unwrap_or(100);
+                let keeps_name = !is_numbered(old) && simple_name(old.as_str()) == simple_name(new.as_str());
+                if old == *new || percent >= if keeps_name { 30 } else { 60 } {
+                    let likeness = strsim::jaro(old.as_str(), new.as_str());
+                    candidates.push((Reverse((percent + 50 * usize::from(keeps_name), likeness.to_bits())), old, *new));
+                }
             }
         }
         candidates.order_by_key(|candidate| candidate.0);
@@ -179,7 +245,7 @@ impl MemberMatches {
 }
 
 /// The names of a class's members, and their code. Every class has constructors, so those count only by their code.
-fn features(version: &Version, class: Symbol) -> FxHashSet<(&'static str, u64)> {
+fn features(version: &Version, class: Symbol) -> FxHashSet<Feature> {
     let members = version.members(class).iter();
     let both = |&member: &Symbol| {
         let name = member_name(member.as_str());

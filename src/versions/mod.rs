@@ -5,6 +5,7 @@
 mod difference;
 mod matching;
 pub mod revision;
+mod tables;
 mod version;
 
 pub use difference::{Difference, MethodRelation, Rebinding};

@@ -68,19 +68,30 @@ pub fn is_numbered(class: Symbol) -> bool {
     class.as_str().split('$').skip(1).any(|part| part.starts_with(char::is_numeric))
 }
 
-/// The number of a body's statements, and the kinds of its calls and uses of fields.
+/// The number of a body's statements, the kinds of its calls and uses of fields, and its literals.
 fn shapes_of(facts: &Facts, sites: &FxHashMap<Symbol, Vec<Site>>) -> Shapes {
+    let texts: FxHashMap<Node, Symbol> = facts.rows().map(|row: rows::LiteralValue| (row.value, row.text)).collect();
+    // A class literal is a name, which a rename changes.
+    let classes = facts.rows().filter(|row: &rows::Literal| row.kind == sym!("class")).map(|row| row.value);
+    let classes: FxHashSet<Node> = classes.collect();
+    let nodes = facts.rows().filter(|row: &rows::NodeLocation| !classes.contains(&row.node));
+    let literals = grouped(nodes.filter_map(|row| Some((row.method, *texts.get(&row.node)?))));
     let shape = |body: rows::Body| {
+        let literals = sorted(literals.get(&body.method).into_iter().flatten().copied());
+        let literals: Vec<_> = literals.into_iter().map(Symbol::as_str).collect();
         let sites = sites.get(&body.method).map_or(&[][..], Vec::as_slice);
         let kinds: Vec<_> = sites.iter().map(|site| site.via.as_str()).collect();
         let names = sites.iter().map(|site| Symbol::intern(member_name(site.target.as_str()))).collect();
-        (body.method, Shape { code: FxBuildHasher.hash_one((body.statements, kinds)), names, types: Vec::new() })
+        (
+            body.method,
+            Shape { code: FxBuildHasher.hash_one((body.statements, kinds, literals)), names, types: Vec::new() },
+        )
     };
     facts.rows().map(shape).collect()
 }
 
 impl Version {
-    /// Without the `shapes` of compiled code, those that the facts show are used, which miss a changed literal or operator.
+    /// Without the `shapes` of compiled code, those that the facts show are used, which miss a changed operator.
     pub fn new(facts: Arc<Facts>, shapes: Option<Shapes>) -> Self {
         let kinds: FxHashMap<Node, Symbol> = facts.rows().map(|row: rows::CallKind| (row.site, row.kind)).collect();
         let site = |method, node, target, via, file, line| (node, (method, Site { target, via, file, line }));

@@ -3,17 +3,20 @@
 #[macro_use]
 mod support;
 
+mod answers;
 mod behavior;
 mod charts;
 mod check;
 mod commands;
 mod compatibility;
 mod confirm;
+mod diff;
 mod discover;
 mod engine;
 mod explain;
 mod files;
 mod flow;
+mod frameworks;
 mod java_inputs;
 mod java_source;
 mod layers;
@@ -31,17 +34,20 @@ mod temporal;
 
 fn main() -> std::process::ExitCode {
     let suites = [
+        answers::trials(),
         behavior::trials(),
         charts::trials(),
         check::trials(),
         commands::trials(),
         compatibility::trials(),
         confirm::trials(),
+        diff::trials(),
         discover::trials(),
         engine::trials(),
         explain::trials(),
         files::trials(),
         flow::trials(),
+        frameworks::trials(),
         java_inputs::trials(),
         java_source::trials(),
         layers::trials(),

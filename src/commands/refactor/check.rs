@@ -90,8 +90,8 @@ impl Testing {
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let scratch = jvm::scratch_folder()?;
-    let before = revision::folder_of(&args.before, &scratch.path().join("before"))?;
-    let after = revision::folder_of(&args.after, &scratch.path().join("after"))?;
+    let (before, _earlier) = revision::folder_of(&args.before)?;
+    let (after, _later) = revision::folder_of(&args.after)?;
     let Args { classpath, include, exclude, encoding, .. } = args;
     let inputs = java::Inputs { classpath, include, exclude, encoding, ..java::Inputs::default() };
     let verdict = args

@@ -26,6 +26,6 @@ fn inputs(path: &Path) -> Inputs {
 }
 
 fn shop() -> Service {
-    let setup = Setup { java: inputs(&project("examples/shop/src")), rules: Vec::new(), limits: LIMITS };
+    let setup = Setup { java: inputs(&project("examples/shop/src")), limits: LIMITS, ..Setup::default() };
     Service::load(&setup, &Quiet::default()).unwrap()
 }

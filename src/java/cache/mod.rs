@@ -59,9 +59,10 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(inputs: &Inputs) -> Option<Self> {
-        let paths: Vec<_> = inputs.paths.iter().map(|path| path.canonicalize().ok()).collect();
-        let path =
-            cache::path("facts", key_of((paths, &inputs.include, &inputs.exclude))).filter(|_| inputs.use_cache)?;
+        let paths = inputs.cached_as.as_ref().unwrap_or(&inputs.paths);
+        let paths: Vec<_> = paths.iter().map(|path| path.canonicalize().ok()).collect();
+        let key = key_of((paths, &inputs.include, &inputs.exclude, inputs.skips_tests));
+        let path = cache::path("facts", key).filter(|_| inputs.use_cache)?;
         let build = (env!("CARGO_PKG_VERSION"), identity_of(&std::env::current_exe().ok()?)?);
         let header = [MAGIC, &key_of(build).to_le_bytes()].concat();
         let stored = cache::read(&path).unwrap_or_default();

@@ -37,6 +37,7 @@ pub struct Filters {
     include: Vec<Glob>,
     exclude: Vec<Glob>,
     source_sets: Vec<(SourceSet, Glob)>,
+    pub skips_tests: bool,
 }
 
 impl Filters {
@@ -56,6 +57,7 @@ impl Filters {
             include: globs("--include", &inputs.include)?,
             exclude: globs("--exclude", &inputs.exclude)?,
             source_sets: source_sets.collect::<Result<_>>()?,
+            skips_tests: inputs.skips_tests,
         })
     }
 

@@ -315,6 +315,9 @@ impl Gathering {
             return;
         }
         let placement = self.place(&found, root);
+        if self.filters.skips_tests && placement.source_set == SourceSet::Test {
+            return;
+        }
         let (module, source_set) = (self.layout.module_of(&placement), placement.source_set);
         let Found { path, relative, .. } = found;
         let is_library = is_source && standing.ignored && (standing.generated || placement.is_generated);

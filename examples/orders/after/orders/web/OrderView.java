@@ -1,0 +1,3 @@
+package orders.web;
+
+public record OrderView(long id, int cents) {}

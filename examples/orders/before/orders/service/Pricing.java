@@ -1,0 +1,5 @@
+package orders.service;
+
+interface Pricing {
+    int price(int cents);
+}

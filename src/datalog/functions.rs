@@ -225,6 +225,10 @@ impl Comparison {
         })
     }
 
+    pub fn is_order(self) -> bool {
+        !matches!(self, Self::Equal | Self::NotEqual)
+    }
+
     pub fn negated(self) -> Self {
         match self {
             Self::Equal => Self::NotEqual,

@@ -238,7 +238,7 @@ impl Rule {
         Condition { test, span: self.span }
     }
 
-    pub fn positive_atoms(&self) -> impl Iterator<Item = (usize, &Atom)> {
+    pub fn positive_atoms(&self) -> impl Iterator<Item = (usize, &Atom)> + Clone {
         self.body.iter().enumerate().filter_map(|(place, condition)| match &condition.test {
             Test::Present(atom) => Some((place, atom)),
             _ => None,

@@ -58,6 +58,15 @@ pub fn decode_data(bytes: &[u8]) -> io::Result<String> {
     }
 }
 
+/// As [`decode_data`], with no copy of a large text that is plain UTF-8.
+pub fn decode_owned_data(bytes: Vec<u8>) -> io::Result<String> {
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.chars().take(2).any(|first| matches!(first, '\0' | '\u{feff}')) => Ok(text),
+        Ok(text) => decode_data(text.as_bytes()),
+        Err(error) => decode_data(error.as_bytes()),
+    }
+}
+
 fn read_with(path: &Path, decode: impl FnOnce(&[u8]) -> io::Result<String>) -> Result<String> {
     let read = || {
         let mut bytes = Vec::new();

@@ -53,6 +53,7 @@ fn describe(step: &PlanStep) -> String {
         }
         Action::Seek(value, reading) => format!("find {value} in {}", atom(reading)),
         Action::Test(text) => format!("compute {text}"),
+        Action::Ahead => "join first, without repeats:".into(),
         Action::Exists => "if there is any:".into(),
         Action::Absent => "if there is none:".into(),
         Action::Aggregate(name) => format!("take the {name} of:"),

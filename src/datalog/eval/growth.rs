@@ -1,5 +1,6 @@
 //! The rows of a relation that is being derived: all so far, those of the last round, and the maps that rules read.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
@@ -11,7 +12,10 @@ use crate::datalog::store::{Growing, Rearrangement, Statistics, Trie, shard_of, 
 /// Fewer delta cells than this are not worth waking threads for.
 const PARALLEL_CELLS: usize = if cfg!(test) { 16 } else { 8192 };
 
-/// What rules read of a growing relation. It stays the same during a round, while they add to the relation itself.
+/// Small deltas wait together, in pieces of about so many cells.
+const BACKLOG_CELLS: usize = 1 << 16;
+
+/// What rules read of a growing relation besides the relation itself.
 #[derive(Default)]
 pub struct Rounds {
     /// The columns of the delta word rows.
@@ -22,10 +26,19 @@ pub struct Rounds {
     cells: usize,
     /// One for each order of columns that the round has needed.
     indexes: Vec<DeltaIndex>,
-    pub views: Vec<Growing>,
+    pub views: Vec<View>,
     pub rows: usize,
     pub delta_rows: usize,
     statistics: Option<Statistics>,
+}
+
+/// The relation in another order, or some of its columns. It catches up only when it is read.
+pub struct View {
+    pub rows: Growing,
+    /// The word rows that it lacks. None if it is to be made anew.
+    backlog: Option<Vec<Vec<u32>>>,
+    /// In all of `backlog`.
+    cells: usize,
 }
 
 /// The delta rows as tries that share no value of their first column, so that no work is done for two of them.
@@ -50,30 +63,59 @@ fn partitioned(rows: &[u32], arity: usize, count: usize) -> Vec<Vec<u32>> {
     partitions
 }
 
+impl View {
+    fn blank(columns: Vec<usize>) -> Self {
+        Self { rows: Growing::new(columns, false), backlog: None, cells: 0 }
+    }
+
+    pub fn catch_up(&mut self, relation: &Growing, guard: &Guard) -> Result<(), Halt> {
+        let (columns, before) = (self.rows.columns.clone(), self.rows.bytes());
+        match self.backlog.replace(Vec::new()) {
+            None => {
+                guard.check(relation.index_space(&columns))?;
+                self.rows = relation.rearranged(columns, false);
+            }
+            Some(backlog) if backlog.is_empty() => return Ok(()),
+            Some(backlog) => {
+                let writer = self.rows.writer();
+                let add = |part: Vec<u32>| writer.add(arranged(&part, &relation.columns, &columns));
+                if self.cells < PARALLEL_CELLS {
+                    backlog.into_iter().for_each(add);
+                } else {
+                    backlog.into_par_iter().with_max_len(1).for_each(add);
+                }
+            }
+        }
+        self.cells = 0;
+        guard.working.fetch_add(self.rows.bytes().saturating_sub(before), Relaxed);
+        Ok(())
+    }
+}
+
 impl Rounds {
     /// Starts a round with what `relation` gained in the last.
-    pub fn advance(&mut self, relation: &mut Growing, guard: &Guard) -> Result<(), Halt> {
+    pub fn advance(&mut self, relation: &mut Growing) {
         let mut parts: Vec<Vec<u32>> = relation.take_delta().collect();
         self.cells = parts.iter().map(Vec::len).sum();
         if parts.len() > 1 && self.cells < PARALLEL_CELLS {
             parts = vec![parts.concat()];
         }
         self.columns.clone_from(&relation.columns);
-        self.indexes.clear();
-        self.parts.clear();
         self.delta_rows = relation.len() - std::mem::replace(&mut self.rows, relation.len());
-        if !self.views.is_empty() {
-            guard.check(self.views.iter().map(|view| self.space_to_arrange(&view.columns)).max().unwrap_or(0))?;
-            let writers: Vec<_> = self.views.iter_mut().map(|view| (view.columns.clone(), view.writer())).collect();
-            let add = |part: &Vec<u32>| {
-                writers.iter().for_each(|(columns, writer)| writer.add(arranged(part, &self.columns, columns)));
-            };
-            if parts.len() > 1 { parts.par_iter().with_max_len(1).for_each(add) } else { parts.iter().for_each(add) }
+        for view in &mut self.views {
+            let Some(backlog) = &mut view.backlog else { continue };
+            view.cells += self.cells;
+            match (backlog.last_mut(), &parts[..]) {
+                _ if view.cells > PARALLEL_CELLS + 2 * self.cells + relation.word_count() * self.columns.len() => {
+                    *view = View::blank(view.rows.columns.clone());
+                }
+                (Some(last), [only]) if last.len() < BACKLOG_CELLS => last.extend(only),
+                _ => backlog.extend_from_slice(&parts),
+            }
         }
         // The largest go first, so that no thread is left alone with one at the end.
         parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
         self.parts.extend(parts.into_iter().map(Mutex::new));
-        Ok(())
     }
 
     /// In bytes. A set that is split up takes up to 32 rows for each of its words.
@@ -121,14 +163,23 @@ impl Rounds {
         })
     }
 
-    /// The place in [`Self::views`] of the map with these columns. A new one starts with all of `relation`.
-    pub fn view(&mut self, columns: &[usize], relation: &Growing, guard: &Guard) -> Result<usize, Halt> {
-        if let Some(place) = self.views.iter().position(|view| view.columns == columns) {
-            return Ok(place);
-        }
-        guard.check(relation.index_space(columns))?;
-        self.views.push(relation.rearranged(columns.to_vec(), false));
-        Ok(self.views.len() - 1)
+    /// The place in [`Self::views`] of the one with these columns.
+    pub fn view(&mut self, columns: &[usize]) -> usize {
+        self.views.iter().position(|view| view.rows.columns == columns).unwrap_or_else(|| {
+            self.views.push(View::blank(columns.to_vec()));
+            self.views.len() - 1
+        })
+    }
+
+    pub fn delta_words(&self) -> usize {
+        self.cells / (self.columns.len() + 1)
+    }
+
+    /// Frees the delta rows, which every rule has read.
+    pub fn finish(&mut self) {
+        self.indexes.clear();
+        self.parts.clear();
+        self.cells = 0;
     }
 
     /// Samples again whenever the relation has tripled.
@@ -138,16 +189,17 @@ impl Rounds {
         }
     }
 
-    pub fn relation_size(&self) -> RelationSize<'_> {
+    pub fn relation_size(&self, relation: &Growing) -> RelationSize<'_> {
+        let views = self.views.iter().filter(|view| view.backlog.is_some());
         RelationSize {
             statistics: self.statistics.as_ref().expect("they are refreshed before planning"),
-            rows: self.rows as f64,
+            rows: relation.len() as f64,
             delta_rows: Some(self.delta_rows as f64),
-            orders: self.views.iter().map(|view| view.columns.clone()).collect(),
+            orders: views.map(|view| &view.rows).chain([relation]).map(|rows| rows.columns.clone()).collect(),
         }
     }
 
     pub fn bytes(&self) -> usize {
-        self.views.iter().map(Growing::bytes).sum::<usize>() + 10 * self.cells
+        self.views.iter().map(|view| view.rows.bytes() + 4 * view.cells).sum::<usize>() + 10 * self.cells
     }
 }

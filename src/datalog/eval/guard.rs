@@ -21,6 +21,10 @@ pub enum Halt {
     Stop(Stop),
     /// The evaluation was only a try.
     Allowance,
+    /// The evaluation was only a try, and has had its time.
+    Deadline,
+    /// A plan has used up its budget, and would take about so many ticks in all.
+    Overrun(f64),
     /// The variable that has no value, and why.
     Fault(Variable, String),
 }
@@ -29,7 +33,8 @@ impl Halt {
     fn error(&self, activity: &str) -> Diagnostic {
         match self {
             Self::Stop(stop) => stop.error(activity),
-            Self::Allowance => Diagnostic::error("allowance", ""),
+            Self::Allowance | Self::Overrun(_) => Diagnostic::error("allowance", ""),
+            Self::Deadline => Diagnostic::error("deadline", ""),
             Self::Fault(_, message) => Diagnostic::error("evaluation", message),
         }
     }
@@ -45,6 +50,8 @@ pub struct Guard {
     pub working: AtomicUsize,
     /// What `working` may reach.
     pub allowance: usize,
+    /// When a try has had its time.
+    pub deadline: Option<Instant>,
     warnings: Mutex<Vec<Diagnostic>>,
     patterns: Mutex<FxHashMap<Symbol, Result<Regex, String>>>,
 }
@@ -58,6 +65,7 @@ impl Guard {
             kept: kept.into(),
             working: 0.into(),
             allowance: usize::MAX,
+            deadline: None,
             warnings: Mutex::default(),
             patterns: Mutex::default(),
         }
@@ -65,18 +73,25 @@ impl Guard {
 
     /// Whether to go on, if that takes `more` bytes.
     pub fn check(&self, more: usize) -> Result<(), Halt> {
-        let working = self.working.load(Relaxed);
+        let (working, now) = (self.working.load(Relaxed), Instant::now());
         if let Some(stop) = limits::stop() {
             Err(Halt::Stop(stop))
         } else if working > self.allowance {
             Err(Halt::Allowance)
         } else if self.kept.load(Relaxed) + working + more > self.max_memory {
             Err(Halt::Stop(Stop::Memory(self.max_memory)))
-        } else if self.started.elapsed() > self.timeout {
+        } else if now - self.started > self.timeout {
             Err(Halt::Stop(Stop::Timeout(self.timeout)))
+        } else if self.deadline.is_some_and(|deadline| now > deadline) {
+            Err(Halt::Deadline)
         } else {
             Ok(())
         }
+    }
+
+    /// The bytes that are left.
+    pub fn room(&self) -> usize {
+        self.max_memory.saturating_sub(self.kept.load(Relaxed) + self.working.load(Relaxed))
     }
 
     /// The error for a halt while `rule` ran, whose relation had `rows` by then.
@@ -84,7 +99,7 @@ impl Guard {
         let error = halt.error(&format!("evaluating `{}`", rule.label));
         match halt {
             Halt::Fault(variable, _) => error.at(&rule.source, rule.registers[variable].span, ""),
-            Halt::Allowance | Halt::Stop(Stop::Cancelled) => error,
+            Halt::Allowance | Halt::Deadline | Halt::Overrun(_) | Halt::Stop(Stop::Cancelled) => error,
             Halt::Stop(_) => error
                 .at(&rule.source, rule.span, format!("stopped here, at {rows} rows"))
                 .help("look for atoms that share no variable, or for recursion that computes ever new values"),

@@ -75,7 +75,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn driver(&self, bind: &Bind) -> usize {
+    pub fn driver(&self, bind: &Bind) -> usize {
         let slots = bind.sources.iter().map(|cursor| cursor.slot);
         slots.min_by_key(|&slot| self.slots[slot].node.words.len()).expect("a step has a source")
     }

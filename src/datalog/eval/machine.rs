@@ -4,21 +4,21 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+use super::budget::Budget;
 use super::guard::{Guard, Halt};
+use super::subquery::{Accumulator, Memo};
 use crate::datalog::ast::Aggregator;
-use crate::datalog::functions::{Function, whole, widen};
-use crate::datalog::plan::{Cursor, Outcome, Plan, Step, Subquery};
+use crate::datalog::functions::Function;
+use crate::datalog::plan::{Cursor, Plan, Step};
 use crate::datalog::rule::{Rule, Variable};
 use crate::datalog::store::{Growing, Level, Node, Sink, Trie, Word};
-use crate::relation::{Kind, Value};
+use crate::relation::Value;
 
 /// The guard is asked after about this many values.
-pub const TICKS: u64 = 1 << 13;
-/// A subquery that took this many values is worth remembering.
-const MEMO_TICKS: u64 = 32;
-const MEMO_LIMIT: usize = 1 << 18;
+pub const TICKS: u64 = if cfg!(test) { 16 } else { 1 << 13 };
+/// A row of a listing, with its part of the totals.
+const LISTED_BYTES: usize = 16;
 
 /// What an input of a plan reads.
 #[derive(Clone, Copy)]
@@ -49,20 +49,13 @@ impl Share {
     pub const BY_BITS: usize = 4;
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Accumulator {
-    pub count: u64,
-    value: Value,
-    /// Wider than a float, so that the order of the terms does not show.
-    sum: f64,
-    whole_sum: i128,
-}
-
-type Memo = FxHashMap<SmallVec<[Value; 4]>, Option<Value>>;
-
 pub struct Machine<'a, 'w> {
     pub rule: &'a Rule,
+    pub plan: &'a Plan,
     pub guard: &'a Guard,
+    pub budget: Budget,
+    /// Which of all the tasks this is.
+    pub task: Share,
     pub share: Share,
     pub sink: Sink<'a, 'w>,
     pub registers: Vec<Value>,
@@ -70,18 +63,24 @@ pub struct Machine<'a, 'w> {
     pub accumulator: Accumulator,
     pub halt: Option<Halt>,
     pub patterns: FxHashMap<Value, Result<Regex, String>>,
-    memos: Vec<Memo>,
+    /// By subquery.
+    pub memos: Vec<Memo>,
+    /// What a listing has found so far.
+    pub listed: Vec<(Value, Value)>,
     /// Scratch space for a lookup.
     key: Vec<Value>,
-    ticks: u64,
+    pub ticks: u64,
     next_check: u64,
 }
 
 impl<'a, 'w> Machine<'a, 'w> {
-    pub fn new(rule: &'a Rule, plan: &Plan, sink: Sink<'a, 'w>, guard: &'a Guard) -> Self {
+    pub fn new(rule: &'a Rule, plan: &'a Plan, sink: Sink<'a, 'w>, guard: &'a Guard, budget: Budget) -> Self {
         Self {
             rule,
+            plan,
             guard,
+            budget,
+            task: Share { index: 0, of: 1 },
             share: Share { index: 0, of: 1 },
             sink,
             registers: rule.registers.iter().map(|register| register.value.unwrap_or(0)).collect(),
@@ -89,7 +88,8 @@ impl<'a, 'w> Machine<'a, 'w> {
             accumulator: Accumulator::default(),
             halt: None,
             patterns: FxHashMap::default(),
-            memos: vec![Memo::default(); plan.subqueries],
+            memos: (0..plan.subqueries).map(|_| Memo::default()).collect(),
+            listed: Vec::new(),
             key: Vec::new(),
             ticks: 0,
             next_check: TICKS,
@@ -97,7 +97,8 @@ impl<'a, 'w> Machine<'a, 'w> {
     }
 
     /// `data` has an item for each of the plan's inputs. True if the run has halted.
-    pub fn run_task(&mut self, plan: &Plan, data: impl Iterator<Item = Data<'a>>, share: Share) -> bool {
+    pub fn run_task(&mut self, data: impl Iterator<Item = Data<'a>>, task: Share, share: Share) -> bool {
+        let plan = self.plan;
         for (input, data) in plan.inputs.iter().zip(data) {
             let slots = &mut self.slots[input.slot..];
             match data {
@@ -108,9 +109,9 @@ impl<'a, 'w> Machine<'a, 'w> {
                 }
             }
         }
-        self.share = share;
+        (self.task, self.share) = (task, share);
         // A side condition may read the delta rows, which differ between tasks.
-        self.memos.iter_mut().for_each(Memo::clear);
+        self.memos.iter_mut().for_each(|memo| memo.results.clear());
         let stack = (64 << 10) + 4096 * self.registers.len();
         stacker::maybe_grow(stack, 2 * stack, || self.run(&plan.steps));
         self.halt.is_some()
@@ -136,7 +137,7 @@ impl<'a, 'w> Machine<'a, 'w> {
     fn ask_guard(&mut self) -> bool {
         self.next_check = self.ticks + TICKS;
         self.guard.working.fetch_add(std::mem::take(&mut self.sink.grown), Relaxed);
-        self.halt = self.guard.check(0).err();
+        self.halt = self.guard.check(0).err().or_else(|| self.overrun());
         self.halt.is_some()
     }
 
@@ -164,10 +165,16 @@ impl<'a, 'w> Machine<'a, 'w> {
                     self.slots[cursor.slot].node.find(value).map(|place| self.descend(cursor, place, value)).is_some()
                 }
                 Step::Lookup(slot, key) => {
-                    self.key.clear();
-                    self.key.extend(key.iter().map(|&variable| self.registers[variable]));
                     let slot = &mut self.slots[*slot];
-                    slot.known.and_then(|known| known.get(&self.key)).map(|words| slot.node.words = words).is_some()
+                    let words = slot.known.and_then(|known| match key[..] {
+                        [only] => known.get(&[self.registers[only]]),
+                        _ => {
+                            self.key.clear();
+                            key.iter().for_each(|&variable| self.key.push(self.registers[variable]));
+                            known.get(&self.key)
+                        }
+                    });
+                    words.map(|words| slot.node.words = words).is_some()
                 }
                 &Step::Compare(comparison, kind, left, right) => {
                     comparison.holds(kind, self.registers[left], self.registers[right])
@@ -182,7 +189,16 @@ impl<'a, 'w> Machine<'a, 'w> {
                 Step::Compute(compute) => self.compute(compute),
                 Step::Subquery(subquery) => self.subquery(subquery),
                 Step::Fail => false,
-                &Step::Gather(aggregator, target) => return self.gather(aggregator, target),
+                &Step::Gather(aggregator, target) => {
+                    let target = target.map(|target| (self.rule.registers[target].kind, self.registers[target]));
+                    self.accumulator.add(aggregator, target);
+                    return aggregator == Aggregator::Any;
+                }
+                &Step::List(variable, target) => {
+                    self.listed.push((self.registers[variable], self.registers[target.unwrap_or(variable)]));
+                    self.sink.grown += LISTED_BYTES;
+                    false
+                }
                 Step::Emit(key, member) => {
                     self.set_key(key);
                     self.sink.add(Word::of(self.registers[*member]));
@@ -195,67 +211,5 @@ impl<'a, 'w> Machine<'a, 'w> {
             steps = rest;
         }
         self.halt.is_some()
-    }
-
-    fn gather(&mut self, aggregator: Aggregator, target: Option<Variable>) -> bool {
-        let accumulator = &mut self.accumulator;
-        accumulator.count += 1;
-        if let Some(target) = target {
-            let (kind, value) = (self.rule.registers[target].kind, self.registers[target]);
-            match aggregator {
-                Aggregator::Min if accumulator.count > 1 && kind.compare(accumulator.value, value).is_le() => {}
-                Aggregator::Max if accumulator.count > 1 && kind.compare(accumulator.value, value).is_ge() => {}
-                Aggregator::Min | Aggregator::Max => accumulator.value = value,
-                _ if kind == Kind::Float => accumulator.sum += widen(kind, value),
-                _ => accumulator.whole_sum += i128::from(whole(kind, value)),
-            }
-        }
-        aggregator == Aggregator::Any
-    }
-
-    fn subquery(&mut self, subquery: &Subquery) -> bool {
-        let key = |machine: &Self| {
-            subquery.parameters.iter().map(|&variable| machine.registers[variable]).collect::<SmallVec<_>>()
-        };
-        let memo = &self.memos[subquery.number];
-        let remembered = if memo.is_empty() { None } else { memo.get(&key(self)).copied() };
-        let result = remembered.unwrap_or_else(|| {
-            let before = self.ticks;
-            let result = self.aggregate(subquery);
-            if self.ticks - before >= MEMO_TICKS {
-                let (key, memo) = (key(self), &mut self.memos[subquery.number]);
-                if memo.len() >= MEMO_LIMIT {
-                    memo.clear();
-                }
-                memo.insert(key, result);
-            }
-            result
-        });
-        result.filter(|_| self.halt.is_none()).is_some_and(|result| match subquery.outcome {
-            Outcome::MustHold(wanted) => (result != 0) == wanted,
-            Outcome::Equals(variable) => self.registers[variable] == result,
-            Outcome::Binds(variable) => {
-                self.registers[variable] = result;
-                true
-            }
-        })
-    }
-
-    fn aggregate(&mut self, subquery: &Subquery) -> Option<Value> {
-        let outer = std::mem::take(&mut self.accumulator);
-        self.run(&subquery.steps);
-        let Accumulator { count, value, sum, whole_sum } = std::mem::replace(&mut self.accumulator, outer);
-        let (Outcome::Binds(result) | Outcome::Equals(result)) = subquery.outcome else { return Some(count as Value) };
-        let total = sum + whole_sum as f64;
-        match subquery.aggregator {
-            Aggregator::Sum if self.rule.follows_souffle && self.rule.registers[result].kind != Kind::Float => {
-                Some(whole_sum as Value)
-            }
-            Aggregator::Sum => self.narrow(result, total),
-            Aggregator::Count | Aggregator::Any => self.narrow(result, count as f64),
-            _ if count == 0 => None,
-            Aggregator::Mean => self.narrow(result, total / count as f64),
-            Aggregator::Min | Aggregator::Max => Some(value),
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Magic sets: copies of rules that derive only the rows whose given columns are asked for.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -8,11 +9,16 @@ use rustc_hash::FxHashMap;
 use super::demand::{Context, passes_demand};
 use super::{Evaluator, with_stack};
 use crate::datalog::rule::{Atom, Condition, Id, Register, Role, Rule, Test, Variable, bind_all};
+use crate::datalog::store::Relation;
 use crate::diagnostic::Result;
 use crate::symbol::sym;
 
 /// Beyond this many copies, further relations are computed in full.
 const COPY_LIMIT: usize = 256;
+
+/// The time that demand has at first, and what it has more for each row that it may read.
+const FIRST_TURN: (Duration, Duration) =
+    (Duration::from_millis(if cfg!(test) { 500 } else { 20 }), Duration::from_nanos(200));
 
 /// A relation as far as it is asked for.
 #[derive(Clone, Copy)]
@@ -27,6 +33,8 @@ struct Program {
     copies: FxHashMap<(Id, Vec<usize>), Part>,
     waiting: Vec<(Id, Vec<usize>, Part)>,
     rules: Vec<Arc<Rule>>,
+    /// A recursion derives the answers for every value that it asks for on its way.
+    can_spread: bool,
 }
 
 fn pick(atom: &Atom, columns: &[usize]) -> Vec<Variable> {
@@ -91,6 +99,7 @@ impl Evaluator<'_> {
                 self.factor(&mut program, id, &columns, copy);
                 continue;
             }
+            program.can_spread |= !predicate.cycle.is_empty();
             for rule in &predicate.rules {
                 let head = Atom { predicate: copy.answers, ..rule.head.clone() };
                 let demand = present(rule, copy.demand, pick(&rule.head, &columns));
@@ -99,9 +108,46 @@ impl Evaluator<'_> {
         }
         // What the copies still read, they read in full; asking for a part of it could lead back here.
         let demand_only = std::mem::take(&mut self.demand_only);
-        with_stack(|| self.solve(program.rules, false))?;
+        let is_part = with_stack(|| self.solve_part_or_whole(id, &program));
         self.demand_only = demand_only;
-        Ok(copy.answers)
+        Ok(if is_part? { copy.answers } else { id })
+    }
+
+    /// Demand can spread to most of a relation, in many copies, and then costs far more than the whole. Which is the
+    /// quicker cannot be foreseen, so they take turns, each with twice the time of the one before. False if the whole won.
+    fn solve_part_or_whole(&mut self, id: Id, program: &Program) -> Result<bool> {
+        if program.can_spread {
+            let heads = program.rules.iter().map(|rule| rule.head.predicate).collect();
+            program.rules.iter().try_for_each(|rule| self.ensure_reads(rule, &heads))?;
+            let atoms = program.rules.iter().flat_map(|rule| rule.positive_atoms());
+            let read = atoms.map(|(_, atom)| atom.predicate).unique().filter_map(|id| self.store.relations.get(&id));
+            let mut time = FIRST_TURN.0 + FIRST_TURN.1.mul_f64(read.map(Relation::size).sum::<usize>() as f64);
+            loop {
+                if self.within(time, |evaluator| evaluator.solve(program.rules.clone(), false))? {
+                    return Ok(true);
+                }
+                match self.within(2 * time, |evaluator| evaluator.ensure(id).map(drop)) {
+                    Ok(true) => return Ok(false),
+                    Ok(false) => time *= 4,
+                    // Only the part may be possible.
+                    Err(error) if matches!(error.code(), "evaluation" | "memory") => break,
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+        self.solve(program.rules.clone(), false).map(|()| true)
+    }
+
+    /// Whether the job ended in time.
+    fn within(&mut self, time: Duration, job: impl FnOnce(&mut Self) -> Result<()>) -> Result<bool> {
+        let (outer, own) = (self.guard.deadline, Instant::now() + time);
+        self.guard.deadline = Some(outer.map_or(own, |outer| outer.min(own)));
+        let outcome = job(self);
+        self.guard.deadline = outer;
+        match outcome {
+            Err(error) if error.code() == "deadline" && outer.is_none_or(|outer| own < outer) => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
     }
 
     fn as_demand(&self, rule: Rule, id: Id) -> Rule {

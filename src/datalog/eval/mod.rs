@@ -1,16 +1,23 @@
 //! Evaluation: only what is asked for, stratum by stratum.
 
+mod adapt;
+mod budget;
 mod compute;
 mod demand;
 mod fixpoint;
 mod growth;
 mod guard;
 mod join;
+mod keys;
 mod layout;
 mod machine;
 mod magic;
 mod pattern;
 pub mod profile;
+mod split;
+mod stratum;
+mod subquery;
+mod variant;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,6 +27,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::guard::Guard;
 use self::profile::Profile;
+use self::stratum::Stratum;
 use super::catalog::{Catalog, Inlining};
 use super::graph::{self, Graph};
 use super::rule::{Id, Query, Rule, each_atom};
@@ -140,29 +148,48 @@ impl<'a> Evaluator<'a> {
 
     /// Computes the heads of `rules`, and first what else they read.
     fn solve(&mut self, mut rules: Vec<Arc<Rule>>, is_goal: bool) -> Result<()> {
-        let mut graph: Graph = rules.iter().map(|rule| (rule.head.predicate, Vec::new())).collect();
-        let heads: FxHashSet<Id> = graph.keys().copied().collect();
+        let heads: FxHashSet<Id> = rules.iter().map(|rule| rule.head.predicate).collect();
         for rule in &mut rules {
             if self.uses_demand {
                 self.narrow_reads(rule, &heads, is_goal)?;
             }
-            let mut reads = Vec::new();
-            each_atom(&rule.body, &mut |atom, span, _| reads.push((atom.predicate, span)));
-            for (read, span) in reads {
-                if heads.contains(&read) {
-                    graph.entry(rule.head.predicate).or_default().push(read);
-                } else {
-                    let is_fact = self.catalog.is_fact(read);
-                    self.ensure(read)
-                        .map_err(|error| if is_fact { error.at(&rule.source, span, "") } else { error })?;
-                }
-            }
+            self.ensure_reads(rule, &heads)?;
+        }
+        match keys::with_key_relations(&rules, &heads, &mut || self.temporary()).map(|keyed| self.solve_in_order(keyed))
+        {
+            // A key may fail to be computed for a row that the rest of its rule would have ruled out.
+            Some(Err(error)) if error.code() == "evaluation" => self.solve_in_order(rules),
+            outcome => outcome.unwrap_or_else(|| self.solve_in_order(rules)),
+        }
+    }
+
+    /// Computes what a rule reads besides `heads`.
+    fn ensure_reads(&mut self, rule: &Rule, heads: &FxHashSet<Id>) -> Result<()> {
+        let mut reads = Vec::new();
+        each_atom(&rule.body, &mut |atom, span, _| reads.push((atom.predicate, span)));
+        for (read, span) in reads.into_iter().filter(|read| !heads.contains(&read.0)) {
+            let is_fact = self.catalog.is_fact(read);
+            self.ensure(read).map_err(|error| if is_fact { error.at(&rule.source, span, "") } else { error })?;
+        }
+        Ok(())
+    }
+
+    /// All that the rules read besides their heads is in the store.
+    fn solve_in_order(&mut self, rules: Vec<Arc<Rule>>) -> Result<()> {
+        let mut graph = Graph::default();
+        for rule in &rules {
+            let reads = graph.entry(rule.head.predicate).or_default();
+            each_atom(&rule.body, &mut |atom, _, _| reads.push(atom.predicate));
         }
         let mut by_head = rules.into_iter().into_group_map_by(|rule| rule.head.predicate);
         for members in graph::components(&graph) {
-            let rules: Vec<Arc<Rule>> = members.iter().filter_map(|member| by_head.remove(member)).flatten().collect();
-            let relations =
-                fixpoint::solve(&members, &rules, &self.store.relations, &self.guard, self.profile.as_deref_mut())?;
+            let plain = Stratum::new(&members, members.iter().filter_map(|id| by_head.remove(id)).flatten().collect());
+            let rewritten = plain.rewritten(&mut || self.temporary()).map(|stratum| fixpoint::solve(self, &stratum));
+            let relations = match rewritten {
+                // A helper has grown too large.
+                Some(Err(error)) if matches!(error.code(), "allowance" | "memory") => fixpoint::solve(self, &plain),
+                outcome => outcome.unwrap_or_else(|| fixpoint::solve(self, &plain)),
+            }?;
             self.guard.kept.fetch_add(relations.iter().map(Relation::bytes).sum(), Relaxed);
             self.store.relations.extend(members.into_iter().zip(relations));
         }

@@ -28,23 +28,28 @@ pub struct RuleProfile {
     pub plan: Vec<PlanStep>,
 }
 
+#[derive(Clone)]
 pub struct PlanStep {
     /// How many side conditions and aggregates it is inside.
     pub depth: usize,
     pub action: Action,
 }
 
+#[derive(Clone)]
 pub enum Action {
     /// A variable, the atoms whose values are intersected, and whether comparisons narrow them.
     Bind(String, Vec<Reading>, bool),
     /// A value, and the atom that must have it.
     Seek(String, Reading),
     Test(String),
+    /// A part of the join, which is done first.
+    Ahead,
     Exists,
     Absent,
     Aggregate(String),
 }
 
+#[derive(Clone)]
 pub struct Reading {
     pub atom: String,
     /// It reads only the last round's rows.
@@ -83,7 +88,7 @@ pub(super) fn describe(rule: &Rule, inputs: &[Input], steps: &[Step], depth: usi
                 _ => Action::Aggregate(format!("{:?}", subquery.aggregator).to_lowercase()),
             },
             Step::Fail => Action::Test("false".into()),
-            Step::Lookup(..) | Step::Gather(..) | Step::Emit(..) => continue,
+            Step::Lookup(..) | Step::Gather(..) | Step::List(..) | Step::Emit(..) => continue,
         };
         lines.push(PlanStep { depth, action });
         if let Step::Subquery(subquery) = step {

@@ -1,10 +1,10 @@
 //! From an order of variables to steps, and to the indexes that they read.
 
-use super::estimate::Move;
+use super::estimate::{Move, opening};
 use super::problem::{Problem, Purpose};
-use super::{Bind, Compute, Cursor, Input, Outcome, Plan, Request, Step, Subquery, Sweep, Version};
-use crate::datalog::ast::{Aggregator, Comparison};
-use crate::datalog::rule::{Aggregate, Atom, Id, Role, Test, Variable};
+use super::{Bind, Compute, Cursor, Input, Outcome, Plan, Ranged, Request, Step, Subquery, Sweep, Version, ranged};
+use crate::datalog::ast::Aggregator;
+use crate::datalog::rule::{Aggregate, Atom, Condition, Id, Role, Test, Variable};
 use crate::diagnostic::Span;
 use crate::relation::Kind;
 
@@ -16,8 +16,8 @@ pub fn plan(request: &Request<'_>) -> Plan {
     let best = problem.solve(bound.clone());
     let times = binding_times(&best.moves, bound.len());
     let innermost = || (0..head.len()).max_by_key(|&column| times[head[column]]).expect("a head has an argument");
-    let (set_column, cost) = (request.set_column.unwrap_or_else(innermost), problem.score(&best) - best.setup);
-    let mut plan = Plan { steps: Vec::new(), inputs: Vec::new(), slots: 0, subqueries: 0, set_column, cost };
+    let (set_column, cost) = (request.set_column.unwrap_or_else(innermost), best.running_cost());
+    let mut plan = Plan { set_column, cost, setup: best.setup, opening: opening(&best.moves), ..Plan::default() };
     let mut key = head.clone();
     let member = key.remove(set_column);
     let mut steps = Compiler::new(request, &problem, &mut plan, bound, &times).steps(&best.moves);
@@ -97,10 +97,10 @@ impl Plan {
         mut steps: Vec<Step>,
         parameters: Vec<Variable>,
         outcome: Outcome,
-    ) -> Step {
+    ) -> Subquery {
         steps.push(Step::Gather(aggregator, target));
         self.subqueries += 1;
-        Step::Subquery(Box::new(Subquery { number: self.subqueries - 1, aggregator, steps, parameters, outcome }))
+        Subquery { number: self.subqueries - 1, aggregator, steps, parameters, outcome, ranged: None }
     }
 }
 
@@ -157,7 +157,8 @@ impl<'c, 'a> Compiler<'c, 'a> {
                     let mut inner = Vec::new();
                     self.add_moves(moves, &mut inner);
                     let outcome = Outcome::MustHold(true);
-                    steps.push(self.plan.subquery(Aggregator::Any, None, inner, parameters.to_vec(), outcome));
+                    let exists = self.plan.subquery(Aggregator::Any, None, inner, parameters.to_vec(), outcome);
+                    steps.push(Step::Subquery(exists.into()));
                     None
                 }
             };
@@ -261,7 +262,9 @@ impl<'c, 'a> Compiler<'c, 'a> {
             Step::Seek(Cursor { slot: slot + depth, descends: depth + 1 < variables.len() }, variable)
         };
         let steps = variables.iter().enumerate().map(seek).collect();
-        Some(self.plan.subquery(Aggregator::Any, None, steps, variables, Outcome::MustHold(false)))
+        Some(Step::Subquery(
+            self.plan.subquery(Aggregator::Any, None, steps, variables, Outcome::MustHold(false)).into(),
+        ))
     }
 
     fn aggregate(&mut self, aggregate: &Aggregate, binds: bool) -> Step {
@@ -271,13 +274,10 @@ impl<'c, 'a> Compiler<'c, 'a> {
             (Aggregator::Any, _) => Purpose::Existence,
             _ => Purpose::Total,
         };
-        let problem = Problem::new(self.request, body, purpose, &self.bound);
-        let moves = problem.solve(self.bound.clone()).moves;
-        let times = binding_times(&moves, self.bound.len());
-        let mut steps = Compiler::new(self.request, &problem, self.plan, self.bound.clone(), &times).steps(&moves);
+        let mut steps = self.inner_steps(body, purpose, self.bound.clone());
         let is_final = matches!(steps.last(), Some(Step::Bind(_)));
         if let Some(Step::Bind(last)) = steps.iter_mut().rfind(|step| matches!(step, Step::Bind(_))) {
-            let is_ordered = target == Some(last.variable) && is_integer(problem.registers[last.variable].kind);
+            let is_ordered = target == Some(last.variable) && is_integer(self.problem.registers[last.variable].kind);
             last.sweep = match aggregator {
                 Aggregator::Count if is_final => Sweep::WholeWords,
                 Aggregator::Min if is_ordered => Sweep::FromLeast,
@@ -286,7 +286,28 @@ impl<'c, 'a> Compiler<'c, 'a> {
             };
         }
         let outcome = if binds { Outcome::Binds(result) } else { Outcome::Equals(result) };
-        self.plan.subquery(aggregator, target, steps, parameters.clone(), outcome)
+        let subquery = self.plan.subquery(aggregator, target, steps, parameters.clone(), outcome);
+        Step::Subquery(Subquery { ranged: self.ranged(aggregate), ..subquery }.into())
+    }
+
+    fn inner_steps(&mut self, body: &[Condition], purpose: Purpose<'_>, bound: Vec<bool>) -> Vec<Step> {
+        let problem = Problem::new(self.request, body, purpose, &bound);
+        let moves = problem.solve(bound.clone()).moves;
+        let times = binding_times(&moves, bound.len());
+        Compiler::new(self.request, &problem, self.plan, bound, &times).steps(&moves)
+    }
+
+    /// None in a careful plan, as a listing computes with rows that are outside the range.
+    fn ranged(&mut self, aggregate: &Aggregate) -> Option<Ranged> {
+        let parts =
+            ranged::parts(aggregate, self.problem.registers, &self.bound).filter(|_| !self.problem.is_careful)?;
+        let mut prelude = self.inner_steps(&parts.prelude, Purpose::Total, self.bound.clone());
+        prelude.push(Step::Gather(Aggregator::Any, None));
+        let mut listing = self.inner_steps(&parts.rest, Purpose::Total, parts.given);
+        listing.push(Step::List(parts.variable, aggregate.target));
+        let kind = self.problem.registers[parts.variable].kind;
+        let target = aggregate.target.map(|target| self.problem.registers[target].kind);
+        Some(Ranged { prelude, listing, group: parts.group, kind, target, bounds: parts.bounds })
     }
 }
 
@@ -298,8 +319,7 @@ impl Bind {
     /// Takes over a comparison with an earlier variable, if the order of a set can answer it.
     fn absorb(&mut self, step: &Step) -> bool {
         let &Step::Compare(comparison, kind, left, right) = step else { return false };
-        let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        let fits = is_order && is_integer(kind) && (left == self.variable) != (right == self.variable);
+        let fits = comparison.is_order() && is_integer(kind) && (left == self.variable) != (right == self.variable);
         if fits {
             self.bounds.push(if left == self.variable { (comparison, right) } else { (comparison.mirrored(), left) });
         }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::Version;
 use super::problem::{Check, Problem, Purpose, Scan};
 use crate::datalog::ast::Comparison;
@@ -43,7 +45,19 @@ pub struct State {
     pub keys: Option<f64>,
 }
 
+/// The first two variables that are bound, sorted.
+pub fn opening(moves: &[Move]) -> Vec<Variable> {
+    let variables =
+        moves.iter().filter_map(|next| if let Move::Bind(variable) = next { Some(*variable) } else { None });
+    variables.take(2).sorted().collect()
+}
+
 impl State {
+    /// The cost of a run if the plan ended here, with what its rows cost to pass on.
+    pub fn running_cost(&self) -> f64 {
+        self.cost + self.rows + NEW_KEY * self.keys.unwrap_or(self.rows / 2.0).min(self.rows)
+    }
+
     pub fn filter_by(&mut self, selectivity: f64) {
         self.rows = (self.rows * selectivity.min(1.0).powf(DAMPING)).max(self.rows.min(1.0));
     }
@@ -62,6 +76,10 @@ impl Scan {
         self.packing.filter(|packing| packing.0 == column).map_or(0.7, |packing| packing.1)
     }
 
+    fn packs_an_open_column(&self, bound: &[bool]) -> bool {
+        self.packing.is_some_and(|(packed, _)| self.columns.iter().any(|column| column.0 == packed && !bound[column.1]))
+    }
+
     /// The cost of the index that has `column` right after the bound ones, unless it exists.
     fn index_cost(&self, column: usize, bound: &[bool], weight: f64) -> f64 {
         let is_bound = |at: &usize| self.columns.iter().any(|column| column.0 == *at && bound[column.1]);
@@ -77,6 +95,11 @@ impl Scan {
                 TRANSPOSED_ROW * (weight * self.all_rows + self.delta_rows)
             }
             Version::Known => 0.0,
+            // Sets that stay whole are copied a word at a time.
+            Version::Whole if is_packed && is_last => {
+                INDEX_ROW * weight * self.all_rows * self.words_for_a_value(column)
+            }
+            Version::Whole if !is_packed && !is_last && self.packs_an_open_column(bound) => 0.0,
             Version::Whole => INDEX_ROW * weight * self.all_rows,
         }
     }
@@ -140,9 +163,9 @@ impl Problem<'_> {
         }
     }
 
-    /// The whole cost if the plan ended here, with what its rows cost to pass on.
     pub fn score(&self, state: &State) -> f64 {
-        state.setup + state.cost + state.rows + NEW_KEY * state.keys.unwrap_or(state.rows / 2.0).min(state.rows)
+        let is_avoided = !self.avoided.is_empty() && self.avoided.contains(&opening(&state.moves));
+        if is_avoided { f64::MAX } else { state.setup + state.running_cost() }
     }
 
     /// Whether the check can run, and if so what it binds.

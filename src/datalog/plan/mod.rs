@@ -6,7 +6,9 @@ pub mod compile;
 mod estimate;
 mod order;
 mod problem;
+mod ranged;
 
+pub use self::problem::inverses;
 use super::ast::{Aggregator, Comparison};
 use super::rule::{Computation, Id, Rule, Variable};
 use super::store::Statistics;
@@ -41,9 +43,12 @@ pub struct Request<'a> {
     pub set_column: Option<usize>,
     /// Computing these has failed, so it is to run only on rows that satisfy all that does not depend on it.
     pub faulty: &'a [Variable],
+    /// The [`Plan::opening`]s of plans that turned out slow.
+    pub avoided: &'a [Vec<Variable>],
     pub relation_size: &'a dyn Fn(Id) -> RelationSize<'a>,
 }
 
+#[derive(Default)]
 pub struct Plan {
     pub steps: Vec<Step>,
     pub inputs: Vec<Input>,
@@ -53,6 +58,10 @@ pub struct Plan {
     pub set_column: usize,
     /// In steps of the machine, roughly.
     pub cost: f64,
+    /// The same for the indexes that do not exist yet.
+    pub setup: f64,
+    /// The first two variables that it binds, sorted.
+    pub opening: Vec<Variable>,
 }
 
 /// A trie has a slot for each column, from `slot` on. A map of known rows has one, for the last column.
@@ -87,6 +96,8 @@ pub enum Step {
     Fail,
     /// Ends a subquery's steps.
     Gather(Aggregator, Option<Variable>),
+    /// Ends the steps of [`Ranged::listing`], with its variable and the aggregate's target.
+    List(Variable, Option<Variable>),
     /// Ends a rule's steps, with the head's key and the member of its set.
     Emit(Vec<Variable>, Variable),
 }
@@ -128,6 +139,20 @@ pub struct Subquery {
     /// All that its outcome depends on.
     pub parameters: Vec<Variable>,
     pub outcome: Outcome,
+    pub ranged: Option<Ranged>,
+}
+
+/// Another way to an aggregate over a range of one variable: list the body once without the range, and sort it.
+pub struct Ranged {
+    /// Computes the bounds from the parameters.
+    pub prelude: Vec<Step>,
+    pub listing: Vec<Step>,
+    /// All that the listing depends on.
+    pub group: Vec<Variable>,
+    pub kind: Kind,
+    pub target: Option<Kind>,
+    /// The listed variable stands on the left of each.
+    pub bounds: Vec<(Comparison, Variable)>,
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +163,8 @@ pub enum Outcome {
 }
 
 impl Plan {
-    pub fn can_be_shared(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Bind(_)))
+    /// Its loops, from the outermost in.
+    pub fn binds(&self) -> impl Iterator<Item = &Bind> {
+        self.steps.iter().filter_map(|step| if let Step::Bind(bind) = step { Some(bind) } else { None })
     }
 }

@@ -7,21 +7,32 @@ use crate::datalog::rule::Variable;
 
 /// Of more variables that could come next, only the first are weighed, or a huge body would take cubic time.
 const CHOICE_LIMIT: usize = 48;
+const WIDTH_LIMIT: usize = 24;
 
 impl Problem<'_> {
     /// The best plan found, where `bound` is known at the start.
     pub fn solve(&self, bound: Vec<bool>) -> State {
         let open: Vec<Variable> =
             (0..bound.len()).filter(|&variable| !bound[variable] && self.is_mentioned(variable)).collect();
-        // Planning should cost far less than running.
-        let rows: f64 = self.scans.iter().map(|scan| scan.all_rows).sum();
-        let width = ((rows / (open.len().pow(3) as f64 + 100.0)) as usize).clamp(1, 24);
+        // Planning should cost far less than running, whose cost the rows tell at first, and then the first plan.
+        let width = |cost: f64| ((cost / (open.len().pow(3) as f64 + 100.0)) as usize).clamp(1, WIDTH_LIMIT);
+        let narrow = width(self.scans.iter().map(|scan| scan.all_rows).sum());
+        let first = self.solve_within(bound.clone(), &open, narrow);
+        let wide = if self.avoided.is_empty() { width(first.running_cost() / 8.0) } else { WIDTH_LIMIT };
+        if wide <= 2 * narrow || open.len() > CHOICE_LIMIT {
+            return first;
+        }
+        let second = self.solve_within(bound, &open, wide);
+        if self.score(&second) < self.score(&first) { second } else { first }
+    }
+
+    fn solve_within(&self, bound: Vec<bool>, open: &[Variable], width: usize) -> State {
         let (done, paid) = (vec![false; self.checks.len()], vec![false; self.scans.len()]);
         let mut state = State { bound, done, paid, moves: Vec::new(), rows: 1.0, cost: 0.0, setup: 0.0, keys: None };
         self.settle(&mut state);
         self.note_key(&mut state);
-        self.close_side_conditions(&mut state, &open, width);
-        self.search(state, &open, width)
+        self.close_side_conditions(&mut state, open, width);
+        self.search(state, open, width)
     }
 
     /// Binds all of `variables`.

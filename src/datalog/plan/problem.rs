@@ -18,6 +18,7 @@ pub struct Problem<'a> {
     pub needed: Vec<bool>,
     pub purpose: Purpose<'a>,
     pub is_careful: bool,
+    pub avoided: &'a [Vec<Variable>],
     /// How much of an index's cost this run should bear: little, if the plan will run often.
     pub index_weight: f64,
 }
@@ -62,7 +63,7 @@ pub struct Check<'a> {
 }
 
 /// From `r = a + b` follow `a = r - b` and `b = r - a`.
-fn inverses(test: &Test, registers: &[Register]) -> Vec<Test> {
+pub fn inverses(test: &Test, registers: &[Register]) -> Vec<Test> {
     let Test::Compute(Computation { function, result, operands }) = test else { return Vec::new() };
     let solved = match (function, &operands[..]) {
         _ if matches!(registers[*result].kind, Kind::Float | Kind::Symbol) => return Vec::new(),
@@ -92,7 +93,10 @@ impl Scan {
             }
         }
         let rows = rows.max(1.0);
-        distinct.iter_mut().for_each(|distinct| *distinct = distinct.min(rows));
+        // New rows come in clusters, so their values repeat more than those of a random sample would.
+        let clustered =
+            |distinct: f64| if version == Version::Delta { (all_rows / distinct).sqrt().max(1.0) } else { 1.0 };
+        distinct.iter_mut().for_each(|distinct| *distinct = distinct.min(rows / clustered(*distinct)).max(1.0));
         let (columns, delta_rows) = (atom.arguments.iter().copied().enumerate().collect(), delta_rows.unwrap_or(0.0));
         let (predicate, packing) = (atom.predicate, statistics.packing);
         Self { predicate, version, span, columns, all_rows, delta_rows, rows, distinct, packing, orders }
@@ -136,9 +140,10 @@ impl<'a> Problem<'a> {
             }
             in_scans.dedup();
         }
-        let index_weight = if is_rule && request.delta.is_none() { 1.0 } else { 0.02 };
+        let index_weight = if is_rule && (request.delta.is_none() || !request.avoided.is_empty()) { 1.0 } else { 0.02 };
         let is_careful = !request.faulty.is_empty();
-        Self { registers, scans, checks, mentions, needed, purpose, is_careful, index_weight }
+        let avoided = if is_rule { request.avoided } else { &[] };
+        Self { registers, scans, checks, mentions, needed, purpose, is_careful, avoided, index_weight }
     }
 
     /// The variables that share an atom or a check with `variable`.

@@ -13,7 +13,7 @@ use super::files::{Channel, File};
 use crate::datalog::functions::parse_number;
 use crate::datalog::types::Type;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
-use crate::files::decode_data;
+use crate::files::decode_owned_data;
 use crate::lexer::quote;
 use crate::relation::{Column, Kind, Table, Value};
 use crate::symbol::Symbol;
@@ -74,8 +74,7 @@ pub fn table(
         return Err(refuse(Diagnostic::error("directive", message)));
     }
     let unreadable = |error| refuse(Diagnostic::io("read", name(&file.channel), error));
-    let mut text = decode_data(&bytes).map_err(unreadable)?;
-    drop(bytes);
+    let mut text = decode_owned_data(bytes).map_err(unreadable)?;
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
     }
@@ -166,11 +165,54 @@ impl<'a> Reader<'a> {
         Ok((Cow::Owned(self.text[from + 1..end - 1].replace("\"\"", "\"")), end))
     }
 
+    /// Reads a row that has just its cells, each a text or a few digits, and gives the start of the next.
+    ///
+    /// A column often repeats its last text, which then need not be looked up.
+    #[inline]
+    fn plain_row(&self, mut at: usize, last_texts: &mut [(&'a str, Value)], cells: &mut Vec<Value>) -> Option<usize> {
+        let (bytes, delimiter, start) = (self.text.as_bytes(), self.file.delimiter.as_bytes()[0], at);
+        for (place, column) in self.columns.iter().enumerate() {
+            let (mut end, mut value) = (at, 0);
+            match column.kind {
+                Kind::Symbol => {
+                    end +=
+                        memchr::memchr3(delimiter, b'\n', if delimiter == b',' { b'[' } else { b'\n' }, &bytes[at..])?;
+                }
+                Kind::Number | Kind::Unsigned => {
+                    while let Some(digit @ b'0'..=b'9') = bytes.get(end).filter(|_| end < at + 9) {
+                        (end, value) = (end + 1, 10 * value + Value::from(digit - b'0'));
+                    }
+                }
+                _ => return None,
+            }
+            if end == at || *bytes.get(end)? != if place + 1 == self.columns.len() { b'\n' } else { delimiter } {
+                return None;
+            }
+            if column.kind == Kind::Symbol {
+                let text = &self.text[at..end];
+                if last_texts[place].0 != text {
+                    last_texts[place] = (text, Symbol::intern(text).id());
+                }
+                value = last_texts[place].1;
+            }
+            cells.push(value);
+            at = end + 1;
+        }
+        (at > start).then_some(at)
+    }
+
     fn piece(&self, range: Range<usize>) -> Result<Piece, RowError> {
         let (mut piece, mut row, mut at) = (Piece::default(), Vec::new(), range.start);
         let takes_blank_lines = self.columns.len() < 2 && self.columns.iter().all(|column| column.kind == Kind::Symbol);
+        let mut last_texts = vec![("\n", 0); self.columns.len()];
+        let is_plain = !self.file.is_quoted && self.file.columns.is_none() && self.file.delimiter.len() == 1;
         while at < range.end {
-            let start = at;
+            let (start, filled) = (at, piece.cells.len());
+            if is_plain && let Some(next) = self.plain_row(at, &mut last_texts, &mut piece.cells) {
+                (at, piece.rows) = (next, piece.rows + 1);
+                continue;
+            }
+            piece.cells.truncate(filled);
             row.clear();
             loop {
                 let (text, end) = self.cell(at)?;

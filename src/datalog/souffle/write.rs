@@ -37,10 +37,10 @@ fn rows(out: &mut dyn Write, file: &File, info: &RelationInfo, relation: &Relati
     if kinds.is_empty() {
         return if relation.size() > 0 { writeln!(out, "()") } else { Ok(()) };
     }
-    let (mut keys, mut ranks, width) = (Vec::new(), FxHashMap::<Value, u32>::default(), kinds.len() + 1);
+    let (mut keys, mut ranks, width) = (Vec::new(), FxHashMap::<Value, u32>::default(), kinds.len());
     keys.reserve_exact(relation.size() * width);
     relation.each_row(|row| {
-        keys.extend(row.iter().copied().chain([0]));
+        keys.extend(row);
         ranks.extend(row.iter().zip(&kinds).filter(|cell| *cell.1 == Kind::Symbol).map(|cell| (*cell.0, 0)));
     });
     let mut texts: Vec<(&str, Value)> = ranks.keys().map(|&id| (Symbol::from_id(id).as_str(), id)).collect();
@@ -54,7 +54,7 @@ fn rows(out: &mut dyn Write, file: &File, info: &RelationInfo, relation: &Relati
             Kind::Number | Kind::Float => *cell ^ SIGN,
         };
     }
-    sort_rows(&mut keys, width);
+    sort_rows(&mut keys, width, width);
     let mut line = Vec::new();
     for row in keys.chunks_exact(width) {
         line.clear();

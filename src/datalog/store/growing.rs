@@ -1,17 +1,20 @@
 //! A relation that takes new rows: a map from all columns but one to the set of values in that one.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use rayon::prelude::*;
 
-use super::words::{Set, Word, merge};
+use super::keys::{Keys, prefetch};
+use super::words::{Set, Word, merge, seek};
 use super::{Rearrangement, sorting_space};
 use crate::relation::Value;
 
 /// Fewer words than this are not worth waking threads for.
 const PARALLEL_WORDS: usize = if cfg!(test) { 8 } else { 4096 };
+
+/// How many keys ahead their memory is asked for.
+const LOOKAHEAD: usize = 8;
 
 pub struct Growing {
     /// The key's columns, then the sets' column.
@@ -22,15 +25,16 @@ pub struct Growing {
 
 #[derive(Default)]
 pub(super) struct Shard {
-    /// The hash of each key, and its place in `keys` and `sets`.
-    table: HashTable<(u32, u32)>,
-    keys: Vec<Value>,
+    keys: Keys,
+    /// By the number of their key.
     sets: Vec<Set>,
     rows: usize,
     words: usize,
     /// Word rows of what was added since they were last taken, if anybody takes them.
     delta: Option<Vec<u32>>,
+    /// Scratch space.
     gaps: Vec<(usize, Word)>,
+    places: Vec<u32>,
 }
 
 /// Keys with their sets.
@@ -42,67 +46,54 @@ pub struct Writer<'a> {
     pub(super) shards: Vec<Mutex<&'a mut Shard>>,
 }
 
-/// One to one for keys of one cell, which therefore need no comparing.
-#[inline(always)]
-fn hash(key: &[Value]) -> u32 {
-    key.iter().fold(0, |hash: u32, &cell| (hash.rotate_left(15) ^ cell).wrapping_mul(0x9E37_79B1))
-}
-
-#[inline(always)]
-fn spread(hash: u32) -> u64 {
-    let wide = u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    wide ^ (wide >> 32)
-}
-
 #[inline(always)]
 pub fn shard_of(key: &[Value], shards: usize) -> usize {
     key.first().map_or(0, |first| ((first >> 3).wrapping_mul(0x85EB_CA6B) >> 20) as usize & (shards - 1))
 }
 
-#[inline(always)]
-fn is_entry(keys: &[Value], key: &[Value], hash: u32, entry: (u32, u32)) -> bool {
-    entry.0 == hash && (key.len() < 2 || keys[entry.1 as usize * key.len()..].iter().zip(key).all(|(a, b)| a == b))
-}
-
 impl Shard {
-    /// Gives the number of new rows.
-    #[inline]
-    pub(super) fn insert(&mut self, key: &[Value], words: &[Word]) -> usize {
-        let hash = hash(key);
-        let place = match self.table.entry(
-            spread(hash),
-            |&entry| is_entry(&self.keys, key, hash, entry),
-            |entry| spread(entry.0),
-        ) {
-            Entry::Occupied(entry) => entry.get().1 as usize,
-            Entry::Vacant(entry) => {
-                entry.insert((hash, self.sets.len() as u32));
-                self.keys.extend_from_slice(key);
-                self.sets.push(Set::new());
-                self.sets.len() - 1
+    /// Adds a batch of sets, and gives the number of new rows. `entries` has each key, then the number of its words.
+    ///
+    /// Waiting for memory is most of the cost, so all keys are found first, and each set is fetched ahead of its turn.
+    pub(super) fn insert(&mut self, width: usize, entries: &[u32], mut words: &[Word]) -> usize {
+        let (before, stride) = (self.rows, width + 1);
+        self.places.clear();
+        for (at, entry) in entries.chunks_exact(stride).enumerate() {
+            if let Some(later) = entries.get((at + LOOKAHEAD) * stride..(at + LOOKAHEAD) * stride + width) {
+                self.keys.prefetch(later);
             }
-        };
-        let mut added = 0;
-        merge(&mut self.sets[place], words, &mut self.gaps, |word| {
-            added += word.bits.count_ones() as usize;
-            if let Some(delta) = &mut self.delta {
-                key.iter().for_each(|&cell| delta.push(cell));
-                delta.extend([word.block, word.bits]);
+            self.places.push(self.keys.add(&entry[..width]));
+        }
+        self.sets.resize_with(self.keys.len(), Set::new);
+        for (at, entry) in entries.chunks_exact(stride).enumerate() {
+            if let Some(&[near, .., far]) =
+                self.places[at..].first_chunk::<{ 2 * LOOKAHEAD }>().map(|it| &it[LOOKAHEAD..])
+            {
+                prefetch(&self.sets[far as usize]);
+                prefetch(self.sets[near as usize].as_ptr());
             }
-        });
-        self.rows += added;
-        self.words += self.gaps.len();
-        added
+            let incoming;
+            (incoming, words) = words.split_at(entry[width] as usize);
+            merge(&mut self.sets[self.places[at] as usize], incoming, &mut self.gaps, |word| {
+                self.rows += word.bits.count_ones() as usize;
+                if let Some(delta) = &mut self.delta {
+                    entry[..width].iter().for_each(|&cell| delta.push(cell));
+                    delta.extend([word.block, word.bits]);
+                }
+            });
+            self.words += self.gaps.len();
+        }
+        self.rows - before
     }
 
     fn groups(&self, width: usize) -> impl Iterator<Item = (&[Value], &[Word])> {
-        self.sets.iter().enumerate().map(move |(place, set)| (&self.keys[place * width..][..width], &set[..]))
+        self.sets.iter().enumerate().map(move |(place, set)| (self.keys.key(place, width), &set[..]))
     }
 
     /// An estimate, with room for the slack of doubling.
     pub(super) fn bytes(&self) -> usize {
         let delta = self.delta.as_ref().map_or(0, Vec::len);
-        12 * self.words + 36 * self.sets.len() + 6 * self.keys.len() + 10 * self.table.capacity() + 12 * delta
+        12 * self.words + 36 * self.sets.len() + self.keys.bytes() + 12 * delta
     }
 }
 
@@ -131,11 +122,10 @@ impl Growing {
         self.shards.iter().map(Shard::bytes).sum()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &[Value]) -> Option<&[Word]> {
-        let (shard, hash) = (&self.shards[shard_of(key, self.shards.len())], hash(key));
-        let entry = shard.table.find(spread(hash), |&entry| is_entry(&shard.keys, key, hash, entry))?;
-        Some(&shard.sets[entry.1 as usize])
+        let shard = &self.shards[shard_of(key, self.shards.len())];
+        Some(&shard.sets[shard.keys.find(key)? as usize])
     }
 
     pub fn groups(&self) -> impl Iterator<Item = (&[Value], &[Word])> {
@@ -160,9 +150,17 @@ impl Growing {
         sorting_space(if columns.last() == self.columns.last() { self.word_count() } else { self.len() }, columns.len())
     }
 
-    pub fn word_rows(&self, columns: &[usize]) -> Vec<u32> {
+    /// The word rows whose first column has a value in one of these blocks.
+    pub fn word_rows(&self, columns: &[usize], blocks: Range<u32>) -> Vec<u32> {
         let (rearrangement, mut rows) = (Rearrangement::new(&self.columns, columns), Vec::new());
-        self.groups().for_each(|(key, words)| rearrangement.apply(key, words, &mut rows));
+        let first = self.columns.iter().position(|&column| column == columns[0]).expect("no column is made up");
+        for (key, words) in self.groups() {
+            match key.get(first) {
+                Some(cell) if !blocks.contains(&(cell >> 5)) => {}
+                Some(_) => rearrangement.apply(key, words, &mut rows),
+                None => rearrangement.apply(key, &words[seek(words, blocks.start)..seek(words, blocks.end)], &mut rows),
+            }
+        }
         rows
     }
 
@@ -178,8 +176,18 @@ impl Growing {
             .map(std::mem::take)
     }
 
+    /// How far the delta of each shard has got, for [`Self::delta_since`].
+    pub fn delta_marks(&self) -> Vec<usize> {
+        self.shards.iter().map(|shard| shard.delta.as_ref().map_or(0, Vec::len)).collect()
+    }
+
+    pub fn delta_since(&self, marks: &[usize]) -> Vec<u32> {
+        let tails = self.shards.iter().zip(marks).filter_map(|(shard, &mark)| shard.delta.as_ref()?.get(mark..));
+        tails.collect::<Vec<_>>().concat()
+    }
+
     /// Frees what only adding and [`Self::get`] need.
     pub fn seal(&mut self) {
-        self.shards.iter_mut().for_each(|shard| shard.table = HashTable::new());
+        self.shards.iter_mut().for_each(|shard| shard.keys.seal());
     }
 }

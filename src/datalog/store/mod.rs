@@ -4,6 +4,7 @@
 //! Both are made from *word rows*: the cells of a key, then a word's block and bits.
 
 mod growing;
+mod keys;
 mod relation;
 mod rows;
 mod sink;
@@ -19,4 +20,4 @@ pub use sink::Sink;
 pub use sort::{sort_rows, sorting_space};
 pub use statistics::Statistics;
 pub use trie::{Level, Node, Trie};
-pub use words::Word;
+pub use words::{ALL_BLOCKS, Word};

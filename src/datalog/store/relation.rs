@@ -1,12 +1,19 @@
 //! A finished relation, with the indexes that have been asked of it.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Growing, Statistics, Trie, Word, sorting_space};
+use super::trie::Branch;
+use super::{ALL_BLOCKS, Growing, Statistics, Trie, sorting_space};
 use crate::datalog::rule::Id;
 use crate::relation::{Column, Table, Value};
+
+/// Fewer rows than this are not worth a thread of their own when they are indexed.
+const SHARE_ROWS: usize = if cfg!(test) { 4 } else { 1 << 15 };
 
 /// What outlasts an evaluation.
 #[derive(Default)]
@@ -81,6 +88,11 @@ impl Relation {
         }
     }
 
+    /// About how many steps it takes to go through it.
+    pub fn words(&self) -> usize {
+        if let Rows::Derived(rows) = &self.rows { rows.word_count() } else { self.size() }
+    }
+
     /// The number of distinct rows.
     pub fn count(&self) -> usize {
         if let Rows::Derived(rows) = &self.rows { rows.len() } else { self.whole_index().len() }
@@ -125,7 +137,11 @@ impl Relation {
     /// An index whose first levels are `columns`.
     pub fn index(&self, columns: &[usize]) -> Arc<Trie> {
         self.existing_index(columns).unwrap_or_else(|| {
-            let mut index = Trie::build(columns, &mut self.word_rows(columns));
+            let branch = |blocks: &Range<u32>| self.branch(columns, blocks.clone());
+            let mut index = match &self.shares(columns[0])[..] {
+                [all] => Trie::join(columns, [branch(all)]),
+                shares => Trie::join(columns, shares.par_iter().map(branch).collect::<Vec<_>>()),
+            };
             index.shrink();
             let (index, mut indexes) = (Arc::new(index), self.indexes());
             indexes.retain(|shorter| !columns.starts_with(&shorter.columns));
@@ -134,18 +150,23 @@ impl Relation {
         })
     }
 
-    fn word_rows(&self, columns: &[usize]) -> Vec<u32> {
+    /// Ranges of the blocks of a column that hold about as many rows each, one for each thread.
+    fn shares(&self, column: usize) -> Vec<Range<u32>> {
+        let count = (self.size() / SHARE_ROWS).clamp(1, rayon::current_num_threads().min(8));
+        let cuts = (1..count).map(|share| self.statistics().quantile(column, share, count) >> 5);
+        let bounds = [ALL_BLOCKS.start].into_iter().chain(cuts).chain([ALL_BLOCKS.end]);
+        bounds.dedup().tuple_windows().map(|(start, end)| start..end).collect()
+    }
+
+    fn branch(&self, columns: &[usize], blocks: Range<u32>) -> Branch {
         if let Rows::Derived(rows) = &self.rows {
-            return rows.word_rows(columns);
+            return Branch::of_word_rows(&mut rows.word_rows(columns, blocks), columns.len());
         }
-        let (&last, leading) = columns.split_last().expect("an index has a column");
-        let mut rows = Vec::with_capacity(self.size() * (columns.len() + 1));
-        for row in self.cells().chunks_exact(self.arity) {
-            let word = Word::of(row[last]);
-            rows.extend(leading.iter().map(|&column| row[column]));
-            rows.extend([word.block, word.bits]);
+        let mut rows = Vec::with_capacity(self.size() * columns.len());
+        for row in self.cells().chunks_exact(self.arity).filter(|row| blocks.contains(&(row[columns[0]] >> 5))) {
+            columns.iter().for_each(|&column| rows.push(row[column]));
         }
-        rows
+        Branch::of_rows(rows, columns.len())
     }
 
     fn whole_index(&self) -> Arc<Trie> {

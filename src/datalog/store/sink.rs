@@ -42,7 +42,7 @@ impl<'w, 'a> Sink<'w, 'a> {
     pub fn new(writer: &'w Writer<'a>) -> Self {
         let batches = writer.shards.iter().map(|_| Batch::default()).collect();
         let key = vec![0; writer.width];
-        Self { writer, key, words: Vec::new(), hints: Vec::new(), compact_at: 4 * HINTS, batches, added: 0, grown: 0 }
+        Self { writer, key, words: Vec::new(), hints: Vec::new(), compact_at: 2 * HINTS, batches, added: 0, grown: 0 }
     }
 
     /// Names the key of the words that follow, cell by cell.
@@ -64,7 +64,8 @@ impl<'w, 'a> Sink<'w, 'a> {
             if self.hints.is_empty() || self.words.len() >= self.compact_at {
                 self.make_room();
             }
-            let hint = &mut self.hints[word.block as usize % HINTS];
+            let mask = self.hints.len() - 1;
+            let hint = &mut self.hints[word.block as usize & mask];
             match self.words.get_mut(*hint as usize) {
                 Some(kept) if kept.block == word.block => return kept.bits |= word.bits,
                 _ => *hint = self.words.len() as u32,
@@ -75,8 +76,10 @@ impl<'w, 'a> Sink<'w, 'a> {
 
     #[cold]
     fn make_room(&mut self) {
-        self.hints.resize(HINTS, 0);
         normalise(&mut self.words);
+        self.hints.resize((2 * self.words.len()).next_power_of_two().max(self.hints.len()).max(HINTS), 0);
+        let mask = self.hints.len() - 1;
+        self.words.iter().zip(0..).for_each(|(word, place)| self.hints[word.block as usize & mask] = place);
         let more = (2 * self.words.len()).saturating_sub(self.compact_at);
         self.compact_at += more;
         self.grown += PENDING_WORD_BYTES * more;
@@ -107,12 +110,8 @@ impl<'w, 'a> Sink<'w, 'a> {
             Err(_) if can_wait => return,
             Err(_) => lock.lock().unwrap_or_else(PoisonError::into_inner),
         };
-        let (before, mut rest) = (shard.bytes(), &batch.words[..]);
-        for entry in batch.keys.chunks_exact(width + 1) {
-            let words;
-            (words, rest) = rest.split_at(entry[width] as usize);
-            self.added += shard.insert(&entry[..width], words);
-        }
+        let before = shard.bytes();
+        self.added += shard.insert(width, &batch.keys, &batch.words);
         self.grown += shard.bytes().saturating_sub(before);
         batch.keys.clear();
         batch.words.clear();
@@ -133,7 +132,7 @@ impl<'w, 'a> Sink<'w, 'a> {
 impl Writer<'_> {
     /// Adds word rows, in any order.
     pub fn add(&self, mut rows: Vec<u32>) {
-        sort_rows(&mut rows, self.width + 2);
+        sort_rows(&mut rows, self.width + 2, self.width + 1);
         let mut sink = Sink::new(self);
         for (key, word) in word_rows(&rows, self.width + 1) {
             sink.set_key(|place| key[place]);
@@ -144,6 +143,21 @@ impl Writer<'_> {
 }
 
 impl Growing {
+    /// Adds the rows of a map with the same columns, and gives the number of new ones.
+    pub fn absorb(&mut self, other: &Self) -> usize {
+        let writer = self.writer();
+        let added = other.map_shards(|_, groups| {
+            let mut sink = Sink::new(&writer);
+            for (key, words) in groups {
+                sink.set_key(|place| key[place]);
+                sink.words.extend_from_slice(words);
+            }
+            sink.flush();
+            sink.added
+        });
+        added.iter().sum()
+    }
+
     /// A map of the same rows, with other columns or another order of them.
     pub fn rearranged(&self, columns: Vec<usize>, keeps_delta: bool) -> Self {
         let rearrangement = Rearrangement::new(&self.columns, &columns);

@@ -1,7 +1,7 @@
-//! Sorting word rows by all but their bits.
+//! Sorting rows that are stored one after another.
 
 /// Below this many rows, comparing is quicker than counting.
-const RADIX_THRESHOLD: usize = 192;
+const RADIX_THRESHOLD: usize = 96;
 const DIGIT_BITS: u32 = 11;
 
 /// The bytes of so many word rows of a relation with `arity` columns, and of the copy that sorting them needs.
@@ -9,14 +9,15 @@ pub fn sorting_space(rows: usize, arity: usize) -> usize {
     2 * size_of::<u32>() * rows * (arity + 1)
 }
 
-pub fn sort_rows(cells: &mut Vec<u32>, width: usize) {
+/// Sorts rows of `width` cells by the first `keys` of them.
+pub fn sort_rows(cells: &mut Vec<u32>, width: usize, keys: usize) {
     match width {
-        2 => sort_fixed::<2>(cells),
-        3 => sort_fixed::<3>(cells),
-        4 => sort_fixed::<4>(cells),
-        5 => sort_fixed::<5>(cells),
-        6 => sort_fixed::<6>(cells),
-        7 => sort_fixed::<7>(cells),
+        1 => sort_fixed::<1>(cells, keys),
+        2 => sort_fixed::<2>(cells, keys),
+        3 => sort_fixed::<3>(cells, keys),
+        4 => sort_fixed::<4>(cells, keys),
+        5 => sort_fixed::<5>(cells, keys),
+        6 => sort_fixed::<6>(cells, keys),
         _ => {
             let mut rows: Vec<&[u32]> = cells.chunks_exact(width).collect();
             rows.sort_unstable();
@@ -25,12 +26,13 @@ pub fn sort_rows(cells: &mut Vec<u32>, width: usize) {
     }
 }
 
-fn sort_fixed<const WIDTH: usize>(cells: &mut [u32]) {
-    sort_from(cells.as_chunks_mut::<WIDTH>().0, 0, &mut Vec::new());
+fn sort_fixed<const WIDTH: usize>(cells: &mut [u32], keys: usize) {
+    sort_from(cells.as_chunks_mut::<WIDTH>().0, 0, keys, &mut Vec::new());
 }
 
 /// Sorts rows that are equal before `column`.
-fn sort_from<const WIDTH: usize>(rows: &mut [[u32; WIDTH]], column: usize, spare: &mut Vec<[u32; WIDTH]>) {
+fn sort_from<const WIDTH: usize>(rows: &mut [[u32; WIDTH]], column: usize, keys: usize, spare: &mut Vec<[u32; WIDTH]>) {
+    assert!(column < WIDTH);
     if !rows.is_sorted_by_key(|row| row[column]) {
         if rows.len() < RADIX_THRESHOLD {
             rows.sort_unstable_by_key(|row| row[column]);
@@ -38,9 +40,9 @@ fn sort_from<const WIDTH: usize>(rows: &mut [[u32; WIDTH]], column: usize, spare
             sort_by_digits(rows, column, spare);
         }
     }
-    if column + 2 < WIDTH {
+    if column + 1 < keys {
         for run in rows.chunk_by_mut(|left, right| left[column] == right[column]).filter(|run| run.len() > 1) {
-            sort_from(run, column + 1, spare);
+            sort_from(run, column + 1, keys, spare);
         }
     }
 }

@@ -72,6 +72,11 @@ impl Statistics {
         Self { rows, distinct: samples.iter_mut().map(estimate).collect(), packing: None, samples }
     }
 
+    /// The value below which `part` in `of` of the rows lie.
+    pub fn quantile(&self, column: usize, part: usize, of: usize) -> Value {
+        self.samples[column][self.samples[column].len() * part / of]
+    }
+
     /// The share of the rows that hold `value` in `column`.
     pub fn share_of(&self, column: usize, value: Value) -> f64 {
         let sample = &self.samples[column];

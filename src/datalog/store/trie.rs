@@ -89,25 +89,63 @@ impl Level {
     }
 }
 
+/// The levels of sorted rows, whose last word is what `word` makes of a row's last cells.
+#[inline(always)]
+fn levels_of(rows: &[u32], width: usize, last: usize, word: impl Fn(&[u32]) -> Word) -> Vec<Level> {
+    let mut levels: Vec<Level> = (0..=last).map(|_| Level::default()).collect();
+    let (upper, [leaves]) = levels.split_at_mut(last) else { unreachable!("there is a last level") };
+    leaves.words.reserve(rows.len() / width);
+    let mut previous: Option<&[u32]> = None;
+    for row in rows.chunks_exact(width) {
+        let mut starts_node = previous.is_none();
+        for (depth, level) in upper.iter_mut().enumerate() {
+            if starts_node || previous.is_some_and(|previous| previous[depth] != row[depth]) {
+                level.add(Word::of(row[depth]), std::mem::replace(&mut starts_node, true));
+            }
+        }
+        leaves.add(word(&row[last..]), starts_node);
+        previous = Some(row);
+    }
+    levels
+}
+
+/// The levels of a trie that is not finished, for some of the values of its first column.
+pub struct Branch(Vec<Level>);
+
+impl Branch {
+    /// Sorts the rows.
+    pub fn of_word_rows(rows: &mut Vec<u32>, arity: usize) -> Self {
+        sort_rows(rows, arity + 1, arity);
+        let word = |cells: &[u32]| Word { block: cells[0], bits: cells[1] };
+        Self(if arity == 2 { levels_of(rows, 3, 1, word) } else { levels_of(rows, arity + 1, arity - 1, word) })
+    }
+
+    pub fn of_rows(mut rows: Vec<Value>, arity: usize) -> Self {
+        sort_rows(&mut rows, arity, arity);
+        let word = |cells: &[u32]| Word::of(cells[0]);
+        Self(if arity == 2 { levels_of(&rows, 2, 1, word) } else { levels_of(&rows, arity, arity - 1, word) })
+    }
+}
+
 impl Trie {
     /// From word rows in the order of `columns`, which it sorts.
     pub fn build(columns: &[usize], rows: &mut Vec<u32>) -> Self {
-        let last = columns.len() - 1;
-        sort_rows(rows, last + 2);
-        let mut levels: Vec<Level> = columns.iter().map(|_| Level::default()).collect();
-        levels[last].words.reserve(rows.len() / (last + 2));
-        let mut previous: Option<&[u32]> = None;
-        for row in rows.chunks_exact(last + 2) {
-            let shared = previous.map_or(0, |previous| (0..last).take_while(|&at| previous[at] == row[at]).count());
-            let starts_node = |depth| depth > shared || previous.is_none();
-            for depth in shared..last {
-                levels[depth].add(Word::of(row[depth]), starts_node(depth));
+        Self::join(columns, [Branch::of_word_rows(rows, columns.len())])
+    }
+
+    /// From at least one branch. Each has later blocks of the first column than the one before.
+    pub fn join(columns: &[usize], branches: impl IntoIterator<Item = Branch>) -> Self {
+        let join = |Branch(mut levels): Branch, Branch(more): Branch| {
+            for (level, more) in levels.iter_mut().zip(more) {
+                level.starts.extend(more.starts.iter().map(|start| start + level.words.len() as u32));
+                level.words.extend(more.words);
             }
-            levels[last].add(Word { block: row[last], bits: row[last + 1] }, starts_node(last));
-            previous = Some(row);
-        }
+            levels[0].starts.truncate(1);
+            Branch(levels)
+        };
+        let Branch(mut levels) = branches.into_iter().reduce(join).expect("there is a branch");
         levels[0].fill_gaps();
-        levels.iter_mut().enumerate().for_each(|(depth, level)| level.finish(depth == last));
+        levels.iter_mut().enumerate().for_each(|(depth, level)| level.finish(depth + 1 == columns.len()));
         Self { columns: columns.to_vec(), levels }
     }
 

@@ -11,6 +11,8 @@ pub struct Word {
     pub bits: u32,
 }
 
+pub const ALL_BLOCKS: std::ops::Range<u32> = 0..1 << 27;
+
 pub type Set = SmallVec<[Word; 2]>;
 
 impl Word {
@@ -116,6 +118,9 @@ pub fn merge(set: &mut Set, incoming: &[Word], gaps: &mut Vec<(usize, Word)>, mu
         return;
     }
     let mut end = set.len();
+    if let [(place, word)] = gaps[..] {
+        return set.insert(place, word);
+    }
     set.extend(gaps.iter().map(|gap| gap.1));
     let words = &mut set[..];
     for (earlier, &(place, word)) in gaps.iter().enumerate().rev() {

@@ -2,13 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::Service;
-use crate::datalog::{FactView, Goal, Naming, Place, RelationInfo, Vocabulary, Written};
+use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};
 use crate::diagnostic::Diagnostic;
 use crate::facts::names::{Names, Sort, class_of, is_jdk, member_name, short_name};
 use crate::facts::{Cell, Facts, RELATIONS, Row, rows};
 use crate::java::{Dictionary, Spelling};
-use crate::relation::{Kind, Table, Value};
+use crate::relation::{Kind, Value};
 use crate::symbol::{Symbol, sym};
 
 /// The types of the nodes of the loaded version, and of the earlier one.

@@ -81,7 +81,8 @@ pub fn tangles_among(uses: &[(&'static str, &'static str, Ends)], program: Progr
 
 /// The uses behind each edge that lies on a cycle within one class path.
 fn tangled_uses<'a>(crossings: &'a [Crossing], program: Program<'_>) -> Vec<(Ends, Vec<&'a Crossing>)> {
-    let uses: Vec<_> = crossings.iter().map(|it| (it.member.as_str(), it.target.as_str(), (it.group, it.other))).collect();
+    let uses: Vec<_> =
+        crossings.iter().map(|it| (it.member.as_str(), it.target.as_str(), (it.group, it.other))).collect();
     let tangled = crossings.iter().zip(on_cycles(&uses, program)).filter(|(_, is_on)| *is_on);
     groups(tangled.map(|(crossing, _)| ((crossing.group, crossing.other), crossing)))
 }

@@ -72,6 +72,12 @@ pub struct Declaration {
     pub qualifiers: Vec<Name>,
 }
 
+impl Declaration {
+    pub fn is(&self, qualifier: &str) -> bool {
+        self.qualifiers.iter().any(|written| written.text == qualifier)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Attribute {
     pub name: Name,

@@ -14,7 +14,6 @@ pub use module::{Module, Origin, Outline};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{self, Doc};
-use super::check::directives::has_qualifier;
 use super::graph::{components, reach};
 use super::info::{ColumnInfo, RelationInfo};
 use super::rule::{Id, Rule};
@@ -107,8 +106,7 @@ impl Predicate {
             }
             columns.push((name.text.clone(), Some(types.get(source, type_name)?)));
         }
-        let [is_optional, is_summary, is_whole] =
-            ["optional", "summary", "no_magic"].map(|word| has_qualifier(declaration, word));
+        let [is_optional, is_summary, is_whole] = ["optional", "summary", "no_magic"].map(|word| declaration.is(word));
         let plain = Self::new(key, declaration.doc.clone(), columns, Some((source.clone(), declaration.name.span)));
         Ok(Self { is_optional, is_summary, is_whole, ..plain })
     }

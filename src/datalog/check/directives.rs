@@ -8,15 +8,11 @@ const STORAGE_HINTS: &[&str] = &["btree", "btree_delete", "brie"];
 const OTHER_HINTS: &[&str] =
     &["inline", "no_inline", "magic", "no_magic", "optional", "summary", "overridable", "input", "output", "printsize"];
 
-pub fn has_qualifier(declaration: &Declaration, word: &str) -> bool {
-    declaration.qualifiers.iter().any(|qualifier| qualifier.text == word)
-}
-
 pub fn is_inline(module: &Module, declaration: &Declaration) -> bool {
     let excluded =
         module.pragmas.iter().filter(|pragma| pragma.0 == "inline-exclude").filter_map(|pragma| pragma.1.as_ref());
-    has_qualifier(declaration, "inline")
-        && !has_qualifier(declaration, "no_inline")
+    declaration.is("inline")
+        && !declaration.is("no_inline")
         && excluded.flat_map(|names| names.split(',')).all(|name| name.trim() != declaration.name.text)
 }
 

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
 
-use super::budget::Budget;
 use super::fixpoint::{Fixpoint, Member};
 use super::guard::Halt;
+use super::machine::Budget;
 use super::profile::{Action, PlanStep};
 use super::split::Split;
 use super::variant::{Choice, Prepared, Variant};

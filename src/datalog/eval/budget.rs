@@ -1,20 +1,11 @@
 //! Stops a run that is turning out slow while little of it is lost.
 
 use super::guard::Halt;
-use super::machine::{Machine, Share};
+use super::machine::{Budget, Machine, Share};
 use crate::datalog::store::words::seek;
 
 /// A trial is stopped if it looks to take so many times its ticks.
 const SLOW: f64 = if cfg!(test) { 1.0 } else { 16.0 };
-
-/// In ticks of one thread.
-#[derive(Clone, Copy)]
-pub enum Budget {
-    Unlimited,
-    /// After so many, the run goes on only if it is well on its way.
-    Trial(u64),
-    Fixed(u64),
-}
 
 impl Machine<'_, '_> {
     pub(super) fn overrun(&mut self) -> Option<Halt> {

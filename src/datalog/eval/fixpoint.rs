@@ -55,40 +55,42 @@ impl Member {
     }
 }
 
-/// The stratum's own relations, in their order. All else that its rules read is in the store.
-pub fn solve(evaluator: &mut Evaluator<'_>, stratum: &Stratum) -> Result<Vec<Relation>> {
-    let places: FxHashMap<Id, usize> = stratum.layouts.iter().map(|layout| layout.id).zip(0..).collect();
-    let mut members: Vec<Member> = stratum.layouts.iter().map(|_| Member::default()).collect();
-    let (mut variants, mut facts) = (Vec::new(), Vec::new());
-    for rule in &stratum.rules {
-        if rule.body.is_empty() {
-            facts.push(rule);
-            continue;
+impl Evaluator<'_> {
+    /// The stratum's own relations, in their order. All else that its rules read is in the store.
+    pub(super) fn fixpoint(&mut self, stratum: &Stratum) -> Result<Vec<Relation>> {
+        let places: FxHashMap<Id, usize> = stratum.layouts.iter().map(|layout| layout.id).zip(0..).collect();
+        let mut members: Vec<Member> = stratum.layouts.iter().map(|_| Member::default()).collect();
+        let (mut variants, mut facts) = (Vec::new(), Vec::new());
+        for rule in &stratum.rules {
+            if rule.body.is_empty() {
+                facts.push(rule);
+                continue;
+            }
+            let recursive = rule.positive_atoms().filter(|(_, atom)| places.contains_key(&atom.predicate));
+            let choices: Vec<_> = recursive.map(|(place, atom)| Some((place, places[&atom.predicate]))).collect();
+            for &delta in if choices.is_empty() { &[None][..] } else { &choices } {
+                delta.inspect(|&(_, member)| members[member].readers.push(variants.len()));
+                variants.push(Variant::new(rule.clone(), places[&rule.head.predicate], delta, &places));
+            }
         }
-        let recursive = rule.positive_atoms().filter(|(_, atom)| places.contains_key(&atom.predicate));
-        let choices: Vec<_> = recursive.map(|(place, atom)| Some((place, places[&atom.predicate]))).collect();
-        for &delta in if choices.is_empty() { &[None][..] } else { &choices } {
-            delta.inspect(|&(_, member)| members[member].readers.push(variants.len()));
-            variants.push(Variant::new(rule.clone(), places[&rule.head.predicate], delta, &places));
+        if variants.iter().any(|variant| variant.delta.is_some()) {
+            for (member, layout) in members.iter_mut().zip(&stratum.layouts) {
+                member.relation = Some(growing(layout.arity, layout.set_column, true));
+            }
         }
-    }
-    if variants.iter().any(|variant| variant.delta.is_some()) {
-        for (member, layout) in members.iter_mut().zip(&stratum.layouts) {
-            member.relation = Some(growing(layout.arity, layout.set_column, true));
+        let mut fixpoint = Fixpoint { evaluator: self, stratum, places, members, waiting: VecDeque::new(), bytes: 0 };
+        let outcome = fixpoint.run(&mut variants, &facts);
+        let Fixpoint { evaluator, members, .. } = fixpoint;
+        evaluator.guard.working.store(0, Relaxed);
+        if let Some(profile) = &mut evaluator.profile {
+            profile.rules.extend(variants.iter().filter_map(Variant::report));
         }
+        let own = members.into_iter().zip(&stratum.layouts[..stratum.own]);
+        let relations = own.map(|(member, layout)| {
+            member.relation.map_or_else(|| Relation::listed(layout.arity, Vec::new()), Relation::derived)
+        });
+        outcome.map(|()| relations.collect())
     }
-    let mut fixpoint = Fixpoint { evaluator, stratum, places, members, waiting: VecDeque::new(), bytes: 0 };
-    let outcome = fixpoint.run(&mut variants, &facts);
-    let Fixpoint { evaluator, members, .. } = fixpoint;
-    evaluator.guard.working.store(0, Relaxed);
-    if let Some(profile) = &mut evaluator.profile {
-        profile.rules.extend(variants.iter().filter_map(Variant::report));
-    }
-    let own = members.into_iter().zip(&stratum.layouts[..stratum.own]);
-    let relations = own.map(|(member, layout)| {
-        member.relation.map_or_else(|| Relation::listed(layout.arity, Vec::new()), Relation::derived)
-    });
-    outcome.map(|()| relations.collect())
 }
 
 impl Fixpoint<'_, '_> {

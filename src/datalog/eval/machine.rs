@@ -5,9 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::budget::Budget;
 use super::guard::{Guard, Halt};
-use super::subquery::{Accumulator, Memo};
+use super::totals::{Accumulator, Memo};
 use crate::datalog::ast::Aggregator;
 use crate::datalog::functions::Function;
 use crate::datalog::plan::{Cursor, Plan, Step};
@@ -19,6 +18,15 @@ use crate::relation::Value;
 pub const TICKS: u64 = if cfg!(test) { 16 } else { 1 << 13 };
 /// A row of a listing, with its part of the totals.
 const LISTED_BYTES: usize = 16;
+
+/// In ticks of one thread.
+#[derive(Clone, Copy)]
+pub enum Budget {
+    Unlimited,
+    /// After so many, the run goes on only if it is well on its way.
+    Trial(u64),
+    Fixed(u64),
+}
 
 /// What an input of a plan reads.
 #[derive(Clone, Copy)]

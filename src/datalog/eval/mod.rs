@@ -4,6 +4,7 @@ mod adapt;
 mod budget;
 mod compute;
 mod demand;
+mod execute;
 mod fixpoint;
 mod growth;
 mod guard;
@@ -17,6 +18,7 @@ pub mod profile;
 mod split;
 mod stratum;
 mod subquery;
+mod totals;
 mod variant;
 
 use std::sync::Arc;
@@ -184,11 +186,11 @@ impl<'a> Evaluator<'a> {
         let mut by_head = rules.into_iter().into_group_map_by(|rule| rule.head.predicate);
         for members in graph::components(&graph) {
             let plain = Stratum::new(&members, members.iter().filter_map(|id| by_head.remove(id)).flatten().collect());
-            let rewritten = plain.rewritten(&mut || self.temporary()).map(|stratum| fixpoint::solve(self, &stratum));
+            let rewritten = plain.rewritten(&mut || self.temporary()).map(|stratum| self.fixpoint(&stratum));
             let relations = match rewritten {
                 // A helper has grown too large.
-                Some(Err(error)) if matches!(error.code(), "allowance" | "memory") => fixpoint::solve(self, &plain),
-                outcome => outcome.unwrap_or_else(|| fixpoint::solve(self, &plain)),
+                Some(Err(error)) if matches!(error.code(), "allowance" | "memory") => self.fixpoint(&plain),
+                outcome => outcome.unwrap_or_else(|| self.fixpoint(&plain)),
             }?;
             self.guard.kept.fetch_add(relations.iter().map(Relation::bytes).sum(), Relaxed);
             self.store.relations.extend(members.into_iter().zip(relations));

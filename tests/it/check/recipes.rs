@@ -46,7 +46,7 @@ fn maven_runs_the_gate() {
 
 fn gradle_runs_the_gate() {
     let scratch = app(LAYERS, SOUND_CORE);
-    scratch.write("settings.gradle", "");
+    scratch.write("settings.gradle", "rootProject.name = 'app'");
     scratch.write("build.gradle", format!("plugins {{ id 'base' }}\n{}", recipe("groovy")));
     passes_and_fails(&scratch, Tool::Gradle, "--offline --no-daemon check");
 }

@@ -117,7 +117,7 @@ fn source_tells_lines_and_remarks() {
     );
     let goal = "NodeLocation(_block, _, _, line), EmptyCatch(_block, remark)";
     assert_eq!(ask(&scratch, goal, &["src"]), ["49,", "50,comment", "51,named"]);
-    run(&scratch, &["query", "EmptyCatch(block, \"\")", "src"]).exits(0).prints(": the catch at p/Sample.java:49");
+    run(&scratch, &["query", "EmptyCatch(block, \"\")", "src"]).exits(0).prints("p/Sample.java:49 catch");
 
     scratch
         .write("other/A.java", "import x.Paths; @interface At { String value(); } @At(Paths.API + \"/a\") class A {}");

@@ -27,8 +27,8 @@ public class Service {
         int tries = 0;
         try {
             report();
-        } catch (IllegalStateException e) { //! empty-catch
-        } catch (IllegalArgumentException ignored) {
+        } catch (IllegalStateException e) {} //! empty-catch
+        catch (IllegalArgumentException ignored) {
         } catch (ArithmeticException e) {
             // It was reported.
         } catch (RuntimeException e) {

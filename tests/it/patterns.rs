@@ -3,8 +3,9 @@
 mod commands;
 mod directives;
 mod fixtures;
+mod rewrites;
 mod listing;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    [commands::trials(), directives::trials(), fixtures::trials(), listing::trials()].into_iter().flatten().collect()
+    [commands::trials(), directives::trials(), fixtures::trials(), rewrites::trials(), listing::trials()].into_iter().flatten().collect()
 }

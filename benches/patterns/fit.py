@@ -24,7 +24,7 @@ ROUNDS = 3
 OTHER_PATTERN = 0.5
 FIXTURE = 1.0
 # The share of an arguable label that counts as true.
-ARGUABLE = 0.3
+ARGUABLE = 0.1
 # An example is one whatever its names are, so it also counts without them.
 RENAMED = 0.3
 OWN_EXAMPLE = 3.0

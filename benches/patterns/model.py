@@ -11,7 +11,7 @@ from labels import Candidate
 BASE = "base"
 WEIGHT = re.compile(r"^\.(odds|evidence|rival) ([+-]?[\d.]+)(?: (\w+(?: = [\w.]+)?))?", re.MULTILINE)
 # Before any label, a weight is taken to be near these, with this standard deviation. Its sign is the file's.
-PRIOR = {"base": (-3.5, 2.0), "evidence": (1.0, 1.2), "name": (1.0, 0.6), "rival": (3.5, 1.2)}
+PRIOR = {"base": (-3.5, 2.0), "evidence": (1.0, 0.7), "name": (1.0, 0.6), "rival": (3.0, 1.2)}
 LEAST_WEIGHT = 0.05
 MOST_FOR_A_NAME = 2.0
 SWEEPS = 40

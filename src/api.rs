@@ -238,9 +238,9 @@ impl Answers {
     pub fn rows(&self) -> impl Iterator<Item = Vec<Value<'_>>> {
         let value = |(column, &cell): (&crate::relation::Column, &u32)| match column.kind {
             Kind::Symbol => Value::Text(Symbol::from_id(cell).as_str()),
-            Kind::Number => Value::Number((cell as i32).into()),
-            Kind::Unsigned => Value::Number(cell.into()),
-            Kind::Float => Value::Float(f32::from_bits(cell).into()),
+            Kind::Record => Value::Text(Symbol::intern(&column.kind.show(cell).to_string()).as_str()),
+            kind if kind.is_float() => Value::Float(kind.real(cell)),
+            kind => Value::Number(kind.whole(cell) as i64),
         };
         self.0.rows().map(move |row| self.0.columns().iter().zip(row).map(value).collect())
     }

@@ -14,11 +14,20 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Where the text goes on with lines of another file, in order.
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Part {
+    pub offset: usize,
+    pub name: String,
+    pub first_line: usize,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into() })
+        Arc::new(Self { name: name.into(), text: text.into(), parts: Vec::new() })
     }
 
     /// An error that points at `span`.
@@ -26,9 +35,20 @@ impl Source {
         Diagnostic::error(code, message).at(self, span, "")
     }
 
-    /// The line, counted from 1, that holds the byte at `offset`.
-    pub fn line_of(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    /// The part that holds the byte at `offset`: its file, its range and its first line.
+    fn part_at(&self, offset: usize) -> (&str, Range<usize>, usize) {
+        let next = self.parts.partition_point(|part| part.offset <= offset);
+        let end = self.parts.get(next).map_or(self.text.len(), |part| part.offset);
+        self.parts[..next]
+            .last()
+            .map_or((&self.name, 0..end, 1), |part| (&part.name, part.offset..end, part.first_line))
+    }
+
+    /// The file and the line, counted from 1, that hold the byte at `offset`.
+    pub fn place_of(&self, offset: usize) -> (&str, usize) {
+        let (name, range, first_line) = self.part_at(offset);
+        let before = self.text[range.clone()].bytes().take(offset - range.start);
+        (name, first_line + before.filter(|&byte| byte == b'\n').count())
     }
 }
 
@@ -143,9 +163,11 @@ impl Diagnostic {
         for (index, Label { source, span, text }) in labels.iter().enumerate() {
             let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let start = source.text.floor_char_boundary(span.start as usize);
-            let end = source.text.ceil_char_boundary(span.end as usize).max(start);
-            let annotation = kind.span(start..end).label((!text.is_empty()).then_some(text));
-            group = group.element(Snippet::source(&source.text).path(&source.name).annotation(annotation));
+            let (name, part, first_line) = source.part_at(start);
+            let end = source.text.ceil_char_boundary(span.end as usize).clamp(start, part.end);
+            let annotation = kind.span(start - part.start..end - part.start).label((!text.is_empty()).then_some(text));
+            let snippet = Snippet::source(&source.text[part]).line_start(first_line);
+            group = group.element(snippet.path(name).annotation(annotation));
         }
         group = group.elements(help.iter().map(|text| Level::HELP.message(text)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };

@@ -55,7 +55,7 @@ fn rule(
     let file = column("file").filter(|&index| kind(index) == Kind::Symbol);
     let line = column("line").filter(|&index| matches!(kind(index), Kind::Number | Kind::Unsigned));
     let mut measures = Vec::new();
-    for index in (0..info.columns.len()).filter(|&index| kind(index) != Kind::Symbol && Some(index) != line) {
+    for index in (0..info.columns.len()).filter(|&index| kind(index).is_numeric() && Some(index) != line) {
         let is_copied_place = |source: &ValueSource| matches!(source, ValueSource::Column(relation, at) if is_place(&relation.columns[*at]));
         if !is_place(&info.columns[index]) && !engine.value_sources(module, name, index)?.iter().any(is_copied_place) {
             measures.push(index);
@@ -63,7 +63,7 @@ fn rule(
     }
     // The file stands in if there is no other text.
     let mut keyed: Vec<usize> =
-        (0..info.columns.len()).filter(|&one| kind(one) == Kind::Symbol && Some(one) != file).collect();
+        (0..info.columns.len()).filter(|&one| !kind(one).is_numeric() && Some(one) != file).collect();
     keyed.extend(file.filter(|_| keyed.is_empty()));
     let has_node = info.columns.iter().any(|column| column.type_name == "Node");
     for row in table.rows() {
@@ -86,14 +86,14 @@ fn rule(
                     keyed.iter().find_map(declared).map(|at| place(at[1], at[2]))
                 }),
         };
-        let symbols = keyed.iter().map(|&index| Symbol::from_id(row[index]).to_string()).collect();
+        let symbols = keyed.iter().map(|&index| kind(index).show(row[index]).to_string()).collect();
         let number =
             |&index: &usize| kind(index).show(row[index]).to_string().parse().ok().filter(|it: &f64| it.is_finite());
         let numbers = measures.iter().map(|index| number(index).unwrap_or(f64::MAX)).collect();
         let constant = |index: usize| match kind(index) {
             Kind::Symbol => quote(Symbol::from_id(row[index]).as_str()),
             Kind::Number => kind(index).show(row[index]).to_string(),
-            Kind::Unsigned | Kind::Float => "_".into(),
+            _ => "_".into(),
         };
         let goal =
             Some((module.into(), format!("{name}({})", (0..row.len()).map(constant).collect::<Vec<_>>().join(", "))));

@@ -24,10 +24,12 @@ use crate::symbol::Symbol;
 pub const ONLY_TESTS: &str = "there is only test code, so nothing was checked; `include-tests = true` checks it";
 const ALLOW_EMPTY: &str = "`allow-empty = true` allows that";
 
+type Verdict<'a> = dyn Fn(&Crossing) -> Option<Breach> + 'a;
+
 /// What a check makes of the uses that cross its boundaries.
 pub enum Judge<'a> {
     Cycles(Severity),
-    Each(Box<dyn Fn(&Crossing) -> Option<Breach> + 'a>),
+    Each(Box<Verdict<'a>>),
 }
 
 pub struct Breach {

@@ -81,7 +81,8 @@ named! {
 }
 
 pub(super) fn place_in(source: &Arc<Source>, span: Span) -> Place {
-    Place { file: shown_path(source.name.as_ref()), line: source.line_of(span.start as usize) as u32 }
+    let (file, line) = source.place_of(span.start as usize);
+    Place { file: shown_path(file.as_ref()), line: line as u32 }
 }
 
 impl Violation {

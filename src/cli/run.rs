@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Console, Outcome};
-use crate::datalog::souffle::Program;
+use crate::datalog::souffle::{Options, Program};
 use crate::diagnostic::Result;
 use crate::progress::Progress;
 use crate::{files, render};
@@ -20,6 +20,15 @@ pub struct Args {
     /// Where `.output` relations are written; - is stdout [default: .]
     #[arg(short = 'D', long, value_name = "DIR", allow_hyphen_values = true)]
     output_dir: Option<PathBuf>,
+    /// A further folder to look for included files in
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include_dir: Vec<PathBuf>,
+    /// Macros for the preprocessor, such as "SIZE=3 DEBUG"
+    #[arg(short = 'M', long = "macro", value_name = "MACROS", value_delimiter = ' ')]
+    macros: Vec<String>,
+    /// The bits of a number, an unsigned number and a float
+    #[arg(long, value_name = "BITS", default_value = "32", value_parser = ["32", "64"])]
+    word_size: String,
     /// Show no warnings
     #[arg(short = 'w', long)]
     no_warn: bool,
@@ -29,8 +38,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
-    let mut program =
-        Program::new(files::read_source(&args.program)?, args.fact_dir.as_deref(), args.output_dir.as_deref())?;
+    let Args { fact_dir: facts, output_dir: output, include_dir: include_folders, macros, .. } = args;
+    let options = Options { facts, output, include_folders, macros, is_wide: args.word_size == "64" };
+    let mut program = Program::new(files::read_source(&args.program)?, &options)?;
     program.engine.set_limits(console.global.limits());
     if args.profile {
         program.engine.start_profile();

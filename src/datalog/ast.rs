@@ -24,6 +24,31 @@ pub struct Module {
     pub odds: Option<Weight>,
     pub rivals: Vec<Rival>,
     pub violations: Vec<Violation>,
+    /// These three are empty once components are expanded.
+    pub components: Vec<Component>,
+    pub instances: Vec<Instance>,
+    pub overrides: Vec<Name>,
+}
+
+/// `.comp Name<T> : Base<T> { ... }`
+#[derive(Clone, Debug)]
+pub struct Component {
+    pub head: ComponentType,
+    pub bases: Vec<ComponentType>,
+    pub body: Module,
+}
+
+#[derive(Clone, Debug)]
+pub struct ComponentType {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+}
+
+/// `.init name = Component<T>`
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub name: Name,
+    pub of: ComponentType,
 }
 
 /// A name, perhaps with dots in it.
@@ -61,6 +86,8 @@ pub enum TypeDefinition {
     Subset(Name),
     /// `.type A = B | C`; with one member, another name for it.
     Union(Vec<Name>),
+    /// `.type A = [x: B]` has one branch, with no name. `.type A = B {x: C} | D {}` has two.
+    Branches(Vec<(Option<Name>, Vec<Attribute>)>),
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +97,8 @@ pub struct Declaration {
     pub columns: Vec<Attribute>,
     /// Such as `inline` and `btree`.
     pub qualifiers: Vec<Name>,
+    /// The columns of each `choice-domain`.
+    pub domains: Vec<Vec<Name>>,
 }
 
 impl Declaration {
@@ -84,7 +113,7 @@ pub struct Attribute {
     pub type_name: Name,
 }
 
-/// `.input`, `.output` or `.printsize`, for one relation.
+/// `.input`, `.output`, `.printsize` or `.limitsize`, for one relation.
 #[derive(Clone, Debug)]
 pub struct IoDirective {
     pub direction: Direction,
@@ -97,6 +126,7 @@ pub enum Direction {
     Input,
     Output,
     PrintSize,
+    LimitSize,
 }
 
 /// `.closure relation through other`
@@ -156,6 +186,8 @@ pub struct Clause {
     /// A conjunction; empty for a fact.
     pub body: Vec<Literal>,
     pub plans: Vec<PlanHint>,
+    /// `head <= other :- ...`. The body starts with the two atoms.
+    pub is_subsumption: bool,
     /// From the first head to the final dot.
     pub span: Span,
 }
@@ -163,8 +195,8 @@ pub struct Clause {
 /// One order of a `.plan`.
 #[derive(Clone, Debug)]
 pub struct PlanHint {
-    pub version: i64,
-    pub order: Vec<i64>,
+    pub version: i128,
+    pub order: Vec<i128>,
     pub span: Span,
 }
 
@@ -223,9 +255,12 @@ pub enum TermKind {
     Wildcard,
     Text(String),
     /// A number, an unsigned number or a float, as its place demands.
-    Integer(i64),
-    Unsigned(u32),
-    Float(f32),
+    Integer(i128),
+    Unsigned(i128),
+    Float(f64),
+    Nil,
+    /// `[a, b]`, or `$Branch(a, b)`.
+    Record(Option<Name>, Vec<Term>),
     /// A function or an operator, by the name or sign that it is written with.
     Call(String, Vec<Term>),
     Aggregate(Aggregator, Option<Box<Term>>, Vec<Literal>),
@@ -269,7 +304,9 @@ impl Literal {
 impl Term {
     pub fn each_atom<'a>(&'a self, visit: &mut impl FnMut(&'a Atom)) {
         match &self.kind {
-            TermKind::Call(_, arguments) => arguments.iter().for_each(|term| term.each_atom(visit)),
+            TermKind::Call(_, arguments) | TermKind::Record(_, arguments) => {
+                arguments.iter().for_each(|term| term.each_atom(visit))
+            }
             TermKind::Aggregate(_, target, body) => {
                 target.iter().for_each(|term| term.each_atom(visit));
                 body.iter().for_each(|literal| literal.each_atom(visit));

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::ast::Comparison;
+use crate::relation::record::Shape;
 use crate::relation::{Kind, Value};
 use crate::symbol::Symbol;
 
@@ -41,6 +42,13 @@ pub enum Function {
     /// These two are written as conditions, and give 1 or 0.
     Match,
     Contains,
+    /// `autoinc()`
+    Counter,
+    /// A record as it is written, by its branch. Checking turns it into one of the next two.
+    Record(Symbol),
+    Pack(Shape),
+    /// Has no result for a record of another shape. The field after the last is 0.
+    Field(Shape, usize),
 }
 
 /// A set of kinds.
@@ -48,17 +56,18 @@ pub enum Function {
 pub struct Kinds(pub u8);
 
 impl Kinds {
-    pub const ANY: Self = Self(0b1111);
+    pub const ANY: Self = Self(0b11111);
+    pub const SCALAR: Self = Self(0b1111);
     pub const NUMERIC: Self = Self(0b1110);
     pub const INTEGER: Self = Self(0b0110);
 
     pub const fn only(kind: Kind) -> Self {
-        Self(1 << kind as u8)
+        Self(1 << kind.base() as u8)
     }
 
     /// The kind to assume comes first.
     pub fn members(self) -> impl Iterator<Item = Kind> {
-        let all = [Kind::Number, Kind::Unsigned, Kind::Float, Kind::Symbol];
+        let all = [Kind::Number, Kind::Unsigned, Kind::Float, Kind::Symbol, Kind::Record];
         all.into_iter().filter(move |&kind| self.0 & Self::only(kind).0 != 0)
     }
 }
@@ -104,6 +113,7 @@ const NAMES: &[(&str, RangeInclusive<usize>, Function)] = &[
     ("to_string", 1..=1, Function::Convert(Kind::Symbol)),
     ("as", 2..=2, Function::Cast),
     ("range", 2..=3, Function::Range),
+    ("autoinc", 0..=0, Function::Counter),
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -128,13 +138,15 @@ impl Function {
             Self::Subtract | Self::Multiply | Self::Divide | Self::Power | Self::Negate | Self::Range => {
                 Signature::Uniform(Kinds::NUMERIC)
             }
-            Self::Add | Self::Min | Self::Max | Self::Cast => Signature::Uniform(Kinds::ANY),
+            Self::Add | Self::Min | Self::Max => Signature::Uniform(Kinds::SCALAR),
+            Self::Cast => Signature::Uniform(Kinds::ANY),
             Self::Cat => Signature::Fixed(&[TEXT], Kind::Symbol),
-            Self::Ord => Signature::Fixed(&[Kinds::ANY], Kind::Number),
+            Self::Ord | Self::Counter => Signature::Fixed(&[Kinds::ANY], Kind::Number),
             Self::Length | Self::Match | Self::Contains => Signature::Fixed(&[TEXT], Kind::Number),
             Self::Substring => Signature::Fixed(&[TEXT, NUMBER], Kind::Symbol),
             Self::MatchGroup => Signature::Fixed(&[TEXT, TEXT, NUMBER], Kind::Symbol),
-            Self::Convert(kind) => Signature::Fixed(&[Kinds::ANY], kind),
+            Self::Convert(Kind::Symbol) => Signature::Fixed(&[Kinds::ANY], Kind::Symbol),
+            Self::Convert(kind) => Signature::Fixed(&[Kinds::SCALAR], kind),
             _ => Signature::Uniform(Kinds::INTEGER),
         }
     }
@@ -142,35 +154,47 @@ impl Function {
     /// The value in Soufflé of a function of numbers, all of `kind`; none for a division by zero. One operand goes in twice.
     #[inline]
     pub fn calculate(self, kind: Kind, left: Value, right: Value) -> Option<Value> {
-        let (is_signed, signed_left, signed_right) = (kind == Kind::Number, left as i32, right as i32);
+        let is_signed = kind.base() == Kind::Number;
+        macro_rules! whole {
+            ($left:expr, $right:expr, $unsigned:ty, $signed:ty) => {{
+                let (left, right): ($unsigned, $unsigned) = ($left, $right);
+                let (signed_left, signed_right) = (left as $signed, right as $signed);
+                match self {
+                    Self::Add => left.wrapping_add(right),
+                    Self::Subtract => left.wrapping_sub(right),
+                    Self::Multiply => left.wrapping_mul(right),
+                    Self::Negate => left.wrapping_neg(),
+                    Self::Divide | Self::Remainder if right == 0 => return None,
+                    Self::Divide if is_signed => signed_left.wrapping_div(signed_right) as $unsigned,
+                    Self::Divide => left / right,
+                    Self::Remainder if is_signed => signed_left.wrapping_rem(signed_right) as $unsigned,
+                    Self::Remainder => left % right,
+                    Self::Power if is_signed && signed_right < 0 => {
+                        (signed_left as f64).powf(signed_right as f64) as $signed as $unsigned
+                    }
+                    Self::Power => left.wrapping_pow(right as _),
+                    Self::BitAnd => left & right,
+                    Self::BitOr => left | right,
+                    Self::BitXor => left ^ right,
+                    Self::BitNot => !left,
+                    Self::ShiftLeft => left.wrapping_shl(right as _),
+                    Self::ShiftRight if is_signed => signed_left.wrapping_shr(right as _) as $unsigned,
+                    Self::ShiftRight | Self::ShiftRightUnsigned => left.wrapping_shr(right as _),
+                    Self::And => (left != 0 && right != 0).into(),
+                    Self::Or => (left != 0 || right != 0).into(),
+                    Self::Xor => ((left != 0) != (right != 0)).into(),
+                    Self::Not => (left == 0).into(),
+                    _ => unreachable!("{self:?} is no function of numbers"),
+                }
+            }};
+        }
         Some(match self {
             Self::Min => std::cmp::min_by(left, right, |&left, &right| kind.compare(left, right)),
             Self::Max => std::cmp::max_by(left, right, |&left, &right| kind.compare(left, right)),
             Self::Cast | Self::Ord => left,
-            _ if kind == Kind::Float => self.calculate_float(f32::from_bits(left), f32::from_bits(right)).to_bits(),
-            Self::Add => left.wrapping_add(right),
-            Self::Subtract => left.wrapping_sub(right),
-            Self::Multiply => left.wrapping_mul(right),
-            Self::Negate => left.wrapping_neg(),
-            Self::Divide | Self::Remainder if right == 0 => return None,
-            Self::Divide if is_signed => signed_left.wrapping_div(signed_right) as u32,
-            Self::Divide => left / right,
-            Self::Remainder if is_signed => signed_left.wrapping_rem(signed_right) as u32,
-            Self::Remainder => left % right,
-            Self::Power if is_signed && signed_right < 0 => f64::from(signed_left).powi(signed_right) as i32 as u32,
-            Self::Power => left.wrapping_pow(right),
-            Self::BitAnd => left & right,
-            Self::BitOr => left | right,
-            Self::BitXor => left ^ right,
-            Self::BitNot => !left,
-            Self::ShiftLeft => left.wrapping_shl(right),
-            Self::ShiftRight if is_signed => signed_left.wrapping_shr(right) as u32,
-            Self::ShiftRight | Self::ShiftRightUnsigned => left.wrapping_shr(right),
-            Self::And => u32::from(left != 0 && right != 0),
-            Self::Or => u32::from(left != 0 || right != 0),
-            Self::Xor => u32::from((left != 0) != (right != 0)),
-            Self::Not => u32::from(left == 0),
-            _ => unreachable!("{self:?} is no function of numbers"),
+            _ if kind.is_float() => kind.of_real(self.calculate_float(kind.real(left), kind.real(right))),
+            _ if kind.is_wide() => Kind::of_bits(whole!(Kind::bits(left), Kind::bits(right), u64, i64)),
+            _ => whole!(left, right, u32, i32),
         })
     }
 
@@ -180,7 +204,7 @@ impl Function {
         if kind == Kind::Float {
             return f32::from_bits(result).is_finite();
         }
-        let [left, right, result] = [left, right, result].map(|value| whole(kind, value));
+        let [left, right, result] = [left, right, result].map(|value| kind.whole(value) as i64);
         match self {
             Self::Add => left + right == result,
             Self::Subtract => left - right == result,
@@ -194,7 +218,7 @@ impl Function {
         }
     }
 
-    fn calculate_float(self, left: f32, right: f32) -> f32 {
+    fn calculate_float(self, left: f64, right: f64) -> f64 {
         match self {
             Self::Add => left + right,
             Self::Subtract => left - right,
@@ -211,7 +235,7 @@ impl Comparison {
     #[inline]
     pub fn holds(self, kind: Kind, left: Value, right: Value) -> bool {
         let order = match (kind, self) {
-            (Kind::Float, _) => f32::from_bits(left).partial_cmp(&f32::from_bits(right)),
+            (Kind::Float | Kind::Float64, _) => kind.real(left).partial_cmp(&kind.real(right)),
             (_, Self::Equal | Self::NotEqual) => Some(left.cmp(&right)),
             _ => Some(kind.compare(left, right)),
         };
@@ -250,27 +274,10 @@ impl Comparison {
     }
 }
 
-pub fn whole(kind: Kind, value: Value) -> i64 {
-    if kind == Kind::Number { i64::from(value as i32) } else { value.into() }
-}
-
 /// Whether `kind` can hold the number, but for rounding.
 pub fn fits(kind: Kind, number: f64) -> bool {
-    let narrowed = widen(kind, narrow(kind, number));
-    if kind == Kind::Float { narrowed.is_finite() } else { narrowed == number.trunc() }
-}
-
-/// A number of any kind, exactly.
-pub fn widen(kind: Kind, value: Value) -> f64 {
-    match kind {
-        Kind::Number => f64::from(value as i32),
-        Kind::Float => f64::from(f32::from_bits(value)),
-        _ => f64::from(value),
-    }
-}
-
-pub fn narrow(kind: Kind, number: f64) -> Value {
-    if kind == Kind::Float { (number as f32).to_bits() } else { number as i64 as u32 }
+    let narrowed = kind.real(kind.of_real(number));
+    if kind.is_float() { narrowed.is_finite() } else { narrowed == number.trunc() }
 }
 
 pub fn out_of_range(kind: Kind) -> &'static str {
@@ -285,7 +292,7 @@ pub fn out_of_range(kind: Kind) -> &'static str {
 #[cold]
 pub fn error_for(function: Function, kind: Kind, left: Value, right: Value) -> String {
     let sign = NAMES.iter().find(|entry| entry.2 == function).map_or("", |entry| entry.0);
-    let (is_zero, shown) = (|value| widen(kind, value) == 0.0, |value| kind.show(value));
+    let (is_zero, shown) = (|value| kind.real(value) == 0.0, |value| kind.show(value));
     match function {
         Function::Divide | Function::Remainder if is_zero(right) => "division by zero".into(),
         Function::Power if is_zero(left) => "division by zero".into(),
@@ -298,7 +305,7 @@ pub fn error_for(function: Function, kind: Kind, left: Value, right: Value) -> S
 }
 
 /// Decimal, `0x` or `0b` digits, or an IPv4 address.
-pub fn parse_integer(text: &str) -> Option<i64> {
+pub fn parse_integer(text: &str) -> Option<i128> {
     if let Ok(address) = text.parse::<std::net::Ipv4Addr>() {
         return Some(address.to_bits().into());
     }
@@ -307,13 +314,13 @@ pub fn parse_integer(text: &str) -> Option<i64> {
         Some(("0b", digits)) => (digits, 2),
         _ => (text, 10),
     };
-    i64::from_str_radix(digits, radix).ok()
+    i128::from_str_radix(digits, radix).ok()
 }
 
 /// A number of `kind` from its text. Integers may have a sign, and `0x` or `0b`.
 pub fn parse_number(kind: Kind, text: &str) -> Option<Value> {
     let text = text.trim();
-    if kind == Kind::Float {
+    if kind.is_float() {
         return kind.parse(text);
     }
     let magnitude = |digits: &str| parse_integer(digits).filter(|_| !digits.contains(['+', '-']));
@@ -321,16 +328,16 @@ pub fn parse_number(kind: Kind, text: &str) -> Option<Value> {
         Some(digits) => -magnitude(digits)?,
         None => magnitude(text.strip_prefix('+').unwrap_or(text))?,
     };
-    if kind == Kind::Number { i32::try_from(number).ok().map(|number| number as u32) } else { number.try_into().ok() }
+    kind.checked(number)
 }
 
 /// `to_string`, with a float's six decimals as in Soufflé.
 pub fn to_text(kind: Kind, value: Value) -> String {
-    if kind == Kind::Float { format!("{:.6}", f32::from_bits(value)) } else { kind.show(value).to_string() }
+    if kind.is_float() { format!("{:.6}", kind.real(value)) } else { kind.show(value).to_string() }
 }
 
 /// Counts bytes, as Soufflé does, but never cuts a character. None if `start` is outside the text.
-pub fn substring(text: Symbol, start: i32, length: i32) -> Option<&'static str> {
+pub fn substring(text: Symbol, start: i128, length: i128) -> Option<&'static str> {
     let text = text.as_str();
     let start = usize::try_from(start).ok().filter(|&start| start <= text.len())?;
     let end = usize::try_from(length).map_or(text.len(), |length| start + length);

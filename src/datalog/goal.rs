@@ -96,7 +96,7 @@ impl Engine {
     pub fn count_answers(&mut self, module: &str, atom: &ast::Atom) -> Result<usize> {
         let (mut atom, source) = (atom.clone(), self.module(module)?.source.clone());
         for (column, term) in atom.arguments.iter_mut().enumerate() {
-            if matches!(term.kind, TermKind::Call(..) | TermKind::Aggregate(..)) {
+            if matches!(term.kind, TermKind::Call(..) | TermKind::Record(..) | TermKind::Aggregate(..)) {
                 term.kind = TermKind::Variable(format!("column {column}"));
             }
         }

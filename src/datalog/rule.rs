@@ -160,6 +160,10 @@ impl Test {
         [&self.inputs(registers)[..], self.outputs()].concat()
     }
 
+    pub fn applies(&self, wanted: Function) -> bool {
+        matches!(self, Self::Compute(computation) if computation.function == wanted)
+    }
+
     /// Whether it computes one of `variables`, itself or inside an aggregate.
     pub fn computes_any(&self, variables: &[Variable]) -> bool {
         match self {
@@ -205,6 +209,10 @@ pub fn bind_all(body: &[Condition], registers: &[Register], bound: &mut [bool]) 
                 (bound[left], bound[right]) = (true, true);
                 false
             }
+            Test::Compute(Computation { function: Function::Record(_), result, ref operands }) if bound[result] => {
+                operands.iter().for_each(|&field| bound[field] = true);
+                false
+            }
             _ if test.inputs(registers).iter().all(|&input| bound[input]) => {
                 test.outputs().iter().for_each(|&output| bound[output] = true);
                 false
@@ -234,6 +242,16 @@ impl Rule {
         rule
     }
 
+    pub fn kinds<'a>(&'a self, variables: &'a [Variable]) -> impl Iterator<Item = Kind> {
+        variables.iter().map(|&variable| self.registers[variable].kind)
+    }
+
+    /// A further variable of this kind.
+    pub fn add_variable(&mut self, kind: Kind) -> Variable {
+        self.registers.push(Register::new(Role::Computed, kind, None, self.span));
+        self.registers.len() - 1
+    }
+
     pub fn condition(&self, test: Test) -> Condition {
         Condition { test, span: self.span }
     }
@@ -252,7 +270,8 @@ impl Rule {
     }
 
     pub fn place(&self) -> Place {
-        Place { file: self.source.name.clone(), line: self.source.line_of(self.span.start as usize) as u32 }
+        let (file, line) = self.source.place_of(self.span.start as usize);
+        Place { file: file.into(), line: line as u32 }
     }
 
     /// The text of a span, on one line.

@@ -133,7 +133,7 @@ impl Comparison<'_> {
 
     fn report(&mut self, kind: Kind, message: String, subjects: &[Subject], declared: Option<&Declared>) {
         let documented = declared
-            .map(|declared| (declared.name.clone(), self.documented.source.line_of(declared.span.start as usize)));
+            .map(|declared| (declared.name.clone(), self.documented.source.place_of(declared.span.start as usize).1));
         let new = Discrepancy { kind, message: message.clone(), subjects: Vec::new(), documented };
         self.found.entry((kind, message)).or_insert(new).subjects.extend(subjects);
     }

@@ -1,6 +1,7 @@
 //! Which clauses have held in no fixture so far.
 
 use super::{Fixture, Pattern};
+use crate::datalog::ast::Atom;
 use crate::datalog::{Engine, Origin};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Ordered;
@@ -16,17 +17,27 @@ struct UncoveredClause {
 }
 
 impl Coverage {
-    /// Watches the patterns that `fixtures` check and the user's other modules. The `java` library is
-    /// watched when every pattern is, as only all of them together use all of it.
+    /// Watches the patterns that `fixtures` check and the user's other modules. The modules that patterns use are
+    /// watched when every pattern is, as only all of them together use all of those.
     pub fn new(engine: &Engine, catalog: &[Pattern], fixtures: &[Fixture]) -> Result<Self> {
         let is_checked = |pattern: &Pattern| fixtures.iter().any(|fixture| fixture.patterns.contains(&pattern.id));
         let checks_all = catalog.iter().all(is_checked);
-        let mut uncovered = Vec::new();
+        let (mut uncovered, mut used) = (Vec::new(), Vec::new());
+        for pattern in catalog.iter().filter(|_| checks_all) {
+            used.extend(engine.module(&pattern.module)?.uses.iter().map(|name| name.text.as_str()));
+        }
         for (name, origin) in engine.modules().ordered_by_key(|&(name, _)| name) {
             let pattern = catalog.iter().find(|pattern| pattern.module == name);
-            if pattern.map_or(origin == Origin::User || checks_all && name.starts_with("java."), is_checked) {
+            if pattern.map_or(origin == Origin::User || used.contains(&name), is_checked) {
                 let module = engine.module(name)?;
-                for (index, clause) in module.clauses.iter().enumerate().filter(|(_, clause)| !clause.body.is_empty()) {
+                // The clauses of an `inline` relation need not hold by themselves.
+                let is_inline = |head: &Atom| {
+                    module.declarations.iter().any(|it| it.name.text == head.relation.text && it.is("inline"))
+                };
+                let clauses = module.clauses.iter().enumerate();
+                for (index, clause) in
+                    clauses.filter(|(_, clause)| !clause.body.is_empty() && !is_inline(&clause.heads[0]))
+                {
                     let failure =
                         module.source.error("idle-clause", clause.heads[0].span, "this clause holds in no fixture");
                     let pattern = pattern.map(|pattern| pattern.id.clone());

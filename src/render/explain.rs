@@ -215,7 +215,7 @@ impl<'a> Tree<'a> {
 
 fn cell(kind: Kind, value: Value) -> Json {
     let text = kind.show(value).to_string();
-    if kind == Kind::Symbol { text.into() } else { text.parse().unwrap_or(Json::String(text)) }
+    if kind.is_numeric() { text.parse().unwrap_or(Json::String(text)) } else { text.into() }
 }
 
 fn claim_json(claim: &Claim) -> Json {

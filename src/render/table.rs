@@ -23,7 +23,11 @@ impl Cell {
     }
 
     fn of(kind: Kind, value: Value) -> Self {
-        if kind == Kind::Symbol { Symbol::from_id(value).into() } else { Self::number(kind.show(value)) }
+        match kind {
+            Kind::Symbol => Symbol::from_id(value).into(),
+            Kind::Record => kind.show(value).to_string().into(),
+            _ => Self::number(kind.show(value)),
+        }
     }
 
     fn text(&self) -> &str {

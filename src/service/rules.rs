@@ -50,7 +50,8 @@ impl Service {
         let mut sources = Vec::new();
         for path in paths.iter().map(|path| files::with_extension(path, "dl")).collect::<Result<Vec<_>>>()?.concat() {
             if !added.iter().any(|file| is_same_file(&file.path, &path)) {
-                let source = self.setup.java.unsaved.read_source(&path)?;
+                let read = |path: &Path| self.setup.java.unsaved.read_source(path);
+                let source = datalog::Preprocessor::new(&read, &[]).run(read(&path)?)?;
                 let has_pattern = !datalog::parse(&source)?.patterns.is_empty();
                 let module = module_name(&path, has_pattern, &[&self.rule_files[..], &added].concat());
                 sources.push((module.clone(), source));

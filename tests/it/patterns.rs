@@ -3,9 +3,12 @@
 mod commands;
 mod directives;
 mod fixtures;
-mod rewrites;
 mod listing;
+mod rewrites;
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    [commands::trials(), directives::trials(), fixtures::trials(), rewrites::trials(), listing::trials()].into_iter().flatten().collect()
+    [commands::trials(), directives::trials(), fixtures::trials(), rewrites::trials(), listing::trials()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

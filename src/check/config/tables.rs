@@ -147,7 +147,7 @@ pub struct Modules {
     pub name: Name,
     pub slices: Spanned<Slices>,
     /// A text here, and in `exposes`, is an element of the annotation that declares a module.
-    pub may_use: Option<Spanned<TextOr<BTreeMap<Name, Vec<Name>>>>>,
+    pub may_use: Option<Spanned<TextOr<Allowed>>>,
     pub exposes: Option<Spanned<TextOr<Selectors>>>,
     #[serde(default)]
     pub severity: Severity,
@@ -256,3 +256,6 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Either<T> {
         T::deserialize(MapAccessDeserializer::new(table)).map(TextOr::Other)
     }
 }
+
+/// The modules that each module may use.
+pub type Allowed = BTreeMap<Name, Vec<Name>>;

@@ -3,12 +3,15 @@
 //! A relation is checked when it is first needed, after all that it reads. So a checked relation only ever reads
 //! checked ones, and forgetting one forgets its readers.
 
+mod components;
+mod equivalences;
 mod module;
 mod names;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+pub use equivalences::given_pairs;
 use itertools::Itertools;
 pub use module::{Module, Origin, Outline};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,6 +43,14 @@ pub struct Predicate {
     /// Its declaration, or its first head.
     pub place: Option<(Arc<Source>, Span)>,
     pub rules: Vec<Arc<Rule>>,
+    /// Each has its head and the row that subsumes it as its first two atoms.
+    pub subsumptions: Vec<Arc<Rule>>,
+    /// The columns of each `choice-domain`.
+    pub domains: Vec<Vec<usize>>,
+    /// `.limitsize`: its recursion stops once it has so many rows.
+    pub size_limit: Option<usize>,
+    /// For an `eqrel`, the relation that has the pairs which the user's clauses derive.
+    pub given_pairs: Option<Id>,
     pub reads: Vec<Id>,
     /// The relations that it is recursive with, itself included; empty if it is not recursive.
     pub cycle: Arc<[Id]>,
@@ -117,6 +128,11 @@ impl Predicate {
                 (column.kind, column.type_name) = (known.kind, known.name.to_string());
             }
         }
+    }
+
+    /// The names and the types of the columns of a checked relation.
+    pub fn fields(&self) -> Vec<(String, Type)> {
+        self.info.columns.iter().map(|column| column.name.clone()).zip(self.types.iter().flatten().cloned()).collect()
     }
 
     /// Such as `Inherit(class, super)`.
@@ -208,8 +224,12 @@ impl Catalog {
         for members in components(&graph) {
             let mut hasher = DefaultHasher::new();
             for &id in &members {
-                (id, self[id].types.len(), self[id].changed_at).hash(&mut hasher);
-                self[id].rules.iter().for_each(|rule| (&rule.head, &rule.body, &rule.registers).hash(&mut hasher));
+                let Predicate { types, changed_at, domains, size_limit, rules, subsumptions, .. } = &self[id];
+                (id, types.len(), changed_at, domains, size_limit, rules.len()).hash(&mut hasher);
+                rules
+                    .iter()
+                    .chain(subsumptions)
+                    .for_each(|rule| (&rule.head, &rule.body, &rule.registers).hash(&mut hasher));
                 self[id].reads.iter().for_each(|read| revisions.get(read).hash(&mut hasher));
             }
             revisions.extend(members.into_iter().map(|id| (id, hasher.finish())));

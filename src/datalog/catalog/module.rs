@@ -51,7 +51,9 @@ impl Module {
 }
 
 impl Outline {
-    pub fn of(syntax: ast::Module) -> Result<Self> {
+    pub fn of(mut syntax: ast::Module) -> Result<Self> {
+        super::components::expand(&mut syntax)?;
+        super::equivalences::expand(&mut syntax)?;
         let mut definitions: BTreeMap<String, Definition> = BTreeMap::new();
         for (place, ast::Declaration { name, .. }) in syntax.declarations.iter().enumerate() {
             if let Some(first) = definitions.entry(name.text.clone()).or_default().declaration.replace(place) {

@@ -1,5 +1,6 @@
 //! Every variable must get its values from somewhere.
 
+use crate::datalog::functions::Function;
 use crate::datalog::rule::{Condition, Role, Rule, Test, Variable, bind_all};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -22,6 +23,9 @@ fn check_scope(rule: &Rule, body: &[Condition], results: &[Variable], mut bound:
         return Err(error_for(rule, body, variable));
     }
     body.iter().try_for_each(|condition| match &condition.test {
+        Test::Aggregate(aggregate) if aggregate.body.iter().any(|inner| inner.test.applies(Function::Counter)) => {
+            Err(rule.source.error("unsupported", condition.span, "an aggregate cannot use `autoinc()`"))
+        }
         Test::Aggregate(aggregate) => check_scope(rule, &aggregate.body, aggregate.target.as_slice(), bound.clone()),
         _ => Ok(()),
     })

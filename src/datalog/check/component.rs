@@ -54,8 +54,10 @@ impl Checker<'_> {
             for (place, head) in outline.heads(&outline.definitions[&key.name]) {
                 limits::check()?;
                 let clause = &outline.syntax.clauses[place];
-                let (label, body, span) = (label.clone(), &clause.body, clause.span);
-                let subject = Subject { label, head: Some((head, id)), body, span, clause: Some(place) };
+                let (label, body, span, is_subsumption) =
+                    (label.clone(), &clause.body, clause.span, clause.is_subsumption);
+                let subject =
+                    Subject { label, head: Some((head, id)), body, span, clause: Some(place), is_subsumption };
                 match drafts(environment, &mut unifier, &subject) {
                     Ok(drafts) => all.extend(drafts),
                     Err(error) => errors.push(error),
@@ -63,10 +65,11 @@ impl Checker<'_> {
             }
         }
         report(errors)?;
-        all.iter_mut().for_each(|draft| draft.settle_kinds(&mut unifier));
+        self.settle_kinds(&mut all, &mut unifier)?;
         self.infer_columns(&all, &open, &mut unifier);
         all.iter().try_for_each(|draft| self.check_stratified(&draft.rule, members))?;
-        self.finish_drafts(all)
+        self.finish_drafts(all)?;
+        members.iter().try_for_each(|&id| super::filters::read(self.catalog, id))
     }
 
     fn outline_predicate(&self, id: Id, types: &mut FxHashMap<String, Types>) -> Result<Predicate> {
@@ -117,7 +120,7 @@ impl Checker<'_> {
                     (self.catalog[id].info.name.as_str().into(), ["from", "to", "via"].map(register).into());
                 let (source, head) = (source.clone(), atom(id, 0, 1));
                 let rule = Rule { label, source, span, clause: None, head, body, registers, follows_souffle: false };
-                let hints = vec![RegisterHint { slot, integer: None, cast: None }; 3];
+                let hints = vec![RegisterHint { slot, number: None, cast: None }; 3];
                 drafts.push(Draft { rule, hints, variables: Vec::new() });
             }
         }
@@ -131,8 +134,8 @@ impl Checker<'_> {
             for draft in drafts.iter().filter(|draft| open.contains_key(&draft.rule.head.predicate)) {
                 let (Rule { head, registers, .. }, (types, _)) = (&draft.rule, typing::infer(self.catalog, draft));
                 for (column, &argument) in head.arguments.iter().enumerate() {
-                    let computed =
-                        (registers[argument].role == Role::Computed).then(|| Type::primitive(registers[argument].kind));
+                    let Register { role, kind, .. } = registers[argument];
+                    let computed = (role == Role::Computed && kind != Kind::Record).then(|| Type::primitive(kind));
                     let Some(given) = types[argument].clone().or(computed) else { continue };
                     let known = &self.catalog[head.predicate].types[column];
                     if known.as_ref().is_none_or(|known| !given.is_within(known)) {
@@ -149,7 +152,8 @@ impl Checker<'_> {
                 if self.catalog[id].types[column].is_none() {
                     let kind = unifier.kind(slot);
                     let by_use = super::usage::type_of(self.catalog, id, column).filter(|used| used.kind == kind);
-                    self.catalog.get_mut(id).types[column] = Some(by_use.unwrap_or_else(|| Type::primitive(kind)));
+                    let known = unifier.record_type(slot).or(by_use);
+                    self.catalog.get_mut(id).types[column] = Some(known.unwrap_or_else(|| Type::primitive(kind)));
                 }
             }
             self.catalog.get_mut(id).publish_types();
@@ -192,6 +196,7 @@ impl Checker<'_> {
                 outline.definitions[&key.name].declaration.map(|place| &outline.syntax.declarations[place]);
             let is_inline = self.catalog[id].cycle.is_empty()
                 && declaration.is_some_and(|declaration| super::directives::is_inline(&outline.syntax, declaration));
+            let is_subsumption = draft.rule.clause.is_some_and(|clause| outline.syntax.clauses[clause].is_subsumption);
             if is_inline && !self.catalog.is_strict {
                 inlinings.entry(id).or_insert(Inlining::WherePossible);
             }
@@ -204,7 +209,8 @@ impl Checker<'_> {
                     Err(error) if is_inline => drop(inlinings.insert(id, Inlining::Always(error))),
                     checked => errors.extend(checked.err()),
                 }
-                self.catalog.get_mut(id).rules.push(Arc::new(rule));
+                let Predicate { rules, subsumptions, .. } = self.catalog.get_mut(id);
+                if is_subsumption { subsumptions } else { rules }.push(Arc::new(rule));
             }
         }
         inlinings.into_iter().for_each(|(id, inlining)| self.catalog.get_mut(id).inlining = inlining);

@@ -4,7 +4,7 @@ use crate::datalog::ast::{Clause, Declaration, Direction, LiteralKind, Module, N
 use crate::datalog::catalog::{Catalog, Outline};
 use crate::diagnostic::{Diagnostic, Result};
 
-const STORAGE_HINTS: &[&str] = &["btree", "btree_delete", "brie"];
+const STORAGE_HINTS: &[&str] = &["btree", "btree_delete", "brie", "eqrel"];
 const OTHER_HINTS: &[&str] =
     &["inline", "no_inline", "magic", "no_magic", "optional", "summary", "overridable", "input", "output", "printsize"];
 
@@ -68,11 +68,11 @@ fn check_plans(catalog: &Catalog, name: &str, module: &Module, clause: &Clause) 
             _ => None,
         });
         let (count, versions) =
-            (atoms.clone().count() as i64, atoms.filter(|read| cycle.contains(read)).count() as i64);
+            (atoms.clone().count() as i128, atoms.filter(|read| cycle.contains(read)).count() as i128);
         for plan in &clause.plans {
             let refuse =
                 |message: String| Err(Diagnostic::error("directive", message).at(&module.source, plan.span, ""));
-            if plan.order.len() as i64 != count || !(1..=count).all(|atom| plan.order.contains(&atom)) {
+            if plan.order.len() as i128 != count || !(1..=count).all(|atom| plan.order.contains(&atom)) {
                 return refuse(format!("a plan names each atom of its rule once: here, 1 to {count}"));
             }
             if plan.version >= versions {

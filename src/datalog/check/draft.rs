@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use super::expand::alternatives;
 use super::kinds::Unifier;
-use super::lower::{Environment, Lowering, RegisterHint, Scope};
+use super::lower::{Environment, Lowering, Number, RegisterHint, Scope};
 use crate::datalog::ast::{self, Literal};
-use crate::datalog::rule::{Atom, Id, Role, Rule, Variable};
-use crate::datalog::types::Type;
+use crate::datalog::rule::{Atom, Id, Rule, Test, Variable};
+use crate::datalog::types::{Type, Types};
 use crate::diagnostic::{Result, Span};
-use crate::relation::Kind;
 
 pub struct Draft {
     pub rule: Rule,
@@ -25,6 +24,8 @@ pub struct Subject<'a> {
     pub body: &'a [Literal],
     pub span: Span,
     pub clause: Option<usize>,
+    /// Its head is the first atom of its body.
+    pub is_subsumption: bool,
 }
 
 /// A draft for each alternative of the body. Without a head, the draft's own has no arguments yet.
@@ -35,6 +36,13 @@ pub fn drafts(environment: Environment<'_>, unifier: &mut Unifier, subject: &Sub
         // The body comes first, so that a mistake is blamed on the head only if the body agrees with itself.
         leaves.into_iter().try_for_each(|leaf| lowering.leaf(&mut scope, leaf))?;
         let head = match head {
+            Some(_) if subject.is_subsumption => {
+                let mut atoms = scope
+                    .body
+                    .iter()
+                    .filter_map(|it| if let Test::Present(atom) = &it.test { Some(atom) } else { None });
+                atoms.next().expect("the body starts with the head").clone()
+            }
             Some((atom, id)) => {
                 lowering.span = atom.span;
                 lowering.atom(&mut scope, atom, id)?
@@ -55,12 +63,14 @@ pub fn drafts(environment: Environment<'_>, unifier: &mut Unifier, subject: &Sub
 }
 
 impl Draft {
-    pub fn settle_kinds(&mut self, unifier: &mut Unifier) {
+    pub fn settle_kinds(&mut self, unifier: &mut Unifier, types: &Types) {
         for (register, hint) in self.rule.registers.iter_mut().zip(&self.hints) {
-            register.kind = unifier.kind(hint.slot);
+            register.kind = types.settled(unifier.kind(hint.slot));
             register.type_name = Type::name_of(register.kind);
-            if let (Role::Constant, Kind::Float, Some(integer)) = (register.role, register.kind, hint.integer) {
-                register.value = Some((integer as f32).to_bits());
+            match hint.number {
+                Some(Number::Whole(number)) => register.value = Some(register.kind.of_whole(number)),
+                Some(Number::Real(number)) => register.value = Some(register.kind.of_real(number)),
+                None => {}
             }
         }
     }

@@ -135,7 +135,7 @@ pub fn terms<'a>(leaves: &[Leaf<'a>], target: Option<&'a Term>) -> Vec<&'a Term>
     }
     let mut next = 0;
     while let Some(term) = terms.get(next) {
-        if let TermKind::Call(_, operands) = &term.kind {
+        if let TermKind::Call(_, operands) | TermKind::Record(_, operands) = &term.kind {
             terms.extend(operands);
         }
         next += 1;
@@ -150,4 +150,10 @@ pub fn is_partial(leaf: Leaf<'_>) -> bool {
         TermKind::Call(name, _) => name == "range" || name == "match_group",
         _ => false,
     })
+}
+
+/// Whether the leaf has a record with a `_` in it, which stands for many records.
+pub fn has_open_record(leaf: Leaf<'_>) -> bool {
+    let is_open = |fields: &[Term]| fields.iter().any(|field| matches!(field.kind, TermKind::Wildcard));
+    terms(&[leaf], None).iter().any(|term| matches!(&term.kind, TermKind::Record(_, fields) if is_open(fields)))
 }

@@ -23,7 +23,7 @@ impl Checker<'_> {
     pub fn goal(&mut self, module: &str, source: &Arc<Source>, body: &[Literal], span: Span) -> Result<Query> {
         let mut atoms = Vec::new();
         body.iter().for_each(|literal| literal.each_atom(&mut |atom| atoms.push(atom)));
-        let subject = Subject { label: "goal".into(), head: None, body, span, clause: None };
+        let subject = Subject { label: "goal".into(), head: None, body, span, clause: None, is_subsumption: false };
         self.query(module, source, &atoms, &subject)
     }
 
@@ -38,8 +38,8 @@ impl Checker<'_> {
         let mut atoms = Vec::new();
         clause.each_atom(&mut |atom| atoms.push(atom));
         let label = head.relation.text.as_str().into();
-        let subject =
-            Subject { label, head: Some((head, id)), body: &clause.body, span: clause.span, clause: Some(place) };
+        let ast::Clause { ref body, span, is_subsumption, .. } = *clause;
+        let subject = Subject { label, head: Some((head, id)), body, span, clause: Some(place), is_subsumption };
         self.query(module, source, &atoms, &subject)
     }
 
@@ -75,7 +75,7 @@ impl Checker<'_> {
                 })?;
             }
         }
-        drafts.iter_mut().for_each(|draft| draft.settle_kinds(&mut unifier));
+        self.settle_kinds(&mut drafts, &mut unifier)?;
 
         let (mut rules, mut columns) = (Vec::new(), Vec::new());
         for (draft, arguments) in drafts.into_iter().zip(heads) {

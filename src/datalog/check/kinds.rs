@@ -1,6 +1,9 @@
-//! Which of the four kinds each variable, constant and inferred column is of, by unification.
+//! Which kind each variable, constant and inferred column is of, by unification.
+
+use rustc_hash::FxHashMap;
 
 use crate::datalog::functions::Kinds;
+use crate::datalog::types::Type;
 use crate::relation::Kind;
 
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +13,8 @@ pub struct Slot(usize);
 pub struct Unifier {
     parents: Vec<usize>,
     allowed: Vec<Kinds>,
+    /// By root. A record's type gives the kinds of its fields.
+    records: FxHashMap<usize, Type>,
 }
 
 /// What the first side is, and what the second would have it be.
@@ -22,7 +27,7 @@ impl Unifier {
         Slot(self.parents.len() - 1)
     }
 
-    fn root(&mut self, Slot(mut at): Slot) -> usize {
+    pub fn root(&mut self, Slot(mut at): Slot) -> usize {
         while self.parents[at] != at {
             self.parents[at] = self.parents[self.parents[at]];
             at = self.parents[at];
@@ -42,8 +47,24 @@ impl Unifier {
     pub fn unify(&mut self, left: Slot, right: Slot) -> Result<(), KindMismatch> {
         let right = self.root(right);
         self.restrict(left, self.allowed[right])?;
-        self.parents[right] = self.root(left);
+        let (left, record) = (self.root(left), self.records.remove(&right));
+        self.parents[right] = left;
+        record.into_iter().for_each(|record| _ = self.records.entry(left).or_insert(record));
         Ok(())
+    }
+
+    pub fn restrict_to(&mut self, slot: Slot, wanted: &Type) -> Result<(), KindMismatch> {
+        self.restrict(slot, Kinds::only(wanted.kind))?;
+        if wanted.kind == Kind::Record {
+            let root = self.root(slot);
+            self.records.entry(root).or_insert_with(|| wanted.clone());
+        }
+        Ok(())
+    }
+
+    pub fn record_type(&mut self, slot: Slot) -> Option<Type> {
+        let root = self.root(slot);
+        self.records.get(&root).cloned()
     }
 
     pub fn kind(&mut self, slot: Slot) -> Kind {
@@ -58,6 +79,7 @@ pub fn describe(kinds: Kinds) -> &'static str {
         Some(Kind::Number) => "a number",
         Some(Kind::Unsigned) => "an unsigned number",
         Some(Kind::Float) => "a float",
+        Some(Kind::Record) => "a record",
         _ => "a symbol",
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::expand::{Leaf, is_partial};
+use super::expand::{Leaf, has_open_record, is_partial};
 use super::kinds::{KindMismatch, Slot, Unifier, describe};
 use crate::datalog::ast::{self, Aggregator, Comparison, Literal, LiteralKind, Name, Term, TermKind};
 use crate::datalog::catalog::Catalog;
@@ -13,10 +13,18 @@ use crate::datalog::rule::{Atom, Computation, Condition, Id, Register, Role, Tes
 use crate::datalog::types::{Type, Types};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::relation::Kind;
+use crate::relation::record::NIL;
 use crate::symbol::Symbol;
 
 /// A plan has a step for each register and runs by recursion.
 const REGISTER_LIMIT: usize = 2000;
+
+/// The relation that each name means, and whether it is its closure. `match` and `contains` have none.
+pub type Links = FxHashMap<(Symbol, bool), Id>;
+
+pub fn link_of(atom: &ast::Atom) -> (Symbol, bool) {
+    (Symbol::intern(&atom.relation.text), atom.is_closure)
+}
 
 /// What a clause is read against.
 #[derive(Clone, Copy)]
@@ -24,8 +32,7 @@ pub struct Environment<'a> {
     pub catalog: &'a Catalog,
     pub source: &'a Arc<Source>,
     pub types: &'a Types,
-    /// The relation of each atom, by the atom's span. `match` and `contains` have none.
-    pub links: &'a FxHashMap<Span, Id>,
+    pub links: &'a Links,
     /// The columns that are being inferred.
     pub open: &'a FxHashMap<Id, Vec<Slot>>,
 }
@@ -34,8 +41,15 @@ pub struct Environment<'a> {
 #[derive(Clone)]
 pub struct RegisterHint {
     pub slot: Slot,
-    pub integer: Option<i64>,
+    pub number: Option<Number>,
     pub cast: Option<Type>,
+}
+
+/// A literal, whose bits depend on the kind that it turns out to have.
+#[derive(Clone, Copy)]
+pub enum Number {
+    Whole(i128),
+    Real(f64),
 }
 
 /// An aggregate waits until it is known what the rest of its scope binds.
@@ -78,7 +92,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
 
     pub fn register(&mut self, role: Role, allowed: Kinds, span: Span) -> Variable {
         self.registers.push(Register::new(role, Kind::Number, None, span));
-        self.hints.push(RegisterHint { slot: self.unifier.fresh(allowed), integer: None, cast: None });
+        self.hints.push(RegisterHint { slot: self.unifier.fresh(allowed), number: None, cast: None });
         self.registers.len() - 1
     }
 
@@ -109,6 +123,11 @@ impl<'a, 'u> Lowering<'a, 'u> {
             .map_err(|mismatch| self.mismatch(variable, span, mismatch))
     }
 
+    fn restrict_to(&mut self, variable: Variable, span: Span, wanted: &Type) -> Result<()> {
+        let outcome = self.unifier.restrict_to(self.hints[variable].slot, wanted);
+        outcome.map_err(|mismatch| self.mismatch(variable, span, mismatch))
+    }
+
     pub fn unify(&mut self, variable: Variable, span: Span, other: Slot) -> Result<()> {
         self.unifier.unify(self.hints[variable].slot, other).map_err(|mismatch| self.mismatch(variable, span, mismatch))
     }
@@ -120,14 +139,14 @@ impl<'a, 'u> Lowering<'a, 'u> {
     pub fn leaf(&mut self, scope: &mut Scope<'a>, leaf: Leaf<'a>) -> Result<()> {
         let Leaf { literal, is_negated, span } = leaf;
         self.span = span;
-        if is_negated && !self.environment.catalog.is_strict && is_partial(leaf) {
+        if is_negated && (!self.environment.catalog.is_strict && is_partial(leaf) || has_open_record(leaf)) {
             let (body, result) = (std::slice::from_ref(literal), self.constant(Kind::Number, 0, span));
             let aggregator = Aggregator::Any;
             scope.postponed.push(Postponed { aggregator, target: None, body, result, span, literal: span });
             return Ok(());
         }
         let test = match &literal.kind {
-            LiteralKind::Atom(atom) => match self.environment.links.get(&atom.span) {
+            LiteralKind::Atom(atom) => match self.environment.links.get(&link_of(atom)) {
                 Some(&id) if is_negated => Test::Absent(self.atom(scope, atom, id)?),
                 Some(&id) => Test::Present(self.atom(scope, atom, id)?),
                 None => self.text_test(scope, atom, is_negated)?,
@@ -165,7 +184,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
             let argument = self.term(scope, term)?;
             let fits = match self.environment.open.get(&id) {
                 Some(slots) => self.unify(argument, term.span, slots[place]),
-                None => self.restrict(argument, term.span, Kinds::only(column.kind)),
+                None => self.restrict_to(argument, term.span, predicate.types[place].as_ref().expect("it is checked")),
             };
             fits.map_err(|error| {
                 error.help(format!("this is the column `{}` of `{}`", column.name, predicate.signature()))
@@ -221,7 +240,6 @@ impl<'a, 'u> Lowering<'a, 'u> {
                     let message = format!("the number of arguments of `{name}` is {count}, not {}", terms.len());
                     self.error("arity", span, message)
                 }
-                None if name == "autoinc" => self.error("unsupported", span, "Soufflé's counters are not supported"),
                 None => self
                     .error("unknown-function", span, format!("there is no function `{name}`"))
                     .suggest(name, functions::names()),
@@ -240,7 +258,7 @@ impl<'a, 'u> Lowering<'a, 'u> {
                 .environment
                 .types
                 .get(self.environment.source, &Name { text: text.clone(), span: terms[1].span })?;
-            self.restrict(result, span, Kinds::only(cast.kind))?;
+            self.restrict_to(result, span, &cast)?;
             self.hints[result].cast = Some(cast);
         }
         let test =
@@ -249,18 +267,49 @@ impl<'a, 'u> Lowering<'a, 'u> {
         Ok(result)
     }
 
-    fn integer(&mut self, value: i64, span: Span) -> Variable {
-        let text = &self.environment.source.text[span.range()];
-        let is_bit_pattern = text.contains(['x', 'b', '.']);
-        let fits = |kind| match kind {
-            Kind::Number => i32::try_from(value).is_ok() || (is_bit_pattern && value > 0),
-            Kind::Unsigned => value >= 0,
-            _ => true,
+    fn number(&mut self, number: Number, allowed: Kinds, span: Span) -> Result<Variable> {
+        let (text, types) = (&self.environment.source.text[span.range()], self.environment.types);
+        let [signed, unsigned, float] = [Kind::Number, Kind::Unsigned, Kind::Float].map(|kind| types.settled(kind));
+        let fitting = match number {
+            Number::Real(value) => [false, false, functions::fits(float, value)],
+            Number::Whole(value) => {
+                let [is_signed, is_unsigned] = [signed, unsigned].map(|kind| kind.checked(value).is_some());
+                let is_bit_pattern = is_unsigned && text.contains(['x', 'b', '.']);
+                [is_signed || is_bit_pattern, is_unsigned, is_signed || is_unsigned]
+            }
         };
-        let kinds = Kinds(Kinds::NUMERIC.members().filter(|&kind| fits(kind)).map(|kind| Kinds::only(kind).0).sum());
+        let kinds =
+            Kinds::NUMERIC.members().zip(fitting).filter(|(_, fits)| *fits).map(|(kind, _)| Kinds::only(kind).0);
+        let kinds = Kinds(kinds.sum::<u8>() & allowed.0);
+        if kinds.0 == 0 {
+            let bits = if types.is_wide { 64 } else { 32 };
+            let error = self.error("syntax", span, format!("`{text}` is not a number of {bits} bits"));
+            let can_widen = self.environment.catalog.is_strict && !types.is_wide;
+            return Err(if can_widen { error.help("`--word-size 64` allows larger ones") } else { error });
+        }
         let constant = self.register(Role::Constant, kinds, span);
-        (self.registers[constant].value, self.hints[constant].integer) = (Some(value as u32), Some(value));
-        constant
+        (self.registers[constant].value, self.hints[constant].number) = (Some(0), Some(number));
+        Ok(constant)
+    }
+
+    /// Its fields get their kinds later, from the type of the place where it stands.
+    fn record(
+        &mut self,
+        scope: &mut Scope<'a>,
+        branch: Option<&Name>,
+        fields: &'a [Term],
+        span: Span,
+    ) -> Result<Variable> {
+        let result = self.register(Role::Computed, Kinds::only(Kind::Record), span);
+        if let Some(name) = branch {
+            let own = self.environment.types.with_branch(self.environment.source, name)?;
+            self.restrict_to(result, span, own)?;
+            self.hints[result].cast = Some(own.clone());
+        }
+        let operands = fields.iter().map(|field| self.term(scope, field)).collect::<Result<_>>()?;
+        let function = Function::Record(Symbol::intern(branch.map_or("", |name| &name.text)));
+        self.push(scope, Test::Compute(Computation { function, result, operands }));
+        Ok(result)
     }
 
     pub fn term(&mut self, scope: &mut Scope<'a>, term: &'a Term) -> Result<Variable> {
@@ -272,9 +321,6 @@ impl<'a, 'u> Lowering<'a, 'u> {
         Ok(match &term.kind {
             TermKind::Variable(name) => match scope.names.iter().find(|known| known.0 == name) {
                 Some(&(_, variable)) => variable,
-                None if name == "nil" && self.environment.catalog.is_strict => {
-                    return Err(self.error("unsupported", span, "Soufflé's records are not supported"));
-                }
                 None => {
                     let variable = self.register(Role::Named(Symbol::intern(name)), Kinds::ANY, span);
                     scope.names.push((name, variable));
@@ -283,9 +329,11 @@ impl<'a, 'u> Lowering<'a, 'u> {
             },
             TermKind::Wildcard => self.register(Role::Wildcard, Kinds::ANY, span),
             TermKind::Text(text) => self.constant(Kind::Symbol, Symbol::intern(text).id(), span),
-            TermKind::Integer(value) => self.integer(*value, span),
-            TermKind::Unsigned(value) => self.constant(Kind::Unsigned, *value, span),
-            TermKind::Float(value) => self.constant(Kind::Float, value.to_bits(), span),
+            TermKind::Integer(value) => self.number(Number::Whole(*value), Kinds::NUMERIC, span)?,
+            TermKind::Unsigned(value) => self.number(Number::Whole(*value), Kinds::only(Kind::Unsigned), span)?,
+            TermKind::Float(value) => self.number(Number::Real(*value), Kinds::only(Kind::Float), span)?,
+            TermKind::Nil => self.constant(Kind::Record, NIL, span),
+            TermKind::Record(branch, fields) => self.record(scope, branch.as_ref(), fields, span)?,
             TermKind::Call(name, terms) => self.call(scope, name, terms, span)?,
             TermKind::Aggregate(aggregator, target, body) => {
                 let result = self.register(Role::Computed, Kinds::ANY, span);

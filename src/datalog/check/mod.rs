@@ -6,10 +6,12 @@ mod component;
 pub mod directives;
 mod draft;
 mod expand;
+mod filters;
 mod goal;
 mod inline;
 mod kinds;
 mod lower;
+mod records;
 mod typing;
 mod usage;
 
@@ -43,7 +45,7 @@ pub struct Checker<'a> {
 /// A relation that is about to be checked.
 #[derive(Default)]
 struct Pending {
-    links: FxHashMap<Span, Id>,
+    links: lower::Links,
     reads: Vec<Id>,
     /// For a closure, its first use.
     used_at: Option<(Arc<Source>, Span)>,
@@ -122,7 +124,7 @@ impl Checker<'_> {
             match self.catalog.resolve(module, source, &atom.relation) {
                 Ok(Some(key)) => {
                     let read = self.catalog.id(Key { is_closure: atom.is_closure, ..key });
-                    entry.links.insert(atom.span, read);
+                    entry.links.insert(lower::link_of(atom), read);
                     entry.reads.push(read);
                     reads.push((read, Some((source.clone(), atom.span))));
                 }
@@ -155,6 +157,12 @@ impl Checker<'_> {
         Ok(steps.into_iter().map(|key| self.catalog.id(key)).collect())
     }
 
+    fn settle_kinds(&self, drafts: &mut [Draft], unifier: &mut kinds::Unifier) -> Result<()> {
+        records::type_fields(drafts, unifier, self.catalog.is_strict)?;
+        drafts.iter_mut().for_each(|draft| draft.settle_kinds(unifier, &self.catalog.types));
+        Ok(())
+    }
+
     /// Settles the types of a draft, takes its constants through the vocabulary, and inlines.
     fn finish(&mut self, mut draft: Draft, module: &str) -> Result<Vec<Rule>> {
         let (mut types, conflict) = typing::infer(self.catalog, &draft);
@@ -168,7 +176,9 @@ impl Checker<'_> {
             let written = if module == PROMPT { Written::InGoalOrAtPrompt } else { Written::InRuleFile };
             self.resolve_names(&mut draft.rule, written)?;
         }
-        inline::expand(self.catalog, draft.rule)
+        let mut rules = inline::expand(self.catalog, draft.rule)?;
+        rules.iter_mut().for_each(records::orient);
+        Ok(rules)
     }
 
     fn resolve_names(&mut self, rule: &mut Rule, written: Written) -> Result<()> {

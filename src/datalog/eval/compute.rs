@@ -6,9 +6,9 @@ use regex::Regex;
 
 use super::guard::Halt;
 use super::machine::{Machine, TICKS};
-use crate::datalog::functions::{self, Function, narrow, widen};
+use crate::datalog::functions::{self, Function};
 use crate::datalog::plan::{Compute, Step};
-use crate::datalog::rule::{Computation, Variable};
+use crate::datalog::rule::{Computation, Register, Variable};
 use crate::datalog::types::Type;
 use crate::diagnostic::Diagnostic;
 use crate::lexer::quote;
@@ -37,7 +37,8 @@ impl Machine<'_, '_> {
         let follows_souffle = self.rule.follows_souffle;
         let operand = |place: usize| self.registers[operands[place]];
         let text = |place| Symbol::from_id(operand(place)).as_str();
-        let span = self.rule.registers[result].span;
+        let whole = |place: usize| self.rule.registers[operands[place]].kind.whole(operand(place));
+        let Register { span, kind: to, .. } = self.rule.registers[result];
         match function {
             Function::Cat | Function::Add if kind == Kind::Symbol => {
                 let length: usize = (0..operands.len()).map(|place| text(place).len()).sum();
@@ -69,7 +70,7 @@ impl Machine<'_, '_> {
                 }
             }
             Function::Substring => {
-                let part = functions::substring(Symbol::from_id(operand(0)), operand(1) as i32, operand(2) as i32);
+                let part = functions::substring(Symbol::from_id(operand(0)), whole(1), whole(2));
                 if part.is_none() {
                     let warning =
                         Diagnostic::warning("substring", "`substr` starts outside its text, and gives an empty one");
@@ -77,15 +78,24 @@ impl Machine<'_, '_> {
                 }
                 self.intern(part.unwrap_or_default())
             }
-            Function::Convert(to) if to == kind => Some(operand(0)),
+            Function::Pack(shape) => {
+                let (record, is_new) = shape.pack((0..operands.len()).map(operand));
+                if is_new {
+                    self.guard.kept.fetch_add(SYMBOL_OVERHEAD + size_of::<Value>() * operands.len(), Relaxed);
+                }
+                Some(record)
+            }
+            Function::Field(shape, place) => shape.unpack(operand(0)).map(|fields| *fields.get(place).unwrap_or(&0)),
+            Function::Convert(_) if to == kind => Some(operand(0)),
             Function::Convert(Kind::Symbol) => self.intern(&functions::to_text(kind, operand(0))),
-            Function::Convert(to) if kind == Kind::Symbol => {
+            Function::Convert(_) if kind == Kind::Symbol => {
                 let text = text(0);
                 functions::parse_number(to, text)
-                    .filter(|&value| follows_souffle || widen(to, value).is_finite())
+                    .filter(|&value| follows_souffle || to.real(value).is_finite())
                     .or_else(|| self.fault(result, format!("{} is no `{}`", quote(text), Type::name_of(to))))
             }
-            Function::Convert(_) => self.narrow(result, widen(kind, operand(0))),
+            Function::Convert(_) if follows_souffle && !kind.is_float() => Some(to.of_whole(whole(0))),
+            Function::Convert(_) => self.narrow(result, kind.real(operand(0))),
             _ => {
                 let mut value = operand(0);
                 for &other in &operands[1.min(operands.len() - 1)..] {
@@ -105,7 +115,7 @@ impl Machine<'_, '_> {
     pub fn narrow(&mut self, result: Variable, number: f64) -> Option<Value> {
         let kind = self.rule.registers[result].kind;
         if self.rule.follows_souffle || functions::fits(kind, number) {
-            return Some(narrow(kind, number));
+            return Some(kind.of_real(number));
         }
         self.fault(result, format!("{number} {}", functions::out_of_range(kind)))
     }
@@ -158,28 +168,38 @@ impl Machine<'_, '_> {
     /// From the first operand up to the second, or down to it, and without it.
     pub fn range(&mut self, compute: &Compute, rest: &[Step]) -> bool {
         let (Computation { result, operands, .. }, kind) = (&compute.computation, compute.kind);
-        let operand = |place: usize| operands.get(place).map(|&operand| widen(kind, self.registers[operand]));
+        if kind.is_float() {
+            return self.range_of_floats(compute, rest);
+        }
+        let operand = |place: usize| operands.get(place).map(|&operand| kind.whole(self.registers[operand]));
         let (Some(from), Some(to)) = (operand(0), operand(1)) else { return false };
-        let step = operand(2).unwrap_or(if from <= to { 1.0 } else { -1.0 });
+        let step = operand(2).unwrap_or(if from <= to { 1 } else { -1 });
         let is_inside =
-            |number: f64| if step == 0.0 { number == from && from != to } else { (to - number) * step > 0.0 };
-        if !compute.binds && kind != Kind::Float {
-            let number = widen(kind, self.registers[*result]);
-            let is_reached = number == from || ((number - from) * step > 0.0 && (number - from) % step == 0.0);
+            |number: i128| if step == 0 { number == from && from != to } else { (to - number) * step.signum() > 0 };
+        if !compute.binds {
+            let number = kind.whole(self.registers[*result]);
+            let is_reached = number == from || ((number - from) * step.signum() > 0 && (number - from) % step == 0);
             return is_reached && is_inside(number) && self.run(rest);
         }
-        let next = |&number: &f64| {
-            Some(if kind == Kind::Float { f64::from((number + step) as f32) } else { number + step })
-                .filter(|&next| next != number)
-        };
-        for number in std::iter::successors(Some(from), next).take_while(|&number| is_inside(number)) {
+        let numbers = std::iter::successors(Some(from), |number| Some(number + step).filter(|_| step != 0));
+        numbers.take_while(|&number| is_inside(number)).any(|number| {
+            self.registers[*result] = kind.of_whole(number);
+            self.tick(1) || self.run(rest)
+        })
+    }
+
+    fn range_of_floats(&mut self, compute: &Compute, rest: &[Step]) -> bool {
+        let (Computation { result, operands, .. }, kind) = (&compute.computation, compute.kind);
+        let operand = |place: usize| operands.get(place).map(|&operand| kind.real(self.registers[operand]));
+        let (Some(from), Some(to)) = (operand(0), operand(1)) else { return false };
+        let step = operand(2).unwrap_or(if from <= to { 1.0 } else { -1.0 });
+        let is_inside = |number: f64| if step == 0.0 { from != to } else { (to - number) * step > 0.0 };
+        let next = |&number: &f64| Some(kind.real(kind.of_real(number + step))).filter(|&next| next != number);
+        std::iter::successors(Some(from), next).take_while(|&number| is_inside(number)).any(|number| {
             if compute.binds {
-                self.registers[*result] = narrow(kind, number);
+                self.registers[*result] = kind.of_real(number);
             }
-            if self.tick(1) || (widen(kind, self.registers[*result]) == number && self.run(rest)) {
-                return true;
-            }
-        }
-        false
+            self.tick(1) || (kind.real(self.registers[*result]) == number && self.run(rest))
+        })
     }
 }

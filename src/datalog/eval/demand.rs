@@ -12,7 +12,6 @@ use crate::datalog::ast::Comparison;
 use crate::datalog::graph::reach;
 use crate::datalog::rule::{Atom, Condition, Id, Rule, Test, Variable, bind_all, each_atom};
 use crate::diagnostic::Result;
-use crate::relation::Kind;
 
 /// A whole closure is tried within this many bytes, and so many more for each row of its relation.
 const TRIAL_BYTES: usize = 16 << 20;
@@ -31,7 +30,7 @@ pub struct Context {
 pub fn passes_demand(rule: &Rule, condition: &Condition) -> bool {
     match condition.test {
         Test::Present(_) => true,
-        Test::Compare(Comparison::Equal, left, _) => rule.registers[left].kind != Kind::Float,
+        Test::Compare(Comparison::Equal, left, _) => !rule.registers[left].kind.is_float(),
         _ => false,
     }
 }

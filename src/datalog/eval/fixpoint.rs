@@ -13,10 +13,11 @@ use super::Evaluator;
 use super::growth::Rounds;
 use super::guard::Halt;
 use super::layout::{growing, transpose_if_sparse};
-use super::stratum::Stratum;
+use super::sieve::{Memory, Policy};
+use super::stratum::{Layout, Stratum};
 use super::variant::Variant;
 use crate::datalog::rule::{Id, Rule};
-use crate::datalog::store::{Growing, Relation, Word};
+use crate::datalog::store::{Growing, Relation};
 use crate::diagnostic::Result;
 
 /// A helper may have so many words, and so many times those of all else that is read and derived.
@@ -29,6 +30,8 @@ pub struct Member {
     pub rounds: Rounds,
     /// The variants that read its delta rows.
     readers: Vec<usize>,
+    /// If its rows are offered to a sieve: the sieve's place in the stratum, and its memory.
+    sieve: Option<(usize, Memory)>,
     is_waiting: bool,
     bytes: usize,
 }
@@ -68,12 +71,19 @@ impl Evaluator<'_> {
             }
             let recursive = rule.positive_atoms().filter(|(_, atom)| places.contains_key(&atom.predicate));
             let choices: Vec<_> = recursive.map(|(place, atom)| Some((place, places[&atom.predicate]))).collect();
-            for &delta in if choices.is_empty() { &[None][..] } else { &choices } {
+            // Only rows that are being offered can be rejected.
+            let rejects = stratum.sieves.iter().flat_map(|sieve| sieve.rules()).any(|other| Arc::ptr_eq(other, rule));
+            for &delta in
+                if choices.is_empty() { &[None][..] } else { &choices[..if rejects { 1 } else { choices.len() }] }
+            {
                 delta.inspect(|&(_, member)| members[member].readers.push(variants.len()));
                 variants.push(Variant::new(rule.clone(), places[&rule.head.predicate], delta, &places));
             }
         }
-        if variants.iter().any(|variant| variant.delta.is_some()) {
+        for (place, sieve) in stratum.sieves.iter().enumerate() {
+            members[places[&sieve.offered]].sieve = Some((place, Memory::default()));
+        }
+        if !stratum.sieves.is_empty() || variants.iter().any(|variant| variant.delta.is_some()) {
             for (member, layout) in members.iter_mut().zip(&stratum.layouts) {
                 member.relation = Some(growing(layout.arity, layout.set_column, true));
             }
@@ -85,9 +95,15 @@ impl Evaluator<'_> {
         if let Some(profile) = &mut evaluator.profile {
             profile.rules.extend(variants.iter().filter_map(Variant::report));
         }
+        let mut classes = FxHashMap::default();
+        for (place, memory) in members.iter().flat_map(|member| &member.sieve) {
+            let sieve = &stratum.sieves[*place];
+            classes.extend(matches!(sieve.policy, Policy::Classes).then(|| (sieve.kept, memory.final_classes())));
+        }
         let own = members.into_iter().zip(&stratum.layouts[..stratum.own]);
-        let relations = own.map(|(member, layout)| {
-            member.relation.map_or_else(|| Relation::listed(layout.arity, Vec::new()), Relation::derived)
+        let relations = own.map(|(member, layout)| match (classes.remove(&layout.id), member.relation) {
+            (None, Some(rows)) if member.sieve.is_none() => Relation::derived(rows),
+            (cells, _) => Relation::listed(layout.arity, cells.unwrap_or_default()),
         });
         outcome.map(|()| relations.collect())
     }
@@ -98,7 +114,13 @@ impl Fixpoint<'_, '_> {
         variants.iter_mut().filter(|variant| variant.delta.is_none()).try_for_each(|variant| self.derive(variant))?;
         facts.chunk_by(|left, right| left.head.predicate == right.head.predicate).for_each(|same| self.add_facts(same));
         self.members[0].relation.iter_mut().filter(|_| self.stratum.may_transpose).for_each(transpose_if_sparse);
+        let limit =
+            |(place, layout): (usize, &Layout)| Some((place, self.evaluator.catalog.get(layout.id)?.size_limit?));
+        let limits: Vec<(usize, usize)> = self.stratum.layouts.iter().enumerate().filter_map(limit).collect();
         while let Some(turn) = self.waiting.pop_front() {
+            if limits.iter().any(|&(member, rows)| self.members[member].len() >= rows) {
+                break;
+            }
             self.advance(turn);
             for reader in 0..self.members[turn].readers.len() {
                 let variant = &mut variants[self.members[turn].readers[reader]];
@@ -106,9 +128,24 @@ impl Fixpoint<'_, '_> {
                     self.derive(variant)?;
                 }
             }
+            self.sift(turn);
             self.members[turn].rounds.finish();
         }
         Ok(())
+    }
+
+    /// Passes the delta rows of a member through its sieve, if it has one.
+    fn sift(&mut self, turn: usize) {
+        let Some((place, mut memory)) = self.members[turn].sieve.take() else { return };
+        let (sieve, cells) = (&self.stratum.sieves[place], self.members[turn].rounds.delta_cells());
+        let rejected =
+            sieve.rules().first().and_then(|rule| self.members[self.places[&rule.head.predicate]].relation.as_ref());
+        let rows = cells.chunks_exact(sieve.kinds.len()).filter(|row| rejected.is_none_or(|rows| !rows.contains(row)));
+        let (cells, kept) =
+            (sieve.sift(rows.collect(), &mut memory, &mut self.evaluator.store.counter), self.places[&sieve.kept]);
+        self.members[turn].sieve = Some((place, memory));
+        self.members[kept].relation.iter_mut().for_each(|relation| relation.add_rows(&cells));
+        self.wake(kept);
     }
 
     /// If all of a relation's rows are in its delta, the variant for its first atom finds everything.
@@ -130,14 +167,8 @@ impl Fixpoint<'_, '_> {
         let (head, arity) = (self.places[&facts[0].head.predicate], facts[0].head.arguments.len());
         self.adding(facts[0], |fixpoint| {
             let relation = fixpoint.members[head].relation.get_or_insert_with(|| growing(arity, arity - 1, false));
-            let mut rows = Vec::new();
-            for rule in facts {
-                let cell =
-                    |column: &usize| rule.registers[rule.head.arguments[*column]].value.expect("a fact has constants");
-                let word = Word::of(cell(&relation.set_column()));
-                rows.extend(relation.columns[..arity - 1].iter().map(cell).chain([word.block, word.bits]));
-            }
-            relation.writer().add(rows);
+            let cells = facts.iter().flat_map(|rule| rule.head.arguments.iter().map(|&at| rule.registers[at].value));
+            relation.add_rows(&cells.collect::<Option<Vec<_>>>().expect("a fact has constants"));
         });
     }
 
@@ -158,7 +189,8 @@ impl Fixpoint<'_, '_> {
 
     fn wake(&mut self, place: usize) {
         let member = &mut self.members[place];
-        if !member.is_waiting && !member.readers.is_empty() && member.len() > member.rounds.rows {
+        let is_read = !member.readers.is_empty() || member.sieve.is_some();
+        if !member.is_waiting && is_read && member.len() > member.rounds.rows {
             member.is_waiting = true;
             self.waiting.push_back(place);
         }

@@ -171,6 +171,20 @@ impl Rounds {
         })
     }
 
+    /// The delta rows, one after another.
+    pub fn delta_cells(&self) -> Vec<u32> {
+        let (mut cells, mut row) = (Vec::new(), vec![0; self.columns.len()]);
+        for part in &self.parts {
+            for (key, word) in word_rows(&part.lock().unwrap_or_else(PoisonError::into_inner), row.len()) {
+                for value in word.values() {
+                    self.columns.iter().zip(key.iter().chain([&value])).for_each(|(&column, &cell)| row[column] = cell);
+                    cells.extend(&row);
+                }
+            }
+        }
+        cells
+    }
+
     pub fn delta_words(&self) -> usize {
         self.cells / (self.columns.len() + 1)
     }

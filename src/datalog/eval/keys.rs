@@ -10,7 +10,6 @@ use crate::datalog::ast::Comparison;
 use crate::datalog::functions::Function;
 use crate::datalog::plan::inverses;
 use crate::datalog::rule::{Atom, Condition, Id, Rule, Test, Variable, flatten};
-use crate::relation::Kind;
 
 struct Rewriter<'r> {
     rule: &'r Rule,
@@ -109,7 +108,7 @@ impl Rewriter<'_> {
                 own.push(way.2);
                 used.push(way);
             }
-            own.retain(|&variable| reached[variable] && self.rule.registers[variable].kind != Kind::Float);
+            own.retain(|&variable| reached[variable] && !self.rule.registers[variable].kind.is_float());
             let mut places = Vec::new();
             for (place, inputs, result) in used.into_iter().rev() {
                 if own.contains(result) {

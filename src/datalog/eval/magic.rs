@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         // What a whole relation reads is there afterwards, and needs no copy.
         let catalog = self.catalog;
         for whole in catalog.with_reads([id]).into_iter().filter(|&read| catalog[read].is_whole).sorted() {
-            self.ensure(whole)?;
+            if self.is_equivalence(whole) { self.ensure_classes(whole) } else { self.ensure(whole).map(drop) }?;
             self.recursion_below.clear();
         }
         let mut program = Program::default();

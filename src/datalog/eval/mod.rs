@@ -5,6 +5,7 @@ mod budget;
 mod compute;
 mod demand;
 mod execute;
+mod filtered;
 mod fixpoint;
 mod growth;
 mod guard;
@@ -15,6 +16,7 @@ mod machine;
 mod magic;
 mod pattern;
 pub mod profile;
+mod sieve;
 mod split;
 mod stratum;
 mod subquery;
@@ -29,6 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::guard::Guard;
 use self::profile::Profile;
+use self::sieve::{Policy, Sieve};
 use self::stratum::Stratum;
 use super::catalog::{Catalog, Inlining};
 use super::graph::{self, Graph};
@@ -85,8 +88,13 @@ impl<'a> Evaluator<'a> {
             if let Inlining::Always(error) = &predicate.inlining {
                 return Err(error.clone());
             }
-            let mut rules = Vec::new();
-            for &member in if predicate.cycle.is_empty() { std::slice::from_ref(&id) } else { &predicate.cycle } {
+            if predicate.given_pairs.is_some() {
+                with_stack(|| self.solve(vec![self.all_pairs(id)], false))?;
+                return Ok(&self.store.relations[&id]);
+            }
+            let (catalog, mut rules) = (self.catalog, Vec::new());
+            let cycle = if predicate.cycle.is_empty() { std::slice::from_ref(&id) } else { &predicate.cycle };
+            for &member in cycle.iter().filter(|&&member| catalog[member].given_pairs.is_none()) {
                 let member_predicate = &self.catalog[member];
                 let is_usable = |rule: &&Arc<Rule>| !member_predicate.is_optional || self.has_facts_for(rule);
                 let usable = member_predicate.rules.iter().filter(is_usable).cloned().collect_vec();
@@ -150,18 +158,22 @@ impl<'a> Evaluator<'a> {
 
     /// Computes the heads of `rules`, and first what else they read.
     fn solve(&mut self, mut rules: Vec<Arc<Rule>>, is_goal: bool) -> Result<()> {
-        let heads: FxHashSet<Id> = rules.iter().map(|rule| rule.head.predicate).collect();
+        let sieves = self.lower_filters(&mut rules)?;
+        let heads = rules.iter().map(|rule| rule.head.predicate).chain(sieves.iter().map(|sieve| sieve.kept));
+        let heads: FxHashSet<Id> = heads.collect();
+        sieves.iter().flat_map(Sieve::rules).try_for_each(|rule| self.ensure_reads(rule, &heads))?;
         for rule in &mut rules {
             if self.uses_demand {
                 self.narrow_reads(rule, &heads, is_goal)?;
             }
             self.ensure_reads(rule, &heads)?;
         }
-        match keys::with_key_relations(&rules, &heads, &mut || self.temporary()).map(|keyed| self.solve_in_order(keyed))
+        match keys::with_key_relations(&rules, &heads, &mut || self.temporary())
+            .map(|keyed| self.solve_in_order(keyed, &sieves))
         {
             // A key may fail to be computed for a row that the rest of its rule would have ruled out.
-            Some(Err(error)) if error.code() == "evaluation" => self.solve_in_order(rules),
-            outcome => outcome.unwrap_or_else(|| self.solve_in_order(rules)),
+            Some(Err(error)) if error.code() == "evaluation" => self.solve_in_order(rules, &sieves),
+            outcome => outcome.unwrap_or_else(|| self.solve_in_order(rules, &sieves)),
         }
     }
 
@@ -170,6 +182,9 @@ impl<'a> Evaluator<'a> {
         let mut reads = Vec::new();
         each_atom(&rule.body, &mut |atom, span, _| reads.push((atom.predicate, span)));
         for (read, span) in reads.into_iter().filter(|read| !heads.contains(&read.0)) {
+            if self.is_equivalence(read) {
+                continue;
+            }
             let is_fact = self.catalog.is_fact(read);
             self.ensure(read).map_err(|error| if is_fact { error.at(&rule.source, span, "") } else { error })?;
         }
@@ -177,15 +192,24 @@ impl<'a> Evaluator<'a> {
     }
 
     /// All that the rules read besides their heads is in the store.
-    fn solve_in_order(&mut self, rules: Vec<Arc<Rule>>) -> Result<()> {
+    fn solve_in_order(&mut self, rules: Vec<Arc<Rule>>, sieves: &[Sieve]) -> Result<()> {
         let mut graph = Graph::default();
-        for rule in &rules {
+        for sieve in sieves {
+            // All that has to do with a sieve is one stratum.
+            for id in sieve.rules().iter().map(|rule| rule.head.predicate).chain([sieve.kept]) {
+                graph.entry(id).or_default().push(sieve.offered);
+                graph.entry(sieve.offered).or_default().push(id);
+            }
+        }
+        for rule in rules.iter().chain(sieves.iter().flat_map(Sieve::rules)) {
             let reads = graph.entry(rule.head.predicate).or_default();
             each_atom(&rule.body, &mut |atom, _, _| reads.push(atom.predicate));
         }
         let mut by_head = rules.into_iter().into_group_map_by(|rule| rule.head.predicate);
         for members in graph::components(&graph) {
-            let plain = Stratum::new(&members, members.iter().filter_map(|id| by_head.remove(id)).flatten().collect());
+            let own = members.iter().filter_map(|id| by_head.remove(id)).flatten().collect();
+            let plain =
+                Stratum::new(&members, own, sieves.iter().filter(|it| members.contains(&it.kept)).cloned().collect());
             let rewritten = plain.rewritten(&mut || self.temporary()).map(|stratum| self.fixpoint(&stratum));
             let relations = match rewritten {
                 // A helper has grown too large.
@@ -193,7 +217,11 @@ impl<'a> Evaluator<'a> {
                 outcome => outcome.unwrap_or_else(|| self.fixpoint(&plain)),
             }?;
             self.guard.kept.fetch_add(relations.iter().map(Relation::bytes).sum(), Relaxed);
-            self.store.relations.extend(members.into_iter().zip(relations));
+            self.store.relations.extend(members.iter().copied().zip(relations));
+            for sieve in plain.sieves.iter().filter(|sieve| matches!(sieve.policy, Policy::Unless(..))) {
+                self.drop_subsumed(sieve.kept)
+                    .inspect_err(|_| self.store.relations.retain(|id, _| !members.contains(id)))?;
+            }
         }
         Ok(())
     }

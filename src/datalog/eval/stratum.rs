@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::layout::passed_columns;
+use super::sieve::Sieve;
 use super::split::Split;
 use crate::datalog::rule::{Atom, Id, Rule, Test, Variable};
 
@@ -23,6 +24,7 @@ pub struct Stratum {
     pub layouts: Vec<Layout>,
     pub own: usize,
     pub rules: Vec<Arc<Rule>>,
+    pub sieves: Vec<Sieve>,
     /// It is one linear recursion that passes sets on.
     pub may_transpose: bool,
     /// For a transitive relation: the helper that has its steps, and the rule that strings them together.
@@ -46,16 +48,21 @@ fn moved_column(rule: &Rule, moved: &Atom) -> Option<usize> {
 }
 
 impl Stratum {
-    pub fn new(members: &[Id], rules: Vec<Arc<Rule>>) -> Self {
-        let arities: FxHashMap<Id, usize> =
-            rules.iter().map(|rule| (rule.head.predicate, rule.head.arguments.len())).collect();
+    pub fn new(members: &[Id], mut rules: Vec<Arc<Rule>>, sieves: Vec<Sieve>) -> Self {
+        rules.extend(sieves.iter().flat_map(Sieve::rules).cloned());
+        let arities = rules.iter().map(|rule| (rule.head.predicate, rule.head.arguments.len()));
+        let arities: FxHashMap<Id, usize> = arities.chain(sieves.iter().map(|it| (it.kept, it.kept_arity()))).collect();
         let passed = passed_columns(&rules);
-        let layout = |&id: &Id| Layout { id, arity: arities[&id], set_column: passed[&id].unwrap_or(arities[&id] - 1) };
+        let layout = |&id: &Id| Layout {
+            id,
+            arity: arities[&id],
+            set_column: passed.get(&id).copied().flatten().unwrap_or(arities[&id] - 1),
+        };
         let is_linear =
             |rule: &Arc<Rule>| rule.positive_atoms().filter(|atom| atom.1.predicate == members[0]).count() <= 1;
         let may_transpose = members.len() == 1 && passed[&members[0]].is_some() && rules.iter().all(is_linear);
         let layouts = members.iter().map(layout).collect();
-        Self { layouts, own: members.len(), rules, may_transpose, closures: FxHashMap::default() }
+        Self { layouts, own: members.len(), rules, sieves, may_transpose, closures: FxHashMap::default() }
     }
 
     /// The helper that takes the rows which `rule` is the first to derive.
@@ -72,7 +79,7 @@ impl Stratum {
         let is_nonlinear =
             |rule: &Arc<Rule>| rule.positive_atoms().filter(|atom| layouts.contains_key(&atom.1.predicate)).count() > 1;
         let nonlinear = self.rules.iter().positions(is_nonlinear).collect_vec();
-        let mut stratum = (!nonlinear.is_empty()).then(|| self.clone())?;
+        let mut stratum = (!nonlinear.is_empty() && self.sieves.is_empty()).then(|| self.clone())?;
         nonlinear.iter().for_each(|&place| stratum.linearise(place, layouts[&self.rules[place].head.predicate], fresh));
         nonlinear.iter().for_each(|&place| stratum.follow_steps(place));
         nonlinear.iter().for_each(|&place| stratum.keep_edges(place, &layouts, fresh));

@@ -5,7 +5,7 @@ use super::totals::{Accumulator, Key, Listing};
 use crate::datalog::ast::Aggregator;
 use crate::datalog::plan::{Outcome, Ranged, Subquery};
 use crate::datalog::rule::Variable;
-use crate::relation::{Kind, Value};
+use crate::relation::Value;
 
 /// A subquery that took this many values is worth remembering.
 const MEMO_TICKS: u64 = if cfg!(test) { 1 } else { 32 };
@@ -74,8 +74,8 @@ impl Machine<'_, '_> {
         let (Outcome::Binds(result) | Outcome::Equals(result)) = subquery.outcome else { return Some(count as Value) };
         let total = || sum + whole_sum as f64;
         match subquery.aggregator {
-            Aggregator::Sum if self.rule.follows_souffle && self.rule.registers[result].kind != Kind::Float => {
-                Some(whole_sum as Value)
+            Aggregator::Sum if self.rule.follows_souffle && !self.rule.registers[result].kind.is_float() => {
+                Some(self.rule.registers[result].kind.of_whole(whole_sum))
             }
             Aggregator::Sum => self.narrow(result, total()),
             Aggregator::Count | Aggregator::Any => self.narrow(result, count as f64),

@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::datalog::ast::{Aggregator, Comparison};
-use crate::datalog::functions::{whole, widen};
 use crate::datalog::plan::Ranged;
 use crate::relation::{Kind, Value};
 
@@ -45,8 +44,8 @@ impl Accumulator {
         match target {
             None => {}
             Some((_, value)) if matches!(aggregator, Aggregator::Min | Aggregator::Max) => one.extreme = value,
-            Some((kind @ Kind::Float, value)) => one.sum = widen(kind, value),
-            Some((kind, value)) => one.whole_sum = whole(kind, value).into(),
+            Some((kind, value)) if kind.is_float() => one.sum = kind.real(value),
+            Some((kind, value)) => one.whole_sum = kind.whole(value),
         }
         self.merge(aggregator, target.map(|target| target.0), &one);
     }

@@ -8,12 +8,13 @@ mod wording;
 use std::sync::Arc;
 
 use super::eval::Evaluator;
+use super::functions::Function;
 use super::info::Place;
-use super::rule::{Atom, Condition, Rule, Test, Variable};
+use super::rule::{Atom, Condition, Rule, Test, Variable, bind_all};
 use super::vocabulary::Vocabulary;
 use super::{Engine, Goal};
 use crate::diagnostic::Result;
-use crate::relation::{Kind, Value};
+use crate::relation::{Kind, Value, compare_rows};
 
 /// One condition, with the values that it has here.
 #[derive(Clone, Debug, Default)]
@@ -147,16 +148,7 @@ impl Engine {
     }
 }
 
-fn compare_rows(kinds: impl Iterator<Item = Kind>, left: &[Value], right: &[Value]) -> std::cmp::Ordering {
-    let mut orders = kinds.zip(left.iter().zip(right)).map(|(kind, (&left, &right))| kind.compare(left, right));
-    orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
-}
-
 impl Rule {
-    fn kinds<'a>(&'a self, variables: &'a [Variable]) -> impl Iterator<Item = Kind> {
-        variables.iter().map(|&variable| self.registers[variable].kind)
-    }
-
     /// Gives variables values. False if one has another already.
     fn assume(&mut self, values: impl IntoIterator<Item = (Variable, Value)>) -> bool {
         values.into_iter().all(|(variable, value)| *self.registers[variable].value.get_or_insert(value) == value)
@@ -184,7 +176,13 @@ impl Explainer<'_, '_> {
     /// The values of `variables` for which `body` holds, in no order.
     fn ask(&mut self, rule: &Rule, body: &[Condition], variables: &[Variable]) -> Result<Vec<Vec<Value>>> {
         let head = Atom { predicate: self.evaluator.temporary(), arguments: variables.to_vec() };
-        let answers = self.evaluator.answer(&[Arc::new(rule.derive(head, body.to_vec()))], variables.len(), true)?;
+        // A counter would give other numbers this time, so it counts as holding for those that are asked about.
+        let (counters, mut body): (Vec<_>, Vec<_>) =
+            body.iter().cloned().partition(|it| it.test.applies(Function::Counter));
+        let mut bound = rule.known();
+        bind_all(&body, &rule.registers, &mut bound);
+        body.extend(counters.into_iter().filter(|counter| !bound[counter.test.outputs()[0]]));
+        let answers = self.evaluator.answer(&[Arc::new(rule.derive(head, body))], variables.len(), true)?;
         let mut rows = Vec::new();
         answers.each_row(|row| rows.push(row[..variables.len()].to_vec()));
         Ok(rows)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Explainer, compare_rows};
 use crate::datalog::graph::shortest_path;
@@ -37,6 +37,8 @@ pub enum How {
     Rule(Arc<Rule>, Arc<[Variable]>, Vec<Value>),
     /// The shortest chain of a closure's steps.
     Chain,
+    /// It came from rows that were subsumed later.
+    Lost,
 }
 
 #[derive(Default)]
@@ -58,6 +60,20 @@ impl Derivations {
 
     pub fn derivation(&self, node: usize) -> &Derivation {
         &self.derivations[self.best[node].expect("a row that holds has a derivation").1]
+    }
+
+    /// Ends proofs at the rows that have no derivation left, and then at any that still have no proof.
+    fn settle_unproved(&mut self) {
+        let derived: FxHashSet<usize> = self.derivations.iter().map(|derivation| derivation.node).collect();
+        for is_last_resort in [false, true] {
+            let unproved = (0..self.rows.len())
+                .filter(|node| self.best[*node].is_none() && (is_last_resort || !derived.contains(node)));
+            let lost = unproved.map(|node| Derivation { node, how: How::Lost, premises: Vec::new() }).collect_vec();
+            if !lost.is_empty() {
+                self.derivations.extend(lost);
+                self.measure();
+            }
+        }
     }
 
     /// Of equally shallow derivations, the first is taken.
@@ -101,7 +117,7 @@ impl Explainer<'_, '_> {
                         self.expand_closure(&mut found, id, &nodes)?
                     }
                     Some(predicate) => {
-                        if level > DEMAND_LEVELS && !predicate.cycle.is_empty() {
+                        if level > DEMAND_LEVELS && !predicate.cycle.is_empty() && predicate.given_pairs.is_none() {
                             self.evaluator.ensure(id)?;
                         }
                         self.expand(&mut found, &predicate.rules, &nodes)?;
@@ -112,6 +128,9 @@ impl Explainer<'_, '_> {
             if is_complete || found.derivations.len() > measured + measured / 4 {
                 measured = found.derivations.len();
                 found.measure();
+                if is_complete {
+                    found.settle_unproved();
+                }
                 if is_complete || found.best[..roots].iter().all(|best| best.is_some_and(|(height, _)| height <= level))
                 {
                     break;

@@ -41,6 +41,10 @@ impl Explainer<'_, '_> {
             match found.nodes.get(&row).map(|&node| &found.derivation(node).how) {
                 None if catalog.is_summary(row.0) => self.summarise(&row, &mut step.claim)?,
                 None => {}
+                Some(How::Lost) => {
+                    let said = step.claim.sentence.take().unwrap_or_else(|| step.claim.text.clone());
+                    step.claim.sentence = Some(format!("{said}, by rows that were subsumed later"));
+                }
                 Some(How::Chain) => {
                     step.premises = self.chain(&row)?.into_iter().map(|link| self.step_for(link, &mut agenda)).collect()
                 }

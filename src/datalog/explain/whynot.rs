@@ -6,11 +6,10 @@ use itertools::Itertools;
 
 use super::wording::main_atom;
 use super::{Attempt, Explainer, Failure, Refutation, Verdict, compare_rows};
-use crate::datalog::functions::widen;
 use crate::datalog::rule::Query;
 use crate::datalog::rule::{Atom, Condition, Id, Register, Rule, Test, Variable, bind_all};
 use crate::diagnostic::Result;
-use crate::relation::{Kind, Value};
+use crate::relation::Value;
 
 /// After this many clauses, the first candidate is taken for the nearest.
 const THOROUGH_CLAUSES: usize = 400;
@@ -45,7 +44,7 @@ fn depth_of(failure: &Failure) -> f64 {
 fn distance(rule: &Rule, literal: &[Condition], open: &[Variable], values: &[Value]) -> f64 {
     let number = |side: Variable| {
         let value = rule.registers[side].value.or_else(|| Some(values[open.iter().position(|&known| known == side)?]));
-        value.filter(|_| rule.registers[side].kind != Kind::Symbol).map(|value| widen(rule.registers[side].kind, value))
+        value.filter(|_| rule.registers[side].kind.is_numeric()).map(|value| rule.registers[side].kind.real(value))
     };
     match literal[literal.len() - 1].test {
         Test::Compare(_, left, right) => {

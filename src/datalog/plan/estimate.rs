@@ -9,7 +9,6 @@ use super::problem::{Check, Problem, Purpose, Scan};
 use crate::datalog::ast::Comparison;
 use crate::datalog::functions::Function;
 use crate::datalog::rule::{Test, Variable};
-use crate::relation::Kind;
 
 /// Costs, where looking a value up in a set is about 1.
 const INDEX_ROW: f64 = 3.0;
@@ -175,8 +174,7 @@ impl Problem<'_> {
         {
             let open = if bound[left] { right } else { left };
             // 0.0 equals -0.0, which an index would not find.
-            return (self.registers[open].kind != Kind::Float || self.mentions[open].0.is_empty())
-                .then_some(Some(open));
+            return (!self.registers[open].kind.is_float() || self.mentions[open].0.is_empty()).then_some(Some(open));
         }
         let is_ready = check.inputs.iter().all(|&input| bound[input]);
         is_ready.then(|| check.test.outputs().first().copied().filter(|&result| !bound[result]))

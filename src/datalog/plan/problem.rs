@@ -66,7 +66,7 @@ pub struct Check<'a> {
 pub fn inverses(test: &Test, registers: &[Register]) -> Vec<Test> {
     let Test::Compute(Computation { function, result, operands }) = test else { return Vec::new() };
     let solved = match (function, &operands[..]) {
-        _ if matches!(registers[*result].kind, Kind::Float | Kind::Symbol) => return Vec::new(),
+        _ if !matches!(registers[*result].kind.base(), Kind::Number | Kind::Unsigned) => return Vec::new(),
         (Function::Add, &[a, b]) => [(a, Function::Subtract, [*result, b]), (b, Function::Subtract, [*result, a])],
         (Function::Subtract, &[a, b]) => [(a, Function::Add, [*result, b]), (b, Function::Subtract, [a, *result])],
         _ => return Vec::new(),

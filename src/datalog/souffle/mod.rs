@@ -3,23 +3,25 @@
 mod files;
 mod read;
 mod strict;
+mod values;
 mod write;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use self::files::{Channel, File};
 use super::Engine;
 use super::ast::Direction;
 use super::catalog::{Module, Outline};
 use super::functions::Function;
-use super::info::table_columns;
 use super::rule::{Atom, Condition, Id, Register, Role, Rule, Test, flatten};
 use super::store::{Relation, sorting_space};
-use super::syntax::parse_souffle;
+use super::syntax::{Preprocessor, parse_souffle};
+use super::types::Types;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::relation::{Kind, Table};
 
@@ -30,37 +32,58 @@ pub struct Program {
     pub engine: Engine,
     source: Arc<Source>,
     files: Vec<(Id, File)>,
+    /// Of the relations of `.printsize`, once they are computed.
+    sizes: FxHashMap<Id, usize>,
+}
+
+#[derive(Default)]
+pub struct Options {
+    /// A folder that is not given is that of a `.pragma`, else the current one. The output folder `-` is stdout.
+    pub facts: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub include_folders: Vec<PathBuf>,
+    /// Each is `NAME` or `NAME=TEXT`.
+    pub macros: Vec<String>,
+    /// Numbers have 64 bits.
+    pub is_wide: bool,
 }
 
 impl Program {
-    /// A folder that is not given is that of a `.pragma`, else the current one. The output folder `-` is stdout.
-    pub fn new(source: Arc<Source>, facts: Option<&Path>, output: Option<&Path>) -> Result<Self> {
-        let mut engine = Engine::new();
-        engine.catalog.is_strict = true;
+    pub fn new(source: Arc<Source>, options: &Options) -> Result<Self> {
+        let mut preprocessor = Preprocessor::new(&crate::files::read_source, &options.include_folders);
+        preprocessor.define(if options.is_wide { "RAM_DOMAIN_SIZE=64" } else { "RAM_DOMAIN_SIZE=32" })?;
+        options.macros.iter().try_for_each(|definition| preprocessor.define(definition))?;
+        let (source, mut engine) = (preprocessor.run(source)?, Engine::new());
+        (engine.catalog.is_strict, engine.catalog.types) = (true, Types::basic(options.is_wide));
         let outline = Arc::new(Outline::of(parse_souffle(&source)?)?);
         engine.catalog.modules.insert(MODULE.into(), Module::parsed(outline.clone()));
         strict::refuse_additions(&outline.syntax)?;
         engine.check(MODULE)?;
         let io_directives = files::io_directives(&outline.syntax);
         strict::check_inlining(&engine.catalog, MODULE, &outline, &io_directives)?;
-        let folder = |given: Option<&Path>, key: &str| {
+        let folder = |given: &Option<PathBuf>, key: &str| {
             let pragma =
                 outline.syntax.pragmas.iter().find(|pragma| pragma.0 == key).and_then(|pragma| pragma.1.as_ref());
-            given.map(Path::to_owned).or(pragma.map(PathBuf::from)).unwrap_or_default()
+            given.clone().or(pragma.map(PathBuf::from)).unwrap_or_default()
         };
-        let (facts, output, mut files) = (folder(facts, "fact-dir"), folder(output, "output-dir"), Vec::new());
+        let (facts, output, mut files) =
+            (folder(&options.facts, "fact-dir"), folder(&options.output, "output-dir"), Vec::new());
         for directive in &io_directives {
             let folder = if directive.direction == Direction::Input { &facts } else { &output };
             let file = File::new(&source, directive, folder, &mut engine.warnings)?;
-            files.push((engine.lookup(MODULE, &directive.relation.text)?, file));
+            let id = engine.lookup(MODULE, &directive.relation.text)?;
+            files.push((
+                engine.catalog[id].given_pairs.filter(|_| directive.direction == Direction::Input).unwrap_or(id),
+                file,
+            ));
         }
-        Ok(Self { engine, source, files })
+        Ok(Self { engine, source, files, sizes: FxHashMap::default() })
     }
 
     /// Reads the inputs, and computes all that is to be written.
     pub fn evaluate(&mut self) -> Result<()> {
         let catalog = &self.engine.catalog;
-        let is_ord = |condition: &&Condition| matches!(&condition.test, Test::Compute(computation) if computation.function == Function::Ord);
+        let is_ord = |condition: &&Condition| condition.test.applies(Function::Ord);
         let reads = catalog.with_reads(self.files.iter().map(|file| file.0));
         if !reads.iter().flat_map(|&id| &catalog[id].rules).any(|rule| flatten(&rule.body).iter().any(is_ord)) {
             return self.read_and_solve();
@@ -75,14 +98,16 @@ impl Program {
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             self.files.iter().partition(|(_, file)| file.direction == Direction::Input);
         let (catalog, max_bytes) = (&self.engine.catalog, self.engine.limits.bytes());
-        let read = |(id, file): &&(Id, File)| {
-            read::table(&self.source, file, table_columns(&catalog[*id].info.columns), max_bytes)
-        };
+        let read = |(id, file): &&(Id, File)| read::table(&self.source, file, &catalog[*id].fields(), max_bytes);
         let tables: Vec<_> = inputs.par_iter().map(read).collect();
         for (number, ((id, file), outcome)) in inputs.iter().zip(tables).enumerate() {
             let (table, warning) = outcome?;
             self.engine.warnings.extend(warning);
-            if self.engine.catalog[*id].rules.is_empty() && inputs.iter().filter(|input| input.0 == *id).count() == 1 {
+            let predicate = &self.engine.catalog[*id];
+            if predicate.rules.is_empty()
+                && !predicate.is_whole
+                && inputs.iter().filter(|input| input.0 == *id).count() == 1
+            {
                 self.engine.store.relations.insert(*id, Relation::from_table(table));
             } else {
                 add_input(&mut self.engine, &self.source, *id, file, number, table)?;
@@ -91,8 +116,11 @@ impl Program {
         let wanted: Vec<Id> = outputs.iter().map(|output| output.0).collect();
         self.engine.evaluate(|evaluator| {
             evaluator.find_demand_only(&wanted);
-            wanted.iter().try_for_each(|&id| evaluator.ensure(id).map(drop))?;
-            outputs.iter().filter(|(_, file)| file.direction == Direction::Output).try_for_each(|(id, _)| {
+            outputs.iter().try_for_each(|(id, file)| {
+                if file.direction == Direction::PrintSize {
+                    return evaluator.count(*id).map(|size| _ = self.sizes.insert(*id, size));
+                }
+                evaluator.ensure(*id)?;
                 let relation = &evaluator.store.relations[id];
                 let space = sorting_space(relation.size(), relation.arity);
                 evaluator.check_rows(&evaluator.catalog[*id].rules, relation.size(), space)
@@ -103,13 +131,12 @@ impl Program {
     /// Writes the output files, and gives what belongs on stdout to `print`.
     pub fn write(&self, mut print: impl FnMut(&dyn Fn(&mut dyn Write) -> std::io::Result<()>)) -> Result<()> {
         for (id, file) in self.files.iter().filter(|(_, file)| file.direction != Direction::Input) {
-            let (info, relation) = (&self.engine.catalog[*id].info, &self.engine.store.relations[id]);
+            let predicate = &self.engine.catalog[*id];
+            let output = |out: &mut dyn Write| write::output(out, file, predicate, &self.engine.store.relations[id]);
             match (&file.channel, file.direction) {
-                (_, Direction::PrintSize) => print(&|out| writeln!(out, "{}\t{}", info.name, relation.count())),
-                (Channel::Stream, _) => print(&|out| write::framed(out, file, info, relation)),
-                (Channel::Path(path), _) => {
-                    crate::files::write_output(path, |out| write::plain(out, file, info, relation))?
-                }
+                (_, Direction::PrintSize) => print(&|out| writeln!(out, "{}\t{}", predicate.info.name, self.sizes[id])),
+                (Channel::Stream, _) => print(&output),
+                (Channel::Path(path), _) => crate::files::write_output(path, output)?,
             }
         }
         Ok(())

@@ -6,11 +6,12 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use flate2::read::MultiGzDecoder;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::files::{Channel, File};
-use crate::datalog::functions::parse_number;
+use super::files::{Channel, File, Form};
+use super::values::{from_json, parse_cell};
 use crate::datalog::types::Type;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::files::decode_owned_data;
@@ -21,10 +22,13 @@ use crate::symbol::Symbol;
 /// Threads read pieces of about this many bytes.
 const PIECE_BYTES: usize = 1 << 18;
 
+const GZIP: &[u8] = &[0x1f, 0x8b];
+
 struct Reader<'a> {
     text: &'a str,
     file: &'a File,
     columns: &'a [Column],
+    fields: &'a [(String, Type)],
 }
 
 #[derive(Default)]
@@ -46,6 +50,10 @@ fn content(channel: &Channel, max_bytes: usize) -> Result<Vec<u8>> {
         }),
         Channel::Stream => std::io::stdin().take(limit).read_to_end(&mut bytes),
     };
+    let outcome = outcome.and_then(|length| match bytes.starts_with(GZIP) {
+        true => MultiGzDecoder::new(&std::mem::take(&mut bytes)[..]).take(limit).read_to_end(&mut bytes),
+        false => Ok(length),
+    });
     match outcome {
         Ok(length) if length <= max_bytes => Ok(bytes),
         Ok(_) => Err(Diagnostic::io("read", name(channel), "it is over the memory limit")
@@ -64,10 +72,11 @@ fn name(channel: &Channel) -> &Path {
 pub fn table(
     program: &Arc<Source>,
     file: &File,
-    columns: Vec<Column>,
+    fields: &[(String, Type)],
     max_bytes: usize,
 ) -> Result<(Table, Option<Diagnostic>)> {
     let refuse = |error: Diagnostic| error.at(program, file.span, "");
+    let columns: Vec<Column> = fields.iter().map(|(name, own)| Column::new(name, own.kind)).collect();
     let bytes = content(&file.channel, max_bytes).map_err(refuse)?;
     if let Some(listed) = file.columns.as_ref().filter(|listed| listed.len() != columns.len()) {
         let message = format!("`columns` lists {}, for a relation of {}", listed.len(), columns.len());
@@ -75,10 +84,20 @@ pub fn table(
     }
     let unreadable = |error| refuse(Diagnostic::io("read", name(&file.channel), error));
     let mut text = decode_owned_data(bytes).map_err(unreadable)?;
+    if file.form != Form::Delimited {
+        let misfit = |cause: String| {
+            refuse(Diagnostic::error("bad-fact", format!("in {}: {cause}", name(&file.channel).display())))
+        };
+        let (rows, mut table) = (serde_json::from_str::<Vec<serde_json::Value>>(&text), Table::new(columns));
+        for (row, number) in rows.map_err(|error| misfit(error.to_string()))?.iter().zip(1..) {
+            table.push(&from_json(row, fields).map_err(|cause| misfit(format!("row {number}: {cause}")))?);
+        }
+        return Ok((table, None));
+    }
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
     }
-    let reader = Reader { text: &text, file, columns: &columns };
+    let reader = Reader { text: &text, file, columns: &columns, fields };
     let locate = |diagnostic: Diagnostic, at: Range<usize>| {
         // Only the line is kept, as the file may be huge.
         let start = text[..at.start].rfind('\n').map_or(0, |end| end + 1);
@@ -134,10 +153,12 @@ impl<'a> Reader<'a> {
         };
         let ends = (from..bytes.len()).filter(ends_at).chain([bytes.len()]);
         // As in Soufflé, a comma in square brackets ends no cell. A bracket that is never closed is plain text.
-        let (mut counted, mut depth) = (from, 0);
+        let is_branch = self.fields.iter().any(|it| it.1.kind == Kind::Record)
+            && self.text[from..].trim_start_matches(' ').starts_with('$');
+        let (mut counted, mut depth, [open, close]) = (from, 0, if is_branch { *b"()" } else { *b"[]" });
         let is_outside = |&end: &usize| {
             let part = bytes[std::mem::replace(&mut counted, end)..end].iter();
-            depth += part.map(|&byte| i32::from(byte == b'[') - i32::from(byte == b']')).sum::<i32>();
+            depth += part.map(|&byte| i32::from(byte == open) - i32::from(byte == close)).sum::<i32>();
             depth <= 0
         };
         let in_line = ends.clone().take_while_inclusive(|&end| bytes.get(end) != Some(&b'\n'));
@@ -178,7 +199,7 @@ impl<'a> Reader<'a> {
                     end +=
                         memchr::memchr3(delimiter, b'\n', if delimiter == b',' { b'[' } else { b'\n' }, &bytes[at..])?;
                 }
-                Kind::Number | Kind::Unsigned => {
+                Kind::Number | Kind::Unsigned | Kind::Number64 | Kind::Unsigned64 => {
                     while let Some(digit @ b'0'..=b'9') = bytes.get(end).filter(|_| end < at + 9) {
                         (end, value) = (end + 1, 10 * value + Value::from(digit - b'0'));
                     }
@@ -231,12 +252,10 @@ impl<'a> Reader<'a> {
                     || RowError(start..at - 1, format!("this row has no cell for the column `{}`", column.name));
                 let (text, range) =
                     row.get(self.file.columns.as_ref().map_or(place, |listed| listed[place])).ok_or_else(missing)?;
-                let value = match column.kind {
-                    Kind::Symbol => Some(Symbol::intern(text).id()),
-                    kind => kind.parse(text).or_else(|| parse_number(kind, text)),
-                };
-                let (kind, name) = (column.kind, &column.name);
-                let cause = || format!("this is no `{}`, as the column `{name}` needs", Type::name_of(kind));
+                let (name, own) = &self.fields[place];
+                let wanted = if own.kind == Kind::Record { own.name } else { Type::name_of(own.kind) };
+                let (value, cause) =
+                    (parse_cell(text, own), || format!("this is no `{wanted}`, as the column `{name}` needs"));
                 let unfit = || RowError(range.clone(), cause());
                 piece.cells.push(value.ok_or_else(unfit)?);
             }

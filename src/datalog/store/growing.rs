@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::keys::{Keys, prefetch};
 use super::words::{Set, Word, merge, seek};
-use super::{Rearrangement, sorting_space};
+use super::{Node, Rearrangement, sorting_space};
 use crate::relation::Value;
 
 /// Fewer words than this are not worth waking threads for.
@@ -126,6 +127,11 @@ impl Growing {
     pub fn get(&self, key: &[Value]) -> Option<&[Word]> {
         let shard = &self.shards[shard_of(key, self.shards.len())];
         Some(&shard.sets[shard.keys.find(key)? as usize])
+    }
+
+    pub fn contains(&self, row: &[Value]) -> bool {
+        let key: SmallVec<[Value; 8]> = self.columns[..row.len() - 1].iter().map(|&column| row[column]).collect();
+        self.get(&key).is_some_and(|words| Node { words, offset: 0 }.find(row[self.set_column()]).is_some())
     }
 
     pub fn groups(&self) -> impl Iterator<Item = (&[Value], &[Word])> {

@@ -26,6 +26,8 @@ pub struct Store {
     pub parked: FxHashMap<Id, (u64, Relation)>,
     /// Closures that were too large to compute on the off chance.
     pub oversized: FxHashSet<Id>,
+    /// The next value of `autoinc()`.
+    pub counter: Value,
 }
 
 /// Cells, row after row, which their owner may go on reading.

@@ -143,6 +143,16 @@ impl Writer<'_> {
 }
 
 impl Growing {
+    /// `cells` has the rows one after another.
+    pub fn add_rows(&mut self, cells: &[Value]) {
+        let (key, mut rows) = (&self.columns[..self.columns.len() - 1], Vec::new());
+        for row in cells.chunks_exact(self.columns.len()) {
+            let word = Word::of(row[self.set_column()]);
+            rows.extend(key.iter().map(|&column| row[column]).chain([word.block, word.bits]));
+        }
+        self.writer().add(rows);
+    }
+
     /// Adds the rows of a map with the same columns, and gives the number of new ones.
     pub fn absorb(&mut self, other: &Self) -> usize {
         let writer = self.writer();

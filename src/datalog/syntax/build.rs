@@ -11,7 +11,12 @@ pub enum Item {
     Use(Vec<Name>),
     Private(Vec<Name>),
     Type(Name, TypeDefinition),
-    Declare(Vec<Name>, Vec<Attribute>, Vec<Name>),
+    /// With the names before its own, which share its columns.
+    Declare(Vec<Name>, Declaration),
+    Open(ComponentType, Vec<ComponentType>),
+    Close,
+    Instance(Instance),
+    Override(Name),
     IoDirective(Direction, Vec<Name>, Vec<(Name, String)>),
     Pragma(String, Option<String>),
     Closure(Closure),
@@ -24,15 +29,27 @@ pub enum Item {
     Clause(Clause),
 }
 
+impl Item {
+    pub fn fits_in_component(&self) -> bool {
+        use Item::*;
+        matches!(self, Type(..) | Declare(..) | IoDirective(..) | Instance(_) | Override(_) | Clause(_))
+    }
+}
+
 impl Module {
     pub(super) fn add(&mut self, doc: Doc, item: Item) {
         match item {
             Item::Use(names) => self.uses.extend(names),
             Item::Private(names) => self.private.extend(names),
             Item::Type(name, definition) => self.types.push(TypeDeclaration { doc, name, definition }),
-            Item::Declare(names, columns, qualifiers) => self.declarations.extend(names.into_iter().map(|name| {
-                Declaration { doc: doc.clone(), name, columns: columns.clone(), qualifiers: qualifiers.clone() }
-            })),
+            Item::Declare(others, last) => {
+                let last = Declaration { doc, ..last };
+                self.declarations.extend(others.into_iter().map(|name| Declaration { name, ..last.clone() }));
+                self.declarations.push(last);
+            }
+            Item::Open(..) | Item::Close => unreachable!("they say which module is added to"),
+            Item::Instance(instance) => self.instances.push(instance),
+            Item::Override(name) => self.overrides.push(name),
             Item::IoDirective(direction, names, parameters) => {
                 let directive = |relation| IoDirective { direction, relation, parameters: parameters.clone() };
                 self.io_directives.extend(names.into_iter().map(directive));
@@ -106,6 +123,15 @@ pub fn atom(relation: Name, is_closure: bool, arguments: Vec<Term>, end: usize) 
     Atom { span: Span::new(relation.span.start as usize, end), relation, is_closure, arguments }
 }
 
+pub fn subsumption(lesser: Atom, greater: Atom, conditions: Vec<Literal>) -> Result<Clause, LexError> {
+    if lesser.relation.text != greater.relation.text || greater.is_closure {
+        return refuse(greater.relation.span, format!("only a row of `{}` can subsume another", lesser.relation.text));
+    }
+    let atoms = [lesser.clone(), greater].map(|atom| Literal { span: atom.span, kind: LiteralKind::Atom(atom) });
+    let body = atoms.into_iter().chain(conditions).collect();
+    Ok(Clause { heads: vec![lesser], body, is_subsumption: true, ..Clause::default() })
+}
+
 pub fn binary(operator: Token<'_>, left: Term, right: Term) -> Term {
     let span = Span { start: left.span.start, end: right.span.end };
     Term { kind: TermKind::Call(operator.to_string(), vec![left, right]), span }
@@ -121,19 +147,19 @@ pub fn unary(start: usize, operator: Token<'_>, operand: Term) -> Term {
     Term { kind, span }
 }
 
-pub fn integer(digits: &Name) -> Result<i64, LexError> {
-    let message = || format!("`{}` is not a number of 32 bits", digits.text);
+pub fn integer(digits: &Name) -> Result<i128, LexError> {
+    let message = || format!("`{}` is no number, or is too large", digits.text);
     let value = parse_integer(digits.text.strip_suffix('u').unwrap_or(&digits.text));
-    value.filter(|&value| u32::try_from(value).is_ok()).map_or_else(|| refuse(digits.span, message()), Ok)
+    value.filter(|&value| u64::try_from(value).is_ok()).map_or_else(|| refuse(digits.span, message()), Ok)
 }
 
 pub fn whole_number(digits: &Name) -> Result<TermKind, LexError> {
     let value = integer(digits)?;
-    Ok(if digits.text.ends_with('u') { TermKind::Unsigned(value as u32) } else { TermKind::Integer(value) })
+    Ok(if digits.text.ends_with('u') { TermKind::Unsigned(value) } else { TermKind::Integer(value) })
 }
 
 pub fn float(digits: &Name) -> Result<TermKind, LexError> {
-    match digits.text.parse::<f32>() {
+    match digits.text.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(TermKind::Float(value)),
         _ => refuse(digits.span, format!("`{}` is too large for a float", digits.text)),
     }

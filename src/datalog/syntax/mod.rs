@@ -1,6 +1,7 @@
 //! From text to [`Module`].
 
 mod build;
+mod preprocess;
 mod tokens;
 
 use std::sync::Arc;
@@ -10,8 +11,9 @@ use lalrpop_util::ParseError;
 
 use self::build::{Item, Unescape};
 use self::grammar::ItemsParser;
+pub use self::preprocess::Preprocessor;
 use self::tokens::{DIRECTIVES, INVALID, Spanned, Tokens};
-use super::ast::{Doc, Goal, Module};
+use super::ast::{Component, Doc, Goal, Module};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::lexer::{LexError, Token, syntax_error, unescape, unescape_only};
 
@@ -70,12 +72,29 @@ fn module(source: &Arc<Source>, unescape: Unescape) -> (Module, Vec<Diagnostic>)
         tokens.docs.iter().partition(|(_, line)| line.starts_with("//!"));
     let header = header.iter().map(|(_, line)| text_of(line)).join("\n");
     let mut module = Module { source: source.clone(), header, ..Module::default() };
+    let mut open: Vec<Component> = Vec::new();
     for (start, item) in items {
         // A clause's lines may also stand between its `.variant` and its head.
         let end = if let Item::Clause(clause) = &item { clause.span.start as usize } else { start };
         let previous = code[..code.partition_point(|token| token.0 < start)].last().map_or(0, |token| token.2);
         let lines = &docs[docs.partition_point(|doc| doc.0 < previous)..docs.partition_point(|doc| doc.0 < end)];
-        module.add(Doc(lines.iter().map(|(_, line)| text_of(line)).collect()), item);
+        let doc = Doc(lines.iter().map(|(_, line)| text_of(line)).collect());
+        let closed = if matches!(item, Item::Close) { open.pop() } else { None };
+        let is_inside = !open.is_empty();
+        let here = |message: &str| source.error("syntax", Span::new(start, start + 1), message);
+        match (item, open.last_mut().map_or(&mut module, |component| &mut component.body)) {
+            (Item::Open(head, bases), _) => open.push(Component { head, bases, body: Module::default() }),
+            (Item::Close, outer) if closed.is_some() => outer.components.extend(closed),
+            (Item::Close, _) => errors.extend(errors.is_empty().then(|| here("unexpected `}`"))),
+            (Item::Override(_), _) if !is_inside => errors.push(here("`.override` belongs inside a component")),
+            (item, _) if is_inside && !item.fits_in_component() => {
+                errors.push(here("this belongs outside a component"))
+            }
+            (item, inner) => inner.add(doc, item),
+        }
+    }
+    if let Some(Component { head, .. }) = open.pop().filter(|_| errors.is_empty()) {
+        errors.push(source.error("unfinished", head.name.span, "this component has no closing `}`"));
     }
     (module, errors)
 }
@@ -186,7 +205,7 @@ mod tests {
 
     #[test]
     fn each_faulty_item_gives_one_error_and_the_others_are_kept() {
-        let text = "a(1).\nb(x) :- a(x) a(y), a(z).\nc(2)\nd(3).\n.decl e(x number)\nf(\"open).\ng([1]).\nh(4). i(99999999999). j(5). ) k(6).\nl(7).";
+        let text = "a(1).\nb(x) :- a(x) a(y), a(z).\nc(2)\nd(3).\n.decl e(x number)\nf(\"open).\ng(@1).\nh(4). i(9999999999z). j(5). ) k(6).\nl(7).";
         let (module, errors) = parse_recovering(&Source::new("t", text));
         let places = errors
             .iter()

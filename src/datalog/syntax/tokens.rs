@@ -20,6 +20,10 @@ pub const DIRECTIVES: &[&str] = &[
     ".input",
     ".output",
     ".printsize",
+    ".limitsize",
+    ".comp",
+    ".init",
+    ".override",
     ".pragma",
     ".plan",
     ".use",
@@ -38,6 +42,7 @@ pub const DIRECTIVES: &[&str] = &[
 const OPERATORS: &[&str] = &[
     "+", "-", "*", "/", "%", "^", "lor", "lxor", "land", "lnot", "bor", "bxor", "band", "bnot", "bshl", "bshr", "bshru",
 ];
+const CHOICE_DOMAIN: &str = "choice-domain";
 const COMPARISONS: &[&str] = &["=", "!=", "<", "<=", ">", ">="];
 
 static LANGUAGE: Language = Language {
@@ -57,11 +62,21 @@ fn special(rest: &str) -> Option<Result<(Token<'_>, usize), String>> {
         let line = &rest[..rest.find('\n').unwrap_or(rest.len())];
         return Some(Ok((Token::Special("doc", line), line.len())));
     }
-    if starts_word(rest) {
-        let mut end = word_end(0);
+    let name_end = |from: usize| {
+        let mut end = word_end(from);
         while rest[end..].strip_prefix('.').is_some_and(starts_word) {
             end = word_end(end + 1);
         }
+        end
+    };
+    if rest.starts_with(CHOICE_DOMAIN) {
+        return Some(Ok((Token::Fixed(CHOICE_DOMAIN), CHOICE_DOMAIN.len())));
+    }
+    if rest.strip_prefix('$').is_some_and(starts_word) {
+        return Some(Ok((Token::Special("branch", &rest[1..name_end(1)]), name_end(1))));
+    }
+    if starts_word(rest) || rest.starts_with("?(") {
+        let end = name_end(0);
         let word = &rest[..end];
         let is_fixed = OPERATORS.contains(&word) || word == "true" || word == "false";
         return Some(Ok((if is_fixed { Token::Fixed(word) } else { Token::Word(word) }, end)));
@@ -92,7 +107,7 @@ pub fn scan(source: &Arc<Source>) -> Tokens<'_> {
     let mut lexer = Lexer::new(&LANGUAGE, text);
     while let Some(token) = lexer.next() {
         match token {
-            Ok((start, Token::Special(_, line), _)) => docs.push((start, line)),
+            Ok((start, Token::Special("doc", line), _)) => docs.push((start, line)),
             Ok(token) => code.push(token),
             Err(error) => {
                 // The rest of the line is skipped, and all of a comment that is never closed.
@@ -106,18 +121,15 @@ pub fn scan(source: &Arc<Source>) -> Tokens<'_> {
         }
     }
     let mut heights = vec![0];
-    let mut in_declaration = false;
+    drop_annotations(&mut code);
     for at in 0..code.len() {
         let (start, token, end) = code[at];
         let mut error = unsupported(source, &code, at)
             .map(|feature| Diagnostic::error("unsupported", format!("Soufflé's {feature} are not supported")));
         match token {
-            Token::Word(word) if !in_declaration || heights.len() == 1 => code[at].1 = classify_word(word, &code, at),
-            Token::Fixed("(" | "{") => heights.push(0),
-            Token::Fixed(")" | "}") if heights.len() > 1 => {
-                heights.pop();
-                in_declaration = false;
-            }
+            Token::Word(word) => code[at].1 = classify_word(word, &code, at),
+            Token::Fixed("(" | "{" | "[") => heights.push(0),
+            Token::Fixed(")" | "}" | "]") if heights.len() > 1 => drop(heights.pop()),
             Token::Fixed("," | ";") => heights.last_mut().into_iter().for_each(|height| *height = 0),
             Token::Fixed(sign) if sign == "!" || sign == ":" || OPERATORS.contains(&sign) => {
                 heights.last_mut().into_iter().for_each(|height| *height += 1);
@@ -126,8 +138,13 @@ pub fn scan(source: &Arc<Source>) -> Tokens<'_> {
                     error = Some(Diagnostic::error("too-large", message));
                 }
             }
-            Token::Fixed(sign) if sign.starts_with('.') => (in_declaration, heights) = (sign == ".decl", vec![0]),
+            Token::Fixed(sign) if sign.starts_with('.') => heights = vec![0],
             _ => {}
+        }
+        if token == Token::Fixed("#") || token == Token::Fixed(".") && source.text[start..].starts_with(".include ") {
+            error = Some(
+                Diagnostic::error("unsupported", "the preprocessor only reads files").help("put this in a rule file"),
+            );
         }
         if let Some(error) = error {
             errors.insert(start, error.at(source, Span::new(start, end), ""));
@@ -156,11 +173,34 @@ fn fixed<'s>(code: &[Spanned<'s>], at: usize) -> &'s str {
     }
 }
 
+fn nesting(sign: &str) -> i32 {
+    i32::from(matches!(sign, "(" | "{" | "[")) - i32::from(matches!(sign, ")" | "}" | "]"))
+}
+
+/// `@[...]` and `@![...]` are for other tools.
+fn drop_annotations(code: &mut Vec<Spanned<'_>>) {
+    let (mut at, mut kept) = (0, 0);
+    while at < code.len() {
+        let open = at + 1 + usize::from(fixed(code, at + 1) == "!");
+        let mut depth = 0;
+        let closes = |&next: &usize| {
+            depth += nesting(fixed(code, next));
+            depth == 0
+        };
+        match (fixed(code, at) == "@" && fixed(code, open) == "[").then(|| (open..code.len()).find(closes)) {
+            Some(Some(close)) => at = close + 1,
+            Some(None) => (code[kept], kept, at) = (code[at], kept + 1, code.len()),
+            None => (code[kept], kept, at) = (code[at], kept + 1, at + 1),
+        }
+    }
+    code.truncate(kept);
+}
+
 /// The signs from `from` on that stand outside further brackets, up to the bracket that closes around them.
 fn signs_on_level<'s>(code: &[Spanned<'s>], from: usize) -> impl Iterator<Item = &'s str> {
     let signs = (from..code.len()).map(|at| fixed(code, at)).scan(0, |depth, sign| {
-        *depth += i32::from(sign == "(" || sign == "{") - i32::from(sign == ")" || sign == "}");
-        (*depth >= 0).then_some(if *depth == 0 && sign != ")" && sign != "}" { sign } else { "" })
+        *depth += nesting(sign);
+        (*depth >= 0).then_some(if *depth == 0 && nesting(sign) == 0 { sign } else { "" })
     });
     signs.take(50 * OPERATOR_LIMIT).filter(|sign| !sign.is_empty())
 }
@@ -169,10 +209,15 @@ fn classify_word<'s>(word: &'s str, code: &[Spanned<'s>], at: usize) -> Token<'s
     let (before, after) = (fixed(code, at.wrapping_sub(1)), fixed(code, at + 1));
     let next_sign = |from| signs_on_level(code, from).find(|sign| !OPERATORS.contains(sign));
     let starts_value = matches!(after, "" | ":" | "(" | "-" | "bnot" | "lnot");
-    let kind = if aggregator(word).is_some() && starts_value && next_sign(at + 1) == Some(":") {
+    let is_attribute =
+        after == ":" && fixed(code, at + 2).is_empty() && matches!(fixed(code, at + 3), "," | ")" | "]" | "}");
+    let kind = if aggregator(word).is_some() && starts_value && !is_attribute && next_sign(at + 1) == Some(":") {
         "aggregate"
     } else if after == "(" {
-        let is_operand = OPERATORS.contains(&before) || COMPARISONS.contains(&before);
+        let subsumes = || before == "<=" && signs_on_level(code, at).next() == Some(":-");
+        let mut earlier = (0..at).rev().map(|before| fixed(code, before)).filter(|sign| !matches!(*sign, "" | ","));
+        let mut follows_instance = || [">", "<", "=", ".init"].iter().all(|sign| earlier.next() == Some(sign));
+        let is_operand = (OPERATORS.contains(&before) || COMPARISONS.contains(&before)) && !subsumes() && !follows_instance();
         if is_operand || functions::named(word).next().is_some() { "function" } else { "relation" }
     } else if after == "+" && fixed(code, at + 2) == "(" && next_sign(at + 3) == Some(",") {
         "closure"
@@ -184,35 +229,13 @@ fn classify_word<'s>(word: &'s str, code: &[Spanned<'s>], at: usize) -> Token<'s
 
 fn unsupported(source: &Source, code: &[Spanned<'_>], at: usize) -> Option<&'static str> {
     let (start, token, _) = code[at];
-    let next_word = match code.get(at + 1) {
-        Some(&(next, Token::Word(word), _)) if next == start + 1 && fixed(code, at + 2) != "(" => word,
-        _ => "",
-    };
-    let is_in_type = || {
-        let signs = (0..at).rev().map(|before| fixed(code, before));
-        signs.into_iter().find(|sign| !matches!(*sign, "" | "=" | "|")) == Some(".type")
-    };
+    let starts = |word: &str| source.text[start..].starts_with(word);
     Some(match token {
-        Token::Fixed("[") => "records",
-        Token::Fixed("{") if is_in_type() => "algebraic data types",
-        Token::Fixed("$") if matches!(code.get(at + 1), Some((_, Token::Word(_), _))) => "algebraic data types",
-        Token::Fixed("$") => "counters",
-        Token::Fixed("@") => "user-defined functors and annotations",
-        Token::Fixed("#") => "preprocessor directives",
-        Token::Fixed(".") => match next_word {
-            "comp" | "init" | "override" => "components",
-            "include" | "once" => "`.include` directives",
-            "limitsize" => "`.limitsize` directives",
-            "lattice" => "lattices",
-            _ if source.text[start..].starts_with(".functor ") => "user-defined functors",
-            _ => return None,
-        },
-        Token::Word("choice") if source.text[start..].starts_with("choice-domain") => "choice domains",
-        Token::Word("eqrel") if fixed(code, at + 1) != "(" && fixed(code, at.wrapping_sub(1)) == ")" => {
-            "equivalence relations (`eqrel`)"
-        }
-        Token::Fixed("<=") if fixed(code, at.wrapping_sub(1)) == ")" => {
-            signs_on_level(code, at + 1).next().filter(|&sign| sign == ":-").map(|_| "subsumption rules")?
+        Token::Fixed("@") => "functors, which are written in C++,",
+        Token::Fixed(".") if starts(".functor ") => "functors, which are written in C++,",
+        Token::Fixed(".") if starts(".lattice ") => "lattices, which need functors in C++,",
+        Token::Word("debug_delta" | "recursive_iteration_cnt") if fixed(code, at + 1) == "(" => {
+            "views of its own rounds"
         }
         _ => return None,
     })

@@ -55,15 +55,9 @@ fn negation_and_aggregates_in_a_cycle() {
 
 #[test]
 fn features_of_souffle_that_are_missing_are_named() {
-    for (rules, feature) in [
-        (".type P = [a: number]", "records"),
-        (".type T = A {} | B {x: number}", "algebraic data types"),
-        (".comp C { }", "components"),
-        (".decl e(a: number, b: number) eqrel", "eqrel"),
-        (".decl c(a: number) choice-domain a", "choice"),
-        ("a(x) <= a(y) :- x < y.", "subsumption"),
-        (".functor f(x: number): number", "functors"),
-    ] {
+    for (rules, feature) in
+        [(".lattice T<> {}", "lattices"), ("a(@f(1)).", "functors"), (".functor f(x: number): number", "functors")]
+    {
         refuses(rules, "unsupported", &[feature]);
     }
 }

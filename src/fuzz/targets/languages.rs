@@ -78,7 +78,9 @@ fn goals() {
 fn programs() {
     fuzz("programs", "mine.dl", [texts(&[SOUFFLE]), samples(&["paths.dl"])].concat(), |path| {
         accepts(files::read_source(path).and_then(|source| {
-            let mut program = Program::new(source, Some(&project("tests/cases/engine")), None)?;
+            let options =
+                crate::datalog::souffle::Options { facts: Some(project("tests/cases/engine")), ..Default::default() };
+            let mut program = Program::new(source, &options)?;
             program.engine.set_limits(LIMITS);
             program.evaluate()
         }))

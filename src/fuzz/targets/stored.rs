@@ -78,7 +78,9 @@ fn souffle_tables() {
     fuzz("souffle_tables", "r.facts", seeds, |path| {
         let read = |options: &&str| {
             let text = format!(".decl r(s: symbol, n: number, u: unsigned, f: float) .input r({options}) .output r");
-            accepts(Program::new(Source::new("r.dl", text), path.parent(), None).unwrap().evaluate())
+            let options =
+                crate::datalog::souffle::Options { facts: path.parent().map(Into::into), ..Default::default() };
+            accepts(Program::new(Source::new("r.dl", text), &options).unwrap().evaluate())
         };
         ["IO=file", "rfc4180=true, headers=true", "delimiter=\", \", columns=\"1:0:3:2\""]
             .iter()

@@ -142,7 +142,8 @@ impl<'a> Listing<'a> {
     fn headline(&self, family: &Family) -> Vec<String> {
         let (style, first): (_, &Instance) = (self.style, family.members[0]);
         let all = |holds: &dyn Fn(&Instance) -> bool| family.members.iter().all(|instance| holds(instance));
-        let mut notes: Vec<(String, fn(Style, &str) -> String)> = Vec::new();
+        type Paint = fn(Style, &str) -> String;
+        let mut notes: Vec<(String, Paint)> = Vec::new();
         let plain = |_, text: &str| text.to_owned();
         notes.extend((family.members.len() > 1).then(|| (format!("a family of {}", family.members.len()), plain as _)));
         let certainty = format!("confidence {}", self.certainty(family));

@@ -1,53 +1,14 @@
 //! Tables of values: what extractors write, what the engine reads and answers, what renderers show.
 
+mod interned;
+mod kind;
+pub mod record;
+
 use std::cmp::Ordering;
-use std::fmt;
 
 use rayon::slice::ParallelSliceMut;
 
-use crate::symbol::Symbol;
-
-/// One cell: a symbol's id, or the bits of a number. Its column's [`Kind`] says which.
-pub type Value = u32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Symbol,
-    Number,
-    Unsigned,
-    Float,
-}
-
-impl Kind {
-    /// The order that users see: symbols by their text, numbers by their size.
-    pub fn compare(self, left: Value, right: Value) -> Ordering {
-        match self {
-            _ if left == right => Ordering::Equal,
-            Self::Symbol => Symbol::from_id(left).as_str().cmp(Symbol::from_id(right).as_str()),
-            Self::Number => (left as i32).cmp(&(right as i32)),
-            Self::Unsigned => left.cmp(&right),
-            Self::Float => f32::from_bits(left).total_cmp(&f32::from_bits(right)),
-        }
-    }
-
-    pub fn show(self, value: Value) -> impl fmt::Display {
-        fmt::from_fn(move |f| match self {
-            Self::Symbol => f.write_str(Symbol::from_id(value).as_str()),
-            Self::Number => write!(f, "{}", value as i32),
-            Self::Unsigned => write!(f, "{value}"),
-            Self::Float => write!(f, "{}", f32::from_bits(value)),
-        })
-    }
-
-    pub fn parse(self, text: &str) -> Option<Value> {
-        match self {
-            Self::Symbol => Some(Symbol::intern(text).id()),
-            Self::Number => text.parse::<i32>().ok().map(|number| number as u32),
-            Self::Unsigned => text.parse().ok(),
-            Self::Float => text.parse().ok().map(f32::to_bits),
-        }
-    }
-}
+pub use self::kind::{Kind, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
@@ -115,11 +76,14 @@ impl Table {
     pub fn sorted(&self) -> Self {
         let mut rows: Vec<&[Value]> = self.rows().collect();
         rows.par_sort_unstable_by(|left, right| {
-            let cells = self.columns.iter().zip(left.iter().zip(*right));
-            let mut orders = cells.map(|(column, (&left, &right))| column.kind.compare(left, right));
-            orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+            compare_rows(self.columns.iter().map(|column| column.kind), left, right)
         });
         rows.dedup();
         Self { columns: self.columns.clone(), cells: rows.concat(), len: rows.len() }
     }
+}
+
+pub fn compare_rows(kinds: impl Iterator<Item = Kind>, left: &[Value], right: &[Value]) -> Ordering {
+    let mut orders = kinds.zip(left.iter().zip(right)).map(|(kind, (&left, &right))| kind.compare(left, right));
+    orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from labels import Candidate, Label, Place, candidate, instances_at, read_labels, run_patterns
+from labels import PMART, Candidate, Label, Place, candidate, instances_at, read_labels, run_patterns
 from model import Rows, Weights, fit, is_name, prior, probability, read_weights, terms_of, write_weights
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -22,7 +22,8 @@ EVERY_CANDIDATE = ["--all", "--structure-only"]
 ROUNDS = 3
 # How much a row counts. An example often holds a second pattern that its author did not name.
 OTHER_PATTERN = 0.5
-FIXTURE = 1.0
+# P-MARt was labelled by people, and only with what is true, so each label stands against many verdicts of a model.
+BY_PEOPLE = 3.0
 # The share of an arguable label that counts as true.
 ARGUABLE = 0.1
 # An example is one whatever its names are, so it also counts without them.
@@ -85,8 +86,10 @@ def judged(program: Program, chances: Chances) -> Iterator[tuple[Candidate, bool
         for it in [max(meant, key=lambda it: chances[it])] if meant and label.verdict == "plays" else meant:
             if label.verdict == "arguable":
                 yield from [(it, True, ARGUABLE), (it, False, 1 - ARGUABLE)]
+            elif label.place.repository == PMART[0] and label.name:
+                yield it, True, BY_PEOPLE
             elif label.instance or it.instance not in by_instance:
-                yield it, label.verdict == "plays", 1.0 if label.place.repository else FIXTURE
+                yield it, label.verdict == "plays", 1.0
         if not label.name and not label.instance:
             others = (it for it in program.candidates if it.pattern != label.pattern and it.instance not in by_instance)
             yield from ((it, False, OTHER_PATTERN) for it in others)

@@ -115,6 +115,7 @@ impl Fixpoint<'_, '_> {
         let indexes = self.evaluator.store.relations.remove(&id).map_or(0, |rows| rows.bytes() - kept);
         self.evaluator.guard.kept.fetch_sub(indexes, Relaxed);
         variant.rows += rest.rows;
+        variant.ticks += part.ticks + rest.ticks;
         let ahead = part.steps().into_iter().map(|step| PlanStep { depth: step.depth + 1, ..step });
         variant.parts =
             [PlanStep { depth: 0, action: Action::Ahead }].into_iter().chain(ahead).chain(rest.steps()).collect();
@@ -124,7 +125,7 @@ impl Fixpoint<'_, '_> {
     /// It may take half of the memory that is left.
     fn run_part(&mut self, part: &mut Variant, plan: Plan, ticks: f64) -> Result<(), Halt> {
         let ready = self.prepare(plan)?;
-        part.choices.push(((0, 0), Choice { ready: ready.clone(), is_settled: true }));
+        part.choices.push(((0, 0, 0), Choice { ready: ready.clone(), is_settled: true }));
         let guard = &mut self.evaluator.guard;
         let (working, allowance) = (guard.working.load(Relaxed), guard.allowance);
         guard.allowance = allowance.min(working + guard.room() / 2);

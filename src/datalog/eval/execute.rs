@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::fixpoint::{Fixpoint, Member};
 use super::guard::Halt;
 use super::layout::growing;
-use super::machine::{Budget, Data, Machine, Share};
+use super::machine::{Budget, Data, Machine, Run, Share};
 use super::variant::{Choice, InputData, Prepared, Variant};
 use crate::datalog::plan::{self, Plan, RelationSize, Request, Version};
 use crate::datalog::rule::{Id, Variable};
@@ -18,6 +18,8 @@ use crate::datalog::store::{Growing, Sink};
 
 /// A plan that costs less than this runs on the calling thread.
 const PARALLEL_COST: f64 = if cfg!(test) { 40.0 } else { 20_000.0 };
+/// Statistics are reviewed after so many ticks, and so many more for each word that the sample is drawn from.
+const REVIEW_TICKS: (u64, u64) = if cfg!(test) { (8, 0) } else { (50_000, 16) };
 
 impl Fixpoint<'_, '_> {
     pub(super) fn apply(&mut self, variant: &mut Variant) -> Result<(), Halt> {
@@ -40,8 +42,10 @@ impl Fixpoint<'_, '_> {
         self.evaluator.guard.check(0)?;
         let magnitude = |rows: usize| rows.max(16).ilog2() / 2;
         let delta_rows = variant.delta.map_or(0, |(_, member)| self.members[member].rounds.delta_rows);
-        let sizes =
-            (magnitude(delta_rows), magnitude(variant.reads.iter().map(|&read| self.members[read].rounds.rows).sum()));
+        self.review_statistics(variant);
+        let reads = || variant.reads.iter().map(|&read| &self.members[read].rounds);
+        let rows = reads().map(|rounds| rounds.rows).sum();
+        let sizes = (magnitude(delta_rows), magnitude(rows), reads().map(|rounds| rounds.surprises).sum());
         if variant.choices.iter().all(|choice| choice.0 != sizes) {
             let plan = self.plan(variant, &[]);
             variant.choices.push((sizes, Choice { ready: self.prepare(plan)?, is_settled: false }));
@@ -49,6 +53,18 @@ impl Fixpoint<'_, '_> {
         let place = variant.choices.iter().rposition(|choice| choice.0 == sizes).expect("it was just added");
         variant.choices[place].1 = self.run_or_adapt(variant, variant.choices[place].1.clone())?;
         Ok(())
+    }
+
+    /// A rule that works hard may rest on a sample that no longer fits. Each review waits for twice the work.
+    fn review_statistics(&mut self, variant: &mut Variant) {
+        let words = || variant.reads.iter().map(|&read| self.members[read].words() as u64).sum::<u64>();
+        if variant.ticks > 2 * variant.reviewed_at + REVIEW_TICKS.0 && variant.ticks > REVIEW_TICKS.1 * words() {
+            variant.reviewed_at = variant.ticks;
+            for &read in &variant.reads {
+                let Member { relation, rounds, .. } = &mut self.members[read];
+                relation.iter().for_each(|relation| rounds.review_statistics(relation));
+            }
+        }
     }
 
     pub(super) fn plan(&mut self, variant: &Variant, avoided: &[Vec<Variable>]) -> Plan {
@@ -123,12 +139,13 @@ impl Fixpoint<'_, '_> {
         let own = if reads_head { None } else { self.members[variant.head].relation.take() };
         let mut target =
             own.unwrap_or_else(|| growing(variant.rule.head.arguments.len(), ready.plan.set_column, false));
-        let (mut added, halt) = self.share_out(variant, ready, delta, &mut target, budget);
+        let Run { mut added, ticks, halt } = self.share_out(variant, ready, delta, &mut target, budget);
         match &mut self.members[variant.head].relation {
             Some(relation) => added = relation.absorb(&target),
             taken => *taken = Some(target),
         }
         variant.rows += added;
+        variant.ticks += ticks;
         halt.map_or(Ok(()), Err)
     }
 
@@ -140,7 +157,7 @@ impl Fixpoint<'_, '_> {
         (index, parts): (usize, usize),
         target: &mut Growing,
         budget: Budget,
-    ) -> (usize, Option<Halt>) {
+    ) -> Run {
         let threads = if plan.cost > PARALLEL_COST || parts > 1 { rayon::current_num_threads() } else { 1 };
         let is_shared = threads > 1 && parts < 2 * threads && plan.binds().next().is_some();
         let shares = if is_shared { Share::BY_BITS * (4 * threads).div_ceil(parts) } else { 1 };
@@ -162,10 +179,10 @@ impl Fixpoint<'_, '_> {
             }
             machine.finish()
         };
-        let join = |left: (usize, Option<Halt>), right: (usize, Option<Halt>)| (left.0 + right.0, left.1.or(right.1));
+        let join = |left: Run, right: Run| Run { added: left.added + right.added, ticks: left.ticks + right.ticks, halt: left.halt.or(right.halt) };
         match threads.min(tasks) {
             1 => work(0),
-            workers => (0..workers).into_par_iter().with_max_len(1).map(work).reduce(|| (0, None), join),
+            workers => (0..workers).into_par_iter().with_max_len(1).map(work).reduce(Run::default, join),
         }
     }
 }

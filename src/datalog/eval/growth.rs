@@ -30,6 +30,8 @@ pub struct Rounds {
     pub rows: usize,
     pub delta_rows: usize,
     statistics: Option<Statistics>,
+    /// How often a new sample has shown that the old one misled.
+    pub surprises: usize,
 }
 
 /// The relation in another order, or some of its columns. It catches up only when it is read.
@@ -201,6 +203,15 @@ impl Rounds {
         if self.statistics.as_ref().is_none_or(|old| 3.0 * old.rows < relation.len() as f64) {
             self.statistics = Some(Statistics::of_growing(relation));
         }
+    }
+
+    /// Samples again now. The first rows of a recursion are often unlike the later ones: a counter starts with one value.
+    pub fn review_statistics(&mut self, relation: &Growing) {
+        let Some(old) = self.statistics.as_mut().filter(|old| old.rows < relation.len() as f64) else { return };
+        let new = Statistics::of_growing(relation);
+        let limit = 2.0 * new.rows / old.rows.max(1.0);
+        self.surprises += usize::from(new.distinct.iter().zip(&old.distinct).any(|(new, old)| *new > limit * old));
+        *old = new;
     }
 
     pub fn relation_size(&self, relation: &Growing) -> RelationSize<'_> {

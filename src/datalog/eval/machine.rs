@@ -57,6 +57,15 @@ impl Share {
     pub const BY_BITS: usize = 4;
 }
 
+#[derive(Default)]
+pub struct Run {
+    /// New rows.
+    pub added: usize,
+    pub ticks: u64,
+    /// What stopped the run, if anything did.
+    pub halt: Option<Halt>,
+}
+
 pub struct Machine<'a, 'w> {
     pub rule: &'a Rule,
     pub plan: &'a Plan,
@@ -125,13 +134,12 @@ impl<'a, 'w> Machine<'a, 'w> {
         self.halt.is_some()
     }
 
-    /// The number of new rows, and what stopped the run, if anything did.
-    pub fn finish(mut self) -> (usize, Option<Halt>) {
+    pub fn finish(mut self) -> Run {
         if self.halt.is_none() {
             self.sink.flush();
         }
         self.guard.working.fetch_add(self.sink.grown, Relaxed);
-        (self.sink.added, self.halt)
+        Run { added: self.sink.added, ticks: self.ticks, halt: self.halt }
     }
 
     /// Counts work. True if the run must stop.

@@ -20,14 +20,19 @@ pub struct Variant {
     pub reads: Vec<usize>,
     /// The variables whose computation has failed.
     pub faulty: Vec<Variable>,
-    /// By the magnitudes of the delta and of all rows.
-    pub choices: Vec<((u32, u32), Choice)>,
+    pub choices: Vec<(Situation, Choice)>,
+    /// The work of all its runs, and what that was when its statistics were last reviewed.
+    pub ticks: u64,
+    pub reviewed_at: u64,
     /// The plans of its parts, if it was ever split.
     pub parts: Vec<PlanStep>,
     pub rows: usize,
     pub time: Duration,
     pub runs: usize,
 }
+
+/// What a plan was made for: the magnitudes of the delta and of all rows, and the surprises of the statistics.
+pub type Situation = (u32, u32, usize);
 
 #[derive(Clone)]
 pub struct Choice {
@@ -55,7 +60,7 @@ impl Variant {
     pub fn new(rule: Arc<Rule>, head: usize, delta: Option<(usize, usize)>, places: &FxHashMap<Id, usize>) -> Self {
         let reads = rule.positive_atoms().filter_map(|(_, atom)| places.get(&atom.predicate).copied()).collect();
         let (faulty, choices, parts, time) = Default::default();
-        Self { rule, head, delta, reads, faulty, choices, parts, rows: 0, time, runs: 0 }
+        Self { rule, head, delta, reads, faulty, choices, ticks: 0, reviewed_at: 0, parts, rows: 0, time, runs: 0 }
     }
 
     /// Its costliest plan.

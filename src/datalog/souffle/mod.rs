@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::files::{Channel, File};
+use self::read::Interning;
 use super::Engine;
 use super::ast::Direction;
 use super::catalog::{Module, Outline};
@@ -86,19 +87,19 @@ impl Program {
         let is_ord = |condition: &&Condition| condition.test.applies(Function::Ord);
         let reads = catalog.with_reads(self.files.iter().map(|file| file.0));
         if !reads.iter().flat_map(|&id| &catalog[id].rules).any(|rule| flatten(&rule.body).iter().any(is_ord)) {
-            return self.read_and_solve();
+            return self.read_and_solve(Interning::ByColumn);
         }
         // `ord` shows the order in which texts were first seen, which threads would make a matter of chance.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
         pool.map_err(|error| Diagnostic::error("io", format!("cannot start a thread: {error}")))?
-            .install(|| self.read_and_solve())
+            .install(|| self.read_and_solve(Interning::ByRow))
     }
 
-    fn read_and_solve(&mut self) -> Result<()> {
+    fn read_and_solve(&mut self, interning: Interning) -> Result<()> {
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             self.files.iter().partition(|(_, file)| file.direction == Direction::Input);
         let (catalog, max_bytes) = (&self.engine.catalog, self.engine.limits.bytes());
-        let read = |(id, file): &&(Id, File)| read::table(&self.source, file, &catalog[*id].fields(), max_bytes);
+        let read = |(id, file): &&(Id, File)| read::table(&self.source, file, &catalog[*id].fields(), max_bytes, interning);
         let tables: Vec<_> = inputs.par_iter().map(read).collect();
         for (number, ((id, file), outcome)) in inputs.iter().zip(tables).enumerate() {
             let (table, warning) = outcome?;

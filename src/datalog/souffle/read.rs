@@ -29,6 +29,16 @@ struct Reader<'a> {
     file: &'a File,
     columns: &'a [Column],
     fields: &'a [(String, Type)],
+    interning: Interning,
+}
+
+/// The order in which new texts get their numbers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interning {
+    /// The values of one column then lie close together, so that sets of them share words.
+    ByColumn,
+    /// As `ord` shows it in Soufflé.
+    ByRow,
 }
 
 #[derive(Default)]
@@ -74,6 +84,7 @@ pub fn table(
     file: &File,
     fields: &[(String, Type)],
     max_bytes: usize,
+    interning: Interning,
 ) -> Result<(Table, Option<Diagnostic>)> {
     let refuse = |error: Diagnostic| error.at(program, file.span, "");
     let columns: Vec<Column> = fields.iter().map(|(name, own)| Column::new(name, own.kind)).collect();
@@ -97,7 +108,7 @@ pub fn table(
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
     }
-    let reader = Reader { text: &text, file, columns: &columns, fields };
+    let reader = Reader { text: &text, file, columns: &columns, fields, interning };
     let locate = |diagnostic: Diagnostic, at: Range<usize>| {
         // Only the line is kept, as the file may be huge.
         let start = text[..at.start].rfind('\n').map_or(0, |end| end + 1);
@@ -119,9 +130,11 @@ pub fn table(
     let warning = surplus
         .map(|at| locate(Diagnostic::warning("bad-fact", "cells beyond the relation's columns are ignored"), at));
     drop(text);
-    let mut table =
-        Table::from_cells(columns.clone(), pieces.iter().map(|piece| &piece.cells[..]).collect::<Vec<_>>().concat());
-    if columns.is_empty() && pieces.iter().any(|piece| piece.rows > 0) {
+    let (rows, mut cells) = (pieces.iter().map(|piece| piece.rows).sum::<usize>(), Vec::new());
+    cells.reserve_exact(rows * columns.len());
+    pieces.into_iter().for_each(|piece| cells.extend(piece.cells));
+    let mut table = Table::from_cells(columns.clone(), cells);
+    if columns.is_empty() && rows > 0 {
         table.push(&[]);
     }
     Ok((table, warning))
@@ -188,9 +201,9 @@ impl<'a> Reader<'a> {
 
     /// Reads a row that has just its cells, each a text or a few digits, and gives the start of the next.
     ///
-    /// A column often repeats its last text, which then need not be looked up.
+    /// The cell of a text that is left for later has the place of that text in `texts`.
     #[inline]
-    fn plain_row(&self, mut at: usize, last_texts: &mut [(&'a str, Value)], cells: &mut Vec<Value>) -> Option<usize> {
+    fn plain_row(&self, mut at: usize, texts: &mut Vec<&'a str>, cells: &mut Vec<Value>) -> Option<usize> {
         let (bytes, delimiter, start) = (self.text.as_bytes(), self.file.delimiter.as_bytes()[0], at);
         for (place, column) in self.columns.iter().enumerate() {
             let (mut end, mut value) = (at, 0);
@@ -210,11 +223,8 @@ impl<'a> Reader<'a> {
                 return None;
             }
             if column.kind == Kind::Symbol {
-                let text = &self.text[at..end];
-                if last_texts[place].0 != text {
-                    last_texts[place] = (text, Symbol::intern(text).id());
-                }
-                value = last_texts[place].1;
+                value = texts.len() as Value;
+                texts.push(&self.text[at..end]);
             }
             cells.push(value);
             at = end + 1;
@@ -225,15 +235,18 @@ impl<'a> Reader<'a> {
     fn piece(&self, range: Range<usize>) -> Result<Piece, RowError> {
         let (mut piece, mut row, mut at) = (Piece::default(), Vec::new(), range.start);
         let takes_blank_lines = self.columns.len() < 2 && self.columns.iter().all(|column| column.kind == Kind::Symbol);
-        let mut last_texts = vec![("\n", 0); self.columns.len()];
+        // The rows from `waiting` on are plain ones, whose texts have no numbers yet.
+        let (mut texts, mut waiting) = (Vec::new(), 0);
         let is_plain = !self.file.is_quoted && self.file.columns.is_none() && self.file.delimiter.len() == 1;
         while at < range.end {
             let (start, filled) = (at, piece.cells.len());
-            if is_plain && let Some(next) = self.plain_row(at, &mut last_texts, &mut piece.cells) {
+            if is_plain && let Some(next) = self.plain_row(at, &mut texts, &mut piece.cells) {
                 (at, piece.rows) = (next, piece.rows + 1);
                 continue;
             }
             piece.cells.truncate(filled);
+            self.intern(&std::mem::take(&mut texts), &mut piece.cells[waiting..]);
+            waiting = filled;
             row.clear();
             loop {
                 let (text, end) = self.cell(at)?;
@@ -262,8 +275,27 @@ impl<'a> Reader<'a> {
             if piece.surplus.is_none() && self.file.columns.is_none() {
                 piece.surplus = row.get(self.columns.len().max(1)).map(|cell| cell.1.clone());
             }
-            piece.rows += 1;
+            (piece.rows, waiting) = (piece.rows + 1, piece.cells.len());
         }
+        self.intern(&texts, &mut piece.cells[waiting..]);
         Ok(piece)
+    }
+
+    /// Turns places in `texts` into symbols. A column often repeats its last text, which then need not be looked up.
+    fn intern(&self, texts: &[&str], cells: &mut [Value]) {
+        let (width, mut last) = (self.columns.len(), ("\n", 0));
+        let columns = self.columns.iter().positions(|column| column.kind == Kind::Symbol).collect_vec();
+        let batch = if self.interning == Interning::ByRow { width } else { cells.len() };
+        for rows in cells.chunks_mut(batch.max(1)) {
+            for &column in &columns {
+                for cell in rows[column..].iter_mut().step_by(width) {
+                    let text = texts[*cell as usize];
+                    if last.0 != text {
+                        last = (text, Symbol::intern(text).id());
+                    }
+                    *cell = last.1;
+                }
+            }
+        }
     }
 }

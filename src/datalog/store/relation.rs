@@ -15,6 +15,9 @@ use crate::relation::{Column, Table, Value};
 /// Fewer rows than this are not worth a thread of their own when they are indexed.
 const SHARE_ROWS: usize = if cfg!(test) { 4 } else { 1 << 15 };
 
+/// A relation with more rows is indexed in shares even by one thread, as sorting takes twice the room of what is sorted.
+const LARGE_SHARE_ROWS: usize = 1 << 20;
+
 /// What outlasts an evaluation.
 #[derive(Default)]
 pub struct Store {
@@ -152,9 +155,10 @@ impl Relation {
         })
     }
 
-    /// Ranges of the blocks of a column that hold about as many rows each, one for each thread.
+    /// Ranges of the blocks of a column that hold about as many rows each.
     fn shares(&self, column: usize) -> Vec<Range<u32>> {
-        let count = (self.size() / SHARE_ROWS).clamp(1, rayon::current_num_threads().min(8));
+        let most = rayon::current_num_threads().max(self.size().div_ceil(LARGE_SHARE_ROWS)).min(8);
+        let count = (self.size() / SHARE_ROWS).clamp(1, most);
         let cuts = (1..count).map(|share| self.statistics().quantile(column, share, count) >> 5);
         let bounds = [ALL_BLOCKS.start].into_iter().chain(cuts).chain([ALL_BLOCKS.end]);
         bounds.dedup().tuple_windows().map(|(start, end)| start..end).collect()

@@ -1,6 +1,7 @@
 //! The engine against a naive evaluator, and its behaviour rule by rule.
 
 mod errors;
+mod extensions;
 mod language;
 mod naive;
 mod properties;

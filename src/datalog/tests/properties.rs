@@ -12,7 +12,7 @@ use crate::diagnostic::Source;
 use crate::limits::Limits;
 use crate::relation::{Column, Kind, Table};
 
-fn for_each_program(first_seed: u64, mut test: impl FnMut(&Program, &Model, &mut Rng, &str)) {
+pub fn for_each_program(first_seed: u64, mut test: impl FnMut(&Program, &Model, &mut Rng, &str)) {
     let count = std::env::var("ROLECALL_SEEDS").map_or(120, |count| count.parse().unwrap());
     for seed in first_seed..first_seed + count {
         let program = Program::random(seed);
@@ -25,7 +25,7 @@ fn for_each_program(first_seed: u64, mut test: impl FnMut(&Program, &Model, &mut
     }
 }
 
-fn numbers(arity: usize, rows: impl IntoIterator<Item = Vec<i32>>) -> Table {
+pub fn numbers(arity: usize, rows: impl IntoIterator<Item = Vec<i32>>) -> Table {
     let columns = (0..arity).map(|column| Column::new(format!("c{column}"), Kind::Number)).collect();
     Table::from_cells(columns, rows.into_iter().flatten().map(|cell| cell as u32).collect())
 }
@@ -41,7 +41,7 @@ fn load(program: &Program) -> Engine {
     engine
 }
 
-fn rows_of(table: &Table) -> Rows {
+pub fn rows_of(table: &Table) -> Rows {
     let rows: Rows = table.rows().map(|row| row.iter().map(|&cell| cell as i32).collect()).collect();
     assert_eq!(rows.len(), table.len(), "no row is repeated");
     rows
@@ -64,7 +64,7 @@ fn random_atom(program: &Program, model: &Model, random: &mut Rng, is_ground: bo
     Atom { relation, is_closure: terms.len() == 2 && random.u8(..5) == 0, terms }
 }
 
-fn pools() -> [rayon::ThreadPool; 2] {
+pub fn pools() -> [rayon::ThreadPool; 2] {
     [1, 3].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap())
 }
 

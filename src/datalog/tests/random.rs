@@ -22,6 +22,7 @@ pub struct Atom {
     pub terms: Vec<Term>,
 }
 
+#[derive(Clone)]
 pub enum Literal {
     Present(Atom),
     Absent(Atom),
@@ -34,12 +35,14 @@ pub enum Literal {
     Aggregate(usize, &'static str, usize, Vec<Literal>),
 }
 
+#[derive(Clone)]
 pub struct Clause {
     pub head: Atom,
     /// Its atoms come first, so that it can be read from left to right.
     pub body: Vec<Literal>,
 }
 
+#[derive(Clone)]
 pub struct Program {
     pub arities: Vec<usize>,
     /// Of the first [`FACTS`] relations.

@@ -7,6 +7,7 @@ files, only the signs are read. labels.py describes the label files.
 
 import argparse
 import re
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 RULES = PROJECT / "rules/patterns"
 CASES = PROJECT / "tests/cases"
 EVERY_CANDIDATE = ["--all", "--structure-only"]
-ROUNDS = 3
+ROUNDS = 7
 # How much a row counts. An example often holds a second pattern that its author did not name.
 OTHER_PATTERN = 0.5
 # P-MARt was labelled by people, and only with what is true, so each label stands against many verdicts of a model.
@@ -29,6 +30,8 @@ ARGUABLE = 0.1
 # An example is one whatever its names are, so it also counts without them.
 RENAMED = 0.3
 OWN_EXAMPLE = 3.0
+CLEAR = 0.47
+MOST_STRESS = 16
 
 Chances = dict[Candidate, float]
 
@@ -40,20 +43,31 @@ class Program:
     renamed: float = 0.0
 
 
-def fixture(rolecall: str, path: Path) -> Program:
+def fixture(rolecall: str, path: Path, name: str) -> Program:
     """A fixture says which of its pattern's candidates are true: those with a marked player, unless it is `weak:`."""
-    place, lines = Place("", "", path.name), path.read_text("utf-8").splitlines()
+    place, lines = Place("", "", name), path.read_text("utf-8").splitlines()
     program = Program([], [], RENAMED)
     for instance in run_patterns(rolecall, path, EVERY_CANDIDATE):
         program.candidates.append(candidate(place, instance))
-        if instance["pattern"] == path.stem:
-            own = [(role, player) for role in instance["roles"] for player in role["players"] if player["line"]]
-            anchors = [(role, player) for role, player in own if role["anchor"]]
-            marks = [re.search(rf"// \$.* {role['role']}\b", lines[player["line"] - 1]) for role, player in anchors or own]
-            is_true = all(marks) if anchors else any(marks)
-            verdict = "plays" if is_true else "does-not-play"
-            program.labels.append(Label(place, path.stem, "", verdict, instance["instance"]))
+        pattern = instance["pattern"]
+        own = [(role, player) for role in instance["roles"] for player in role["players"] if player["line"]]
+        anchors = [(role, player) for role, player in own if role["anchor"]]
+        prefix = " " if pattern == path.stem else f" {pattern}."
+        marks = [re.search(rf"// \$.*{prefix}{role['role']}\b", lines[it["line"] - 1]) for role, it in anchors or own]
+        is_true = all(marks) if anchors else any(marks)
+        if is_true or pattern == path.stem or any(f"no:{pattern}" in line for line in lines):
+            program.labels.append(Label(place, pattern, "", "plays" if is_true else "does-not-play", instance["instance"]))
     return program
+
+
+def header_examples(rolecall: str, rules: Path) -> Iterator[Program]:
+    """The match and the near miss that a pattern's file opens with."""
+    header = "".join(line[4:] or "\n" for line in rules.read_text("utf-8").splitlines(True) if line.startswith("//!"))
+    with tempfile.TemporaryDirectory() as folder:
+        for number, java in enumerate(re.findall(r"```java\n(.*?)```", header, re.DOTALL)):
+            path = Path(folder, f"{rules.stem}.java")
+            path.write_text(java, "utf-8")
+            yield fixture(rolecall, path, f"{rules.name}/{number}")
 
 
 def example(rolecall: str, path: Path) -> Program:
@@ -64,9 +78,10 @@ def example(rolecall: str, path: Path) -> Program:
 
 
 def own_programs(rolecall: str) -> dict[Place, Program]:
-    programs = [fixture(rolecall, path) for path in sorted(CASES.glob("patterns/*.java"))]
+    programs = [fixture(rolecall, path, path.name) for path in sorted(CASES.glob("patterns/*.java"))]
+    programs += [program for path in sorted(RULES.rglob("*.dl")) for program in header_examples(rolecall, path)]
     programs += [example(rolecall, path) for path in sorted(CASES.glob("rewrites/*.java"))]
-    return {program.labels[0].place: program for program in programs}
+    return {program.labels[0].place: program for program in programs if program.labels}
 
 
 def meant_by(label: Label, program: Program) -> list[Candidate]:
@@ -100,15 +115,21 @@ def chances_in(program: Program, weights: Weights) -> Chances:
 
 
 def train(programs: list[Program], written: Weights) -> Weights:
-    """Who wins a rivalry depends on the weights, so fitting is repeated."""
+    """Who wins a rivalry depends on the weights, so fitting is repeated.
+
+    The project's own examples are clear cases. One that is not clearly on its side counts double in the next round.
+    """
+    stress: dict[Candidate, float] = {}
     weights = {pattern: {name: prior(name, value)[0] for name, value in own.items()} for pattern, own in written.items()}
-    for _ in range(ROUNDS):
+    for turn in range(ROUNDS):
         rows: dict[str, Rows] = defaultdict(lambda: defaultdict(float))
         for program in programs:
             terms = terms_of(program.candidates, weights)
             chances = {it: probability(weights[it.pattern], own) for it, own in terms.items()}
             for it, is_true, count in judged(program, chances):
-                rows[it.pattern][terms[it], is_true] += count
+                if turn and not it.place.repository and count == 1 and abs(chances[it] - is_true) > CLEAR:
+                    stress[it] = min(2 * stress.get(it, 1), MOST_STRESS)
+                rows[it.pattern][terms[it], is_true] += count * stress.get(it, 1)
                 if is_true and program.renamed:
                     rows[it.pattern][tuple(term for term in terms[it] if not is_name(term)), True] += program.renamed
         weights = {pattern: fit(own, rows[pattern]) for pattern, own in written.items()}

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::xml::Element;
 use super::{has_extension, read_text};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -60,9 +61,17 @@ pub fn check_output_of_kind(path: &Path, extension: &str) -> Result<()> {
     };
     let has_content = fs::metadata(&target).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
     match PROTECTED.iter().find(|(_, names)| has_content && names.iter().any(is_named)) {
-        Some((kind, _)) => Err(refusal(path, format!("it is {kind}")).help("name another file, or delete this one")),
-        None => check_writable(path),
+        Some((kind, _)) if !is_test_report(&target) => {
+            Err(refusal(path, format!("it is {kind}")).help("name another file, or delete this one"))
+        }
+        _ => check_writable(path),
     }
+}
+
+/// JUnit XML, which each run of a gate writes anew.
+fn is_test_report(path: &Path) -> bool {
+    has_extension(path, "xml")
+        && read_text(path, None).is_ok_and(|text| Element::parse(&text, 8).is_ok_and(|root| root.name == "testsuites"))
 }
 
 /// Fails if `path` is one of the traces that the command reads, or a run in a folder that it reads as one.

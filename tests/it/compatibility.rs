@@ -70,6 +70,9 @@ fn patterns_and_roles() {
 }
 
 fn add_shape(path: String, value: &Value, found: &mut BTreeSet<String>) {
+    // How deep `whynot` nests depends on the rules.
+    let path =
+        path.replace(".attempts[].conditions[].attempts[].conditions[].attempts", ".attempts[].conditions[].attempts");
     match value {
         // Their keys are the user's.
         _ if path.ends_with(".properties") || path.ends_with(".files") || path.ends_with(".assignment") => {

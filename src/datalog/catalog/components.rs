@@ -129,7 +129,8 @@ impl<'m> Expander<'m> {
         &mut self,
         used: &ComponentType,
         scope: &[&'m Component],
-        given: &Arguments, overridden: &[&str],
+        given: &Arguments,
+        overridden: &[&str],
         depth: usize,
     ) -> Result<Module> {
         let (path, arguments) = self.resolve(used, scope, given)?;
@@ -143,7 +144,8 @@ impl<'m> Expander<'m> {
                 .help("does this one contain or extend itself?"));
         }
         let mut all = Module::default();
-        let further = overridden.iter().copied().chain(body.overrides.iter().map(|name| name.text.as_str())).collect_vec();
+        let further =
+            overridden.iter().copied().chain(body.overrides.iter().map(|name| name.text.as_str())).collect_vec();
         for base in bases {
             append(&mut all, self.content(base, outer, &arguments, &further, depth + 1)?);
         }
@@ -156,7 +158,9 @@ impl<'m> Expander<'m> {
             }
         }
         let mut own = Module { components: Vec::new(), instances: Vec::new(), ..body.clone() };
-        own.clauses.iter_mut().for_each(|it| it.heads.retain(|head| !overridden.contains(&head.relation.text.as_str())));
+        own.clauses
+            .iter_mut()
+            .for_each(|it| it.heads.retain(|head| !overridden.contains(&head.relation.text.as_str())));
         own.clauses.retain(|clause| !clause.heads.is_empty());
         rename(&mut own, &mut |sort, name| {
             if let Some(argument) = arguments.get(name).filter(|_| sort == Sort::Type) {

@@ -129,7 +129,7 @@ impl Fixpoint<'_, '_> {
         let guard = &mut self.evaluator.guard;
         let (working, allowance) = (guard.working.load(Relaxed), guard.allowance);
         guard.allowance = allowance.min(working + guard.room() / 2);
-        let outcome = self.execute(part, &ready, Budget::Fixed((4.0 * STAKE * ticks) as u64));
+        let outcome = self.execute(part, &ready, Budget::Ahead((4.0 * STAKE * ticks) as u64));
         self.evaluator.guard.allowance = allowance;
         outcome.inspect_err(|_| self.evaluator.guard.working.store(working, Relaxed))
     }

@@ -10,7 +10,7 @@ const SLOW: f64 = if cfg!(test) { 1.0 } else { 16.0 };
 impl Machine<'_, '_> {
     pub(super) fn overrun(&mut self) -> Option<Halt> {
         match self.budget {
-            Budget::Fixed(ticks) if self.ticks > ticks => Some(Halt::Overrun(self.ticks as f64)),
+            Budget::Fixed(ticks) | Budget::Ahead(ticks) if self.ticks > ticks => Some(Halt::Overrun(self.ticks as f64)),
             Budget::Trial(ticks) if self.ticks > ticks => {
                 let progress = self.progress();
                 self.budget = if progress < 0.25 { Budget::Trial(2 * ticks) } else { Budget::Unlimited };

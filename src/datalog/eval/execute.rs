@@ -179,7 +179,11 @@ impl Fixpoint<'_, '_> {
             }
             machine.finish()
         };
-        let join = |left: Run, right: Run| Run { added: left.added + right.added, ticks: left.ticks + right.ticks, halt: left.halt.or(right.halt) };
+        let join = |left: Run, right: Run| Run {
+            added: left.added + right.added,
+            ticks: left.ticks + right.ticks,
+            halt: left.halt.or(right.halt),
+        };
         match threads.min(tasks) {
             1 => work(0),
             workers => (0..workers).into_par_iter().with_max_len(1).map(work).reduce(Run::default, join),

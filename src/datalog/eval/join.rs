@@ -20,7 +20,6 @@ struct Window {
 }
 
 impl Machine<'_, '_> {
-    #[inline]
     pub fn bind(&mut self, bind: &Bind, rest: &[Step]) -> bool {
         let is_shared = bind.is_outermost && self.share.of > 1;
         match (&bind.sources[..], bind.sweep, &rest[0]) {
@@ -38,6 +37,10 @@ impl Machine<'_, '_> {
                     }
                 }
                 false
+            }
+            (&[one, other], Sweep::EachValue, _) | (&[one, other], Sweep::WholeWords, Step::Emit(..)) => {
+                let is_smaller = self.slots[one.slot].node.words.len() <= self.slots[other.slot].node.words.len();
+                self.sweep_pair(bind, rest, if is_smaller { [one, other] } else { [other, one] })
             }
             (_, Sweep::EachValue | Sweep::WholeWords, _) => {
                 let driver = self.driver(bind);
@@ -70,6 +73,7 @@ impl Machine<'_, '_> {
             {
                 self.emit_set(last.sources[0].slot, key)
             }
+            [Step::Bind(next), later @ ..] => self.tick(1) || self.bind(next, later),
             _ => self.tick(1) || self.run(rest),
         }
     }
@@ -136,12 +140,50 @@ impl Machine<'_, '_> {
         self.proceed(rest)
     }
 
+    /// Most intersections are of two sets, whose places can then stay in registers.
+    fn sweep_pair(&mut self, bind: &Bind, rest: &[Step], [driver, other]: [Cursor; 2]) -> bool {
+        let (words, others) = (self.slots[driver.slot].node.words, self.slots[other.slot].node.words);
+        let (mut place, mut other_place, mut steps) = (0, 0, 1);
+        while let Some(&word) = words.get(place) {
+            steps += 1;
+            other_place += advance(&others[other_place..], word.block);
+            let Some(&found) = others.get(other_place) else { break };
+            if found.block != word.block {
+                place += 1 + advance(&words[place + 1..], found.block);
+                continue;
+            }
+            let common = Word { bits: word.bits & found.bits, ..word };
+            match (bind.sweep, &rest[0]) {
+                _ if common.bits == 0 => {}
+                (Sweep::WholeWords, Step::Emit(key, _)) => {
+                    self.set_key(key);
+                    self.sink.add(common);
+                }
+                _ => {
+                    for value in common.values() {
+                        self.registers[bind.variable] = value;
+                        self.descend(driver, place, value);
+                        self.descend(other, other_place, value);
+                        if self.proceed(rest) {
+                            return true;
+                        }
+                    }
+                }
+            }
+            (place, other_place) = (place + 1, other_place + 1);
+        }
+        self.tick(steps)
+    }
+
     fn sweep_up<const IS_CLIPPED: bool>(&mut self, bind: &Bind, rest: &[Step], driver: usize, window: Window) -> bool {
         let (words, gathered) = (&self.slots[driver].node.words[..window.end], self.accumulator.count);
         bind.sources.iter().for_each(|cursor| self.slots[cursor.slot].place = 0);
         let (mut place, mut skipped) = (window.start, 0);
         'words: while let Some(&(mut word)) = words.get(place) {
-            for &Cursor { slot, .. } in bind.sources.iter().filter(|cursor| cursor.slot != driver) {
+            for &Cursor { slot, .. } in &bind.sources {
+                if slot == driver {
+                    continue;
+                }
                 let other = &mut self.slots[slot];
                 other.place += advance(&other.node.words[other.place..], word.block);
                 match other.node.words.get(other.place) {

@@ -16,6 +16,8 @@ use crate::relation::Value;
 
 /// The guard is asked after about this many values.
 pub const TICKS: u64 = if cfg!(test) { 16 } else { 1 << 13 };
+/// Storing and indexing this much takes about as long as going over one value.
+const BYTES_FOR_A_TICK: u64 = 4;
 /// A row of a listing, with its part of the totals.
 const LISTED_BYTES: usize = 16;
 
@@ -26,6 +28,8 @@ pub enum Budget {
     /// After so many, the run goes on only if it is well on its way.
     Trial(u64),
     Fixed(u64),
+    /// For rows that only serve another rule, so that keeping them counts as work too.
+    Ahead(u64),
 }
 
 /// What an input of a plan reads.
@@ -152,7 +156,11 @@ impl<'a, 'w> Machine<'a, 'w> {
     #[cold]
     fn ask_guard(&mut self) -> bool {
         self.next_check = self.ticks + TICKS;
-        self.guard.working.fetch_add(std::mem::take(&mut self.sink.grown), Relaxed);
+        let grown = std::mem::take(&mut self.sink.grown);
+        self.guard.working.fetch_add(grown, Relaxed);
+        if let Budget::Ahead(ticks) = &mut self.budget {
+            *ticks = ticks.saturating_sub(grown as u64 / BYTES_FOR_A_TICK);
+        }
         self.halt = self.guard.check(0).err().or_else(|| self.overrun());
         self.halt.is_some()
     }

@@ -99,7 +99,8 @@ impl Program {
         let (inputs, outputs): (Vec<_>, Vec<_>) =
             self.files.iter().partition(|(_, file)| file.direction == Direction::Input);
         let (catalog, max_bytes) = (&self.engine.catalog, self.engine.limits.bytes());
-        let read = |(id, file): &&(Id, File)| read::table(&self.source, file, &catalog[*id].fields(), max_bytes, interning);
+        let read =
+            |(id, file): &&(Id, File)| read::table(&self.source, file, &catalog[*id].fields(), max_bytes, interning);
         let tables: Vec<_> = inputs.par_iter().map(read).collect();
         for (number, ((id, file), outcome)) in inputs.iter().zip(tables).enumerate() {
             let (table, warning) = outcome?;
@@ -114,6 +115,7 @@ impl Program {
                 add_input(&mut self.engine, &self.source, *id, file, number, table)?;
             }
         }
+        crate::limits::release_freed_memory();
         let wanted: Vec<Id> = outputs.iter().map(|output| output.0).collect();
         self.engine.evaluate(|evaluator| {
             evaluator.find_demand_only(&wanted);

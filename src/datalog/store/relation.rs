@@ -148,6 +148,9 @@ impl Relation {
                 shares => Trie::join(columns, shares.par_iter().map(branch).collect::<Vec<_>>()),
             };
             index.shrink();
+            if self.words() > LARGE_SHARE_ROWS {
+                crate::limits::release_freed_memory();
+            }
             let (index, mut indexes) = (Arc::new(index), self.indexes());
             indexes.retain(|shorter| !columns.starts_with(&shorter.columns));
             indexes.push(index.clone());
@@ -157,7 +160,7 @@ impl Relation {
 
     /// Ranges of the blocks of a column that hold about as many rows each.
     fn shares(&self, column: usize) -> Vec<Range<u32>> {
-        let most = rayon::current_num_threads().max(self.size().div_ceil(LARGE_SHARE_ROWS)).min(8);
+        let most = rayon::current_num_threads().max(self.words().div_ceil(LARGE_SHARE_ROWS)).min(8);
         let count = (self.size() / SHARE_ROWS).clamp(1, most);
         let cuts = (1..count).map(|share| self.statistics().quantile(column, share, count) >> 5);
         let bounds = [ALL_BLOCKS.start].into_iter().chain(cuts).chain([ALL_BLOCKS.end]);

@@ -54,7 +54,18 @@ fn without_gaps(words: &[Word], block: u32) -> Option<usize> {
 /// The place of the first word whose block is `block` or later.
 #[inline(always)]
 pub fn seek(words: &[Word], block: u32) -> usize {
-    without_gaps(words, block).unwrap_or_else(|| words.partition_point(|word| word.block < block))
+    without_gaps(words, block).unwrap_or_else(|| search(words, block))
+}
+
+/// Counting a few words has no branch to mispredict.
+#[inline(always)]
+fn search(words: &[Word], block: u32) -> usize {
+    let is_earlier = |word: &Word| word.block < block;
+    if words.len() <= 4 {
+        words.iter().map(|word| usize::from(is_earlier(word))).sum()
+    } else {
+        words.partition_point(is_earlier)
+    }
 }
 
 /// As [`seek`], for a place that is likely to be near the start.
@@ -66,7 +77,7 @@ pub fn advance(words: &[Word], block: u32) -> usize {
             low += step;
             step *= 4;
         }
-        low + 1 + words[low + 1..words.len().min(low + step)].partition_point(|word| word.block < block)
+        low + 1 + search(&words[low + 1..words.len().min(low + step)], block)
     })
 }
 

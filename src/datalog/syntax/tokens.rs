@@ -217,7 +217,8 @@ fn classify_word<'s>(word: &'s str, code: &[Spanned<'s>], at: usize) -> Token<'s
         let subsumes = || before == "<=" && signs_on_level(code, at).next() == Some(":-");
         let mut earlier = (0..at).rev().map(|before| fixed(code, before)).filter(|sign| !matches!(*sign, "" | ","));
         let mut follows_instance = || [">", "<", "=", ".init"].iter().all(|sign| earlier.next() == Some(sign));
-        let is_operand = (OPERATORS.contains(&before) || COMPARISONS.contains(&before)) && !subsumes() && !follows_instance();
+        let is_operand =
+            (OPERATORS.contains(&before) || COMPARISONS.contains(&before)) && !subsumes() && !follows_instance();
         if is_operand || functions::named(word).next().is_some() { "function" } else { "relation" }
     } else if after == "+" && fixed(code, at + 2) == "(" && next_sign(at + 3) == Some(",") {
         "closure"

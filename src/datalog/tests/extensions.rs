@@ -62,9 +62,12 @@ fn rows_that_pass_through_a_record_or_a_branch_stay_the_same() {
                 true => ("[a: number, b: number]", ["[", "]"]),
                 false => ("None {} | Both {a: number, b: number}", ["$Both(", ")"]),
             };
-            let clauses = redirected(program, relation, |terms| format!("packed({open}{}{close})", terms.iter().join(", ")));
+            let clauses =
+                redirected(program, relation, |terms| format!("packed({open}{}{close})", terms.iter().join(", ")));
             let unpack = format!("r{relation}(a, b) :- packed({open}a, b{close}).");
-            let rules = format!(".type Pair = {own}\n.decl packed(p: Pair)\n.decl r{relation}(a: number, b: number)\n{clauses}{unpack}");
+            let rules = format!(
+                ".type Pair = {own}\n.decl packed(p: Pair)\n.decl r{relation}(a: number, b: number)\n{clauses}{unpack}"
+            );
             assert_eq!(derive(program, &rules, &format!("r{relation}")), model.relations[relation], "{context}");
         }
     });
@@ -74,7 +77,8 @@ fn rows_that_pass_through_a_record_or_a_branch_stay_the_same() {
 fn an_instance_of_a_component_has_the_rows_of_its_rules() {
     for_each_program(5 << 20, |program, model, _, context| {
         let columns = |relation: usize| (0..program.arities[relation]).map(|at| format!("c{at}: number")).join(", ");
-        let declared: String = (FACTS..program.arities.len()).map(|it| format!(".decl r{it}({})\n", columns(it))).collect();
+        let declared: String =
+            (FACTS..program.arities.len()).map(|it| format!(".decl r{it}({})\n", columns(it))).collect();
         for relation in binary(program) {
             let rules = format!(
                 ".comp Base {{\n{declared}{program}}}\n.comp Derived : Base {{}}\n.init one = Derived\nout(a, b) :- one.r{relation}(a, b)."
@@ -129,7 +133,8 @@ fn a_choice_takes_one_row_for_each_key_and_a_counter_one_number_for_each_row() {
 
 #[test]
 fn an_eqrel_does_not_cost_its_square() {
-    let rules = ".decl same(a: number, b: number) eqrel\nsame(n, n + 1) :- n = range(0, 200000).\nwith_five(n) :- same(5, n).";
+    let rules =
+        ".decl same(a: number, b: number) eqrel\nsame(n, n + 1) :- n = range(0, 200000).\nwith_five(n) :- same(5, n).";
     assert_eq!(answers(rules, "k = count : with_five(_)"), "200001");
 }
 

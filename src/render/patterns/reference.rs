@@ -65,8 +65,9 @@ fn describe_library(name: &str, module: &ast::Module, page: &mut String) -> std:
             TermKind::Variable(name) => name.as_str(),
             _ => "_",
         });
-        let sentence = |clause: &&ast::Clause| prose(clause.doc.sentence().expect("a public clause has a sentence"));
-        let sentences: Vec<_> = clauses.iter().map(sentence).collect();
+        let sentence = |clause: &&ast::Clause| clause.doc.sentence().map(prose);
+        let sentences: Vec<_> = clauses.iter().filter_map(sentence).collect();
+        assert!(!sentences.is_empty(), "the public relation `{}` has no sentence", head.relation.text);
         writeln!(page, "| `{}({})` | {} |", head.relation.text, columns.join(", "), sentences.join("; or "))?;
     }
     Ok(())

@@ -2,12 +2,14 @@ import java.util.*;
 
 interface Rower { void row(); } // $ target
 class Sailboat { void sail() {} } // $ adaptee specific_request
+class Dinghy { void sail() {} } // $ adaptee specific_request
 class Oars implements Rower { // $ adapter variant:object
-    private final Sailboat boat = new Sailboat();
+    private final Dinghy boat = new Dinghy();
     public void row() { boat.sail(); } // $ request
 }
-class RowedSailboat extends Sailboat implements Rower { // $ adapter variant:class
-    public void row() { sail(); }
+interface Paddler { void paddle(); } // $ target
+class PaddledSailboat extends Sailboat implements Paddler { // $ adapter variant:class
+    public void paddle() { sail(); }
 }
 
 // Both types are the JDK's.

@@ -17,6 +17,7 @@ class History { // $ invoker
 class Menu { void choose(History history) { history.perform(new Paste(new Document())); } } // $ client
 
 interface MenuCommand { void execute(); } // $ command variant:held
+class Quit implements MenuCommand { public void execute() { System.exit(0); } }
 class Item {
     private final MenuCommand command;
     Item(MenuCommand command) { this.command = command; }

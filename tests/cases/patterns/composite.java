@@ -22,7 +22,7 @@ abstract class Group implements Figure { // $ composite variant:collection
 }
 class Drawing extends Group {} // $ concrete_composite
 
-class Layers implements Figure { Group[] layers; public void draw() {} }
+class Layers implements Figure { Group[] layers; public void draw() {} } // $ leaf
 
 // The component keeps the children itself, in an array.
 abstract class Node { // $ composite component

@@ -1,12 +1,12 @@
 import java.util.*;
 
 interface Director { void changed(Widget widget); } // $ mediator notify variant:peers
-abstract class Widget { // $ colleague
+abstract class Widget {
     private final Director director;
     Widget(Director director) { this.director = director; }
     void changed() { director.changed(this); }
 }
-class Choices extends Widget { Choices(Director director) { super(director); } }
+class Choices extends Widget { Choices(Director director) { super(director); } } // $ colleague
 class Entry extends Widget { // $ colleague
     Entry(Director director) { super(director); }
     void fill() {} // $ receive

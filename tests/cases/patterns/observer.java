@@ -7,7 +7,7 @@ interface Raw { void changed(); } // $ observer update
 class Model { // $ subject variant:collection
     private final Vector watchers = new Vector(); // $ observers
     void watch(Raw watcher) { keep(watcher); } // $ attach
-    private void keep(Raw watcher) { watchers.addElement(watcher); }
+    private void keep(Raw watcher) { watchers.addElement(watcher); } // $ attach
     void forget(Raw watcher) { watchers.removeElement(watcher); } // $ detach
     void fire() { // $ notify
         Vector copy = (Vector) watchers.clone();
@@ -61,7 +61,7 @@ class Roster {
     void add(Object listener) { all.add(listener); }
     Object[] all() { return all.toArray(); }
 }
-class Slider { // $ subject variant:listener-list
+class Slider { // $ subject
     private final Roster roster = new Roster();
     void listen(MoveListener listener) { roster.add(listener); }
     void slide() { for (Object listener : roster.all()) ((MoveListener) listener).moved(); }
@@ -72,7 +72,7 @@ class MoveSupport { // $ subject
     void add(MoveListener listener) { listeners.add(listener); }
     void fire() { listeners.forEach(MoveListener::moved); }
 }
-class Cursor { // $ subject variant:support-class
+class Cursor { // $ subject
     private final MoveSupport support = new MoveSupport();
     void listen(MoveListener listener) { support.add(listener); }
     void move() { support.fire(); }
@@ -110,7 +110,7 @@ class Forecast implements Observer { // $ variant:library-subject
 }
 
 // A handler written in place is everyday use of a library.
-class Form { // $ weak:concrete_observer
+class Form {
     Form(java.awt.Button button) { button.addActionListener(event -> {}); }
 }
 

@@ -54,7 +54,7 @@ class Paragraph extends View implements Tabs {
 }
 interface RowListener extends EventListener {}
 interface Rows { String row(int index); void listen(RowListener listener); } // $ weak:strategy
-interface Job { void work(); } // $ weak:strategy command.command
+interface Job { void work(); } // $ weak:strategy
 record Table(Rows rows, Job job) { void show() { rows.row(0); job.work(); } }
 
 abstract class Key { // $ weak:strategy

@@ -41,7 +41,8 @@ fn maven_runs_the_gate() {
     let build = format!("<build><plugins>{}</plugins></build>", recipe("xml"));
     scratch.write("pom.xml", format!("<project>{head}<packaging>pom</packaging>{build}</project>"));
     passes_and_fails(&scratch, Tool::Maven, "--offline --batch-mode verify");
-    assert!(scratch.read("target/rolecall.xml").contains("<failure"));
+    let report = scratch.read("target/rolecall.xml");
+    assert!(report.contains("<failure"), "{report}");
 }
 
 fn gradle_runs_the_gate() {

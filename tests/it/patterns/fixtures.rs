@@ -46,8 +46,9 @@ fn candidates(scratch: &Scratch, folder: &str) -> Vec<String> {
 fn renaming_keeps_the_candidates() {
     let scratch = Scratch::with(&[]);
     let mut files = Vec::new();
-    for (index, entry) in fs::read_dir(project("tests/cases/patterns")).unwrap().enumerate() {
-        let text = format!("package p{index}; {}", fs::read_to_string(entry.unwrap().path()).unwrap());
+    let paths = fs::read_dir(project("tests/cases/patterns")).unwrap().map(|entry| entry.unwrap().path());
+    for (index, path) in paths.filter(|path| path.is_file()).enumerate() {
+        let text = format!("package p{index}; {}", fs::read_to_string(path).unwrap());
         scratch.write(&format!("before/p{index}/F.java"), &text);
         files.push((index, text));
     }
@@ -70,7 +71,7 @@ fn renaming_keeps_the_candidates() {
     assert_eq!(before, candidates(&scratch, "after"));
 }
 
-const ONE: &str = "class One { private static final One IT = new One(); private One() {} }";
+const ONE: &str = "class One { public static final One IT = new One(); private One() {} }";
 
 fn test_singleton(java: &str) -> crate::support::Run {
     Scratch::with(&[("singleton.java", java)]).rolecall(["rules", "test", "singleton.java"])

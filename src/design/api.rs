@@ -143,8 +143,10 @@ pub(super) fn compare(pair: Pair) -> Vec<Change> {
         let is_known = after.api.restating.contains(&new) || is_member(new) && backward.namesake(new).is_some();
         if !is_known && !backward.goes_with_its_class(new) {
             let opened = matches.earlier(new).contains(&new).then(|| ("is now public".to_owned(), false));
+            let has = |entity, promise| after.api.promises.get(&entity).is_some_and(|it| it.contains(&promise));
             let is_demand = is_member(new)
-                && after.api.promises.get(&new).is_some_and(|it| it.contains(&(sym!("modifier"), sym!("abstract"))));
+                && has(new, (sym!("modifier"), sym!("abstract")))
+                && !has(owner(new), (sym!("kind"), sym!("annotation")));
             let demand = is_demand.then(|| ("is abstract, so each implementation must have it".to_owned(), true));
             add(Direction::Added, new, None, opened.into_iter().chain(demand).collect());
         }

@@ -77,7 +77,8 @@ pub fn short_name(name: &str) -> String {
 
 /// A name without the `@module` that tells apart two classes of one name.
 pub fn without_module(name: &str) -> Cow<'_, str> {
-    let Some((first, rest)) = name.split_once('@') else { return name.into() };
+    let Some(sign) = memchr::memchr(b'@', name.as_bytes()) else { return name.into() };
+    let (first, rest) = (&name[..sign], &name[sign + 1..]);
     let after_modules = rest.split('@').map(|part| &part[part.find(['#', '[', ',', ')']).unwrap_or(part.len())..]);
     std::iter::once(first).chain(after_modules).collect()
 }

@@ -172,17 +172,24 @@ fn the_api_is_compared_as_its_users_see_it() {
         public void widened(int a, int b) {} @Deprecated public void old() throws IllegalStateException {}
         public int hashCode() { return 0; } private void helper() {} }";
     let scratch = two(
-        &[("A.java", before), ("B.java", "public class B {}"), ("I.java", "public interface I {}")],
+        &[
+            ("A.java", before),
+            ("B.java", "public class B {}"),
+            ("I.java", "public interface I {}"),
+            ("M.java", "public @interface M {}"),
+        ],
         &[
             ("A.java", after),
             ("B.java", "public class B { public void pulledUp() {} }"),
             ("I.java", "public interface I { void must(); }"),
+            ("M.java", "public @interface M { int size() default 0; }"),
         ],
     );
     let expected = [
         "added A#fresh()",
         "added B#pulledUp()",
         "added! I#must(); is abstract, so each implementation must have it",
+        "added M#size()",
         "removed! A#gone()",
         "removed! A#hidden(); is no longer public",
         "removed! A$Inner",

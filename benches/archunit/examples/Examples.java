@@ -4,6 +4,7 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.core.importer.Locations;
@@ -85,9 +86,9 @@ public final class Examples implements ArchUnitExtension {
 
     private static void write(StringBuilder out, String rule, Object found) {
         if (found instanceof Dependency it) {
-            line(out, "pair", rule, name(it.getOriginClass()), name(it.getTargetClass()), it.getDescription());
+            line(out, "pair", rule, name(it.getOriginClass()), name(it.getTargetClass()), reason(it.getOriginClass(), it.getDescription()));
         } else if (found instanceof JavaAccess<?> it) {
-            line(out, "pair", rule, name(it.getOriginOwner()), name(it.getTargetOwner()), it.getDescription());
+            line(out, "pair", rule, name(it.getOriginOwner()), name(it.getTargetOwner()), reason(it.getOriginOwner(), it.getDescription()));
         } else if (found instanceof JavaClass it) {
             line(out, "pair", rule, name(it), "", it.getDescription());
         } else if (found instanceof JavaMember it) {
@@ -103,6 +104,13 @@ public final class Examples implements ArchUnitExtension {
         } else {
             ((Collection<?>) found).forEach(part -> write(out, rule, part));
         }
+    }
+
+    /** Says if the use may be in a bridge method, or in a class for a switch on an enum. */
+    private static String reason(JavaClass origin, String description) {
+        boolean isMadeUp = origin.getModifiers().contains(JavaModifier.SYNTHETIC) || origin.getMethods().stream().anyMatch(
+                it -> it.getModifiers().contains(JavaModifier.BRIDGE) && description.startsWith(it.getDescription()));
+        return (isMadeUp ? "compiler: " : "") + description;
     }
 
     private static String name(Object named) {

@@ -92,11 +92,14 @@ def found_by_rolecall(rules: list[dict[str, Any]], has_pairs: bool) -> set[Pair]
 
 
 def cause_of_ours(pair: Pair, usages: dict[Pair, set[str]]) -> str:
-    return "only rolecall: " + ", ".join(sorted(usages.get(pair, {"no cause"})))
+    """For a class alone, the kinds of all its uses."""
+    own = usages.get(pair) or {usage for (origin, _), kinds in usages.items() if (origin, "") == pair for usage in kinds}
+    return "only rolecall: " + (", ".join(sorted(own)) or "no cause")
 
 
 def cause_of_theirs(pair: Pair, reason: str) -> str:
-    return "only ArchUnit: " + re.sub(r"<[^ ]*>|\(.*", "", reason)
+    is_made_up = reason.startswith("compiler")
+    return "only ArchUnit: " + ("in code that the compiler made" if is_made_up else re.sub(r"<(?:[^<>]|<\w+>)*>|\(.*", "", reason))
 
 
 def compare(report: str, peer: str, dependencies: str, verbose: bool) -> None:

@@ -164,7 +164,7 @@ impl Baseline {
         let members = users.chain(earlier.flat_map(|key| &key.symbols));
         let classes: FxHashSet<String> = members.map(|member| top_level(&without_module(member)).into()).collect();
         let mut found = Sites::new();
-        for (member, sites) in uses.members() {
+        for (member, sites) in uses.members().take_while(|_| !classes.is_empty()) {
             if classes.contains(top_level(&without_module(member.as_str()))) {
                 let key = keys.key(&rule.id, &[member.to_string()]);
                 for site in sites {

@@ -18,23 +18,17 @@ impl Split {
     /// The part has the atoms with `variable`. None if the rest needs the variable too.
     pub fn without(rule: &Rule, variable: Variable, id: Id) -> Option<Self> {
         let atoms = rule.positive_atoms().filter(|(_, atom)| atom.arguments.contains(&variable));
-        // A part that leaves out what ties its atoms would be their product. If a computation fails, the split is given up.
-        Self::with(rule, &atoms.map(|(place, _)| place).collect_vec(), id, true)
+        Self::of(rule, &atoms.map(|(place, _)| place).collect_vec(), id)
             .filter(|split| !split.part.head.arguments.contains(&variable))
     }
 
     /// The part has these atoms, and the tests that need no more than they bind. None unless that is a join, and
     /// leaves another.
     pub fn of(rule: &Rule, atoms: &[usize], id: Id) -> Option<Self> {
-        Self::with(rule, atoms, id, false)
-    }
-
-    fn with(rule: &Rule, atoms: &[usize], id: Id, can_compute: bool) -> Option<Self> {
         let mut bound = rule.known();
         atoms.iter().flat_map(|&place| rule.body[place].test.outputs()).for_each(|&variable| bound[variable] = true);
         let is_inside = |&place: &usize| match &rule.body[place].test {
             Test::Aggregate(_) => false,
-            Test::Compute(_) if !can_compute => false,
             test => test.variables(&rule.registers).iter().all(|&variable| bound[variable]),
         };
         let (inside, outside): (Vec<usize>, Vec<usize>) = (0..rule.body.len()).partition(is_inside);

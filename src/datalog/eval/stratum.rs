@@ -144,6 +144,10 @@ impl Stratum {
         else {
             return;
         };
+        // A computation could fail on a row that the rest rules out.
+        if part.body.iter().any(|condition| matches!(condition.test, Test::Compute(_))) {
+            return;
+        }
         let Atom { predicate: id, ref arguments } = part.head;
         self.layouts.push(Layout { id, arity: arguments.len(), set_column: arguments.len() - 1 });
         self.rules[place] = Arc::new(rest);

@@ -50,7 +50,9 @@ def main() -> None:
 
     cold = statistics.median(colds)
     median, most = statistics.median(costs) / cold, max(costs) / cold
-    print(f"A cold `patterns` takes {cold:.2f} s. `diff` takes {median:.2f} of that at the median, and {most:.2f} at most.")
+    print(
+        f"A cold `patterns` takes {cold:.2f} s. `diff` takes {median:.2f} of that at the median, and {most:.2f} at most."
+    )
 
 
 if __name__ == "__main__":

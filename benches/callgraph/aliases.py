@@ -18,7 +18,8 @@ GOAL = """CallSite(_, "Benchmark#use", _, line, _site), Argument(_site, 0, _valu
 
 
 def listed(key: str, expectation: str) -> set[str]:
-    return {name.strip() for names in re.findall(rf"\b{key}:\[(.*?)\]", expectation) for name in names.split(",")} - {""}
+    lists = re.findall(rf"\b{key}:\[(.*?)\]", expectation)
+    return {name.strip() for names in lists for name in names.split(",")} - {""}
 
 
 def objects(rolecall: str, sources: Path, case: Path, text: str) -> dict[int, set[str]]:
@@ -26,7 +27,9 @@ def objects(rolecall: str, sources: Path, case: Path, text: str) -> dict[int, se
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(sources / "benchmark", Path(folder, "benchmark"))
         Path(folder, case.name).write_text(text)
-        done = subprocess.run([rolecall, "query", GOAL, folder, "--format", "csv"], capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            [rolecall, "query", GOAL, folder, "--format", "csv"], capture_output=True, text=True, check=True
+        )
     found: dict[int, set[str]] = {}
     for row in csv.DictReader(io.StringIO(done.stdout)):
         found.setdefault(int(row["line"]), set()).add(row["new"])

@@ -117,7 +117,10 @@ def main() -> None:
 
         for program in options.programs:
             jar, command = folder / "jars" / f"{program}.jar", PROGRAMS[program]
-            run([options.rolecall, "trace", "record", "--out", "run.rct", "--", "java", "-cp", str(jar), *command], folder)
+            run(
+                [options.rolecall, "trace", "record", "--out", "run.rct", "--", "java", "-cp", str(jar), *command],
+                folder,
+            )
             ran, _ = query(options.rolecall, RAN, jar, folder, "--trace", "run.rct")
             hierarchy, _ = query(options.rolecall, HIERARCHY, jar, folder)
             found, seconds = query(options.rolecall, f"MayCall(a, b), {OWN}", jar, folder)
@@ -125,7 +128,9 @@ def main() -> None:
             print(f"{program}: {len(ran):,} calls ran, and MayCall has {recall(found, ran)}")
             print(f"  {len(found):,} edges, {len(found) / len(hierarchy):.2f} of the hierarchy's {len(hierarchy):,}")
             plain = {edge for edge in found if "#<clinit>" not in edge[1]}
-            print(f"  {len(plain) / len(hierarchy):.2f} without those to static initialisers, which the hierarchy lacks")
+            print(
+                f"  {len(plain) / len(hierarchy):.2f} without those to static initialisers, which the hierarchy lacks"
+            )
             print(f"  main reaches {len(live):,}, {len(live) / len(hierarchy):.2f}, with {recall(live, ran)}")
             for caller, callee in sorted(ran - found) if options.missed else []:
                 print(f"  missed {caller} -> {callee}")

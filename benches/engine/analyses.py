@@ -52,7 +52,9 @@ def main() -> None:
         ours = [args.rolecall, "run", str(program), "-F", str(inputs), "-D", "-", "-w", "-j"]
         commands = {"one": [*ours, "1"], "two": [*ours, "2"]}
         for peer, command in peers.items():
-            commands[peer] = [word.format(name=inputs.name, program=program, inputs=inputs) for word in shlex.split(command)]
+            commands[peer] = [
+                word.format(name=inputs.name, program=program, inputs=inputs) for word in shlex.split(command)
+            ]
         turns = [{name: run(command) for name, command in commands.items()} for _ in range(args.runs)]
         best = {name: min((turn[name] for turn in turns), key=lambda it: it.wall) for name in commands}
         one, cells = best["one"], []

@@ -56,7 +56,9 @@ def fixture(rolecall: str, path: Path, name: str) -> Program:
         marks = [re.search(rf"// \$.*{prefix}{role['role']}\b", lines[it["line"] - 1]) for role, it in anchors or own]
         is_true = all(marks) if anchors else any(marks)
         if is_true or pattern == path.stem or any(f"no:{pattern}" in line for line in lines):
-            program.labels.append(Label(place, pattern, "", "plays" if is_true else "does-not-play", instance["instance"]))
+            program.labels.append(
+                Label(place, pattern, "", "plays" if is_true else "does-not-play", instance["instance"])
+            )
     return program
 
 
@@ -120,7 +122,9 @@ def train(programs: list[Program], written: Weights) -> Weights:
     The project's own examples are clear cases. One that is not clearly on its side counts double in the next round.
     """
     stress: dict[Candidate, float] = {}
-    weights = {pattern: {name: prior(name, value)[0] for name, value in own.items()} for pattern, own in written.items()}
+    weights = {
+        pattern: {name: prior(name, value)[0] for name, value in own.items()} for pattern, own in written.items()
+    }
     for turn in range(ROUNDS):
         rows: dict[str, Rows] = defaultdict(lambda: defaultdict(float))
         for program in programs:
@@ -165,20 +169,26 @@ def report(programs: dict[Place, Program], chances: Chances) -> None:
     for name, n in sorted(examples.items()):
         print(f"{name:24} {n['found']:3}/{n['total']:<3} {n['found'] / n['total']:.2f}  {n['others'] / n['total']:.2f}")
     for verdict in ("plays", "does-not-play"):
-        print(f"classes labelled {verdict}: {classes[verdict, True]} of {classes[verdict, True] + classes[verdict, False]} shown")
+        print(
+            f"classes labelled {verdict}: {classes[verdict, True]} of {classes[verdict, True] + classes[verdict, False]} shown"
+        )
     print("confidence  judged  mean  share true, of those not arguable  arguable")
     for band, rows in sorted(item for item in bands.items() if item[0] >= 0):
         verdicts = Counter(verdict for _, verdict in rows)
         share = verdicts["plays"] / max(len(rows) - verdicts["arguable"], 1)
         mean = sum(chance for chance, _ in rows) / len(rows)
-        print(f"{band / 10:.1f} to {band / 10 + 0.1:.1f}  {len(rows):6}  {mean:.2f}  {share:.2f} {verdicts['arguable']:36}")
+        print(
+            f"{band / 10:.1f} to {band / 10 + 0.1:.1f}  {len(rows):6}  {mean:.2f}  {share:.2f} {verdicts['arguable']:36}"
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path, nargs="+")
     parser.add_argument("--rolecall", default="rolecall", help="the binary")
-    parser.add_argument("--clones", required=True, help="where the git repositories are, such as 'corpora/{owner}/{name}'")
+    parser.add_argument(
+        "--clones", required=True, help="where the git repositories are, such as 'corpora/{owner}/{name}'"
+    )
     parser.add_argument("--write", action="store_true", help="fit to all labels and renew the rule files; do not check")
     args = parser.parse_args()
 
@@ -186,7 +196,9 @@ def main() -> None:
     for label in (label for path in args.labels for label in read_labels(path)):
         if label.place not in programs:
             instances = instances_at(args.rolecall, label.place, args.clones, EVERY_CANDIDATE)
-            programs[label.place] = Program([candidate(label.place, it) for it in instances], [], 0 if label.name else RENAMED)
+            programs[label.place] = Program(
+                [candidate(label.place, it) for it in instances], [], 0 if label.name else RENAMED
+            )
         programs[label.place].labels.append(label)
     if args.write:
         write_weights(RULES, train(list(programs.values()), read_weights(RULES)))

@@ -73,7 +73,9 @@ def is_name(term: str) -> bool:
 
 
 def prior(name: str, written: float) -> tuple[float, float]:
-    mean, deviation = PRIOR[BASE if name == BASE else "rival" if "=" in name else "name" if is_name(name) else "evidence"]
+    mean, deviation = PRIOR[
+        BASE if name == BASE else "rival" if "=" in name else "name" if is_name(name) else "evidence"
+    ]
     return (mean if name == BASE else math.copysign(mean, written)), deviation
 
 

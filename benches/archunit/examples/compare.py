@@ -93,13 +93,17 @@ def found_by_rolecall(rules: list[dict[str, Any]], has_pairs: bool) -> set[Pair]
 
 def cause_of_ours(pair: Pair, usages: dict[Pair, set[str]]) -> str:
     """For a class alone, the kinds of all its uses."""
-    own = usages.get(pair) or {usage for (origin, _), kinds in usages.items() if (origin, "") == pair for usage in kinds}
+    own = usages.get(pair) or {
+        usage for (origin, _), kinds in usages.items() if (origin, "") == pair for usage in kinds
+    }
     return "only rolecall: " + (", ".join(sorted(own)) or "no cause")
 
 
 def cause_of_theirs(pair: Pair, reason: str) -> str:
     is_made_up = reason.startswith("compiler")
-    return "only ArchUnit: " + ("in code that the compiler made" if is_made_up else re.sub(r"<(?:[^<>]|<\w+>)*>|\(.*", "", reason))
+    return "only ArchUnit: " + (
+        "in code that the compiler made" if is_made_up else re.sub(r"<(?:[^<>]|<\w+>)*>|\(.*", "", reason)
+    )
 
 
 def compare(report: str, peer: str, dependencies: str, verbose: bool) -> None:

@@ -50,7 +50,9 @@ impl JavaVocabulary {
 
 impl Vocabulary for JavaVocabulary {
     fn resolve(&self, _: FactView<'_>, type_name: &str, typed: &str, written: Written) -> Naming {
-        let Some(sort) = Sort::of_type(type_name) else { return Naming::AsTyped };
+        // In a rule file, the empty name stands for a role that nothing plays.
+        let is_nobody = typed.is_empty() && written == Written::InRuleFile;
+        let Some(sort) = Sort::of_type(type_name).filter(|_| !is_nobody) else { return Naming::AsTyped };
         let unknown = match self.names().resolve(typed, sort) {
             Ok(name) => return Naming::Stored(name.to_string()),
             Err(ambiguous) if ambiguous.code() != "unknown-name" => return Naming::Error(ambiguous),

@@ -59,14 +59,22 @@ fn describe_library(name: &str, module: &ast::Module, page: &mut String) -> std:
     let is_public =
         |clause: &&ast::Clause| module.private.iter().all(|name| name.text != clause.heads[0].relation.text);
     let public: Vec<_> = module.clauses.iter().filter(is_public).collect();
-    for clauses in public.chunk_by(|one, other| one.heads[0].relation.text == other.heads[0].relation.text) {
-        let head = &clauses.last().expect("a chunk is not empty").heads[0];
-        let mut columns = head.arguments.iter().map(|term| match &term.kind {
+    for relation in public.iter().map(|clause| &clause.heads[0].relation.text).unique() {
+        let clauses: Vec<_> = public.iter().filter(|clause| clause.heads[0].relation.text == *relation).collect();
+        let head = &clauses.last().expect("it was found in one").heads[0];
+        let declared = module.declarations.iter().find(|it| it.name.text == head.relation.text);
+        let variables = head.arguments.iter().map(|term| match &term.kind {
             TermKind::Variable(name) => name.as_str(),
             _ => "_",
         });
-        let sentence = |clause: &&ast::Clause| clause.doc.sentence().map(prose);
-        let sentences: Vec<_> = clauses.iter().filter_map(sentence).collect();
+        let columns: Vec<_> = match declared {
+            Some(declared) => declared.columns.iter().map(|column| column.name.text.as_str()).collect(),
+            None => variables.collect(),
+        };
+        let sentences: Vec<_> = match declared.and_then(|it| it.doc.sentence()) {
+            Some(sentence) => vec![prose(sentence)],
+            None => clauses.iter().filter_map(|clause| clause.doc.sentence().map(prose)).collect(),
+        };
         assert!(!sentences.is_empty(), "the public relation `{}` has no sentence", head.relation.text);
         writeln!(page, "| `{}({})` | {} |", head.relation.text, columns.join(", "), sentences.join("; or "))?;
     }
@@ -83,7 +91,8 @@ fn generated_reference_is_current() {
     );
     service.patterns().unwrap().iter().for_each(|pattern| describe(pattern, &mut page).unwrap());
     page += "\n## The library\n\nA rule file names the modules that it needs, as in `.use java.fields`. Queries see them all.\n";
-    for name in service.modules().into_iter().filter(|name| name.starts_with("java.")) {
+    // The parts of a module, such as `java.flow.places`, may change.
+    for name in service.modules().into_iter().filter(|name| name.rsplit_once('.').is_some_and(|it| it.0 == "java")) {
         describe_library(name, service.module(name).unwrap(), &mut page).unwrap();
     }
     assert_generated("docs/pattern-reference.md", &page);

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         unknown_names_get_near_ones,
         a_custom_pattern_shows_up_like_a_built_in_one,
         a_changed_copy_replaces_the_built_in_pattern,
+        a_role_that_nothing_plays_is_no_misspelt_name,
         copying_keeps_a_file_that_is_there,
     ]
 }
@@ -76,6 +77,12 @@ fn a_changed_copy_replaces_the_built_in_pattern() {
     scratch.write("mine/singleton.dl", &*regex::Regex::new(r"\.odds \S+").unwrap().replace(&copy, ".odds 5"));
     let run = scratch.rolecall(["patterns", "src", "--rules", "mine"]).exits(0);
     run.prints("singleton (1 instance)").prints("confidence 0.99");
+}
+
+fn a_role_that_nothing_plays_is_no_misspelt_name() {
+    let scratch = Scratch::with(&[("src/One.java", ONE)]);
+    scratch.rolecall(["rules", "copy", "proxy", "mine"]).exits(0);
+    assert_eq!(scratch.rolecall(["patterns", "src", "--rules", "mine"]).exits(0).stderr, "");
 }
 
 fn copying_keeps_a_file_that_is_there() {

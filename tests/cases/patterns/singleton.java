@@ -65,7 +65,7 @@ class Settings { // $ weak:singleton
     static Settings blank() { return new Settings(); }
 }
 
-class Look { // $ weak:singleton
+public class Look { // $ weak:singleton
     private static final Look SHARED = new Look();
     public Look() {}
     static Look shared() { return SHARED; }

@@ -5,3 +5,9 @@ public class Defaults { public static final Defaults USUAL = new Defaults(); pub
 abstract class Order { static final Order NONE = new Order() {}; } // $ weak:singleton
 class Rush extends Order {}
 class Bulk extends Order {}
+
+class Texts { // $ weak:singleton
+    static final Texts IT = new Texts();
+    private Texts() {}
+    static boolean isBlank(String text) { return text.isEmpty(); }
+}

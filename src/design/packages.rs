@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::cycles::Cycles;
 use super::{Change, Comparison, Direction, Note, Pair, Subject, named};
 use crate::check::{self, Program};
+use crate::classfile;
 use crate::datalog::Place;
 use crate::facts::names::{class_of, without_module};
 use crate::facts::rows;
@@ -38,7 +39,7 @@ pub struct PackageGraph {
 
 fn package_of(entity: Symbol) -> Package {
     let class = class_of(entity.as_str());
-    class.split_once('@').map_or(class, |(name, _)| name).rsplit_once('.').map_or("", |(package, _)| package)
+    classfile::package_of(class.split_once('@').map_or(class, |(name, _)| name))
 }
 
 /// `org.springframework.web` and `jakarta.persistence`, for any package below them.

@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Line, Node, Shape};
 use super::short_name;
+use crate::classfile::package_of;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::facts::names::Sort;
+use crate::facts::names::{Sort, class_of};
 use crate::relation::Table;
 use crate::service::Answer;
 
@@ -33,8 +34,7 @@ pub fn graph(answer: &Answer, words: &Table, is_brief: bool) -> Result<Graph> {
             let key = (answer.rows.columns()[at].kind, values[at], row[at]);
             *nodes.entry(key).or_insert_with(|| {
                 let (whole, label) = (text(at), label(at));
-                let class = crate::facts::names::class_of(&whole);
-                let package = class.rsplit_once('.').filter(|_| is_name[at]).map_or("", |(package, _)| package);
+                let package = if is_name[at] { package_of(class_of(&whole)) } else { "" };
                 graph.node(Node { caption: package.into(), ..Node::new(Shape::Box, label) })
             })
         });

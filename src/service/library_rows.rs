@@ -9,7 +9,7 @@ use regex::Regex;
 use super::rules::built_in;
 use crate::datalog::ast::{Atom, Declaration, TermKind};
 use crate::datalog::{Engine, Origin};
-use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::diagnostic::{Result, Source};
 
 const MODULE: &str = "java.library";
 const PREFIX: &str = "library.";
@@ -33,8 +33,8 @@ pub fn link(engine: &mut Engine) -> Result<()> {
         let is_word = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
             && name.chars().all(|character| character.is_alphanumeric() || character == '_');
         if let Some(row) = rows.first().filter(|_| !is_word) {
-            let error = Diagnostic::error("library-row", "the name of a file with rows must start with a letter");
-            return Err(error.at(&module.source, row.span, ""));
+            let message = "the name of a file with rows must start with a letter";
+            return Err(module.source.error("library-row", row.span, message));
         }
         for row in rows.iter().unique_by(|row| &row.relation.text) {
             let (relation, cells) =
@@ -50,16 +50,14 @@ pub fn link(engine: &mut Engine) -> Result<()> {
 }
 
 fn check(row: &Atom, kinds: &[Declaration], source: &Arc<Source>) -> Result<()> {
-    let (name, error) = (&row.relation.text, |message: String| Diagnostic::error("library-row", message));
+    let (name, error) = (&row.relation.text, |span, message: String| source.error("library-row", span, message));
     let Some(kind) = kinds.iter().find(|kind| kind.name.text == *name) else {
         let known = kinds.iter().map(|kind| kind.name.text.as_str());
-        return Err(error(format!("`{name}` is no kind of row"))
-            .at(source, row.relation.span, "")
-            .suggest(name, known));
+        return Err(error(row.relation.span, format!("`{name}` is no kind of row")).suggest(name, known));
     };
     let columns = kind.columns.iter().map(|column| column.name.text.as_str()).collect_vec();
     if columns.len() != row.arguments.len() {
-        return Err(error(format!("the columns are `{name}({})`", columns.join(", "))).at(source, row.span, ""));
+        return Err(error(row.span, format!("the columns are `{name}({})`", columns.join(", "))));
     }
     for (column, cell) in columns.into_iter().zip(&row.arguments) {
         let fault = match (column, &cell.kind) {
@@ -73,7 +71,7 @@ fn check(row: &Atom, kinds: &[Declaration], source: &Arc<Source>) -> Result<()> 
             ("operand" | "function", TermKind::Text(text)) => operand_fault(text),
             _ => None,
         };
-        fault.map_or(Ok(()), |message| Err(error(message).at(source, cell.span, "")))?;
+        fault.map_or(Ok(()), |message| Err(error(cell.span, message)))?;
     }
     Ok(())
 }

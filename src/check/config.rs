@@ -136,7 +136,7 @@ impl Config {
         let charts_in = |path: &PathBuf| files::with_extension(path, codechart::EXTENSION);
         let charts = existing(&written.charts)?.iter().map(charts_in).collect::<Result<Vec<_>>>()?.concat().distinct();
         let files = existing(&written.diagram.iter().map(|table| table.file.clone()).collect::<Vec<_>>())?;
-        let diagrams = files.iter().map(|path| Diagram::parse(unsaved.read_source(path)?)).collect::<Result<_>>()?;
+        let diagrams = files.iter().map(|path| Diagram::read(path, unsaved)).collect::<Result<_>>()?;
         Ok(Self {
             inputs: java::Inputs {
                 // They may be built later, or be replaced on the command line, so they are not looked for yet.

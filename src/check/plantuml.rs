@@ -2,7 +2,10 @@
 //!
 //! A line that is neither is passed over: it styles the picture, or draws something that stands for no code.
 
+mod includes;
+
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Match, Regex};
@@ -10,6 +13,7 @@ use toml::Spanned;
 
 use super::selector::Selector;
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
+use crate::files::Unsaved;
 use crate::java::is_slip;
 
 const NAME: &str = r#"(?:\[[^\[\]]+\]|"[^"]+"|\([^()]*\)|:[^:]+:|\w+(?:\.\w+)*)"#;
@@ -68,12 +72,24 @@ fn span_in(line: usize, part: Match<'_>) -> Span {
     Span::new(line + part.start(), line + part.end())
 }
 
+/// Every other byte keeps its offset.
+fn without_prose(text: &str) -> String {
+    let blank = |prose: &Captures<'_>| -> String {
+        prose[0].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
+    };
+    PROSE.replace_all(text, blank).into_owned()
+}
+
 impl Diagram {
-    pub fn parse(source: Arc<Source>) -> Result<Self> {
-        let blank = |prose: &Captures<'_>| -> String {
-            prose[0].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
-        };
-        let text = PROSE.replace_all(&source.text, blank).into_owned();
+    pub fn read(path: &Path, unsaved: &Unsaved) -> Result<Self> {
+        let (source, warnings) = includes::read(path, unsaved)?;
+        let mut diagram = Self::parse(source)?;
+        diagram.warnings.splice(..0, warnings);
+        Ok(diagram)
+    }
+
+    fn parse(source: Arc<Source>) -> Result<Self> {
+        let text = without_prose(&source.text);
         let mut diagram = Self { source, components: Vec::new(), arrows: BTreeSet::new(), warnings: Vec::new() };
         let (mut others, mut arrows, mut offset) = (BTreeSet::new(), Vec::new(), 0);
         for line in text.split_inclusive('\n') {

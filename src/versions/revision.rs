@@ -14,7 +14,22 @@ use crate::jvm::scratch_folder;
 const SUBMODULE_MODE: &str = "160000 ";
 const LINK_MODE: &str = "120000 ";
 /// The endings of the files in a source folder that an analysis reads.
-const READ_ENDINGS: [&str; 9] = [".java", ".class", ".jar", ".gradle", ".kts", ".config", ".toml", ".chart", ".dl"];
+const READ_ENDINGS: &[&str] = &[
+    ".java",
+    ".class",
+    ".jar",
+    ".gradle",
+    ".kts",
+    ".config",
+    ".toml",
+    ".chart",
+    ".dl",
+    ".puml",
+    ".iuml",
+    ".pu",
+    ".plantuml",
+    ".wsd",
+];
 
 /// The files of a revision in a scratch folder, which goes when this does.
 pub struct Snapshot {

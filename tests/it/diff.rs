@@ -19,6 +19,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         markdown_draws_dependencies_and_keeps_text_as_text,
         a_large_change_fits_a_comment,
         rules_ask_about_both_versions,
+        a_revision_has_the_diagrams_of_its_configuration needs Git,
         revisions_are_versions needs Git,
         bad_versions_are_refused needs Git,
         a_library_that_one_version_lacks_is_no_change needs Jdk,
@@ -303,6 +304,15 @@ fn revisions_are_versions() {
     git(&scratch, "commit -qm other");
     assert_eq!(added("", ["HEAD", "core"]), ["added A#two"]);
     scratch.rolecall(["query", "Field(f), !BeforeField(f)", "core", "--before", "HEAD"]).exits(0).prints("a.A#two");
+}
+
+fn a_revision_has_the_diagrams_of_its_configuration() {
+    let scratch = repository();
+    scratch.write("rolecall.toml", "version = 1\n[[diagram]]\nname = 'd'\nfile = 'core/src/test/resources/d.puml'");
+    scratch.write("core/src/test/resources/d.puml", "[A] <<a>>");
+    git(&scratch, "add --all");
+    git(&scratch, "commit -qm diagram");
+    scratch.rolecall(["diff", "HEAD~1", "HEAD"]).exits(0).prints("A#two");
 }
 
 fn bad_versions_are_refused() {

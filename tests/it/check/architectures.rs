@@ -9,6 +9,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         modules_are_declared_in_the_configuration_or_by_annotations,
         modules_are_declared_by_module_info,
         a_diagram_draws_each_dependency,
+        a_diagram_has_what_it_includes,
         a_mistake_in_a_table_names_its_line,
     ]
 }
@@ -153,6 +154,22 @@ fn a_diagram_draws_each_dependency() {
     with("", "[Web] --> db\n[JDBC] <<java.sql..>>").exits(0);
     with("", "[Web] <--> db").exits(1).prints("forbids nothing");
     with("", "[Web] --> [Stroe]").exits(2).complains("d.puml:4:11").complains("did you mean `Store`?");
+}
+
+fn a_diagram_has_what_it_includes() {
+    let code = ["a.web: class Page { a.db.Table t; }", "a.db: class Table {}"];
+    let with = |lines: &str, included: &str| {
+        let scratch = classes("[[diagram]]\nname = 'design'\nfile = 'd.puml'", &code);
+        scratch.write("d.puml", format!("[Web] <<..web..>>\r\n!include parts/db.puml \r\n{lines}"));
+        scratch.write("parts/db.puml", format!("!include ../d.puml\n[Store] <<a.db>>\n{included}"));
+        check(&scratch)
+    };
+    with("", "").exits(1).prints("the diagram has no arrow from Web to Store");
+    with("!include <C4/C4>\n' !include gone.puml", "[Web] --> [Store]").exits(0).prints("2 components checked");
+    with("!include gone.puml", "[Web] --> [Store]").exits(0).complains("no such file").complains("d.puml:3:10");
+    with("[Jobs]", "").exits(2).complains("d.puml:3:1");
+    with("", "[Jobs]").exits(2).complains("db.puml:3:1");
+    with("!includesub parts/db.puml!ONE", "").exits(2).complains("only a whole file");
 }
 
 fn a_mistake_in_a_table_names_its_line() {

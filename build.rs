@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("rows.rs"), row_structs(&fs::read_to_string("facts/schema.dl")?))?;
 
     let mut paths = Vec::new();
-    for folder in ["jvm", "rules"] {
+    for folder in ["jvm", "rules", "web"] {
         println!("cargo::rerun-if-changed={folder}");
         collect(folder, &mut paths)?;
     }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -50,6 +51,12 @@ impl Source {
         let before = self.text[range.clone()].bytes().take(offset - range.start);
         (name, first_line + before.filter(|&byte| byte == b'\n').count())
     }
+
+    /// The line and the column of the byte at `offset` as editors count them: from 0, and in UTF-16 code units.
+    pub fn position_of(&self, offset: usize) -> [u32; 2] {
+        let line = self.text[..self.text.floor_char_boundary(offset)].rsplit('\n').next().unwrap_or_default();
+        [self.place_of(offset).1.saturating_sub(1) as u32, line.encode_utf16().count() as u32]
+    }
 }
 
 /// A range of bytes in a [`Source`].
@@ -73,13 +80,15 @@ impl Span {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Details {
     is_error: bool,
     code: &'static str,
     message: String,
     labels: Vec<Label>,
     help: Vec<String>,
+    /// What may have been meant at the main place.
+    suggestions: Vec<String>,
     others: Vec<Diagnostic>,
 }
 
@@ -92,8 +101,7 @@ struct Label {
 
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Details { is_error: true, code, message, labels: vec![], help: vec![], others: vec![] }))
+        Self(Box::new(Details { is_error: true, code, message: message.into(), ..Details::default() }))
     }
 
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
@@ -126,7 +134,8 @@ impl Diagnostic {
         self.suggest_these(&nearest(typed, candidates))
     }
 
-    fn suggest_these(self, near: &[&str]) -> Self {
+    pub fn suggest_these(mut self, near: &[&str]) -> Self {
+        self.0.suggestions.extend(near.iter().map(|name| name.to_string()));
         if near.is_empty() { self } else { self.help(format!("did you mean `{}`?", near.join("`, `"))) }
     }
 
@@ -146,6 +155,20 @@ impl Diagnostic {
         &self.0.message
     }
 
+    pub fn is_error(&self) -> bool {
+        self.0.is_error
+    }
+
+    /// The label of the main place, and the help.
+    pub fn remarks(&self) -> impl Iterator<Item = &str> {
+        let label = self.0.labels.first().map(|label| &label.text).filter(|text| !text.is_empty());
+        label.into_iter().chain(&self.0.help).map(String::as_str)
+    }
+
+    pub fn suggestions(&self) -> &[String] {
+        &self.0.suggestions
+    }
+
     /// It and the errors that came with it.
     pub fn each(&self) -> Vec<&Self> {
         [self].into_iter().chain(self.0.others.iter().flat_map(Self::each)).collect()
@@ -157,7 +180,7 @@ impl Diagnostic {
     }
 
     pub fn render(&self, colour: bool) -> String {
-        let Details { is_error, code, message, labels, help, others } = &*self.0;
+        let Details { is_error, code, message, labels, help, others, .. } = &*self.0;
         let level = if *is_error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(message).id(*code));
         for (index, Label { source, span, text }) in labels.iter().enumerate() {
@@ -180,6 +203,14 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.render(false))
     }
+}
+
+/// Runs `job`. A panic, which has printed its place by then, becomes an error.
+pub fn without_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| {
+        let error = Diagnostic::error("internal", "rolecall met a case that it does not handle, and stopped");
+        Err(error.help("this is a bug: please report the lines above, with the command and its input"))
+    })
 }
 
 /// Up to three candidates that `typed` may be a misspelling of, the nearest first.

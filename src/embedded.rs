@@ -1,4 +1,4 @@
-//! The files under `rules/` and `jvm/`, which the binary carries.
+//! The files under `rules/`, `jvm/` and `web/`, which the binary carries.
 
 /// Paths from the project's root, with `/`, and their texts; sorted by path.
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));

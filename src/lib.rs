@@ -53,6 +53,7 @@ mod temporal;
 mod testgen;
 mod trace;
 mod versions;
+mod workbench;
 
 pub use api::{Answers, Error, Instance, Options, Player, Project, Span, Value, Verdict};
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::witness::{Arrow, Lifeline, Witness};
 use crate::diagnostic::Result;
-use crate::order::Order;
+use crate::order::{Order, Ordered};
 use crate::symbol::Symbol;
 use crate::temporal::{Conclusion, Property};
 use crate::trace::{Call, Caller, Catalog, ClassId, Event, EventKind, Object, Reader, ThreadId, What};
@@ -55,7 +55,7 @@ pub fn replay(matches: &[(&Property, Match)], reader: &mut Reader) -> Result<Vec
             stack.pop();
         }
     }
-    Ok(drawings.into_iter().map(|drawing| drawing.witness).collect())
+    Ok(drawings.into_iter().map(Drawing::finish).collect())
 }
 
 struct Drawing<'a> {
@@ -63,12 +63,14 @@ struct Drawing<'a> {
     matched: &'a Match,
     /// The calls that have an arrow, by their events.
     drawn: Vec<u64>,
+    /// For each arrow, its event and the calls that are under way around it.
+    times: Vec<(u64, Vec<u64>)>,
     witness: Witness,
 }
 
 impl<'a> Drawing<'a> {
     fn new(property: &'a Property, matched: &'a Match) -> Self {
-        Self { property, matched, drawn: Vec::new(), witness: Witness::empty() }
+        Self { property, matched, drawn: Vec::new(), times: Vec::new(), witness: Witness::empty() }
     }
 
     fn parameter_of(&self, object: Option<Object>) -> Option<usize> {
@@ -80,40 +82,37 @@ impl<'a> Drawing<'a> {
         self.witness.lifeline(Lifeline { name, class: Some(catalog[object.map_or(class, |it| it.class)].name) })
     }
 
-    fn arrow(
-        &mut self,
-        kind: EventKind,
-        caller: Caller,
-        target: Target,
-        member: Symbol,
-        depth: usize,
-        catalog: &Catalog,
-    ) {
+    fn arrow(&mut self, kind: EventKind, caller: Caller, target: Target, member: Symbol, catalog: &Catalog) {
         let class = caller.method.map(|method| catalog[method].class);
         let from = class.map_or(0, |class| self.lifeline((caller.object, class), catalog));
         let to = self.lifeline(target, catalog);
         let (from, to) = if matches!(kind, EventKind::Return | EventKind::Throw) { (to, from) } else { (from, to) };
         let place = class.and_then(|class| catalog[class].file).filter(|_| caller.line > 0).zip(Some(caller.line));
-        self.witness.arrows.push(Arrow { from, to, kind, member, depth, place, events: Vec::new() });
+        self.witness.arrows.push(Arrow { from, to, kind, member, depth: 0, place, events: Vec::new() });
     }
 
     fn draw(&mut self, event: &Event<'_>, stack: &[Call], name: usize) {
         let catalog = event.catalog;
         let own = stack.len() - usize::from(event.call().is_some());
         let first = stack.iter().position(|call| self.parameter_of(call.receiver).is_some()).unwrap_or(own);
-        let calls = &stack[first.max(stack.len().saturating_sub(CALLS_TO_AN_EVENT))..];
-        for (depth, call) in calls.iter().enumerate() {
+        let indices = |calls: &[Call]| calls.iter().map(|call| call.index).collect();
+        for (at, call) in stack.iter().enumerate().skip(first.max(stack.len().saturating_sub(CALLS_TO_AN_EVENT))) {
             if !self.drawn.contains(&call.index) {
                 self.drawn.push(call.index);
-                self.call(EventKind::Call, call, depth, catalog);
+                self.times.push((call.index, indices(&stack[..at])));
+                self.call(EventKind::Call, call, catalog);
             }
         }
         match event.what {
             What::Call(_) => {}
-            What::Return(call, _) | What::Throw(call, _) => self.call(event.kind(), call, calls.len() - 1, catalog),
+            What::Return(call, _) | What::Throw(call, _) => {
+                self.times.push((event.index, indices(&stack[..own])));
+                self.call(event.kind(), call, catalog);
+            }
             What::Write(write) => {
-                let (field, depth) = (&catalog[write.field], calls.len());
-                self.arrow(EventKind::Write, write.caller, (write.target, field.class), field.name, depth, catalog);
+                let field = &catalog[write.field];
+                self.times.push((event.index, indices(stack)));
+                self.arrow(EventKind::Write, write.caller, (write.target, field.class), field.name, catalog);
             }
             What::Collect(_) => return,
         }
@@ -122,8 +121,21 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    fn call(&mut self, kind: EventKind, call: &Call, depth: usize, catalog: &Catalog) {
+    fn call(&mut self, kind: EventKind, call: &Call, catalog: &Catalog) {
         let method = &catalog[call.method];
-        self.arrow(kind, call.caller, (call.receiver, method.class), method.name, depth, catalog);
+        self.arrow(kind, call.caller, (call.receiver, method.class), method.name, catalog);
+    }
+
+    /// A call may turn out to matter only at its return, after what happened inside it. So the arrows are put in the
+    /// order of the run, and the lifelines in the order in which those reach them.
+    fn finish(self) -> Witness {
+        let mut witness = Witness::default();
+        let timed = self.times.into_iter().zip(self.witness.arrows).ordered_by_key(|((time, _), _)| *time);
+        for ((_, around), arrow) in timed {
+            let [from, to] = [arrow.from, arrow.to].map(|at| witness.lifeline(self.witness.lifelines[at].clone()));
+            let depth = around.iter().filter(|call| self.drawn.contains(call)).count();
+            witness.arrows.push(Arrow { from, to, depth, ..arrow });
+        }
+        witness
     }
 }

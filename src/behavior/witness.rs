@@ -9,7 +9,7 @@ use crate::trace::EventKind;
 
 #[derive(Clone, Debug, Default)]
 pub struct Witness {
-    /// The first stands for whoever calls the entries.
+    /// One with no class stands for whoever calls from outside.
     pub lifelines: Vec<Lifeline>,
     pub arrows: Vec<Arrow>,
 }

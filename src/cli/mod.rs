@@ -4,6 +4,7 @@ mod last_resort;
 mod manual;
 mod repl;
 mod run;
+mod serve;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -41,6 +42,7 @@ struct CommandLine {
 #[derive(Subcommand)]
 enum Command {
     Repl(repl::Args),
+    Serve(serve::Args),
     #[command(flatten)]
     Shared(commands::Command),
     Run(run::Args),
@@ -56,7 +58,8 @@ fn start_threads(console: &Console) -> Result<()> {
 
 fn run(command: Command, console: &Console) -> Result<Outcome> {
     commands::finishing(console, || match command {
-        // The prompt watches each statement by itself.
+        // These watch each request by itself.
+        Command::Serve(args) => serve::run(args, console),
         Command::Repl(args) => repl::run(args, console),
         Command::Shared(command) => {
             last_resort::within_limits(console, || command.run(&mut Session::default(), console))

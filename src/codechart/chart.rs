@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::relations::Relation;
 use super::syntax::Expression;
-use crate::diagnostic::{Source, Span};
+use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::facts::names::Sort;
 
 #[derive(Clone, Debug)]
@@ -87,6 +87,10 @@ impl Term {
 }
 
 impl Claim {
+    pub fn is_relation(self) -> bool {
+        matches!(self, Self::Relation { .. })
+    }
+
     pub fn terms(self) -> impl Iterator<Item = Term> {
         let (first, second) = match self {
             Self::Declaration(variable) => (Term::Variable(variable), None),
@@ -140,12 +144,44 @@ impl Chart {
         self.variables.iter().filter(|variable| variable.given.is_none()).map(|variable| &*variable.name).collect()
     }
 
+    /// Fails if a variable is open.
+    pub fn check_assigned(&self) -> Result<()> {
+        let open = self.open_variables();
+        if open.is_empty() {
+            return Ok(());
+        }
+        let message = format!("{} leaves `{}` without a value", self.source.name, open.join("`, `"));
+        let help = "assign each, or let `rolecall chart pin` find the values and write them down";
+        Err(Diagnostic::error("open-variable", message).help(help))
+    }
+
     pub fn domain(&self, term: Term) -> Domain {
         match term {
             Term::Variable(variable) => self.variables[variable].domain,
             Term::Superimposed { .. } => {
                 Domain::new(Sort::Method, term.variables().map(|part| self.variables[part].domain.dimension).sum())
             }
+        }
+    }
+
+    /// A variable or a constant as a formula must write it.
+    pub(super) fn spelling(&self, variable: usize) -> &str {
+        let Variable { name, is_constant, given, .. } = &self.variables[variable];
+        given.as_ref().filter(|_| *is_constant).map_or(name, |it| &it.source.text[it.expression.span().range()])
+    }
+
+    /// A variable's value as it is written: a selection such as `subclasses`, if it is one, and its names.
+    pub fn written_value(&self, variable: usize) -> (Option<&str>, Vec<&str>) {
+        fn names(expression: &Expression) -> Vec<&str> {
+            match expression {
+                Expression::Word(name) | Expression::Constant(name) => vec![&name.text],
+                Expression::Selection { class, .. } => vec![&class.text],
+                Expression::Set(elements, _) => elements.iter().flat_map(names).collect(),
+            }
+        }
+        match self.variables[variable].given.as_ref().map(|given| &given.expression) {
+            Some(Expression::Selection { what, class }) => (Some(&what.text), vec![&class.text]),
+            other => (None, other.map(names).unwrap_or_default()),
         }
     }
 

@@ -12,11 +12,20 @@ use crate::facts::names::Sort;
 use crate::order::Order;
 
 const STATEMENT_LIMIT: usize = 5000;
-const DOMAINS: [&str; 4] = ["Class", "Signature", "Method", "Hierarchy"];
+pub const DOMAINS: [&str; 4] = ["Class", "Signature", "Method", "Hierarchy"];
 const SELECTIONS: [&str; 3] = ["subclasses", "hierarchy", "signatures"];
 
 impl Chart {
     pub fn parse(name: &str, source: Arc<Source>) -> Result<Self> {
+        let chart = Self::parse_draft(name, source)?;
+        if chart.formulas.is_empty() {
+            return Err(Diagnostic::error("empty-chart", format!("{} has no formula", chart.source.name)));
+        }
+        Ok(chart)
+    }
+
+    /// One that is being drawn, and may be empty.
+    pub fn parse_draft(name: &str, source: Arc<Source>) -> Result<Self> {
         let statements = syntax::parse(&source)?;
         let size = |statement: &Statement| match statement {
             Statement::Declaration { variables, .. } => variables.len(),
@@ -32,9 +41,6 @@ impl Chart {
         Diagnostic::all(declared)?;
         let errors: Vec<_> = statements.into_iter().filter_map(|statement| chart.state(statement).err()).collect();
         Diagnostic::all(errors)?;
-        if chart.formulas.is_empty() {
-            return Err(Diagnostic::error("empty-chart", format!("{} has no formula", chart.source.name)));
-        }
         chart.formulas.order_by_key(|formula| formula.span.start);
         Ok(chart)
     }
@@ -69,7 +75,7 @@ impl Chart {
     }
 
     fn declare(&mut self, statement: &Statement) -> Result<()> {
-        let Statement::Declaration { variables, domain } = statement else { return Ok(()) };
+        let Statement::Declaration { variables, domain, .. } = statement else { return Ok(()) };
         let domain = self.read_domain(domain)?;
         for Name { text, span } in variables {
             if !syntax::is_variable_name(text) {

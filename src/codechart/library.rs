@@ -28,11 +28,14 @@ pub fn open(reference: &Path, unsaved: &Unsaved) -> Result<Chart> {
         let name = reference.file_stem().unwrap_or_default().to_string_lossy();
         return Chart::parse(&name, unsaved.read_source(reference)?);
     }
-    let typed = reference.to_string_lossy();
+    built_in_named(&reference.to_string_lossy())
+}
+
+pub fn built_in_named(typed: &str) -> Result<Chart> {
     let found = texts().find(|(name, _)| name.eq_ignore_ascii_case(&typed.replace(['-', '_'], "")));
     found.map(parse).unwrap_or_else(|| {
         Err(Diagnostic::error("unknown-chart", format!("`{typed}` is neither a file nor a built-in chart"))
-            .suggest(&typed, texts().map(|(name, _)| name))
+            .suggest(typed, texts().map(|(name, _)| name))
             .help("`rolecall chart list` shows the built-in charts"))
     })
 }

@@ -19,7 +19,7 @@ use crate::symbol::{Symbol, sym};
 
 const LINE_WIDTH: usize = 100;
 
-fn assignment_line(name: &str, value: &Value) -> String {
+pub(super) fn assignment_text(name: &str, value: &Value) -> String {
     let line = format!("{name} = {}\n", value.text(spell));
     if line.len() <= LINE_WIDTH || value.elements().is_empty() {
         return line;
@@ -38,7 +38,7 @@ pub fn pinned(chart: &Chart, assignment: &Assignment) -> String {
             (Some(Expression::Selection { what, class }), _) => {
                 format!("{} = {} of {}\n", variable.name, what.text, spell(&class.text))
             }
-            (_, Some(value)) => assignment_line(&variable.name, value),
+            (_, Some(value)) => assignment_text(&variable.name, value),
             (_, None) => String::new(),
         };
     }
@@ -91,7 +91,7 @@ pub fn recover_package(engine: &mut Engine, package: &str) -> Result<String> {
         let (ending, others): (Vec<_>, Vec<_>) = packages.partition(|known| known.ends_with(&format!(".{package}")));
         let error = Diagnostic::error("unknown-name", format!("no analysed class is in a package `{package}`"));
         return Err(match ending.iter().min() {
-            Some(whole) => error.help(format!("did you mean `{whole}`?")),
+            Some(whole) => error.suggest_these(&[whole.as_ref()]),
             None => error.suggest(package, others),
         });
     }

@@ -119,19 +119,8 @@ fn configuration(args: &Args, session: &Session) -> Result<Config> {
 /// The command line adds to the configuration. At the prompt, the program is the one that is loaded.
 fn setup(sources: &Sources, config: &Config, session: &Session, console: &Console) -> Setup {
     let mut setup = sources.setup(console);
-    let (java, written) = (&mut setup.java, config.inputs.clone());
-    if java.paths.is_empty() && !session.is_at_prompt() {
-        java.paths.push(config.root.clone());
+    if setup.java.paths.is_empty() && !session.is_at_prompt() {
+        setup.java.paths.push(config.root.clone());
     }
-    let root = config.root.canonicalize().ok();
-    let meant =
-        |path: &PathBuf| if path.canonicalize().ok() == root { written.paths.clone() } else { vec![path.clone()] };
-    java.paths = java.paths.iter().flat_map(meant).collect();
-    java.classpath.extend(written.classpath);
-    java.include.extend(written.include);
-    java.exclude.extend(written.exclude);
-    java.source_sets.extend(written.source_sets);
-    java.encoding = java.encoding.take().or(written.encoding);
-    setup.rules.extend(config.rules.iter().cloned());
-    setup
+    setup.with_config(config)
 }

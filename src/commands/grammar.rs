@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, CommandFactory, Parser, value_parser};
 use crate::render::Format;
 
 /// These accept `--format`, so that one alias serves all commands, and their help does not offer it.
-const PRINT_NO_TABLE: [&str; 12] = [
+const PRINT_NO_TABLE: [&str; 13] = [
     "chart pin",
     "chart recover",
     "chart show",
@@ -18,6 +18,7 @@ const PRINT_NO_TABLE: [&str; 12] = [
     "report",
     "rules copy",
     "rules show",
+    "serve",
     "trace options",
     "trace record",
 ];

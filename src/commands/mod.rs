@@ -24,11 +24,9 @@ mod trace;
 mod verify;
 pub mod why;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 pub use console::Console;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Result, without_panic};
 use crate::service::{Service, Setup};
 
 /// How a command that could do its job ended. One that could not returns a diagnostic, which is exit 2.
@@ -127,12 +125,9 @@ impl Command {
     }
 }
 
-/// Runs `job` to its end: a panic, which has printed its place by then, becomes an error, and so does lost output.
+/// Runs `job` to its end: a panic becomes an error, and so does lost output.
 pub fn finishing<T>(console: &Console, job: impl FnOnce() -> Result<T>) -> Result<T> {
-    let result = catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| {
-        let error = Diagnostic::error("internal", "rolecall met a case that it does not handle, and stopped");
-        Err(error.help("this is a bug: please report the lines above, with the command and its input"))
-    });
+    let result = without_panic(job);
     console.end_progress();
     result.and_then(|outcome| console.finish().map(|()| outcome))
 }

@@ -9,8 +9,8 @@ use crate::diagnostic::Result;
 use crate::files;
 use crate::progress::Progress;
 use crate::render::count;
-use crate::render::report::Report;
-use crate::service::Service;
+use crate::render::page::report::Report;
+use crate::service::project_folder;
 
 /// Write one HTML page that works offline
 #[derive(clap::Args)]
@@ -40,19 +40,13 @@ pub struct Args {
 pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outcome> {
     files::check_not_input(&args.out, &args.search.trace)?;
     let service = args.sources.load(session, console)?;
-    let overview = service.overview(&args.search.request(), &args.charts, &args.mappings, console)?;
+    let (search, mappings) = (&args.search.request(), &args.mappings);
+    let overview = &service.overview(search, &args.charts, mappings, console)?;
     console.stage("drawing", 0);
-    let title = &args.title.unwrap_or_else(|| project_name(service));
-    let mappings = &args.mappings.join(", ");
-    let report = Report { title, service, overview: &overview, mappings, shows_source: !args.no_source };
-    files::write_text(&args.out, &report.html())?;
-    console.note(&format!("wrote {} to {}", count(overview.found.instances.len(), "instance"), args.out.display()));
+    let folder = project_folder(service.paths());
+    let title = &args.title.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+    files::write_text(&args.out, &Report { title, overview, search, mappings, shows_source: !args.no_source }.html())?;
+    let instances = count(overview.census.found.instances.len(), "instance");
+    console.note(&format!("wrote {instances} to {}", args.out.display()));
     Ok(Outcome::Holds)
-}
-
-/// The last part of the first path that says more than where sources are kept.
-fn project_name(service: &Service) -> String {
-    let path = service.paths().first().and_then(|path| path.canonicalize().ok()).unwrap_or_default();
-    let mut names = path.iter().rev().map(|name| name.to_string_lossy());
-    names.find(|name| !matches!(&**name, "src" | "main" | "java")).unwrap_or_default().into_owned()
 }

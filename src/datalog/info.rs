@@ -15,6 +15,16 @@ pub struct RelationInfo {
     pub is_visible: bool,
 }
 
+impl RelationInfo {
+    /// With its module, if a goal needs that.
+    pub fn name_at_prompt(&self) -> String {
+        match &self.module {
+            Some(module) if !self.is_visible && !self.name.contains('.') => format!("{module}.{}", self.name),
+            _ => self.name.clone(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ColumnInfo {
     pub name: String,

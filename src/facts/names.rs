@@ -214,7 +214,7 @@ impl Names {
             [] => {
                 let error = Diagnostic::error("unknown-name", format!("no {} is named `{typed}`", sort.noun()));
                 let near = self.near(typed, sort);
-                Err(if near.is_empty() { error } else { error.help(format!("did you mean `{}`?", near.join("`, `"))) })
+                Err(error.suggest_these(&near))
             }
             ref choices => {
                 let mut list: String = choices.iter().take(CHOICES_SHOWN).map(|name| format!("\n{name}")).collect();

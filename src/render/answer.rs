@@ -35,7 +35,8 @@ pub fn graph(answer: &Answer, words: &Table, is_brief: bool) -> Result<Graph> {
             *nodes.entry(key).or_insert_with(|| {
                 let (whole, label) = (text(at), label(at));
                 let package = if is_name[at] { package_of(class_of(&whole)) } else { "" };
-                graph.node(Node { caption: package.into(), ..Node::new(Shape::Box, label) })
+                let entity = if is_name[at] { whole.clone() } else { String::new() };
+                graph.node(Node { caption: package.into(), entity, ..Node::new(Shape::Box, label) })
             })
         });
         graph.edge(from, to, (2..row.len()).map(label).join(", "), Line::default());

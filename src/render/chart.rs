@@ -3,7 +3,7 @@
 mod picture;
 
 use itertools::Itertools;
-pub use picture::picture;
+pub use picture::{Sketch, picture};
 use serde_json::json;
 
 use super::table::{Cell, Grid, row};
@@ -100,7 +100,7 @@ fn assignment_json(chart: &Chart, assignment: &Assignment) -> serde_json::Value 
     assigned(chart, assignment).map(|(name, value)| (name, value_json(value))).collect()
 }
 
-fn verdict_json(verdict: &Verdict) -> serde_json::Value {
+pub fn verdict_json(verdict: &Verdict) -> serde_json::Value {
     let finding = |Finding { kind, sentence, elements, place }: &Finding| {
         let (file, line) = (place.as_ref().map(|place| &place.file), place.as_ref().map(|place| place.line));
         json!({"finding": kind.name(), "message": sentence, "elements": elements, "file": file, "line": line})

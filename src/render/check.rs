@@ -32,14 +32,16 @@ pub fn report(report: &Report, format: Format, style: Style) -> String {
             }
             grid.render(format, style)
         }
-        Format::Json => {
-            let rules: Vec<_> = report.rules.iter().map(rule_json).collect();
-            let fixed = report.baseline.fixed.iter().map(|key| json!({"rule": key.rule, "symbols": key.symbols}));
-            let unread = report.other_languages.iter().map(|(name, files)| json!({"language": name, "files": files}));
-            let (fixed, unread): (Vec<_>, Vec<_>) = (fixed.collect(), unread.collect());
-            format!("{:#}", json!({"passes": report.passes(), "rules": rules, "fixed": fixed, "unread": unread}))
-        }
+        Format::Json => format!("{:#}", json(report)),
     }
+}
+
+pub fn json(report: &Report) -> serde_json::Value {
+    let rules: Vec<_> = report.rules.iter().map(rule_json).collect();
+    let fixed = report.baseline.fixed.iter().map(|key| json!({"rule": key.rule, "symbols": key.symbols}));
+    let unread = report.other_languages.iter().map(|(name, files)| json!({"language": name, "files": files}));
+    let (fixed, unread): (Vec<_>, Vec<_>) = (fixed.collect(), unread.collect());
+    json!({"passes": report.passes(), "rules": rules, "fixed": fixed, "unread": unread})
 }
 
 /// Such as `2 violations, 40 classes checked, 3 frozen`.
@@ -138,6 +140,8 @@ fn rule_json(rule: &Rule) -> serde_json::Value {
         "id": rule.id,
         "description": rule.description,
         "passes": rule.failures().next().is_none(),
+        "defined": rule.defined_at,
+        "summary": remarks(rule),
         "checked": rule.checked.0,
         "exempt": rule.exempt_methods,
         "excused": rule.excused,

@@ -101,6 +101,15 @@ pub fn csv(comparison: &Comparison) -> String {
     grid.render(Format::Csv, Style::PLAIN)
 }
 
+/// The sections of [`text`].
+pub fn for_page(comparison: &Comparison) -> Json {
+    let section = |(topic, changes): (Topic, &[Change])| {
+        let signed: Json = changes.iter().map(|it| json!({"direction": it.direction.name(), "entry": it})).collect();
+        json!({"title": title(topic), "tally": tally(changes), "changes": signed})
+    };
+    json!({"sections": sections(comparison).map(section).collect::<Json>(), "remarks": remarks(comparison)})
+}
+
 pub fn json(comparison: &Comparison) -> String {
     let section = |topic: Topic| {
         let of = |direction: Direction| {

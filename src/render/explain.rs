@@ -5,6 +5,7 @@ mod outline;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
+pub use self::outline::outline;
 use super::{Format, Style, count, printable};
 use crate::datalog::Goal;
 use crate::datalog::Place;
@@ -21,20 +22,9 @@ const LEVELS: usize = 2;
 /// Any format but JSON gives the tree, which is folded unless it `is_full`.
 pub fn proofs(goal: &Goal, proofs: &Proofs, is_full: bool, format: Format, style: Style) -> String {
     if format == Format::Json {
-        let answer = |(row, steps): &(Vec<Value>, Vec<usize>)| {
-            let values =
-                goal.columns.iter().zip(row).map(|(column, &value)| (column.name.clone(), cell(column.kind, value)));
-            json!({"values": Json::Object(values.collect()), "steps": steps})
-        };
-        let (answers, roots): (Vec<Json>, _) =
-            (proofs.answers.iter().map(answer).collect(), proofs.answers.iter().flat_map(|answer| answer.1.clone()));
-        let steps = steps_json(&proofs.steps, roots.collect());
-        return format!(
-            "{:#}",
-            json!({"holds": proofs.total > 0, "total": proofs.total, "answers": answers, "steps": steps})
-        );
+        return format!("{:#}", proofs_json(goal, proofs));
     }
-    let outline = (!is_full).then(|| outline::outline(proofs));
+    let outline = (!is_full).then(|| outline(proofs));
     let (proofs, folded) = outline.as_ref().map_or((proofs, 0), |(proofs, folded)| (proofs, *folded));
     let mut tree = Tree { places_every_step: !is_full, ..Tree::new(&proofs.steps, style) };
     for (number, (_, steps)) in proofs.answers.iter().enumerate() {
@@ -54,12 +44,7 @@ pub fn proofs(goal: &Goal, proofs: &Proofs, is_full: bool, format: Format, style
 /// Any format but JSON gives the tree.
 pub fn refutation(refutation: &Refutation, format: Format, style: Style) -> String {
     if format == Format::Json {
-        let mut roots = Vec::new();
-        let attempts = attempts_json(&refutation.attempts, &mut roots);
-        return format!(
-            "{:#}",
-            json!({"holds": false, "attempts": attempts, "steps": steps_json(&refutation.steps, roots)})
-        );
+        return format!("{:#}", refutation_json(refutation));
     }
     let mut tree = Tree::new(&refutation.steps, style);
     for attempt in &refutation.attempts {
@@ -211,6 +196,23 @@ impl<'a> Tree<'a> {
             );
         }
     }
+}
+
+pub fn proofs_json(goal: &Goal, proofs: &Proofs) -> Json {
+    let answer = |(row, steps): &(Vec<Value>, Vec<usize>)| {
+        let values =
+            goal.columns.iter().zip(row).map(|(column, &value)| (column.name.clone(), cell(column.kind, value)));
+        json!({"values": Json::Object(values.collect()), "steps": steps})
+    };
+    let answers: Json = proofs.answers.iter().map(answer).collect();
+    let steps = steps_json(&proofs.steps, proofs.answers.iter().flat_map(|answer| answer.1.clone()).collect());
+    json!({"holds": proofs.total > 0, "total": proofs.total, "answers": answers, "steps": steps})
+}
+
+pub fn refutation_json(refutation: &Refutation) -> Json {
+    let mut roots = Vec::new();
+    let attempts = attempts_json(&refutation.attempts, &mut roots);
+    json!({"holds": false, "attempts": attempts, "steps": steps_json(&refutation.steps, roots)})
 }
 
 fn cell(kind: Kind, value: Value) -> Json {

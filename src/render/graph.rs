@@ -7,6 +7,7 @@ mod svg;
 
 use rustc_hash::FxHashMap;
 
+pub use self::figure::Figure;
 use crate::diagnostic::Result;
 
 #[derive(Clone, Debug, Default)]
@@ -34,6 +35,8 @@ pub struct Node {
     pub double_border: bool,
     /// Drawn in red.
     pub failed: bool,
+    /// The class or member that it stands for, to which a page links it.
+    pub entity: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -118,6 +121,22 @@ impl Graph {
     /// Fails for a graph that is too large to lay out.
     pub fn svg(&self) -> Result<String> {
         Ok(svg::write(self, &layout::arrange(self)?))
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The figure of each node, with every host at the origin.
+    pub fn measured(&self) -> Vec<Figure> {
+        let mut figures = vec![Figure::default(); self.nodes.len()];
+        self.top_nodes().for_each(|node| figure::measure(self, node, &mut figures));
+        figures
+    }
+
+    /// The same, laid out.
+    pub fn arranged(&self) -> Result<Vec<Figure>> {
+        Ok(layout::arrange(self)?.figures)
     }
 
     pub fn dot(&self) -> String {

@@ -61,13 +61,6 @@ pub fn names() -> Vec<String> {
 }
 
 /// What a goal must write to name the relation.
-pub fn name_at_prompt(relation: &RelationInfo) -> String {
-    match &relation.module {
-        Some(module) if !relation.is_visible && !relation.name.contains('.') => format!("{module}.{}", relation.name),
-        _ => relation.name.clone(),
-    }
-}
-
 fn usage(name: &str) -> Diagnostic {
     let arguments = OWN.iter().find(|command| command.name == name).map_or("", |command| command.arguments);
     Diagnostic::error("usage", format!("expected `:{name} {arguments}`"))
@@ -130,10 +123,10 @@ impl Prompt {
 
     fn relations(&mut self, text: &str, service: &mut Service) -> Result<()> {
         let all = service.relations()?;
-        let is_meant = |relation: &&RelationInfo| name_at_prompt(relation) == text;
+        let is_meant = |relation: &&RelationInfo| relation.name_at_prompt() == text;
         let holds_text = |relation: &&RelationInfo| match text {
             "" => relation.is_visible,
-            _ => name_at_prompt(relation).to_lowercase().contains(&text.to_lowercase()),
+            _ => relation.name_at_prompt().to_lowercase().contains(&text.to_lowercase()),
         };
         let mut found: Vec<_> = all.iter().filter(is_meant).collect();
         let is_whole_name = !found.is_empty();
@@ -146,7 +139,7 @@ impl Prompt {
         }
         found.sort_by_key(|relation| (&relation.module, &relation.name));
         let render = if is_whole_name { crate::render::relations::details } else { crate::render::relations::list };
-        let named: Vec<_> = found.into_iter().map(|relation| (name_at_prompt(relation), relation)).collect();
+        let named: Vec<_> = found.into_iter().map(|relation| (relation.name_at_prompt(), relation)).collect();
         self.console.print(&render(&named, self.console.format, self.console.style()));
         Ok(())
     }
@@ -244,7 +237,7 @@ impl Prompt {
         if !subject.is_empty() {
             let (subject, selection) = shared::split_selection(subject)?;
             let subject = subject.trim_end();
-            let relation = service.relations()?.into_iter().find(|relation| name_at_prompt(relation) == subject);
+            let relation = service.relations()?.into_iter().find(|relation| relation.name_at_prompt() == subject);
             let goal = relation.map_or(subject.to_owned(), |relation| whole_relation(subject, &relation));
             let goal = service.goal(&Source::new("prompt", goal), &self.console)?;
             selection.check(std::slice::from_ref(&goal))?;

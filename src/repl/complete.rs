@@ -3,27 +3,27 @@
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 
 use super::commands;
-use crate::facts::names::{Sort, class_of};
-use crate::service::Service;
-use crate::symbol::Symbol;
+use crate::datalog::RelationInfo;
+use crate::facts::names::Sort;
+use crate::service::{Glossary, Service};
 
 #[derive(Default)]
 pub struct Completions {
     commands: Vec<String>,
     relations: Vec<String>,
     patterns: Vec<String>,
-    entities: Vec<Symbol>,
+    glossary: Glossary,
 }
 
 impl Completions {
     pub fn of(service: &mut Service) -> Self {
-        let relations = service.relations().unwrap_or_default();
+        let glossary = service.glossary().unwrap_or_default();
         let modules = service.modules().into_iter().filter_map(|name| service.module(name).ok());
         Self {
             commands: commands::names(),
-            relations: relations.iter().map(commands::name_at_prompt).collect(),
+            relations: glossary.relations.iter().map(RelationInfo::name_at_prompt).collect(),
             patterns: modules.flat_map(|module| &module.patterns).map(|it| it.name.text.replace('_', "-")).collect(),
-            entities: service.names().all(Sort::Entity).collect(),
+            glossary,
         }
     }
 
@@ -54,15 +54,8 @@ impl Completions {
         Some((before.len() - word.len(), offers))
     }
 
-    /// Classes, and after a `#` their members, each from whichever of its words `typed` starts at.
     fn entities_starting(&self, typed: &str) -> Vec<String> {
-        let names =
-            self.entities.iter().map(|entity| entity.as_str()).filter(|name| name.contains('#') == typed.contains('#'));
-        let completed = |name: &'static str| {
-            let word_starts = class_of(name).match_indices(['.', '$']).map(|(at, _)| at + 1);
-            std::iter::once(0).chain(word_starts).map(|at| &name[at..]).find(|rest| rest.starts_with(typed))
-        };
-        names.filter_map(completed).map(str::to_owned).collect()
+        self.glossary.names_starting(typed, Sort::Entity).into_iter().map(|(rest, _)| rest.to_owned()).collect()
     }
 }
 
@@ -94,21 +87,27 @@ mod tests {
 
     #[test]
     fn the_place_decides_what_is_offered() {
+        let folder = tempfile::tempdir().unwrap();
+        let java = "package a; class Shop { class Owner {} } interface Order { void place(); }";
+        std::fs::write(folder.path().join("Shop.java"), java).unwrap();
+        let java = crate::java::Inputs { paths: vec![folder.path().into()], use_cache: false, ..Default::default() };
+        let setup = crate::service::Setup { java, ..Default::default() };
+        let mut service = Service::load(&setup, &crate::progress::Quiet::default()).unwrap();
         let completions = Completions {
             commands: vec!["relations".into(), "roles".into()],
             relations: vec!["Inherit".into(), "Inheritable".into(), "Call".into()],
             patterns: vec!["factory-method".into()],
-            entities: ["a.Order", "a.Order#place()", "a.Shop$Owner"].map(Symbol::intern).into(),
+            glossary: service.glossary().unwrap(),
         };
         let offered = |before: &str| {
             completions.offer(before).map(|(start, offers)| format!("{}|{}", &before[..start], offers.join(" ")))
         };
         assert_eq!(offered(":ro").unwrap(), ":|roles");
         assert_eq!(offered(":patterns fa").unwrap(), ":patterns |factory-method");
-        assert_eq!(offered(":roles O").unwrap(), ":roles |Order Owner");
+        assert_eq!(offered(":roles Ow").unwrap(), ":roles |Owner");
         assert_eq!(offered("Call(a, b), !Inh").unwrap(), "Call(a, b), !|Inherit Inheritable");
         assert_eq!(offered(":why Call(\"Order#").unwrap(), ":why Call(\"|Order#place()");
-        assert_eq!(offered("Inherit(\"a.S").unwrap(), "Inherit(\"|a.Shop$Owner");
+        assert_eq!(offered("Inherit(\"a.S").unwrap(), "Inherit(\"|a.Shop a.Shop$Owner");
         assert_eq!(offered(":load sr"), None);
     }
 }

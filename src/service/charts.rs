@@ -22,12 +22,7 @@ impl Service {
 
     /// Fails for a chart with an open variable.
     pub fn verify(&mut self, chart: &Chart) -> Result<Verdict> {
-        let open = chart.open_variables();
-        if !open.is_empty() {
-            let message = format!("{} leaves `{}` without a value", chart.source.name, open.join("`, `"));
-            let help = "assign each, or let `rolecall chart pin` find the values and write them down";
-            return Err(Diagnostic::error("open-variable", message).help(help));
-        }
+        chart.check_assigned()?;
         let assignment = self.assignment(chart)?;
         codechart::verify(&mut self.engine, chart, &assignment)
     }

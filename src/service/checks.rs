@@ -32,12 +32,7 @@ impl Service {
     }
 
     /// The same, with files named as in the facts.
-    pub(super) fn violations(
-        &mut self,
-        config: &Config,
-        baseline: &Baseline,
-        progress: &dyn Progress,
-    ) -> Result<Report> {
+    pub fn violations(&mut self, config: &Config, baseline: &Baseline, progress: &dyn Progress) -> Result<Report> {
         progress.stage("checking", 0);
         let mut rules: Vec<_> = self.verify_all(config)?.iter().map(check::of_chart).collect();
         config.warnings().for_each(|warning| progress.warn(warning));

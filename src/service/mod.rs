@@ -5,8 +5,10 @@ mod answers;
 mod charts;
 mod checks;
 mod design;
+mod drafts;
 mod explain;
 mod fixtures;
+mod glossary;
 mod library_rows;
 mod overview;
 mod patterns;
@@ -14,6 +16,7 @@ mod program;
 mod proposal;
 mod results;
 mod rules;
+mod snapshot;
 mod traces;
 mod versions;
 mod vocabulary;
@@ -23,13 +26,17 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use answers::{Answer, Selection, SortKey};
+pub use drafts::Draft;
 pub use explain::Explanation;
-pub use overview::Overview;
+pub use glossary::{Completion, Glossary};
+pub use overview::{Census, Overview};
 pub use patterns::{Found, Search};
 pub use rules::RuleFile;
 use rustc_hash::FxHashMap;
+pub use snapshot::{Snapshot, project_folder};
 use vocabulary::JavaVocabulary;
 
+use crate::check::Config;
 use crate::datalog::profile::Profile;
 use crate::datalog::{Engine, Goal, Input};
 use crate::diagnostic::{Result, Source};
@@ -50,6 +57,23 @@ pub struct Setup {
     pub limits: Limits,
     /// An earlier version for rules to ask about: a folder, or a Git revision of the paths.
     pub before: Option<PathBuf>,
+}
+
+impl Setup {
+    /// With what a configuration says of the inputs and the rules. Its own folder stands for its `sources`.
+    pub fn with_config(mut self, config: &Config) -> Self {
+        let (java, written, root) = (&mut self.java, config.inputs.clone(), config.root.canonicalize().ok());
+        let meant =
+            |path: &PathBuf| if path.canonicalize().ok() == root { written.paths.clone() } else { vec![path.clone()] };
+        java.paths = java.paths.iter().flat_map(meant).collect();
+        java.classpath.extend(written.classpath);
+        java.include.extend(written.include);
+        java.exclude.extend(written.exclude);
+        java.source_sets.extend(written.source_sets);
+        java.encoding = java.encoding.take().or(written.encoding);
+        self.rules.extend(config.rules.iter().cloned());
+        self
+    }
 }
 
 #[derive(Default)]
@@ -104,6 +128,17 @@ impl Service {
     /// Reads the program and the rule files again. Only what depends on a change is computed anew.
     pub fn reload(&mut self, progress: &dyn Progress) -> Result<()> {
         self.add_paths(&[], progress)
+    }
+
+    /// Reads the program of `inputs` in the place of the loaded one. The rules stay as they are.
+    pub fn reload_program(&mut self, inputs: &java::Inputs, progress: &dyn Progress) -> Result<()> {
+        self.load_program(java::Inputs { unsaved: self.setup.java.unsaved.clone(), ..inputs.clone() }, progress)
+    }
+
+    /// Reads these rule files and folders in the place of the loaded ones.
+    pub fn replace_rules(&mut self, paths: &[PathBuf]) -> Result<()> {
+        self.setup.rules = paths.to_vec();
+        self.reload_rules()
     }
 
     /// As [`Self::reload`], with more Java or exported facts.
@@ -175,6 +210,11 @@ impl Service {
         let goal = self.engine.goal(source);
         self.pass_on_warnings(progress);
         goal.map_err(versions::hint_at_before)
+    }
+
+    /// Checks a goal with the names that `module` sees.
+    pub fn goal_in(&mut self, module: &str, source: &Arc<Source>) -> Result<Goal> {
+        self.engine.goal_in(module, source)
     }
 
     /// Runs `job` once the facts that `goal` reads are in the engine.

@@ -1,9 +1,9 @@
-//! All that a report shows of a project.
+//! All that a page shows of a project.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Found, Search, Service};
+use super::{Found, Search, Service, Snapshot};
 use crate::behavior::{DEFAULT_DEPTH, Outcome};
 use crate::codechart::{Chart, Verdict};
 use crate::diagnostic::Result;
@@ -13,18 +13,43 @@ use crate::patterns::Pattern;
 use crate::progress::Progress;
 use crate::trace::Reader;
 
-pub struct Overview {
+/// The patterns and their instances.
+pub struct Census {
     pub patterns: Vec<Pattern>,
     pub found: Found,
-    /// The project's charts may be about code that was not given, which should not cost the whole report.
-    pub charts: Vec<(Chart, Result<Verdict>)>,
     /// By the ids of instances, what shows their behaviour in the trace.
     pub runs: BTreeMap<String, Outcome>,
+}
+
+pub struct Overview {
+    pub snapshot: Snapshot,
+    pub census: Census,
+    /// The project's charts may be about code that was not given, which should not cost the whole report.
+    pub charts: Vec<(Chart, Result<Verdict>)>,
     pub mined: Option<Mined>,
     pub architecture: Option<Findings>,
 }
 
 impl Service {
+    pub fn census(&mut self, search: &Search, progress: &dyn Progress) -> Result<Census> {
+        let (found, mut runs) = (self.find(search, progress)?, BTreeMap::new());
+        if let Some(trace) = &search.trace {
+            let shown = self.sequences(&found.instances, DEFAULT_DEPTH, Some(trace), progress)?;
+            runs.extend(shown.into_iter().map(|(at, _, outcome)| (found.instances[at].id.clone(), outcome)));
+        }
+        Ok(Census { patterns: self.patterns()?, found, runs })
+    }
+
+    pub fn protocols(&self, trace: &Path, progress: &dyn Progress) -> Result<Mined> {
+        progress.stage("mining", 0);
+        mine::mine([Reader::open(trace)], &mine::Options::default(), progress)
+    }
+
+    pub fn architecture(&self, trace: &Path, mappings: &[String], progress: &dyn Progress) -> Result<Findings> {
+        progress.stage("discovering", 0);
+        discover::discover(&Mapping::load(mappings)?, Events::open(trace)?, None, progress)
+    }
+
     /// `charts` are shown besides the project's, and `mappings` are applied to the trace of the search.
     pub fn overview(
         &mut self,
@@ -33,26 +58,18 @@ impl Service {
         mappings: &[String],
         progress: &dyn Progress,
     ) -> Result<Overview> {
-        let found = self.find(search, progress)?;
-        let (runs, mined, architecture) = Default::default();
-        let mut overview =
-            Overview { patterns: self.patterns()?, found, charts: Vec::new(), runs, mined, architecture };
+        let (census, mut verdicts) = (self.census(search, progress)?, Vec::new());
         for chart in self.config()?.into_iter().flat_map(|config| config.charts) {
-            overview.charts.push((chart.clone(), self.verify(&chart)));
+            verdicts.push((chart.clone(), self.verify(&chart)));
         }
         for path in charts {
             let chart = self.chart(path, &[])?;
-            overview.charts.push((chart.clone(), Ok(self.verify(&chart)?)));
+            verdicts.push((chart.clone(), Ok(self.verify(&chart)?)));
         }
-        if let Some(trace) = &search.trace {
-            let instances = &overview.found.instances;
-            let shown = self.sequences(instances, DEFAULT_DEPTH, Some(trace), progress)?;
-            overview.runs.extend(shown.into_iter().map(|(at, _, outcome)| (instances[at].id.clone(), outcome)));
-            progress.stage("mining", 0);
-            overview.mined = Some(mine::mine([Reader::open(trace)], &mine::Options::default(), progress)?);
-            let discover = || discover::discover(&Mapping::load(mappings)?, Events::open(trace)?, None, progress);
-            overview.architecture = (!mappings.is_empty()).then(discover).transpose()?;
-        }
-        Ok(overview)
+        let trace = search.trace.as_deref();
+        let mined = trace.map(|trace| self.protocols(trace, progress)).transpose()?;
+        let discovered = trace.filter(|_| !mappings.is_empty()).map(|it| self.architecture(it, mappings, progress));
+        let (architecture, snapshot) = (discovered.transpose()?, self.snapshot(None, progress)?);
+        Ok(Overview { snapshot, census, charts: verdicts, mined, architecture })
     }
 }

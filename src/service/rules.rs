@@ -108,35 +108,40 @@ impl Service {
 
     /// Sets and checks modules of the user's, all or none.
     pub fn set_modules(&mut self, sources: Vec<(String, Arc<Source>)>) -> Result<()> {
+        let before = sources.iter().map(|(name, _)| (name.clone(), self.saved_module(name))).collect();
         let engine = &mut self.engine;
-        let earlier = |name: &str| {
-            let (_, origin) = engine.modules().find(|(known, _)| *known == name)?;
-            Some((engine.module(name).ok()?.source.clone(), origin))
-        };
-        let before: Vec<_> = sources.iter().map(|(name, _)| (name, earlier(name))).collect();
         let result =
             (sources.iter().try_for_each(|(name, source)| engine.add_module(name, source.clone(), Origin::User)))
                 .and_then(|()| library_rows::link(engine))
                 .and_then(|()| sources.iter().try_for_each(|(name, _)| engine.check(name)));
-        if result.is_err() {
-            for (name, earlier) in before {
-                match earlier {
-                    Some((source, origin)) => engine.add_module(name, source, origin)?,
-                    None => engine.remove_module(name),
-                }
+        result.or_else(|error| self.restore_modules(before).and(Err(error)))
+    }
+
+    pub(super) fn saved_module(&self, name: &str) -> Saved {
+        let (_, origin) = self.engine.modules().find(|(known, _)| *known == name)?;
+        Some((self.engine.source(name)?.clone(), origin))
+    }
+
+    pub(super) fn restore_modules(&mut self, saved: Vec<(String, Saved)>) -> Result<()> {
+        for (name, earlier) in saved {
+            match earlier {
+                Some((source, origin)) => self.engine.add_module(&name, source, origin)?,
+                None => self.engine.remove_module(&name),
             }
-            library_rows::link(engine)?;
         }
-        result
+        library_rows::link(&mut self.engine)
     }
 }
+
+/// What a module was, if there was one of its name.
+type Saved = Option<(Arc<Source>, Origin)>;
 
 fn is_same_file(left: &Path, right: &Path) -> bool {
     left == right || left.canonicalize().is_ok_and(|left| right.canonicalize().is_ok_and(|right| left == right))
 }
 
 /// A file goes by its stem. Only a pattern may take the place of a built-in module, and no file that of another.
-fn module_name(path: &Path, has_pattern: bool, loaded: &[RuleFile]) -> String {
+pub(super) fn module_name(path: &Path, has_pattern: bool, loaded: &[RuleFile]) -> String {
     if let Some(file) = loaded.iter().find(|file| is_same_file(&file.path, path)) {
         return file.module.clone();
     }

@@ -64,7 +64,7 @@ impl Vocabulary for JavaVocabulary {
             Some(Spelling::Unknown) if is_jdk(typed) => Naming::AsTyped,
             Some(Spelling::Wrong(near)) if !near.is_empty() => {
                 let warning = Diagnostic::warning(unknown.code(), unknown.message());
-                Naming::Warning(warning.help(format!("did you mean `{}`?", near.join("`, `"))))
+                Naming::Warning(warning.suggest_these(&Vec::from_iter(near.iter().map(AsRef::as_ref))))
             }
             _ => Naming::Warning(unknown),
         }

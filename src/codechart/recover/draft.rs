@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::assignment_line;
+use super::assignment_text;
 use crate::codechart::chart::Domain;
 use crate::codechart::matching::is_isomorphic;
 use crate::codechart::relations::Relation;
@@ -194,7 +194,7 @@ fn text(chart: &Chart, assignment: &Assignment, title: &str, claims: &[Claim], t
     let lines =
         |claims: &mut dyn Iterator<Item = Claim>| claims.map(|claim| chart.text(claim) + "\n").collect::<String>();
     let assigned =
-        |&variable: &usize| Some(assignment_line(&chart.variables[variable].name, assignment[variable].as_ref()?));
+        |&variable: &usize| Some(assignment_text(&chart.variables[variable].name, assignment[variable].as_ref()?));
     let parts = [
         format!("//! {}\n", title.replace(char::is_control, " ")),
         lines(&mut used.iter().copied().map(Claim::Declaration)),

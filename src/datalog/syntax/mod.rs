@@ -1,6 +1,7 @@
 //! From text to [`Module`].
 
 mod build;
+mod cursor;
 mod preprocess;
 mod tokens;
 
@@ -10,9 +11,11 @@ use itertools::Itertools;
 use lalrpop_util::ParseError;
 
 use self::build::{Item, Unescape};
+pub use self::cursor::Cursor;
 use self::grammar::ItemsParser;
 pub use self::preprocess::Preprocessor;
-use self::tokens::{DIRECTIVES, INVALID, Spanned, Tokens};
+pub use self::tokens::DIRECTIVES;
+use self::tokens::{INVALID, Spanned, Tokens};
 use super::ast::{Component, Doc, Goal, Module};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};
 use crate::lexer::{LexError, Token, syntax_error, unescape, unescape_only};

@@ -159,8 +159,12 @@ fn declared(source: &Arc<Source>, name: &Name, attributes: Vec<(Option<Name>, Na
     Ok(event)
 }
 
+pub fn built_in_mappings() -> impl Iterator<Item = &'static str> {
+    embedded::by_name(FOLDER, ".step").map(|(name, _)| name)
+}
+
 fn not_found(name: &str, path: &Path) -> Diagnostic {
-    let names: Vec<&str> = embedded::by_name(FOLDER, ".step").map(|(name, _)| name).collect();
+    let names: Vec<&str> = built_in_mappings().collect();
     Diagnostic::error(
         "unknown-mapping",
         format!("there is no file {}, and no built-in mapping of that name", path.display()),

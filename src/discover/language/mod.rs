@@ -11,6 +11,7 @@ mod wiring;
 
 use std::path::Path;
 
+pub use load::built_in_mappings;
 pub use rule::Rule;
 pub use schema::{EventType, Type};
 

@@ -4,22 +4,51 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{abridged, conclusion};
-use crate::codechart::{Chart, Claim, Predicate, Term, Verdict};
+use crate::codechart::{Chart, Claim, Predicate, Term, Value, Verdict};
 use crate::facts::names::Sort;
 use crate::render::graph::{Graph, Head, Line, Node, NodeId, Shape};
 use crate::render::{Style, short_name};
 
 const VALUES_SHOWN: usize = 4;
 
+pub struct Sketch {
+    pub graph: Graph,
+    /// What each node stands for.
+    pub terms: Vec<Term>,
+}
+
+impl Sketch {
+    /// Variables show their values as the text gives them.
+    pub fn of_text(chart: &Chart) -> Self {
+        let details = |index: usize| match chart.written_value(index) {
+            _ if chart.variables[index].is_constant => String::new(),
+            (Some(selection), names) => format!("{selection} of {}", short_name(names[0])),
+            (None, names) if names.len() <= VALUES_SHOWN => names.into_iter().map(short_name).join("\n"),
+            (None, names) => format!("{}\nand {} more", short_name(names[0]), names.len() - 1),
+        };
+        sketch(chart, None, &details)
+    }
+}
+
 /// With a verdict, variables show their values, and what fails is red.
 pub fn picture(chart: &Chart, verdict: Option<&Verdict>) -> Graph {
+    let details = |index: usize| {
+        let (variable, value) = (&chart.variables[index], verdict.and_then(|it| it.assignment[index].as_ref()));
+        let says_more = |value: &&Value| !value.elements().is_empty() && !variable.name.starts_with('{');
+        let value = value.filter(|value| !variable.is_constant || says_more(value));
+        value.map(|value| abridged(value, VALUES_SHOWN).join("\n")).unwrap_or_default()
+    };
+    sketch(chart, verdict, &details).graph
+}
+
+fn sketch(chart: &Chart, verdict: Option<&Verdict>, details: &dyn Fn(usize) -> String) -> Sketch {
     let fails = |formula: usize| {
         verdict.iter().flat_map(|verdict| &verdict.judgements).any(|one| one.formula == formula && !one.holds())
     };
     let claims = || chart.formulas.iter().enumerate().map(|(index, formula)| (formula.claim, fails(index)));
 
     let terms = drawn_terms(chart);
-    let mut nodes: FxHashMap<Term, Node> = terms.iter().map(|&term| (term, node(chart, verdict, term))).collect();
+    let mut nodes: FxHashMap<Term, Node> = terms.iter().map(|&term| (term, node(chart, term, details))).collect();
     for (claim, failed) in claims() {
         let (term, mark) = match claim {
             Claim::Declaration(variable) => (Term::Variable(variable), None),
@@ -37,7 +66,7 @@ pub fn picture(chart: &Chart, verdict: Option<&Verdict>) -> Graph {
 
     let mut graph = Graph::new(verdict.map_or(chart.name.clone(), |verdict| conclusion(verdict, Style::PLAIN)));
     let mut ids: FxHashMap<Term, NodeId> = FxHashMap::default();
-    for term in terms {
+    for &term in &terms {
         let node = nodes.remove(&term).unwrap_or_default();
         let id = match term {
             Term::Variable(_) => graph.node(node),
@@ -57,7 +86,7 @@ pub fn picture(chart: &Chart, verdict: Option<&Verdict>) -> Graph {
         let line = Line { head, backward: inherits(host(from), host(to)), failed, ..Line::default() };
         graph.edge(ids[&from], ids[&to], format!("{}{}", relation.name, if is_closure { "+" } else { "" }), line);
     }
-    graph
+    Sketch { graph, terms }
 }
 
 fn host(term: Term) -> Term {
@@ -83,7 +112,7 @@ fn drawn_terms(chart: &Chart) -> Vec<Term> {
         .collect()
 }
 
-fn node(chart: &Chart, verdict: Option<&Verdict>, term: Term) -> Node {
+fn node(chart: &Chart, term: Term, details: &dyn Fn(usize) -> String) -> Node {
     let (Term::Variable(index) | Term::Superimposed { signature: index, .. }) = term;
     let variable = &chart.variables[index];
     let shape = match variable.domain.sort {
@@ -91,12 +120,9 @@ fn node(chart: &Chart, verdict: Option<&Verdict>, term: Term) -> Node {
         Sort::Class => Shape::Box,
         _ => Shape::Ellipse,
     };
-    let value = verdict.and_then(|verdict| verdict.assignment[index].as_ref());
-    let details =
-        value.filter(|value| !variable.is_constant || !value.elements().is_empty() && !variable.name.starts_with('{'));
     let is_plain_constant = variable.is_constant && variable.domain.dimension == 0;
     Node {
-        details: details.map(|value| abridged(value, VALUES_SHOWN).join("\n")).unwrap_or_default(),
+        details: details(index),
         shadows: variable.domain.powers().min(2) as u8,
         filled: variable.is_constant,
         ..Node::new(

@@ -31,7 +31,8 @@ fn node(shape: Shape, elements: &[&Element], failed: bool) -> Node {
         many => format!("{many} × {}", first.property("class").map_or_else(|| first.type_name.to_string(), short_name)),
     };
     let (caption, details) = (first.type_name.to_string(), details.join(", "));
-    Node { caption, details, shadows: u8::from(elements.len() > 1), failed, ..Node::new(shape, label) }
+    let entity = first.property("class").unwrap_or_default().into();
+    Node { caption, details, entity, shadows: u8::from(elements.len() > 1), failed, ..Node::new(shape, label) }
 }
 
 pub fn graph(findings: &Findings) -> Graph {

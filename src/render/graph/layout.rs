@@ -41,10 +41,7 @@ pub fn arrange(graph: &Graph) -> Result<Arrangement> {
             "{nodes} nodes and {edges} edges, where the limits are {NODE_LIMIT} and {EDGE_LIMIT}"
         )));
     }
-    let mut figures = vec![Figure::default(); nodes];
-    for node in graph.top_nodes() {
-        figure::measure(graph, node, &mut figures);
-    }
+    let figures = graph.measured();
     let mut arrangement = place(graph, &figures, None)?;
     // Ports change the order of nodes, and that the best order of ports, so insets take one more round.
     for _ in 0..1 + usize::from(graph.has_insets()) {

@@ -108,6 +108,9 @@ impl Canvas {
 
     fn node(&mut self, node: &Node, &Figure { shape, center, size, text_offset, .. }: &Figure) {
         let stroke = ink(node.failed);
+        if !node.entity.is_empty() {
+            self.body += &format!("<g data-entity=\"{}\">\n", escape_xml(&node.entity));
+        }
         for depth in (1..=node.shadows).rev() {
             let shift = f64::from(depth) * SHADOW;
             let shade = if depth == 1 { "#7b8794" } else { "#cbd2d9" };
@@ -129,6 +132,7 @@ impl Canvas {
             self.text(text, Point::new(center.x + text_offset.x, top + height / 2.0), font_size, colour);
             top += height;
         }
+        self.body += if node.entity.is_empty() { "" } else { "</g>\n" };
     }
 
     fn edge(&mut self, Edge { line, .. }: &Edge, Route { points, .. }: &Route) {

@@ -47,10 +47,12 @@ pub fn svg(witness: &Witness) -> String {
     for (lifeline, &x) in witness.lifelines.iter().zip(&xs) {
         let (title, fill) = (title(lifeline), if lifeline.name.is_some() { "#ddf4ff" } else { "#f6f8fa" });
         let (width, foot, baseline) = (width(&title), bottom - PAD, PAD + HEAD / 2 + 4);
+        let class = escape_xml(lifeline.class.map_or("", |class| class.as_str()));
         lines.extend([
             format!("<path d=\"M{x} {PAD}V{foot}\" stroke=\"#d0d7de\" stroke-dasharray=\"4 4\"/>"),
+            format!("<g data-entity=\"{class}\">"),
             format!("<rect x=\"{}\" y=\"{PAD}\" width=\"{width}\" height=\"{HEAD}\" rx=\"4\" fill=\"{fill}\" stroke=\"{INK}\"/>", x - width / 2),
-            format!("<text x=\"{x}\" y=\"{baseline}\" text-anchor=\"middle\" fill=\"#1f2328\">{}</text>", escape_xml(&title)),
+            format!("<text x=\"{x}\" y=\"{baseline}\" text-anchor=\"middle\" fill=\"#1f2328\">{}</text></g>", escape_xml(&title)),
         ]);
     }
     for (row, arrow) in witness.arrows.iter().enumerate() {

@@ -100,6 +100,7 @@ fn node(instance: &Instance, class: Class, others: Option<&usize>) -> Node {
     Node {
         caption: roles.join(", "),
         details: members.join("\n"),
+        entity: class.into(),
         shadows: u8::from(others.is_some()),
         filled: instance.anchors().any(|anchor| anchor.class() == class),
         ..Node::new(

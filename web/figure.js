@@ -49,7 +49,7 @@ export function figure({ svg: text, excuse }, label) {
   drawn.classList.add("drawn");
   for (const box of drawn.querySelectorAll("[data-entity]:not([data-entity=''])")) {
     const element = box.getAttribute("data-entity") ?? "";
-    box.append(svg("a", { href: elementAddress(element), "aria-label": element }, [...box.childNodes]));
+    box.append(svg("a", { href: elementAddress(element) }, [...box.childNodes]));
   }
   return frame(drawn, label).element;
 }

@@ -43,6 +43,7 @@ export function indexPatterns(data) {
     roles: it.roles.map((role) => ({ ...role, players: role.players.map((number) => players[number]) })),
   }));
   instances.sort((left, right) => right.confidence - left.confidence);
+  for (const it of data.patterns) it.intent = it.intent.charAt(0).toUpperCase() + it.intent.slice(1);
   const titles = new Map(data.patterns.map((pattern) => [pattern.id, pattern.title]));
   const namesakes = groups(instances, (it) => `${it.pattern} ${it.title}`);
   return {

@@ -26,6 +26,13 @@ export function navigate(main, makers) {
   /** @type {Visit | null} */
   let shown = null;
   let [entry, isBusy] = [0, false];
+  /** A view that is replaced between press and release would lose the click. @type {Promise<unknown> | null} */
+  let press = null;
+  main.onpointerdown = () => {
+    press = new Promise((released) => {
+      for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(released), { once: true });
+    });
+  };
 
   /** @param {AbortSignal} signal @returns {Promise<Visit | null>} */
   async function make(signal) {
@@ -83,7 +90,8 @@ export function navigate(main, makers) {
     shown.revisions = state.revisions;
     if (shown.view.update) return shown.view.update(changed);
     const visit = shown.view.watches?.some((name) => changed.includes(name)) && (await make(nextSignal()));
-    if (!visit) return;
+    await press;
+    if (!visit || visit.at !== shown?.at) return;
     const open = new Map([...main.querySelectorAll("details")].map((it) => [it.dataset.key, it.open]));
     for (const it of visit.element.querySelectorAll("details")) it.open = open.get(it.dataset.key) ?? it.open;
     visit.scrolls = [[main, main.scrollLeft, main.scrollTop]];

@@ -73,11 +73,13 @@ fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T> {
 impl Config {
     /// The file that governs `paths`: the nearest in or above one of them, else in or above the working folder.
     pub fn find(paths: &[PathBuf]) -> Option<PathBuf> {
-        let starts = paths.iter().map(PathBuf::as_path).chain([Path::new(".")]);
-        let mut nearest = starts.filter_map(|start| {
-            start.canonicalize().ok()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
-        });
-        nearest.next().map(|file| shown_path(&file).into())
+        let mut starts = paths.iter().map(PathBuf::as_path).chain([Path::new(".")]);
+        starts.find_map(Self::above).map(|file| shown_path(&file).into())
+    }
+
+    /// The nearest in or above `path`, by its whole name.
+    pub fn above(path: &Path) -> Option<PathBuf> {
+        path.canonicalize().ok()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
     }
 
     /// Where the paths in SARIF start: the top of the Git repository that holds `sources`, else the working folder,

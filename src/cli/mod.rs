@@ -1,6 +1,7 @@
 //! The command line. It owns the exit codes.
 
 mod last_resort;
+mod lsp;
 mod manual;
 mod repl;
 mod run;
@@ -16,10 +17,8 @@ use clap::{Parser, Subcommand};
 use crate::commands::grammar::{grammar, parse};
 use crate::commands::{self, Console, Outcome, Session, options};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::STACK_BYTES;
 use crate::render::Format;
-
-/// Generated Java nests deeply, and so does the code that walks it.
-const STACK_BYTES: usize = 64 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,6 +42,7 @@ struct CommandLine {
 enum Command {
     Repl(repl::Args),
     Serve(serve::Args),
+    Lsp(lsp::Args),
     #[command(flatten)]
     Shared(commands::Command),
     Run(run::Args),
@@ -59,6 +59,7 @@ fn start_threads(console: &Console) -> Result<()> {
 fn run(command: Command, console: &Console) -> Result<Outcome> {
     commands::finishing(console, || match command {
         // These watch each request by itself.
+        Command::Lsp(args) => lsp::run(args, console),
         Command::Serve(args) => serve::run(args, console),
         Command::Repl(args) => repl::run(args, console),
         Command::Shared(command) => {

@@ -7,13 +7,15 @@ use clap::{Arg, ArgMatches, CommandFactory, Parser, value_parser};
 use crate::render::Format;
 
 /// These accept `--format`, so that one alias serves all commands, and their help does not offer it.
-const PRINT_NO_TABLE: [&str; 13] = [
+const PRINT_NO_TABLE: [&str; 15] = [
     "chart pin",
     "chart recover",
     "chart show",
     "completions",
     "export",
+    "fmt",
     "init",
+    "lsp",
     "man",
     "report",
     "rules copy",

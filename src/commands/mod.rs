@@ -9,6 +9,7 @@ mod diff;
 mod discover;
 mod doctor;
 mod export;
+mod fmt;
 pub mod grammar;
 mod init;
 mod mine;
@@ -83,6 +84,7 @@ pub enum Command {
     Doctor(doctor::Args),
     Resolve(resolve::Args),
     Rules(rules::Args),
+    Fmt(fmt::Args),
     Verify(verify::Args),
     Chart(chart::Args),
     Init(init::Args),
@@ -109,6 +111,7 @@ impl Command {
             Self::Doctor(args) => doctor::run(args, session, console),
             Self::Resolve(args) => resolve::run(args, console),
             Self::Rules(args) => rules::run(args, session, console),
+            Self::Fmt(args) => fmt::run(args, console),
             Self::Verify(args) => verify::run(args, session, console),
             Self::Chart(args) => chart::run(args, session, console),
             Self::Init(args) => init::run(args, session, console),

@@ -33,5 +33,5 @@ pub use engine::Engine;
 pub use eval::{Guard, profile};
 pub use goal::{Goal, Input};
 pub use info::{ColumnInfo, Place, RelationInfo};
-pub use syntax::{Cursor, DIRECTIVES, Preprocessor, parse, parse_recovering};
+pub use syntax::{Cursor, DIRECTIVES, LANGUAGE, Preprocessor, parse, parse_recovering};
 pub use vocabulary::{FactView, Naming, Vocabulary, Written};

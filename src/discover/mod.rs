@@ -21,7 +21,7 @@ pub use conformance::{Discrepancy, Subject, compare};
 pub use documented::Documented;
 pub use facts::tables;
 pub use input::Events;
-pub use language::{Mapping, built_in_mappings};
+pub use language::{LANGUAGE, Mapping, built_in_mappings, check_syntax, standard_events};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;

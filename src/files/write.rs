@@ -119,6 +119,14 @@ pub fn replace_rule_file(path: &Path, extension: &str, text: &str) -> Result<()>
     write_atomically(path, |out| out.write_all(text.as_bytes()))
 }
 
+/// Writes the edited text of what [`super::read_source`] read, as UTF-8 with the line ends that the file had.
+pub fn rewrite_source(path: &Path, text: &str) -> Result<()> {
+    let had_returns = fs::read(path).is_ok_and(|old| old.contains(&b'\r'));
+    let text = if had_returns { text.replace('\n', "\r\n") } else { text.into() };
+    check_writable(path)?;
+    write_atomically(path, |out| out.write_all(text.as_bytes()))
+}
+
 /// Writes Java or rules with a checksum in a last comment, by which a later run knows that nobody has edited them.
 pub fn write_generated(path: &Path, text: &str) -> Result<()> {
     const MARK: &str = "// rolecall replaces this file until it is edited: ";

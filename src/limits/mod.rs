@@ -10,6 +10,8 @@ pub use self::units::{duration, size};
 pub use self::watch::{Watch, check, checkpoint, enter_stage, paused, stop};
 use crate::diagnostic::Diagnostic;
 
+/// Generated Java nests deeply, and so does the code that walks it.
+pub const STACK_BYTES: usize = 64 << 20;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 /// Where the system does not say how much there is.
 const DEFAULT_MEMORY: usize = 4 << 30;

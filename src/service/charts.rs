@@ -16,7 +16,7 @@ impl Service {
     }
 
     /// What the names in a chart stand for in the loaded program.
-    fn assignment(&self, chart: &Chart) -> Result<Assignment> {
+    pub(super) fn assignment(&self, chart: &Chart) -> Result<Assignment> {
         chart.resolve(self.names(), self.engine.facts())
     }
 

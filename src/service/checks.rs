@@ -1,6 +1,6 @@
 //! The checks of a project.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Service;
 use crate::check::{self, Baseline, Config, Excuses, Matcher, Question, Report, class_patterns};
@@ -12,6 +12,12 @@ impl Service {
     /// The nearest `rolecall.toml`, in or above the loaded paths or the working folder.
     pub fn config(&self) -> Result<Option<Config>> {
         Config::find(&self.setup.java.paths).map(|path| Config::read(&path, &self.setup.java.unsaved)).transpose()
+    }
+
+    /// The same for paths that are not loaded yet, and without regard to the working folder.
+    pub fn config_above(&self, paths: &[PathBuf]) -> Result<Option<Config>> {
+        let found = paths.iter().find_map(|path| Config::above(path));
+        found.map(|path| Config::read(&path, &self.setup.java.unsaved)).transpose()
     }
 
     pub(super) fn required_config(&self) -> Result<Config> {

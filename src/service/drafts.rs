@@ -21,7 +21,8 @@ pub struct Draft {
 }
 
 impl Service {
-    /// Runs `job` with `source` in the place of the rule file `path`. With no path, it is read as at the prompt.
+    /// Runs `job` with `source`, which is preprocessed, in the place of the rule file `path`. With no path, it is read
+    /// as at the prompt.
     pub fn with_draft<T>(
         &mut self,
         path: Option<&Path>,
@@ -34,8 +35,6 @@ impl Service {
             let goals = vec![self.goal(&source, &warnings)?];
             return job(self, Draft { module: None, goals, pattern: None, warnings: warnings.into_warnings() });
         }
-        let read = |path: &Path| self.setup.java.unsaved.read_source(path);
-        let source = if path.is_some() { datalog::Preprocessor::new(&read, &[]).run(source)? } else { source };
         let has_pattern = !datalog::parse(&source)?.patterns.is_empty();
         let module = path.map_or(datalog::PROMPT.into(), |path| module_name(path, has_pattern, &self.rule_files));
         let earlier = self.saved_module(&module);

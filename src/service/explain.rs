@@ -53,6 +53,22 @@ impl Service {
         Ok(Explanation::Holds(proofs, instances))
     }
 
+    /// Why `player` has a role in an instance.
+    pub fn why_plays(
+        &mut self,
+        instance: &Instance,
+        role: &str,
+        player: Symbol,
+        progress: &dyn Progress,
+    ) -> Result<(Goal, Explanation)> {
+        let catalog = self.patterns()?;
+        let pattern = patterns::lookup(&catalog, &instance.pattern)?;
+        let anchors: Vec<String> = instance.anchors().map(|player| quote(player.element.as_str())).collect();
+        let text = pattern.goal_for_player(&self.engine, &anchors, role, &quote(player.as_str()));
+        let goal = self.engine.goal_in(&pattern.module, &Source::new("why", text))?;
+        self.explain(&goal, 1, progress).map(|explanation| (goal, explanation))
+    }
+
     /// What a row of a result was computed from; nothing for any other relation.
     fn premises(&mut self, relation: &str, row: &[Value], progress: &dyn Progress) -> Result<Vec<Premise>> {
         let text = |column: usize| Symbol::from_id(row[column]).as_str();

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::Service;
 use super::vocabulary::JavaVocabulary;
-use crate::codechart;
+use crate::editing::{self, FileKind, Mention, mentions};
+use crate::{codechart, discover};
 use crate::datalog::{self, RelationInfo};
 use crate::diagnostic::{Result, Source};
 use crate::facts::names::{Sort, class_of};
@@ -55,11 +56,11 @@ impl Offer {
 }
 
 impl Completion {
-    /// The offers that start with `typed`, then those that hold it, in any case.
+    /// The offers that start with `typed`, then those that hold it, in any case; of each, the shortest first.
     pub fn of(typed: &str, offers: impl IntoIterator<Item = Offer>) -> Self {
         let lower = typed.to_lowercase();
         let ranked = offers.into_iter().filter_map(|offer| {
-            let rank = (!offer.text.starts_with(typed), offer.text.to_lowercase().find(&lower)? > 0);
+            let rank = (!offer.text.starts_with(typed), offer.text.to_lowercase().find(&lower)? > 0, offer.text.len() * usize::from(!typed.is_empty()));
             Some((rank, offer))
         });
         let offers = ranked.ordered_by_key(|(rank, _)| *rank).into_iter().map(|(_, offer)| offer);
@@ -68,7 +69,7 @@ impl Completion {
 }
 
 /// The end of `text` that is made of letters, digits, `_` and `others`.
-pub fn last_word<'t>(text: &'t str, others: &str) -> &'t str {
+fn last_word<'t>(text: &'t str, others: &str) -> &'t str {
     &text[text.trim_end_matches(|it: char| it.is_alphanumeric() || it == '_' || others.contains(it)).len()..]
 }
 
@@ -95,7 +96,7 @@ impl Glossary {
     }
 
     /// Offers whole names, which stay right when a class of the same simple name is added.
-    pub fn complete_name(&self, typed: &str, sort: Sort) -> Completion {
+    fn complete_name(&self, typed: &str, sort: Sort) -> Completion {
         let offer = |(_, name): (&str, &str)| {
             Offer::new(name, if name.contains(['#', '(']) { OfferKind::Member } else { OfferKind::Class }, "")
         };
@@ -103,7 +104,56 @@ impl Glossary {
         Completion { typed: typed.len(), offers: names.map(offer).collect() }
     }
 
-    pub fn complete_rules(&self, text: &str, cursor: usize) -> Completion {
+    /// `roles` are those that a file of behaviours can name.
+    pub fn complete(&self, kind: FileKind, text: &str, cursor: usize, roles: &[String]) -> Completion {
+        match kind {
+            FileKind::Rules => self.complete_rules(text, cursor),
+            FileKind::Chart => self.complete_chart(text, cursor),
+            FileKind::Specification | FileKind::Mapping => self.complete_events(kind, text, cursor, roles),
+        }
+    }
+
+    /// In a specification or a mapping.
+    fn complete_events(&self, kind: FileKind, text: &str, cursor: usize, roles: &[String]) -> Completion {
+        let (before, word) = (&text[..cursor], last_word(&text[..cursor], ""));
+        let (lead, path) = (&before[..cursor - word.len()], last_word(before, ".$"));
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let offers = |names: Vec<String>, kind| names.into_iter().map(move |name| Offer::new(name, kind, ""));
+        let standard = if kind == FileKind::Mapping { discover::standard_events().unwrap_or_default() } else { Vec::new() };
+        let mut own = mentions(kind, &Source::new("draft", text));
+        own.retain(|it| it.defines.is_some() && it.scope.is_none_or(|scope| scope.range().contains(&cursor)));
+        let is_variable = |it: &Mention| it.sort == editing::Sort::Variable;
+        let object = own.iter().find(|it| is_variable(it) && path.strip_suffix(word) == Some(&format!("{}.", it.name)));
+        match kind {
+            _ if line.contains("//") => Completion::of("", []),
+            FileKind::Mapping if line.matches('"').count() % 2 == 1 => self.complete_name(path, Sort::Class),
+            FileKind::Mapping if lead.ends_with("/@") => {
+                Completion::of(word, offers(standard.into_iter().flat_map(|it| it.1).collect(), OfferKind::Member))
+            }
+            FileKind::Specification if lead.ends_with('@') => Completion::of(word, offers(roles.into(), OfferKind::Variable)),
+            FileKind::Specification if let Some(object) = object => {
+                let declared = text[object.span.end as usize..].trim_start().strip_prefix(':').unwrap_or_default();
+                let class = declared.trim_start().split([',', ')', ' ']).next().unwrap_or_default();
+                let of_class = self.names_starting(&format!("{class}#"), Sort::Method);
+                let methods = if of_class.is_empty() { self.names_starting("", Sort::Signature) } else { of_class };
+                let names = methods.iter().map(|(_, it)| it.rsplit('#').next().unwrap_or(it).split('(').next().unwrap_or(it));
+                Completion::of(word, offers(names.map(str::to_owned).collect(), OfferKind::Member))
+            }
+            FileKind::Specification if path != word || word.starts_with(char::is_uppercase) => {
+                self.complete_name(path, Sort::Class)
+            }
+            _ => {
+                own.retain(|it| kind != FileKind::Mapping || is_variable(it) == lead.ends_with('$'));
+                let keywords = kind.language().fixed.iter().filter(|it| it.starts_with(char::is_alphabetic));
+                let general = offers(standard.into_iter().map(|it| it.0).collect(), OfferKind::Relation)
+                    .chain(offers(keywords.map(|it| it.to_string()).collect(), OfferKind::Keyword));
+                let named = offers(own.into_iter().map(|it| it.name).collect(), OfferKind::Variable);
+                Completion::of(word, named.chain(general.filter(|_| !lead.ends_with('$'))))
+            }
+        }
+    }
+
+    fn complete_rules(&self, text: &str, cursor: usize) -> Completion {
         let source = Source::new("draft", text);
         let (place, own) = (datalog::Cursor::at(&source, cursor), datalog::parse_recovering(&source).0);
         let declared = own.declarations.iter().map(|it| {
@@ -154,7 +204,7 @@ impl Glossary {
         }
     }
 
-    pub fn complete_chart(&self, text: &str, cursor: usize) -> Completion {
+    fn complete_chart(&self, text: &str, cursor: usize) -> Completion {
         let (before, declared) = (&text[..cursor], codechart::declared_variables(text));
         let line = before.rsplit('\n').next().unwrap_or_default();
         let keywords = |all: &[&str]| all.iter().map(|it| Offer::new(*it, OfferKind::Keyword, "")).collect_vec();

@@ -6,6 +6,7 @@ mod charts;
 mod checks;
 mod design;
 mod drafts;
+mod editor;
 mod explain;
 mod fixtures;
 mod glossary;
@@ -27,8 +28,9 @@ use std::sync::atomic::AtomicBool;
 
 pub use answers::{Answer, Selection, SortKey};
 pub use drafts::Draft;
+pub use editor::RuleText;
 pub use explain::Explanation;
-pub use glossary::{Completion, Glossary};
+pub use glossary::{Completion, Glossary, Offer, OfferKind};
 pub use overview::{Census, Overview};
 pub use patterns::{Found, Search};
 pub use rules::RuleFile;
@@ -154,6 +156,11 @@ impl Service {
     /// Lays unsaved text over a source, rule, chart or configuration file, or takes it away. A reload reads it.
     pub fn set_unsaved(&mut self, path: &Path, text: Option<&str>) -> Result<()> {
         self.setup.java.unsaved.set(path, text)
+    }
+
+    /// The unsaved text of a file, or else what it holds.
+    pub fn text_of(&self, path: &Path) -> Option<String> {
+        self.setup.java.unsaved.get(path).or_else(|| crate::files::read_text(path, None).ok())
     }
 
     /// Holds `requests` to `limits`, and stops them once `cancel` is set. The service stays whole either way.

@@ -29,9 +29,7 @@ pub use lowering::lower;
 pub use matcher::Matcher;
 pub use monitor::Conclusion;
 pub use names::{Name, NameKind, Roles, spell_class, spell_method};
-#[cfg(test)]
-pub use parse::parse;
-pub use parse::{load, parse_behaviors};
+pub use parse::{LANGUAGE, load, parse, parse_behaviors};
 
 named! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

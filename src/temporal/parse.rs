@@ -16,7 +16,7 @@ lalrpop_util::lalrpop_mod!(
     "/temporal.rs"
 );
 
-static LANGUAGE: Language =
+pub static LANGUAGE: Language =
     Language { fixed: include!(concat!(env!("OUT_DIR"), "/temporal.fixed")), word_characters: "", special: name };
 
 /// A Java name is one token, so that `i.next` holds no keyword and `c.add*` no repetition.

@@ -3,14 +3,14 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use toml_edit::{Array, DocumentMut, Item, value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::check::{Config, FILE_NAME};
 use crate::codechart::Chart;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::files::{self, has_extension};
 use crate::order::Ordered;
 use crate::service::project_folder;
@@ -34,20 +34,12 @@ fn version_of(path: &Path) -> Result<Option<String>> {
     }
 }
 
-/// With the line ends that the file had.
-fn write(path: &Path, text: &str) -> Result<()> {
-    let had_returns = fs::read(path).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
-    let text = if had_returns { text.replace('\n', "\r\n") } else { text.into() };
-    files::check_writable(path)?;
-    files::write_atomically(path, |out| out.write_all(text.as_bytes()))
-}
-
 impl Documents {
     /// The project is the folder of the nearest configuration above the first path, else that of the path.
     pub fn of(paths: &[PathBuf]) -> Self {
         let sources: Vec<_> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let configured = sources.iter().take(1).flat_map(|it| it.ancestors()).find(|it| it.join(FILE_NAME).is_file());
-        let folder = configured.map_or_else(|| project_folder(paths), Path::to_owned);
+        let configured = paths.first().and_then(|path| Some(Config::above(path)?.parent()?.to_owned()));
+        let folder = configured.unwrap_or_else(|| project_folder(paths));
         Self { folder, sources, writing: Mutex::default() }
     }
 
@@ -93,6 +85,12 @@ impl Documents {
         found.find(|it| self.name_of(it).is_some_and(|name| name == FILE_NAME || self.path(&name).is_ok()))
     }
 
+    /// What a rule file in the editor includes. An error could quote any other file to the page.
+    pub fn included(&self, path: &Path) -> Result<Arc<Source>> {
+        let refused = || Diagnostic::error("not-a-document", format!("{} is no rule file of the project", path.display()));
+        self.mentioned(&path.to_string_lossy()).ok_or_else(refused).and_then(|_| files::read_source(path))
+    }
+
     /// Those that Git does not ignore, each with whether the configuration lists it.
     pub fn list(&self) -> Vec<(String, bool)> {
         let files = ignore::Walk::new(&self.folder).flatten().map(ignore::DirEntry::into_path);
@@ -114,7 +112,7 @@ impl Documents {
             let cause = if base.is_some() { "was changed outside the workbench" } else { "is there already" };
             return Err(Diagnostic::error("conflict", format!("{name} {cause}, so nothing was written")));
         }
-        write(&path, text).and_then(|()| version_of(&path))
+        files::rewrite_source(&path, text).and_then(|()| version_of(&path))
     }
 
     fn editable_config(&self) -> Result<DocumentMut> {
@@ -146,6 +144,6 @@ impl Documents {
         let list = config.entry(key).or_insert(value(Array::new()));
         let misfit = || Diagnostic::error("bad-config", format!("`{key}` in {FILE_NAME} is no list"));
         Item::as_array_mut(list).ok_or_else(misfit)?.push(name);
-        write(&self.folder.join(FILE_NAME), &config.to_string())
+        files::rewrite_source(&self.folder.join(FILE_NAME), &config.to_string())
     }
 }

@@ -18,12 +18,12 @@ use super::lookups::Lookup;
 use super::questions::Question;
 use super::state::{Job, Shared};
 use crate::diagnostic::{Diagnostic, Result, without_panic};
+use crate::limits::STACK_BYTES;
 use crate::render::page;
 
 /// A browser keeps unsaved work by port, so the same one is tried first.
 const USUAL_PORT: u16 = 7653;
 const BODY_LIMIT: usize = 16 << 20;
-const STACK_BYTES: usize = 64 << 20;
 const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
     (header::REFERRER_POLICY, "same-origin"),

@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 use super::state::{Program, Shared};
 use crate::codechart::{self, Chart, Edit};
 use crate::diagnostic::{Diagnostic, Result, Source};
+use crate::editing::FileKind;
 use crate::files::{self, has_extension};
 use crate::render::page::patterns::Bodies;
 use crate::render::page::{self, Structure};
@@ -69,10 +70,8 @@ impl Lookup {
             Self::Relations => page::answer::relations(&glossary().relations),
             Self::Complete { is_chart, before, after } => {
                 let (text, cursor) = (format!("{before}{after}"), before.len());
-                let completion = match is_chart {
-                    true => glossary().complete_chart(&text, cursor),
-                    false => glossary().complete_rules(&text, cursor),
-                };
+                let kind = if is_chart { FileKind::Chart } else { FileKind::Rules };
+ let completion = glossary().complete(kind, &text, cursor, &[]);
                 page::answer::completion(&completion, &before)
             }
             Self::Vocabulary => page::chart::vocabulary()?,

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::state::{Reporter, Shared};
 use crate::check::{Baseline, Config};
 use crate::codechart::Chart;
-use crate::datalog::Goal;
+use crate::datalog::{Goal, Preprocessor};
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::progress::Progress;
 use crate::render::page::answer::ROW_LIMIT;
@@ -80,6 +80,8 @@ impl Question {
             Self::Ask { text, name, goal, want } => {
                 let path = name.as_deref().map(|name| shared.documents.path(name)).transpose()?;
                 let source = Source::new(path.as_ref().map_or("query".into(), |it| it.display().to_string()), text);
+                let include = |path: &Path| shared.documents.included(path);
+                let source = if path.is_some() { Preprocessor::new(&include, &[]).run(source)? } else { source };
                 let mut answer =
                     service.with_draft(path.as_deref(), source, |it, draft| ask(it, draft, goal, want, progress))?;
                 answer["warnings"] = page::problems(&progress.take_warnings());

@@ -12,6 +12,7 @@ mod compatibility;
 mod confirm;
 mod diff;
 mod discover;
+mod editor;
 mod engine;
 mod explain;
 mod files;
@@ -27,10 +28,10 @@ mod patterns;
 mod recorder;
 mod refactor;
 mod repl;
-mod report;
 mod results;
 mod syntax_errors;
 mod temporal;
+mod workbench;
 
 fn main() -> std::process::ExitCode {
     let suites = [
@@ -43,6 +44,7 @@ fn main() -> std::process::ExitCode {
         confirm::trials(),
         diff::trials(),
         discover::trials(),
+        editor::trials(),
         engine::trials(),
         explain::trials(),
         files::trials(),
@@ -58,10 +60,10 @@ fn main() -> std::process::ExitCode {
         recorder::trials(),
         refactor::trials(),
         repl::trials(),
-        report::trials(),
         results::trials(),
         syntax_errors::trials(),
         temporal::trials(),
+        workbench::trials(),
     ];
     let trials = suites.into_iter().flatten().collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()

@@ -28,6 +28,11 @@ pub enum Tool {
     Spin,
     Jdtls,
     Chromium,
+    Firefox,
+    /// The `node_modules` with Puppeteer and axe-core.
+    Puppeteer,
+    /// Version 0.11 or later.
+    Neovim,
     Git,
     Maven,
     /// Maven's plug-in that runs programs, in the local repository.
@@ -52,6 +57,13 @@ impl Tool {
             Self::Spin => on_path("spin"),
             Self::Jdtls => on_path("jdtls"),
             Self::Chromium => on_path("chromium"),
+            Self::Firefox => on_path("firefox-esr").or_else(|| on_path("firefox")),
+            Self::Puppeteer => Some(project("target/ci-tools/node_modules"))
+                .filter(|it| it.join("puppeteer-core").is_dir() && on_path("node").is_some()),
+            Self::Neovim => on_path("nvim").filter(|nvim| {
+                let fails_if_old = "+if !has('nvim-0.11') | cquit | else | quit | endif";
+                Command::new(nvim).args(["--clean", "--headless", fails_if_old]).output().is_ok_and(|it| it.status.success())
+            }),
             Self::Git => on_path("git"),
             Self::Maven => on_path("mvn"),
             Self::ExecPlugin => Some(env::home_dir()?.join(".m2/repository/org/codehaus/mojo/exec-maven-plugin/3.5.1"))

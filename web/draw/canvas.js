@@ -6,7 +6,7 @@ import { hostOf, keyOf } from "./geometry.js";
 import { chartElements } from "./shapes.js";
 
 const MARGIN = 30;
-const LEAST = { right: 760, bottom: 430 };
+const LEAST = { right: 760, bottom: 560 };
 const NUDGE = 20;
 /** A press that moves less than this is a click. */
 const SLACK = 5;
@@ -112,6 +112,7 @@ export function chartCanvas(gestures) {
 
   if (gestures) {
     element.classList.add("sheet");
+    sheet.setAttribute("preserveAspectRatio", "xMinYMin");
     sheet.onpointerdown = (event) => event.button === 0 && drag(event, gestures);
     sheet.onkeydown = (event) => press(event, gestures);
   }

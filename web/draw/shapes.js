@@ -38,12 +38,9 @@ function item(kind, key, label, fails, { chosen, isLive }, ...content) {
     role: "button",
     "aria-pressed": `${chosen.includes(key)}`,
   };
-  const attributes = {
-    class: `${kind} ${fails ? "fails" : ""}`,
-    "data-key": key,
-    "aria-label": fails ? `${label}, fails` : label,
-  };
-  return svg("g", { ...attributes, ...(isLive ? live : { role: "img" }) }, content);
+  const words = fails ? `${label}, fails` : label;
+  const named = isLive ? { ...live, "aria-description": words } : { role: "img", "aria-label": words };
+  return svg("g", { class: `${kind} ${fails ? "fails" : ""}`, "data-key": key, ...named }, content);
 }
 
 /** @param {import("./geometry.js").Point[]} points @param {number} back how far from the end its tip is */

@@ -14,7 +14,7 @@ use self::build::{Item, Unescape};
 pub use self::cursor::Cursor;
 use self::grammar::ItemsParser;
 pub use self::preprocess::Preprocessor;
-pub use self::tokens::DIRECTIVES;
+pub use self::tokens::{DIRECTIVES, LANGUAGE};
 use self::tokens::{INVALID, Spanned, Tokens};
 use super::ast::{Component, Doc, Goal, Module};
 use crate::diagnostic::{Diagnostic, Result, Source, Span};

@@ -45,7 +45,7 @@ const OPERATORS: &[&str] = &[
 const CHOICE_DOMAIN: &str = "choice-domain";
 const COMPARISONS: &[&str] = &["=", "!=", "<", "<=", ">", ">="];
 
-static LANGUAGE: Language = Language {
+pub static LANGUAGE: Language = Language {
     fixed: &[
         "(", ")", "{", "}", "[", "]", ",", ";", ".", ":", ":-", "?-", "<:", "|", "!", "=", "!=", "<", "<=", ">", ">=",
         "+", "-", "*", "/", "%", "^", "?", "$", "@", "#",

@@ -11,7 +11,7 @@ lalrpop_util::lalrpop_mod!(
     discostep
 );
 
-static LANGUAGE: Language =
+pub static LANGUAGE: Language =
     Language { fixed: include!(concat!(env!("OUT_DIR"), "/discostep.fixed")), word_characters: "", special };
 
 const UNSUPPORTED_CLAUSES: &[&str] = &["for", "some", "every", "where", "typeswitch", "switch", "declare"];

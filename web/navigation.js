@@ -30,7 +30,8 @@ export function navigate(main, makers) {
   let press = null;
   main.onpointerdown = () => {
     press = new Promise((released) => {
-      for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(released), { once: true });
+      for (const end of ["pointerup", "pointercancel"])
+        addEventListener(end, () => setTimeout(released), { once: true });
     });
   };
 

@@ -36,7 +36,11 @@ async function measure(project, visitor) {
   const started = performance.now();
   const address = await project.serve(".", "--no-cache");
   const ask = async (request, values) => {
-    const init = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ request, ...values }) };
+    const init = {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ request, ...values }),
+    };
     return (await (await fetch(address.replace("/?", "/answer?"), init)).json()).answer;
   };
   const reach = async (name, revision, since) => {
@@ -78,8 +82,13 @@ async function measure(project, visitor) {
   report("an edit, in the patterns", await reach("patterns", 2, edited));
 
   await visitor.page.evaluate(open, `#ask/?show=table&q=${key("Call(caller, callee)")}`, ".grid");
-  const [rows, steps] = [await visitor.page.$eval(".grid", (it) => it.ariaRowCount), await visitor.page.evaluate(scroll)];
-  console.log(`a step of scrolling ${rows} rows\tmedian ${steps[100].toFixed(1)} ms\tslowest ${steps[199].toFixed(1)} ms`);
+  const [rows, steps] = [
+    await visitor.page.$eval(".grid", (it) => it.ariaRowCount),
+    await visitor.page.evaluate(scroll),
+  ];
+  console.log(
+    `a step of scrolling ${rows} rows\tmedian ${steps[100].toFixed(1)} ms\tslowest ${steps[199].toFixed(1)} ms`,
+  );
 }
 
 (async () => {

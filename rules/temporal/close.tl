@@ -3,7 +3,7 @@
 /// {s} is used after it was closed
 property close(
     s: java.io.InputStream | java.io.OutputStream | java.io.Reader | java.io.Writer | java.io.RandomAccessFile
-       | java.nio.channels.Channel
+        | java.nio.channels.Channel
     // Closing these has no effect, as their documentation says.
     except java.io.ByteArrayInputStream | java.io.ByteArrayOutputStream | java.io.CharArrayWriter | java.io.StringWriter
 ) from outside {

@@ -1,5 +1,6 @@
 //! The command line. It owns the exit codes.
 
+mod help;
 mod last_resort;
 mod lsp;
 mod manual;
@@ -23,6 +24,7 @@ use crate::render::Format;
 const EXAMPLES: &str = "\
 Examples:
   rolecall patterns src    list the pattern instances
+  rolecall serve .         look at them in a browser
   rolecall src             load the sources and open the prompt
 
 Exit status: 0 done, and what was checked holds; 1 it does not hold; 2 the job could not be done.";
@@ -31,6 +33,7 @@ Exit status: 0 done, and what was checked holds; 1 it does not hold; 2 the job c
 #[derive(Parser)]
 #[command(name = "rolecall", bin_name = "rolecall", version, max_term_width = 100, after_help = EXAMPLES)]
 #[command(override_usage = "rolecall PATH...\n       rolecall COMMAND [OPTIONS]", subcommand_value_name = "COMMAND")]
+#[command(help_template = help::template())]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,

@@ -91,7 +91,7 @@ pub fn recover_package(engine: &mut Engine, package: &str) -> Result<String> {
         let (ending, others): (Vec<_>, Vec<_>) = packages.partition(|known| known.ends_with(&format!(".{package}")));
         let error = Diagnostic::error("unknown-name", format!("no analysed class is in a package `{package}`"));
         return Err(match ending.iter().min() {
-            Some(whole) => error.suggest_these(&[whole.as_ref()]),
+            Some(whole) => error.suggest_these(&[whole]),
             None => error.suggest(package, others),
         });
     }

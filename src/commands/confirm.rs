@@ -13,7 +13,7 @@ use crate::patterns::{Dynamic, Instance};
 use crate::render::count;
 use crate::testgen::Budget;
 
-/// Generate tests for the pattern candidates and watch them run. This RUNS the analysed code
+/// Watch the pattern candidates in tests. This RUNS the analysed code
 ///
 /// The code gets arbitrary arguments. It runs headless in a child JVM in a scratch folder, with guards that refuse
 /// changes to other files, new processes, the network and exit. The guards prevent accidents and are no sandbox: do

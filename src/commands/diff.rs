@@ -6,8 +6,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::render;
 use crate::service::Service;
 
-/// Say what a change does to the design: patterns, dependencies, cycles, public API, endpoints and charts
+/// Say what a change does to the design
 ///
+/// It compares patterns, dependencies, cycles, public API, endpoints and charts.
 /// Nothing is built or run, and test code is left out. The exit status is 0 whatever changed.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rolecall diff HEAD~1 . --format markdown")]

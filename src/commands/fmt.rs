@@ -49,7 +49,10 @@ fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
     }
     if found.is_empty() {
         let verb = if path.is_dir() { "holds" } else { "is" };
-        return Err(Diagnostic::error("no-files", format!("{} {verb} no .dl, .chart, .tl or .step file", path.display())));
+        return Err(Diagnostic::error(
+            "no-files",
+            format!("{} {verb} no .dl, .chart, .tl or .step file", path.display()),
+        ));
     }
     Ok(found)
 }

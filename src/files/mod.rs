@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 pub use text::{Encoding, TextStream, decode, decode_data, decode_owned_data, encoding_named, read_source, read_text};
 pub use unsaved::Unsaved;
 pub use write::{
-    Drafts, check_not_input, check_output, check_output_of_kind, check_writable, replace_rule_file, rewrite_source, write_atomically,
-    write_generated, write_output, write_text,
+    Drafts, check_not_input, check_output, check_output_of_kind, check_writable, replace_rule_file, rewrite_source,
+    write_atomically, write_generated, write_output, write_text,
 };
 
 use crate::diagnostic::{Diagnostic, Result};

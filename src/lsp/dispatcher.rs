@@ -93,6 +93,8 @@ fn at_once(shared: &Shared, Request { method, params, .. }: &Request) -> Option<
 fn follow_choice(shared: &Shared, response: &Response) -> Option<Task> {
     let (_, places) = shared.state().choice.take_if(|(id, _)| *id == response.id)?;
     let place = places.get(json!(response)["result"]["title"].as_str()?)?;
-    shared.client.ask("window/showDocument", json!({"uri": place["uri"], "selection": place["range"], "takeFocus": true}));
+    shared
+        .client
+        .ask("window/showDocument", json!({"uri": place["uri"], "selection": place["range"], "takeFocus": true}));
     None
 }

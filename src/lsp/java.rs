@@ -30,8 +30,10 @@ type Part<'a> = (&'a Instance, &'a Role, &'a Player);
 
 impl<'a> Roles<'a> {
     fn parts_in(&self, document: &Document) -> Vec<Part<'a>> {
-        let sources = self.service.provenance().sources.iter().filter(|it| it.path.file_name() == document.path.file_name());
-        let file = { sources }.find(|it| it.path.canonicalize().is_ok_and(|path| path == document.path)).map(|it| it.file);
+        let sources =
+            self.service.provenance().sources.iter().filter(|it| it.path.file_name() == document.path.file_name());
+        let file =
+            { sources }.find(|it| it.path.canonicalize().is_ok_and(|path| path == document.path)).map(|it| it.file);
         let parts = self.instances.iter().flat_map(|it| it.cast().map(move |(role, player)| (it, role, player)));
         parts.filter(|(.., player)| player.place.is_some_and(|place| Some(place.file) == file)).collect()
     }
@@ -78,7 +80,9 @@ impl<'a> Roles<'a> {
         let mut parts = self.parts_in(document);
         let distance = |it: &Player| it.place.map_or(u32::MAX, |place| place.line.abs_diff(line));
         let named = parts.iter().map(|part| part.2).filter(|it| is_named(it.element)).min_by_key(|it| distance(it));
-        let Some(&player) = named.filter(|it| it.kind() == PlayerKind::Class || distance(it) == 0) else { return Ok(Json::Null) };
+        let Some(&player) = named.filter(|it| it.kind() == PlayerKind::Class || distance(it) == 0) else {
+            return Ok(Json::Null);
+        };
         parts.retain(|part| part.2.element == player.element);
         let mut sections = Vec::new();
         for &(instance, role, _) in parts.iter().take(INSTANCES_IN_A_HOVER) {
@@ -104,13 +108,20 @@ impl<'a> Roles<'a> {
         let Explanation::Holds(proofs, _) = explanation else { return Ok(cast) };
         let proof = render::explain::proofs(&goal, &proofs, false, Format::Table, Style::PLAIN);
         let proof = proof.split("\n\n").next().unwrap_or_default().replace("```", "'''");
-        Ok(format!("**{title}: {}**, confidence {}\n\n{cast}\n\n```\n{proof}\n```", spaced(role), instance.confidence()))
+        Ok(format!(
+            "**{title}: {}**, confidence {}\n\n{cast}\n\n```\n{proof}\n```",
+            spaced(role),
+            instance.confidence()
+        ))
     }
 
     /// Lets the user choose a player of an instance. The dispatcher takes the editor there.
     pub fn offer_players(&self, id: &str, shared: &Shared) {
         let Some(instance) = self.instances.iter().find(|it| it.id == id) else { return };
-        let some = instance.roles.iter().flat_map(|role| role.players.iter().take(PLAYERS_OF_A_ROLE).map(move |it| (role, it)));
+        let some = instance
+            .roles
+            .iter()
+            .flat_map(|role| role.players.iter().take(PLAYERS_OF_A_ROLE).map(move |it| (role, it)));
         let choice = |(role, player): (&Role, &Player)| {
             let (uri, line) = self.uri_and_line(player)?;
             let title = format!("{}: {}", spaced(role), short_name(player.element.as_str()));
@@ -118,9 +129,11 @@ impl<'a> Roles<'a> {
         };
         let choices = some.filter_map(choice).collect_vec();
         let actions: Json = choices.iter().map(|(title, _)| json!({"title": title})).collect();
-        let message = format!("Go to a player of {}: {}", self.titles()[&instance.pattern], render::patterns::title(instance));
+        let message =
+            format!("Go to a player of {}: {}", self.titles()[&instance.pattern], render::patterns::title(instance));
         let mut state = shared.state();
-        let id = shared.client.ask("window/showMessageRequest", json!({"type": 3, "message": message, "actions": actions}));
+        let id =
+            shared.client.ask("window/showMessageRequest", json!({"type": 3, "message": message, "actions": actions}));
         state.choice = Some((id, choices.into_iter().collect()));
     }
 }

@@ -52,11 +52,17 @@ impl Cursor<'_> {
 
     fn file_of(&self, module: Option<&str>) -> Option<File> {
         let RuleText { source, is_built_in } = self.service.rule_text(module)?;
-        let path = if is_built_in { built_in_folder().join(&source.name) } else { Path::new(&source.name).canonicalize().ok()? };
+        let path = if is_built_in {
+            built_in_folder().join(&source.name)
+        } else {
+            Path::new(&source.name).canonicalize().ok()?
+        };
         Some(match self.shared.state().documents.get(&path) {
             Some(open) => File { uri: open.uri.clone(), source: open.source.clone(), path, is_built_in },
             // What was loaded has been through the preprocessor.
-            None if !is_built_in => File { uri: uri_of(&path), source: files::read_source(&path).ok()?, path, is_built_in },
+            None if !is_built_in => {
+                File { uri: uri_of(&path), source: files::read_source(&path).ok()?, path, is_built_in }
+            }
             None => File { uri: uri_of(&path), source, path, is_built_in },
         })
     }
@@ -131,7 +137,8 @@ impl Cursor<'_> {
     /// Of the class or member that a text or a word at the cursor names.
     fn java_declaration(&self) -> Option<Json> {
         let all = pieces(self.kind, &self.document.source.text);
-        let piece = all.iter().find(|it| it.end() >= self.offset && [PieceKind::Text, PieceKind::Word].contains(&it.kind))?;
+        let piece =
+            all.iter().find(|it| it.end() >= self.offset && [PieceKind::Text, PieceKind::Word].contains(&it.kind))?;
         let typed = lexer::unescape(piece.text.trim_matches(['"', '`']));
         let place = self.service.declaration_of(&typed).filter(|_| piece.start <= self.offset)?;
         Some(json!({"uri": uri_of(self.service.provenance().path_of(&place.file)?), "range": line_start(place.line)}))
@@ -145,7 +152,8 @@ impl Cursor<'_> {
         let refused = |cause: String| Err(Diagnostic::error("rename", cause));
         let Some(mention) = self.mention() else { return refused("there is no name here".into()) };
         let (name, mut found) = (name.trim_start_matches('$'), self.occurrences(true));
-        let is_ours = |(file, places): &(File, Vec<Mention>)| !file.is_built_in && places.iter().any(|it| it.defines.is_some());
+        let is_ours =
+            |(file, places): &(File, Vec<Mention>)| !file.is_built_in && places.iter().any(|it| it.defines.is_some());
         if !found.iter().any(is_ours) {
             return refused(format!("`{}` is not defined in a file of this project", mention.name));
         }
@@ -160,7 +168,10 @@ impl Cursor<'_> {
         }
         let edits = |(file, places): &(File, Vec<Mention>)| {
             let lines = Lines::of(&file.source.text);
-            (file.uri.clone(), places.iter().map(|it| json!({"range": range(&lines, it.span), "newText": name})).collect())
+            (
+                file.uri.clone(),
+                places.iter().map(|it| json!({"range": range(&lines, it.span), "newText": name})).collect(),
+            )
         };
         Ok(json!({"changes": found.iter().map(edits).collect::<Map<_, _>>()}))
     }
@@ -200,5 +211,8 @@ fn described(RelationInfo { name, module, columns, doc, .. }: &RelationInfo) -> 
     let columns = columns.iter().map(|it| format!("{}: {}", it.name, it.type_name)).join(", ");
     let sentence = doc.sentence().unwrap_or_default().replace(['{', '}'], "`");
     let home = module.as_ref().map_or("A fact.".into(), |module| format!("From `{module}`."));
-    [format!("```\n{name}({columns})\n```"), sentence, doc.details(), home].iter().filter(|it| !it.is_empty()).join("\n\n")
+    [format!("```\n{name}({columns})\n```"), sentence, doc.details(), home]
+        .iter()
+        .filter(|it| !it.is_empty())
+        .join("\n\n")
 }

@@ -33,7 +33,8 @@ impl Published {
             for (file, found) in crate::order::groups(placed.map(|(place, it)| (&place.file, (place.line, it)))) {
                 let source = provenance.source(file);
                 let Ok(path) = source.map_or(Path::new(file), |it| &it.path).canonicalize() else { continue };
-                let text = source.map_or_else(|| crate::files::read_text(&path, None), |it| it.text()).unwrap_or_default();
+                let text =
+                    source.map_or_else(|| crate::files::read_text(&path, None), |it| it.text()).unwrap_or_default();
                 let lines = Lines::of(&text);
                 self.violations.entry(path).or_default().extend(found.into_iter().map(|(line, violation)| {
                     let line = line.saturating_sub(1) as usize;
@@ -80,7 +81,8 @@ pub fn mistake(document: &Document, diagnostic: &Diagnostic) -> Json {
 /// The editor gives a diagnostic back with the spellings that we put into it.
 pub fn fixes(params: &Json) -> Json {
     let uri = params["textDocument"]["uri"].as_str().unwrap_or_default();
-    let ours = params["context"]["diagnostics"].as_array().into_iter().flatten().filter(|it| it["source"] == "rolecall");
+    let ours =
+        params["context"]["diagnostics"].as_array().into_iter().flatten().filter(|it| it["source"] == "rolecall");
     let spellings = ours.flat_map(|it| it["data"].as_array().into_iter().flatten().map(move |text| (it, text)));
     let fix = |(diagnostic, text): (&Json, &Json)| {
         let title = format!("Change to {}", text.as_str().unwrap_or_default());

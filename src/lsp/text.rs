@@ -61,9 +61,14 @@ pub fn formatting(document: &Document, kind: FileKind) -> Json {
 
 pub fn outline(document: &Document, kind: FileKind) -> Json {
     let (all, lines) = (mentions(kind, &document.source), Lines::of(&document.source.text));
-    let defined = all.iter().filter(|it| it.defines.is_some() && (it.sort != Sort::Variable || kind == FileKind::Chart));
+    let defined =
+        all.iter().filter(|it| it.defines.is_some() && (it.sort != Sort::Variable || kind == FileKind::Chart));
     let by_scope = defined.unique_by(|it| (&it.name, it.scope, it.sort as u8)).into_group_map_by(|it| it.scope);
-    fn symbols(scope: Option<Span>, all: &std::collections::HashMap<Option<Span>, Vec<&Mention>>, lines: &Lines<'_>) -> Json {
+    fn symbols(
+        scope: Option<Span>,
+        all: &std::collections::HashMap<Option<Span>, Vec<&Mention>>,
+        lines: &Lines<'_>,
+    ) -> Json {
         let symbol = |it: &&Mention| {
             let children = if it.sort == Sort::Unit { symbols(it.defines, all, lines) } else { json!([]) };
             let [whole, name] = [it.defines.unwrap_or(it.span), it.span].map(|span| range(lines, span));

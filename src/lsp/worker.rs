@@ -68,8 +68,20 @@ pub fn work(setup: Setup, shared: &Shared, tasks: &Receiver<Task>) -> Result<()>
     let service = Service::load(&Setup { limits: setup.limits, ..Setup::default() }, &Quiet::default())?;
     let (config, glossary, instances, published, edited, deferred, complaints) = Default::default();
     let (due, due_at) = (Due::Reading, Instant::now() + PAUSE / 4);
-    let mut worker =
-        Worker { shared, setup, service, config, glossary, instances, published, edited, deferred, due, due_at, complaints };
+    let mut worker = Worker {
+        shared,
+        setup,
+        service,
+        config,
+        glossary,
+        instances,
+        published,
+        edited,
+        deferred,
+        due,
+        due_at,
+        complaints,
+    };
     loop {
         // Patterns and checks are shown in Java files alone.
         let has_java = shared.state().documents.values().any(Document::is_java);
@@ -91,7 +103,12 @@ pub fn work(setup: Setup, shared: &Shared, tasks: &Receiver<Task>) -> Result<()>
 }
 
 impl Worker<'_> {
-    fn run<T>(&mut self, cancel: &Arc<AtomicBool>, limits: Limits, job: impl FnOnce(&mut Service) -> Result<T>) -> Result<T> {
+    fn run<T>(
+        &mut self,
+        cancel: &Arc<AtomicBool>,
+        limits: Limits,
+        job: impl FnOnce(&mut Service) -> Result<T>,
+    ) -> Result<T> {
         without_panic(|| self.service.within(limits, cancel, job))
     }
 
@@ -160,9 +177,13 @@ impl Worker<'_> {
     /// A folder of rules alone is a project too, and an open file shows its own errors.
     fn complain(&mut self, error: &Diagnostic) {
         let place = error.spans().next().map(|(source, span)| source.place_of(span.start as usize));
-        let is_open = |file: &str| self.published.mistakes.contains_key(&PathBuf::from(file).canonicalize().unwrap_or_default());
+        let is_open =
+            |file: &str| self.published.mistakes.contains_key(&PathBuf::from(file).canonicalize().unwrap_or_default());
         let text = place.map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default() + &wording(error);
-        if error.code() != "no-java" && !place.is_some_and(|(file, _)| is_open(file)) && !self.complaints.contains(&text) {
+        if error.code() != "no-java"
+            && !place.is_some_and(|(file, _)| is_open(file))
+            && !self.complaints.contains(&text)
+        {
             self.shared.client.show(&text, true);
             self.complaints.push(text);
         }
@@ -177,7 +198,8 @@ impl Worker<'_> {
             program.and(service.replace_rules(&setup.rules))
         });
         self.glossary = None;
-        self.edited.extend(self.shared.state().documents.values().filter(|it| it.kind.is_some()).map(|it| it.path.clone()));
+        self.edited
+            .extend(self.shared.state().documents.values().filter(|it| it.kind.is_some()).map(|it| it.path.clone()));
         read
     }
 
@@ -195,7 +217,8 @@ impl Worker<'_> {
         let violations = |config: &Config, it: &mut Service| {
             it.violations(config, &Baseline::read(&config.baseline)?, &Quiet::default())
         };
-        let report = config.map(|config| without_panic(|| self.service.within(limits, cancel, |it| violations(config, it))));
+        let report =
+            config.map(|config| without_panic(|| self.service.within(limits, cancel, |it| violations(config, it))));
         self.published.set_violations(report.transpose()?.as_ref(), self.service.provenance(), self.shared);
         Ok(())
     }
@@ -231,7 +254,11 @@ fn respond(
     let Some(document) = &shared.document(uri) else { return Ok(Json::Null) };
     let Some(kind) = document.kind else {
         let mut roles = Roles { service, instances };
-        return if method.ends_with("hover") { roles.hover(document, document.offset(params)?) } else { Ok(roles.lenses(document)) };
+        return if method.ends_with("hover") {
+            roles.hover(document, document.offset(params)?)
+        } else {
+            Ok(roles.lenses(document))
+        };
     };
     if let Some(start) = params["arguments"][1].as_u64() {
         let rows = service.count_rows(&document.path, &document.source, start as u32, &Quiet::default())?;
@@ -253,7 +280,8 @@ fn respond(
                 Some(known) => known,
                 None => glossary.insert(service.glossary()?),
             };
-            let found = glossary.complete(kind, text, offset, &service.roles_beside(&document.path).unwrap_or_default());
+            let found =
+                glossary.complete(kind, text, offset, &service.roles_beside(&document.path).unwrap_or_default());
             let range = range(&Lines::of(text), Span::new(offset - found.typed, offset));
             let item = |(rank, it): (usize, &crate::service::Offer)| {
                 json!({

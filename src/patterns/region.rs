@@ -31,7 +31,7 @@ fn classes_in(
             let known = homes.iter().map(|(_, home)| home.as_str()).unique().distinct();
             let error = Diagnostic::error("unknown-name", format!("the program has no {noun} `{name}`"));
             return Err(match known.iter().find(|home| home.ends_with(&format!("{separator}{name}"))) {
-                Some(whole) => error.suggest_these(&[whole.as_ref()]),
+                Some(whole) => error.suggest_these(&[whole]),
                 None => error.suggest(name, known.iter().copied()),
             });
         }

@@ -32,9 +32,9 @@ impl Service {
     /// All that is wrong with the text of the file `path`, which need not be saved.
     pub fn diagnose(&mut self, kind: FileKind, path: &Path, source: &Arc<Source>) -> Vec<Diagnostic> {
         let found = match kind {
-            FileKind::Rules => self.preprocessed(source).and_then(|source| {
-                self.with_draft(Some(path), source, |_, draft| Ok(draft.warnings))
-            }),
+            FileKind::Rules => self
+                .preprocessed(source)
+                .and_then(|source| self.with_draft(Some(path), source, |_, draft| Ok(draft.warnings))),
             FileKind::Chart => Chart::parse_draft("the chart", source.clone())
                 .and_then(|chart| self.assignment(&chart))
                 .map(|_| Vec::new()),
@@ -52,7 +52,8 @@ impl Service {
 
     /// The roles of the pattern whose behaviours the file `path` holds.
     pub fn roles_beside(&self, path: &Path) -> Option<Vec<String>> {
-        let module = datalog::parse_recovering(&self.setup.java.unsaved.read_source(&path.with_extension("dl")).ok()?).0;
+        let module =
+            datalog::parse_recovering(&self.setup.java.unsaved.read_source(&path.with_extension("dl")).ok()?).0;
         Some(module.patterns.first()?.roles.iter().map(|role| role.name.text.clone()).collect())
     }
 
@@ -68,7 +69,8 @@ impl Service {
                     let spelling = self.vocabulary.dictionary.spelling(self.names(), &name.text, Sort::Class);
                     let Spelling::Wrong(near) = spelling else { return None };
                     let near = (!near.is_empty()).then(|| near.iter().map(String::as_str).collect_vec())?;
-                    Diagnostic::warning("unknown-name", format!("there is no class `{}`", name.text)).suggest_these(&near)
+                    Diagnostic::warning("unknown-name", format!("there is no class `{}`", name.text))
+                        .suggest_these(&near)
                 }
                 _ => return None,
             };
@@ -107,9 +109,16 @@ impl Service {
     }
 
     /// How many rows the rule or the goal that starts at `offset` gives.
-    pub fn count_rows(&mut self, path: &Path, source: &Arc<Source>, offset: u32, progress: &dyn Progress) -> Result<usize> {
+    pub fn count_rows(
+        &mut self,
+        path: &Path,
+        source: &Arc<Source>,
+        offset: u32,
+        progress: &dyn Progress,
+    ) -> Result<usize> {
         let (module, text) = (datalog::parse_recovering(source).0, |span: Span| &source.text[span.range()]);
-        let goal = module.goals.iter().find(|goal| goal.span.start == offset).map(|goal| format!("?- {}.", text(goal.span)));
+        let goal =
+            module.goals.iter().find(|goal| goal.span.start == offset).map(|goal| format!("?- {}.", text(goal.span)));
         let rule = module.clauses.iter().find(|clause| clause.span.start == offset).and_then(|clause| {
             let (head, body) = (clause.heads.first()?, Span { end: clause.span.end, ..clause.body.first()?.span });
             let (terms, columns) = (head.arguments.iter().map(|it| text(it.span)), 0..head.arguments.len());

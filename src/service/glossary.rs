@@ -6,13 +6,13 @@ use itertools::Itertools;
 
 use super::Service;
 use super::vocabulary::JavaVocabulary;
-use crate::editing::{self, FileKind, Mention, mentions};
-use crate::{codechart, discover};
 use crate::datalog::{self, RelationInfo};
 use crate::diagnostic::{Result, Source};
+use crate::editing::{self, FileKind, Mention, mentions};
 use crate::facts::names::{Sort, class_of};
 use crate::named::named;
 use crate::order::Ordered;
+use crate::{codechart, discover};
 
 const OFFER_LIMIT: usize = 200;
 
@@ -60,7 +60,11 @@ impl Completion {
     pub fn of(typed: &str, offers: impl IntoIterator<Item = Offer>) -> Self {
         let lower = typed.to_lowercase();
         let ranked = offers.into_iter().filter_map(|offer| {
-            let rank = (!offer.text.starts_with(typed), offer.text.to_lowercase().find(&lower)? > 0, offer.text.len() * usize::from(!typed.is_empty()));
+            let rank = (
+                !offer.text.starts_with(typed),
+                offer.text.to_lowercase().find(&lower)? > 0,
+                offer.text.len() * usize::from(!typed.is_empty()),
+            );
             Some((rank, offer))
         });
         let offers = ranked.ordered_by_key(|(rank, _)| *rank).into_iter().map(|(_, offer)| offer);
@@ -119,7 +123,8 @@ impl Glossary {
         let (lead, path) = (&before[..cursor - word.len()], last_word(before, ".$"));
         let line = before.rsplit('\n').next().unwrap_or_default();
         let offers = |names: Vec<String>, kind| names.into_iter().map(move |name| Offer::new(name, kind, ""));
-        let standard = if kind == FileKind::Mapping { discover::standard_events().unwrap_or_default() } else { Vec::new() };
+        let standard =
+            if kind == FileKind::Mapping { discover::standard_events().unwrap_or_default() } else { Vec::new() };
         let mut own = mentions(kind, &Source::new("draft", text));
         own.retain(|it| it.defines.is_some() && it.scope.is_none_or(|scope| scope.range().contains(&cursor)));
         let is_variable = |it: &Mention| it.sort == editing::Sort::Variable;
@@ -130,13 +135,16 @@ impl Glossary {
             FileKind::Mapping if lead.ends_with("/@") => {
                 Completion::of(word, offers(standard.into_iter().flat_map(|it| it.1).collect(), OfferKind::Member))
             }
-            FileKind::Specification if lead.ends_with('@') => Completion::of(word, offers(roles.into(), OfferKind::Variable)),
+            FileKind::Specification if lead.ends_with('@') => {
+                Completion::of(word, offers(roles.into(), OfferKind::Variable))
+            }
             FileKind::Specification if let Some(object) = object => {
                 let declared = text[object.span.end as usize..].trim_start().strip_prefix(':').unwrap_or_default();
                 let class = declared.trim_start().split([',', ')', ' ']).next().unwrap_or_default();
                 let of_class = self.names_starting(&format!("{class}#"), Sort::Method);
                 let methods = if of_class.is_empty() { self.names_starting("", Sort::Signature) } else { of_class };
-                let names = methods.iter().map(|(_, it)| it.rsplit('#').next().unwrap_or(it).split('(').next().unwrap_or(it));
+                let names =
+                    methods.iter().map(|(_, it)| it.rsplit('#').next().unwrap_or(it).split('(').next().unwrap_or(it));
                 Completion::of(word, offers(names.map(str::to_owned).collect(), OfferKind::Member))
             }
             FileKind::Specification if path != word || word.starts_with(char::is_uppercase) => {

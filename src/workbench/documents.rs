@@ -87,7 +87,8 @@ impl Documents {
 
     /// What a rule file in the editor includes. An error could quote any other file to the page.
     pub fn included(&self, path: &Path) -> Result<Arc<Source>> {
-        let refused = || Diagnostic::error("not-a-document", format!("{} is no rule file of the project", path.display()));
+        let refused =
+            || Diagnostic::error("not-a-document", format!("{} is no rule file of the project", path.display()));
         self.mentioned(&path.to_string_lossy()).ok_or_else(refused).and_then(|_| files::read_source(path))
     }
 

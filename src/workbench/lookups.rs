@@ -71,7 +71,7 @@ impl Lookup {
             Self::Complete { is_chart, before, after } => {
                 let (text, cursor) = (format!("{before}{after}"), before.len());
                 let kind = if is_chart { FileKind::Chart } else { FileKind::Rules };
- let completion = glossary().complete(kind, &text, cursor, &[]);
+                let completion = glossary().complete(kind, &text, cursor, &[]);
                 page::answer::completion(&completion, &before)
             }
             Self::Vocabulary => page::chart::vocabulary()?,

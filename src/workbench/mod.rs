@@ -29,7 +29,7 @@ pub struct Options {
     pub opens_browser: bool,
 }
 
-/// Serves until the process is ended. `announce` is given the address. Fails if the program cannot be read at first.
+/// Serves until Ctrl-C. `announce` is given the address. Fails if the program cannot be read at first.
 pub fn serve(options: Options, announce: impl FnOnce(&str), warn: impl Fn(Diagnostic)) -> Result<()> {
     for path in options.setup.java.paths.iter().chain(&options.setup.rules) {
         path.metadata().map_err(|error| Diagnostic::io("read", path, error))?;
@@ -41,6 +41,9 @@ pub fn serve(options: Options, announce: impl FnOnce(&str), warn: impl Fn(Diagno
     let documents = Documents::of(&options.setup.java.paths);
     let shared = Arc::new(Shared::new(options, documents, jobs));
     let server = http::start(&shared)?;
+    let ending = shared.clone();
+    // Without the handler, Ctrl-C still ends the process.
+    _ = ctrlc::set_handler(move || ending.end());
     announce(&server.address);
     if shared.options.opens_browser
         && let Err(error) = open::that_detached(&server.invitation)

@@ -72,6 +72,7 @@ pub enum Due {
     Nothing,
     /// The user stopped it, so what is shown may be out of date.
     Stopped,
+    End,
 }
 
 #[derive(Serialize)]
@@ -97,8 +98,20 @@ impl Shared {
 
     pub fn read_again(&self) {
         let mut state = self.state();
-        state.due = Due::Reading;
+        if state.due != Due::End {
+            state.due = Due::Reading;
+        }
         state.activity.iter().filter(|it| it.is_search).for_each(|it| it.cancel.store(true, Relaxed));
+        _ = self.jobs.send(None);
+    }
+
+    /// The worker cleans up, as by removing its copy of a revision. A second call does not wait for that.
+    pub fn end(&self) {
+        let mut state = self.state();
+        if std::mem::replace(&mut state.due, Due::End) == Due::End {
+            std::process::exit(0);
+        }
+        state.activity.iter().for_each(|it| it.cancel.store(true, Relaxed));
         _ = self.jobs.send(None);
     }
 

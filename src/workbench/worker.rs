@@ -26,6 +26,7 @@ pub fn work(shared: &Arc<Shared>, jobs: &Receiver<Option<Job>>) -> Result<()> {
     loop {
         let due = shared.state().due;
         let job = match due {
+            Due::End => return Ok(()),
             // An answer must be about the files as they are.
             Due::Reading => None,
             Due::Pattern(_) => jobs.try_iter().flatten().next(),
@@ -132,7 +133,7 @@ impl Worker<'_> {
 
     fn give_up(&self, error: Diagnostic) {
         let mut state = self.shared.state();
-        if state.due != Due::Reading {
+        if matches!(state.due, Due::Pattern(_)) {
             state.due = Due::Stopped;
             state.problems.extend(Some(error).filter(|it| it.code() != "cancelled"));
         }

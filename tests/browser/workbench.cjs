@@ -174,6 +174,8 @@ play({
     await visitor.go("#run/");
     await visitor.click("td a", "Checkout, OrderListener");
     await visitor.sees("«updates»", '[aria-label^="Sequence diagram of the run"]');
+    const lifelines = await visitor.page.$eval('[aria-label^="Sequence diagram of the run"]', (it) => it.textContent);
+    assert.ok(!lifelines.includes("outside"), lifelines);
     await visitor.go("#protocol/");
     await visitor.click("main li a");
     await visitor.sees("As a specification");

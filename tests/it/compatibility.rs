@@ -39,7 +39,11 @@ fn commands_and_flags() {
         }
         found
             .extend(flags.map(|flag| format!("rolecall{words} {}", flag.as_str())).chain([format!("rolecall{words}")]));
-        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+        // The first page has a list of commands for each job.
+        let is_list = |part: &&str| !["Usage", "Options", "Example"].iter().any(|other| part.starts_with(other));
+        let lists =
+            help.split("\n\n").filter(|it| if words.is_empty() { is_list(it) } else { it.starts_with("Commands:") });
+        let listed = lists.flat_map(|list| list.lines().skip(1));
         let names = listed.filter_map(|line| line[2..].split(' ').next()).filter(|name| !matches!(*name, "" | "help"));
         pending.extend(names.map(|name| format!("{words} {name}")));
     }

@@ -62,7 +62,10 @@ impl Tool {
                 .filter(|it| it.join("puppeteer-core").is_dir() && on_path("node").is_some()),
             Self::Neovim => on_path("nvim").filter(|nvim| {
                 let fails_if_old = "+if !has('nvim-0.11') | cquit | else | quit | endif";
-                Command::new(nvim).args(["--clean", "--headless", fails_if_old]).output().is_ok_and(|it| it.status.success())
+                Command::new(nvim)
+                    .args(["--clean", "--headless", fails_if_old])
+                    .output()
+                    .is_ok_and(|it| it.status.success())
             }),
             Self::Git => on_path("git"),
             Self::Maven => on_path("mvn"),

@@ -36,6 +36,7 @@ pub fn trials() -> Vec<Trial> {
         only_analysed_files_are_served_and_only_documents_written,
         what_cannot_be_served_is_an_error,
         a_report_needs_nothing_else,
+        a_run_is_drawn_in_its_own_order needs Jdk,
     ];
     own.into_iter().chain(scenes).collect()
 }
@@ -163,4 +164,22 @@ fn a_report_needs_nothing_else() {
     let page = report(&["--no-source"]);
     assert!(page.contains("<title>shop") && page.contains("connect-src 'none'") && page.contains("Bundle"));
     assert!(!page.contains(" src=") && !page.contains("part.price()") && report(&[]).contains("part.price()"));
+}
+
+fn a_run_is_drawn_in_its_own_order() {
+    let java = "interface Page {} class Plain implements Page {} class Rich implements Page {}
+        abstract class Editor { abstract Page createPage(); Page open() { return createPage(); } }
+        class PlainEditor extends Editor { Page createPage() { return new Plain(); } }
+        class RichEditor extends Editor { Page createPage() { return new Rich(); } }
+        class Main { public static void main(String[] words) { new PlainEditor().open(); } }";
+    let folder = Scratch::with(&[("src/Main.java", java)]);
+    crate::temporal::record(&folder, &[folder.path("src/Main.java")], &[], &["Main"]);
+    let words = "behavior src --pattern factory-method --all --trace run.trace --format json".split(' ');
+    let shown: Value = serde_json::from_str(&folder.rolecall(words).exits(0).stdout).unwrap();
+    let witness = &shown["instances"][0]["witness"];
+    let step = |it: &Value| format!("{} {} {}", it["depth"], it["kind"], it["member"]).replace('"', "");
+    let steps: Vec<_> = witness["arrows"].as_array().unwrap().iter().map(step).collect();
+    assert_eq!(steps.first().unwrap(), "0 call PlainEditor#createPage()", "{steps:?}");
+    assert!(steps[1].starts_with("1 ") && steps[1].ends_with("Plain#<init>()"), "{steps:?}");
+    assert!(witness["lifelines"].as_array().unwrap().iter().all(|it| !it["class"].is_null()), "{witness}");
 }

@@ -21,7 +21,7 @@ impl Catalog {
         let known = || self.modules.keys().map(String::as_str);
         let error = Diagnostic::error("unknown-module", format!("there is no module `{name}`"));
         match known().find(|module| module.rsplit('.').next() == Some(name)) {
-            Some(whole) => error.suggest_these(&[whole.as_ref()]),
+            Some(whole) => error.suggest_these(&[whole]),
             None => error.suggest(name, known()),
         }
     }

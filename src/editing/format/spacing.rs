@@ -43,7 +43,7 @@ fn in_rules(context: &Context<'_>, left: &Piece<'_>, right: &Piece<'_>) -> bool 
     let is_aggregate = |it: &Piece<'_>| ["count", "sum", "min", "max", "mean"].contains(&it.text);
     match (left.text, right.text) {
         ("(" | "[" | "!" | "@", _) | (_, "," | ")" | "]" | ".") | ("{", "}") => false,
-        ("," | ";", _) => true,
+        ("," | ";", _) | (_, "{") => true,
         (".", _) => was_apart || right.kind == PieceKind::Word && touching == "(" || right.kind == PieceKind::Fixed,
         _ if is_either(&["?"]) || statement == ".plan" => was_apart,
         _ if is_either(&["-"]) && statement == ".variant" => was_apart,

@@ -94,7 +94,8 @@ pub fn items<'t>(kind: FileKind, text: &str, pieces: &[Piece<'t>]) -> Vec<Item<'
                 open.pop();
             } else if ["(", "[", "{"].contains(&sign) || is_code_block(&piece) {
                 let is_element = kind == FileKind::Mapping && before == "=";
-                let holds_statements = if kind == FileKind::Rules { statement == ".comp" } else { kind != FileKind::Chart };
+                let holds_statements =
+                    if kind == FileKind::Rules { statement == ".comp" } else { kind != FileKind::Chart };
                 item.is_block = sign.contains('{') && holds_statements && !is_element;
                 item.groups = sign != "(" || item.has_space || ["(", "!"].contains(&before) || breaks > 0;
                 statement = if item.is_block { "" } else { statement };

@@ -11,7 +11,9 @@ pub fn mentions(all: &[Piece<'_>]) -> Vec<Mention> {
         let whole = Span::new(code[at - 1].start, code[block_end(&code, at)].end());
         Mention::new(text(at), code[at].span(), sort).defining(whole)
     };
-    let named = |keywords: &'static [&str]| (1..code.len()).filter(move |&at| keywords.contains(&text(at - 1)) && text(at + 1) == "{");
+    let named = |keywords: &'static [&str]| {
+        (1..code.len()).filter(move |&at| keywords.contains(&text(at - 1)) && text(at + 1) == "{")
+    };
     let mut units: Vec<Mention> = named(&["rule", "composition"]).map(|at| block(at, Sort::Unit)).collect();
     let events: Vec<Mention> = named(&["event"]).map(|at| block(at, Sort::Event)).collect();
     let wholes: Vec<Span> = units.iter().filter_map(|it| it.defines).collect();
@@ -28,11 +30,14 @@ pub fn mentions(all: &[Piece<'_>]) -> Vec<Mention> {
             || text(at + 1) == ";" && !is_in_event && text(at - 1) != "/@";
         match piece.kind {
             PieceKind::Word | PieceKind::Text if piece.text.starts_with(['$', '"', '\'']) => {
-                let is_code = |dollar: usize| dollar == 0 || piece.text[..dollar].rfind('{') > piece.text[..dollar].rfind('}');
+                let is_code =
+                    |dollar: usize| dollar == 0 || piece.text[..dollar].rfind('{') > piece.text[..dollar].rfind('}');
                 for (dollar, _) in piece.text.match_indices('$').filter(|&(dollar, _)| is_code(dollar)) {
                     let name = piece.text[dollar + 1..].split(|it: char| !it.is_alphanumeric() && it != '_').next();
-                    let mut variable = Mention { scope, ..part_of(piece, dollar + 1, name.unwrap_or_default(), Sort::Variable) };
-                    let is_new = text(at - 1) != "." && found.iter().all(|it| !it.is_same(&variable) || it.defines.is_none());
+                    let mut variable =
+                        Mention { scope, ..part_of(piece, dollar + 1, name.unwrap_or_default(), Sort::Variable) };
+                    let is_new =
+                        text(at - 1) != "." && found.iter().all(|it| !it.is_same(&variable) || it.defines.is_none());
                     variable.defines = is_new.then_some(variable.span);
                     found.push(variable);
                 }

@@ -66,8 +66,11 @@ fn variables(all: &[Piece<'_>], scope: Span) -> Vec<Mention> {
     for (at, piece) in all[first..end].iter().enumerate().filter(|(_, it)| it.kind == PieceKind::Word) {
         let after = |ahead: usize| all.get(first + at + ahead).map_or("", |it| it.text);
         let is_closure = (after(1), after(2)) == ("+", "(") && piece.end() + 1 == all[first + at + 2].start;
-        let is_aggregate = ["count", "sum", "min", "max", "mean"].contains(&piece.text) && ![",", ")", "="].contains(&after(1));
-        if after(1) != "(" && !(is_closure || is_aggregate || piece.text.starts_with('$') || ["_", "nil"].contains(&piece.text)) {
+        let is_aggregate =
+            ["count", "sum", "min", "max", "mean"].contains(&piece.text) && ![",", ")", "="].contains(&after(1));
+        if after(1) != "("
+            && !(is_closure || is_aggregate || piece.text.starts_with('$') || ["_", "nil"].contains(&piece.text))
+        {
             let defines = found.iter().all(|it| it.name != piece.text).then(|| piece.span());
             found.push(Mention { defines, ..Mention::new(piece.text, piece.span(), Sort::Variable).within(scope) });
         }

@@ -29,7 +29,8 @@ fn of_property(own: &[Piece<'_>], scope: Span) -> Vec<Mention> {
         // In `i.next()`, the object comes first.
         let name = piece.text.split('.').next().filter(|_| piece.kind == PieceKind::Word).unwrap_or_default();
         let known = |sort| found.iter().any(|it| it.sort == sort && it.name == name);
-        let is_argument = name != piece.text || ["(", ",", "returns", "throws", "by", "in", ":=", "collected"].contains(&before);
+        let is_argument =
+            name != piece.text || ["(", ",", "returns", "throws", "by", "in", ":=", "collected"].contains(&before);
         let (sort, defines) = match before {
             _ if name.is_empty() => continue,
             "(" | "," | "any" if at < body => (Sort::Variable, true),

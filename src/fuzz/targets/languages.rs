@@ -10,7 +10,7 @@ use crate::progress::Quiet;
 use crate::render::{self, Format, Style};
 use crate::service::Explanation;
 use crate::trace::Reader;
-use crate::{check, codechart, files, temporal};
+use crate::{check, codechart, editing, files, temporal};
 
 const SOUFFLE: &str = r#".type Id <: symbol
 .type Either = Id | symbol
@@ -156,5 +156,23 @@ fn configurations() {
     fuzz("configurations", "rolecall.toml", [samples(&["rolecall.toml"]), seeds].concat(), move |path| {
         let check = |config| shop.check(&config, &check::Baseline::default(), &Quiet::default());
         accepts(check::Config::read(path, &Default::default()).map(check).map(accepts))
+    });
+}
+
+/// What an editor asks of a text in any state, read as each of our languages.
+#[test]
+fn editing() {
+    let glossary = shop().glossary().unwrap();
+    fuzz("editing", "text", samples(&[".dl", ".chart", ".tl", ".step"]), move |path| {
+        let Ok(source) = files::read_source(path) else { return false };
+        let is_formatted = |kind| {
+            let mut spans = editing::mentions(kind, &source).into_iter().map(|it| it.span.range());
+            assert!(spans.all(|span| source.text.get(span).is_some()));
+            glossary.complete(kind, &source.text, source.text.floor_char_boundary(source.text.len() / 2), &[]);
+            let Ok(once) = editing::format(kind, &source) else { return false };
+            assert_eq!(editing::format(kind, &Source::new("text", &*once)).unwrap(), once);
+            true
+        };
+        editing::FileKind::ALL.map(is_formatted).contains(&true)
     });
 }

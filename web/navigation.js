@@ -93,7 +93,9 @@ export function navigate(main, makers) {
     const visit = shown.view.watches?.some((name) => changed.includes(name)) && (await make(nextSignal()));
     await press;
     if (!visit || visit.at !== shown?.at) return;
-    const open = new Map([...main.querySelectorAll("details")].map((it) => [it.dataset.key, it.open]));
+    // Only what the user opened or closed stays so. A check that has begun to fail opens by itself.
+    const toggled = [...main.querySelectorAll("details")].filter((it) => it.open !== it.hasAttribute("data-opened"));
+    const open = new Map(toggled.map((it) => [it.dataset.key, it.open]));
     for (const it of visit.element.querySelectorAll("details")) it.open = open.get(it.dataset.key) ?? it.open;
     visit.scrolls = [[main, main.scrollLeft, main.scrollTop]];
     keepingFocus(() => show(visit));

@@ -79,7 +79,12 @@ export function checkbox(id, label, checked, onChange) {
  */
 export function unfolding(key, summary, content, isOpen = false) {
   const body = h("div", "unfolded");
-  const details = h("details", { "data-key": key, open: isOpen }, h("summary", "", summary), body);
+  const details = h(
+    "details",
+    { "data-key": key, "data-opened": isOpen, open: isOpen },
+    h("summary", "", summary),
+    body,
+  );
   let isMade = false;
   const make = () => {
     if (!details.open || isMade) return;

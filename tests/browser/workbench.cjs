@@ -59,7 +59,8 @@ play({
     await visitor.press("/");
     await visitor.page.keyboard.type("orderpl");
     await visitor.sees("OrderListener#orderPlaced(Order)", "main li");
-    await visitor.retype("#search", "inherit");
+    await visitor.press("a", "Control");
+    await visitor.page.keyboard.type("inherit");
     await visitor.sees("Inherit(class, super)", "main li");
   },
 

@@ -53,15 +53,20 @@ export async function askView({ key, options }) {
   const [results, choice, nextSignal] = [resultPanel(asker), h("span"), latestOnly()];
   const complain = (/** @type {unknown} */ error) => editor.showProblems(problemsOf(error), draft?.name ?? "query");
 
+  /** A check that takes the place of another runs the goal for it. */
+  let isWanted = false;
+
   /** Checks the text. A pattern is run as it is edited, and a goal when it is `wanted`. */
   async function check(wanted = false) {
     const signal = nextSignal();
+    isWanted ||= wanted;
     try {
       await ready("program");
       outline = text.trim() ? await asker({ kind: "outline" }, signal) : null;
     } catch (error) {
-      if (!signal.aborted) complain(error);
-      return;
+      if (signal.aborted) return;
+      isWanted = false;
+      return complain(error);
     }
     editor.showProblems(outline?.warnings ?? [], draft?.name ?? "query");
     if (!outline || !element.isConnected) return;
@@ -72,8 +77,9 @@ export async function askView({ key, options }) {
     results.offer(outline);
     const isOfPattern = outline.pattern && (!show || show === "instances" || goals.length === 0);
     const kind = isOfPattern ? "instances" : show && show !== "instances" ? show : "table";
-    if (wanted || isOfPattern)
+    if (isWanted || isOfPattern)
       results.show({ show: kind, goal: Number(goal) < goals.length && goal !== "0" ? goal : "" });
+    isWanted = false;
   }
 
   const checkSoon = debounced(() => {

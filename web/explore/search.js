@@ -7,6 +7,9 @@ import { ask, isReport } from "../server.js";
 import { heading, list, section } from "../widgets.js";
 import { count, numeral, short } from "../words.js";
 
+/** The server sends no more. */
+const MEMBERS_FOUND = 200;
+
 /** @type {ViewMaker} */
 export async function searchView({ key }, signal) {
   const typed = key.trim().toLowerCase().replaceAll("$", ".");
@@ -67,7 +70,7 @@ export async function searchView({ key }, signal) {
       (it) => [link(address("instance", it.id), it.title), faint(census?.titleOf(it.pattern) ?? "")],
     ),
     found(
-      "Methods and fields",
+      members.length < MEMBERS_FOUND ? "Methods and fields" : "The first methods and fields",
       members,
       (it) => it.element,
       (it) => [elementLink(it.element), placeLink(it)],

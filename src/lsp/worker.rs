@@ -197,7 +197,7 @@ impl Worker<'_> {
             let program = service.reload_program(&setup.java, &Quiet::default());
             program.and(service.replace_rules(&setup.rules))
         });
-        self.glossary = None;
+        (self.glossary, self.instances) = Default::default();
         self.edited
             .extend(self.shared.state().documents.values().filter(|it| it.kind.is_some()).map(|it| it.path.clone()));
         read

@@ -57,7 +57,9 @@ impl Watcher {
 fn is_read(path: &Path, kind: EventKind) -> bool {
     let is_folder =
         path.extension().is_none() && !matches!(kind, EventKind::Modify(notify::event::ModifyKind::Data(_)));
-    is_folder || path.ends_with("pom.xml") || READ.iter().any(|ending| has_extension(path, ending))
+    // Editors, and we too, write a hidden file first.
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    is_folder && !is_hidden || path.ends_with("pom.xml") || READ.iter().any(|ending| has_extension(path, ending))
 }
 
 fn listen(shared: &Shared, events: &mpsc::Receiver<notify::Result<Event>>) {

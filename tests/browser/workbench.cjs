@@ -178,6 +178,7 @@ play({
     const lifelines = await visitor.page.$eval('[aria-label^="Sequence diagram of the run"]', (it) => it.textContent);
     assert.ok(!lifelines.includes("outside"), lifelines);
     await visitor.go("#protocol/");
+    await visitor.sees("states, from", "main li");
     await visitor.click("main li a");
     await visitor.sees("As a specification");
   },

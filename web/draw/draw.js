@@ -10,7 +10,7 @@ import { button, heading, note, problemList, section } from "../widgets.js";
 import { chartBoard } from "./board.js";
 import { Session } from "./session.js";
 import { startView } from "./start.js";
-import { detectionList, failing, verdictList } from "./verdict.js";
+import { conclusion, detectionList, failing, verdictList } from "./verdict.js";
 
 /** All that a verdict depends on, so that moving a shape keeps it. @param {Drawing} drawing */
 const meaningOf = ({ formulas, variables }) => JSON.stringify([formulas, variables]);
@@ -20,7 +20,8 @@ export async function drawView(route, signal) {
   if (!route.key) return startView(route, signal);
   const [draft, { relations }] = await Promise.all([Draft.open(route.key), ask("vocabulary", {}, signal)]);
   const [session, nextSignal] = [new Session(draft), latestOnly()];
-  const [refusal, outcome] = [h("div", { role: "alert" }), h("div", { id: "verdict", "aria-live": "polite" })];
+  const [refusal, outcome] = [h("div", { role: "alert" }), h("div", { id: "verdict" })];
+  const standing = h("div", { role: "status", class: "standing" });
   /** @type {{meaning: string, verdict: Verdict | null}} */
   let judged = { meaning: "", verdict: null };
 
@@ -28,6 +29,7 @@ export async function drawView(route, signal) {
     if (judged.meaning !== meaningOf(session.drawing)) {
       judged = { meaning: meaningOf(session.drawing), verdict: null };
       nextSignal();
+      fill(standing);
       fill(outcome, note("Verify holds the chart against the code. Detect finds values for its open variables."));
     }
     editor.setText(draft.text);
@@ -68,13 +70,16 @@ export async function drawView(route, signal) {
         isOpen !== detects &&
         note(isOpen ? "Some variables are open, so values were looked for." : "No variable is open.");
       fill(outcome, remark, detection ? detectionList(detection, use) : verdictList(verdict));
+      fill(standing, (!detection || !verdict.holds) && conclusion(verdict));
       draw();
       const breach = verdict.formulas.flatMap((it) => it.findings).find((it) => it.finding === "breach" && it.file);
-      if (isAsked) outcome.scrollIntoView({ block: "nearest" });
+      if (isAsked && detection) outcome.scrollIntoView({ block: "nearest" });
       if (isAsked && breach?.file && matchMedia("(min-width: 1100px)").matches)
         showSource(breach.file, breach.line ?? 0);
     } catch (error) {
-      if (!signal.aborted) fill(outcome, problemList(problemsOf(error)));
+      if (signal.aborted) return;
+      fill(outcome);
+      fill(standing, problemList(problemsOf(error)));
     }
   }
 
@@ -116,7 +121,7 @@ export async function drawView(route, signal) {
       { onkeydown },
       heading("Codechart", session.drawing.summary, file.controls),
       file.messages,
-      h("div", "toolbar", toolbar),
+      h("div", "toolbar", toolbar, standing),
       refusal,
       board.element,
       h("div", "columns", section("Verdict", outcome), section("Text", editor.element)),

@@ -9,29 +9,29 @@ import { valueText } from "./inspector.js";
 /** @param {Verdict | null} verdict */
 export const failing = (verdict) => new Set(verdict?.formulas.filter((it) => !it.holds).map((it) => it.number));
 
+/** @param {Verdict} verdict */
+export function conclusion(verdict) {
+  const [failed, all] = [[...failing(verdict)].map((it) => `(${it})`), count(verdict.formulas.length, "formula")];
+  const text = verdict.holds ? `It holds: ${all}.` : `It fails at ${failed.join(", ")}: ${failed.length} of ${all}.`;
+  return h("div", { id: "conclusion", class: `problem ${verdict.holds ? "good" : "bad"}` }, text);
+}
+
 /** What fails comes first. @param {Verdict} verdict */
 export function verdictList(verdict) {
-  const [failed, all] = [[...failing(verdict)], count(verdict.formulas.length, "formula")];
-  const conclusion = verdict.holds
-    ? `It holds: ${all}.`
-    : `It fails at ${failed.map((it) => `(${it})`).join(", ")}: ${failed.length} of ${all}.`;
   const finding = (/** @type {Finding} */ it) => [
     h("span", "", it.finding !== "witness" && tag(it.finding, it.finding === "breach" ? "bad" : ""), it.message),
     placeLink(it),
   ];
   const formulas = [...verdict.formulas].sort((left, right) => Number(left.holds) - Number(right.holds));
-  return [
-    h("div", { id: "conclusion", class: `problem ${verdict.holds ? "good" : "bad"}` }, conclusion),
-    list(formulas, ({ number, formula, holds, findings }) => {
-      const summary = h(
-        "span",
-        "",
-        tag(holds ? "holds" : "fails", holds ? "good" : "bad"),
-        h("code", "", `(${number}) ${formula}`),
-      );
-      return unfolding(`${number}`, summary, () => list(findings, finding, 10), !holds);
-    }),
-  ];
+  return list(formulas, ({ number, formula, holds, findings }) => {
+    const summary = h(
+      "span",
+      "",
+      tag(holds ? "holds" : "fails", holds ? "good" : "bad"),
+      h("code", "", `(${number}) ${formula}`),
+    );
+    return unfolding(`${number}`, summary, () => list(findings, finding, 10), !holds);
+  });
 }
 
 /** @param {Detection} detection @param {(assignment: Record<string, string[]>) => unknown} use */

@@ -2,7 +2,7 @@
 
 import { address, link } from "../address.js";
 import { chartCanvas } from "../draw/canvas.js";
-import { failing, verdictList } from "../draw/verdict.js";
+import { conclusion, failing, verdictList } from "../draw/verdict.js";
 import { ask } from "../server.js";
 import { heading, list, note, problemList, section, tag, term } from "../widgets.js";
 
@@ -24,5 +24,8 @@ export async function chartView({ key }) {
   const canvas = chartCanvas(null);
   canvas.draw(chart.drawing, failing(chart.verdict), []);
   const verdict = section("Verdict", chart.verdict && verdictList(chart.verdict), problemList(chart.problems));
-  return { title: `Chart ${key}`, content: [heading(key, chart.drawing.summary), canvas.element, verdict] };
+  return {
+    title: `Chart ${key}`,
+    content: [heading(key, chart.drawing.summary), chart.verdict && conclusion(chart.verdict), canvas.element, verdict],
+  };
 }

@@ -17,7 +17,7 @@ mod types;
 mod units;
 mod values;
 
-pub use checkout::{Answer, BuildTool, Request, git, resolve_builds};
+pub use checkout::{Answer, BuildTool, Request, git, is_test_output, resolve_builds};
 pub use dictionary::{Dictionary, Spelling, is_slip};
 pub use fingerprint::Fingerprint;
 pub use inputs::{Inputs, Provenance, SourceFile, SourceSet};

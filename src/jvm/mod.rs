@@ -1,6 +1,7 @@
 //! Running Java programs with rewritten bytecode. Classes are rewritten here; `jvm/` holds what runs in the JVM.
 
 mod hierarchy;
+mod origins;
 mod probes;
 mod recording;
 pub mod rewrite;

@@ -4,17 +4,20 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::hierarchy::Hierarchy;
 use super::probes::{Rewriter, mocks};
+use super::rewrite::with_lambdas_for_references;
 use super::selection::{Selection, covers};
-use super::signals;
 use super::support::{Support, require_jdk, units_of};
 use super::wire::{Message, Receive};
+use super::{origins, signals};
 use crate::classfile::{ClassFile, path_of_url};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::progress::Progress;
+use crate::trace::Origin;
 
 /// What the JVMs of one recording share.
 #[derive(Serialize, Deserialize)]
@@ -88,11 +91,14 @@ pub fn serve(settings: &Path, mut input: impl Read, mut output: impl Write, prog
         let names = rewriter.hierarchy.jdk.names();
         unused.retain(|prefix| !names.iter().any(|name| covers(prefix, name)));
     }
-    while let Ok((origin, bytes)) = input.text().and_then(|origin| Ok((origin, input.part()?))) {
-        if origin.starts_with("file:") {
-            rewriter.hierarchy.add_root(&path_of_url(&origin));
-        }
-        if send(answer(&mut rewriter, &bytes, &mut unused, progress)).is_err() {
+    let mut roots = FxHashMap::default();
+    while let Ok((url, bytes)) = input.text().and_then(|url| Ok((url, input.part()?))) {
+        let root = *roots.entry(url).or_insert_with_key(|url| {
+            let path = url.starts_with("file:").then(|| path_of_url(url))?;
+            rewriter.hierarchy.add_root(&path);
+            Some(origins::of_root(&path))
+        });
+        if send(answer(&mut rewriter, &bytes, root, &mut unused, progress)).is_err() {
             break;
         }
     }
@@ -104,7 +110,13 @@ pub fn serve(settings: &Path, mut input: impl Read, mut output: impl Write, prog
 }
 
 /// An empty class in the answer leaves the class as it is.
-fn answer(rewriter: &mut Rewriter, bytes: &[u8], unused: &mut Vec<String>, progress: &dyn Progress) -> Message {
+fn answer(
+    rewriter: &mut Rewriter,
+    bytes: &[u8],
+    root: Option<Origin>,
+    unused: &mut Vec<String>,
+    progress: &dyn Progress,
+) -> Message {
     let mut answer = Message::default();
     let warn = |text: String| progress.warn(Diagnostic::warning("untraced", text));
     let mut rewrite = || {
@@ -113,7 +125,9 @@ fn answer(rewriter: &mut Rewriter, bytes: &[u8], unused: &mut Vec<String>, progr
         unused.retain(|prefix| !covers(prefix, name.as_str()));
         // A proxy only hands its calls on, and its caller reports them.
         let is_proxy = class.superclass.as_ref().is_some_and(|it| it.name.as_str() == "java.lang.reflect.Proxy");
-        let rewritten = if is_proxy { Ok(None) } else { rewriter.rewrite(class, bytes) };
+        let changed = rewriter.traces(&class).then(|| with_lambdas_for_references(bytes).ok().flatten()).flatten();
+        let rewritten =
+            if is_proxy { Ok(None) } else { rewriter.rewrite_from(class, changed.as_deref().unwrap_or(bytes), root) };
         if let Some(rewritten) = rewritten.map_err(|cause| format!("{name} runs untraced: {}", cause.0))? {
             rewritten.warnings.into_iter().for_each(warn);
             answer.bytes(&rewritten.bytes).int(1).raw(&rewritten.unit);

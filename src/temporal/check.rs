@@ -1,45 +1,20 @@
 //! Running properties over a trace, and what is reported of it.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::Verdict;
 use super::ast::{Property, Specification};
-use super::instances::{ObjectId, Tuple};
+use super::findings::{Failure, Findings, Leniency, Listing, Outline, Tally};
+use super::instances::ObjectId;
 use super::matcher::Matcher;
-use super::monitor::{Classes, Conclusion, Hit, Monitor, Step};
+use super::monitor::{Conclusion, Hit, Monitor};
 use super::names::{Name, NameKind, Roles};
+use super::parse::{built_in_names, load};
+use super::step::EventSummary;
+use super::trackers::{BuiltIn, Log, Results, TRACKERS};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::jvm::covers;
 use crate::order::Ordered;
-use crate::symbol::Symbol;
-use crate::trace::{Catalog, Event, EventKind, FieldId, MethodId, Reader, ThreadId, What, grown};
-
-/// What is kept of an event that may come to matter.
-#[derive(Clone, Copy)]
-pub struct EventSummary {
-    pub index: u64,
-    thread: ThreadId,
-    /// A method's or a field's id, by `kind`.
-    member: u32,
-    /// `u32::MAX` for none.
-    caller: u32,
-    line: u16,
-    kind: EventKind,
-}
-
-impl EventSummary {
-    fn of(event: &Event<'_>) -> Self {
-        let member = match event.what {
-            What::Write(write) => write.field.0,
-            _ => event.call().map_or(0, |call| call.method.0),
-        };
-        let caller = event.caller();
-        // Class files count lines in 16 bits.
-        let line = caller.line.try_into().unwrap_or(0);
-        let caller = caller.method.map_or(u32::MAX, |id| id.0);
-        Self { index: event.index, thread: event.thread, member, caller, line, kind: event.kind() }
-    }
-}
+use crate::trace::{Catalog, Contexts, Event, Reader, What, grown};
 
 /// Several properties over one pass of a trace. `listener` is given the index of a conclusion's property.
 pub struct Checker<'p> {
@@ -60,6 +35,17 @@ impl<'p> Checker<'p> {
 
     #[inline]
     pub fn step(&mut self, event: &Event<'_>, listener: &mut dyn FnMut(usize, Conclusion<'_>)) -> Result<()> {
+        self.step_in(None, event, listener)
+    }
+
+    /// With `contexts`, each step keeps its test and its stack.
+    #[inline]
+    fn step_in(
+        &mut self,
+        mut contexts: Option<&mut Contexts>,
+        event: &Event<'_>,
+        listener: &mut dyn FnMut(usize, Conclusion<'_>),
+    ) -> Result<()> {
         for hits in self.matcher.hits(event).chunk_by(|a, b| a.0 == b.0) {
             let subject = hits[0].0;
             self.matched[subject] += 1;
@@ -71,7 +57,8 @@ impl<'p> Checker<'p> {
                     self.hits.extend(hits.iter().map(|&(_, hit)| hit));
                     &self.hits
                 };
-                monitor.step(hits, EventSummary::of(event), &mut |found| listener(subject, found))?;
+                let summary = &mut || EventSummary::of(event, contexts.as_deref_mut());
+                monitor.step(hits, summary, &mut |found| listener(subject, found))?;
             }
         }
         if let What::Collect(object) = event.what
@@ -105,177 +92,132 @@ impl<'p> Checker<'p> {
     }
 }
 
-pub struct Report<'p> {
+pub struct Report {
     pub events: u64,
-    pub tallies: Vec<Tally<'p>>,
+    pub tallies: Vec<Tally>,
     pub warnings: Vec<Diagnostic>,
 }
 
-pub struct Tally<'p> {
-    pub property: &'p Property,
-    pub matched: u64,
-    /// How many instances have each [`Verdict`].
-    counts: [u64; 3],
-    /// How many more do not hold, and end in code that is ignored.
-    pub ignored: u64,
-    /// Violations first, each kind in the order of its last event.
-    pub findings: Vec<Finding>,
-}
-
-impl Tally<'_> {
-    pub fn count(&self, verdict: Verdict) -> u64 {
-        self.counts[verdict as usize]
-    }
-
-    pub fn instances(&self) -> u64 {
-        self.counts.iter().sum::<u64>() + self.ignored
-    }
-
-    /// The worst of any instance; `None` if no event matched.
-    pub fn verdict(&self) -> Option<Verdict> {
-        let worst = [Verdict::Violated, Verdict::Pending].into_iter().find(|&verdict| self.count(verdict) > 0);
-        (self.matched > 0).then(|| worst.unwrap_or(Verdict::Holds))
-    }
-}
-
-/// An instance that does not hold.
-pub struct Finding {
-    pub verdict: Verdict,
-    /// For each parameter that is not `any`: a class and an id, as in `java.io.FileWriter@7`, or a thread's name.
-    pub objects: Vec<String>,
-    pub events: Vec<Occurrence>,
-    /// How many other instances came to the same verdict at the same place in the code.
-    pub alike: u64,
-}
-
-pub struct Occurrence {
-    pub index: u64,
-    pub thread: Symbol,
-    /// The index of the property's event.
-    pub event: usize,
-    pub kind: EventKind,
-    pub member: Option<Symbol>,
-    pub caller: Option<Symbol>,
-    pub file: Option<Symbol>,
-    /// 0 if it is not known.
-    pub line: u32,
-}
-
-/// A conclusion whose names are still to be looked up, and how many it stands for.
-struct RawFinding {
-    verdict: Verdict,
-    objects: Tuple,
-    classes: Classes,
-    steps: Vec<Step>,
-    count: u64,
-}
-
-impl RawFinding {
-    fn new(found: &Conclusion<'_>, count: u64) -> Self {
-        let &Conclusion { verdict, objects, classes, steps } = found;
-        Self { verdict, objects, classes, steps: steps.to_vec(), count }
-    }
-
-    fn end(&self) -> u64 {
-        self.steps.last().map_or(0, |step| step.summary.index)
-    }
-}
-
-/// Which instances that do not hold are reported.
+/// What a trace is checked against.
 #[derive(Default)]
-pub struct Listing {
-    /// Otherwise one finding stands for all that end at its place in the code.
-    pub all: bool,
-    /// Packages and classes. An instance whose last event their code makes does not count against its property.
-    pub ignored: Vec<String>,
+pub struct Checks {
+    /// Each with whether it is built in.
+    specifications: Vec<(Specification, bool)>,
+    trackers: Vec<&'static BuiltIn>,
 }
 
-impl Listing {
-    fn ignores(&self, found: &RawFinding, catalog: &Catalog) -> bool {
-        let caller = found.steps.last().and_then(|step| catalog.methods.get(step.summary.caller as usize));
-        caller
-            .is_some_and(|caller| self.ignored.iter().any(|prefix| covers(prefix, catalog[caller.class].name.as_str())))
+impl From<Specification> for Checks {
+    fn from(specification: Specification) -> Self {
+        Self { specifications: vec![(specification, false)], trackers: Vec::new() }
+    }
+}
+
+impl Checks {
+    /// A file, the name of a built-in property, or `all` for each of those. If it is `strict`, `has-next` is
+    /// checked as its text has it.
+    pub fn load(name: &Path, strict: bool) -> Result<Self> {
+        let mut checks = Self::default();
+        let names =
+            if name.as_os_str() == "all" { built_in_names().into_iter().map(Path::new).collect() } else { vec![name] };
+        for name in names {
+            match TRACKERS.iter().find(|tracker| name.as_os_str() == tracker.name) {
+                Some(tracker) if !(strict && tracker.name == "has-next") => checks.trackers.push(tracker),
+                _ => checks
+                    .specifications
+                    .push((load(name)?, built_in_names().iter().any(|known| name.as_os_str() == *known))),
+            }
+        }
+        Ok(checks)
+    }
+
+    pub fn is_from_file(&self) -> bool {
+        self.specifications.iter().any(|(_, is_built_in)| !is_built_in)
+    }
+
+    fn properties(&self) -> impl Iterator<Item = (&Specification, &Property, bool)> {
+        self.specifications
+            .iter()
+            .flat_map(|(it, is_built_in)| it.properties.iter().map(move |property| (it, property, *is_built_in)))
     }
 }
 
 /// Checks the whole trace.
-pub fn check<'p>(specification: &'p Specification, reader: &mut Reader, listing: &Listing) -> Result<Report<'p>> {
-    let (properties, roles) = (&specification.properties, Roles::default());
-    let mut checker = Checker::new(properties.iter().map(|property| (property, &roles)).collect());
-    let mut counts = vec![[0; 3]; properties.len()];
-    let mut kept: BTreeMap<_, RawFinding> = BTreeMap::new();
-    let mut listener = |subject: usize, found: Conclusion<'_>| {
-        counts[subject][found.verdict as usize] += 1;
-        if let Some(Step { summary: last, .. }) = found.steps.last().filter(|_| found.verdict != Verdict::Holds) {
-            let place =
-                (subject, found.verdict, last.member, last.caller, last.line, listing.all.then_some(found.objects));
-            let known = kept.entry(place).or_insert_with(|| RawFinding::new(&found, 0));
-            known.count += 1;
-            if last.index < known.end() {
-                *known = RawFinding::new(&found, known.count);
+pub fn check(checks: &Checks, reader: &mut Reader, listing: &Listing) -> Result<Report> {
+    let (roles, mut contexts) = (Roles::default(), Contexts::default());
+    let mut checker = Checker::new(checks.properties().map(|(_, property, _)| (property, &roles)).collect());
+    let mut trackers: Vec<_> = checks.trackers.iter().map(|it| ((it.start)(), Results::default())).collect();
+    let outlines = checks.properties().map(|(_, property, _)| Outline::of(property));
+    let tallies = outlines.chain(checks.trackers.iter().map(|it| it.outline())).map(Tally::new).collect();
+    let leniencies = checks
+        .properties()
+        .map(|(.., is_built_in)| Leniency { to_libraries: is_built_in, to_provocation: is_built_in });
+    let leniencies = leniencies.chain(checks.trackers.iter().map(|it| it.leniency()));
+    let leniencies: Vec<Leniency> =
+        leniencies.map(|it| if listing.strict { Leniency::default() } else { it }).collect();
+    let (mut findings, first_tracker) = (Findings::new(listing, tallies), checks.properties().count());
+
+    let (mut holding, mut failures) = (vec![0; first_tracker], Vec::new());
+    let mut note = |failures: &mut Vec<_>, subject: usize, found: Conclusion<'_>| match found.verdict {
+        Verdict::Holds => holding[subject] += 1,
+        _ => failures.extend(Failure::of(&found).map(|failure| (subject, failure))),
+    };
+    let report =
+        |failures: &mut Vec<(usize, Failure)>, findings: &mut Findings, contexts: &Contexts, catalog: &Catalog| {
+            failures
+                .drain(..)
+                .for_each(|(subject, failure)| findings.add(subject, failure, leniencies[subject], contexts, catalog));
+        };
+    while let Some(event) = reader.next_event()? {
+        contexts.observe(&event);
+        if first_tracker > 0 {
+            checker.step_in(Some(&mut contexts), &event, &mut |subject, found| note(&mut failures, subject, found))?;
+        }
+        for (subject, (tracker, results)) in (first_tracker..).zip(&mut trackers) {
+            tracker.step(&event, &mut Log { contexts: &mut contexts, results });
+            if !results.failures.is_empty() {
+                failures.extend(results.failures.drain(..).map(|failure| (subject, failure)));
             }
         }
-    };
-    while let Some(event) = reader.next_event()? {
-        checker.step(&event, &mut listener)?;
-    }
-    let matched = checker.finish(&mut listener);
-    let catalog = reader.catalog();
-    Diagnostic::all(properties.iter().flat_map(|property| ambiguities(specification, property, catalog)))?;
-
-    let tally = |((property, matched), counts)| Tally { property, matched, counts, ignored: 0, findings: Vec::new() };
-    let mut tallies: Vec<Tally<'p>> = properties.iter().zip(matched).zip(counts).map(tally).collect();
-    let kept = kept.into_iter().map(|(place, kept)| (place.0, kept));
-    let kept = kept.ordered_by_key(|(_, found)| (found.verdict, found.end(), found.objects));
-    for (subject, kept) in kept {
-        let tally = &mut tallies[subject];
-        if listing.ignores(&kept, catalog) {
-            tally.counts[kept.verdict as usize] -= kept.count;
-            tally.ignored += kept.count;
-        } else {
-            tally.findings.push(describe(tally.property, &kept, catalog));
+        if !failures.is_empty() {
+            report(&mut failures, &mut findings, &contexts, event.catalog);
         }
+        findings.observe(&event);
     }
-    let is_any_matched = tallies.iter().any(|tally| tally.matched > 0);
-    let unmatched = tallies.iter().filter(|tally| tally.matched == 0);
-    let mut warnings: Vec<_> =
-        unmatched.map(|tally| no_match(specification, tally.property, reader, !is_any_matched)).collect();
-    if !is_any_matched {
-        Diagnostic::all(warnings.drain(..).chain(reader.warnings()))?;
+    let catalog = reader.catalog();
+    let mut matched = checker.finish(&mut |subject, found| {
+        note(&mut failures, subject, found);
+        report(&mut failures, &mut findings, &contexts, catalog);
+    });
+    for (subject, (tracker, results)) in (first_tracker..).zip(&mut trackers) {
+        tracker.finish(reader.is_cut(), &mut Log { contexts: &mut contexts, results });
+        failures.extend(results.failures.drain(..).map(|failure| (subject, failure)));
+        matched.push(results.matched);
     }
-    warnings.extend(reader.warnings());
-    Ok(Report { events: reader.events_read(), tallies, warnings })
+    report(&mut failures, &mut findings, &contexts, catalog);
+    Diagnostic::all(
+        checks.properties().flat_map(|(specification, property, _)| ambiguities(specification, property, catalog)),
+    )?;
+
+    let mut tallies = findings.finish(&contexts, catalog);
+    let failed = tallies[first_tracker..].iter().map(Tally::instances);
+    holding.extend(trackers.iter().zip(failed).map(|((_, results), failed)| results.instances.saturating_sub(failed)));
+    for ((tally, matched), holding) in tallies.iter_mut().zip(matched).zip(holding) {
+        (tally.matched, tally.counts[Verdict::Holds as usize]) = (matched, holding);
+    }
+    Ok(Report { events: reader.events_read(), warnings: warnings(checks, &tallies, reader)?, tallies })
 }
 
-fn describe(property: &Property, found: &RawFinding, catalog: &Catalog) -> Finding {
-    let object = |(at, id): (usize, ObjectId)| match property.parameters[at].is_thread {
-        true => catalog[ThreadId(!id.get())].name.to_string(),
-        false => format!("{}@{id}", catalog[found.classes[at]].name),
-    };
-    let occurrence = |Step { summary, event, .. }: Step| {
-        let member = match summary.kind {
-            EventKind::Write => Some(catalog[FieldId(summary.member)].name),
-            EventKind::Collect => None,
-            _ => Some(catalog[MethodId(summary.member)].name),
-        };
-        let caller = catalog.methods.get(summary.caller as usize);
-        Occurrence {
-            index: summary.index,
-            thread: catalog[summary.thread].name,
-            event: event as usize,
-            kind: summary.kind,
-            member,
-            caller: caller.map(|caller| caller.name),
-            file: caller.and_then(|caller| catalog[caller.class].file),
-            line: summary.line.into(),
-        }
-    };
-    Finding {
-        verdict: found.verdict,
-        objects: found.objects.0.into_iter().flatten().enumerate().map(object).collect(),
-        events: found.steps.iter().copied().map(occurrence).collect(),
-        alike: found.count - 1,
-    }
+/// Fails if nothing at all was checked. Among several built-in properties, some are bound to have nothing to do.
+fn warnings(checks: &Checks, tallies: &[Tally], reader: &Reader) -> Result<Vec<Diagnostic>> {
+    let is_idle = tallies.iter().all(|tally| tally.matched == 0);
+    let written = checks
+        .properties()
+        .map(|(specification, property, is_built_in)| (!is_built_in).then_some((specification, property)));
+    let unmatched = tallies.iter().zip(written.chain(std::iter::repeat(None))).filter(|(tally, _)| tally.matched == 0);
+    let unmatched = unmatched.filter(|(_, written)| is_idle || written.is_some());
+    let unmatched = unmatched.map(|(tally, written)| no_match(&tally.property.name, written, reader, is_idle));
+    let warnings = unmatched.chain(reader.warnings());
+    if is_idle { Diagnostic::all(warnings).map(|()| Vec::new()) } else { Ok(warnings.collect()) }
 }
 
 fn classes_named<'c>(name: &Name, catalog: &'c Catalog) -> Vec<&'c str> {
@@ -297,9 +239,9 @@ fn ambiguities(specification: &Specification, property: &Property, catalog: &Cat
     property.names().into_iter().filter(is_short).filter_map(ambiguity).collect()
 }
 
-fn no_match(specification: &Specification, property: &Property, reader: &Reader, is_error: bool) -> Diagnostic {
-    let (catalog, source) = (reader.catalog(), &specification.source);
-    let message = format!("no event of {} matches `{}`, so nothing was checked", reader.name(), property.name);
+fn no_match(name: &str, written: Option<(&Specification, &Property)>, reader: &Reader, is_error: bool) -> Diagnostic {
+    let catalog = reader.catalog();
+    let message = format!("no event of {} matches `{name}`, so nothing was checked", reader.name());
     let report =
         if is_error { Diagnostic::error("no-match", message) } else { Diagnostic::warning("no-match", message) };
     let methods = || catalog.methods.iter().map(|method| method.simple_name.as_str());
@@ -309,9 +251,12 @@ fn no_match(specification: &Specification, property: &Property, reader: &Reader,
         false => members().any(|member| name.is_member(member, &Roles::default(), |_| false)),
     };
     // One unseen name among many that are seen is most likely a slip; many mean another kind of program.
-    let unseen: Vec<_> = property.names().into_iter().filter(|name| !is_seen(name)).collect();
-    let report = match unseen[..] {
-        [(name, is_class)] | [(name, is_class), _] if name.kind == NameKind::Plain => {
+    let unseen: Vec<_> =
+        written.iter().flat_map(|(_, property)| property.names()).filter(|name| !is_seen(name)).collect();
+    let report = match (&unseen[..], written) {
+        (&[(name, is_class)] | &[(name, is_class), _], Some((Specification { source, .. }, _)))
+            if name.kind == NameKind::Plain =>
+        {
             let classes = catalog.classes.iter().map(|class| class.name.as_str());
             let classes =
                 classes.map(|class| if name.is_short() { class.rsplit('.').next().unwrap_or(class) } else { class });

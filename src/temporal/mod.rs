@@ -8,6 +8,7 @@ mod automaton;
 mod builder;
 mod check;
 mod dfa;
+mod findings;
 mod instances;
 mod lowering;
 mod matcher;
@@ -16,15 +17,18 @@ mod names;
 mod parse;
 mod progression;
 mod regular;
+mod step;
 #[cfg(test)]
 mod tests;
+mod trackers;
 
 use crate::named::named;
 
 pub use ast::{Property, Specification};
 pub use automaton::{Automaton, State};
-pub use check::{Checker, Finding, Listing, Occurrence, Report, Tally, check};
+pub use check::{Checker, Checks, Report, check};
 pub use dfa::{Dfa, refined};
+pub use findings::{Excuse, Finding, Frame, Listing, Occurrence, Outline, Tally};
 pub use lowering::lower;
 pub use matcher::Matcher;
 pub use monitor::Conclusion;

@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::Verdict;
 use super::ast::{MAX_PARAMETERS, Mask, Property, below, level};
 use super::automaton::{Automaton, State};
-use super::check::EventSummary;
 use super::instances::{Id, Instances, ObjectId, Tuple};
+use super::step::{EventSummary, Step};
 use crate::diagnostic::Result;
 use crate::trace::{ClassId, Object};
 
@@ -46,14 +46,6 @@ impl Hit {
 /// The classes of a [`Tuple`]'s objects.
 pub type Classes = [ClassId; MAX_PARAMETERS];
 
-/// An event that changed an instance's state.
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub summary: EventSummary,
-    pub event: u32,
-    reached: State,
-}
-
 #[derive(Clone)]
 struct Run {
     state: State,
@@ -73,6 +65,9 @@ pub struct Conclusion<'a> {
 
 /// Is told the verdict of each instance once, as soon as it is sure.
 pub type Listener<'l> = dyn FnMut(Conclusion<'_>) + 'l;
+
+/// Sums up the present event. Most events change no state, and are not asked for.
+type Summarise<'s> = dyn FnMut() -> EventSummary + 's;
 
 pub struct Monitor<'p> {
     property: &'p Property,
@@ -105,7 +100,7 @@ impl<'p> Monitor<'p> {
 
     /// Reads one event of the trace. `hits` are distinct and sorted.
     #[inline]
-    pub fn step(&mut self, hits: &[Hit], summary: EventSummary, listener: &mut Listener) -> Result<()> {
+    pub fn step(&mut self, hits: &[Hit], summary: &mut Summarise, listener: &mut Listener) -> Result<()> {
         // Most events concern one object, and a property that has no other.
         if let ([hit], 1) = (hits, self.property.parameters.len())
             && hit.objects.0[0].is_some()
@@ -123,7 +118,7 @@ impl<'p> Monitor<'p> {
         self.deliver(hits, summary, listener)
     }
 
-    fn deliver(&mut self, hits: &[Hit], summary: EventSummary, listener: &mut Listener) -> Result<()> {
+    fn deliver(&mut self, hits: &[Hit], summary: &mut Summarise, listener: &mut Listener) -> Result<()> {
         let created = self.extend(hits);
         let mut selected = std::mem::take(&mut self.selected);
         let mut deliveries: SmallVec<[(Id, usize); 8]> = SmallVec::new();
@@ -189,7 +184,7 @@ impl<'p> Monitor<'p> {
         &mut self,
         id: Id,
         events: &[usize],
-        summary: EventSummary,
+        summary: &mut Summarise,
         is_new: bool,
         listener: &mut Listener,
     ) -> Result<bool> {
@@ -206,7 +201,7 @@ impl<'p> Monitor<'p> {
             run.steps.truncate(earlier.max(1));
         }
         run.state = reached;
-        run.steps.push(Step { summary, event: events[0] as u32, reached });
+        run.steps.push(Step { summary: summary(), event: events[0] as u32, reached });
         if self.automaton.is_settled(reached) && level(tuple.mask()) == self.owners {
             run.conclude(tuple, self.owners, &self.automaton, listener);
             run.steps = SmallVec::new();

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::ast::{Purpose, Specification};
 use super::builder::Builder;
 use super::names::is_identifier_part;
+use super::trackers::TRACKERS;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::lexer::{Language, Spanned, Token, Tokens};
+use crate::order::Ordered;
 use crate::{embedded, files};
 
 lalrpop_util::lalrpop_mod!(
@@ -86,16 +88,29 @@ fn parse_for(source: &Arc<Source>, purposes: &[Purpose], otherwise: &str) -> Res
     Ok(Specification { source: source.clone(), properties })
 }
 
+fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    embedded::by_name("rules/temporal/", ".tl")
+}
+
+/// Those that have a text, and those that do not.
+pub(super) fn built_in_names() -> Vec<&'static str> {
+    built_in().map(|(name, _)| name).chain(TRACKERS.iter().map(|tracker| tracker.name)).distinct()
+}
+
 /// Reads the built-in specification of this name, or else the file.
 pub fn load(name: &Path) -> Result<Specification> {
-    let built_in = || embedded::by_name("rules/temporal/", ".tl");
     if let Some((name, text)) = built_in().find(|(built_in, _)| name.as_os_str() == *built_in) {
         return parse(&Source::new(format!("rules/temporal/{name}.tl"), text));
     }
-    let names: Vec<&str> = built_in().map(|(name, _)| name).collect();
-    let list = |error: Diagnostic| match name.exists() {
-        true => error,
-        false => error.help(format!("the built-in specifications are `{}`", names.join("`, `"))),
+    let names = built_in_names();
+    let list = |error: Diagnostic| match name.to_str().filter(|name| names.contains(name) || *name == "all") {
+        _ if name.exists() => error,
+        Some(name) => {
+            Diagnostic::error("unsupported", format!("`{name}` has no text in the language of specifications")).help(
+                format!("these have one: `{}`", built_in().map(|(name, _)| name).collect::<Vec<_>>().join("`, `")),
+            )
+        }
+        None => error.help(format!("the built-in specifications are `{}`", names.join("`, `"))),
     };
     parse(&files::read_source(name).map_err(list)?)
 }

@@ -4,9 +4,11 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::Object;
+use super::format::Marks;
+use super::origin::{OwnPackages, is_harness};
+use super::{Object, Origin};
 use crate::facts::hierarchy::reachable;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, sym};
 
 macro_rules! ids {
     ($($id:ident => $table:ident: $entry:ty),*) => {$(
@@ -35,6 +37,11 @@ pub struct Class {
     pub fields: Vec<FieldId>,
     /// The source file with its package's folders, as in `a/b/C.java`; known for traced classes.
     pub file: Option<Symbol>,
+    /// As far as the trace has shown. A class whose code is not traced is a library's, or the JDK's.
+    pub origin: Origin,
+    pub(super) recorded_origin: Option<Origin>,
+    /// Whether the events inside its methods are seen.
+    pub is_traced: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +56,10 @@ pub struct Method {
     pub is_constructor: bool,
     /// True where the trace does not say.
     pub is_public: bool,
+    /// Whether a test framework runs it as a test.
+    pub is_test: bool,
+    /// As a test, it passes only if it throws.
+    pub expects_exception: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +70,8 @@ pub struct Field {
     pub simple_name: Symbol,
     /// Such as `int` or `java.io.OutputStream`.
     pub type_name: Symbol,
+    /// Whether a `hashCode` is known to read it.
+    pub is_hashed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +88,7 @@ pub struct Catalog {
     pub threads: Vec<Thread>,
     /// What the recorder could not do, such as a class that ran untraced.
     pub notes: Vec<String>,
+    own_packages: OwnPackages,
     class_ids: FxHashMap<Symbol, ClassId>,
     method_ids: FxHashMap<Symbol, MethodId>,
     field_ids: FxHashMap<Symbol, FieldId>,
@@ -102,9 +116,47 @@ impl Catalog {
         self.texts.get(&object.id).map(|text| &**text)
     }
 
+    /// Whose code the method is.
+    #[inline]
+    pub fn origin(&self, method: MethodId) -> Origin {
+        self[self[method].class].origin
+    }
+
+    /// Whether the class is one of `names`, or a subtype of one.
+    pub fn is_among(&self, class: ClassId, names: &[&str]) -> bool {
+        self.ancestor_names(class).any(|name| names.contains(&name.as_str()))
+    }
+
+    /// The method's code is traced.
+    pub(super) fn note_code(&mut self, method: MethodId, marks: Marks) {
+        let method = &mut self.methods[method.0 as usize];
+        method.is_test |= marks.is_test;
+        method.expects_exception |= marks.expects_exception;
+        let class = &mut self.classes[method.class.0 as usize];
+        let name = class.name.as_str();
+        if !std::mem::replace(&mut class.is_traced, true) || marks.origin.is_some() && class.recorded_origin.is_none() {
+            class.recorded_origin = marks.origin;
+            class.origin = match marks.origin.unwrap_or_else(|| Origin::by_name(name)) {
+                Origin::Library if self.own_packages.cover(name) => Origin::Main,
+                origin => origin,
+            };
+        }
+        let is_entry = || {
+            self.own_packages.is_empty() && method.signature == sym!("main(java.lang.String[])") && !is_harness(name)
+        };
+        if (marks.origin == Some(Origin::Test) || marks.origin.is_some() && is_entry()) && self.own_packages.add(name) {
+            let in_jars = self.classes.iter_mut().filter(|class| class.is_traced && class.origin == Origin::Library);
+            in_jars
+                .filter(|class| self.own_packages.cover(class.name.as_str()))
+                .for_each(|class| class.origin = Origin::Main);
+        }
+    }
+
     pub(super) fn class(&mut self, name: Symbol) -> ClassId {
         *self.class_ids.entry(name).or_insert_with(|| {
-            self.classes.push(Class { name, supers: Vec::new(), fields: Vec::new(), file: None });
+            let origin = if Origin::by_name(name.as_str()) == Origin::Jdk { Origin::Jdk } else { Origin::Library };
+            let (supers, fields, file, recorded_origin, is_traced) = Default::default();
+            self.classes.push(Class { name, supers, fields, file, origin, recorded_origin, is_traced });
             ClassId(self.classes.len() as u32 - 1)
         })
     }
@@ -117,7 +169,16 @@ impl Catalog {
         let simple_name = Symbol::intern(signature.as_str().split('(').next().unwrap_or_default());
         let is_constructor = simple_name.as_str() == "<init>";
         let id = MethodId(self.methods.len() as u32);
-        self.methods.push(Method { name, class, signature, simple_name, is_constructor, is_public: true });
+        self.methods.push(Method {
+            name,
+            class,
+            signature,
+            simple_name,
+            is_constructor,
+            is_public: true,
+            is_test: false,
+            expects_exception: false,
+        });
         self.method_ids.insert(name, id);
         id
     }
@@ -128,7 +189,7 @@ impl Catalog {
         }
         let (class, simple_name) = self.split(name);
         let id = FieldId(self.fields.len() as u32);
-        self.fields.push(Field { name, class, simple_name, type_name });
+        self.fields.push(Field { name, class, simple_name, type_name, is_hashed: false });
         self.field_ids.insert(name, id);
         id
     }

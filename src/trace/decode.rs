@@ -48,7 +48,14 @@ impl Decoder {
             LastEvent::Collect(object) => (What::Collect(*object), &[][..]),
         };
         let thread = self.stacks.thread.unwrap_or(ThreadId(0));
-        Event { index: self.count, thread, what, args, catalog: &self.tables.catalog }
+        Event {
+            index: self.count,
+            thread,
+            what,
+            args,
+            catalog: &self.tables.catalog,
+            frames: &self.stacks.current.frames,
+        }
     }
 
     /// Decodes up to the next event. False if the input is spent first.

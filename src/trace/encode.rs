@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::format::{Definition, Point, Role, VERSION, put, put_signed, put_text, tag};
+use super::format::{Definition, Marks, Point, Role, VERSION, put, put_signed, put_text, tag};
 use super::{Datum, Record, RecordKind};
 use crate::facts::names::parameters;
 use crate::symbol::{Symbol, sym};
@@ -251,9 +251,6 @@ impl Encoder {
 
     fn call(&mut self, record: &Record) -> Checked {
         let method = required(record.method, "method")?;
-        if let Some(flag) = record.flags.iter().find(|flag| !matches!(flag.as_str(), "untraced" | "non-public")) {
-            return Err(format!("`{flag}` is not a flag: they are `untraced` and `non-public`"));
-        }
         self.switch(record);
         let is_wrapped = self.wrap(record)?;
         let receiver = self.receiver(record, record.class, method, METHOD)?;
@@ -263,6 +260,7 @@ impl Encoder {
             is_public: !record.flags.contains(&sym!("non-public")),
             has_receiver: receiver.is_some(),
             kinds: kinds(&args),
+            marks: marks(record)?,
             ..site(record)
         };
         let mut head = smallvec::SmallVec::<[u64; 4]>::new();
@@ -312,7 +310,10 @@ impl Encoder {
             _ => sym!("double"),
         }));
         let (role, member, has_receiver, kinds) = (Role::Write, Some(field), target.is_some(), kinds(&[value]));
-        let point = self.point(Point { role, member, has_receiver, kinds, field_type, ..site(record) }, FIELD)?;
+        let point = self.point(
+            Point { role, member, has_receiver, kinds, field_type, marks: marks(record)?, ..site(record) },
+            FIELD,
+        )?;
         self.event(&[tag::POINTS + point, target.unwrap_or(0)][..1 + usize::from(has_receiver)], &[value])?;
         if is_wrapped {
             put(&mut self.out, tag::RETURN_VOID);
@@ -324,6 +325,18 @@ impl Encoder {
 const METHOD: &str = "a.B#add(int)";
 const FIELD: &str = "a.B#count";
 
+fn marks(record: &Record) -> Checked<Marks> {
+    let is_known = |flag: Symbol| {
+        matches!(flag.as_str(), "untraced" | "non-public") || Marks::of_flags(&[flag]) != Marks::default()
+    };
+    match record.flags.iter().find(|&&flag| !is_known(flag)) {
+        Some(flag) => Err(format!(
+            "`{flag}` is not a flag: they are `untraced`, `non-public`, `test`, `expects-exception`, `hashed`, `main-code`, `test-code`, `library` and `jdk`"
+        )),
+        None => Ok(Marks::of_flags(&record.flags)),
+    }
+}
+
 fn site(record: &Record) -> Point {
     Point {
         role: Role::Call,
@@ -334,5 +347,6 @@ fn site(record: &Record) -> Point {
         field_type: None,
         caller: record.caller,
         line: record.line.unwrap_or(0),
+        marks: Marks::default(),
     }
 }

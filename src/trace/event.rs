@@ -2,7 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Catalog, ClassId, FieldId, MethodId, ThreadId};
+use super::stacks::Frame;
+use super::{Catalog, ClassId, FieldId, MethodId, Origin, ThreadId};
 use crate::named::named;
 
 /// An object of the traced program. Objects are equal when their ids are.
@@ -122,6 +123,7 @@ pub struct Event<'a> {
     /// The arguments of the call, at its end too.
     pub args: &'a [Value],
     pub catalog: &'a Catalog,
+    pub(super) frames: &'a [Frame],
 }
 
 impl<'a> Event<'a> {
@@ -131,6 +133,17 @@ impl<'a> Event<'a> {
             What::Call(call) | What::Return(call, _) | What::Throw(call, _) => Some(call),
             What::Write(_) | What::Collect(_) => None,
         }
+    }
+
+    /// The calls that are open on its thread, the outermost first. The call that begins or ends is the last.
+    pub fn open_calls(&self) -> impl DoubleEndedIterator<Item = &'a Call> + Clone + use<'a> {
+        self.frames.iter().filter(|frame| !frame.hidden).map(|frame| &frame.call)
+    }
+
+    /// Whose code makes the call or the write.
+    #[inline]
+    pub fn origin(&self) -> Option<Origin> {
+        self.caller().method.map(|method| self.catalog.origin(method))
     }
 
     pub fn caller(&self) -> Caller {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::encode::Encoder;
-use super::format::{CHUNK_BYTES, MAGIC, VERSION};
+use super::format::{CHUNK_BYTES, MAGIC, Marks, VERSION};
 use super::{Catalog, ClassId, Datum, Event, FieldId, Object, Reader, Record, RecordKind, Value, What, columns, grown};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
@@ -144,6 +144,14 @@ impl Exporter {
                 record.args = event.args.iter().copied().filter_map(Datum::of).collect();
                 record.flags.extend((!call.traced).then(|| sym!("untraced")));
                 record.flags.extend((!method.is_public).then(|| sym!("non-public")));
+                let origin = catalog[method.class].recorded_origin.filter(|_| call.traced);
+                let marks = Marks {
+                    origin,
+                    is_test: method.is_test,
+                    expects_exception: method.expects_exception,
+                    is_hashed: false,
+                };
+                record.flags.extend(marks.flags().map(Symbol::intern));
                 (call.receiver, Value::Void)
             }
             What::Return(call, value) => {
@@ -158,6 +166,7 @@ impl Exporter {
                 let field = &catalog[write.field];
                 (record.event, record.field, record.class) =
                     (RecordKind::Write, Some(field.name), Some(field.type_name));
+                record.flags.extend(field.is_hashed.then(|| sym!("hashed")));
                 (write.target, write.value)
             }
             What::Collect(object) => {

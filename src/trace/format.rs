@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Origin;
 use crate::symbol::Symbol;
 
 /// Starts each run. A file holds one run for each JVM.
@@ -58,6 +59,44 @@ pub struct Point {
     pub field_type: Option<Symbol>,
     pub caller: Option<Symbol>,
     pub line: u32,
+    pub marks: Marks,
+}
+
+/// What the recorder knows of a point's member. Readers from before these bits pass over them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Marks {
+    /// Of the method's class.
+    pub origin: Option<Origin>,
+    /// The method is a test.
+    pub is_test: bool,
+    /// It passes only if it throws.
+    pub expects_exception: bool,
+    /// A `hashCode` reads the field.
+    pub is_hashed: bool,
+}
+
+impl Marks {
+    fn bits(self) -> u64 {
+        let origin = self.origin.map_or(0, |origin| origin as u64 + 1);
+        origin | u64::from(self.is_test) << 3 | u64::from(self.is_hashed) << 4 | u64::from(self.expects_exception) << 5
+    }
+
+    fn of_bits(bits: u64) -> Self {
+        let origin = Origin::ALL.get((bits as usize & 7).wrapping_sub(1)).copied();
+        Self { origin, is_test: bits & 8 != 0, is_hashed: bits & 16 != 0, expects_exception: bits & 32 != 0 }
+    }
+
+    /// As the text forms have them.
+    pub fn flags(self) -> impl Iterator<Item = &'static str> {
+        let set = [(self.is_test, "test"), (self.expects_exception, "expects-exception"), (self.is_hashed, "hashed")];
+        self.origin.map(Origin::name).into_iter().chain(set.into_iter().filter(|flag| flag.0).map(|flag| flag.1))
+    }
+
+    pub fn of_flags(flags: &[Symbol]) -> Self {
+        let has = |wanted: &str| flags.iter().any(|flag| flag.as_str() == wanted);
+        let origin = flags.iter().find_map(|flag| Origin::named(flag.as_str()));
+        Self { origin, is_test: has("test"), expects_exception: has("expects-exception"), is_hashed: has("hashed") }
+    }
 }
 
 /// What is known of a class before it runs, and the next points by number.
@@ -94,7 +133,8 @@ impl Definition {
         put(out, self.first_point.into());
         put(out, self.points.len() as u64);
         for point in &self.points {
-            put(out, point.role as u64 | u64::from(point.has_receiver) << 2 | u64::from(point.is_public) << 3);
+            let flags = point.role as u64 | u64::from(point.has_receiver) << 2 | u64::from(point.is_public) << 3;
+            put(out, flags | point.marks.bits() << 4);
             for part in [point.member, Some(point.kinds), point.field_type, point.caller] {
                 name(out, part);
             }
@@ -133,6 +173,7 @@ impl Definition {
                 field_type: name(input)?,
                 caller: name(input)?,
                 line: input.number()? as u32,
+                marks: Marks::of_bits(flags >> 4),
             });
         }
         Ok(definition)

@@ -4,6 +4,7 @@
 
 mod catalog;
 mod columns;
+mod context;
 mod decode;
 pub mod demand;
 mod encode;
@@ -12,6 +13,7 @@ mod export;
 pub mod facts;
 pub mod format;
 mod import;
+mod origin;
 mod reader;
 mod record;
 mod runs;
@@ -19,9 +21,11 @@ mod stacks;
 mod summary;
 mod tables;
 
-pub use catalog::{Catalog, ClassId, FieldId, MethodId, ThreadId};
+pub use catalog::{Catalog, ClassId, FieldId, Method, MethodId, ThreadId};
+pub use context::{Contexts, OpenCall, made_by_test};
 pub use event::{Call, Caller, Event, EventKind, Object, Value, What, Write};
 pub use export::{Form, export};
+pub use origin::{Origin, is_harness};
 pub use reader::Reader;
 pub use record::{Datum, Record, RecordKind};
 pub use runs::append_runs;

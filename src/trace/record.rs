@@ -71,7 +71,7 @@ pub struct Record {
     pub from: Option<Datum>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    /// Any of `untraced` and `non-public`, for a method.
+    /// What is known of the method or the field, such as `untraced`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<Symbol>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -1,6 +1,6 @@
 //! What the numbers in one run's records stand for.
 
-use super::format::{Damage, Definition, Input, Point, Role, tag};
+use super::format::{Damage, Definition, Input, Marks, Point, Role, tag};
 use super::{Caller, Catalog, ClassId, MethodId, Object, ThreadId};
 use crate::symbol::Symbol;
 
@@ -177,11 +177,17 @@ impl Tables {
     fn look_up(&mut self, point: &Point) -> Option<Place> {
         let kinds = point.kinds.as_str().as_bytes();
         let caller = point.caller.map(|caller| self.catalog.method(caller));
+        caller.into_iter().for_each(|caller| self.catalog.note_code(caller, Marks::default()));
         let (member, simple_name) = if point.role == Role::Write {
             kinds.first()?;
-            (self.catalog.field(point.member?, point.field_type?).0, None)
+            let id = self.catalog.field(point.member?, point.field_type?).0;
+            self.catalog.fields[id as usize].is_hashed |= point.marks.is_hashed;
+            (id, None)
         } else if let Some(name) = point.member {
             let id = self.catalog.method(name).0;
+            if point.role == Role::Entry {
+                self.catalog.note_code(MethodId(id), point.marks);
+            }
             let method = &mut self.catalog.methods[id as usize];
             method.is_public &= point.is_public;
             (id, Some(method.simple_name))

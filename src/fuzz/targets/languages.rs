@@ -108,7 +108,8 @@ fn specifications() {
             it.properties.iter().for_each(|property| _ = accepts(temporal::Dfa::of(property)));
             temporal::lower(&it);
             let mut trace = Reader::open(&project("tests/cases/formats/v1/trace.rct")).unwrap();
-            let report = temporal::check(&it, &mut trace, &temporal::Listing { all: true, ignored: Vec::new() });
+            let report =
+                temporal::check(&it.into(), &mut trace, &temporal::Listing { all: true, ..Default::default() });
             accepts(report.map(|report| render::temporal::report(&report, Format::Table, Style::PLAIN)))
         };
         accepts(temporal::load(path).map(use_fully))

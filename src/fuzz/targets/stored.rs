@@ -29,7 +29,8 @@ fn baselines() {
 
 /// Every command that reads a trace.
 fn trace_readers() -> impl Fn(&Path) -> bool {
-    let specification = temporal::load(&project("tests/cases/formats/v1/specification.tl")).unwrap();
+    let specification = temporal::Checks::load(&project("tests/cases/formats/v1/specification.tl"), false).unwrap();
+    let built_in = temporal::Checks::load("all".as_ref(), false).unwrap();
     let mapping = Mapping::load(&["client-server", "publish-subscribe"]).unwrap();
     let relations = trace::facts::RELATIONS.iter().map(ToString::to_string).collect();
     let wanted = trace::facts::Wanted { relations, ..Default::default() };
@@ -40,7 +41,9 @@ fn trace_readers() -> impl Fn(&Path) -> bool {
         let open = || Reader::open(path).unwrap();
         let mined = mine::mine([Ok(open())], &mine::Options::default(), &Quiet::default());
         accepts(mined.map(|mined| render::mine::specification(&mined.models)));
-        accepts(temporal::check(&specification, &mut open(), &temporal::Listing { all: true, ignored: Vec::new() }));
+        for checks in [&specification, &built_in] {
+            accepts(temporal::check(checks, &mut open(), &temporal::Listing { all: true, ..Default::default() }));
+        }
         accepts(discover::discover(&mapping, Events::Trace(Box::new(open())), None, &Quiet::default()));
         accepts(trace::facts::load(&mut open(), &wanted));
         accepts(trace::export(&mut open(), trace::Form::Binary, &mut io::sink()))

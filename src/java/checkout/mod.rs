@@ -46,7 +46,7 @@ use crate::symbol::Symbol;
 pub use ask::{Request, resolve as resolve_builds};
 use builds::ANY_RELEASE;
 use conventions::canonical;
-pub use conventions::{OUTPUT_FOLDERS, package_root};
+pub use conventions::{OUTPUT_FOLDERS, is_test_output, package_root};
 use filters::Filters;
 pub use git::git;
 use layout::{Layout, Placement};

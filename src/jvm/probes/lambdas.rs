@@ -7,7 +7,7 @@ use crate::jvm::hierarchy::method_name;
 use crate::jvm::rewrite::{Constants, Member, MethodInfo, op};
 use crate::symbol::Symbol;
 
-fn place_of(class: &ClassFile, methods: &[MethodInfo], member: Member) -> Option<usize> {
+pub fn place_of(class: &ClassFile, methods: &[MethodInfo], member: Member) -> Option<usize> {
     let same = |method: &MethodInfo| method.name == member.name && method.descriptor == member.descriptor;
     methods.iter().position(same).filter(|_| member.owner == class.name)
 }

@@ -7,7 +7,7 @@ use crate::classfile::{Access, ClassFile, Parsed, malformed};
 use crate::jvm::hierarchy::method_name;
 use crate::jvm::rewrite::{Assembler, Body, CatchAll, Constants, FrameType, Instruction, MethodInfo, Slot, Splice, op};
 use crate::symbol::{Symbol, sym};
-use crate::trace::format::{Definition, Point, Role};
+use crate::trace::format::{Definition, Marks, Point, Role};
 
 /// The track and the depth.
 const PERSISTENT_LOCALS: u16 = 2;
@@ -200,6 +200,7 @@ impl Prober<'_, '_, '_, '_> {
             field_type: None,
             caller: None,
             line: 0,
+            marks: Marks::default(),
         });
         values::push(&mut self.code, values, point, OPENS_CALL | receiver as u32);
         self.push_track();

@@ -1,5 +1,6 @@
 //! Rewrites a class so that it reports its events to `java.lang.RolecallTrack`.
 
+mod hashed;
 mod lambdas;
 mod method;
 pub mod mocks;
@@ -12,10 +13,11 @@ use std::sync::Arc;
 use super::hierarchy::{Hierarchy, method_name};
 use super::rewrite::{MethodInfo, rewrite_class};
 use super::selection::{Selection, StringMembers};
-use super::wire;
+use super::{origins, wire};
 use crate::classfile::{Access, ClassFile, Malformed, Method, Parsed};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
+use crate::trace::Origin;
 use crate::trace::format::{self, Definition};
 
 /// A point's number shares an `int` with eight other bits.
@@ -87,10 +89,16 @@ impl Rewriter {
 
     /// None for a class that is not traced.
     pub fn rewrite(&mut self, class: ClassFile, bytes: &[u8]) -> Parsed<Option<Rewritten>> {
+        self.rewrite_from(class, bytes, None)
+    }
+
+    /// `root` says whose code the folder or the jar of the class holds.
+    pub fn rewrite_from(&mut self, class: ClassFile, bytes: &[u8], root: Option<Origin>) -> Parsed<Option<Rewritten>> {
         let class = self.hierarchy.remember(class);
         if !self.traces(&class) {
             return Ok(None);
         }
+        let origin = root.map(|root| origins::of_class(&mut self.hierarchy, &self.selection, &class, root));
         let fields = class.fields.iter().filter(|field| !field.access.has(Access::STATIC));
         let mut definition = Definition {
             class: Some(class.name),
@@ -118,6 +126,13 @@ impl Rewriter {
                     None
                 }));
                 let is_entry = definition.points.get(count).is_some_and(|point| point.role == format::Role::Entry);
+                if let (true, Some(written)) = (is_entry, class.method(method.name, method.descriptor)) {
+                    let is_test =
+                        origin == Some(Origin::Test) && origins::is_test(&mut self.hierarchy, &class, written);
+                    let expects_exception = is_test && origins::expects_exception(written);
+                    definition.points[count].marks =
+                        format::Marks { origin, is_test, expects_exception, is_hashed: false };
+                }
                 if is_entry && !method.access.has(Access::PRIVATE) && method.name != sym!("<init>") {
                     let signature = signature_hash(method.name, method.descriptor);
                     let keep = self.texts(class.name, method.name, method.descriptor).keep;
@@ -137,6 +152,7 @@ impl Rewriter {
                     dispatch.push(signature_hash(method.name, method.descriptor) | i32::from(reports));
                 }
             }
+            definition.points.extend(hashed::points(&mut self.hierarchy, &class, constants, methods));
             Ok(bodies)
         })?;
         // A class with no points takes a number too, to be found by.

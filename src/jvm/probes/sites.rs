@@ -12,7 +12,7 @@ use crate::classfile::{Access, Parsed, erased, method_descriptor, name_of};
 use crate::jvm::hierarchy::method_name;
 use crate::jvm::rewrite::{Instruction, Member, Slot, op};
 use crate::symbol::{Symbol, sym};
-use crate::trace::format::{Point, Role};
+use crate::trace::format::{Marks, Point, Role};
 
 /// Who reports a call.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +96,17 @@ impl Prober<'_, '_, '_, '_> {
         let texts = self.rewriter.texts(called.owner, called.name, called.descriptor);
         let values = &texts.values(callee.written.map_or(&arguments[..], |written| &arguments[written]));
         let (member, is_public, kinds, caller) = (callee.name, callee.is_public, values::kinds(values), self.caller);
-        let point = Point { role: Role::Call, member, is_public, has_receiver, kinds, field_type: None, caller, line };
+        let point = Point {
+            role: Role::Call,
+            member,
+            is_public,
+            has_receiver,
+            kinds,
+            field_type: None,
+            caller,
+            line,
+            marks: Marks::default(),
+        };
         let is_reported = callee.reporter != Reporter::Callee;
         if is_super_call && called.owner == sym!("java.lang.Object") {
             // Every object has this constructor, and it does nothing.
@@ -174,6 +184,7 @@ impl Prober<'_, '_, '_, '_> {
             field_type: Some(erased(field.descriptor.as_str())?),
             caller: self.caller,
             line,
+            marks: Marks::default(),
         });
         values::push(&mut self.code, &value, point, receiver as u32);
         self.push_track_and_depth(false);

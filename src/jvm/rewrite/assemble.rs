@@ -132,6 +132,10 @@ impl<'c, 'p, 'a> Assembler<'c, 'p, 'a> {
         self.local(op::ISTORE + slot.family(), local)
     }
 
+    pub fn give_back(&mut self, slot: Slot) -> &mut Self {
+        self.op(if slot == Slot::Void { op::RETURN } else { op::IRETURN + slot.family() })
+    }
+
     pub fn duplicate(&mut self, slot: Slot) -> &mut Self {
         self.op(if slot.width() == 2 { op::DUP2 } else { op::DUP })
     }

@@ -26,7 +26,26 @@ pub struct Constants<'p, 'a> {
     indexes: FxHashMap<Vec<u8>, u16>,
 }
 
-impl Constants<'_, '_> {
+impl<'p, 'a> Constants<'p, 'a> {
+    pub(super) fn new(pool: &'p Pool<'p, 'a>, bytes: &[u8], this_class: u16, count: usize) -> Self {
+        let version = u16::from_be_bytes([bytes[6], bytes[7]]);
+        Self { pool, version, this_class, count, added: Vec::new(), indexes: FxHashMap::default() }
+    }
+
+    /// The class file up to the end of its constants, the added ones included.
+    pub(super) fn head(&self, bytes: &[u8], pool_end: usize) -> Parsed<Vec<u8>> {
+        let Ok(count) = u16::try_from(self.count) else { return malformed("it would have too many constants") };
+        Ok([&bytes[..8], &count.to_be_bytes(), &bytes[10..pool_end], &self.added].concat())
+    }
+
+    /// A method handle for a method of this class.
+    pub(super) fn own_handle(&mut self, kind: u8, is_interface: bool, name: &str, descriptor: &str) -> u16 {
+        let (owner, name, descriptor) = (self.this_class, self.text(name), self.text(descriptor));
+        let pair = self.add(&[&[12], &name.to_be_bytes(), &descriptor.to_be_bytes()]);
+        let method = self.add(&[&[10 + u8::from(is_interface)], &owner.to_be_bytes(), &pair.to_be_bytes()]);
+        self.add(&[&[15, kind], &method.to_be_bytes()])
+    }
+
     /// An index beyond the limit wraps, and [`rewrite_class`] then refuses the class.
     fn add(&mut self, parts: &[&[u8]]) -> u16 {
         *self.indexes.entry(parts.concat()).or_insert_with_key(|entry| {
@@ -86,7 +105,7 @@ pub struct MethodInfo<'a> {
 }
 
 /// The length of everything up to the end of the constant pool.
-fn pool_end(bytes: &[u8]) -> Parsed<(usize, usize)> {
+pub(super) fn pool_end(bytes: &[u8]) -> Parsed<(usize, usize)> {
     let mut cursor = Cursor(bytes);
     cursor.take(8)?;
     let count = usize::from(cursor.u16()?);
@@ -127,13 +146,9 @@ pub fn rewrite_class(bytes: &[u8], edit: &mut Edit) -> Parsed<Vec<u8>> {
             code_range: start - 4..start + code.map_or(0, |code| code.0.len()),
         });
     }
-    let (version, this_class) = (u16::from_be_bytes([bytes[6], bytes[7]]), raw.this_class().as_u16());
-    let mut constants =
-        Constants { pool: &pool, version, this_class, count, added: Vec::new(), indexes: FxHashMap::default() };
+    let mut constants = Constants::new(&pool, bytes, raw.this_class().as_u16(), count);
     let bodies = edit(&mut constants, &methods, &pool.attributes(raw.attributes())?)?;
-    let Ok(count) = u16::try_from(constants.count) else { return malformed("it would have too many constants") };
-
-    let mut out = [&bytes[..8], &count.to_be_bytes(), &bytes[10..pool_end], &constants.added].concat();
+    let mut out = constants.head(bytes, pool_end)?;
     let mut copied = pool_end;
     for (method, body) in methods.iter().zip(bodies) {
         let Some(body) = body else { continue };

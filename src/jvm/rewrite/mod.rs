@@ -8,10 +8,12 @@ mod body;
 mod class;
 mod frames;
 pub mod op;
+mod references;
 mod splice;
 
 pub use assemble::{Assembler, Slot};
 pub use body::{Body, Instruction};
 pub use class::{Constants, Member, MethodInfo, rewrite_class};
 pub use frames::FrameType;
+pub use references::with_lambdas_for_references;
 pub use splice::{CatchAll, Splice};

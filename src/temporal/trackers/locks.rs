@@ -1,0 +1,154 @@
+//! `lock-leak`: a lock is released as often as it is taken.
+
+use std::collections::BTreeMap;
+
+use super::{BuiltIn, Log, Memo, Tracker, enters_jdk, name_of, starts_with_any};
+use crate::temporal::Verdict;
+use crate::temporal::step::Step;
+use crate::trace::{Call, Event, Object, ThreadId, Value, What, grown};
+
+pub const LOCKS: BuiltIn = BuiltIn {
+    name: "lock-leak",
+    sentence: "{l} is never released",
+    parameters: &["l"],
+    events: &["taken", "kept"],
+    can_be_provoked: false,
+    start: || Box::<Locks>::default(),
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    /// Unless it returns false, or the stamp 0.
+    Takes,
+    /// The same.
+    Releases,
+    Other,
+}
+
+fn meaning(class: &str, name: &str) -> Meaning {
+    match (class.strip_prefix("java.util.concurrent.locks."), name) {
+        (None, _) => Meaning::Other,
+        (Some("StampedLock"), "tryReadLock" | "tryWriteLock") => Meaning::Takes,
+        (Some("StampedLock"), _) if starts_with_any(name, &["readLock", "writeLock"]) => Meaning::Takes,
+        (_, "lock" | "lockInterruptibly" | "tryLock") => Meaning::Takes,
+        _ if starts_with_any(name, &["unlock", "tryUnlock", "tryConvertToOptimisticRead"]) => Meaning::Releases,
+        _ => Meaning::Other,
+    }
+}
+
+/// Whether a method of this name is meant to return with a lock held.
+fn is_for_locking(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["lock", "acquire", "enter", "begin"].iter().any(|word| name.replace("block", "").contains(word))
+}
+
+struct Hold {
+    lock: Object,
+    thread: ThreadId,
+    /// The call that is to release it.
+    in_charge: u64,
+    taken: Step,
+    /// The return to that call from a method that locks.
+    handed_over: Option<Step>,
+    /// The end of that call.
+    kept: Option<Step>,
+}
+
+#[derive(Default)]
+struct Locks {
+    meanings: Memo<Meaning>,
+    /// By lock, the latest last.
+    holds: BTreeMap<u32, Vec<Hold>>,
+    /// By thread: the open calls that have taken a lock, the innermost last.
+    in_charge: Vec<Vec<(u64, u32)>>,
+}
+
+impl Locks {
+    fn release(&mut self, event: &Event, call: &Call, lock: Object) {
+        let Some(holds) = self.holds.get_mut(&lock.id) else { return };
+        // Of several holds, a method releases its own before one that a callee has leaked.
+        let fit = |hold: &Hold| (hold.thread == event.thread, hold.in_charge == call.caller.call, hold.kept.is_none());
+        if let Some(best) = (0..holds.len()).max_by_key(|&at| fit(&holds[at])) {
+            let hold = holds.remove(best);
+            grown(&mut self.in_charge, hold.thread.0 as usize).pop_if(|last| *last == (hold.in_charge, lock.id));
+        }
+        if holds.is_empty() {
+            self.holds.remove(&lock.id);
+        }
+    }
+
+    /// A call that has taken the lock ends.
+    fn leave(&mut self, event: &Event, call: &Call, lock: u32, log: &mut Log) {
+        let mut holds = self.holds.get_mut(&lock).into_iter().flatten();
+        let Some(hold) = holds.find(|hold| hold.in_charge == call.index && hold.kept.is_none()) else { return };
+        let is_meant = matches!(event.what, What::Return(..)) && is_for_locking(name_of(event.catalog, call));
+        if is_meant && call.caller.line != 0 && !event.catalog[call.method].is_test {
+            (hold.in_charge, hold.handed_over) = (call.caller.call, Some(log.step(event, 0)));
+            self.in_charge[event.thread.0 as usize].push((call.caller.call, lock));
+        } else {
+            hold.kept = Some(log.step(event, 1));
+        }
+    }
+}
+
+fn conclude(holds: Vec<Hold>, is_cut: bool, log: &mut Log) {
+    for hold in holds {
+        let verdict =
+            if is_cut || hold.kept.is_none() && hold.in_charge != 0 { Verdict::Pending } else { Verdict::Violated };
+        let blamed = usize::from(hold.handed_over.is_some());
+        log.fail(
+            verdict,
+            &[hold.lock],
+            [Some(hold.taken), hold.handed_over, hold.kept].into_iter().flatten().collect(),
+            blamed,
+        );
+    }
+}
+
+impl Tracker for Locks {
+    fn step(&mut self, event: &Event, log: &mut Log) {
+        let call = match event.what {
+            What::Return(call, _) | What::Throw(call, _) => call,
+            What::Collect(lock) => return conclude(self.holds.remove(&lock.id).unwrap_or_default(), false, log),
+            What::Call(_) | What::Write(_) => return,
+        };
+        let method = &event.catalog[call.method];
+        let meaning = self
+            .meanings
+            .get(call.method.0, || meaning(event.catalog[method.class].name.as_str(), method.simple_name.as_str()));
+        if let (What::Return(_, result), Some(lock)) = (event.what, call.receiver)
+            && meaning != Meaning::Other
+            && !matches!(result, Value::Bool(false) | Value::Int(0))
+            && enters_jdk(event, call)
+            && !event.catalog[lock.class].name.as_str().contains("$MockitoMock$")
+        {
+            log.results.matched += 1;
+            if meaning == Meaning::Releases {
+                self.release(event, call, lock);
+            } else {
+                log.results.instances += 1;
+                let (thread, in_charge, taken) = (event.thread, call.caller.call, log.step(event, 0));
+                self.holds.entry(lock.id).or_default().push(Hold {
+                    lock,
+                    thread,
+                    in_charge,
+                    taken,
+                    handed_over: None,
+                    kept: None,
+                });
+                grown(&mut self.in_charge, thread.0 as usize).push((in_charge, lock.id));
+            }
+        }
+        let in_charge = grown(&mut self.in_charge, event.thread.0 as usize);
+        if in_charge.last().is_some_and(|last| last.0 == call.index) {
+            let first = in_charge.iter().rposition(|it| it.0 != call.index).map_or(0, |before| before + 1);
+            for (_, lock) in in_charge.split_off(first) {
+                self.leave(event, call, lock, log);
+            }
+        }
+    }
+
+    fn finish(&mut self, is_cut: bool, log: &mut Log) {
+        std::mem::take(&mut self.holds).into_values().for_each(|holds| conclude(holds, is_cut, log));
+    }
+}

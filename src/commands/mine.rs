@@ -18,9 +18,15 @@ pub struct Args {
     /// Traces, whose models are united; `-` is stdin
     #[arg(value_name = "TRACE", required = true)]
     traces: Vec<PathBuf>,
-    /// A class to mine [default: every traced class]
+    /// A class to mine [default: the project's main classes]
     #[arg(long = "class", value_name = "NAME")]
     classes: Vec<String>,
+    /// Mine test code and libraries too
+    #[arg(long, conflicts_with = "classes")]
+    all_classes: bool,
+    /// Let each field make states, settings and counters too
+    #[arg(long)]
+    all_fields: bool,
     /// Monitor no subcomponent: the baseline
     #[arg(long, conflicts_with_all = ["specifications", "monitor", "evaluate"])]
     null_abstraction: bool,
@@ -45,7 +51,7 @@ pub struct Args {
     /// Leave this field out of the states
     #[arg(long = "ignore-field", value_name = "NAME")]
     ignored_fields: Vec<String>,
-    /// Leave out the calls that end in an exception
+    /// Leave out the calls that end in an exception, also outside tests
     #[arg(long)]
     no_throws: bool,
     /// Give up a model that has more states, and name the fields that cause it
@@ -86,6 +92,8 @@ pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outco
     args.save.iter().try_for_each(|out| files::check_not_input(out, &args.traces))?;
     let options = Options {
         classes: args.classes,
+        all_classes: args.all_classes,
+        all_fields: args.all_fields,
         monitoring: match args.monitor {
             _ if args.null_abstraction => Monitoring::Off,
             Some(Monitor::Fresh) => Monitoring::Fresh,
@@ -110,7 +118,7 @@ pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outco
         files::write_generated(path, &render::specification(&mined.models))?;
     }
     console.print(&match args.format {
-        Output::Table => render::table(&mined, console.style()),
+        Output::Table => render::table(&mined, options.classes.is_empty(), console.style()),
         Output::Csv => render::csv(&mined),
         Output::Json => render::json(&mined),
         Output::Dot => render::graph(&mined.models).dot(),

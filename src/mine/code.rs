@@ -7,18 +7,35 @@ use smallvec::SmallVec;
 use super::model::Abstract;
 use crate::trace::Value;
 
-pub type Code = u16;
+pub type Code = u32;
 
 /// A code for each field of an object, without the zeros at the end.
-pub type Codes = SmallVec<[Code; 12]>;
+pub type Codes = SmallVec<[Code; 8]>;
 
 pub const NOT_NULL: Code = 1;
 const POSITIVE: Code = 2;
 const NEGATIVE: Code = 3;
 const NOT_A_NUMBER: Code = 4;
-const TRUE: Code = 5;
+pub const TRUE: Code = 5;
 /// From here on, codes are the states of monitors.
 pub const FIRST_MONITORED: Code = 6;
+/// From here on, each is a mined class and one of its states.
+pub const FIRST_OF_PARTS: Code = 1 << 16;
+pub const MOST_PART_STATES: usize = 1 << 15;
+
+pub fn is_of_spec(code: Code) -> bool {
+    (FIRST_MONITORED..FIRST_OF_PARTS).contains(&code)
+}
+
+/// "Not null" for what does not fit.
+#[inline]
+pub fn of_part(builder: u32, state: u32) -> Code {
+    if builder < u16::MAX.into() && state < FIRST_OF_PARTS { (builder + 1) << 16 | state } else { NOT_NULL }
+}
+
+pub fn part_of(code: Code) -> Option<(u32, u32)> {
+    Some(((code >> 16).checked_sub(1)?, code & 0xffff))
+}
 
 #[inline]
 pub fn of(value: Value) -> Code {
@@ -58,7 +75,7 @@ pub fn meaning(
     code: Code,
     type_name: &str,
     mut others: impl Iterator<Item = Code>,
-    monitored: impl Fn(Code) -> String,
+    monitored: impl Fn(Code) -> Option<String>,
 ) -> Abstract {
     match code {
         NOT_NULL => Abstract::NotNull,
@@ -66,7 +83,7 @@ pub fn meaning(
         NEGATIVE => Abstract::Negative,
         NOT_A_NUMBER => Abstract::NotANumber,
         TRUE => Abstract::True,
-        FIRST_MONITORED.. => Abstract::Monitored(monitored(code)),
+        FIRST_MONITORED.. => monitored(code).map_or(Abstract::NotNull, Abstract::Monitored),
         0 => match (others.find(|&other| other != 0), type_name) {
             (Some(TRUE), _) | (None, "boolean") => Abstract::False,
             (Some(POSITIVE..TRUE), _) | (None, "byte" | "char" | "short" | "int" | "long" | "float" | "double") => {

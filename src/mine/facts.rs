@@ -16,7 +16,7 @@ pub fn tables(mined: &Mined) -> Vec<(&'static str, Vec<Value>)> {
                 facts.add(rows::ModelFinal { class, state });
             }
             for (field, value) in model.fields.iter().zip(&found.values) {
-                facts.add(rows::ModelValue { class, state, field: text(field), value: text(value.name()) });
+                facts.add(rows::ModelValue { class, state, field: text(field), value: text(&value.name()) });
             }
         }
         for step in &model.transitions {

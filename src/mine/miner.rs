@@ -3,17 +3,17 @@
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::builder::ModelBuilder;
-use super::code;
+use super::builder::{Field, Manner, ModelBuilder};
 use super::model::Violation;
 use super::monitors::{Monitors, add_violation};
-use super::objects::Objects;
+use super::objects::{Ending, Objects};
 use super::selection::Selection;
 use super::specs::Specs;
 use super::stacks::{Stacks, is_protocol};
+use super::{code, naming, relevance};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
-use crate::trace::{Call, Catalog, ClassId, Event, FieldId, Object, Reader, Value, What, Write, grown};
+use crate::trace::{Call, Catalog, ClassId, Contexts, Event, FieldId, Object, Reader, Value, What, Write, grown};
 
 /// A miner's state that lasts over all traces.
 pub struct Miner<'m> {
@@ -35,11 +35,24 @@ struct FieldPlan {
     is_typed: bool,
 }
 
+/// What a method's name says.
+#[derive(Clone, Copy)]
+struct Verb {
+    modifies: bool,
+    /// Whether its receiver is closed after it, if it has a say in that.
+    closes: Option<bool>,
+}
+
 /// A miner's state for one trace, indexed by that trace's ids of classes and fields.
 pub struct Pass<'p, 'm> {
     miner: &'p mut Miner<'m>,
     monitors: Option<Monitors<'m>>,
     stacks: Stacks,
+    contexts: Contexts,
+    /// By method, once asked.
+    verbs: Vec<Option<Verb>>,
+    /// By class, once asked: whether it is a refusal, and whether it is lazy.
+    sorts: Vec<Option<(bool, bool)>>,
     /// By class, once asked: the draft that its objects add to.
     builders: Vec<Option<Option<u32>>>,
     /// By class, once asked.
@@ -56,8 +69,8 @@ impl<'m> Miner<'m> {
 
     pub fn begin<'p>(&'p mut self, trace: &str) -> Pass<'p, 'm> {
         let monitors = self.specs.map(|specs| Monitors::new(specs, self.options.monitoring, trace));
-        let (stacks, builders, related_types, fields) = Default::default();
-        Pass { miner: self, monitors, stacks, builders, related_types, fields }
+        let (stacks, contexts, verbs, sorts, builders, related_types, fields) = Default::default();
+        Pass { miner: self, monitors, stacks, contexts, verbs, sorts, builders, related_types, fields }
     }
 }
 
@@ -76,6 +89,7 @@ pub fn read(reader: &mut Reader, miners: &mut [Miner]) -> Result<()> {
 impl Pass<'_, '_> {
     #[inline]
     fn take(&mut self, event: &Event) {
+        self.contexts.observe(event);
         match event.what {
             What::Call(call) => {
                 let is_outside = self.stacks.enter(event.thread, call);
@@ -85,15 +99,36 @@ impl Pass<'_, '_> {
                 self.monitor(event, call, is_outside);
             }
             What::Return(call, _) | What::Throw(call, _) => {
-                let is_outside = self.stacks.leave(event.thread, call);
+                if let Some(receiver) = call.receiver.filter(|_| !call.traced && self.verb(event, call).modifies) {
+                    self.stacks.note_change(event.thread, receiver.id);
+                }
+                let (is_outside, is_pure) = self.stacks.leave(event.thread, call);
                 self.monitor(event, call, is_outside);
                 if let (true, Some(receiver)) = (is_outside, call.receiver) {
-                    self.end(event, call, receiver);
+                    self.end(event, call, receiver, is_pure);
                 }
             }
             What::Write(write) => self.write(event, write),
             What::Collect(object) => self.miner.objects.forget(object),
         }
+    }
+
+    #[inline]
+    fn verb(&mut self, event: &Event, call: &Call) -> Verb {
+        *grown(&mut self.verbs, call.method.0 as usize).get_or_insert_with(|| {
+            let signature = event.catalog[call.method].signature.as_str();
+            let closes = naming::closes(signature);
+            Verb {
+                modifies: naming::modifies(signature),
+                closes: (closes || naming::reopens(signature)).then_some(closes),
+            }
+        })
+    }
+
+    #[inline]
+    fn sort(&mut self, catalog: &Catalog, class: ClassId) -> (bool, bool) {
+        *grown(&mut self.sorts, class.0 as usize)
+            .get_or_insert_with(|| (naming::is_refusal(catalog, class), naming::is_lazy(catalog, class)))
     }
 
     #[inline]
@@ -117,14 +152,30 @@ impl Pass<'_, '_> {
     }
 
     #[inline]
-    fn end(&mut self, event: &Event, call: &Call, receiver: Object) {
-        let (objects, catalog) = (&mut self.miner.objects, event.catalog);
-        match (call.constructs, matches!(event.what, What::Return(..))) {
-            (true, true) => objects.constructed(receiver, catalog[receiver.class].name, catalog[call.method].signature),
+    fn end(&mut self, event: &Event, call: &Call, receiver: Object, is_pure: bool) {
+        if !self.miner.objects.is_followed(receiver) {
+            return;
+        }
+        let (catalog, has_returned) = (event.catalog, matches!(event.what, What::Return(..)));
+        let (is_refusal, is_lazy) = match event.what {
+            What::Throw(_, Some(exception)) => (self.sort(catalog, exception.class).0, false),
+            What::Return(_, Value::Object(result)) => (false, self.sort(catalog, result.class).1),
+            _ => (false, false),
+        };
+        let manner = Manner { is_in_test: self.contexts.is_testing(), is_pure: is_pure && !is_lazy };
+        // Tests try what is not allowed, to see it throw.
+        let counts = has_returned || !manner.is_in_test && !self.miner.options.without_throws;
+        let (ending, closes) = (Ending { counts, is_refusal, manner }, self.verb(event, call).closes);
+        let (objects, signature) = (&mut self.miner.objects, catalog[call.method].signature);
+        closes.filter(|_| has_returned).into_iter().for_each(|is_closed| objects.set_closed(receiver, is_closed));
+        match (call.constructs, has_returned) {
+            (true, true) => objects.constructed(receiver, catalog[receiver.class].name, signature),
             (true, false) => objects.forget(receiver),
-            (false, has_returned) => {
-                objects.end(receiver, call.index, has_returned || !self.miner.options.without_throws)
-            }
+            _ if catalog[call.method].is_public => objects.end(receiver, call.index, ending),
+            _ => objects.end_inner(receiver, signature, ending),
+        }
+        while let Some((class, specs)) = objects.crowded.pop().zip(self.miner.specs) {
+            relevance::thin_out(&mut objects.builders, specs, class);
         }
         if let What::Return(_, Value::Object(result)) = event.what {
             let find = || self.miner.selection.related_type(event.catalog, result.class);
@@ -139,6 +190,7 @@ impl Pass<'_, '_> {
 
     #[inline]
     fn write(&mut self, event: &Event, write: &Write) {
+        write.target.into_iter().for_each(|target| self.stacks.note_change(event.thread, target.id));
         let Some((target, builder)) =
             write.target.and_then(|target| Some((target, self.miner.objects.builder_of(target)?)))
         else {
@@ -153,7 +205,10 @@ impl Pass<'_, '_> {
         match (write.value, &mut self.monitors) {
             (Value::Object(part), Some(monitors)) if plan.is_typed && part != target => {
                 let code = monitors.hold(event, part, holder, objects);
-                objects.write(holder, code, part.id);
+                objects.write(holder, code.unwrap_or(code::NOT_NULL), part.id);
+                if code.is_none() {
+                    objects.watch(holder, part);
+                }
             }
             (value, _) => objects.write(holder, code::of(value), 0),
         }
@@ -162,9 +217,13 @@ impl Pass<'_, '_> {
     #[cold]
     fn learn_class(&mut self, catalog: &Catalog, class: ClassId, is_traced: bool) -> Option<u32> {
         let (name, Miner { selection, objects, builders, options, .. }) = (catalog[class].name, &mut *self.miner);
-        let builder = selection.wants(name, is_traced).then(|| {
+        let is_selective = self.monitors.is_some()
+            && !options.all_fields
+            && !selection.has_chosen_fields(catalog.ancestor_names(class));
+        let can_be_part = self.monitors.is_some() && selection.is_usual(&catalog[class], is_traced);
+        let builder = (can_be_part || selection.wants(&catalog[class], is_traced)).then(|| {
             *builders.entry(name).or_insert_with(|| {
-                objects.builders.push(ModelBuilder::new(name, options.max_states.unwrap_or(super::DEFAULT_MAX_STATES)));
+                objects.builders.push(ModelBuilder::new(name, is_selective, options.state_limit()));
                 objects.builders.len() as u32 - 1
             })
         });
@@ -183,8 +242,8 @@ impl Pass<'_, '_> {
             (&catalog[id], &mut self.miner.objects.builders[builder as usize]);
         let ancestry: Vec<Symbol> = catalog.ancestor_names(class).collect();
         let position = self.miner.selection.keeps(*name, field.name, &ancestry).then(|| {
-            fields.iter().position(|known| known.0 == field.name).unwrap_or_else(|| {
-                fields.push((field.name, field.type_name));
+            fields.iter().position(|known| known.name == field.name).unwrap_or_else(|| {
+                fields.push(Field { name: field.name, type_name: field.type_name, omission: None });
                 fields.len() - 1
             })
         });

@@ -1,5 +1,6 @@
 //! A mined state machine.
 
+use crate::named::named;
 use crate::symbol::Symbol;
 
 /// What a field's value is abstracted to.
@@ -15,11 +16,17 @@ pub enum Abstract {
     True,
     /// The state of the monitor of the object that the field holds.
     Monitored(String),
+    /// Values that make no difference.
+    Several(Vec<Abstract>),
 }
 
 impl Abstract {
-    pub fn name(&self) -> &str {
-        match self {
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Zero | Self::Positive | Self::Negative | Self::NotANumber)
+    }
+
+    pub fn name(&self) -> String {
+        String::from(match self {
             Self::Null => "null",
             Self::NotNull => "not null",
             Self::Zero => "= 0",
@@ -29,8 +36,60 @@ impl Abstract {
             Self::False => "false",
             Self::True => "true",
             Self::Monitored(state) => state,
+            Self::Several(values) => return values.iter().map(Self::name).collect::<Vec<_>>().join(" or "),
+        })
+    }
+}
+
+named! {
+    /// Why a field whose values differ makes no states.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    pub enum Omission {
+        Setting = "only constructors and setters change it",
+        Getter = "only getters change it",
+        NoEffect = "no call was seen to depend on it",
+        Implied = "the other fields imply it",
+    }
+}
+
+/// Why a field that holds a part shows only "not null".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lapse {
+    /// Another than its owner called the part.
+    Shared {
+        method: Symbol,
+        caller: Option<Symbol>,
+        line: u32,
+    },
+    Violated {
+        specification: String,
+    },
+    UsedBeforeStored,
+    NotSeenConstructed,
+    /// The part's class holds the owner's in its turn.
+    Cyclic {
+        class: Symbol,
+    },
+}
+
+impl Lapse {
+    pub(super) fn kind(&self) -> u8 {
+        match self {
+            Self::Shared { .. } => 0,
+            Self::Violated { .. } => 1,
+            Self::UsedBeforeStored => 2,
+            Self::NotSeenConstructed => 3,
+            Self::Cyclic { .. } => 4,
         }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DroppedMonitor {
+    pub field: String,
+    /// The first of its kind.
+    pub lapse: Lapse,
+    pub count: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +127,10 @@ pub struct Model {
     pub states: Vec<State>,
     /// Sorted.
     pub transitions: Vec<Transition>,
+    /// Every state but the initial one has a loop for each of these.
+    pub getters: Vec<Letter>,
+    pub omitted: Vec<(String, Omission)>,
+    pub dropped: Vec<DroppedMonitor>,
     /// The methods that returned a related object, and its related type.
     pub related_results: Vec<(&'static str, &'static str)>,
     /// The direct subclasses in the traces, which have protocols of their own.
@@ -77,6 +140,16 @@ pub struct Model {
 impl Model {
     pub fn objects(&self) -> u64 {
         self.states.iter().map(|state| state.endings).sum()
+    }
+
+    /// Whether the order of calls matters.
+    pub fn has_protocol(&self) -> bool {
+        self.states.len() > 2
+    }
+
+    /// Whether it is one of a getter's loops, which say nothing.
+    pub fn is_idle(&self, step: &Transition) -> bool {
+        step.from == step.to && self.getters.contains(&step.letter)
     }
 
     pub fn receiver(&self, letter: Letter) -> &'static str {

@@ -6,12 +6,12 @@ use smallvec::SmallVec;
 
 use super::Monitoring;
 use super::code::{Code, FIRST_MONITORED, NOT_NULL};
-use super::model::Violation;
+use super::model::{Lapse, Violation};
 use super::objects::{Holder, Objects};
 use super::specs::{Events, Specs};
 use super::stacks::{Stacks, is_protocol};
 use crate::temporal::Matcher;
-use crate::trace::{Call, ClassId, Event, Object, Value, What, grown};
+use crate::trace::{Call, ClassId, Event, MethodId, Object, Value, What, grown};
 
 const UNSEEN: Code = 0;
 /// Its owners see "not null" from now on.
@@ -40,8 +40,16 @@ struct Monitor {
     id: u32,
     class: u32,
     state: Code,
+    /// Why it has stopped, unless that is for want of its constructor.
+    lapse: Option<Box<Lapse>>,
     holders: SmallVec<[Holder; 1]>,
     links: SmallVec<[Link; 2]>,
+}
+
+impl Monitor {
+    fn stop(&mut self, lapse: Lapse) {
+        (self.state, self.lapse) = (STOPPED, Some(Box::new(lapse)));
+    }
 }
 
 pub struct Monitors<'s> {
@@ -89,22 +97,24 @@ impl<'s> Monitors<'s> {
         if monitor.id != object.id {
             (monitor.id, monitor.class) = (object.id, object.class.0);
             monitor.state = if plan.needs_constructor && !is_constructed { STOPPED } else { plan.start };
+            monitor.lapse = None;
             monitor.holders.clear();
             monitor.links.clear();
         }
         monitor
     }
 
-    /// What `holder` sees of the object that it now holds.
+    /// What `holder` sees of the object that it now holds, if that has a specification.
     #[inline]
-    pub fn hold(&mut self, event: &Event, part: Object, holder: Holder, objects: &Objects) -> Code {
+    pub fn hold(&mut self, event: &Event, part: Object, holder: Holder, objects: &mut Objects) -> Option<Code> {
         let plan = self.plan(event, part.class);
         if plan.start == UNSEEN {
-            return NOT_NULL;
+            return None;
         }
         let monitor = self.monitor(part, plan, false);
         if monitor.state < FIRST_MONITORED {
-            return NOT_NULL;
+            objects.note_lapse(holder, monitor.lapse.as_deref().unwrap_or(&Lapse::NotSeenConstructed));
+            return Some(NOT_NULL);
         }
         // Holders that have let go are dropped before the list would grow.
         if monitor.holders.len() == monitor.holders.capacity() {
@@ -113,7 +123,7 @@ impl<'s> Monitors<'s> {
         if monitor.holders.last() != Some(&holder) {
             monitor.holders.push(holder);
         }
-        monitor.state
+        Some(monitor.state)
     }
 
     /// Takes the beginning or the end of a call on an object.
@@ -152,10 +162,10 @@ impl<'s> Monitors<'s> {
         let monitor = self.monitor(part, plan, false);
         match (&monitor.holders[..], call.caller.object) {
             _ if monitor.state < FIRST_MONITORED => {}
-            ([], _) if is_fresh_only => monitor.state = STOPPED,
+            ([], _) if is_fresh_only => monitor.stop(Lapse::UsedBeforeStored),
             ([], _) => {}
             ([only], Some(caller)) if only.owner == caller.id => {}
-            _ => self.check_caller(part, call, stacks.caller(event.thread, call), objects),
+            _ => self.check_caller(event, part, call, stacks.caller(event.thread, call), objects),
         }
     }
 
@@ -188,7 +198,7 @@ impl<'s> Monitors<'s> {
     }
 
     /// Each holder but the caller falls back to "not null". An object's own iterators act for whoever holds it.
-    fn check_caller(&mut self, part: Object, call: &Call, caller: u32, objects: &mut Objects) {
+    fn check_caller(&mut self, event: &Event, part: Object, call: &Call, caller: u32, objects: &mut Objects) {
         let link = Link { slot: part.slot, id: part.id };
         let monitor_of =
             |object: Object| self.monitors.get(object.slot as usize).filter(|monitor| monitor.id == object.id);
@@ -196,14 +206,17 @@ impl<'s> Monitors<'s> {
             return;
         }
         let monitor = &mut self.monitors[part.slot as usize];
+        let name = |method: MethodId| event.catalog[method].name;
+        let lapse =
+            Lapse::Shared { method: name(call.method), caller: call.caller.method.map(name), line: call.caller.line };
         let mut has_lost_one = false;
         monitor.holders.retain(|holder| {
             let is_owner = holder.owner == caller;
-            has_lost_one |= !is_owner && objects.show(*holder, part.id, NOT_NULL);
+            has_lost_one |= !is_owner && objects.drop_monitor(*holder, part.id, &lapse);
             is_owner
         });
         if monitor.holders.is_empty() && (has_lost_one || self.monitoring == Monitoring::Fresh) {
-            monitor.state = STOPPED;
+            monitor.stop(lapse);
         }
     }
 
@@ -232,9 +245,11 @@ impl<'s> Monitors<'s> {
         }
         if self.specs.state(state).is_violation {
             self.log(event, slot, objects);
-            state = STOPPED;
-        }
-        if state != before {
+            let lapse = Lapse::Violated { specification: self.specs.all[spec].property.name.clone() };
+            let monitor = &mut self.monitors[slot as usize];
+            monitor.holders.drain(..).for_each(|holder| _ = objects.drop_monitor(holder, id, &lapse));
+            monitor.stop(lapse);
+        } else if state != before {
             let monitor = &mut self.monitors[slot as usize];
             monitor.state = state;
             monitor.holders.retain(|holder| objects.show(*holder, id, state));

@@ -5,8 +5,10 @@
 
 use smallvec::SmallVec;
 
-use super::builder::{Call, INITIAL, ModelBuilder};
+use super::builder::{Call, INITIAL, Manner, ModelBuilder};
 use super::code::{self, Code, Codes};
+use super::model::Lapse;
+use crate::facts::hierarchy::reachable;
 use crate::symbol::Symbol;
 use crate::trace::{Object, grown};
 
@@ -26,7 +28,10 @@ pub struct Holder {
 struct Composite {
     id: u32,
     builder: u32,
+    /// Where its last transition ended.
     state: u32,
+    /// The state of `codes`, unless it `is_changed`.
+    current: u32,
     /// The object itself and its related objects: an iterator can outlive its collection.
     users: u32,
     /// The call whose destination is not known yet, and the low half of the index of its event.
@@ -35,6 +40,8 @@ struct Composite {
     codes: Codes,
     /// The field and the id of each monitored object that it holds.
     parts: SmallVec<[(u32, u32); 2]>,
+    /// The same for each mined object, with its handle.
+    mined_parts: SmallVec<[(u32, u32, Handle); 1]>,
 }
 
 /// What an object is to the miner.
@@ -47,6 +54,8 @@ struct Slot {
 #[derive(Default)]
 pub struct Objects {
     pub builders: Vec<ModelBuilder>,
+    /// The builders that have become crowded.
+    pub crowded: Vec<u32>,
     composites: Vec<Composite>,
     free: Vec<Handle>,
     slots: Vec<Slot>,
@@ -56,6 +65,18 @@ pub struct Objects {
 
 /// An object that many hand out, such as the empty iterator, is followed for this many of them.
 const RELATION_LIMIT: usize = 16;
+
+/// A whole sees its parts, and theirs, down to this depth.
+const PART_DEPTH: u32 = 4;
+
+/// How a call from outside ends.
+#[derive(Clone, Copy)]
+pub struct Ending {
+    /// Otherwise it leaves no transition.
+    pub counts: bool,
+    pub is_refusal: bool,
+    pub manner: Manner,
+}
 
 fn place(handle: Handle) -> usize {
     handle.get() as usize - 1
@@ -83,12 +104,18 @@ impl Objects {
     pub fn constructed(&mut self, object: Object, class: Symbol, signature: Symbol) {
         let Some(handle) = self.slot(object).own else { return };
         let composite = &mut self.composites[place(handle)];
-        let builder = &mut self.builders[composite.builder as usize];
-        if builder.class != class {
+        if self.builders[composite.builder as usize].class != class {
             return self.forget(object);
         }
         composite.pending = Some((Call { receiver: class, signature }, 0));
-        composite.finish_transition(builder);
+        self.finish_transition(handle, Manner::default());
+    }
+
+    /// Whether calls on it count for any model.
+    #[inline]
+    pub fn is_followed(&self, object: Object) -> bool {
+        let slot = self.slot(object);
+        slot.own.is_some() || slot.is_related
     }
 
     /// The draft of the object's class, if the object is being mined.
@@ -100,37 +127,127 @@ impl Objects {
     /// A call from outside begins, on a composite or a related object or both.
     #[inline]
     pub fn begin(&mut self, object: Object, signature: Symbol, event: u64) {
-        self.each_role(object, |composite, builder, related| {
-            composite.finish_transition(builder);
-            composite.pending = Some((Call { receiver: related.unwrap_or(builder.class), signature }, event as u32));
-        });
-    }
-
-    /// That call ends. If it does not count, it leaves no transition.
-    #[inline]
-    pub fn end(&mut self, object: Object, event: u64, counts: bool) {
-        self.each_role(object, |composite, builder, _| match composite.pending {
-            Some((_, begun)) if begun == event as u32 && counts => composite.finish_transition(builder),
-            Some((_, begun)) if begun == event as u32 => composite.pending = None,
-            _ => {}
+        self.each_role(object, |objects, handle, receiver| {
+            objects.finish_transition(handle, Manner::default());
+            objects.composites[place(handle)].pending = Some((Call { receiver, signature }, event as u32));
         });
     }
 
     #[inline]
-    fn each_role(&mut self, object: Object, mut act: impl FnMut(&mut Composite, &mut ModelBuilder, Option<Symbol>)) {
+    pub fn end(&mut self, object: Object, event: u64, ending: Ending) {
+        self.each_role(object, |objects, handle, _| {
+            let composite = &mut objects.composites[place(handle)];
+            let Some((call, _)) = composite.pending.filter(|pending| pending.1 == event as u32) else { return };
+            if ending.is_refusal {
+                *objects.builders[composite.builder as usize].refusals.entry((composite.state, call)).or_default() += 1;
+            }
+            composite.pending.take_if(|_| !ending.counts);
+            objects.finish_transition(handle, ending.manner);
+        });
+    }
+
+    /// A call from outside that is not public ends.
+    #[inline]
+    pub fn end_inner(&mut self, object: Object, signature: Symbol, ending: Ending) {
+        let Some(handle) = self.slot(object).own else { return };
+        let Composite { builder, current: before, state, .. } = self.composites[place(handle)];
+        if state != INITIAL && self.builders[builder as usize].is_selective {
+            let (after, builder) = (self.refresh(handle, 0), &mut self.builders[builder as usize]);
+            let call = Call { receiver: builder.class, signature };
+            if ending.is_refusal {
+                *builder.refusals.entry((before, call)).or_default() += 1;
+            } else {
+                builder.inner_calls.entry((before, after, call)).or_default().add(ending.manner);
+            }
+        }
+    }
+
+    /// The object has been closed, or opened again.
+    pub fn set_closed(&mut self, object: Object, is_closed: bool) {
+        let Some(composite) = self.slot(object).own.map(|handle| &mut self.composites[place(handle)]) else { return };
+        if self.builders[composite.builder as usize].is_selective {
+            composite.is_changed |= code::set(&mut composite.codes, 0, if is_closed { code::TRUE } else { 0 });
+        }
+    }
+
+    /// `act` is given each composite that a call on the object counts for, and the receiver's name in its alphabet.
+    #[inline]
+    fn each_role(&mut self, object: Object, mut act: impl FnMut(&mut Self, Handle, Symbol)) {
         let slot = self.slot(object);
-        let mut act = |handle, related| {
-            let composite = &mut self.composites[place(handle)];
-            if composite.state != INITIAL {
-                act(composite, &mut self.builders[composite.builder as usize], related);
+        let mut act = |objects: &mut Self, handle, related: Option<Symbol>| {
+            let Composite { state, builder, .. } = objects.composites[place(handle)];
+            if state != INITIAL {
+                act(objects, handle, related.unwrap_or(objects.builders[builder as usize].class));
             }
         };
         if let Some(handle) = slot.own {
-            act(handle, None);
+            act(self, handle, None);
         }
-        if slot.is_related {
-            self.relations[object.slot as usize].iter().for_each(|&(handle, related)| act(handle, Some(related)));
+        for at in 0..if slot.is_related { self.relations[object.slot as usize].len() } else { 0 } {
+            let (handle, related) = self.relations[object.slot as usize][at];
+            act(self, handle, Some(related));
         }
+    }
+
+    /// The composite's present state, with those of its mined parts.
+    #[inline]
+    fn refresh(&mut self, handle: Handle, depth: u32) -> u32 {
+        if depth < PART_DEPTH && !self.composites[place(handle)].mined_parts.is_empty() {
+            self.look_at_parts(handle, depth);
+        }
+        let composite = &mut self.composites[place(handle)];
+        if std::mem::take(&mut composite.is_changed) {
+            let builder = &mut self.builders[composite.builder as usize];
+            composite.current = builder.state(&mut composite.codes);
+            self.crowded.extend(builder.has_become_crowded().then_some(composite.builder));
+        }
+        composite.current
+    }
+
+    fn look_at_parts(&mut self, handle: Handle, depth: u32) {
+        for at in 0..self.composites[place(handle)].mined_parts.len() {
+            let (field, id, part) = self.composites[place(handle)].mined_parts[at];
+            let &Composite { id: found, builder, .. } = &self.composites[place(part)];
+            if found == id {
+                let code = code::of_part(builder, self.refresh(part, depth + 1));
+                let whole = &mut self.composites[place(handle)];
+                whole.is_changed |= code::set(&mut whole.codes, field as usize, code);
+            }
+        }
+    }
+
+    /// Counts the pending call as a transition to the present state.
+    #[inline]
+    fn finish_transition(&mut self, handle: Handle, manner: Manner) {
+        if let Some((call, _)) = self.composites[place(handle)].pending.take() {
+            let (to, composite) = (self.refresh(handle, 0), &mut self.composites[place(handle)]);
+            let from = std::mem::replace(&mut composite.state, to);
+            self.builders[composite.builder as usize].transitions.entry((from, to, call)).or_default().add(manner);
+        }
+    }
+
+    /// If `part` is being mined, `holder` sees its state from now on. Its class must not hold that of the holder.
+    #[inline]
+    pub fn watch(&mut self, holder: Holder, part: Object) {
+        let Some(handle) = self.slot(part).own.filter(|&it| self.composites[place(it)].state != INITIAL) else {
+            return;
+        };
+        let [whole, class] = [holder.handle, handle].map(|it| self.composites[place(it)].builder);
+        if !self.builders[whole as usize].parts.contains(&class) {
+            let lapse = Lapse::Cyclic { class: self.builders[class as usize].class };
+            let is_known = self.builders[whole as usize].lapses.contains_key(&(holder.field, lapse.kind()));
+            if is_known
+                || reachable([class], |it| self.builders[it as usize].parts.iter().copied()).any(|it| it == whole)
+            {
+                return self.note_lapse(holder, &lapse);
+            }
+            self.builders[whole as usize].parts.push(class);
+        }
+        self.composites[place(holder.handle)].mined_parts.push((holder.field, part.id, handle));
+    }
+
+    pub fn note_lapse(&mut self, holder: Holder, lapse: &Lapse) {
+        self.builders[self.composites[place(holder.handle)].builder as usize].note_lapse(holder.field, lapse);
     }
 
     /// From now on, calls on `result` count for `owner`, which returned it from `method`.
@@ -155,10 +272,13 @@ impl Objects {
         }
     }
 
-    /// The holder that `field` of `object`, which is being mined, would be.
+    /// The holder that `field` of `object`, which is being mined, would be, if the field is still followed.
     #[inline]
     pub fn holder(&self, object: Object, field: usize) -> Option<Holder> {
-        Some(Holder { owner: object.id, handle: self.slot(object).own?, field: field as u32 })
+        let handle = self.slot(object).own?;
+        let is_followed =
+            self.builders[self.composites[place(handle)].builder as usize].fields[field].omission.is_none();
+        is_followed.then_some(Holder { owner: object.id, handle, field: field as u32 })
     }
 
     /// `part` is the id of the new value, which matters if that is monitored.
@@ -167,6 +287,9 @@ impl Objects {
         let composite = &mut self.composites[place(holder.handle)];
         if composite.codes.get(holder.field as usize).is_some_and(|&before| before >= code::FIRST_MONITORED) {
             composite.parts.retain(|held| held.0 != holder.field);
+        }
+        if !composite.mined_parts.is_empty() {
+            composite.mined_parts.retain(|held| held.0 != holder.field);
         }
         if code >= code::FIRST_MONITORED {
             composite.parts.push((holder.field, part));
@@ -184,6 +307,15 @@ impl Objects {
         let holds = self.holds(holder, part);
         if holds {
             self.write(holder, code, part);
+        }
+        holds
+    }
+
+    /// Tells the holder that `part` is no longer monitored, if it still holds that.
+    pub fn drop_monitor(&mut self, holder: Holder, part: u32, lapse: &Lapse) -> bool {
+        let holds = self.show(holder, part, code::NOT_NULL);
+        if holds {
+            self.note_lapse(holder, lapse);
         }
         holds
     }
@@ -213,10 +345,10 @@ impl Objects {
         let composite = &mut self.composites[place(handle)];
         composite.users -= 1;
         if composite.users == 0 {
-            let builder = &mut self.builders[composite.builder as usize];
-            composite.finish_transition(builder);
+            self.finish_transition(handle, Manner::default());
+            let composite = &mut self.composites[place(handle)];
             if composite.state != INITIAL {
-                builder.end(composite.state);
+                self.builders[composite.builder as usize].endings[composite.state as usize] += 1;
             }
             composite.id = 0;
             self.free.push(handle);
@@ -226,16 +358,5 @@ impl Objects {
     /// A trace ends, and with it each of its objects.
     pub fn end_all(&mut self) {
         (0..self.slots.len()).for_each(|index| self.clear_slot(index));
-    }
-}
-
-impl Composite {
-    /// Counts the pending call as a transition to the present state.
-    #[inline]
-    fn finish_transition(&mut self, builder: &mut ModelBuilder) {
-        if let Some((call, _)) = self.pending.take() {
-            let to = if std::mem::take(&mut self.is_changed) { builder.state(&self.codes) } else { self.state };
-            builder.count(std::mem::replace(&mut self.state, to), call, to);
-        }
     }
 }

@@ -6,7 +6,7 @@ use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::names::{Names, Sort, class_of, member_name};
 use crate::symbol::Symbol;
-use crate::trace::{Catalog, ClassId};
+use crate::trace::{Catalog, Class, ClassId, Origin};
 
 /// What a model's alphabet takes in unless the user says otherwise.
 const RELATED: [&str; 2] = ["java.util.Iterator", "java.util.Enumeration"];
@@ -34,10 +34,23 @@ impl<'o> Selection<'o> {
         Self { options, classes: Names::default(), fields: FxHashSet::default(), matched_fields: FxHashSet::default() }
     }
 
-    /// With no class named, all whose code is traced are mined.
-    pub fn wants(&self, class: Symbol, is_traced: bool) -> bool {
-        let named = &self.options.classes;
-        if named.is_empty() { is_traced } else { named.iter().any(|typed| matches_class(typed, class.as_str())) }
+    /// Whether it is mined without being named: it is the project's main code, or one of the JDK's that was recorded.
+    pub fn is_usual(&self, class: &Class, is_traced: bool) -> bool {
+        is_traced && (self.options.all_classes || matches!(class.origin, Origin::Main | Origin::Jdk))
+    }
+
+    pub fn wants(&self, class: &Class, is_traced: bool) -> bool {
+        match &self.options.classes[..] {
+            [] => self.is_usual(class, is_traced),
+            named => named.iter().any(|typed| matches_class(typed, class.name.as_str())),
+        }
+    }
+
+    /// Whether `--field` speaks of the class with this ancestry.
+    pub fn has_chosen_fields(&self, ancestry: impl Iterator<Item = Symbol>) -> bool {
+        let ancestry: Vec<Symbol> = ancestry.collect();
+        let is_meant = |owner| ancestry.iter().any(|class| matches_class(owner, class.as_str()));
+        self.options.fields.iter().any(|typed| split(typed).0.is_none_or(is_meant))
     }
 
     pub fn related_type(&self, catalog: &Catalog, class: ClassId) -> Option<Symbol> {
@@ -63,11 +76,8 @@ impl<'o> Selection<'o> {
             }
             is_found
         };
-        let applies = |typed: &String| {
-            split(typed).0.is_none_or(|owner| ancestry.iter().any(|class| matches_class(owner, class.as_str())))
-        };
         let (is_chosen, is_ignored) = (is_among(&self.options.fields), is_among(&self.options.ignored_fields));
-        !is_ignored && (is_chosen || !self.options.fields.iter().any(applies))
+        !is_ignored && (is_chosen || !self.has_chosen_fields(ancestry.iter().copied()))
     }
 
     pub fn note_classes(&mut self, catalog: &Catalog) {

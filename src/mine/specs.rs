@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::code::{Code, FIRST_MONITORED};
+use super::code::{Code, FIRST_MONITORED, FIRST_OF_PARTS};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::temporal::ast::{Action, Phase, Term};
 use crate::temporal::{self, Dfa, Property, Roles, Verdict};
@@ -20,6 +20,7 @@ pub struct Spec {
     pub from_outside: bool,
     /// It begins at a constructor, so an object whose construction was not seen cannot be followed.
     pub needs_constructor: bool,
+    pub is_built_in: bool,
     pub start: Code,
     first_event: usize,
 }
@@ -55,13 +56,15 @@ impl Specs {
             let specification = temporal::load(name)?;
             for property in specification.properties {
                 let span = property.span;
-                specs.add(property).map_err(|error| error.at(&specification.source, span, ""))?;
+                specs
+                    .add(property, BUILT_IN.iter().any(|known| name == Path::new(known)))
+                    .map_err(|error| error.at(&specification.source, span, ""))?;
             }
         }
         Ok(specs)
     }
 
-    fn add(&mut self, mut property: Property) -> Result<()> {
+    fn add(&mut self, mut property: Property, is_built_in: bool) -> Result<()> {
         let refuse = |cause: &str| {
             Err(Diagnostic::error("unsupported", format!("`{}` cannot monitor a subcomponent: {cause}", property.name)))
         };
@@ -80,13 +83,13 @@ impl Specs {
                 _ => return refuse("each of its events must be a call on one of its parameters"),
             }
         }
-        let (dfa, start) = (Dfa::of(&property)?, usize::from(FIRST_MONITORED) + self.states.len());
-        if start + dfa.states.len() > usize::from(Code::MAX) {
-            return refuse(&format!("made deterministic, the specifications have over {} states", Code::MAX));
+        let (dfa, start) = (Dfa::of(&property)?, FIRST_MONITORED as usize + self.states.len());
+        if start + dfa.states.len() >= FIRST_OF_PARTS as usize {
+            return refuse(&format!("made deterministic, the specifications have over {} states", FIRST_OF_PARTS - 1));
         }
         let first_event = self.all.last().map_or(0, |last| last.first_event + last.property.events.len());
         let from_outside = std::mem::take(&mut property.from_outside);
-        let spec = Spec { property, from_outside, needs_constructor, start: start as Code, first_event };
+        let spec = Spec { property, from_outside, needs_constructor, is_built_in, start: start as Code, first_event };
         let relating = spec.property.patterns().filter(|(_, pattern)| pattern.mask.count_ones() > 1);
         let relating = relating.fold(0, |events, (event, _)| events | spec.bit(event));
         for (index, state) in dfa.states.into_iter().enumerate() {
@@ -105,7 +108,7 @@ impl Specs {
 
     #[inline]
     pub fn state(&self, code: Code) -> &SpecState {
-        &self.states[usize::from(code - FIRST_MONITORED)]
+        &self.states[(code - FIRST_MONITORED) as usize]
     }
 
     /// The events that a method's entry, and its end, may be.

@@ -8,6 +8,10 @@ struct Frame {
     /// 0 for a static method.
     receiver: u32,
     is_outside: bool,
+    /// Objects up to this id are older than the call.
+    newest: u32,
+    /// The lowest id of an object that was changed in it.
+    oldest_changed: u32,
 }
 
 #[derive(Default)]
@@ -15,6 +19,7 @@ pub struct Stacks {
     threads: Vec<Vec<Frame>>,
     /// By slot, the threads that are inside the object. Mostly none, and then no stack is searched.
     thread_counts: Vec<u32>,
+    newest: u32,
 }
 
 /// Whether the method is part of a protocol: a public one, but none of `Object`'s own, such as `getClass`.
@@ -31,26 +36,38 @@ impl Stacks {
     #[inline]
     pub fn enter(&mut self, thread: ThreadId, call: &Call) -> bool {
         let frames = grown(&mut self.threads, thread.0 as usize);
-        let mut frame = Frame { receiver: 0, is_outside: false };
+        let mut frame = Frame { receiver: 0, is_outside: false, newest: self.newest, oldest_changed: u32::MAX };
         if let Some(receiver) = call.receiver {
             let thread_counts = grown(&mut self.thread_counts, receiver.slot as usize);
             let is_outside = *thread_counts == 0 || !frames.iter().rev().any(|frame| frame.receiver == receiver.id);
             *thread_counts += u32::from(is_outside);
-            frame = Frame { receiver: receiver.id, is_outside };
+            self.newest = self.newest.max(receiver.id);
+            frame = Frame { receiver: receiver.id, is_outside, newest: self.newest, ..frame };
         }
         frames.push(frame);
         frame.is_outside
     }
 
-    /// What [`Self::enter`] said of the call that ends.
     #[inline]
-    pub fn leave(&mut self, thread: ThreadId, call: &Call) -> bool {
-        let is_outside = grown(&mut self.threads, thread.0 as usize).pop().is_some_and(|frame| frame.is_outside);
+    pub fn note_change(&mut self, thread: ThreadId, object: u32) {
+        if let Some(frame) = grown(&mut self.threads, thread.0 as usize).last_mut() {
+            frame.oldest_changed = frame.oldest_changed.min(object);
+        }
+    }
+
+    /// What [`Self::enter`] said of the call that ends, and whether it changed only objects that it made.
+    #[inline]
+    pub fn leave(&mut self, thread: ThreadId, call: &Call) -> (bool, bool) {
+        let Some(Frame { is_outside, newest, oldest_changed, .. }) = grown(&mut self.threads, thread.0 as usize).pop()
+        else {
+            return (false, false);
+        };
+        self.note_change(thread, oldest_changed);
         if let (true, Some(receiver)) = (is_outside, call.receiver) {
             let thread_counts = grown(&mut self.thread_counts, receiver.slot as usize);
             *thread_counts = thread_counts.saturating_sub(1);
         }
-        is_outside
+        (is_outside, oldest_changed > newest)
     }
 
     /// The id of the object that made the call that has just begun. Static helpers act for whoever called them.

@@ -2,13 +2,14 @@
 
 mod saved;
 
+use itertools::Itertools;
 pub use saved::specification;
 use serde_json::json;
 
 use super::graph::{Graph, Line, Node, Shape};
 use super::table::{Cell, Grid, row};
 use super::{Format, Style, count, printable, short_name};
-use crate::mine::{Letter, Mined, Model, State, Violation};
+use crate::mine::{DroppedMonitor, Lapse, Letter, Mined, Model, State, Violation};
 use crate::order::{Order, groups};
 
 /// An edge of a picture lists so many calls, the most frequent ones.
@@ -25,15 +26,65 @@ fn model_text(model: &Model, style: Style) -> String {
         states.push(row![id, if state.endings > 0 { "yes" } else { "" }, &state.label]);
     }
     let mut transitions = Grid::new(["from", "call", "to", "count"]);
-    for step in &model.transitions {
+    for step in model.transitions.iter().filter(|step| !model.is_idle(step)) {
         transitions.push(row![step.from, call(step.letter), step.to, step.count]);
     }
     let [states, transitions] = [states, transitions].map(|grid| grid.render(Format::Table, style));
     format!(
-        "{}, from {}\n\n{states}\n{transitions}\n",
+        "{}, from {}\n\n{states}\n{transitions}\n{}",
         style.bold(&printable(model.class)),
-        count(model.objects() as usize, "object")
+        count(model.objects() as usize, "object"),
+        remarks(model),
     )
+}
+
+fn lapse_text(dropped: &DroppedMonitor) -> String {
+    match &dropped.lapse {
+        Lapse::Shared { method, caller, line } => {
+            let caller = caller.map_or("other code".to_owned(), |caller| short_name(caller.as_str()));
+            let line = if *line == 0 { String::new() } else { format!(" at line {line}") };
+            format!("the part is shared: {caller} calls its {}{line}", short_name(method.as_str()))
+        }
+        Lapse::Violated { specification } => format!("the part breaks `{specification}`"),
+        Lapse::UsedBeforeStored => "the part is used before it is stored, and `--monitor fresh` is set".to_owned(),
+        Lapse::NotSeenConstructed => {
+            "its specification starts at a constructor, and that call is not in the trace".to_owned()
+        }
+        Lapse::Cyclic { class } => {
+            format!("the part is a {}, which holds this class in its turn", short_name(class.as_str()))
+        }
+    }
+}
+
+/// What the tables leave out, and why.
+fn remarks(model: &Model) -> String {
+    let getters = model.getters.iter().map(|&letter| call(letter)).join(", ");
+    let mut lines =
+        Vec::from_iter((!getters.is_empty()).then(|| format!("getters, allowed in every state: {getters}")));
+    for (omission, fields) in groups(model.omitted.iter().map(|(field, omission)| (*omission, field))) {
+        lines.push(format!("no states from {}: {}", fields.iter().join(", "), omission.name()));
+    }
+    for dropped in &model.dropped {
+        let times = count(dropped.count as usize, "time");
+        lines.push(format!("monitor of {} dropped {times}: {}", dropped.field, lapse_text(dropped)));
+    }
+    lines
+        .iter()
+        .map(|line| printable(line).to_string() + "\n")
+        .chain((!lines.is_empty()).then(|| "\n".to_owned()))
+        .collect()
+}
+
+/// With `is_brief`, the models without a protocol are only named, if there are others.
+fn models_text(models: &[Model], is_brief: bool, style: Style) -> String {
+    let is_brief = is_brief && models.iter().any(Model::has_protocol);
+    let (shown, plain): (Vec<&Model>, Vec<&Model>) = models.iter().partition(|model| !is_brief || model.has_protocol());
+    let mut text: String = shown.into_iter().map(|model| model_text(model, style)).collect();
+    if !plain.is_empty() {
+        let names = plain.iter().map(|model| short_name(model.class)).join(", ");
+        text += &format!("any order of calls will do for {}; `--class` shows one\n", printable(&names));
+    }
+    text
 }
 
 fn violation_text(violation: &Violation) -> String {
@@ -64,9 +115,9 @@ fn evaluation(mined: &Mined) -> Grid {
 }
 
 /// The models, or if they were evaluated, the evaluation.
-pub fn table(mined: &Mined, style: Style) -> String {
+pub fn table(mined: &Mined, is_brief: bool, style: Style) -> String {
     let body = match mined.evaluations[..] {
-        [] => mined.models.iter().map(|model| model_text(model, style)).collect(),
+        [] => models_text(&mined.models, is_brief, style),
         _ => evaluation(mined).render(Format::Table, style) + "\n",
     };
     let (models, events) = (count(mined.models.len(), "model"), count(mined.events as usize, "event"));
@@ -100,6 +151,12 @@ pub fn json(mined: &Mined) -> String {
         let (states, transitions): (Vec<_>, Vec<_>) = (states.collect(), transitions.collect());
         let mut described =
             json!({"class": model.class, "objects": model.objects(), "states": states, "transitions": transitions});
+        let omitted = model.omitted.iter().map(|(field, omission)| json!({"field": field, "reason": omission.name()}));
+        let dropped =
+            model.dropped.iter().map(|it| json!({"field": it.field, "reason": lapse_text(it), "count": it.count}));
+        described["getters"] = model.getters.iter().map(|letter| letter.signature).collect();
+        described["omitted_fields"] = omitted.collect();
+        described["dropped_monitors"] = dropped.collect();
         if let Some(result) = mined.evaluations.get(index) {
             described["evaluation"] =
                 json!({"baseline_states": result.baseline_states, "walks": result.walks, "rejected": result.rejected});
@@ -126,7 +183,9 @@ pub fn graph(models: &[Model]) -> Graph {
             },
         };
         let nodes: Vec<_> = model.states.iter().enumerate().map(|state| graph.node(node(state))).collect();
-        for ((from, to), mut steps) in groups(model.transitions.iter().map(|step| ((step.from, step.to), step))) {
+        for ((from, to), mut steps) in groups(
+            model.transitions.iter().filter(|step| !model.is_idle(step)).map(|step| ((step.from, step.to), step)),
+        ) {
             steps.order_by_key(|step| std::cmp::Reverse(step.count));
             let mut lines: Vec<String> =
                 steps.iter().take(CALLS_DRAWN).map(|step| format!("{} ×{}", call(step.letter), step.count)).collect();

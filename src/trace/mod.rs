@@ -21,7 +21,7 @@ mod stacks;
 mod summary;
 mod tables;
 
-pub use catalog::{Catalog, ClassId, FieldId, Method, MethodId, ThreadId};
+pub use catalog::{Catalog, Class, ClassId, FieldId, Method, MethodId, ThreadId};
 pub use context::{Contexts, OpenCall, made_by_test};
 pub use event::{Call, Caller, Event, EventKind, Object, Value, What, Write};
 pub use export::{Form, export};

@@ -64,7 +64,10 @@ fn property(model: &Model, name: &str) -> String {
     lines.push(format!("        initial {};", state(0)));
     let finals = (0..model.states.len()).filter(|&id| model.states[id].endings > 0);
     lines.push(wrapped("        final".into(), finals.map(state), ",") + ";\n");
-    edges.extend(model.transitions.iter().map(|step| ((step.from, step.to), call(step.letter))));
+    // A getter that never leads anywhere need not be listed, and then it is not checked.
+    let moving = model.transitions.iter().filter(|step| step.from != step.to).map(|step| step.letter).distinct();
+    let listed = model.transitions.iter().filter(|step| !model.is_idle(step) || moving.contains(&step.letter));
+    edges.extend(listed.map(|step| ((step.from, step.to), call(step.letter))));
     for ((from, to), calls) in groups(edges) {
         lines.push(wrapped(format!("        {} -> {}:", state(from), state(to)), calls.distinct(), " |") + ";");
     }

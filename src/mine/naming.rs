@@ -1,0 +1,60 @@
+//! What Java's conventions say of a method or an exception.
+
+use crate::trace::{Catalog, ClassId};
+
+fn name(signature: &str) -> &str {
+    signature.split('(').next().unwrap_or_default()
+}
+
+/// Whether the name is one of the verbs, alone or before another word.
+fn has_verb(signature: &str, verbs: &[&str]) -> bool {
+    let mut rests = verbs.iter().filter_map(|verb| name(signature).strip_prefix(verb));
+    rests.any(|rest| !rest.starts_with(char::is_lowercase))
+}
+
+pub fn reads(signature: &str, fields: &[String]) -> bool {
+    has_verb(signature, &["get", "is", "has", "to", "size", "length", "contains", "hashCode", "equals", "compareTo"])
+        || signature.strip_suffix("()").is_some_and(|name| fields.iter().any(|field| field == name))
+}
+
+pub fn sets(signature: &str, fields: &[String]) -> bool {
+    let has_arguments = !signature.ends_with("()");
+    has_verb(signature, &["with", "enable", "disable"])
+        || has_arguments && (has_verb(signature, &["set"]) || fields.iter().any(|field| field == name(signature)))
+}
+
+pub fn closes(signature: &str) -> bool {
+    matches!(signature, "close()" | "close(boolean)")
+}
+
+pub fn reopens(signature: &str) -> bool {
+    has_verb(signature, &["open", "reopen", "connect", "reconnect", "init", "initialize", "start", "restart"])
+}
+
+/// For a method whose code is not seen: whether it changes its receiver.
+pub fn modifies(signature: &str) -> bool {
+    let input = ["read", "skip", "next", "take", "poll", "pop", "remove", "clear", "execute", "receive", "accept"];
+    let output = [
+        "write", "print", "println", "printf", "append", "add", "put", "push", "offer", "set", "flush", "close", "send",
+    ];
+    has_verb(signature, &input) || has_verb(signature, &output) || name(signature).contains("crement")
+}
+
+/// Whether the exception says "not now", rather than "not with these arguments".
+pub fn is_refusal(catalog: &Catalog, exception: ClassId) -> bool {
+    let about_arguments = [
+        "java.lang.IllegalArgumentException",
+        "java.lang.NullPointerException",
+        "java.lang.IndexOutOfBoundsException",
+        "java.lang.ClassCastException",
+        "java.lang.UnsupportedOperationException",
+        "java.lang.Error",
+    ];
+    !catalog.is_among(exception, &about_arguments)
+}
+
+/// Whether an object of the class goes on using whoever handed it out.
+pub fn is_lazy(catalog: &Catalog, class: ClassId) -> bool {
+    let lazy = ["java.util.Iterator", "java.util.Enumeration", "java.util.Spliterator", "java.util.stream.BaseStream"];
+    catalog.is_among(class, &lazy)
+}

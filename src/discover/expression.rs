@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use regex::Regex;
@@ -84,7 +85,17 @@ impl Expr {
         }
     }
 
+    #[inline]
     pub fn holds(&self, inputs: &Inputs, locals: &mut [Value]) -> Evaluated<bool> {
+        match self {
+            Self::Compare(how, scalar, sides) => {
+                Ok(how.holds(*scalar, &*sides[0].value(inputs, locals)?, &*sides[1].value(inputs, locals)?))
+            }
+            _ => self.holds_otherwise(inputs, locals),
+        }
+    }
+
+    fn holds_otherwise(&self, inputs: &Inputs, locals: &mut [Value]) -> Evaluated<bool> {
         match self {
             Self::Any(parts) | Self::All(parts) => {
                 let decisive = matches!(self, Self::Any(_));
@@ -97,11 +108,25 @@ impl Expr {
             }
             Self::Not(part) => Ok(!part.holds(inputs, locals)?),
             Self::Exists(part) => Ok(!part.value(inputs, locals)?.is_absent()),
-            Self::Compare(how, scalar, sides) => {
-                Ok(how.holds(*scalar, &*sides[0].value(inputs, locals)?, &*sides[1].value(inputs, locals)?))
-            }
             _ => Ok(matches!(*self.value(inputs, locals)?, Value::Boolean(true))),
         }
+    }
+
+    /// Sets a local. An element takes the room of the one that is there, if nothing else has that.
+    #[inline]
+    pub fn assign(&self, local: usize, inputs: &Inputs, locals: &mut [Value]) -> Evaluated<()> {
+        let mut before = std::mem::take(&mut locals[local]);
+        if let (Self::Element(attributes), Value::Element(room)) = (self, &mut before)
+            && let Some(room) = Rc::get_mut(room).filter(|room| room.len() == attributes.len())
+        {
+            for (attribute, place) in attributes.iter().zip(room) {
+                *place = attribute.value(inputs, locals)?.into_owned();
+            }
+            locals[local] = before;
+        } else {
+            locals[local] = self.compute(inputs, locals)?;
+        }
+        Ok(())
     }
 
     pub fn compute(&self, inputs: &Inputs, locals: &mut [Value]) -> Evaluated<Value> {

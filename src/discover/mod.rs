@@ -11,6 +11,7 @@ mod facts;
 mod input;
 mod language;
 mod net;
+mod table;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -10,7 +10,7 @@ use crate::named::named;
 
 /// Each value has one form, so that equal values hash alike: a text that spells an integer is an `Integer`,
 /// which makes object ids cheap, and so is a whole number. The static type says which was meant.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub enum Value {
     /// XQuery's empty sequence: a missing attribute, or no token.
     #[default]
@@ -22,6 +22,22 @@ pub enum Value {
     Text(Rc<str>),
     /// Attributes in the order of their event type. Absent ones at the end may be left off.
     Element(Rc<[Value]>),
+}
+
+impl PartialEq for Value {
+    /// Most equal texts are one constant of the mapping, and need not be read.
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Integer(left), Self::Integer(right)) => left == right,
+            (Self::Text(left), Self::Text(right)) => Rc::ptr_eq(left, right) || left == right,
+            (Self::Absent, Self::Absent) => true,
+            (Self::Boolean(left), Self::Boolean(right)) => left == right,
+            (Self::Decimal(left), Self::Decimal(right)) => left == right,
+            (Self::Element(left), Self::Element(right)) => left == right,
+            _ => false,
+        }
+    }
 }
 
 impl Eq for Value {}

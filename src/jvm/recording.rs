@@ -69,6 +69,7 @@ impl Recording {
         // Probes take some methods past the size at which the JVM would stop compiling them, and make inlining any
         // traced method cost the compiler more than it saves.
         let mut options = vec![agent, "-XX:-DontCompileHugeMethods".into(), "-XX:FreqInlineSize=60".into()];
+        options.extend(compiler_limits(&self.selection).into_iter().map(OsString::from));
         options.extend(settings.patch.map(|patch| option("--patch-module=java.base=", &patch)));
         Ok(options)
     }
@@ -135,6 +136,18 @@ impl Recording {
             Err(error) => restore(former, &out).and(Err(Diagnostic::io("run", program.as_ref(), error))),
         }
     }
+}
+
+/// Traced code spends its time in the recorder, so the optimising compiler gains little on it, and takes long. With a low
+/// limit it gives up at once on all but small methods, and those run as the quick compiler made them.
+fn compiler_limits(selection: &Selection) -> Vec<String> {
+    let limit = |prefix: &str, nodes: u32| format!("-XX:CompileCommand=MaxNodeLimit,{prefix}*::*,{nodes}");
+    let is_plain = |prefix: &&str| prefix.chars().all(|it| it.is_ascii_alphanumeric() || "._$".contains(it));
+    let included = selection.include.iter().map(|prefix| prefix.trim_end_matches('*')).filter(is_plain);
+    let traced = selection.class_path.then_some("").into_iter().chain(included).map(|prefix| limit(prefix, 2500));
+    // The last command that fits a method counts, and 80,000 is the JVM's own limit.
+    let spared = ["java.", "jdk.", "sun.", "com.sun."].map(|prefix| limit(prefix, 80_000));
+    ["-XX:CompileCommand=quiet".to_owned()].into_iter().chain(traced).chain(spared).collect()
 }
 
 /// The place behind the last `-javaagent` among the options of `java`. Ours goes there, as a coverage agent knows

@@ -67,6 +67,8 @@ pub struct ModelBuilder {
     pub refusals: FxHashMap<(u32, Call), u64>,
     pub related_results: FxHashSet<(Symbol, Symbol)>,
     pub subclasses: BTreeSet<&'static str>,
+    /// The public methods and constructors that the class declares, called or not.
+    pub methods: BTreeSet<&'static str>,
     /// The builders of the classes whose objects it holds, and watches. They form no cycle.
     pub parts: Vec<u32>,
     /// By field, how often a monitor was dropped and why.
@@ -91,6 +93,7 @@ impl ModelBuilder {
             refusals,
             related_results,
             subclasses,
+            methods: BTreeSet::new(),
             parts,
             lapses,
             raw_limit: if is_selective { code::MOST_PART_STATES } else { state_limit },
@@ -141,6 +144,11 @@ impl ModelBuilder {
         let is_unique = |field| self.fields.iter().filter(|other| simple(other) == simple(field)).count() == 1;
         let name = |field| if is_unique(field) { simple(field).to_owned() } else { short_name(field.name.as_str()) };
         self.fields.iter().map(name).collect()
+    }
+
+    /// By state, whether `close` has been called.
+    pub fn closed_states(&self) -> Vec<bool> {
+        self.column(0).into_iter().map(|code| self.is_selective && code != 0).collect()
     }
 
     /// By state; the initial one has 0.

@@ -47,7 +47,7 @@ fn accessors(builder: &ModelBuilder, fields: &[String], edges: &Edges) -> [Vec<L
 fn generalise(builder: &ModelBuilder, judgement: &Judgement, merged: &[usize], edges: &mut Edges) -> Vec<Letter> {
     let [getters, setters] = accessors(builder, &judgement.names, edges);
     let open: FxHashSet<usize> =
-        builder.column(0).iter().zip(merged).filter(|(code, _)| **code == 0).map(|it| *it.1).collect();
+        builder.closed_states().into_iter().zip(merged).filter(|(is_closed, _)| !is_closed).map(|it| *it.1).collect();
     let is_close = |letter: Letter| letter.related.is_none() && naming::closes(letter.signature);
     let closing = edges.iter().filter(|(edge, _)| is_close(edge.1));
     let (closings, closers) = (closing.clone().map(|it| it.1.all).sum::<u64>(), closing.map(|it| it.0.1).distinct());
@@ -55,7 +55,21 @@ fn generalise(builder: &ModelBuilder, judgement: &Judgement, merged: &[usize], e
         let is_trial = counts.in_tests == counts.all && counts.all * RARE <= closings;
         open.contains(&from) || from != to || !is_trial || is_close(letter) || getters.contains(&letter)
     });
-    for state in edges.keys().map(|edge| edge.2).distinct() {
+    // What no run has called is taken to be like the rest: it needs an object that is not closed.
+    let (seen, states) = (edges.keys().map(|edge| edge.1).distinct(), edges.keys().map(|edge| edge.2).distinct());
+    let first_states = edges.keys().filter(|edge| edge.0 == 0).map(|edge| edge.2).distinct();
+    let is_closable = !judgement.has_few_objects && states.iter().any(|state| !open.contains(state));
+    let declared = builder.methods.iter().filter(|_| is_closable).map(|&signature| Letter { related: None, signature });
+    for letter in declared.filter(|it| !seen.contains(it) && !naming::reads(it.signature, &judgement.names)) {
+        if letter.signature.starts_with("<init>") {
+            edges.extend(first_states.iter().map(|&state| ((0, letter, state), Counts::default())));
+        } else if !is_close(letter) && !naming::reopens(letter.signature) {
+            edges.extend(
+                states.iter().filter(|it| open.contains(it)).map(|&state| ((state, letter, state), Counts::default())),
+            );
+        }
+    }
+    for state in states {
         let harmless = match open.contains(&state) {
             true => &setters[..],
             false if judgement.has_few_objects => &[],

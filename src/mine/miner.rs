@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::builder::{Field, Manner, ModelBuilder};
+use super::builder::{Field, ModelBuilder};
 use super::model::Violation;
 use super::monitors::{Monitors, add_violation};
 use super::objects::{Ending, Objects};
@@ -147,7 +147,12 @@ impl Pass<'_, '_> {
             };
             builder.into_iter().for_each(|builder| self.miner.objects.construct(receiver, builder));
         } else if is_protocol(event.catalog, call) {
-            self.miner.objects.begin(receiver, event.catalog[call.method].signature, call.index);
+            self.miner.objects.begin(
+                receiver,
+                event.catalog[call.method].signature,
+                call.index,
+                self.contexts.is_testing(),
+            );
         }
     }
 
@@ -162,10 +167,10 @@ impl Pass<'_, '_> {
             What::Return(_, Value::Object(result)) => (false, self.sort(catalog, result.class).1),
             _ => (false, false),
         };
-        let manner = Manner { is_in_test: self.contexts.is_testing(), is_pure: is_pure && !is_lazy };
         // Tests try what is not allowed, to see it throw.
-        let counts = has_returned || !manner.is_in_test && !self.miner.options.without_throws;
-        let (ending, closes) = (Ending { counts, is_refusal, manner }, self.verb(event, call).closes);
+        let counts = has_returned || !self.contexts.is_testing() && !self.miner.options.without_throws;
+        let (ending, closes) =
+            (Ending { counts, is_refusal, is_pure: is_pure && !is_lazy }, self.verb(event, call).closes);
         let (objects, signature) = (&mut self.miner.objects, catalog[call.method].signature);
         closes.filter(|_| has_returned).into_iter().for_each(|is_closed| objects.set_closed(receiver, is_closed));
         match (call.constructs, has_returned) {
@@ -259,6 +264,11 @@ impl Pass<'_, '_> {
         let miner = self.miner;
         miner.objects.end_all();
         miner.selection.note_classes(catalog);
+        for method in catalog.methods.iter().filter(|method| method.is_public && !method.is_static) {
+            if let Some(&builder) = miner.builders.get(&catalog[method.class].name) {
+                miner.objects.builders[builder as usize].methods.insert(method.signature.as_str());
+            }
+        }
         for class in &catalog.classes {
             for &builder in class.supers.iter().filter_map(|&parent| miner.builders.get(&catalog[parent].name)) {
                 miner.objects.builders[builder as usize].subclasses.insert(class.name.as_str());

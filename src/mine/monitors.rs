@@ -165,7 +165,7 @@ impl<'s> Monitors<'s> {
             ([], _) if is_fresh_only => monitor.stop(Lapse::UsedBeforeStored),
             ([], _) => {}
             ([only], Some(caller)) if only.owner == caller.id => {}
-            _ => self.check_caller(event, part, call, stacks.caller(event.thread, call), objects),
+            _ => self.check_caller(event, part, call, stacks, objects),
         }
     }
 
@@ -197,8 +197,8 @@ impl<'s> Monitors<'s> {
         }
     }
 
-    /// Each holder but the caller falls back to "not null". An object's own iterators act for whoever holds it.
-    fn check_caller(&mut self, event: &Event, part: Object, call: &Call, caller: u32, objects: &mut Objects) {
+    /// Each holder that the call is not made for falls back to "not null". An object's own iterators act for whoever holds it.
+    fn check_caller(&mut self, event: &Event, part: Object, call: &Call, stacks: &Stacks, objects: &mut Objects) {
         let link = Link { slot: part.slot, id: part.id };
         let monitor_of =
             |object: Object| self.monitors.get(object.slot as usize).filter(|monitor| monitor.id == object.id);
@@ -211,7 +211,7 @@ impl<'s> Monitors<'s> {
             Lapse::Shared { method: name(call.method), caller: call.caller.method.map(name), line: call.caller.line };
         let mut has_lost_one = false;
         monitor.holders.retain(|holder| {
-            let is_owner = holder.owner == caller;
+            let is_owner = stacks.acts_for(event.thread, call, holder.owner);
             has_lost_one |= !is_owner && objects.drop_monitor(*holder, part.id, &lapse);
             is_owner
         });

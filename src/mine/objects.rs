@@ -36,6 +36,8 @@ struct Composite {
     users: u32,
     /// The call whose destination is not known yet, and the low half of the index of its event.
     pending: Option<(Call, u32)>,
+    /// Whether that call began in a test.
+    is_in_test: bool,
     is_changed: bool,
     codes: Codes,
     /// The field and the id of each monitored object that it holds.
@@ -75,7 +77,7 @@ pub struct Ending {
     /// Otherwise it leaves no transition.
     pub counts: bool,
     pub is_refusal: bool,
-    pub manner: Manner,
+    pub is_pure: bool,
 }
 
 fn place(handle: Handle) -> usize {
@@ -108,7 +110,7 @@ impl Objects {
             return self.forget(object);
         }
         composite.pending = Some((Call { receiver: class, signature }, 0));
-        self.finish_transition(handle, Manner::default());
+        self.finish_transition(handle, false);
     }
 
     /// Whether calls on it count for any model.
@@ -126,10 +128,12 @@ impl Objects {
 
     /// A call from outside begins, on a composite or a related object or both.
     #[inline]
-    pub fn begin(&mut self, object: Object, signature: Symbol, event: u64) {
+    pub fn begin(&mut self, object: Object, signature: Symbol, event: u64, is_in_test: bool) {
         self.each_role(object, |objects, handle, receiver| {
-            objects.finish_transition(handle, Manner::default());
-            objects.composites[place(handle)].pending = Some((Call { receiver, signature }, event as u32));
+            objects.finish_transition(handle, false);
+            let composite = &mut objects.composites[place(handle)];
+            (composite.pending, composite.is_in_test) =
+                (Some((Call { receiver, signature }, event as u32)), is_in_test);
         });
     }
 
@@ -142,7 +146,7 @@ impl Objects {
                 *objects.builders[composite.builder as usize].refusals.entry((composite.state, call)).or_default() += 1;
             }
             composite.pending.take_if(|_| !ending.counts);
-            objects.finish_transition(handle, ending.manner);
+            objects.finish_transition(handle, ending.is_pure);
         });
     }
 
@@ -157,7 +161,7 @@ impl Objects {
             if ending.is_refusal {
                 *builder.refusals.entry((before, call)).or_default() += 1;
             } else {
-                builder.inner_calls.entry((before, after, call)).or_default().add(ending.manner);
+                builder.inner_calls.entry((before, after, call)).or_default().add(Manner::default());
             }
         }
     }
@@ -218,10 +222,11 @@ impl Objects {
 
     /// Counts the pending call as a transition to the present state.
     #[inline]
-    fn finish_transition(&mut self, handle: Handle, manner: Manner) {
+    fn finish_transition(&mut self, handle: Handle, is_pure: bool) {
         if let Some((call, _)) = self.composites[place(handle)].pending.take() {
             let (to, composite) = (self.refresh(handle, 0), &mut self.composites[place(handle)]);
-            let from = std::mem::replace(&mut composite.state, to);
+            let (from, manner) =
+                (std::mem::replace(&mut composite.state, to), Manner { is_in_test: composite.is_in_test, is_pure });
             self.builders[composite.builder as usize].transitions.entry((from, to, call)).or_default().add(manner);
         }
     }
@@ -345,7 +350,7 @@ impl Objects {
         let composite = &mut self.composites[place(handle)];
         composite.users -= 1;
         if composite.users == 0 {
-            self.finish_transition(handle, Manner::default());
+            self.finish_transition(handle, false);
             let composite = &mut self.composites[place(handle)];
             if composite.state != INITIAL {
                 self.builders[composite.builder as usize].endings[composite.state as usize] += 1;

@@ -159,7 +159,7 @@ impl<'j> Judge<'j> {
             let field = |at: usize| match builder.fields[at].omission {
                 Some(omission) => Err(omission),
                 None if at == 0 || columns[at].values.len() < 2 => Ok(columns[at].clone()),
-                None => evidence.judge(&columns[at], &codes[at], has_few_objects, self.specs),
+                None => evidence.judge(&columns[at], &codes[at], has_few_objects, self),
             };
             let mut kept: Vec<_> = (0..names.len()).map(field).collect();
             let others = |state: usize| Vec::from_iter(kept[1..].iter().flatten().map(|column| column.of_state[state]));
@@ -214,7 +214,7 @@ impl<'b> Evidence<'b> {
         self.uses.iter().filter(|it| it.from != 0)
     }
 
-    fn judge(&self, column: &Column, codes: &[Code], has_few_objects: bool, specs: &Specs) -> Result<Column, Omission> {
+    fn judge(&self, column: &Column, codes: &[Code], has_few_objects: bool, judge: &Judge) -> Result<Column, Omission> {
         let changes = self.calls().filter(|it| column.of_state[it.from] != column.of_state[it.to]);
         let is_monitored = column.values.iter().any(|value| matches!(value, Abstract::Monitored(_)));
         let refusing = self.refusing_values(column);
@@ -232,6 +232,15 @@ impl<'b> Evidence<'b> {
         }
         let mut apart: Vec<bool> =
             refusing.iter().zip(self.idle_values(column)).map(|(refuses, is_idle)| *refuses || is_idle).collect();
+        // A part that is closed does no more work for the whole.
+        let (specs, mut closed) = (judge.specs, FxHashMap::default());
+        for (state, (part, part_state)) in
+            codes.iter().enumerate().filter_map(|(state, &code)| Some((state, code::part_of(code)?)))
+        {
+            let is_closed = closed.entry(part).or_insert_with(|| judge.builders[part as usize].closed_states())
+                [part_state as usize];
+            apart[column.of_state[state]] |= is_closed && matches!(column.at(state), Abstract::Monitored(_));
+        }
         // A specification says by itself which states matter. One about iterators does if the object hands those out.
         let hands_out =
             changes.clone().any(|it| self.builder.related_results.iter().any(|result| result.0 == it.call.signature));

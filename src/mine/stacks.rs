@@ -70,13 +70,9 @@ impl Stacks {
         (is_outside, oldest_changed > newest)
     }
 
-    /// The id of the object that made the call that has just begun. Static helpers act for whoever called them.
-    pub fn caller(&self, thread: ThreadId, call: &Call) -> u32 {
-        let below = self.threads[thread.0 as usize].iter().rev().skip(1);
-        call.caller
-            .object
-            .map(|object| object.id)
-            .or_else(|| below.map(|frame| frame.receiver).find(|&id| id != 0))
-            .unwrap_or(0)
+    /// Whether the call that has just begun is made by `owner`, or by a helper while a call on that is under way.
+    pub fn acts_for(&self, thread: ThreadId, call: &Call, owner: u32) -> bool {
+        call.caller.object.is_some_and(|caller| caller.id == owner)
+            || self.threads[thread.0 as usize].iter().rev().any(|frame| frame.receiver == owner)
     }
 }

@@ -3,7 +3,7 @@ use std::io::Cursor;
 
 use serde_json::json;
 
-use super::{Letter, Mined, Model, Monitoring, Options, evaluate};
+use super::{Lapse, Letter, Mined, Model, Monitoring, Options, evaluate};
 use crate::diagnostic::Result;
 use crate::progress::Quiet;
 use crate::trace::Reader;
@@ -37,7 +37,8 @@ fn trace(script: &str) -> Result<Reader> {
                 text += &format!("{}\n", json!({"event": "object", "object": object(result), "class": class(result)}));
                 json!({"event": "return", "value": object(result)})
             }
-            (("!", _), _) => json!({"event": "throw"}),
+            (("!", ""), _) => json!({"event": "throw"}),
+            (("!", exception), _) => json!({"event": "throw", "value": object(exception)}),
             (("-", dead), _) => json!({"event": "collect", "object": object(dead)}),
             (_, Some((target, member))) => match member.split_once('=') {
                 Some(("out", part)) => {
@@ -110,6 +111,53 @@ fn a_subcomponent_that_another_calls_falls_back_to_not_null() {
             ["<init>() out [start]", "close() out not null"]
         );
     }
+}
+
+#[test]
+fn a_dropped_monitor_has_its_reason_and_a_helper_acts_for_the_owner() {
+    let lapses = |calls: &str| {
+        let model = mine(&format!("{WRAPPED} {calls}"), Options::default()).models.remove(0);
+        Vec::from_iter(model.dropped.into_iter().map(|dropped| (dropped.field, dropped.lapse)))
+    };
+    assert_eq!(lapses("Box2.put(){ Cursor3.help(){ File1.write() } }"), []);
+    let shared = lapses("Cursor3.help(){ File1.write() }");
+    assert!(
+        matches!(&shared[..], [(field, Lapse::Shared { caller: Some(caller), .. })] if field == "out" && caller.as_str() == "t.Cursor#help()")
+    );
+    let violated = Lapse::Violated { specification: "close".into() };
+    assert_eq!(lapses(&format!("{CLOSE} Box2.put(){{ File1.write() }}")), [("out".into(), violated)]);
+    assert_eq!(lapses("Box3.new(){ Box3.out=Box2 }"), [("out".into(), Lapse::Cyclic { class: "t.Box".into() })]);
+}
+
+#[test]
+fn among_many_objects_only_a_field_that_decides_calls_makes_states() {
+    let labels = |life: &str| {
+        let script: String =
+            (1..30).map(|id| format!("Box{id}.new() {} ", life.replace("Box", &format!("Box{id}")))).collect();
+        let model = mine(&script, Options { without_throws: true, ..Options::default() }).models.remove(0);
+        model.states.into_iter().skip(1).map(|state| state.label).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        labels("Box.start(){ Box.on=true } Box.work(){ Box.n=1 } Box.work() Box.stop(){ Box.on=false }"),
+        ["not on", "on"]
+    );
+    assert_eq!(labels("Box.work() Box.flip(){ Box.on=true } Box.work()"), ["alive"]);
+    assert_eq!(labels("Box.setOn(int){ Box.on=true } Box.work() Box.getN(){ Box.n=1 } Box.rest()"), ["alive"]);
+    assert_eq!(labels("Box.pop(){ !Cursor99 Box.push(){ Box.n=1 } Box.pop(){ Box.n=0 }"), ["n = 0", "n > 0"]);
+}
+
+#[test]
+fn a_class_with_very_many_idle_fields_keeps_its_protocol() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut script = String::new();
+    for id in 1..400 {
+        script += &format!("Box{id}.new() Box{id}.start(){{ Box{id}.on=true }} ");
+        for _ in 0..8 {
+            let writes: String = (0..9).map(|field| format!("Box{id}.f{field}={} ", random.i8(-1..2))).collect();
+            script += &format!("Box{id}.work(){{ {writes} }} ");
+        }
+    }
+    assert_eq!(steps_of(&script, Options::default()), ["<init>() not on", "start() on", "work() on"]);
 }
 
 #[test]

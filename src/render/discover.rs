@@ -10,26 +10,25 @@ pub use acme::write as write_acme;
 pub use json::write as write_json;
 pub use picture::graph;
 
-use itertools::Itertools;
-
 use super::table::{Grid, row};
 use super::{Format, Style, count, escape_xml, printable, short_name};
-use crate::discover::{Architecture, Direction, Element, Findings, Origin};
+use crate::discover::{Architecture, Element, Findings, Origin};
 
 /// A discrepancy lists so many of the elements that show it.
 const LISTED: usize = 5;
 
 fn properties(element: &Element) -> String {
-    element.properties.iter().map(|(name, value)| format!("{name}={value}")).join(" ")
+    element.properties.iter().flat_map(|(name, value)| [" ", name, "=", value]).skip(1).collect()
 }
 
 /// `a, b -> c` where a connector has a direction, else `a, b`.
 fn ends(architecture: &Architecture, connector: usize) -> String {
-    let side = |wanted: Direction| {
-        let ends = architecture.ends(connector).filter(|end| end.1 == wanted);
-        ends.map(|(component, _)| &*architecture.components[component].name).join(", ")
-    };
-    let [sources, unstated, sinks] = [Direction::Source, Direction::Unstated, Direction::Sink].map(side);
+    let mut sides: [String; 3] = Default::default();
+    for (component, direction) in architecture.ends(connector) {
+        let side = &mut sides[direction as usize];
+        side.extend([if side.is_empty() { "" } else { ", " }, &architecture.components[component].name]);
+    }
+    let [sources, unstated, sinks] = sides;
     if sources.is_empty() && sinks.is_empty() {
         return unstated;
     }

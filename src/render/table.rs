@@ -136,20 +136,31 @@ pub fn write(out: &mut dyn Write, headers: &[String], rows: impl Rows, format: F
     }
 }
 
+/// A cell's text as it is printed, and its width.
+fn shown(text: &str) -> (Cow<'_, str>, usize) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return (text.into(), text.len());
+    }
+    let text = printable(text);
+    let width = text.width();
+    (text, width)
+}
+
 fn write_aligned(out: &mut dyn Write, headers: &[String], mut rows: impl Rows, style: Style) -> io::Result<()> {
     let mut widths: Vec<usize> = headers.iter().map(|header| header.width()).collect();
     let mut to_the_right = vec![true; headers.len()];
     for row in rows.clone() {
         for ((width, to_the_right), cell) in widths.iter_mut().zip(&mut to_the_right).zip(row.as_ref()) {
-            *width = printable(cell.text()).width().max(*width);
+            *width = shown(cell.text()).1.max(*width);
             *to_the_right &= matches!(cell, Cell::Number(_));
         }
     }
+    let blank = " ".repeat(widths.iter().copied().max().unwrap_or(0));
     let line = |texts: &mut dyn Iterator<Item = &str>| {
-        let mut line = String::new();
-        for ((text, width), &to_the_right) in texts.map(printable).zip(&widths).zip(&to_the_right) {
-            let padding = " ".repeat(width.saturating_sub(text.width()));
-            line.extend(if to_the_right { [&padding, &*text, "  "] } else { [&*text, &padding, "  "] });
+        let mut line = String::with_capacity(128);
+        for (((text, taken), width), &to_the_right) in texts.map(shown).zip(&widths).zip(&to_the_right) {
+            let padding = &blank[..width.saturating_sub(taken)];
+            line.extend(if to_the_right { [padding, &*text, "  "] } else { [&*text, padding, "  "] });
         }
         line.truncate(line.trim_end().len());
         line

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::Verdict;
 use super::ast::Property;
 use super::monitor::Conclusion;
@@ -164,10 +166,13 @@ impl Failure {
         let (last, earlier) = self.steps.split_last()?;
         let entry = made_by_test(last.summary.calls(), catalog)?;
         let Some(before) = earlier.last().map(|step| &step.summary) else { return Some((entry.index, false)) };
-        let is_on_main_code = |call: &Call| call.receiver.is_some_and(|it| catalog[it.class].origin == Origin::Main);
+        let is_on_main_code = |call: &Call| {
+            call.receiver
+                .is_some_and(|it| catalog.ancestry(it.class).into_iter().any(|it| catalog[it].origin == Origin::Main))
+        };
         let is_trial = made_by_test(before.calls(), catalog).is_some_and(|asked| {
-            let name = |call: &Call| catalog[call.method].simple_name;
-            before.calls().next().is_some_and(|done| name(done) == name(asked))
+            let name = |call: &Call| catalog[call.method].simple_name.as_str();
+            before.calls().next().is_some_and(|done| name(done).starts_with(name(asked)))
                 && (is_on_main_code(asked) || is_on_main_code(entry))
         });
         (before.index < entry.index).then_some((entry.index, is_trial))
@@ -326,7 +331,7 @@ fn describe(property: &Outline, group: &Group, contexts: &Contexts, catalog: &Ca
         verdict: found.verdict,
         objects: found.objects.iter().zip(&property.parameters).map(object).collect(),
         events: found.steps.iter().map(occurrence).collect(),
-        frames: blamed.own_frames(catalog).map(frame).collect(),
+        frames: blamed.own_frames(catalog).dedup().map(frame).collect(),
         is_in_tests: blamed.own_frames(catalog).next().is_some_and(|site| catalog.origin(site.method) == Origin::Test),
         tests: group.tests.iter().map(named).distinct().into_iter().map(|(_, name)| name).collect(),
         alike: group.count - 1,

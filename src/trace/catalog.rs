@@ -56,6 +56,8 @@ pub struct Method {
     pub is_constructor: bool,
     /// True where the trace does not say.
     pub is_public: bool,
+    /// Known for traced methods.
+    pub is_static: bool,
     /// Whether a test framework runs it as a test.
     pub is_test: bool,
     /// As a test, it passes only if it throws.
@@ -176,6 +178,7 @@ impl Catalog {
             simple_name,
             is_constructor,
             is_public: true,
+            is_static: false,
             is_test: false,
             expects_exception: false,
         });

@@ -190,6 +190,7 @@ impl Tables {
             }
             let method = &mut self.catalog.methods[id as usize];
             method.is_public &= point.is_public;
+            method.is_static |= point.role == Role::Entry && !point.has_receiver;
             (id, Some(method.simple_name))
         } else {
             (caller.unwrap_or_else(|| self.catalog.method(Symbol::intern(""))).0, None)

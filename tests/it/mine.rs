@@ -13,6 +13,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         pictures_and_facts_hold_the_model,
         a_live_wrapper_gets_a_closed_state_that_catches_a_misuse needs Jdk,
         the_iterator_protocol_of_hash_set_is_recovered needs Jdk,
+        a_test_suite_gives_the_protocols_of_main_classes needs Jdk,
     ]
 }
 
@@ -101,7 +102,10 @@ fn a_saved_model_checks_a_run_and_sharpens_the_next_class_up() {
     let log = |flags: &[&str]| {
         only_model(scratch.rolecall([&["mine", "good.jsonl", "--class", "Log", "--format", "json"], flags].concat()))
     };
-    assert!(allows(&log(&[]), "<init> open shut pass"));
+    assert!(allows(&log(&["--null-abstraction"]), "<init> open shut pass"));
+    let bottom_up = log(&[]);
+    assert!(allows(&bottom_up, "<init> open pass pass shut open") && !allows(&bottom_up, "<init> open shut pass"));
+    assert_eq!(bottom_up["states"][2]["label"], "gate [open]");
     for monitor in ["all", "fresh"] {
         let sharper = log(&["--spec", "gate.tl", "--monitor", monitor]);
         assert!(allows(&sharper, "<init> open pass pass shut open") && !allows(&sharper, "<init> open shut pass"));
@@ -197,4 +201,24 @@ fn the_iterator_protocol_of_hash_set_is_recovered() {
     );
     scratch.rolecall(["trace", "check", "set.tl", "good.rct"]).exits(0);
     scratch.rolecall(["trace", "check", "set.tl", "bad.rct"]).exits(1).prints("Sets.java:21");
+}
+
+fn a_test_suite_gives_the_protocols_of_main_classes() {
+    let scratch = Scratch::with(&[]);
+    let record = crate::temporal::suite(&scratch);
+    record("tests.rct", &["org.junit.Test$Runner", "shop.LedgerChecks"]);
+    record("good.rct", &["shop.LedgerChecks"]);
+    record("bad.rct", &["shop.LedgerChecks", "misuse"]);
+    let model = only_model(scratch.rolecall(["mine", "tests.rct", "--format", "json", "--save", "ledger.tl"]));
+    assert_eq!((&model["class"], model["states"].as_array().unwrap().len()), (&json!("shop.Ledger"), 4));
+    scratch.rolecall(["trace", "check", "ledger.tl", "good.rct"]).exits(0);
+    scratch.rolecall(["trace", "check", "ledger.tl", "bad.rct"]).exits(1).prints("Ledger#addTwice(String)");
+    scratch
+        .rolecall(["mine", "tests.rct"])
+        .exits(0)
+        .prints("getters, allowed in every state: getLines()")
+        .prints("no states from title: only constructors and setters change it")
+        .prints("no states from lines: no call was seen to depend on it");
+    scratch.rolecall(["mine", "tests.rct", "--all-classes"]).exits(0).prints("LedgerChecks");
+    scratch.rolecall(["mine", "tests.rct", "--all-fields"]).exits(0).prints("title null, lines > 0");
 }

@@ -17,6 +17,8 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         the_lowering_runs_as_rules,
         the_library_relates_events_and_calls,
         planted_misuses_are_found_and_right_uses_are_not needs Jdk,
+        unmet_duties_are_found_at_the_line_to_blame needs Jdk,
+        findings_name_their_tests_and_the_users_frames needs Jdk,
     ]
 }
 
@@ -46,9 +48,9 @@ fn a_violation_shows_its_events_threads_and_lines() {
     assert_eq!(
         run.stdout.lines().collect::<Vec<_>>(),
         [
-            "property,verdict,finding,objects,alike,event,thread,name,kind,member,caller,file,line",
-            "close,violated,1,s=java.io.FileWriter@1,0,6,main,closed,return,java.io.Writer#close(),app.Log#rotate(),app/Log.java,20",
-            "close,violated,1,s=java.io.FileWriter@1,0,7,worker,write,call,java.io.Writer#write(int),app.Log#add(int),app/Log.java,12",
+            "property,verdict,finding,objects,alike,event,thread,name,kind,member,caller,file,line,test,place",
+            "close,violated,1,s=java.io.FileWriter@1,0,6,main,closed,return,java.io.Writer#close(),app.Log#rotate(),app/Log.java,20,,Log#add(int) at app/Log.java:12",
+            "close,violated,1,s=java.io.FileWriter@1,0,7,worker,write,call,java.io.Writer#write(int),app.Log#add(int),app/Log.java,12,,Log#add(int) at app/Log.java:12",
         ]
     );
 }
@@ -176,11 +178,72 @@ fn planted_misuses_are_found_and_right_uses_are_not() {
             let report = json(&scratch.rolecall(["trace", "check", name, "run.trace", "--format", "json"]).exits(1));
             let findings = report["properties"][0]["findings"].as_array().unwrap().iter();
             let last = findings.map(|finding| finding["events"].as_array().unwrap().last().unwrap());
-            // The JDK itself takes elements that it knows to be there.
-            let last = last.filter(|event| name != "has-next" || event["file"] == "Uses.java");
             let found: Vec<u64> = last.map(|event| event["line"].as_u64().unwrap()).collect();
             let planted = (1..).zip(text.lines()).filter(|(_, line)| line.ends_with(&format!("// {name}")));
             assert_eq!(found, planted.map(|(number, _)| number).collect::<Vec<u64>>(), "{name} {flags:?}\n{report:#}");
         }
+    }
+}
+
+fn unmet_duties_are_found_at_the_line_to_blame() {
+    let (scratch, source) = (Scratch::with(&[]), project("tests/cases/temporal/Duties.java"));
+    let text = fs::read_to_string(&source).unwrap();
+    for flags in [&[][..], &["--include", "Duties", "--include", "java.io", "--include", "java.util"]] {
+        record(&scratch, std::slice::from_ref(&source), flags, &["-Xverify:all", "Duties"]);
+        let report = json(&scratch.rolecall(["trace", "check", "all", "run.trace", "--format", "json"]).exits(1));
+        for property in report["properties"].as_array().unwrap() {
+            let name = property["name"].as_str().unwrap().replace('_', "-");
+            let findings = property["findings"].as_array().unwrap().iter();
+            let mut found: Vec<u64> = findings.map(|finding| finding["frames"][0]["line"].as_u64().unwrap()).collect();
+            found.sort_unstable();
+            let planted = (1..).zip(text.lines()).filter(|(_, line)| line.ends_with(&format!("// {name}")));
+            assert_eq!(found, planted.map(|(number, _)| number).collect::<Vec<u64>>(), "{flags:?}\n{property:#}");
+        }
+    }
+    scratch.rolecall(["trace", "check", "lock-leak", "--show"]).exits(2).complains("has no text");
+}
+
+/// Compiles the suite as Maven would, and gives a way to record a class of it.
+pub fn suite(scratch: &Scratch) -> impl Fn(&str, &[&str]) {
+    let (bin, suite) = (Tool::Jdk.path().join("bin"), project("tests/cases/temporal/suite"));
+    let sources = ["main/shop/Ledger.java", "test/shop/LedgerChecks.java", "test/org/junit/Test.java"];
+    let mut javac = Command::new(bin.join("javac"));
+    Run::of(javac.arg("-d").arg(scratch.path("target/test-classes")).args(sources.map(|it| suite.join(it))), "")
+        .exits(0);
+    fs::create_dir_all(scratch.path("target/classes/shop")).unwrap();
+    fs::rename(scratch.path("target/test-classes/shop/Ledger.class"), scratch.path("target/classes/shop/Ledger.class"))
+        .unwrap();
+    let class_path = std::env::join_paths(["target/classes", "target/test-classes"]).unwrap().into_string().unwrap();
+    move |out, program| {
+        let start = ["trace", "record", "--out", out, "--exclude", "org.junit", "--", "java", "-cp", &class_path];
+        scratch.rolecall([&start, program].concat()).exits(0);
+    }
+}
+
+fn findings_name_their_tests_and_the_users_frames() {
+    let scratch = Scratch::with(&[(
+        "made.tl",
+        "property p(l: Ledger) { assert always (l.new(..) returns _ implies eventually l.close()); }",
+    )]);
+    suite(&scratch)("run.rct", &["org.junit.Test$Runner", "shop.LedgerChecks"]);
+    scratch.rolecall(["trace", "export", "run.rct", "--out", "run.csv"]).exits(0);
+    for trace in ["run.rct", "run.csv"] {
+        let check = |name, flags: &[&str]| scratch.rolecall([&["trace", "check", name, trace], flags].concat());
+        let in_main =
+            json(&check("resource-leak", &["--no-tests", "--format", "json"]).exits(1))["properties"][0].take();
+        let [finding] = &in_main["findings"].as_array().unwrap()[..] else { panic!("{in_main:#}") };
+        let mut tests: Vec<&str> =
+            finding["tests"].as_array().unwrap().iter().map(|test| test.as_str().unwrap()).collect();
+        tests.sort_unstable();
+        assert_eq!(tests, ["shop.LedgerChecks#adds()", "shop.LedgerChecks#refusesAfterClose()"]);
+        let files: Vec<&Value> = finding["frames"].as_array().unwrap().iter().map(|frame| &frame["file"]).collect();
+        assert_eq!(files, ["shop/Ledger.java", "shop/LedgerChecks.java"]);
+        assert_eq!((&finding["alike"], &in_main["in_test_code"]), (&1.into(), &1.into()));
+
+        check("resource-leak", &[]).exits(1).prints("test:  LedgerChecks#forgetsToClose()");
+        check("close", &[]).exits(0).prints("1 provoked by tests");
+        check("close", &["--strict"]).exits(1).prints("LedgerChecks#refusesAfterClose()");
+        let made = json(&check("made.tl", &["--format", "json"]).exits(0));
+        assert_eq!(made["properties"][0]["findings"][0]["events"][0]["caller"], "shop.LedgerChecks#forgetsToClose()");
     }
 }

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::discover::architecture::{Architecture, Attachment, Element, Origin, by_name};
+use crate::discover::table::{Key, Table};
 use crate::discover::value::Value;
-use crate::lookup::{self, Lookup};
+use crate::lookup;
 
 /// Owns every component, as a component owns its ports.
 pub const COMPONENTS: u32 = 0;
@@ -63,15 +64,21 @@ pub struct Model {
     nodes: Vec<Node>,
     free: Vec<u32>,
     /// The parts of owners that have, or once had, more than [`FEW`].
-    by_name: Lookup,
+    by_name: Table,
 }
 
 /// So many parts are searched faster than hashed.
 const FEW: usize = 4;
 
+/// Most components are named by an object's id.
+#[inline]
+fn key(owner: u32, name: &Value) -> Key {
+    Key::of_id(name).filter(|_| owner == COMPONENTS).unwrap_or_else(|| Key::of_hash(lookup::hash((owner, name))))
+}
+
 impl Model {
     pub fn new() -> Self {
-        Self { nodes: vec![Node::default(), Node::default()], free: Vec::new(), by_name: Lookup::default() }
+        Self { nodes: vec![Node::default(), Node::default()], free: Vec::new(), by_name: Table::default() }
     }
 
     pub fn node(&mut self, id: u32) -> &mut Node {
@@ -82,7 +89,7 @@ impl Model {
         let is_it = |id: u32| self.nodes[id as usize].name == *name && self.nodes[id as usize].owner == owner;
         match &self.nodes[owner as usize].parts {
             parts if parts.len() <= FEW => parts.iter().copied().find(|&part| is_it(part)),
-            _ => self.by_name.find(lookup::hash((owner, name)), is_it),
+            _ => self.by_name.find(key(owner, name), is_it),
         }
     }
 
@@ -100,9 +107,9 @@ impl Model {
         self.node(owner).parts.push(id);
         if position >= FEW {
             for &part in &self.nodes[owner as usize].parts[if position == FEW { 0 } else { position }..] {
-                let hash = lookup::hash((owner, &self.nodes[part as usize].name));
-                if part == id || self.by_name.find(hash, |listed| listed == part).is_none() {
-                    self.by_name.insert(hash, part);
+                let key = key(owner, &self.nodes[part as usize].name);
+                if part == id || self.by_name.find(key, |listed| listed == part).is_none() {
+                    self.by_name.insert(key, part);
                 }
             }
         }
@@ -118,7 +125,7 @@ impl Model {
             self.unlink(id, last);
         }
         let Node { name, owner, position, .. } = take(self.node(id));
-        self.by_name.remove(lookup::hash((owner, &name)), id);
+        self.by_name.remove(key(owner, &name), id);
         self.node(owner).parts.swap_remove(position as usize);
         if let Some(&moved) = self.node(owner).parts.get(position as usize) {
             self.node(moved).position = position;

@@ -115,7 +115,7 @@ fn dotted(member: Symbol) -> String {
 
 impl Texts {
     /// An attribute that a schema gives another type than `string` is absent unless it is of that type.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, event: &Event, attribute: Attribute, scalar: Scalar) -> Value {
         let value = match attribute {
             Attribute::Of(participant, Aspect::Id) => value_of(event, participant)

@@ -23,6 +23,7 @@ use super::architecture::Origin;
 use super::builder::Builder;
 use super::expression::{Evaluated, Expr, Fault, Inputs};
 use super::language::{Mapping, Place, Rule, Type};
+use super::table::Key;
 use super::value::Value;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -68,16 +69,24 @@ struct Binding<'a> {
 
 /// `None` if a part is missing, and so equal to nothing.
 #[inline]
-fn key(parts: &[&Expr], inputs: &Inputs, locals: &mut [Value]) -> Evaluated<Option<u32>> {
+fn key(parts: &[&Expr], inputs: &Inputs, locals: &mut [Value]) -> Evaluated<Option<Key>> {
     let mut hasher = FxHasher::default();
     for part in parts {
         let value = part.value(inputs, locals)?;
         if value.is_absent() {
             return Ok(None);
+        } else if let (Some(id), [_]) = (Key::of_id(&value), parts) {
+            return Ok(Some(id));
         }
         value.hash(&mut hasher);
     }
-    Ok(Some(hasher.finish() as u32))
+    Ok(Some(Key::of_hash(hasher.finish() as u32)))
+}
+
+/// The token in the place of at least `count` inputs.
+#[inline]
+fn each_input(token: &[Value], count: usize) -> SmallVec<[&[Value]; 4]> {
+    if count <= 4 { SmallVec::from_buf([token; 4]) } else { smallvec![token; count] }
 }
 
 #[inline]
@@ -153,7 +162,7 @@ impl<'p> Net<'p> {
         let Entry { rule, input, steps, .. } = entry;
         let consumes_arrival = !rule.inputs[*input].keeps;
         loop {
-            let (stores, inputs) = (&self.stores[..], smallvec![token; rule.inputs.len()]);
+            let (stores, inputs) = (&self.stores[..], each_input(token, rule.inputs.len()));
             let mut binding = Binding { rule, stores, inputs, partners: SmallVec::new(), origins, consumes_arrival };
             if !all_hold(filters, &binding.inputs, &mut self.effects.locals)? {
                 return Ok(Outcome::Refused);
@@ -175,11 +184,11 @@ impl<'p> Net<'p> {
     }
 
     fn keep(&mut self, place: usize, token: &[Value], origins: impl FnOnce() -> Rc<[Origin]>) {
-        let mut keys = SmallVec::<[u32; 4]>::new();
+        let mut keys = SmallVec::<[Key; 4]>::new();
         for index in &self.plan.keys[place] {
-            let inputs: SmallVec<[_; 4]> = smallvec![token; index.input + 1];
+            let inputs = each_input(token, index.input + 1);
             // A key that cannot be computed is one that no trigger finds equal to anything.
-            keys.push(key(&index.parts, &inputs, &mut self.effects.locals).ok().flatten().unwrap_or(0));
+            keys.push(key(&index.parts, &inputs, &mut self.effects.locals).ok().flatten().unwrap_or(Key::of_hash(0)));
         }
         self.stores[place].insert(token, origins, &keys);
         self.waiting += 1;
@@ -224,7 +233,7 @@ impl Binding<'_> {
         let rule = self.rule;
         let mut bytes = 0;
         for (local, value) in &rule.action {
-            effects.locals[*local] = value.compute(&self.inputs, &mut effects.locals)?;
+            value.assign(*local, &self.inputs, &mut effects.locals)?;
             bytes += effects.locals[*local].text_bytes();
         }
         let cost = 1 + (bytes / BYTES_A_FIRING) as u64;
@@ -239,11 +248,10 @@ impl Binding<'_> {
         let merged = std::cell::OnceCell::new();
         let origins = || Rc::clone(merged.get_or_init(|| self.merged_origins()));
         for output in &rule.outputs {
-            let (value, place) =
-                (std::mem::take(&mut effects.locals[output.local]), &effects.mapping.places[output.place]);
+            let (value, place) = (&effects.locals[output.local], &effects.mapping.places[output.place]);
             match place.kind {
                 _ if value.is_absent() => {}
-                _ if !place.consumers.is_empty() => effects.agenda.push_back((output.place, value, origins())),
+                _ if !place.consumers.is_empty() => effects.agenda.push_back((output.place, value.clone(), origins())),
                 Type::Event(event) => effects.builder.apply(rule, event, value.slots(), &origins),
                 _ => {}
             }
@@ -252,10 +260,12 @@ impl Binding<'_> {
     }
 
     fn merged_origins(&self) -> Rc<[Origin]> {
-        let mut all = SmallVec::<[Origin; 16]>::from_slice(self.origins);
+        let mut all = SmallVec::<[Origin; 16]>::new();
         for &(place, id, _) in &self.partners {
             all.extend_from_slice(self.stores[place].origins(id));
         }
+        // The arrival is the latest, so they are mostly in order already.
+        all.extend_from_slice(self.origins);
         Origin::merge(&mut all)
     }
 }

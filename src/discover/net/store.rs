@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::discover::architecture::Origin;
+use crate::discover::table::{Key, Table};
 use crate::discover::value::{Value, slot};
 use crate::lookup::{self, Lookup};
 use crate::trace::grown;
@@ -19,15 +20,15 @@ struct Token {
 /// The tokens of one key form a ring.
 #[derive(Clone, Copy, Default)]
 struct Link {
-    key: u32,
+    key: Key,
     previous: u32,
     next: u32,
 }
 
-/// Only the hash of a key is kept: whoever looks a token up tests the trigger on it anyway.
+/// Of most keys only a hash is kept: whoever looks a token up tests the trigger on it anyway.
 #[derive(Clone, Default)]
 struct Index {
-    oldest: Lookup,
+    oldest: Table,
     links: Vec<Link>,
 }
 
@@ -63,7 +64,7 @@ impl Store {
 
     /// A link is read only when the token after it is asked for.
     #[inline]
-    pub fn find(&self, index: usize, key: u32) -> impl Iterator<Item = u32> {
+    pub fn find(&self, index: usize, key: Key) -> impl Iterator<Item = u32> {
         let Index { oldest, links } = &self.indexes[index];
         let (first, mut last) = (oldest.find(key, |_| true), None);
         std::iter::from_fn(move || {
@@ -74,8 +75,9 @@ impl Store {
     }
 
     /// `keys` has the token's key in each index, of which there is one at least.
-    pub fn insert(&mut self, values: &[Value], origins: impl FnOnce() -> Rc<[Origin]>, keys: &[u32]) {
-        let padded = || (0..self.width).map(|at| slot(values, at));
+    pub fn insert(&mut self, values: &[Value], origins: impl FnOnce() -> Rc<[Origin]>, keys: &[Key]) {
+        let width = self.width;
+        let padded = || (0..width).map(|at| slot(values, at));
         let mut listed_as = None;
         if let Some(oldest) = self.indexes[0].oldest.find(keys[0], |_| true) {
             let hash = padded().fold(0, |hash, value| lookup::hash((hash, value)));
@@ -88,8 +90,10 @@ impl Store {
         }
         let id = self.free.pop().unwrap_or(self.tokens.len() as u32);
         *grown(&mut self.tokens, id as usize) = Token { count: 1, origins: Some(origins()), listed_as };
-        self.cells.resize(self.tokens.len() * self.width, Value::Absent);
-        self.cells[id as usize * self.width..][..values.len()].clone_from_slice(values);
+        match self.cells.get_mut(id as usize * self.width..).filter(|cells| !cells.is_empty()) {
+            Some(cells) => cells[..values.len()].clone_from_slice(values),
+            None => self.cells.extend(padded().cloned()),
+        }
         if let Some(hash) = listed_as {
             self.by_value.insert(hash, id);
         }
@@ -112,7 +116,7 @@ impl Store {
 }
 
 impl Index {
-    fn add(&mut self, key: u32, id: u32) {
+    fn add(&mut self, key: Key, id: u32) {
         let Some(next) = self.oldest.find(key, |_| true) else {
             *grown(&mut self.links, id as usize) = Link { key, previous: id, next: id };
             return self.oldest.insert(key, id);
@@ -129,7 +133,7 @@ impl Index {
         }
         self.links[previous as usize].next = next;
         self.links[next as usize].previous = previous;
-        if self.oldest.find(key, |oldest| oldest == id).is_some() {
+        if self.oldest.find(key, |_| true) == Some(id) {
             self.oldest.remove(key, id);
             self.oldest.insert(key, next);
         }

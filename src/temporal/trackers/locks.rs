@@ -38,8 +38,9 @@ fn meaning(class: &str, name: &str) -> Meaning {
 
 /// Whether a method of this name is meant to return with a lock held.
 fn is_for_locking(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["lock", "acquire", "enter", "begin"].iter().any(|word| name.replace("block", "").contains(word))
+    let is_verb = |verb: &&str| name.strip_prefix(verb).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
+    ["lock", "acquire", "tryLock", "tryAcquire", "enter", "begin"].iter().any(is_verb)
+        || name.ends_with("Lock") && !["with", "run", "do", "call", "test"].iter().any(is_verb)
 }
 
 struct Hold {

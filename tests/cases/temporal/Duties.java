@@ -1,0 +1,186 @@
+import java.io.*;
+import java.nio.channels.*;
+import java.nio.file.*;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.concurrent.locks.*;
+import java.util.stream.*;
+import java.util.zip.*;
+
+/** Right and wrong uses of resources, executors, locks, keys and iterators. A comment names what each wrong line breaks. */
+public class Duties {
+    static File file;
+    static Writer log;
+    static final ExecutorService SHARED = Executors.newCachedThreadPool();
+
+    public static void main(String[] args) throws Exception {
+        file = File.createTempFile("duties", ".txt", new File("."));
+        rightResources();
+        wrongResources();
+        executors();
+        locks();
+        keys();
+        iterators();
+        System.exit(0);
+    }
+
+    static class Source implements Closeable {
+        final Reader in;
+
+        Source(File file) throws IOException { this(file, 0); }
+
+        Source(File file, int unused) throws IOException { in = new BufferedReader(new FileReader(file)); }
+
+        public void close() throws IOException { in.close(); }
+    }
+
+    static class Forgetful implements Closeable {
+        final InputStream in;
+
+        Forgetful() throws IOException {
+            in = new FileInputStream(file); // resource-leak
+        }
+
+        public void close() {}
+    }
+
+    static class Shield extends FilterInputStream {
+        Shield(InputStream in) { super(in); }
+
+        public void close() {}
+    }
+
+    static void rightResources() throws Exception {
+        log = new BufferedWriter(new FileWriter(file));
+        new PrintWriter(new BufferedWriter(new OutputStreamWriter(new GZIPOutputStream(new FileOutputStream(file))))).close();
+        new Scanner(new FileInputStream(file)).close();
+        new RandomAccessFile(file, "r").getChannel().close();
+        Channels.newReader(FileChannel.open(file.toPath()), "UTF-8").close();
+        new Source(file).close();
+        try (Stream<String> names = Files.list(Path.of(".")).map(Path::toString)) { names.count(); }
+        Stream.of(Path.of(".")).flatMap(Duties::list).count();
+        InputStream in = new FileInputStream(file);
+        Closeable later = in::close;
+        later.close();
+        new StringReader("no file").read();
+    }
+
+    static Stream<Path> list(Path folder) {
+        try { return Files.list(folder); } catch (IOException failure) { throw new UncheckedIOException(failure); }
+    }
+
+    static void wrongResources() throws Exception {
+        new FileInputStream(file).read(); // resource-leak
+        new Source(file).in.read(); // resource-leak
+        new Forgetful().close();
+        list(Path.of(".")).count(); // resource-leak
+        new BufferedInputStream(new Shield(Files.newInputStream(file.toPath()))).close(); // resource-leak
+        try { failWhileOpen(); } catch (NumberFormatException expected) {}
+    }
+
+    static void failWhileOpen() throws IOException {
+        Reader in = new FileReader(file); // resource-leak
+        Integer.parseInt("x");
+        in.close();
+    }
+
+    static void executors() throws Exception {
+        SHARED.submit(() -> 1).get();
+        Executors.unconfigurableExecutorService(Executors.newFixedThreadPool(1)).shutdown();
+        Stream.of(Executors.newSingleThreadExecutor()).forEach(ExecutorService::shutdownNow);
+        Executors.newFixedThreadPool(1).submit(() -> 1).get(); // executor-leak
+        new ScheduledThreadPoolExecutor(1).submit(() -> 1).get(); // executor-leak
+    }
+
+    static void acquire(Lock lock) { lock.lock(); }
+
+    static void returnEarly(Lock lock, boolean isEarly) {
+        lock.lock(); // lock-leak
+        if (isEarly) return;
+        lock.unlock();
+    }
+
+    static void locks() throws Exception {
+        Lock lock = new ReentrantLock();
+        acquire(lock);
+        if (lock.tryLock()) lock.unlock();
+        try (AutoCloseable held = lock::unlock) { returnEarly(lock, false); }
+        lock.lock();
+        returnEarly(lock, true);
+        lock.unlock();
+        acquire(new ReentrantReadWriteLock().readLock()); // lock-leak
+        StampedLock stamped = new StampedLock();
+        stamped.unlock(stamped.writeLock());
+        stamped.readLock(); // lock-leak
+        stamped.tryWriteLock();
+    }
+
+    static class Point {
+        int x, visits;
+        final List<String> tags = new ArrayList<>();
+
+        int x() { return x; }
+
+        public int hashCode() { return Objects.hash(x(), tags); }
+
+        public boolean equals(Object other) { return other instanceof Point point && point.x == x && point.tags.equals(tags); }
+    }
+
+    static void keys() {
+        Point point = new Point();
+        Set<Point> set = new HashSet<>();
+        set.add(point);
+        point.visits++;
+        point.x = 1;
+        point.x = 0;
+        set.remove(new Point());
+        point.x = 2;
+        set.add(point);
+        set.removeIf(any -> true);
+        point.x = 3;
+        new HashSet<>(List.of(point));
+        point.x = 4;
+        set.add(point);
+        point.x = 5; // hash-key
+        set.size();
+
+        Map<Point, String> map = new ConcurrentHashMap<>();
+        map.put(point, "");
+        point.tags.add("new"); // hash-key
+        map.get(point);
+
+        List<String> list = new ArrayList<>();
+        Map<Object, String> byList = new HashMap<>(), byIdentity = new IdentityHashMap<>();
+        byList.put(list, "");
+        byIdentity.put(list, "");
+        list.add("more"); // hash-key
+        byIdentity.get(list);
+        byList.get(list);
+    }
+
+    static <T> T first(Collection<T> items) {
+        return items.iterator().next(); // has-next
+    }
+
+    static void iterators() {
+        Map<String, Integer> map = new TreeMap<>(Map.of("a", 1, "b", 2));
+        if (!map.isEmpty()) map.values().iterator().next();
+        List<Integer> list = new ArrayList<>(List.of(1, 2, 3));
+        Iterator<Integer> each = list.iterator();
+        for (int left = list.size(); left > 0; left--) each.next();
+        Iterator<Integer> inner = list.iterator();
+        Iterator<Integer> outer = new Iterator<>() {
+            public boolean hasNext() { return true; }
+
+            public Integer next() { return inner.next(); }
+        };
+        if (outer.hasNext()) outer.next();
+        first(new HashSet<>(List.of(1)));
+        Set<Integer> set = new HashSet<>(List.of(1, 2));
+        if (!set.isEmpty()) {
+            Iterator<Integer> two = set.iterator();
+            two.next();
+            two.next(); // has-next
+        }
+    }
+}

@@ -41,7 +41,7 @@ fn shortest_way(model: &Model, start: usize, is_goal: impl Fn(usize) -> bool) ->
 
 /// Goes on from the end of `walk` at random. In a final state, stopping is as likely as each transition.
 fn complete(model: &Model, walk: &mut Vec<usize>, random: &mut fastrand::Rng) {
-    let is_final = |state: usize| model.states[state].endings > 0;
+    let is_final = |state: usize| model.states[state].is_final;
     loop {
         let state = walk.last().map_or(0, |&index| model.transitions[index].to);
         let leaving = model.leaving(state);

@@ -12,7 +12,7 @@ pub fn tables(mined: &Mined) -> Vec<(&'static str, Vec<Value>)> {
         let class = text(model.class);
         for (found, state) in model.states.iter().zip(0..) {
             facts.add(rows::ModelState { class, state, label: text(&found.label) });
-            if found.endings > 0 {
+            if found.is_final {
                 facts.add(rows::ModelFinal { class, state });
             }
             for (field, value) in model.fields.iter().zip(&found.values) {

@@ -98,6 +98,10 @@ pub fn model(builder: &ModelBuilder, judgement: &Judgement) -> Model {
     merged.iter().zip(&builder.endings).for_each(|(&state, count)| endings[state] += count);
     let getters = if builder.is_selective { generalise(builder, judgement, &merged, &mut edges) } else { Vec::new() };
 
+    // Whether an object must be closed depends on what it was given, and `resource-leak` knows that.
+    let closing = edges.keys().filter(|edge| !judgement.has_few_objects && naming::closes(edge.1.signature));
+    let can_close: FxHashSet<usize> = closing.map(|edge| edge.0).collect();
+
     let kept = || {
         judgement.names.iter().zip(&judgement.columns).filter_map(|(name, column)| Some((name, column.as_ref().ok()?)))
     };
@@ -122,6 +126,7 @@ pub fn model(builder: &ModelBuilder, judgement: &Judgement) -> Model {
         label: judgement.labels[state].clone(),
         values: values(state),
         endings: endings[state],
+        is_final: endings[state] > 0 || can_close.contains(&state),
     };
     let omitted = judgement
         .names

@@ -99,7 +99,7 @@ impl Pass<'_, '_> {
                 self.monitor(event, call, is_outside);
             }
             What::Return(call, _) | What::Throw(call, _) => {
-                if let Some(receiver) = call.receiver.filter(|_| !call.traced && self.verb(event, call).modifies) {
+                if let Some(receiver) = call.receiver.filter(|_| self.modifies(event, call)) {
                     self.stacks.note_change(event.thread, receiver.id);
                 }
                 let (is_outside, is_pure) = self.stacks.leave(event.thread, call);
@@ -123,6 +123,13 @@ impl Pass<'_, '_> {
                 closes: (closes || naming::reopens(signature)).then_some(closes),
             }
         })
+    }
+
+    /// Whether the call changes its receiver in a way that no write shows.
+    #[inline]
+    fn modifies(&mut self, event: &Event, call: &Call) -> bool {
+        let verb = self.verb(event, call);
+        verb.closes.is_some() || verb.modifies && !call.traced
     }
 
     #[inline]

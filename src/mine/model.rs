@@ -47,6 +47,7 @@ named! {
     pub enum Omission {
         Setting = "only constructors and setters change it",
         Getter = "only getters change it",
+        Shared = "others change it, between the calls",
         NoEffect = "no call was seen to depend on it",
         Implied = "the other fields imply it",
     }
@@ -98,8 +99,9 @@ pub struct State {
     pub label: String,
     /// For each of the model's fields; none for the initial state, in which there is no object yet.
     pub values: Vec<Abstract>,
-    /// How many objects ended here. A state in which any did is final.
+    /// How many objects ended here.
     pub endings: u64,
+    pub is_final: bool,
 }
 
 /// A call on the object, or on one that it handed out.
@@ -171,7 +173,7 @@ impl Model {
             current.sort_unstable();
             current.dedup();
         }
-        current.iter().any(|&state| self.states[state].endings > 0)
+        current.iter().any(|&state| self.states[state].is_final)
     }
 }
 

@@ -185,6 +185,8 @@ struct Use {
     to: usize,
     call: Call,
     count: u64,
+    /// How many of them changed nothing.
+    pure: u64,
     is_reading: bool,
     is_setting: bool,
 }
@@ -204,7 +206,15 @@ impl<'b> Evidence<'b> {
             let (is_own, signature) = (call.receiver == builder.class, call.signature.as_str());
             let kind = || (is_own && naming::reads(signature, fields), is_own && naming::sets(signature, fields));
             let (is_reading, is_setting) = *kinds.entry(call).or_insert_with(kind);
-            Use { from: from as usize, to: to as usize, call, count: counts.all, is_reading, is_setting }
+            Use {
+                from: from as usize,
+                to: to as usize,
+                call,
+                count: counts.all,
+                pure: counts.pure,
+                is_reading,
+                is_setting,
+            }
         });
         let uses: Vec<Use> = uses.collect();
         Self { builder, objects: uses.iter().filter(|it| it.from == 0).map(|it| it.count).sum(), uses }
@@ -217,11 +227,16 @@ impl<'b> Evidence<'b> {
     fn judge(&self, column: &Column, codes: &[Code], has_few_objects: bool, judge: &Judge) -> Result<Column, Omission> {
         let changes = self.calls().filter(|it| column.of_state[it.from] != column.of_state[it.to]);
         let is_monitored = column.values.iter().any(|value| matches!(value, Abstract::Monitored(_)));
+        let is_mined = is_monitored && codes.iter().any(|&code| code::part_of(code).is_some());
         let refusing = self.refusing_values(column);
         if changes.clone().next().is_none() {
             return Err(Omission::Setting);
         } else if refusing.contains(&true) {
             // It makes states, whoever changes it.
+        } else if is_mined
+            && changes.clone().map(|it| 2 * it.pure).sum::<u64>() > changes.clone().map(|it| it.count).sum()
+        {
+            return Err(Omission::Shared);
         } else if changes.clone().all(|it| it.is_setting) {
             return Err(Omission::Setting);
         } else if !is_monitored && changes.clone().all(|it| it.is_reading || it.is_setting) {

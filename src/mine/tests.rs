@@ -126,7 +126,10 @@ fn a_dropped_monitor_has_its_reason_and_a_helper_acts_for_the_owner() {
     );
     let violated = Lapse::Violated { specification: "close".into() };
     assert_eq!(lapses(&format!("{CLOSE} Box2.put(){{ File1.write() }}")), [("out".into(), violated)]);
-    assert_eq!(lapses("Box3.new(){ Box3.out=Box2 }"), [("out".into(), Lapse::Cyclic { class: "t.Box".into() })]);
+    assert_eq!(
+        lapses("Box3.new(){ Box3.out=Box2 }"),
+        [("out".into(), Lapse::Cyclic { class: crate::symbol::Symbol::intern("t.Box") })]
+    );
 }
 
 #[test]
@@ -144,6 +147,21 @@ fn among_many_objects_only_a_field_that_decides_calls_makes_states() {
     assert_eq!(labels("Box.work() Box.flip(){ Box.on=true } Box.work()"), ["alive"]);
     assert_eq!(labels("Box.setOn(int){ Box.on=true } Box.work() Box.getN(){ Box.n=1 } Box.rest()"), ["alive"]);
     assert_eq!(labels("Box.pop(){ !Cursor99 Box.push(){ Box.n=1 } Box.pop(){ Box.n=0 }"), ["n = 0", "n > 0"]);
+}
+
+#[test]
+fn a_whole_sees_a_part_that_it_closes_and_not_one_that_others_close() {
+    let labels = |life: &str| {
+        let one = |id: u32| {
+            format!("Gate.new() Box.new(){{ Box.out=Gate }} {life} ")
+                .replace("Gate", &format!("Gate1{id}"))
+                .replace("Box", &format!("Box{id}"))
+        };
+        let model = mine(&(10..30).map(one).collect::<String>(), Options::default()).models.remove(0);
+        model.states.into_iter().skip(1).map(|state| state.label).collect::<Vec<_>>()
+    };
+    assert_eq!(labels("Box.work() Box.stop(){ Gate.close() }"), ["out [before close()]", "out [after close()]"]);
+    assert_eq!(labels("Box.work() Gate.close() Box.rest()"), ["alive"]);
 }
 
 #[test]
@@ -177,7 +195,7 @@ fn the_fast_way_passes_over_objects_that_were_used_before_they_were_stored() {
     let fresh = || Options { monitoring: Monitoring::Fresh, ..Options::default() };
     let used = format!("File1.new() File1.flush() Box2.new(){{ Box2.out=File1 }} {CLOSE}");
     assert_eq!(steps_of(&used, Options::default())[1], "close() out [after closed]");
-    assert_eq!(steps_of(&used, fresh())[1], "close() alive");
+    assert_eq!(steps_of(&used, fresh())[1], "close() after close()");
     assert_eq!(steps_of(&format!("{WRAPPED} {CLOSE}"), fresh())[1], "close() out [after closed]");
 }
 
@@ -284,7 +302,9 @@ fn walks_cover_each_transition_three_times_and_a_seed_fixes_the_result() {
     });
     assert!(taken[&("put()", "put()")] >= 3 && taken[&("put()", "close()")] >= 3, "{taken:?}");
     let rejected = |seed, without_built_in| {
-        mine(&script, Options { evaluate: Some(seed), without_built_in, ..Options::default() }).evaluations[0].rejected
+        mine(&script, Options { evaluate: Some(seed), without_built_in, all_fields: true, ..Options::default() })
+            .evaluations[0]
+            .rejected
     };
     assert!(rejected(1, false) > 0.3 && rejected(1, false) < 1.0 && rejected(1, false) == rejected(1, false));
     assert_ne!(rejected(1, false), rejected(2, false));

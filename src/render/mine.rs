@@ -23,7 +23,7 @@ fn call(letter: Letter) -> String {
 fn model_text(model: &Model, style: Style) -> String {
     let mut states = Grid::new(["state", "final", "fields"]);
     for (id, state) in model.states.iter().enumerate() {
-        states.push(row![id, if state.endings > 0 { "yes" } else { "" }, &state.label]);
+        states.push(row![id, if state.is_final { "yes" } else { "" }, &state.label]);
     }
     let mut transitions = Grid::new(["from", "call", "to", "count"]);
     for step in model.transitions.iter().filter(|step| !model.is_idle(step)) {
@@ -132,7 +132,7 @@ pub fn csv(mined: &Mined) -> String {
         for step in &model.transitions {
             let (from, to) = (&model.states[step.from], &model.states[step.to]);
             let call = row![model.class, step.from, &from.label, model.receiver(step.letter), step.letter.signature];
-            grid.push(call.into_iter().chain(row![step.to, &to.label, to.endings > 0, step.count]));
+            grid.push(call.into_iter().chain(row![step.to, &to.label, to.is_final, step.count]));
         }
     }
     if mined.evaluations.is_empty() { grid } else { evaluation(mined) }.render(Format::Csv, Style::PLAIN)
@@ -143,7 +143,7 @@ pub fn json(mined: &Mined) -> String {
         let states = model.states.iter().enumerate().map(|(id, state)| {
             let fields: serde_json::Value =
                 model.fields.iter().zip(state.values.iter().map(|value| value.name())).collect();
-            json!({"id": id, "label": state.label, "initial": id == 0, "final": state.endings > 0, "fields": fields})
+            json!({"id": id, "label": state.label, "initial": id == 0, "final": state.is_final, "fields": fields})
         });
         let transitions = model.transitions.iter().map(|step| {
             json!({"from": step.from, "to": step.to, "receiver": model.receiver(step.letter), "method": step.letter.signature, "count": step.count})
@@ -178,7 +178,7 @@ pub fn graph(models: &[Model]) -> Graph {
             0 => Node { filled: true, ..Node::new(Shape::Box, short_name(model.class)) },
             _ => Node {
                 caption: id.to_string(),
-                double_border: state.endings > 0,
+                double_border: state.is_final,
                 ..Node::new(Shape::Rounded, state.label.replace(", ", "\n"))
             },
         };

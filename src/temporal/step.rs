@@ -6,7 +6,7 @@ use super::automaton::State;
 use crate::trace::{Call, Catalog, Contexts, Event, EventKind, MethodId, OpenCall, Origin, ThreadId, What};
 
 /// A place in the code. The line is 0 if it is not known.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {
     pub method: MethodId,
     pub line: u32,

@@ -62,7 +62,7 @@ fn property(model: &Model, name: &str) -> String {
         lines.push(format!("        // s{id}: {}", printable(&described.label)));
     }
     lines.push(format!("        initial {};", state(0)));
-    let finals = (0..model.states.len()).filter(|&id| model.states[id].endings > 0);
+    let finals = (0..model.states.len()).filter(|&id| model.states[id].is_final);
     lines.push(wrapped("        final".into(), finals.map(state), ",") + ";\n");
     // A getter that never leads anywhere need not be listed, and then it is not checked.
     let moving = model.transitions.iter().filter(|step| step.from != step.to).map(|step| step.letter).distinct();

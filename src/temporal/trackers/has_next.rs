@@ -74,6 +74,8 @@ struct Knowledge {
     has_more: bool,
     /// The last call of another iterator's `next` that it was advanced for.
     advanced_for: u64,
+    /// The last call of `next` that was let pass, although the iterator had not been asked.
+    trusted: u64,
     is_counted: bool,
     has_failed: bool,
 }
@@ -136,9 +138,17 @@ impl HasNext {
             wrapper.is_some_and(|wrapper| std::mem::replace(&mut known.advanced_for, wrapper) != wrapper);
         (known.has_more, known.taken) = (false, known.taken + 1);
         log.results.instances += u64::from(!std::mem::replace(&mut known.is_counted, true));
-        // A test knows its data, and fails by itself if it is wrong.
+        // A test knows its data.
         let is_test = event.origin() == Some(Origin::Test);
-        if !(is_known || is_passed_on || is_test || std::mem::replace(&mut known.has_failed, true)) {
+        if is_known || is_test {
+            known.trusted = if is_asked || is_passed_on { 0 } else { call.index };
+        } else if !is_passed_on {
+            self.fail(event, iterator, log);
+        }
+    }
+
+    fn fail(&mut self, event: &Event, iterator: Object, log: &mut Log) {
+        if !std::mem::replace(&mut self.known.entry(iterator).has_failed, true) {
             let step = log.step(event, 0);
             log.fail(Verdict::Violated, &[iterator], vec![step], 0);
         }
@@ -203,6 +213,12 @@ impl Tracker for HasNext {
                 if meaning == Meaning::Next && self.sort(event, iterator) == Sort::Iterator =>
             {
                 self.advance(event, call, iterator, log);
+            }
+            (What::Throw(_, Some(exception)), Some(iterator))
+                if self.known.get(iterator).is_some_and(|known| known.trusted == call.index)
+                    && event.catalog.is_among(exception.class, &["java.util.NoSuchElementException"]) =>
+            {
+                self.fail(event, iterator, log);
             }
             (What::Return(_, Value::Object(only)), None) if meaning == Meaning::Singleton => {
                 self.known.entry(only).told = (1, event.index)

@@ -48,12 +48,14 @@ enum Meaning {
     /// Another change of a container.
     Modifies,
     View,
+    Consults,
     Other,
 }
 
 fn meaning(name: &str, signature: &str) -> Meaning {
     match name {
         "hashCode" if signature == "hashCode()" => Meaning::HashCode,
+        "get" | "getOrDefault" | "contains" | "containsKey" | "isEmpty" => Meaning::Consults,
         "equals" => Meaning::Equals,
         "add" | "put" | "putIfAbsent" | "computeIfAbsent" | "compute" | "merge" => Meaning::Inserts,
         "addAll" | "putAll" | "<init>" => Meaning::InsertsMany,
@@ -110,6 +112,8 @@ struct Operation {
     /// Each key with its hash code, and the objects that were called to compute it.
     hashed: Vec<(Object, i64, SmallVec<[Object; 2]>)>,
     parts: SmallVec<[Object; 2]>,
+    /// The containers that a `hashCode` only looked into. Most of their changes do not matter.
+    consulted: SmallVec<[Object; 2]>,
     /// The objects that were found equal to one another.
     equal: SmallVec<[Object; 2]>,
 }
@@ -212,7 +216,7 @@ impl HashKeys {
         event: &Event,
         table: Object,
         (key, hash): (Object, Option<i64>),
-        called: &[Object],
+        (called, consulted): (&[Object], &[Object]),
         log: &mut Log,
     ) {
         if self.tables.get(&table.id).is_some_and(|table| table.entries.contains_key(&key.id)) {
@@ -221,7 +225,7 @@ impl HashKeys {
         let mut parts: SmallVec<[Object; 4]> = [key].iter().chain(called).copied().collect();
         let held = parts.iter().filter_map(|&part| self.known.get(part)).flat_map(|known| &known.fields);
         let held: SmallVec<[Object; 4]> = held.filter_map(|field| field.1.object()).collect();
-        parts.extend(held.into_iter().filter(|&object| self.sort(event, object) != Sort::Other));
+        parts.extend(held.into_iter().filter(|&it| self.sort(event, it) != Sort::Other && !consulted.contains(&it)));
         for part in parts.into_iter().filter(|&part| part != table).take(MOST_PARTS) {
             let supports = &mut self.known.entry(part).supports;
             if supports.len() == supports.capacity() {
@@ -264,12 +268,12 @@ impl HashKeys {
             Meaning::Inserts | Meaning::InsertsMany if !has_no_value => {
                 for (key, hash, called) in done.hashed.iter().filter(|hashed| !done.equal.contains(&hashed.0)) {
                     if meaning == Meaning::InsertsMany || Some(*key) == argument {
-                        self.insert(event, table, (*key, Some(*hash)), called, log);
+                        self.insert(event, table, (*key, Some(*hash)), (called, &done.consulted), log);
                     }
                 }
                 let is_new = meaning == Meaning::Inserts && matches!(result, Value::Null | Value::Bool(true));
                 if let Some(key) = argument.filter(|&key| is_new && self.sort(event, key) != Sort::Other) {
-                    self.insert(event, table, (key, None), &[], log);
+                    self.insert(event, table, (key, None), (&[], &[]), log);
                 }
             }
             Meaning::Inserts | Meaning::Removes => {
@@ -308,6 +312,7 @@ impl HashKeys {
                     operation.hashed.push((receiver, hash, std::mem::take(&mut operation.parts)));
                 }
                 (Meaning::HashCode, _) if operation.parts.len() < MOST_PARTS => operation.parts.push(receiver),
+                (Meaning::Consults, _) if operation.consulted.len() < MOST_PARTS => operation.consulted.push(receiver),
                 (Meaning::Equals, Value::Bool(true)) => {
                     operation.equal.extend(event.args.iter().filter_map(|it| it.object()).chain([receiver]))
                 }
@@ -357,11 +362,12 @@ impl Tracker for HashKeys {
             (What::Call(call), Some(receiver))
                 if enters_jdk(event, call) && self.sort(event, receiver) == Sort::Table =>
             {
-                let (hashed, parts, equal) = Default::default();
+                let (hashed, parts, consulted, equal) = Default::default();
                 grown(&mut self.operations, event.thread.0 as usize).push(Operation {
                     call: call.index,
                     hashed,
                     parts,
+                    consulted,
                     equal,
                 });
             }

@@ -4,12 +4,13 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::holders::Holders;
-use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, resources};
+use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, exits, resources};
 use crate::temporal::Verdict;
-use crate::temporal::step::Step;
+use crate::temporal::step::{Site, Step};
 use crate::trace::{Call, Catalog, Event, Method, Object, Origin, Value, What, grown};
 
 pub const RESOURCES: BuiltIn = BuiltIn {
@@ -50,6 +51,8 @@ struct Resource {
     opened: Step,
     /// The last return of it, or of a holder, to the user's code.
     received: Option<Step>,
+    /// It has only stayed in the object that opened it, which may be meant to close it by itself.
+    is_kept_inside: bool,
     /// The end of a holder's `close` that did not close it.
     left_open: Option<Step>,
     holders: Vec<Object>,
@@ -72,6 +75,8 @@ struct Leaks {
     meanings: Memo<Meaning>,
     can_release: Memo<bool>,
     open: BTreeMap<u32, Resource>,
+    /// Where the resources that have been closed were opened.
+    closed_from: FxHashSet<Option<Site>>,
     links: ByObject<Links>,
     holders: Holders,
     /// By thread: the open calls that are in charge of a resource, the innermost last.
@@ -80,8 +85,8 @@ struct Leaks {
 
 impl Leaks {
     fn new(opens: fn(&str, &Method) -> bool) -> Self {
-        let (meanings, can_release, open, links, holders, in_charge) = Default::default();
-        Self { opens, meanings, can_release, open, links, holders, in_charge }
+        let (meanings, can_release, open, closed_from, links, holders, in_charge) = Default::default();
+        Self { opens, meanings, can_release, open, closed_from, links, holders, in_charge }
     }
 
     #[inline]
@@ -144,7 +149,7 @@ impl Leaks {
     fn close_through(&mut self, object: Object, call: u64) {
         let mut pending = vec![object];
         while let Some(object) = pending.pop() {
-            self.open.remove(&object.id);
+            self.closed_from.extend(self.open.remove(&object.id).map(|resource| resource.opened.summary.site));
             let wrapped = self.links.known(object).map(|links| std::mem::take(&mut links.wrapped)).unwrap_or_default();
             pending.extend(
                 wrapped.into_iter().filter(|&inner| self.links.get(inner).is_none_or(|links| links.closed_at < call)),
@@ -173,7 +178,10 @@ impl Leaks {
         log.results.matched += 1;
         log.results.instances += 1;
         let (opened, holders, is_in_use) = (log.step(event, 0), vec![object], call.caller.call != 0);
-        self.open.insert(object.id, Resource { object, opened, received: None, left_open: None, holders, is_in_use });
+        self.open.insert(
+            object.id,
+            Resource { object, opened, received: None, is_kept_inside: false, left_open: None, holders, is_in_use },
+        );
         self.links.entry(object).held.push(object.id);
         grown(&mut self.in_charge, event.thread.0 as usize).extend(is_in_use.then_some((call.caller.call, object.id)));
     }
@@ -245,6 +253,7 @@ impl Leaks {
             self.open.remove(&id);
         }
         let Some(resource) = self.open.get_mut(&id) else { return };
+        resource.is_kept_inside |= is_in_receiver && !is_returned && !event.catalog[call.method].is_constructor;
         resource.is_in_use = (is_returned || is_in_receiver) && call.caller.call != 0;
         if resource.is_in_use {
             self.in_charge[event.thread.0 as usize].push((call.caller.call, id));
@@ -258,8 +267,9 @@ impl Leaks {
         if resource.holders.iter().any(|&holder| self.holders.is_permanent(holder)) {
             return;
         }
-        // Whoever has called `close` has done their part.
-        let received = resource.received.filter(|_| resource.left_open.is_none());
+        // A caller is not at fault who has called `close`, or if nobody has ever got the holder to close it.
+        let is_out_of_reach = resource.is_kept_inside && !self.closed_from.contains(&resource.opened.summary.site);
+        let received = resource.received.filter(|_| resource.left_open.is_none() && !is_out_of_reach);
         let blamed = usize::from(received.is_some());
         let steps = [Some(resource.opened), received, resource.left_open].into_iter().flatten().collect();
         log.fail(if may_go_on { Verdict::Pending } else { Verdict::Violated }, &[resource.object], steps, blamed);
@@ -305,6 +315,11 @@ impl Leaks {
 impl Tracker for Leaks {
     fn step(&mut self, event: &Event, log: &mut Log) {
         match event.what {
+            What::Call(_) if exits(event) => {
+                for (_, id) in grown(&mut self.in_charge, event.thread.0 as usize) {
+                    self.open.get_mut(id).into_iter().for_each(|resource| resource.is_in_use = false);
+                }
+            }
             What::Call(call) if !self.open.is_empty() => {
                 if let (Meaning::Closes, Some(receiver)) = (self.meaning(event.catalog, call), call.receiver) {
                     self.links.entry(receiver).closed_at =

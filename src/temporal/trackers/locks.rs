@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{BuiltIn, Log, Memo, Tracker, enters_jdk, name_of, starts_with_any};
+use super::{BuiltIn, Log, Memo, Tracker, enters_jdk, exits, name_of, starts_with_any};
 use crate::temporal::Verdict;
 use crate::temporal::step::Step;
 use crate::trace::{Call, Event, Object, ThreadId, Value, What, grown};
@@ -93,9 +93,9 @@ impl Locks {
 }
 
 fn conclude(holds: Vec<Hold>, is_cut: bool, log: &mut Log) {
-    for hold in holds {
-        let verdict =
-            if is_cut || hold.kept.is_none() && hold.in_charge != 0 { Verdict::Pending } else { Verdict::Violated };
+    // A thread that is still inside the call in charge, as one that waits for work is, has done nothing wrong.
+    for hold in holds.into_iter().filter(|hold| hold.kept.is_some() || hold.in_charge == 0) {
+        let verdict = if is_cut { Verdict::Pending } else { Verdict::Violated };
         let blamed = usize::from(hold.handed_over.is_some());
         log.fail(
             verdict,
@@ -111,6 +111,10 @@ impl Tracker for Locks {
         let call = match event.what {
             What::Return(call, _) | What::Throw(call, _) => call,
             What::Collect(lock) => return conclude(self.holds.remove(&lock.id).unwrap_or_default(), false, log),
+            What::Call(_) if exits(event) => {
+                let own = self.holds.values_mut().flatten().filter(|hold| hold.thread == event.thread);
+                return own.for_each(|hold| _ = hold.kept.get_or_insert_with(|| log.step(event, 1)));
+            }
             What::Call(_) | What::Write(_) => return,
         };
         let method = &event.catalog[call.method];

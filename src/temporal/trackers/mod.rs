@@ -11,7 +11,8 @@ use super::Verdict;
 use super::automaton::State;
 use super::findings::{Failure, Leniency, Outline};
 use super::step::{EventSummary, Step};
-use crate::trace::{Call, Catalog, Contexts, Event, Object, Origin, grown};
+use crate::symbol::sym;
+use crate::trace::{Call, Catalog, Contexts, Event, Object, Origin, What, grown};
 
 pub trait Tracker {
     fn step(&mut self, event: &Event, log: &mut Log);
@@ -118,6 +119,12 @@ impl<T: Default> ByObject<T> {
 #[inline]
 fn enters_jdk(event: &Event, call: &Call) -> bool {
     event.catalog.origin(call.method) == Origin::Jdk && event.origin() != Some(Origin::Jdk)
+}
+
+/// Whether the thread stops the JVM, so that its open calls will never release anything.
+#[inline]
+fn exits(event: &Event) -> bool {
+    matches!(event.what, What::Call(call) if event.catalog[call.method].name == sym!("java.lang.System#exit(int)"))
 }
 
 fn name_of(catalog: &Catalog, call: &Call) -> &'static str {

@@ -21,6 +21,7 @@ public class Duties {
         locks();
         keys();
         iterators();
+        Executors.newCachedThreadPool().submit(() -> 1); // executor-leak
         System.exit(0);
     }
 

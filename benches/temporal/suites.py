@@ -131,7 +131,7 @@ def check(rolecall: str, name: str, suite: Suite, work: Path, class_path: str, t
     chosen = [f"-p={package}{below.rstrip('.')}" for below in suite.packages.split()]
     chosen += [f"-c={package}.{test}" for test in suite.classes.split()]
     chosen += [f"-N=.*{word}.*" for word in suite.left_out.split()]
-    opened = [f"--add-opens=java.base/java.{part}=ALL-UNNAMED" for part in ["lang", "util"]]
+    opened = [f"--add-opens=java.base/java.{part}=ALL-UNNAMED" for part in ["io", "lang", "util"]]
     java = ["java", "-XX:TieredStopAtLevel=1", *opened, "-cp", class_path, "org.junit.platform.console.ConsoleLauncher"]
     record = [rolecall, "trace", "record", "--out", trace, "--include", package, "--", *java, "execute", *chosen]
     if not (work / trace).exists():

@@ -36,7 +36,7 @@ pub struct Field {
 /// How a call went.
 #[derive(Clone, Copy, Default)]
 pub struct Manner {
-    pub is_in_test: bool,
+    pub is_by_test: bool,
     /// It changed nothing that was there before it.
     pub is_pure: bool,
 }
@@ -44,7 +44,7 @@ pub struct Manner {
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
     pub all: u64,
-    pub in_tests: u64,
+    pub by_tests: u64,
     pub pure: u64,
 }
 
@@ -163,12 +163,12 @@ impl Counts {
     #[inline]
     pub fn add(&mut self, manner: Manner) {
         self.all += 1;
-        self.in_tests += u64::from(manner.is_in_test);
+        self.by_tests += u64::from(manner.is_by_test);
         self.pure += u64::from(manner.is_pure);
     }
 
     pub fn join(&mut self, other: Self) {
         *self =
-            Self { all: self.all + other.all, in_tests: self.in_tests + other.in_tests, pure: self.pure + other.pure };
+            Self { all: self.all + other.all, by_tests: self.by_tests + other.by_tests, pure: self.pure + other.pure };
     }
 }

@@ -52,7 +52,7 @@ fn generalise(builder: &ModelBuilder, judgement: &Judgement, merged: &[usize], e
     let closing = edges.iter().filter(|(edge, _)| is_close(edge.1));
     let (closings, closers) = (closing.clone().map(|it| it.1.all).sum::<u64>(), closing.map(|it| it.0.1).distinct());
     edges.retain(|&(from, letter, to), counts| {
-        let is_trial = counts.in_tests == counts.all && counts.all * RARE <= closings;
+        let is_trial = counts.by_tests == counts.all && counts.all * RARE <= closings;
         open.contains(&from) || from != to || !is_trial || is_close(letter) || getters.contains(&letter)
     });
     // What no run has called is taken to be like the rest: it needs an object that is not closed.

@@ -13,7 +13,9 @@ use super::stacks::{Stacks, is_protocol};
 use super::{code, naming, relevance};
 use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
-use crate::trace::{Call, Catalog, ClassId, Contexts, Event, FieldId, Object, Reader, Value, What, Write, grown};
+use crate::trace::{
+    Call, Catalog, ClassId, Contexts, Event, FieldId, Object, Origin, Reader, Value, What, Write, grown,
+};
 
 /// A miner's state that lasts over all traces.
 pub struct Miner<'m> {
@@ -154,12 +156,8 @@ impl Pass<'_, '_> {
             };
             builder.into_iter().for_each(|builder| self.miner.objects.construct(receiver, builder));
         } else if is_protocol(event.catalog, call) {
-            self.miner.objects.begin(
-                receiver,
-                event.catalog[call.method].signature,
-                call.index,
-                self.contexts.is_testing(),
-            );
+            let is_by_test = self.contexts.is_testing() && event.origin() != Some(Origin::Main);
+            self.miner.objects.begin(receiver, event.catalog[call.method].signature, call.index, is_by_test);
         }
     }
 
@@ -175,7 +173,7 @@ impl Pass<'_, '_> {
             _ => (false, false),
         };
         // Tests try what is not allowed, to see it throw.
-        let counts = has_returned || !self.contexts.is_testing() && !self.miner.options.without_throws;
+        let counts = has_returned || !(self.miner.options.without_throws || is_refusal && self.contexts.is_testing());
         let (ending, closes) =
             (Ending { counts, is_refusal, is_pure: is_pure && !is_lazy }, self.verb(event, call).closes);
         let (objects, signature) = (&mut self.miner.objects, catalog[call.method].signature);

@@ -36,8 +36,8 @@ struct Composite {
     users: u32,
     /// The call whose destination is not known yet, and the low half of the index of its event.
     pending: Option<(Call, u32)>,
-    /// Whether that call began in a test.
-    is_in_test: bool,
+    /// Whether a test made that call.
+    is_by_test: bool,
     is_changed: bool,
     codes: Codes,
     /// The field and the id of each monitored object that it holds.
@@ -128,12 +128,12 @@ impl Objects {
 
     /// A call from outside begins, on a composite or a related object or both.
     #[inline]
-    pub fn begin(&mut self, object: Object, signature: Symbol, event: u64, is_in_test: bool) {
+    pub fn begin(&mut self, object: Object, signature: Symbol, event: u64, is_by_test: bool) {
         self.each_role(object, |objects, handle, receiver| {
             objects.finish_transition(handle, false);
             let composite = &mut objects.composites[place(handle)];
-            (composite.pending, composite.is_in_test) =
-                (Some((Call { receiver, signature }, event as u32)), is_in_test);
+            (composite.pending, composite.is_by_test) =
+                (Some((Call { receiver, signature }, event as u32)), is_by_test);
         });
     }
 
@@ -226,7 +226,7 @@ impl Objects {
         if let Some((call, _)) = self.composites[place(handle)].pending.take() {
             let (to, composite) = (self.refresh(handle, 0), &mut self.composites[place(handle)]);
             let (from, manner) =
-                (std::mem::replace(&mut composite.state, to), Manner { is_in_test: composite.is_in_test, is_pure });
+                (std::mem::replace(&mut composite.state, to), Manner { is_by_test: composite.is_by_test, is_pure });
             self.builders[composite.builder as usize].transitions.entry((from, to, call)).or_default().add(manner);
         }
     }

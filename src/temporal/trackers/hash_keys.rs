@@ -262,8 +262,7 @@ impl HashKeys {
             }
         }
         let argument = event.args.first().and_then(|argument| argument.object());
-        let has_no_value =
-            result == Value::Null && name.starts_with("compute") || result == Value::Null && name == "merge";
+        let has_no_value = result == Value::Null && (name.starts_with("compute") || name == "merge");
         match meaning {
             Meaning::Inserts | Meaning::InsertsMany if !has_no_value => {
                 for (key, hash, called) in done.hashed.iter().filter(|hashed| !done.equal.contains(&hashed.0)) {

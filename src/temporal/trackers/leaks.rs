@@ -247,8 +247,8 @@ impl Leaks {
             object.is_some_and(|it| self.held(it).contains(&id) && self.can_release(event.catalog, it))
         };
         let (is_returned, is_in_receiver) = (passes(result.object()), passes(call.receiver));
-        if is_returned && !call.caller.method.is_some_and(|caller| event.catalog[event.catalog[caller].class].is_traced)
-        {
+        let caller = call.caller.method.map(|caller| &event.catalog[event.catalog[caller].class]);
+        if is_returned && caller.is_none_or(|class| !class.is_traced || class.origin == Origin::Jdk) {
             // Whoever gets it may close it unseen.
             self.open.remove(&id);
         }

@@ -3,7 +3,7 @@ use std::io::Cursor;
 
 use serde_json::json;
 
-use super::{Letter, Mined, Model, Monitoring, Options, evaluate};
+use super::{Lapse, Letter, Mined, Model, Monitoring, Options, evaluate};
 use crate::diagnostic::Result;
 use crate::progress::Quiet;
 use crate::trace::Reader;
@@ -37,7 +37,8 @@ fn trace(script: &str) -> Result<Reader> {
                 text += &format!("{}\n", json!({"event": "object", "object": object(result), "class": class(result)}));
                 json!({"event": "return", "value": object(result)})
             }
-            (("!", _), _) => json!({"event": "throw"}),
+            (("!", ""), _) => json!({"event": "throw"}),
+            (("!", exception), _) => json!({"event": "throw", "value": object(exception)}),
             (("-", dead), _) => json!({"event": "collect", "object": object(dead)}),
             (_, Some((target, member))) => match member.split_once('=') {
                 Some(("out", part)) => {
@@ -113,6 +114,71 @@ fn a_subcomponent_that_another_calls_falls_back_to_not_null() {
 }
 
 #[test]
+fn a_dropped_monitor_has_its_reason_and_a_helper_acts_for_the_owner() {
+    let lapses = |calls: &str| {
+        let model = mine(&format!("{WRAPPED} {calls}"), Options::default()).models.remove(0);
+        Vec::from_iter(model.dropped.into_iter().map(|dropped| (dropped.field, dropped.lapse)))
+    };
+    assert_eq!(lapses("Box2.put(){ Cursor3.help(){ File1.write() } }"), []);
+    let shared = lapses("Cursor3.help(){ File1.write() }");
+    assert!(
+        matches!(&shared[..], [(field, Lapse::Shared { caller: Some(caller), .. })] if field == "out" && caller.as_str() == "t.Cursor#help()")
+    );
+    let violated = Lapse::Violated { specification: "close".into() };
+    assert_eq!(lapses(&format!("{CLOSE} Box2.put(){{ File1.write() }}")), [("out".into(), violated)]);
+    assert_eq!(
+        lapses("Box3.new(){ Box3.out=Box2 }"),
+        [("out".into(), Lapse::Cyclic { class: crate::symbol::Symbol::intern("t.Box") })]
+    );
+}
+
+#[test]
+fn among_many_objects_only_a_field_that_decides_calls_makes_states() {
+    let labels = |life: &str| {
+        let script: String =
+            (1..30).map(|id| format!("Box{id}.new() {} ", life.replace("Box", &format!("Box{id}")))).collect();
+        let model = mine(&script, Options { without_throws: true, ..Options::default() }).models.remove(0);
+        model.states.into_iter().skip(1).map(|state| state.label).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        labels("Box.start(){ Box.on=true } Box.work(){ Box.n=1 } Box.work() Box.stop(){ Box.on=false }"),
+        ["not on", "on"]
+    );
+    assert_eq!(labels("Box.work() Box.flip(){ Box.on=true } Box.work()"), ["alive"]);
+    assert_eq!(labels("Box.setOn(int){ Box.on=true } Box.work() Box.getN(){ Box.n=1 } Box.rest()"), ["alive"]);
+    assert_eq!(labels("Box.pop(){ !Cursor99 Box.push(){ Box.n=1 } Box.pop(){ Box.n=0 }"), ["n = 0", "n > 0"]);
+}
+
+#[test]
+fn a_whole_sees_a_part_that_it_closes_and_not_one_that_others_close() {
+    let labels = |life: &str| {
+        let one = |id: u32| {
+            format!("Gate.new() Box.new(){{ Box.out=Gate }} {life} ")
+                .replace("Gate", &format!("Gate1{id}"))
+                .replace("Box", &format!("Box{id}"))
+        };
+        let model = mine(&(10..30).map(one).collect::<String>(), Options::default()).models.remove(0);
+        model.states.into_iter().skip(1).map(|state| state.label).collect::<Vec<_>>()
+    };
+    assert_eq!(labels("Box.work() Box.stop(){ Gate.close() }"), ["out [before close()]", "out [after close()]"]);
+    assert_eq!(labels("Box.work() Gate.close() Box.rest()"), ["alive"]);
+}
+
+#[test]
+fn a_class_with_very_many_idle_fields_keeps_its_protocol() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut script = String::new();
+    for id in 1..400 {
+        script += &format!("Box{id}.new() Box{id}.start(){{ Box{id}.on=true }} ");
+        for _ in 0..8 {
+            let writes: String = (0..9).map(|field| format!("Box{id}.f{field}={} ", random.i8(-1..2))).collect();
+            script += &format!("Box{id}.work(){{ {writes} }} ");
+        }
+    }
+    assert_eq!(steps_of(&script, Options::default()), ["<init>() not on", "start() on", "work() on"]);
+}
+
+#[test]
 fn a_violation_is_listed_and_ends_the_monitoring() {
     let mined = mine(&format!("{WRAPPED} {CLOSE} Box2.put(){{ File1.write() }} {CLOSE}"), Options::default());
     assert_eq!(steps(&mined.models[0])[2..], ["put() out not null", "close() out not null"]);
@@ -129,7 +195,7 @@ fn the_fast_way_passes_over_objects_that_were_used_before_they_were_stored() {
     let fresh = || Options { monitoring: Monitoring::Fresh, ..Options::default() };
     let used = format!("File1.new() File1.flush() Box2.new(){{ Box2.out=File1 }} {CLOSE}");
     assert_eq!(steps_of(&used, Options::default())[1], "close() out [after closed]");
-    assert_eq!(steps_of(&used, fresh())[1], "close() alive");
+    assert_eq!(steps_of(&used, fresh())[1], "close() after close()");
     assert_eq!(steps_of(&format!("{WRAPPED} {CLOSE}"), fresh())[1], "close() out [after closed]");
 }
 
@@ -236,7 +302,9 @@ fn walks_cover_each_transition_three_times_and_a_seed_fixes_the_result() {
     });
     assert!(taken[&("put()", "put()")] >= 3 && taken[&("put()", "close()")] >= 3, "{taken:?}");
     let rejected = |seed, without_built_in| {
-        mine(&script, Options { evaluate: Some(seed), without_built_in, ..Options::default() }).evaluations[0].rejected
+        mine(&script, Options { evaluate: Some(seed), without_built_in, all_fields: true, ..Options::default() })
+            .evaluations[0]
+            .rejected
     };
     assert!(rejected(1, false) > 0.3 && rejected(1, false) < 1.0 && rejected(1, false) == rejected(1, false));
     assert_ne!(rejected(1, false), rejected(2, false));

@@ -2,7 +2,7 @@
 """Compare the facts of a library's sources with those of its class files.
 
 Classes that only one side has (Kotlin's, or those that are not shipped) are listed and left out.
-Each difference in `Call` is put under the first cause of docs/inputs.md that fits it. The exit status is 1 if
+Each difference in `Call` is put under the first cause of docs/class-files.md that fits it. The exit status is 1 if
 `Inherit` or `Member` differ, or if a difference has no cause.
 """
 

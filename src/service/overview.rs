@@ -8,7 +8,7 @@ use crate::behavior::{DEFAULT_DEPTH, Outcome};
 use crate::codechart::{Chart, Verdict};
 use crate::diagnostic::Result;
 use crate::discover::{self, Events, Findings, Mapping};
-use crate::mine::{self, Mined};
+use crate::mine::{self, Model};
 use crate::patterns::Pattern;
 use crate::progress::Progress;
 use crate::trace::Reader;
@@ -26,7 +26,7 @@ pub struct Overview {
     pub census: Census,
     /// The project's charts may be about code that was not given, which should not cost the whole report.
     pub charts: Vec<(Chart, Result<Verdict>)>,
-    pub mined: Option<Mined>,
+    pub mined: Option<Vec<Model>>,
     pub architecture: Option<Findings>,
 }
 
@@ -40,9 +40,13 @@ impl Service {
         Ok(Census { patterns: self.patterns()?, found, runs })
     }
 
-    pub fn protocols(&self, trace: &Path, progress: &dyn Progress) -> Result<Mined> {
+    /// There are none if the run constructs no object of a main class.
+    pub fn protocols(&self, trace: &Path, progress: &dyn Progress) -> Result<Vec<Model>> {
         progress.stage("mining", 0);
-        mine::mine([Reader::open(trace)], &mine::Options::default(), progress)
+        match mine::mine([Reader::open(trace)], &mine::Options::default(), progress) {
+            Err(error) if error.code() == "no-objects" => Ok(Vec::new()),
+            mined => Ok(mined?.models),
+        }
     }
 
     pub fn architecture(&self, trace: &Path, mappings: &[String], progress: &dyn Progress) -> Result<Findings> {

@@ -123,7 +123,11 @@ fn matches(expected: &[String], output: &[&str]) -> bool {
 }
 
 fn links_lead_somewhere() {
-    let link = regex::Regex::new(r"\]\(([\w./-]+)[#)]").unwrap();
+    let link = regex::Regex::new(r"\]\(([\w./-]*)(?:#([\w-]+))?\)").unwrap();
+    let anchor = |heading: &str| {
+        let text = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        text.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
     let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages: Vec<_> = pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")).collect();
     let readme = fs::read_to_string(project("README.md")).unwrap();
@@ -133,7 +137,17 @@ fn links_lead_somewhere() {
     }
     for page in pages.into_iter().chain(["README.md", "ARCHITECTURE.md"].map(project)) {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
-            assert!(page.with_file_name(&found[1]).exists(), "{} links to {}", page.display(), &found[1]);
+            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let has_heading = |wanted: regex::Match| {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == wanted.as_str())
+            };
+            assert!(
+                target.exists() && found.get(2).is_none_or(has_heading),
+                "{} links to {}",
+                page.display(),
+                &found[0]
+            );
         }
     }
 }

@@ -4,17 +4,16 @@ use serde_json::{Value as Json, json};
 
 use super::picture;
 use crate::discover::Findings;
-use crate::mine::{Mined, Model};
+use crate::mine::Model;
 use crate::render::{self, Style};
 
-pub fn protocols(mined: &Mined) -> Json {
+pub fn protocols(models: &[Model]) -> Json {
     let protocol = |one: &[Model]| {
         let (picture, text) = (picture(&render::mine::graph(one)), render::mine::specification(one));
         let (states, objects) = (one[0].states.len(), one[0].objects());
         json!({"class": one[0].class, "states": states, "objects": objects, "picture": picture, "text": text})
     };
-    // A class whose objects have one state after their construction has no protocol to show.
-    mined.models.chunks(1).filter(|one| one[0].states.len() > 2).map(protocol).collect()
+    models.chunks(1).filter(|one| one[0].has_protocol()).map(protocol).collect()
 }
 
 pub fn architecture(findings: &Findings) -> Json {

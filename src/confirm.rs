@@ -16,7 +16,7 @@ use crate::patterns::{Dynamic, Instance};
 use crate::progress::Progress;
 use crate::symbol::Symbol;
 use crate::testgen::{
-    Budget, CompileError, Effort, JavaFile, Jvm, Mode, Outcome, Search, Subject, Target, Test, Trial, runtime_path,
+    Budget, Build, Classes, Effort, Hints, Jvm, Mode, Outcome, Search, Subject, Target, Test, Trial, left_out,
 };
 use crate::trace::Reader;
 
@@ -82,9 +82,9 @@ impl Program<'_> {
         let (jdk, scratch) = (jvm::require_jdk(self.inputs.jdk.as_deref())?, jvm::scratch_folder()?);
         let cache = jvm::cache_or(scratch.path(), !self.inputs.use_cache);
         let compiled = scratch.path().join("classes");
-        self.compile(Jvm::for_compiling(&jdk, &cache, progress)?, &compiled, progress)?;
+        let runtime_path = self.compile(Jvm::for_compiling(&jdk, &cache, progress)?, &compiled, progress)?;
         let classes: Vec<PathBuf> = [compiled].into_iter().chain(self.provenance.binaries.iter().cloned()).collect();
-        let subject = Subject::new(&classes, &runtime_path(self.facts, self.provenance), &jdk, true)?;
+        let subject = Subject::new(&classes, &runtime_path, &jdk, true)?;
         let first = Jvm::new(&jdk, &cache, settings.heap_mib, progress)?;
         let stage = Stage { subject, behaviors, settings, idle: Mutex::default(), first };
 
@@ -103,26 +103,14 @@ impl Program<'_> {
         Ok(attempts)
     }
 
-    fn compile(&self, mut compiler: Jvm, out: &Path, progress: &dyn Progress) -> Result<()> {
+    fn compile(&self, mut compiler: Jvm, out: &Path, progress: &dyn Progress) -> Result<Vec<PathBuf>> {
         progress.stage("compiling", 0);
-        let files = JavaFile::read_all(self.provenance.sources.iter())?;
-        let class_path = [&self.provenance.binaries[..], &self.provenance.classpath].concat();
-        let errors = compiler.compile_leniently(files, &class_path, out)?;
-        if let Some(CompileError { file, line, message, .. }) = errors.first() {
-            let mut files: Vec<&str> = errors.iter().map(|error| &*error.file).collect();
-            files.sort_unstable();
-            files.dedup();
-            let first = message.split_whitespace().collect::<Vec<_>>().join(" ");
-            let message = format!(
-                "code that does not compile is left out of {} of the files, first at {file}:{line}: {first}",
-                files.len()
-            );
-            progress.warn(
-                Diagnostic::warning("does-not-compile", message)
-                    .help("give its libraries with --classpath, or its compiled classes as the PATH"),
-            );
-        }
-        Ok(())
+        let build = Build::of(self.facts, self.provenance)?;
+        let all = Vec::from_iter(0..build.modules.len());
+        let files = [build.files(&all), build.tests.concat()].concat();
+        let errors = build.with_javac(&all, &Classes::default(), out, |javac| compiler.compile_leniently(files, javac))?;
+        left_out(&errors, "code").into_iter().for_each(|warning| progress.warn(warning));
+        Ok(build.runtime_path(&all))
     }
 }
 
@@ -174,6 +162,7 @@ impl Stage<'_> {
         let search = Search {
             subject: &self.subject,
             players: instance.cast().map(|(_, player)| Symbol::intern(player.class())).collect(),
+            hints: &Hints::default(),
             seed: xxhash_rust::xxh3::xxh3_64_with_seed(instance.id.as_bytes(), self.settings.seed),
             budget: self.settings.budget,
             is_random: self.settings.is_random,

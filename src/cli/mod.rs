@@ -93,6 +93,7 @@ pub fn main() -> ExitCode {
     match start_threads(&console).and_then(|()| rayon::scope(|_| run(line.command, &console))) {
         Ok(Outcome::Holds) => ExitCode::SUCCESS,
         Ok(Outcome::DoesNotHold) => ExitCode::from(1),
+        Ok(Outcome::Inconclusive) => ExitCode::from(2),
         Ok(Outcome::PassedOn(status)) => ExitCode::from(status),
         Err(error) => {
             console.report(&error);

@@ -33,6 +33,8 @@ use crate::service::{Service, Setup};
 pub enum Outcome {
     Holds,
     DoesNotHold,
+    /// Too little was checked to tell, as the output has said.
+    Inconclusive,
     /// The status of a program that we ran for the user.
     PassedOn(u8),
 }

@@ -73,6 +73,8 @@ pub struct SourceFile {
     pub file: Symbol,
     pub path: PathBuf,
     pub source_set: SourceSet,
+    /// Its place in [`Provenance::modules`].
+    pub module: usize,
     pub encoding: Option<&'static Encoding>,
     pub(super) unsaved: Unsaved,
 }
@@ -84,6 +86,20 @@ impl SourceFile {
     }
 }
 
+/// What compiling and running one module takes.
+#[derive(Clone, Debug)]
+pub struct BuildModule {
+    pub name: Symbol,
+    pub folder: PathBuf,
+    /// The other modules that it or its tests may use.
+    pub dependencies: Vec<usize>,
+    pub class_path: Vec<PathBuf>,
+    /// The annotation processors that its build names apart from the class path, with their libraries.
+    pub processors: Vec<PathBuf>,
+    /// What a build tool adds by itself to run the tests.
+    pub test_engine: Vec<PathBuf>,
+}
+
 /// What the facts were made from.
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
@@ -93,6 +109,7 @@ pub struct Provenance {
     pub binaries: Vec<PathBuf>,
     /// The archives and class folders that served for resolution, given or found.
     pub classpath: Vec<PathBuf>,
+    pub modules: Vec<BuildModule>,
     pub jdk: Option<Jdk>,
 }
 

@@ -20,6 +20,6 @@ mod values;
 pub use checkout::{Answer, BuildTool, Request, git, resolve_builds};
 pub use dictionary::{Dictionary, Spelling, is_slip};
 pub use fingerprint::Fingerprint;
-pub use inputs::{Inputs, Provenance, SourceFile, SourceSet};
+pub use inputs::{BuildModule, Inputs, Provenance, SourceFile, SourceSet};
 pub use pipeline::{Extraction, extract};
 pub use survey::Survey;

@@ -17,7 +17,7 @@ pub use probes::Rewriter;
 pub use recording::{Recording, argument_file};
 pub use selection::{Selection, covers};
 pub use serve::serve;
-pub use support::{Support, class_entry, option, require_jdk, scratch_folder};
+pub use support::{Support, class_entry, classes_in, option, require_jdk, scratch_folder};
 
 /// The cache folder, or `scratch` if there is none, it cannot be written to, or it is not to be used.
 pub fn cache_or(scratch: &Path, no_cache: bool) -> PathBuf {

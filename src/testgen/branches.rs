@@ -6,7 +6,7 @@ use noak::reader::cpool::Item;
 use smallvec::SmallVec;
 
 use super::test::Input;
-use crate::classfile::Parsed;
+use crate::classfile::{Parsed, Pool};
 use crate::jvm::rewrite::{
     Assembler, Body, Constants, Instruction, Member, MethodInfo, Slot, Splice, op, rewrite_class,
 };
@@ -16,13 +16,33 @@ const BRANCHES: &str = "java/lang/RolecallBranches";
 /// The cases of a longer switch get no distances.
 const CASE_LIMIT: usize = 256;
 
-/// A place at which a run reports its branch distance: the start of a line, or a way out of a branch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProbeKind {
+    Line,
+    /// A way out of a branch.
+    Way,
+    /// The operands of `<`, `<=`, `>` or `>=` are equal.
+    Boundary,
+}
+
+/// A place at which a run reports its branch distance.
 #[derive(Clone, Copy)]
 pub struct Probe {
     pub number: u32,
     /// The instruction that runs next if the distance is 0.
     pub place: usize,
-    pub is_line: bool,
+    pub kind: ProbeKind,
+}
+
+impl Probe {
+    pub fn is_line(&self) -> bool {
+        self.kind == ProbeKind::Line
+    }
+
+    /// The entry of a method counts as one.
+    pub fn is_branch(&self) -> bool {
+        self.kind == ProbeKind::Way || self.is_line() && self.place == 0
+    }
 }
 
 pub struct Node {
@@ -83,19 +103,22 @@ fn flow(constants: &Constants, method: &MethodInfo, body: &Body) -> Parsed<FlowG
 }
 
 fn literal(constants: &Constants, instruction: &Instruction) -> Option<Input> {
-    let index = match *instruction.bytes {
-        [op::BIPUSH, number] => return Some(Input::Integer(b'I', (number as i8).into())),
-        [op::SIPUSH, ..] => return Some(Input::Integer(b'I', (instruction.operand() as i16).into())),
-        [op::LDC, index] => index.into(),
-        [op::LDC_W | op::LDC2_W, ..] => instruction.operand(),
-        _ => return None,
-    };
-    Some(match constants.pool.item(index).ok()? {
+    match *instruction.bytes {
+        [op::BIPUSH, number] => Some(Input::Integer(b'I', (number as i8).into())),
+        [op::SIPUSH, ..] => Some(Input::Integer(b'I', (instruction.operand() as i16).into())),
+        [op::LDC, index] => constant(constants.pool, index.into()),
+        [op::LDC_W | op::LDC2_W, ..] => constant(constants.pool, instruction.operand()),
+        _ => None,
+    }
+}
+
+pub(super) fn constant(pool: &Pool, index: u16) -> Option<Input> {
+    Some(match pool.item(index).ok()? {
         Item::Integer(number) => Input::Integer(b'I', number.value.into()),
         Item::Long(number) => Input::Integer(b'J', number.value),
         Item::Float(number) => Input::Float(b'F', number.value.into()),
         Item::Double(number) => Input::Float(b'D', number.value),
-        Item::String(text) => Input::Text(Arc::from(constants.pool.text(text.string.as_u16()).ok()?)),
+        Item::String(text) => Input::Text(Arc::from(pool.text(text.string.as_u16()).ok()?)),
         _ => return None,
     })
 }
@@ -116,8 +139,8 @@ fn operands(instruction: &Instruction, node: &Node) -> Option<(Slot, &'static st
 fn insert_probes(code: &mut Assembler, body: &Body, flow: &mut FlowGraph, count: &mut u32) -> Splice {
     let mut splice = Splice { stack: 4, locals: 2, ..Splice::new(body) };
     let joins = body.joins();
-    let mut probe = |place: usize, is_line: bool| {
-        flow.probes.push(Probe { number: *count, place, is_line });
+    let mut probe = |place: usize, kind: ProbeKind| {
+        flow.probes.push(Probe { number: *count, place, kind });
         *count += 1;
         *count as i32 - 1
     };
@@ -129,7 +152,7 @@ fn insert_probes(code: &mut Assembler, body: &Body, flow: &mut FlowGraph, count:
         let covers_itself = body.handlers.iter().any(|it| it.covers.contains(&place) && it.covers.contains(&it.target));
         let starts_line = place == 0 || body.instructions[place - 1].line != instruction.line;
         if (starts_line || joins[place]) && !covers_itself {
-            call(code.int(probe(place, true)), "line", "(I)V");
+            call(code.int(probe(place, ProbeKind::Line)), "line", "(I)V");
         }
         let opcode = instruction.opcode();
         let follows_measure = std::mem::take(&mut is_measured) && !joins[place];
@@ -143,8 +166,11 @@ fn insert_probes(code: &mut Assembler, body: &Body, flow: &mut FlowGraph, count:
         };
         if let Some((copies, first, name, descriptor)) = comparison {
             copies.iter().for_each(|&copy| _ = code.op(copy));
-            call(code.int((opcode - first).into()).int(probe(instruction.targets[0], false)), name, descriptor);
-            probe((place + 1).min(body.instructions.len() - 1), false);
+            call(code.int((opcode - first).into()).int(probe(instruction.targets[0], ProbeKind::Way)), name, descriptor);
+            probe((place + 1).min(body.instructions.len() - 1), ProbeKind::Way);
+            if opcode - first > 1 {
+                probe(place, ProbeKind::Boundary);
+            }
         } else if let Some((slot, operand)) = operands(instruction, &flow.nodes[place]) {
             code.store(slot, body.locals).duplicate(slot).load(slot, body.locals);
             call(code, "measure", &format!("({operand}{operand})V"));
@@ -152,7 +178,7 @@ fn insert_probes(code: &mut Assembler, body: &Body, flow: &mut FlowGraph, count:
             is_measured = true;
         } else if instruction.keys.len() <= CASE_LIMIT {
             for (&key, &target) in instruction.keys.iter().zip(instruction.targets.iter().skip(1)) {
-                call(code.op(op::DUP).int(key).int(probe(target, false)), "select", "(III)V");
+                call(code.op(op::DUP).int(key).int(probe(target, ProbeKind::Way)), "select", "(III)V");
             }
         }
         splice.before[place] = code.take();

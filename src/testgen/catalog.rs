@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::subject::Subject;
 use super::test::{Action, Callable};
-use crate::classfile::{Access, ClassFile, Method, Nesting, package_of};
+use crate::classfile::{Access, ClassFile, ClassType, Method, Nesting, Type, name_of, package_of};
 use crate::facts::names::{class_of, is_jdk, is_primitive};
+use crate::jvm::rewrite::Member;
 use crate::order::Ordered;
 use crate::symbol::{Symbol, sym};
 
@@ -25,6 +26,8 @@ const JDK_FACTORIES: &[&str] = &[
     "java.util.Vector#elements()",
     "java.util.ArrayList#iterator()",
     "java.util.Optional#ofNullable(java.lang.Object)",
+    "java.lang.String#getBytes()",
+    "java.lang.String#toCharArray()",
     "java.util.Random#<init>(long)",
     "java.util.Date#<init>(long)",
     "java.lang.StringBuilder#<init>(java.lang.String)",
@@ -48,6 +51,21 @@ const JDK_FACTORIES: &[&str] = &[
 /// What is worth calling on the JDK's objects: what fills them.
 const JDK_MUTATORS: [&str; 3] = ["add", "put", "append"];
 
+/// The JDK's interfaces that promise nothing of their answers. A stub would break the contract of any other.
+const JDK_CALLBACKS: [&str; 6] = [
+    "java.util.function.",
+    "java.lang.Runnable",
+    "java.util.concurrent.Callable",
+    "java.io.Closeable",
+    "java.lang.AutoCloseable",
+    "java.io.Serializable",
+];
+
+/// Whether its package says that it is not for clients.
+pub fn is_internal(class: &str) -> bool {
+    !is_jdk(class) && package_of(class).split('.').any(|part| part == "internal")
+}
+
 pub type Callables = Rc<[Arc<Callable>]>;
 
 #[derive(Default)]
@@ -61,6 +79,10 @@ pub struct Producers {
 pub struct Catalog<'s> {
     subject: &'s Subject,
     pub package: Symbol,
+    /// Leaves out what only the package can use.
+    is_public: bool,
+    /// For a method's parameter, the classes that are its type arguments.
+    type_arguments: FxHashMap<(Arc<Callable>, usize), Vec<Symbol>>,
     supertypes: FxHashMap<Symbol, Vec<Symbol>>,
     visible: FxHashMap<Symbol, bool>,
     methods: FxHashMap<Symbol, Callables>,
@@ -76,7 +98,7 @@ enum Provider {
 }
 
 impl<'s> Catalog<'s> {
-    pub fn new(subject: &'s Subject, package: Symbol) -> Self {
+    pub fn new(subject: &'s Subject, package: Symbol, is_public: bool) -> Self {
         let mut providers = FxHashMap::<Symbol, Vec<_>>::default();
         for (index, class) in subject.classes.iter().enumerate() {
             for (at, method) in class.methods.iter().enumerate() {
@@ -88,8 +110,8 @@ impl<'s> Catalog<'s> {
         }
         let providers =
             providers.into_iter().filter(|(given, _)| subject.owns(*given)).ordered_by_key(|it| it.0.as_str());
-        let (supertypes, visible, methods, producers) = Default::default();
-        Self { subject, package, supertypes, visible, methods, producers, providers }
+        let (supertypes, visible, methods, producers, type_arguments) = Default::default();
+        Self { subject, package, is_public, type_arguments, supertypes, visible, methods, producers, providers }
     }
 
     pub fn is_subtype(&mut self, lower: Symbol, upper: Symbol) -> bool {
@@ -99,8 +121,12 @@ impl<'s> Catalog<'s> {
     }
 
     fn allows(&self, class: Symbol, access: Access) -> bool {
-        access.has(Access::PUBLIC)
-            || !access.has(Access::PRIVATE) && package_of(class.as_str()) == self.package.as_str()
+        let is_beside = !access.has(Access::PRIVATE) && package_of(class.as_str()) == self.package.as_str();
+        if self.is_public {
+            !is_internal(class.as_str()) && (access.has(Access::PUBLIC) || is_beside && access.has(Access::PROTECTED))
+        } else {
+            access.has(Access::PUBLIC) || is_beside
+        }
     }
 
     pub fn is_visible(&mut self, name: Symbol) -> bool {
@@ -123,9 +149,34 @@ impl<'s> Catalog<'s> {
         is_visible
     }
 
-    pub fn is_interface(&self, name: Symbol) -> bool {
+    pub fn can_stub(&self, name: Symbol) -> bool {
+        let is_free = |class: &Arc<ClassFile>| {
+            let name = class.name.as_str();
+            !is_jdk(name)
+                || !class.access.has(Access::INTERFACE)
+                || class.methods.is_empty()
+                || name.ends_with("Listener")
+                || JDK_CALLBACKS.iter().any(|start| name.starts_with(start))
+        };
         let is_open = |class: Arc<ClassFile>| class.access.has(Access::INTERFACE) && class.permitted.is_empty();
-        self.subject.class(name).is_some_and(is_open)
+        self.subject.class(name).is_some_and(is_open) && self.subject.ancestry(name).iter().all(is_free)
+    }
+
+    /// Of the parameter at `place`; empty if it is not generic.
+    pub fn type_arguments(&self, callable: &Arc<Callable>, place: usize) -> Vec<Symbol> {
+        self.type_arguments.get(&(callable.clone(), place)).cloned().unwrap_or_default()
+    }
+
+    /// What an instruction names, if a test can use it.
+    pub fn resolve(&mut self, member: Member) -> Option<Arc<Callable>> {
+        self.subject.ancestry(member.owner).iter().find_map(|class| {
+            let field = class.fields.iter().position(|it| it.name == member.name && it.access.has(Access::STATIC));
+            match class.method(member.name, member.descriptor) {
+                Some(method) => Some(self.callable(member.owner, class, method)),
+                None if member.descriptor.as_str().starts_with('(') => None,
+                None => Some(self.callable_of(class, Provider::Field(field?))),
+            }
+        })?
     }
 
     /// A method of `declarer`, called through `class`.
@@ -147,7 +198,7 @@ impl<'s> Catalog<'s> {
                 && (other.parameters.len() == method.parameters.len() || other.access.has(Access::VARARGS))
         };
         let result = if is_constructor { class } else { method.erased_result };
-        Some(Arc::new(Callable {
+        let callable = Arc::new(Callable {
             action: if is_constructor { Action::New } else { Action::Call },
             class,
             name: method.name,
@@ -156,7 +207,15 @@ impl<'s> Catalog<'s> {
             result: if result == sym!("void") || self.is_visible(result) { result } else { sym!("java.lang.Object") },
             is_overloaded: method.access.has(Access::VARARGS)
                 || rivals.iter().any(|it| it.methods.iter().any(is_overload)),
-        }))
+        });
+        for (place, parameter) in method.parameters.iter().enumerate() {
+            if let Type::Class(ClassType { arguments, .. }) = parameter
+                && !arguments.is_empty()
+            {
+                self.type_arguments.insert((callable.clone(), place), arguments.iter().map(class_for).collect());
+            }
+        }
+        Some(callable)
     }
 
     /// How a test calls a method with code: on its own class, else on a subclass, else as the method that it overrides.
@@ -280,5 +339,14 @@ impl<'s> Catalog<'s> {
         let methods = self.methods_of(interface);
         let results = methods.iter().map(|method| method.result);
         crate::symbol::sorted(results.filter(|&result| result != sym!("void") && !is_primitive(result.as_str())))
+    }
+}
+
+/// A class whose objects fit a type argument. Strings stand in where any will do.
+fn class_for(argument: &Type) -> Symbol {
+    match argument {
+        Type::Extends(bound) | Type::Super(bound) => class_for(bound),
+        Type::Wildcard | Type::Variable(_) => sym!("java.lang.String"),
+        other => name_of(other),
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::jvm::Jvm;
@@ -33,20 +34,37 @@ pub struct CompileError {
     place: Option<(usize, usize)>,
 }
 
+/// What a compilation takes besides its files.
+#[derive(Clone, Copy)]
+pub struct Javac<'a> {
+    pub class_path: &'a [PathBuf],
+    /// Where annotation processors are looked for; none runs if this is empty.
+    pub processor_path: &'a [PathBuf],
+    pub options: &'a [&'a str],
+    /// The folder for the classes, which is made if need be.
+    pub out: &'a Path,
+}
+
 impl Jvm {
     /// One with room for a large program's syntax trees.
     pub fn for_compiling(jdk: &Jdk, cache: &Path, progress: &dyn Progress) -> Result<Self> {
         Self::new(jdk, cache, HEAP_MIB, progress)
     }
 
-    /// Writes the classes into `out`, which is made if need be, and returns the errors. `options` are javac's.
-    pub fn compile(
-        &mut self,
-        files: &[JavaFile],
-        class_path: &[PathBuf],
-        options: &[&str],
-        out: &Path,
-    ) -> Result<Vec<CompileError>> {
+    /// Writes the classes, and returns the errors. Processors are left out if that gives fewer: one may not work on
+    /// this JDK, or its output may be among the files already.
+    pub fn compile(&mut self, files: &[JavaFile], javac: Javac) -> Result<Vec<CompileError>> {
+        let first = self.compile_once(files, javac);
+        if javac.processor_path.is_empty() || first.as_ref().is_ok_and(Vec::is_empty) {
+            return first;
+        }
+        let second = self.compile_once(files, Javac { processor_path: &[], ..javac })?;
+        let is_better = |first: &Vec<CompileError>| first.len() <= second.len() && first.iter().all(|it| it.place.is_some());
+        Ok(first.ok().filter(is_better).unwrap_or(second))
+    }
+
+    fn compile_once(&mut self, files: &[JavaFile], javac: Javac) -> Result<Vec<CompileError>> {
+        let Javac { class_path, processor_path, options, out } = javac;
         std::fs::create_dir_all(out).map_err(|error| Diagnostic::io("make", out, error))?;
         if files.is_empty() {
             return Ok(Vec::new());
@@ -55,10 +73,9 @@ impl Jvm {
             |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).display().to_string();
         let mut message = Message::default();
         message.int(COMPILE).text(&absolute(out)).list(class_path, |message, entry| message.text(&absolute(entry)));
+        message.list(processor_path, |message, entry| message.text(&absolute(entry)));
         message.list(options, |message, option| message.text(option));
-        message.list(files, |message, file| {
-            message.text(file.name.rsplit('/').next().unwrap_or_default()).text(&file.text)
-        });
+        message.list(files, |message, file| message.text(&absolute(&file.path)).text(&file.text));
         let read_error = |mut answers: &mut dyn Read| {
             let (file, line, offset) = (usize::try_from(answers.int()?).ok(), answers.int()?, answers.int()?);
             Ok(CompileError {
@@ -77,15 +94,10 @@ impl Jvm {
 
     /// Takes out what does not compile, as little as it can, and returns the errors for which it did. A body that
     /// is taken out throws when it is run. Lines keep their numbers.
-    pub fn compile_leniently(
-        &mut self,
-        mut files: Vec<JavaFile>,
-        class_path: &[PathBuf],
-        out: &Path,
-    ) -> Result<Vec<CompileError>> {
+    pub fn compile_leniently(&mut self, mut files: Vec<JavaFile>, javac: Javac) -> Result<Vec<CompileError>> {
         let mut mended = Vec::new();
         for round in 1.. {
-            let mut errors = self.compile(&files, class_path, &[], out)?;
+            let mut errors = self.compile(&files, javac)?;
             let broken: Vec<_> = errors.iter().filter_map(|error| error.place).collect();
             if broken.is_empty() {
                 mended.append(&mut errors);
@@ -108,6 +120,15 @@ impl Jvm {
         }
         Ok(mended)
     }
+}
+
+/// Tells of the `errors` for which [`Jvm::compile_leniently`] took `what` out.
+pub fn left_out(errors: &[CompileError], what: &str) -> Option<Diagnostic> {
+    let CompileError { file, line, message, .. } = errors.first()?;
+    let (files, first) = (errors.iter().map(|error| &error.file).unique().count(), message.split_whitespace().join(" "));
+    let message = format!("{what} that does not compile is left out of {files} of the files, first at {file}:{line}: {first}");
+    let warning = Diagnostic::warning("does-not-compile", message);
+    Some(warning.help("fetch its libraries with `rolecall resolve`, or give them with --classpath"))
 }
 
 fn rename_keyword(file: &mut JavaFile, word: &str) -> bool {

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::branches::FlowGraph;
+use super::branches::{FlowGraph, ProbeKind};
 use super::subject::Subject;
 use crate::order::Order;
 use crate::symbol::Symbol;
@@ -33,6 +33,8 @@ pub(super) struct Goal {
     pub flows: Vec<(usize, usize)>,
     /// For each spot from which a place can be reached, the approach level.
     levels: FxHashMap<u32, u32>,
+    /// The spots that are the goal itself.
+    spots: Vec<u32>,
 }
 
 impl Goal {
@@ -48,24 +50,33 @@ impl Goal {
                     Target::Line(_, line) => flow.nodes[place].line == line,
                 };
                 places.extend(
-                    flow.probes.iter().filter(|it| it.is_line && is_wanted(it.place)).map(|it| (index, it.place)),
+                    flow.probes.iter().filter(|it| it.is_line() && is_wanted(it.place)).map(|it| (index, it.place)),
                 );
             }
         }
         (!places.is_empty()).then(|| Self::of_places(subject, &places))
     }
 
-    /// One for the entry of a method, and one for each way out of its branches.
+    /// One for the entry of a method, one for each way out of its branches, and one for each of their boundaries.
     pub fn of_branches(subject: &Subject, method: Symbol) -> Vec<Self> {
         let mut goals = Vec::new();
         for &index in subject.named.get(&method).into_iter().flatten() {
             let flow = &subject.flows[index];
-            for probe in flow.probes.iter().filter(|probe| !probe.is_line || probe.place == 0) {
-                let mut goal = Self::of_places(subject, &[(index, probe.place)]);
-                // Another way to the same place is not this one.
-                goal.levels
-                    .iter_mut()
-                    .for_each(|(&number, level)| *level = (*level).max(STEP) * u32::from(number != probe.number));
+            let entry = Self::of_places(subject, &[(index, 0)]);
+            for probe in flow.probes.iter().filter(|probe| probe.is_branch() || !probe.is_line()) {
+                // The ways into the method are the same for all, and only further off.
+                let inside = levels(flow, &[(probe.place, 0)]);
+                let Some(further) = inside[0] else { continue };
+                let mut levels: FxHashMap<_, _> = entry.levels.iter().map(|(&it, level)| (it, level + further)).collect();
+                for other in &flow.probes {
+                    match inside[other.place].filter(|_| other.kind != ProbeKind::Boundary) {
+                        // Another way to the same place is not this one.
+                        Some(level) => levels.insert(other.number, level.max(STEP)),
+                        None => levels.remove(&other.number),
+                    };
+                }
+                levels.insert(probe.number, 0);
+                let goal = Self { flows: entry.flows.clone(), levels, spots: vec![probe.number] };
                 goals.push(goal);
             }
         }
@@ -73,7 +84,7 @@ impl Goal {
     }
 
     fn of_places(subject: &Subject, places: &[(usize, usize)]) -> Self {
-        let mut goal = Self { flows: Vec::new(), levels: FxHashMap::default() };
+        let mut goal = Self { flows: Vec::new(), levels: FxHashMap::default(), spots: Vec::new() };
         let mut sources: Vec<_> = places.iter().map(|&(flow, place)| (flow, place, 0)).collect();
         for depth in 0..=CALL_DEPTH {
             sources.order_by(Ord::cmp);
@@ -85,7 +96,8 @@ impl Goal {
                 }
                 let flow = &subject.flows[index];
                 let levels = levels(flow, &group.iter().map(|source| (source.1, source.2)).collect::<Vec<_>>());
-                goal.levels.extend(flow.probes.iter().filter_map(|probe| Some((probe.number, levels[probe.place]?))));
+                let probes = flow.probes.iter().filter(|probe| probe.kind != ProbeKind::Boundary);
+                goal.levels.extend(probes.filter_map(|probe| Some((probe.number, levels[probe.place]?))));
                 goal.flows.push((index, depth));
                 callers.extend(levels[0].into_iter().flat_map(|entry| {
                     subject.callers(index).map(move |(caller, place)| (caller, place, entry + CALL))
@@ -93,7 +105,12 @@ impl Goal {
             }
             sources = callers;
         }
+        goal.spots = goal.levels.iter().filter(|(_, level)| **level == 0).map(|(&spot, _)| spot).collect();
         goal
+    }
+
+    pub fn is_reached(&self, near: &FxHashMap<u32, f64>) -> bool {
+        self.spots.iter().any(|spot| near.get(spot) == Some(&0.0))
     }
 
     /// 0 if the run reached it. `near` has the spots that the run came near, and how near.
@@ -120,7 +137,7 @@ fn levels(flow: &FlowGraph, sources: &[(usize, u32)]) -> Vec<Option<u32>> {
         leads[place] |= node.next.iter().any(|&next| next > place && leads[next]);
     }
     let mut steps = vec![0; flow.nodes.len()];
-    flow.probes.iter().filter(|probe| probe.is_line).for_each(|probe| steps[probe.place] = STEP);
+    flow.probes.iter().filter(|probe| probe.is_line()).for_each(|probe| steps[probe.place] = STEP);
     let mut earlier = vec![Vec::new(); flow.nodes.len()];
     for (place, node) in flow.nodes.iter().enumerate() {
         let counts = node.next.len() > 1 && node.next.iter().any(|&next| next <= place || !leads[next]);

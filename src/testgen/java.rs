@@ -162,6 +162,7 @@ impl Writer<'_> {
                     Action::Call => format!("{class}.{name}({arguments})"),
                     Action::Read => format!("{class}.{name}"),
                     Action::Array => format!("new {class} {{{arguments}}}"),
+                    Action::Cast => format!("({class}) (Object) {arguments}"),
                     Action::Stub if arguments.is_empty() => format!("stub({class}.class)"),
                     Action::Stub => format!("stub({class}.class, {arguments})"),
                 }

@@ -14,6 +14,7 @@ use super::subject::Subject;
 use super::test::{Action, Input, Test};
 use crate::classfile::Jdk;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::facts::names::{class_of, member_name};
 use crate::jvm::wire::{Message, Receive};
 use crate::jvm::{Support, option, scratch_folder};
 use crate::progress::Progress;
@@ -22,7 +23,7 @@ use crate::symbol::Symbol;
 // The numbers of `jvm/runtime/rolecall/Runner.java`.
 const OPEN: i32 = 2;
 const RUN: i32 = 3;
-const NEEDS_CLASS: i32 = 1;
+pub(super) const NEEDS_CLASS: i32 = 1;
 
 const OPTIONS: [&str; 10] = [
     "-XX:+UseSerialGC",
@@ -38,6 +39,8 @@ const OPTIONS: [&str; 10] = [
 ];
 const START_LIMIT: Duration = Duration::from_secs(120);
 const TEST_LIMIT: Duration = Duration::from_secs(10);
+/// The least time that a test gets, as the machine may be busy.
+pub(super) const GRACE: Duration = Duration::from_secs(3);
 /// How many subjects one JVM keeps loaded.
 const SUBJECTS_KEPT: usize = 4;
 
@@ -77,8 +80,12 @@ pub enum Outcome {
 pub struct Run {
     /// One for each statement.
     pub outcomes: Vec<Outcome>,
-    /// What each statement's result holds at the end, if the run observes.
+    /// What each statement's result holds at the end, or its exception's message, if the run observes.
     pub states: Vec<String>,
+    /// What else a client can get out of the results, by the way there, as `jvm/runtime/rolecall/Explorer.java` writes it.
+    pub views: Vec<(String, String)>,
+    /// A line for each file in the scratch folder at the end, if the run observes.
+    pub files: String,
     pub stdout: String,
     pub stderr: String,
     /// A binary trace, if the run records.
@@ -100,18 +107,20 @@ pub struct Jvm {
     patch: PathBuf,
     heap_mib: usize,
     process: Option<Process>,
+    /// A test that hangs is not waited for much beyond this.
+    pub deadline: Option<Instant>,
 }
 
 impl Jvm {
     /// Nothing is started until there is work. `cache` is as [`crate::jvm::cache_or`] gives it.
     pub fn new(jdk: &Jdk, cache: &Path, heap_mib: usize, progress: &dyn Progress) -> Result<Self> {
         let support = Support::prepare(jdk, cache, progress)?;
-        Ok(Self { patch: guarded_base(&support)?, support, heap_mib, process: None })
+        Ok(Self { patch: guarded_base(&support)?, support, heap_mib, process: None, deadline: None })
     }
 
     /// One like it, for another thread.
     pub fn another(&self) -> Self {
-        Self { support: self.support.clone(), patch: self.patch.clone(), heap_mib: self.heap_mib, process: None }
+        Self { support: self.support.clone(), patch: self.patch.clone(), process: None, ..*self }
     }
 
     fn start(&self) -> Result<Process> {
@@ -160,6 +169,7 @@ impl Jvm {
         let mut message = Message::default();
         message.int(OPEN).int(subject.number).int(dropped).int(subject.probes as i32);
         message.list(&subject.roots, |message, root| message.text(&root.to_string_lossy()));
+        message.list(&subject.getters, |message, it| message.text(class_of(it.as_str())).text(member_name(it.as_str())));
         match (self.command(&message, START_LIMIT, |_, _| Ok(()))?, &mut self.process) {
             (Ok(()), Some(process)) => process.subjects = kept.into_iter().chain([subject.number]).collect(),
             // An earlier test's thread may have ended it since.
@@ -169,17 +179,21 @@ impl Jvm {
         Ok(())
     }
 
+    pub(super) fn open_once(&mut self, subject: &Subject) -> Result<()> {
+        let is_open = self.process.as_ref().is_some_and(|process| process.subjects.contains(&subject.number));
+        if is_open { Ok(()) } else { self.open(subject) }
+    }
+
     /// None if the test hung or ended the JVM.
     pub fn run(&mut self, subject: &Subject, test: &Test, mode: Mode) -> Result<Option<Run>> {
-        if !self.process.as_ref().is_some_and(|process| process.subjects.contains(&subject.number)) {
-            self.open(subject)?;
-        }
+        self.open_once(subject)?;
         let mut message = Message::default();
         let flags = i32::from(mode.is_fresh) | i32::from(mode.records) << 1 | i32::from(mode.observes) << 2;
         message.int(RUN).int(subject.number).int(flags).int(mode.fuel).int(mode.patience.as_millis() as i32);
         write_test(&mut message, test);
         let read = |answers: &mut dyn Read, questions: &mut dyn Write| read_run(answers, questions, subject, test);
-        Ok(self.command(&message, TEST_LIMIT, read)?.ok())
+        let left = self.deadline.map_or(TEST_LIMIT, |deadline| deadline.saturating_duration_since(Instant::now()));
+        Ok(self.command(&message, left.clamp(GRACE, TEST_LIMIT), read)?.ok())
     }
 }
 
@@ -244,12 +258,14 @@ fn write_test(message: &mut Message, test: &Test) {
     });
 }
 
+pub(super) fn serve_class(mut answers: &mut dyn Read, questions: &mut dyn Write, subject: &Subject) -> io::Result<()> {
+    let (bytes, unit) = &*subject.serve(Symbol::intern(&answers.text()?));
+    questions.write_all(&Message::default().bytes(bytes).int(unit.is_some().into()).raw(unit.as_deref().unwrap_or(&[])).0)
+}
+
 fn read_run(mut answers: &mut dyn Read, questions: &mut dyn Write, subject: &Subject, test: &Test) -> io::Result<Run> {
     while answers.int()? == NEEDS_CLASS {
-        let (bytes, unit) = &*subject.serve(Symbol::intern(&answers.text()?));
-        questions.write_all(
-            &Message::default().bytes(bytes).int(unit.is_some().into()).raw(unit.as_deref().unwrap_or(&[])).0,
-        )?;
+        serve_class(answers, questions, subject)?;
     }
     let (mut outcomes, mut states, mut near) = (Vec::new(), Vec::new(), FxHashMap::default());
     for _ in &test.statements {
@@ -262,10 +278,12 @@ fn read_run(mut answers: &mut dyn Read, questions: &mut dyn Write, subject: &Sub
         });
         states.push(answers.text()?);
     }
+    let views = (0..answers.int()?).map(|_| Ok((answers.text()?, answers.text()?))).collect::<io::Result<_>>()?;
     for _ in 0..answers.int()? {
         let (probe, mut distance) = (answers.int()?, [0; 8]);
         answers.read_exact(&mut distance)?;
         near.insert(probe as u32, f64::from_be_bytes(distance));
     }
-    Ok(Run { outcomes, states, near, stdout: answers.text()?, stderr: answers.text()?, trace: answers.part()? })
+    let (stdout, stderr, files) = (answers.text()?, answers.text()?, answers.text()?);
+    Ok(Run { outcomes, states, views, files, near, stdout, stderr, trace: answers.part()? })
 }

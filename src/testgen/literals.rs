@@ -7,7 +7,9 @@ use crate::facts::names::PRIMITIVES;
 use crate::symbol::Symbol;
 
 const WORDS: [&str; 6] = ["", "a", "b", "1", "name", "two words"];
-const TEXT_LIMIT: usize = 64;
+const TEXT_LIMIT: usize = 600;
+/// Texts that code often forgets.
+const ODD_TEXTS: [&str; 8] = [" ", "\n", "\r\n", "\t", "-", "0", "A", "\u{e9}"];
 
 /// The letter of a primitive type or its box.
 pub fn letter_of(type_name: Symbol) -> Option<u8> {
@@ -30,7 +32,7 @@ fn width(letter: u8) -> u32 {
     }
 }
 
-fn typed(letter: u8, number: i64) -> Input {
+pub(super) fn typed(letter: u8, number: i64) -> Input {
     match letter {
         b'F' | b'D' => Input::Float(letter, number as f64),
         b'Z' => Input::Integer(letter, number & 1),
@@ -49,6 +51,10 @@ pub fn number(rng: &mut Rng, letter: u8, known: &[Input]) -> Input {
         (Some(&Input::Float(_, number)), 0..5) if b"FD".contains(&letter) => Input::Float(letter, number),
         _ if letter == b'C' => typed(letter, rng.i64(32..127)),
         (_, 5) => typed(letter, magnitude(rng, width(letter))),
+        (_, 10) => {
+            let most = if letter == b'J' { i64::MAX } else { (1 << width(letter)) - 1 };
+            typed(letter, [most, most, -most - 1, -1, -1][rng.usize(..5)])
+        }
         (_, 6..10) => typed(letter, rng.i64(-10..100)),
         _ => typed(letter, rng.i64(0..5)),
     }
@@ -69,9 +75,41 @@ pub fn text(rng: &mut Rng, known: &[Input]) -> Input {
     }
 }
 
+/// A piece of a text that the code or its tests know, or a letter that the code compares with.
+fn fragment(rng: &mut Rng, known: &[Input]) -> Vec<char> {
+    match rng.choice(known).filter(|_| rng.u8(..6) != 0) {
+        Some(Input::Text(text)) => {
+            let letters: Vec<char> = text.chars().collect();
+            let start = if rng.bool() { 0 } else { rng.usize(..=letters.len()) };
+            let length = if rng.bool() { letters.len() } else { rng.usize(1..5) };
+            letters.into_iter().skip(start).take(length).collect()
+        }
+        Some(&Input::Integer(_, code @ 9..127)) => vec![char::from(code as u8)],
+        _ => ODD_TEXTS[rng.usize(..ODD_TEXTS.len())].chars().collect(),
+    }
+}
+
+/// Keeps most of a text, so that a parser which accepted it is likely to get as far again.
+fn spliced(rng: &mut Rng, text: &str, known: &[Input]) -> Input {
+    let mut letters: Vec<char> = text.chars().collect();
+    let start = [0, letters.len(), rng.usize(..=letters.len()), rng.usize(..=letters.len())][rng.usize(..4)];
+    let end = if rng.u8(..4) == 0 { letters.len() } else { letters.len().min(start + rng.usize(1..6)) };
+    let (range, put) = match rng.u8(..8) {
+        0..3 => (start..start, fragment(rng, known)),
+        3 | 4 => (start..end, fragment(rng, known)),
+        5 => (start..start, letters[start..end].to_vec()),
+        6 => (0..0, letters[start..end].iter().flat_map(|letter| letter.to_uppercase()).collect()),
+        _ => (start..end, Vec::new()),
+    };
+    letters.splice(range, put);
+    Input::Text(letters.into_iter().take(TEXT_LIMIT).collect::<String>().into())
+}
+
 /// None for what is not a number or a string.
-pub fn mutated(rng: &mut Rng, input: &Input) -> Option<Input> {
+pub fn mutated(rng: &mut Rng, input: &Input, known: &[Input]) -> Option<Input> {
     Some(match *input {
+        Input::Text(ref text) if rng.bool() => spliced(rng, text, known),
+        Input::Integer(letter, _) if letter != b'Z' && rng.u8(..6) == 0 => number(rng, letter, known),
         Input::Integer(b'Z', truth) => Input::Integer(b'Z', 1 - truth),
         Input::Integer(letter, number) => {
             // Steps up to the number's own size are those that close in on a value.

@@ -2,11 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashSet;
+
 use super::breeder::Breeder;
 use super::goals::{Goal, Target};
 use super::jvm::{Jvm, Mode, Outcome};
+use super::seeds::Seeds;
 use super::subject::Subject;
-use super::test::Test;
+use super::test::{Input, Test};
 use crate::diagnostic::Result;
 use crate::order::Order;
 use crate::symbol::Symbol;
@@ -24,6 +27,24 @@ const CRASH_LIMIT: usize = 2;
 /// Longer tests lose ties.
 const PREFERRED_LENGTH: usize = 20;
 
+/// That a test is a small change to one that took a new path, in a search for coverage.
+const ARCHIVE_CHANCE: f64 = 0.6;
+const ARCHIVE_LIMIT: usize = 2000;
+
+/// What is known of where to look, besides the code of the goals.
+#[derive(Default)]
+pub struct Hints {
+    pub seeds: Seeds,
+    /// Those that matter most.
+    pub literals: Vec<Input>,
+    /// The names of the fields that matter most.
+    pub fields: Vec<Symbol>,
+    /// Methods that lead to the goals, by how many calls lie between.
+    pub callers: Vec<Vec<Symbol>>,
+    /// Tests may use only what a client of the program can.
+    pub is_public: bool,
+}
+
 /// A search stops at whichever comes first. One that stops by the count repeats exactly with its seed.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -35,6 +56,7 @@ pub struct Search<'s> {
     pub subject: &'s Subject,
     /// Classes whose objects are preferred, besides those of the targets.
     pub players: Vec<Symbol>,
+    pub hints: &'s Hints,
     pub seed: u64,
     pub budget: Budget,
     /// Makes every test anew, with no selection: the baseline that the search is measured against.
@@ -81,23 +103,27 @@ impl Search<'_> {
     /// Looks for single tests that reach one target of each list, and shows `judge` every test that it runs.
     pub fn reach_together(&self, jvm: &mut Jvm, targets: &[Vec<Target>], judge: &mut Judge) -> Result<Effort> {
         let goals: Vec<Goal> = targets.iter().filter_map(|targets| Goal::of_targets(self.subject, targets)).collect();
-        self.evolve(jvm, &goals, false, judge)
+        self.evolve(jvm, &goals, false, Instant::now(), judge)
     }
 
-    /// Looks for tests that between them enter each method and take each way out of its branches.
+    /// Looks for tests that between them enter each method and take each way out of its branches, and goes on to
+    /// vary those that take new paths.
     pub fn cover(&self, jvm: &mut Jvm, methods: &[Symbol], judge: &mut Judge) -> Result<Effort> {
+        let start = Instant::now();
         let goals: Vec<Goal> = methods.iter().flat_map(|&method| Goal::of_branches(self.subject, method)).collect();
-        self.evolve(jvm, &goals, true, judge)
+        self.evolve(jvm, &goals, true, start, judge)
     }
 
-    fn evolve(&self, jvm: &mut Jvm, goals: &[Goal], retires_goals: bool, judge: &mut Judge) -> Result<Effort> {
-        let mut breeder = Breeder::new(self.subject, goals, &self.players, self.seed);
+    fn evolve(&self, jvm: &mut Jvm, goals: &[Goal], retires_goals: bool, start: Instant, judge: &mut Judge) -> Result<Effort> {
+        let mut breeder = Breeder::new(self.subject, goals, &self.players, self.hints, self.seed);
+        let mut seeds = self.hints.seeds.sequences.iter();
+        // The tests that took new paths through the goals, and those paths.
+        let (mut archive, mut paths) = (Vec::<Test>::new(), FxHashSet::default());
         let mut effort = Effort { goals: goals.len(), ..Effort::default() };
-        if !breeder.can_call() {
+        if !breeder.can_call() && seeds.len() == 0 {
             return Ok(effort);
         }
         jvm.open(self.subject)?;
-        let start = Instant::now();
         let all: Vec<usize> = (0..goals.len()).collect();
         let (mut open, mut ever_reached) = (all.clone(), vec![false; goals.len()]);
         // Sorted, the fittest first.
@@ -110,15 +136,26 @@ impl Search<'_> {
                 population.first().filter(|_| is_climbing > 0).and_then(|best| breeder.mutate_literal(&best.test));
             is_climbing = is_climbing.saturating_sub(1);
             let was_mutated = mutated.is_some();
-            let test = mutated.unwrap_or_else(|| breed(&mut breeder, &population, aims));
+            // Seeds take turns with the rest, as there may be more than there is time for.
+            let seed = (!was_mutated && effort.tests % 4 != 3).then(|| seeds.find_map(|it| breeder.adopt(it))).flatten();
+            let is_seed = seed.is_some();
+            let test = mutated.or(seed).unwrap_or_else(|| match breeder.rng.choice(&archive) {
+                Some(parent) if breeder.rng.f64() < ARCHIVE_CHANCE => breeder.vary(parent, aims),
+                _ => breed(&mut breeder, &population, aims),
+            });
             effort.tests += 1;
             let Some(run) = jvm.run(self.subject, &test, Mode::SEARCH)? else {
                 effort.crashes += 1;
                 continue;
             };
-            let distances: Vec<f64> = goals.iter().map(|goal| goal.distance(&run.near)).collect();
-            let reached = distances.iter().filter(|&&distance| distance == 0.0).count();
-            ever_reached.iter_mut().zip(&distances).for_each(|(ever, &distance)| *ever |= distance == 0.0);
+            let path: Vec<bool> = goals.iter().map(|goal| goal.is_reached(&run.near)).collect();
+            let mut distances = vec![0.0; goals.len()];
+            open.iter().for_each(|&goal| distances[goal] = goals[goal].distance(&run.near));
+            let reached = path.iter().filter(|&&is_reached| is_reached).count();
+            ever_reached.iter_mut().zip(&path).for_each(|(ever, is_reached)| *ever |= is_reached);
+            if retires_goals && reached > 0 && archive.len() < ARCHIVE_LIMIT && (paths.insert(path) || is_seed) {
+                archive.push(test.clone());
+            }
             let before = std::mem::replace(&mut effort.reached, ever_reached.iter().filter(|&&ever| ever).count());
             let is_first = before < effort.reached;
             let is_complete = if retires_goals { effort.reached == goals.len() } else { reached == goals.len() };

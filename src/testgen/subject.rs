@@ -4,20 +4,21 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches::{FlowGraph, instrument};
+use super::project::Suite;
 use crate::classfile::{ClassFile, Jdk};
 use crate::diagnostic::Result;
-use crate::jvm::{Hierarchy, Rewriter, Selection, method_name};
+use crate::jvm::{Hierarchy, Rewriter, Selection, classes_in, method_name};
 use crate::symbol::{Symbol, sym};
 
 /// A class as a JVM gets it: its bytes, none if there is no such class, and its unit if it is traced.
 pub(super) type Served = Arc<(Vec<u8>, Option<Vec<u8>>)>;
 
-pub struct Subject {
-    pub(super) number: i32,
-    pub(super) roots: Vec<PathBuf>,
+/// The part of a subject that is the same with any tests beside it.
+pub struct Code {
     /// Its own, sorted by name.
     pub(super) classes: Vec<Arc<ClassFile>>,
     pub(super) flows: Vec<FlowGraph>,
@@ -29,16 +30,35 @@ pub struct Subject {
     /// Its own classes below each type, the type included.
     pub(super) subtypes: FxHashMap<Symbol, Vec<Symbol>>,
     probed: FxHashMap<Symbol, Vec<u8>>,
+}
+
+pub struct Subject {
+    code: Arc<Code>,
+    pub(super) number: i32,
+    pub(super) roots: Vec<PathBuf>,
+    /// The methods through which a run that observes looks into objects. Their places are in its [`super::Run::views`].
+    pub getters: Vec<Symbol>,
+    tests: FxHashSet<Symbol>,
     is_traced: bool,
     rewriter: Mutex<Rewriter>,
     served: Mutex<FxHashMap<Symbol, Served>>,
 }
 
+impl std::ops::Deref for Subject {
+    type Target = Code;
+
+    fn deref(&self) -> &Code {
+        &self.code
+    }
+}
+
+/// Test frameworks, whose own calls would fill a trace.
+const UNTRACED: [&str; 7] =
+    ["org.junit", "junit", "org.testng", "org.opentest4j", "org.hamcrest", "org.assertj", "org.easymock"];
+
 impl Subject {
     /// Both lists are of jars and class folders. Only the tests of a traced subject can be recorded.
     pub fn new(classes: &[PathBuf], libraries: &[PathBuf], jdk: &Jdk, is_traced: bool) -> Result<Self> {
-        static COUNT: AtomicI32 = AtomicI32::new(0);
-        let absolute = |root: &PathBuf| std::path::absolute(root).unwrap_or_else(|_| root.clone());
         let mut hierarchy = Hierarchy::new(jdk)?;
         let names = hierarchy.add_own_roots(classes);
         libraries.iter().for_each(|root| hierarchy.add_root(root));
@@ -68,17 +88,32 @@ impl Subject {
                 uses.entry((member.name, member.descriptor)).or_default().push((index, place));
             }
         }
-        let rewriter = Rewriter::new(hierarchy, Selection { class_path: true, ..Selection::default() })?;
+        let code = Arc::new(Code { classes: own, flows, probes, named, uses, subtypes, probed });
+        Self::of(code, hierarchy, [classes, libraries].concat(), is_traced)
+    }
+
+    /// The same code, with the project's tests on its class path.
+    pub fn with_tests(&self, suites: &[Suite], jdk: &Jdk) -> Result<Self> {
+        let folders: Vec<_> = suites.iter().map(|suite| suite.classes.clone()).collect();
+        let paths = suites.iter().flat_map(|suite| &suite.path);
+        let roots: Vec<_> = self.roots.iter().chain(&folders).chain(paths).unique().cloned().collect();
+        let mut hierarchy = Hierarchy::new(jdk)?;
+        roots.iter().for_each(|root| hierarchy.add_root(root));
+        let tests = folders.iter().flat_map(|folder| classes_in(folder)).map(|(name, _)| name).collect();
+        Ok(Self { getters: self.getters.clone(), tests, ..Self::of(self.code.clone(), hierarchy, roots, self.is_traced)? })
+    }
+
+    fn of(code: Arc<Code>, hierarchy: Hierarchy, roots: Vec<PathBuf>, is_traced: bool) -> Result<Self> {
+        static COUNT: AtomicI32 = AtomicI32::new(0);
+        let is_own = |package: &str| code.classes.iter().any(|class| class.name.as_str().starts_with(package));
+        let exclude = UNTRACED.into_iter().filter(|package| !is_own(package)).map(String::from).collect();
+        let rewriter = Rewriter::new(hierarchy, Selection { class_path: true, exclude, ..Selection::default() })?;
         Ok(Self {
+            code,
             number: COUNT.fetch_add(1, Ordering::Relaxed),
-            roots: classes.iter().chain(libraries).map(absolute).collect(),
-            classes: own,
-            flows,
-            probes,
-            named,
-            uses,
-            subtypes,
-            probed,
+            roots: roots.into_iter().map(|root| std::path::absolute(&root).unwrap_or(root)).collect(),
+            getters: Vec::new(),
+            tests: FxHashSet::default(),
             is_traced,
             rewriter: Mutex::new(rewriter),
             served: Mutex::default(),
@@ -98,8 +133,17 @@ impl Subject {
         self.rewriter().hierarchy.ancestry(name)
     }
 
-    pub(super) fn owns(&self, class: Symbol) -> bool {
+    pub(super) fn bytes(&self, name: Symbol) -> Option<Vec<u8>> {
+        self.rewriter().hierarchy.bytes(name)
+    }
+
+    pub fn owns(&self, class: Symbol) -> bool {
         self.probed.contains_key(&class)
+    }
+
+    /// Whether the class is one of the project's tests, or of their helpers.
+    pub fn is_test(&self, class: Symbol) -> bool {
+        self.tests.contains(&class) && !self.owns(class)
     }
 
     /// Whether the method, named as in the facts, has code here.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::symbol::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +16,8 @@ pub enum Action {
     Array = 3,
     /// Implements an interface. A method answers with the first input that fits its result, else with null or zero.
     Stub = 4,
+    /// Gives its one input another type.
+    Cast = 5,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +35,7 @@ pub struct Callable {
 }
 
 impl Callable {
-    /// An array or a stub, made of values of the types `parameters`.
+    /// An array, a stub or a cast, made of values of the types `parameters`.
     pub fn compound(action: Action, class: Symbol, parameters: Vec<Symbol>) -> Arc<Self> {
         let name = Symbol::intern("");
         Arc::new(Self { action, class, name, receiver: None, parameters, result: class, is_overloaded: false })
@@ -83,7 +87,7 @@ impl Test {
     }
 
     /// Without one statement. Those that use it as a receiver go too; others get null in its place.
-    fn without(&self, dropped: usize) -> Self {
+    pub fn without(&self, dropped: usize) -> Self {
         let (mut places, mut statements) = (Vec::new(), Vec::new());
         for (index, statement) in self.statements.iter().enumerate() {
             let mut statement = statement.clone();
@@ -121,9 +125,30 @@ impl Test {
                         break;
                     }
                 }
+                self.shorten_text(index, place, &mut holds)?;
             }
         }
         Ok(self)
+    }
+
+    /// Cuts ever smaller pieces out of an input that is a text.
+    fn shorten_text<E>(
+        &mut self,
+        index: usize,
+        place: usize,
+        holds: &mut impl FnMut(&Self) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let Input::Text(text) = &self.statements[index].inputs[place] else { return Ok(()) };
+        let mut letters: Vec<char> = text.chars().collect();
+        for size in [2, 4, 8, 16].map(|parts| letters.len().div_ceil(parts)).into_iter().dedup() {
+            let mut start = 0;
+            while start + size <= letters.len() && size < letters.len() {
+                let (shorter, mut changed) = ([&letters[..start], &letters[start + size..]].concat(), self.clone());
+                changed.statements[index].inputs[place] = Input::Text(String::from_iter(&shorter).into());
+                if holds(&changed)? { (letters, *self) = (shorter, changed) } else { start += size }
+            }
+        }
+        Ok(())
     }
 }
 

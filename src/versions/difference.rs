@@ -90,7 +90,7 @@ impl Difference {
         Self {
             removed: unmatched(before, &matches),
             added: unmatched(after, &back),
-            overriding: both_ways(|version| version.overrides.clone()),
+            overriding: both_ways(overrides),
             overloading: both_ways(overloads),
             rebindings,
             changed_bodies,
@@ -149,6 +149,11 @@ fn only_in(
     let lost = ours.iter().filter(|&&(method, other)| !is_kept(method, other));
     let lost = lost.ordered_by_key(|(method, other)| (method.as_str(), other.as_str()));
     lost.into_iter().map(|&(method, other)| MethodRelation { is_gained, method, other }).collect()
+}
+
+/// Test classes are not matched, so what they override says nothing of the change.
+fn overrides(version: &Version) -> FxHashSet<(Symbol, Symbol)> {
+    version.overrides.iter().copied().filter(|&(method, _)| version.classes.binary_search_by_key(&owner(method).as_str(), |it| it.as_str()).is_ok()).collect()
 }
 
 fn arity(method: Symbol) -> usize {

@@ -140,6 +140,12 @@ impl Version {
         self.sites.get(&method).map_or(&[], Vec::as_slice)
     }
 
+    /// Each method with each that it calls.
+    pub fn calls(&self) -> impl Iterator<Item = (Symbol, Symbol)> {
+        let used = self.sites.iter().flat_map(|(&method, sites)| sites.iter().map(move |site| (method, site.target)));
+        used.filter(|&(_, target)| is_method(target))
+    }
+
     /// None for an abstract method, and for a field that is no constant.
     pub fn shape(&self, member: Symbol) -> Option<&Shape> {
         self.shapes.get(&member)

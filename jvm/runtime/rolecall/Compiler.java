@@ -3,7 +3,6 @@ package rolecall;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,10 +15,10 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** Compiles texts, with no annotation processors; src/testgen/compile.rs is the other end. */
+/** Compiles texts; src/testgen/compile.rs is the other end. */
 final class Compiler {
     private static final List<String> OPTIONS = List.of(
-            "-g", "-nowarn", "-proc:none", "-implicit:none", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW");
+            "-g", "-nowarn", "-implicit:none", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW");
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     /** Kept, as it remembers the JDK's classes. */
@@ -30,15 +29,12 @@ final class Compiler {
         private final String name;
         private final String content;
 
-        Text(int number, String name, String content) {
-            super(URI.create("text:///" + number + "/" + encoded(name)), Kind.SOURCE);
+        Text(int number, String path, String content) {
+            // A processor such as Lombok finds its settings from where the file is.
+            super(new File(path).toURI(), Kind.SOURCE);
             this.number = number;
-            this.name = name;
+            this.name = new File(path).getName();
             this.content = content;
-        }
-
-        private static String encoded(String name) {
-            return java.net.URLEncoder.encode(name, java.nio.charset.StandardCharsets.UTF_8).replace("+", "%20");
         }
 
         @Override
@@ -52,15 +48,24 @@ final class Compiler {
         }
     }
 
+    private static List<File> readPath(Channel channel) throws IOException {
+        List<File> path = new ArrayList<>();
+        for (int count = channel.in.readInt(); count > 0; count--) {
+            path.add(new File(channel.readText()));
+        }
+        return path;
+    }
+
     void compile(Channel channel) throws IOException {
         files.setLocation(StandardLocation.CLASS_OUTPUT, List.of(new File(channel.readText())));
-        List<File> classPath = new ArrayList<>();
-        for (int count = channel.in.readInt(); count > 0; count--) {
-            classPath.add(new File(channel.readText()));
-        }
-        files.setLocation(StandardLocation.CLASS_PATH, classPath);
+        files.setLocation(StandardLocation.CLASS_PATH, readPath(channel));
+        List<File> processorPath = readPath(channel);
+        files.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, processorPath);
         files.setLocation(StandardLocation.SOURCE_PATH, List.of());
         List<String> options = new ArrayList<>(OPTIONS);
+        if (processorPath.isEmpty()) {
+            options.add("-proc:none");
+        }
         for (int count = channel.in.readInt(); count > 0; count--) {
             options.add(channel.readText());
         }

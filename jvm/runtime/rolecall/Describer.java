@@ -16,9 +16,9 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** What a client can see of a value without calling the code under test: its contents, or else its class. */
 final class Describer {
-    private static final int DEPTH = 3;
-    /** How many items of an inner array or collection are looked at; of the outermost, the square of it. */
-    private static final int ITEMS = 64;
+    private static final int DEPTH = 12;
+    /** How many items are looked at in all, as a collection may hold itself many times. */
+    private static final int ITEMS = 1 << 20;
     private static final int LENGTH = 4096;
 
     /** The JDK's types whose {@code toString} tells what they hold, and runs no other code. */
@@ -30,22 +30,35 @@ final class Describer {
             java.util.OptionalLong.class, java.util.StringJoiner.class, java.util.UUID.class,
             java.util.concurrent.atomic.AtomicBoolean.class, java.util.regex.Pattern.class);
 
+    private int itemsLeft = ITEMS;
+
     private Describer() {}
+
+    /** Only of an exception that the code made itself: the JDK's messages name variables and inner workings. */
+    static String message(Throwable thrown) {
+        try {
+            StackTraceElement[] frames = thrown.getStackTrace();
+            boolean isOwn = frames.length > 0 && frames[0].getModuleName() == null && thrown.getCause() == null;
+            return isOwn ? "message " + describe(thrown.getMessage()) : "";
+        } catch (RuntimeException | Error unreadable) {
+            return "";
+        }
+    }
 
     static String describe(Object value) {
         try {
-            return describe(value, DEPTH);
+            return new Describer().describe(value, DEPTH);
         } catch (RuntimeException | Error unreadable) {
             return "?";
         }
     }
 
-    private static String describe(Object value, int depth) {
+    private String describe(Object value, int depth) {
         String text = whole(value, depth);
         return text.length() > LENGTH ? text.substring(0, LENGTH) + "... (hash " + text.hashCode() + ")" : text;
     }
 
-    private static String whole(Object value, int depth) {
+    private String whole(Object value, int depth) {
         if (value == null) {
             return "null";
         } else if (value instanceof Enum<?> constant) {
@@ -68,9 +81,8 @@ final class Describer {
             return "...";
         }
         List<String> parts = new ArrayList<>();
-        int limit = depth >= DEPTH ? ITEMS * ITEMS : ITEMS;
         if (type.isArray()) {
-            for (int index = 0; index < Math.min(limit, Array.getLength(value)); index++) {
+            for (int index = 0; index < Array.getLength(value) && itemsLeft-- > 0; index++) {
                 parts.add(describe(Array.get(value, index), depth - 1));
             }
             return Array.getLength(value) + parts.toString();
@@ -83,7 +95,7 @@ final class Describer {
         } else if (isJdk && value instanceof AtomicReference<?> reference) {
             return describe(reference.get(), depth - 1);
         } else if (isJdk && value instanceof Collection<?> items) {
-            for (var next = items.iterator(); next.hasNext() && parts.size() < limit;) {
+            for (var next = items.iterator(); next.hasNext() && itemsLeft-- > 0;) {
                 parts.add(describe(next.next(), depth - 1));
             }
             if (value instanceof Set) {

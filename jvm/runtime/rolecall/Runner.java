@@ -1,7 +1,5 @@
 package rolecall;
 
-import java.io.ByteArrayOutputStream;
-import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -9,17 +7,20 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
+import java.util.TimeZone;
 
-/** The warm JVM that compiles sources and runs generated tests; src/testgen/jvm.rs is the other end. */
+/** The warm JVM that compiles sources and runs tests; src/testgen/jvm.rs is the other end. */
 public final class Runner {
     static final int NEEDS_CLASS = 1;
 
     private static final int DONE = 0;
     private static final int COMPILE = 1;
     private static final int OPEN = 2;
+    private static final int RUN = 3;
     private static final int FRESH = 1;
     private static final int RECORD = 2;
     private static final int OBSERVE = 4;
@@ -32,31 +33,12 @@ public final class Runner {
             new Channel(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
     private final Map<Integer, Subject> subjects = new HashMap<>();
     private final Thread tester = Thread.currentThread();
-    private final File scratch = new File("").getAbsoluteFile();
+    private final Scratch scratch = new Scratch();
     /** The id of the rolecall process. */
     private final long owner;
     private Compiler compiler;
     /** When the running test is to be woken from any wait; 0 between tests. */
     private volatile long wakeAt;
-
-    /** Keeps the start of what it is given. */
-    private static final class Bounded extends ByteArrayOutputStream {
-        private final int limit;
-
-        Bounded(int limit) {
-            this.limit = limit;
-        }
-
-        @Override
-        public synchronized void write(int value) {
-            write(new byte[] {(byte) value}, 0, 1);
-        }
-
-        @Override
-        public synchronized void write(byte[] bytes, int offset, int length) {
-            super.write(bytes, offset, Math.min(length, limit - count));
-        }
-    }
 
     private Runner(long owner) {
         this.owner = owner;
@@ -79,7 +61,7 @@ public final class Runner {
     }
 
     private void serve() throws IOException {
-        RolecallGuard.confine(scratch);
+        RolecallGuard.confine(scratch.folder);
         Thread watchdog = new Thread(this::watch, "rolecall");
         watchdog.setDaemon(true);
         watchdog.start();
@@ -93,7 +75,8 @@ public final class Runner {
                     subjects.remove(channel.in.readInt());
                     subjects.put(number, new Subject(channel));
                 }
-                default -> run();
+                case RUN -> run();
+                default -> runProjectTests();
             }
         }
     }
@@ -124,28 +107,65 @@ public final class Runner {
         return ProcessHandle.current().parent().filter(parent -> parent.pid() == owner).isEmpty();
     }
 
+    void wakeAfter(int milliseconds) {
+        wakeAt = System.nanoTime() + milliseconds * 1_000_000L;
+    }
+
+    boolean isOverdue() {
+        return System.nanoTime() - wakeAt > 0;
+    }
+
+    private void enter(Subject subject, ClassLoader loader, Bounded printed, Bounded complaints) {
+        System.setIn(InputStream.nullInputStream());
+        System.setOut(new PrintStream(printed, true, StandardCharsets.UTF_8));
+        System.setErr(new PrintStream(complaints, true, StandardCharsets.UTF_8));
+        tester.setContextClassLoader(loader);
+        subject.allowLoading(true);
+    }
+
+    private void runProjectTests() throws IOException {
+        Subject subject = subjects.get(channel.in.readInt());
+        int flags = channel.in.readInt();
+        ProjectTests tests = new ProjectTests(channel, this, subject, (flags & RECORD) != 0);
+        scratch.empty();
+        RolecallGuard.trust(tester);
+        tests.linkFiles(scratch.folder);
+        RolecallGuard.trust(null);
+        Subject.Loader loader = subject.loader((flags & FRESH) != 0);
+        // Tests set these, and not all put them back.
+        Properties properties = (Properties) System.getProperties().clone();
+        Locale locale = Locale.getDefault();
+        TimeZone zone = TimeZone.getDefault();
+        enter(subject, loader, new Bounded(0), new Bounded(0));
+        String problem = tests.run(loader);
+        wakeAt = 0;
+        Thread.interrupted();
+        subject.allowLoading(false);
+        System.setProperties(properties);
+        Locale.setDefault(locale);
+        TimeZone.setDefault(zone);
+        scratch.empty();
+        channel.out.writeInt(DONE);
+        channel.writeText(problem);
+    }
+
     private void run() throws IOException {
         Subject subject = subjects.get(channel.in.readInt());
         int flags = channel.in.readInt();
         int fuel = channel.in.readInt();
         int patience = channel.in.readInt();
         Test test = new Test(channel);
-        if ((flags & FRESH) != 0) {
-            empty(scratch);
+        if ((flags & (FRESH | OBSERVE)) != 0) {
+            scratch.empty();
         }
         Subject.Loader loader = subject.loader((flags & FRESH) != 0);
         Bounded printed = new Bounded((flags & OBSERVE) != 0 ? PRINT_LIMIT : 0);
         Bounded complaints = new Bounded((flags & OBSERVE) != 0 ? PRINT_LIMIT : 0);
         Bounded trace = new Bounded(TRACE_LIMIT);
-        System.setIn(InputStream.nullInputStream());
-        System.setOut(new PrintStream(printed, true, StandardCharsets.UTF_8));
-        System.setErr(new PrintStream(complaints, true, StandardCharsets.UTF_8));
-        tester.setContextClassLoader(loader);
-
-        subject.allowLoading(true);
+        enter(subject, loader, printed, complaints);
         RolecallBranches.begin(subject.spots, fuel);
         RolecallRecorder recorder = (flags & RECORD) != 0 ? new RolecallRecorder(trace) : null;
-        wakeAt = System.nanoTime() + patience * 1_000_000L;
+        wakeAfter(patience);
         test.run(loader, (flags & OBSERVE) != 0);
         wakeAt = 0;
         Thread.interrupted();
@@ -164,16 +184,7 @@ public final class Runner {
         }
         channel.writeBytes(printed.toByteArray());
         channel.writeBytes(complaints.toByteArray());
+        channel.writeText((flags & OBSERVE) != 0 ? scratch.describe() : "");
         channel.writeBytes(trace.toByteArray());
-    }
-
-    private static void empty(File folder) {
-        File[] files = folder.listFiles();
-        for (File file : files == null ? new File[0] : files) {
-            if (!Files.isSymbolicLink(file.toPath())) {
-                empty(file);
-                file.delete();
-            }
-        }
     }
 }

@@ -9,7 +9,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 
@@ -20,6 +19,7 @@ final class Test {
     private static final int CALL = 1;
     private static final int READ = 2;
     private static final int ARRAY = 3;
+    private static final int CAST = 5;
 
     private static final int RETURNED = 0;
     private static final int THREW = 1;
@@ -40,6 +40,7 @@ final class Test {
     private final int[] outcomes;
     private final String[] details;
     private final String[] states;
+    private List<String> explored = List.of();
 
     Test(Channel channel) throws IOException {
         statements = new Statement[channel.in.readInt()];
@@ -95,13 +96,15 @@ final class Test {
             } else if (thrown != null) {
                 outcomes[index] = thrown instanceof RolecallGuard.Exit ? EXITED : THREW;
                 details[index] = outcomes[index] == EXITED ? thrown.getMessage() : thrown.getClass().getName();
+                states[index] = observes ? Describer.message(thrown) : null;
             } else if (observes && outcomes[index] == RETURNED) {
                 details[index] = Describer.describe(values[index]);
             }
         }
         for (int index = 0; observes && index < statements.length; index++) {
-            states[index] = Describer.describe(values[index]);
+            states[index] = states[index] == null ? Describer.describe(values[index]) : states[index];
         }
+        explored = observes ? new Explorer(loader, values).found : explored;
     }
 
     void report(Channel channel) throws IOException {
@@ -109,6 +112,10 @@ final class Test {
             channel.out.writeInt(outcomes[index]);
             channel.writeText(details[index] == null ? "" : details[index]);
             channel.writeText(states[index] == null ? "" : states[index]);
+        }
+        channel.out.writeInt(explored.size() / 2);
+        for (String text : explored) {
+            channel.writeText(text);
         }
     }
 
@@ -130,6 +137,7 @@ final class Test {
                     Arrays.copyOfRange(inputs, statement.hasReceiver ? 1 : 0, inputs.length));
             case READ -> ((Field) member(statement, loader)).get(statement.hasReceiver ? inputs[0] : null);
             case ARRAY -> array(type(statement.owner, loader).getComponentType(), inputs);
+            case CAST -> type(statement.owner, loader).cast(inputs[0]);
             default -> stub(type(statement.owner, loader), inputs, loader);
         };
     }
@@ -188,19 +196,15 @@ final class Test {
         for (int index = 0; index < names.length; index++) {
             parameters[index] = type(names[index], loader);
         }
-        ArrayDeque<Class<?>> pending = new ArrayDeque<>(List.of(type(statement.owner, loader)));
         if (statement.action == NEW) {
-            return pending.pop().getDeclaredConstructor(parameters);
+            return type(statement.owner, loader).getDeclaredConstructor(parameters);
         }
-        for (Class<?> owner = pending.poll(); owner != null; owner = pending.poll()) {
+        for (Class<?> owner : Reflection.ancestry(type(statement.owner, loader))) {
             try {
                 return statement.action == READ ? owner.getDeclaredField(statement.name)
                         : owner.getDeclaredMethod(statement.name, parameters);
             } catch (NoSuchMethodException | NoSuchFieldException inherited) {
-                if (owner.getSuperclass() != null) {
-                    pending.push(owner.getSuperclass());
-                }
-                pending.addAll(List.of(owner.getInterfaces()));
+                continue;
             }
         }
         throw new NoSuchMethodException(statement.name);

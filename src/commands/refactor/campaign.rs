@@ -71,6 +71,7 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
         args.testing.checker(java::Inputs::default(), args.max_tests, selection.seed, scratch, console)?;
     // Generated programs need no other module, and reading them all is a third of javac's work on a small program.
     checker.compiler_options = &["--limit-modules", "java.base"];
+    checker.trusts_internals = true;
     let mut engine: Box<dyn Engine> = match args.engine.is_empty() {
         true => Box::new(Jdt::new(args.jdtls.as_deref(), checker.jdk.clone(), scratch.join("engine"), time_limit)?),
         false => Box::new(CommandEngine { words: args.engine.clone(), time_limit, scratch: scratch.join("engine") }),

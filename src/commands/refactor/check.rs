@@ -13,9 +13,9 @@ use crate::{files, java, jvm, render};
 
 /// Test whether two versions behave alike. This RUNS both
 ///
-/// The code gets arbitrary arguments. It runs headless in a child JVM in a scratch folder, with guards that refuse
-/// changes to other files, new processes, the network and exit. The guards prevent accidents and are no sandbox: do
-/// not check code that you would not run.
+/// The project's own tests are run, and generated ones with arbitrary arguments. All runs headless in a child JVM in a
+/// scratch folder, with guards that refuse changes to other files, new processes, the network and exit. The guards
+/// prevent accidents and are no sandbox: do not check code that you would not run.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rolecall refactor check HEAD~1 . --classpath 'lib/*' --save-tests tests")]
 pub struct Args {
@@ -38,8 +38,8 @@ pub struct Args {
     /// Write the test that shows a difference, or else a suite reduced by coverage, into this folder as Java
     #[arg(long, value_name = "DIR")]
     save_tests: Option<PathBuf>,
-    /// The most tests to try
-    #[arg(long, value_name = "N", default_value_t = 4000)]
+    /// The most tests to generate
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
     max_tests: usize,
     /// The same seed gives the same tests
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -50,7 +50,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Testing {
-    /// How long to search for a difference: seconds, or 500ms, 2m
+    /// How long to look for a difference, once all is compiled: seconds, or 500ms, 2m
     #[arg(long, value_name = "TIME", default_value = "30", value_parser = crate::limits::duration)]
     budget: Duration,
     /// The most heap that the tests' JVM may take: MiB, or 512M, 4G
@@ -82,6 +82,8 @@ impl Testing {
             inputs: java::Inputs { jdk: Some(jdk.home.clone()), use_cache: false, ..inputs },
             budget: Budget { time: self.budget, tests },
             categoriser,
+            engine: crate::service::empty_engine(console.global.limits())?,
+            trusts_internals: false,
             jdk,
             seed,
         })
@@ -101,9 +103,9 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     console.print(&render::refactor::verdict(&verdict, console.format(), console.style()));
     let Verdict::Compared(comparison) = verdict else { return Ok(Outcome::DoesNotHold) };
     if let Some(folder) = &args.save_tests {
-        let saved = comparison.failure.as_ref().map_or(comparison.suite.clone(), |failure| failure.files());
+        let saved = comparison.failure.as_ref().or(comparison.doubt.as_ref()).map_or(comparison.suite.clone(), |failure| failure.files());
         saved.iter().try_for_each(|(path, text)| files::write_generated(&folder.join(path), text))?;
         console.note(&format!("wrote {} to {}", render::count(saved.len(), "file"), folder.display()));
     }
-    Ok(Outcome::of(comparison.failure.is_none()))
+    Ok(if comparison.is_inconclusive() { Outcome::Inconclusive } else { Outcome::of(comparison.failure.is_none()) })
 }

@@ -26,6 +26,8 @@ struct Paths {
     modules: Vec<usize>,
     jars: Vec<PathBuf>,
     is_complete: bool,
+    processors: Vec<PathBuf>,
+    test_engine: Vec<PathBuf>,
 }
 
 /// The modules, by the folders that their builds write to.
@@ -76,12 +78,18 @@ pub fn resolve(modules: &mut [Module], poms: &mut Poms) -> BTreeSet<String> {
             path.jars.extend(resolver.jars(at, &required(at, &projects), &rules[at]));
             path.modules.extend(required(at, &direct));
         }
+        let mut processors: Vec<_> = module.pom.iter().flat_map(|pom| pom.processors()).collect();
+        processors.extend_from_slice(&module.script.processors);
+        processors.iter_mut().for_each(|processor| manage(processor, &rules[at]));
+        path.processors = resolver.tools(processors);
+        path.test_engine = resolver.tools(jupiter_engine(&path.jars).into_iter().collect());
         paths.push(path);
     }
     let missing = resolver.missing;
     for (module, path) in modules.iter_mut().zip(paths) {
         module.dependencies = path.modules;
         module.jars.extend(path.jars);
+        (module.processors, module.test_engine) = (path.processors, path.test_engine);
     }
     missing
 }
@@ -104,9 +112,18 @@ impl Resolver<'_> {
 
     /// As in Maven, the nearest version of a library wins. `projects` are the Gradle projects that the module uses.
     fn jars(&mut self, module: usize, projects: &[usize], managed: &[Dependency]) -> Vec<PathBuf> {
-        let versions: FxHashMap<_, _> = managed.iter().rev().map(|rule| (rule.library(), &rule.on.version)).collect();
         let declared = [module].into_iter().chain(projects.iter().copied()).flat_map(|it| &self.declared[it]);
-        let mut pending: VecDeque<_> = declared.map(|dependency| (dependency.clone(), true)).collect();
+        self.closure(declared.map(|dependency| (dependency.clone(), true)).collect(), managed)
+    }
+
+    /// The analysis does not need these, so one that is missing is not reported.
+    fn tools(&mut self, tools: Vec<Dependency>) -> Vec<PathBuf> {
+        self.closure(tools.into_iter().map(|tool| (tool, false)).collect(), &[])
+    }
+
+    /// Each dependency comes with whether to report it if it is missing.
+    fn closure(&mut self, mut pending: VecDeque<(Dependency, bool)>, managed: &[Dependency]) -> Vec<PathBuf> {
+        let versions: FxHashMap<_, _> = managed.iter().rev().map(|rule| (rule.library(), &rule.on.version)).collect();
         let (mut taken, mut jars) = (FxHashSet::default(), Vec::new());
         while let Some((dependency, is_declared)) = pending.pop_front() {
             if taken.contains(&dependency.library()) {
@@ -146,6 +163,13 @@ impl Resolver<'_> {
         };
         self.libraries.entry((dependency.on.clone(), dependency.classifier.clone())).or_insert_with_key(find).clone()
     }
+}
+
+/// The engine that belongs to the JUnit 5 API among `jars`.
+fn jupiter_engine(jars: &[PathBuf]) -> Option<Dependency> {
+    let version = jars.iter().find_map(|jar| jar.file_stem()?.to_str()?.strip_prefix("junit-jupiter-api-"))?;
+    let on = Coordinates::of(["org.junit.jupiter", "junit-jupiter-engine", version].map(String::from));
+    Some(Dependency { on, ..Dependency::default() })
 }
 
 fn is_passed_on(dependency: &Dependency, by: &Dependency) -> bool {

@@ -189,16 +189,19 @@ impl Libraries {
         ModulePath { libraries: self.with_links(all), declared }
     }
 
-    /// Also gives the files and folders on any module's class path, in order.
-    pub fn finish(self, modules: &[Module], jdk: Option<JdkClasses>) -> (ClassPath, Vec<PathBuf>) {
+    /// Also gives the files and folders on any module's class path, in order, and those on each.
+    pub fn finish(self, modules: &[Module], jdk: Option<JdkClasses>) -> (ClassPath, Vec<PathBuf>, Vec<Vec<PathBuf>>) {
         let at: FxHashMap<&Path, usize> = modules.iter().map(|module| &*module.folder).zip(0..).collect();
         let owner = |jar: &PathBuf| jar.ancestors().skip(1).find_map(|folder| at.get(folder).copied());
         let owners: Vec<_> = self.in_tree.iter().map(owner).collect();
-        let paths = (0..modules.len()).into_par_iter().map(|module| self.path_of(module, modules, &owners)).collect();
+        let paths: Vec<_> = (0..modules.len()).into_par_iter().map(|module| self.path_of(module, modules, &owners)).collect();
         let declared = modules.iter().flat_map(|module| &module.jars);
         let used = self.with_links(self.named.iter().chain(declared).chain(&self.in_tree));
-        let files = used.iter().map(|&place| &self.opened[place]).filter(|it| !it.is_nested);
-        let files = files.map(|opened| opened.location.clone()).collect();
-        (ClassPath::new(self.opened.into_iter().map(|opened| opened.library).collect(), paths, jdk), files)
+        let files_at = |places: &[usize]| {
+            let files = places.iter().map(|&place| &self.opened[place]).filter(|it| !it.is_nested);
+            files.map(|opened| opened.location.clone()).collect()
+        };
+        let (files, of_modules) = (files_at(&used), paths.iter().map(|path| files_at(&path.libraries)).collect());
+        (ClassPath::new(self.opened.into_iter().map(|opened| opened.library).collect(), paths, jdk), files, of_modules)
     }
 }

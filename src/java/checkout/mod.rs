@@ -38,7 +38,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::survey::{Filter, Survey, UnreadSource};
-use super::{Inputs, Provenance, SourceFile, SourceSet};
+use super::{BuildModule, Inputs, Provenance, SourceFile, SourceSet};
 use crate::classfile::{Archive, ClassPath, Jdk, read_file};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files;
@@ -144,7 +144,19 @@ impl Checkout {
     /// Call it once, when the modules are final.
     pub fn class_path(&mut self) -> Result<ClassPath> {
         let jdk = self.provenance.jdk.as_ref().map(Jdk::classes).transpose()?;
-        let (class_path, files) = std::mem::take(&mut self.libraries).finish(&self.modules, jdk);
+        let (class_path, files, of_modules) = std::mem::take(&mut self.libraries).finish(&self.modules, jdk);
+        let describe = |((module, name), class_path): ((&Module, _), _)| BuildModule {
+            name,
+            folder: module.folder.clone(),
+            dependencies: match module.build {
+                "Maven" | "Gradle" => module.dependencies.clone(),
+                _ => (0..self.modules.len()).collect(),
+            },
+            class_path,
+            processors: module.processors.clone(),
+            test_engine: module.test_engine.clone(),
+        };
+        self.provenance.modules = self.modules.iter().zip(self.module_names()).zip(of_modules).map(describe).collect();
         self.provenance.classpath = files;
         Ok(class_path)
     }
@@ -179,7 +191,7 @@ impl Checkout {
     pub fn source_files(&self) -> Vec<SourceFile> {
         let on_disk = |item @ &Item { file, source_set, module, .. }: &Item| {
             let (encoding, unsaved) = (self.encodings[module], self.unsaved.clone());
-            Some(SourceFile { file, path: item.path()?.to_owned(), source_set, encoding, unsaved })
+            Some(SourceFile { file, path: item.path()?.to_owned(), source_set, module, encoding, unsaved })
         };
         let analysed = self.sources.iter().filter(|item| !item.is_library);
         analysed.filter_map(on_disk).sorted_by_key(|source| source.file.as_str()).collect()

@@ -24,6 +24,9 @@ pub struct Module {
     pub dependencies: Vec<usize>,
     /// The libraries that its build or its archive gives it, in the order in which they shadow each other.
     pub jars: Vec<PathBuf>,
+    /// As in [`crate::java::BuildModule`].
+    pub processors: Vec<PathBuf>,
+    pub test_engine: Vec<PathBuf>,
 }
 
 impl Module {

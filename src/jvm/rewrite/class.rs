@@ -59,9 +59,13 @@ impl Constants<'_, '_> {
 
     /// A field or a class's method, as its descriptor tells.
     pub fn reference(&mut self, owner: &str, name: &str, descriptor: &str) -> u16 {
-        let (owner, name, described) = (self.class(owner), self.text(name), self.text(descriptor));
-        let pair = self.add(&[&[12], &name.to_be_bytes(), &described.to_be_bytes()]);
+        let (owner, pair) = (self.class(owner), self.name_and_type(name, descriptor));
         self.add(&[&[if descriptor.starts_with('(') { 10 } else { 9 }], &owner.to_be_bytes(), &pair.to_be_bytes()])
+    }
+
+    pub fn name_and_type(&mut self, name: &str, descriptor: &str) -> u16 {
+        let (name, descriptor) = (self.text(name), self.text(descriptor));
+        self.add(&[&[12], &name.to_be_bytes(), &descriptor.to_be_bytes()])
     }
 
     pub fn member(&self, index: u16) -> Parsed<Member> {
@@ -85,13 +89,13 @@ pub struct MethodInfo<'a> {
     code_range: std::ops::Range<usize>,
 }
 
-/// The length of everything up to the end of the constant pool.
-fn pool_end(bytes: &[u8]) -> Parsed<(usize, usize)> {
+/// Where each constant starts in the file, by its index, and where the pool ends. An index with no constant has 0.
+pub fn constant_offsets(bytes: &[u8]) -> Parsed<(Vec<usize>, usize)> {
     let mut cursor = Cursor(bytes);
     cursor.take(8)?;
-    let count = usize::from(cursor.u16()?);
-    let mut index = 1;
-    while index < count {
+    let (count, mut offsets) = (usize::from(cursor.u16()?), vec![0]);
+    while offsets.len() < count {
+        offsets.push(bytes.len() - cursor.0.len());
         let tag = cursor.u8()?;
         let length = match tag {
             1 => cursor.u16()?.into(),
@@ -101,9 +105,9 @@ fn pool_end(bytes: &[u8]) -> Parsed<(usize, usize)> {
             _ => 4,
         };
         cursor.take(length)?;
-        index += if matches!(tag, 5 | 6) { 2 } else { 1 };
+        offsets.extend(matches!(tag, 5 | 6).then_some(0));
     }
-    Ok((count, bytes.len() - cursor.0.len()))
+    Ok((offsets, bytes.len() - cursor.0.len()))
 }
 
 /// Gives each method, in order, the content of a new `Code` attribute, or none to leave it as it is.
@@ -112,7 +116,7 @@ type Edit<'e> = dyn FnMut(&mut Constants, &[MethodInfo], &Attributes) -> Parsed<
 pub fn rewrite_class(bytes: &[u8], edit: &mut Edit) -> Parsed<Vec<u8>> {
     let raw = noak::reader::Class::new(bytes)?;
     let pool = Pool::new(raw.pool(), bytes)?;
-    let (count, pool_end) = pool_end(bytes)?;
+    let (count, pool_end) = constant_offsets(bytes).map(|(offsets, end)| (offsets.len(), end))?;
     let mut methods = Vec::new();
     for method in raw.methods() {
         let method = method?;

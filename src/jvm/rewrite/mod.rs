@@ -12,6 +12,6 @@ mod splice;
 
 pub use assemble::{Assembler, Slot};
 pub use body::{Body, Instruction};
-pub use class::{Constants, Member, MethodInfo, rewrite_class};
+pub use class::{Constants, Member, MethodInfo, constant_offsets, rewrite_class};
 pub use frames::FrameType;
 pub use splice::{CatchAll, Splice};

@@ -1,38 +1,49 @@
 //! Whether two versions behave alike: compile both, compare their facts, and test what the change reaches.
 
+mod change;
+mod compile;
 mod errors;
 mod observe;
+mod project;
 mod shapes;
 mod tester;
 mod translation;
 mod variants;
 mod verdict;
+mod witness;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
+use change::{Callers, Change, MAIN};
+use compile::Compiled;
 pub use errors::ErrorGroup;
+use observe::RenamedWords;
+use project::{ProjectFailure, ProjectTests};
 use rustc_hash::FxHashSet;
 use tester::Tester;
+use translation::Translation;
 use variants::Variants;
 pub use verdict::{Comparison, Failure, Reach, Verdict};
 
 use super::categorise::Categoriser;
 use crate::classfile::Jdk;
+use crate::datalog::Engine;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::facts::Facts;
 use crate::facts::names::member_of;
-use crate::java::{self, SourceSet};
+use crate::java;
+use crate::limits::Limits;
 use crate::order::Order;
 use crate::progress::Progress;
 use crate::symbol::{Symbol, sorted};
-use crate::testgen::{Budget, CompileError, JavaFile, Jvm, Search, Subject, Trial, runtime_path};
+use crate::testgen::{Budget, Hints, Jvm, Search, Subject, Trial};
 use crate::versions::{Difference, Version, is_method, owner};
 
 const PLAIN_TESTS: usize = 400;
 /// One search has the branches of at most this many methods as its goals.
 const METHODS_AT_ONCE: usize = 8;
-const MAIN: &str = "main(java.lang.String[])";
+/// How much more of the budget a changed method gets than one that has only moved.
+const CHANGED_WEIGHT: usize = 8;
 
 pub struct Checker {
     pub jdk: Jdk,
@@ -41,24 +52,21 @@ pub struct Checker {
     pub compiler_options: &'static [&'static str],
     pub runner: Jvm,
     pub categoriser: Categoriser,
+    /// It has the built-in rules, and is given a version's facts to find its call graph.
+    pub engine: Engine,
+    /// Whether a difference in what only a package can use counts, as it does where there are no clients.
+    pub trusts_internals: bool,
     /// How each version is read; its paths are not used.
     pub inputs: java::Inputs,
     pub seed: u64,
     pub budget: Budget,
 }
 
-struct Compiled {
-    facts: Facts,
-    classes: PathBuf,
-    libraries: Vec<PathBuf>,
-    errors: Vec<CompileError>,
-}
-
 impl Checker {
     pub fn check(&mut self, before: &Path, after: &Path, progress: &dyn Progress) -> Result<Verdict> {
         let mut variants = Variants::default();
         let verdict = self.check_variant([before, after], &mut variants, progress)?;
-        let holds = |verdict: &Verdict| matches!(verdict, Verdict::Compared(it) if it.failure.is_none());
+        let holds = |verdict: &Verdict| matches!(verdict, Verdict::Compared(it) if it.failure.is_none() && !it.is_inconclusive());
         for root in variants.changed().into_iter().filter(|_| holds(&verdict)) {
             let other = self.check_variant([before, after], &mut Variants::choosing(root), progress)?;
             if !holds(&other) {
@@ -70,115 +78,106 @@ impl Checker {
 
     fn check_variant(
         &mut self,
-        [before, after]: [&Path; 2],
+        folders: [&Path; 2],
         variants: &mut Variants,
         progress: &dyn Progress,
     ) -> Result<Verdict> {
         let scratch = crate::jvm::scratch_folder()?;
-        let old = self.compile(before, variants, scratch.path().join("before"), progress)?;
-        let new = self.compile(after, variants, scratch.path().join("after"), progress)?;
-        let groups = errors::new_errors(&old.errors, &new.errors);
-        if !groups.is_empty() {
-            return Ok(Verdict::DoesNotCompile(groups));
-        }
-        if let Some(CompileError { file, line, message, .. }) = old.errors.first() {
-            let error = Diagnostic::error("no-test", "no test can run, as the earlier version does not compile");
-            return Err(error.help(format!("{file}:{line}: {message}")).help("give its libraries with `--classpath`"));
-        }
-        progress.stage("comparing facts", 0);
-        let prepare = |compiled: Compiled| -> Result<_> {
-            let subject = Subject::new(std::slice::from_ref(&compiled.classes), &compiled.libraries, &self.jdk, false)?;
-            Ok((Version::new(compiled.facts.into(), Some(shapes::shapes_in(&compiled.classes)?)), subject))
+        let [mut old, mut new] = match self.compile(folders, variants, scratch.path(), progress)? {
+            Ok(compiled) => compiled,
+            Err(groups) => return Ok(Verdict::DoesNotCompile(groups)),
         };
-        let ((old, old_subject), (new, new_subject)) = (prepare(old)?, prepare(new)?);
-        self.compare([&old, &new], [&old_subject, &new_subject], progress).map(|it| Verdict::Compared(Box::new(it)))
+        progress.stage("comparing facts", 0);
+        let ((before, mut old_subject), (after, mut new_subject)) = (self.load(&mut old)?, self.load(&mut new)?);
+        let difference = Difference::between(&before, &after);
+        let translations = [
+            Translation::new(&before, &after, difference.matches.clone()),
+            Translation::new(&after, &before, difference.matches.reversed()),
+        ];
+        (old_subject.getters, new_subject.getters) = translations[0].getters().into_iter().unzip();
+        let subjects = [&old_subject, &new_subject];
+        let change = Change::of(&translations, subjects, &difference);
+        let mut tester = Tester::new(&translations, subjects, &change, RenamedWords::new(&difference.renamed()));
+        let mut suites = self.compile_tests([&old, &new], &tester, &difference, scratch.path(), progress)?;
+
+        let start = Instant::now();
+        (tester.deadline, tester.trusts_internals) = (start + self.budget.time, self.trusts_internals);
+        self.runner.deadline = Some(tester.deadline);
+        progress.stage("running the project's tests", 0);
+        let failed = project::run(&mut suites, &mut self.runner, &mut tester, start + self.budget.time / 2, progress)?;
+        // Generated tests may use the helpers of the project's.
+        tester.subjects = suites.first().map_or(subjects, |tests| tests.subjects.each_ref());
+        let comparison = self.compare(tester, difference, suites.first(), failed, progress)?;
+        Ok(Verdict::Compared(Box::new(comparison)))
     }
 
-    /// The project's own tests are left out, as the refactoring may have changed them too.
-    fn compile(
-        &mut self,
-        folder: &Path,
-        variants: &mut Variants,
-        classes: PathBuf,
-        progress: &dyn Progress,
-    ) -> Result<Compiled> {
-        progress.stage("reading", 0);
-        // What does not resolve is for javac to say.
-        let java::Extraction { facts, provenance, survey, .. } = variants.extract(folder, &self.inputs)?;
-        if let Some(problem) = survey.problems.iter().find(|problem| problem.line == 0) {
-            return Err(Diagnostic::io("read", &folder.join(&problem.file), &problem.message));
-        }
-        let sources = provenance.sources.iter().filter(|source| source.source_set != SourceSet::Test);
-        let files = JavaFile::read_all(sources)?;
-        if files.is_empty() {
-            return Err(Diagnostic::error(
-                "no-java",
-                format!("{} has no Java sources besides tests", folder.display()),
-            ));
-        }
-        progress.stage("compiling", 0);
-        let errors = self.compiler.compile(&files, &provenance.classpath, self.compiler_options, &classes)?;
-        Ok(Compiled { libraries: runtime_path(&facts, &provenance), facts, classes, errors })
+    fn load(&self, compiled: &mut Compiled) -> Result<(Version, Subject)> {
+        let classes = compiled.classes.of(&compiled.build.needed_by(&compiled.affected));
+        let subject = Subject::new(&classes, &compiled.build.runtime_path(&compiled.affected), &self.jdk, false)?;
+        Ok((Version::new(std::mem::take(&mut compiled.facts).into(), Some(shapes::shapes_in(&classes)?)), subject))
     }
 
     fn compare(
         &mut self,
-        versions: [&Version; 2],
-        subjects: [&Subject; 2],
+        mut tester: Tester,
+        difference: Difference,
+        tests: Option<&ProjectTests>,
+        failed: Option<ProjectFailure>,
         progress: &dyn Progress,
     ) -> Result<Comparison> {
-        let [old, new] = versions;
-        let difference = Difference::between(old, new);
-        let renamed = difference.renamed();
-        let changed = [0, 1].map(|side| {
-            let moved = renamed.iter().map(|&pair| <[_; 2]>::from(pair)[side]);
-            let all = difference.changed(side == 1).into_iter().chain(moved);
-            sorted(all.filter(|&method| subjects[side].has_code(method)))
-        });
-        let mut tester = Tester::new(versions, subjects, &difference);
-        progress.stage("testing", 0);
+        let (change, versions @ [old, new]) = (tester.change, tester.translations.each_ref().map(|it| it.from));
+        let touched = [0, 1].map(|side| [&change.changed[side][..], &change.moved[side]].concat());
         let mut reaching =
-            old.reaching(changed[0].iter().chain(difference.changed_bodies.iter().map(|(old, _)| old)).copied());
+            old.reaching(touched[0].iter().chain(difference.changed_bodies.iter().map(|(old, _)| old)).copied());
         reaching
-            .extend(new.reaching(changed[1].clone()).into_iter().flat_map(|method| difference.matches.earlier(method)));
+            .extend(new.reaching(touched[1].clone()).into_iter().flat_map(|method| difference.matches.earlier(method)));
         reaching.retain(|&method| is_method(method) && !difference.matches.later(method).is_empty());
-        self.run_plain_tests(&mut tester, &changed[0], &reaching)?;
-        let aims = [0, 1]
-            .map(|side| [changed[side].clone(), versions[side].observers_of_initialisers(&changed[side])].concat());
-        self.search(&mut tester, &aims)?;
-        if tester.compared == 0 {
-            // Where the tests reach no change, the rest of the program is still worth comparing.
-            self.search(
-                &mut tester,
-                &versions.map(|it| it.all_members().filter(|&it| is_method(it)).take(4 * METHODS_AT_ONCE).collect()),
-            )?;
+        if failed.is_none() {
+            progress.stage("generating tests", 0);
+            self.run_plain_tests(&mut tester, &touched[0], &reaching)?;
+            self.search(&mut tester, tests)?;
         }
-        if tester.compared == 0 {
+        if failed.is_none() && tester.compared + tester.project_tests == 0 && change.reachable.iter().all(Vec::is_empty) {
             let error = Diagnostic::error("no-test", "no test could run on both versions");
             return Err(error
                 .help("they have no method in common that a client can call, and that gives the same result twice"));
         }
-        let failure = tester.failure.take().map(|(tried, disagreement)| {
-            let ran = [0, 1].map(|side| subjects[side].methods_in(&tried.runs[side]));
-            let categories = self.categoriser.categorise(versions, &difference, [&ran[0], &ran[1]])?;
-            Ok(Failure::new(&tried, disagreement, categories))
-        });
-        Ok(Comparison::new(difference, sorted(reaching), &changed, tester, failure.transpose()?))
+        let (subjects, witness) = (tester.subjects, tester.failure.take());
+        let mut categorise = |reached: [FxHashSet<u32>; 2]| {
+            let ran = [0, 1].map(|side| subjects[side].methods_at(&reached[side]));
+            self.categoriser.categorise(versions, &difference, [&ran[0], &ran[1]])
+        };
+        let failure = match (failed, witness) {
+            (Some(failed), _) => {
+                let categories = categorise(failed.results.each_ref().map(|it| it.reached.iter().copied().collect()))?;
+                Some(Failure::of_project(failed, categories))
+            }
+            (_, Some(witness)) => {
+                let categories = categorise(witness.0.runs.each_ref().map(|run| run.probes().collect()))?;
+                Some(Failure::new(&tester, witness, categories))
+            }
+            _ => None,
+        };
+        Ok(Comparison::new(difference, sorted(reaching), tester, failure))
     }
 
     /// Every `main` first, as it shows a difference best; then the changed methods, those that reach them, and the rest.
     fn run_plain_tests(&mut self, tester: &mut Tester, changed: &[Symbol], reaching: &FxHashSet<Symbol>) -> Result<()> {
         let is_main = |method: &Symbol| member_of(method.as_str()) == MAIN;
-        let mut methods: Vec<_> =
-            tester.translations[0].from.all_members().filter(|&member| is_method(member)).collect();
+        let translation = &tester.translations[0];
+        let mut methods: Vec<_> = translation.from.all_members().filter(|&member| is_method(member)).collect();
+        methods.retain(|&method| tester.subjects[0].owns(owner(method)));
         methods.retain(|method| is_main(method) || reaching.contains(method) || reaching.is_empty());
         methods.order_by_key(|method| (!is_main(method), !changed.contains(method)));
         let (start, mut tried) = (Instant::now(), 0);
         for method in methods {
-            for test in tester.translations[0].plain_tests(method) {
+            for test in translation.plain_tests(method) {
                 tried += 1;
-                let is_over = tried > PLAIN_TESTS || start.elapsed() > self.budget.time / 3 && tester.compared > 0;
-                if is_over && !is_main(&method) || tester.compare(&mut self.runner, 0, &test, is_main(&method))? {
+                let share = self.budget.time / if is_main(&method) { 4 } else { 10 };
+                let is_late = start.elapsed() > share && tester.compared > 0 || tester.is_overdue();
+                if is_late || tried > PLAIN_TESTS && !is_main(&method) {
+                    return Ok(());
+                } else if tester.compare(&mut self.runner, 0, &test, is_main(&method))? && tester.failure.is_some() {
                     return Ok(());
                 }
             }
@@ -186,34 +185,79 @@ impl Checker {
         Ok(())
     }
 
+    /// The call graph takes long on a large program, and is needed only where a test cannot call the change itself.
+    fn callers_by_flow(&mut self, tester: &Tester) -> Option<Callers> {
+        let (translation, changed) = (&tester.translations[1], &tester.change.reachable[1]);
+        let is_hidden = |&method: &Symbol| {
+            let is_run = tester.subjects[1].branches_of(method).iter().any(|probe| tester.covered[1].contains(probe));
+            !is_run && !translation.can_call(method)
+        };
+        changed.iter().any(is_hidden).then_some(())?;
+        self.engine.set_limits(Limits { timeout: Some(self.budget.time / 6), max_memory: None });
+        Callers::by_flow(translation.from, &mut self.engine).ok()
+    }
+
     /// Each version is searched for its own branches, since a new one is found only from the side that has it.
-    fn search(&mut self, tester: &mut Tester, methods: &[Vec<Symbol>; 2]) -> Result<()> {
-        let mut groups: Vec<(usize, &[Symbol])> = Vec::new();
-        for (side, methods) in methods.iter().enumerate() {
-            let by_class = methods.chunk_by(|left, right| owner(*left) == owner(*right));
-            groups.extend(by_class.flat_map(|methods| methods.chunks(METHODS_AT_ONCE)).map(|methods| (side, methods)));
+    fn search(&mut self, tester: &mut Tester, tests: Option<&ProjectTests>) -> Result<()> {
+        if tester.failure.is_some() {
+            return Ok(());
         }
-        let (start, count) = (Instant::now(), groups.len());
-        for (done, (side, methods)) in groups.into_iter().enumerate() {
-            if tester.failure.is_some() {
+        let (change, by_flow) = (tester.change, self.callers_by_flow(tester));
+        let mut groups = aims(tester);
+        let mut hints = [0, 1].map(|side| Hints {
+            seeds: tests.map(|tests| tests.seeds(side)).unwrap_or_default(),
+            literals: change.literals.clone(),
+            fields: change.fields.clone(),
+            ..Hints::default()
+        });
+        let whole: usize = groups.iter().map(|aim| aim.weight).sum();
+        while let Some(aim) = groups.pop().filter(|_| tester.failure.is_none()) {
+            let Aim { side, weight, .. } = aim;
+            let left = tester.deadline.saturating_duration_since(Instant::now());
+            if left.is_zero() {
                 break;
             }
-            let time = self.budget.time.saturating_sub(start.elapsed()) / (count - done) as u32;
-            let budget = Budget { time, tests: self.budget.tests.div_ceil(count) };
-            let search = Search {
-                subject: tester.subjects[side],
-                players: Vec::new(),
-                seed: self.seed,
-                budget,
-                is_random: false,
-            };
+            let time = left.mul_f64(weight as f64 / (weight + groups.iter().map(|aim| aim.weight).sum::<usize>()) as f64);
+            let budget = Budget { time, tests: (self.budget.tests * weight).div_ceil(whole) };
+            let by_flow = by_flow.as_ref().map(|callers| callers.ways_into(&aim.methods)).filter(|ways| !ways.is_empty());
+            hints[side].callers = by_flow.unwrap_or_else(|| change.callers[side].ways_into(&aim.methods));
+            hints[side].is_public = tester.is_public;
+            let (subject, hints) = (tester.subjects[side], &hints[side]);
+            let search = Search { subject, players: Vec::new(), hints, seed: self.seed, budget, is_random: false };
             // Whatever the search does to one version's static state, the other starts from the same.
             self.runner.open(tester.subjects[1 - side])?;
             let mut judge = |jvm: &mut Jvm, trial: &Trial| {
-                Ok(trial.reached > 0 && tester.compare(jvm, side, trial.test, trial.is_first)?)
+                Ok(trial.reached > 0 && tester.compare(jvm, side, trial.test, trial.is_first && tests.is_none())?)
             };
-            search.cover(&mut self.runner, methods, &mut judge)?;
+            search.cover(&mut self.runner, &aim.methods, &mut judge)?;
+            groups.extend((tester.is_public && !hints.is_public).then_some(aim));
         }
         Ok(())
     }
+}
+
+/// The methods that one search covers.
+struct Aim {
+    side: usize,
+    /// Its share of the budget.
+    weight: usize,
+    methods: Vec<Symbol>,
+}
+
+/// The last is to be searched first. Where no test has reached a change, the rest of the program is still worth comparing.
+fn aims(tester: &Tester) -> Vec<Aim> {
+    let mut aims = Vec::new();
+    for side in [0, 1] {
+        let (version, changed) = (tester.translations[side].from, &tester.change.changed[side]);
+        let others = [tester.change.moved[side].clone(), version.observers_of_initialisers(changed)].concat();
+        let any = version.all_members().filter(|&it| tester.subjects[side].has_code(it)).take(4 * METHODS_AT_ONCE);
+        let any: Vec<_> = any.filter(|_| tester.compared + tester.project_tests == 0).collect();
+        for (weight, methods) in [(CHANGED_WEIGHT, changed), (1, &others), (1, &any)] {
+            let by_class = methods.chunk_by(|left, right| owner(*left) == owner(*right));
+            let groups = by_class.flat_map(|methods| methods.chunks(METHODS_AT_ONCE));
+            aims.extend(groups.map(|methods| Aim { side, weight, methods: methods.to_vec() }));
+        }
+    }
+    aims.order_by_key(|aim| (aim.weight, aim.side));
+    aims
 }

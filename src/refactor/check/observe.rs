@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::{Captures, Regex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::facts::names::member_name;
@@ -17,8 +17,11 @@ use crate::versions::simple_name;
 pub struct Disagreement {
     /// Counted from 1; none for what is printed.
     pub statement: Option<usize>,
-    /// `result`, `state`, `stdout` or `stderr`.
+    /// `result`, `state`, `stdout`, `stderr`, `files`, or `test` for one of the project's.
     pub aspect: &'static str,
+    /// For a state inside the statement's value, the steps of the view that lead there.
+    #[serde(skip)]
+    pub path: String,
     pub before: String,
     pub after: String,
 }
@@ -51,25 +54,34 @@ impl RenamedWords {
         self.words.extend([(left, kept), (right, kept)]);
     }
 
+    /// Whether the text has a name, and the one that it was changed to as well.
+    pub fn has_both_names(&self, text: &str) -> bool {
+        let words: FxHashSet<&str> = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+        self.words.iter().any(|(word, same)| word != same && words.contains(word) && words.contains(same))
+    }
+
     fn plain(&self, text: &str) -> String {
         static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w$]+(\.[\w$]+)*").expect("it is well formed"));
         let word = |word: &str| self.words.get(word).map(|word| word.to_string());
         let name = |name: &Captures| {
             word(&name[0]).unwrap_or_else(|| name[0].split('.').map(|part| word(part).unwrap_or(part.into())).join("."))
         };
-        NAME.replace_all(&without_frames(text).collect::<String>(), name).into_owned()
+        static IDENTITY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b@[0-9a-f]{5,8}\b").expect("it is well formed"));
+        NAME.replace_all(&IDENTITY.replace_all(&without_frames(text).collect::<String>(), "@"), name).into_owned()
     }
 
     /// In the order in which they happen. Nothing counts after a statement that a version could not run or finish.
     pub fn disagreements(&self, before: &Run, after: &Run) -> Vec<Disagreement> {
         let compare = |statement: Option<usize>, aspect, before: &str, after: &str| {
             let differs = before != after && self.plain(before) != self.plain(after);
-            differs.then(|| Disagreement { statement, aspect, before: before.into(), after: after.into() })
+            differs.then(|| Disagreement { statement, aspect, path: String::new(), before: before.into(), after: after.into() })
         };
         let mut found = Vec::new();
         for ((before, after), number) in before.outcomes.iter().zip(&after.outcomes).zip(1..) {
             if [before, after].contains(&&Outcome::Missing) {
                 return found;
+            } else if is_accident(before) && is_accident(after) {
+                continue;
             }
             found.extend(compare(Some(number), "result", &describe(before), &describe(after)));
             if [before, after].contains(&&Outcome::OutOfFuel) {
@@ -77,7 +89,7 @@ impl RenamedWords {
             }
         }
         for (stream, before, after) in
-            [("stdout", &before.stdout, &after.stdout), ("stderr", &before.stderr, &after.stderr)]
+            [("stdout", &before.stdout, &after.stdout), ("stderr", &before.stderr, &after.stderr), ("files", &before.files, &after.files)]
         {
             let Some(whole) = compare(None, stream, before, after) else { continue };
             found.push(whole);
@@ -90,10 +102,33 @@ impl RenamedWords {
                 );
             }
         }
-        let states = before.states.iter().zip(&after.states).zip(1..);
-        found.extend(states.filter_map(|((before, after), number)| compare(Some(number), "state", before, after)));
+        // An exception has a message here only if the code made it itself.
+        let is_told = |run: &Run, at: usize| !is_accident(&run.outcomes[at]) && !run.states[at].is_empty();
+        for at in (0..before.states.len()).filter(|&at| is_told(before, at) && is_told(after, at)) {
+            found.extend(compare(Some(at + 1), "state", &before.states[at], &after.states[at]));
+        }
+        if before.views != after.views {
+            let later: FxHashMap<_, _> = after.views.iter().map(|(path, value)| (path, value)).collect();
+            found.extend(before.views.iter().filter_map(|(path, value)| {
+                let (statement, steps) = path.split_once(' ')?;
+                let found = compare(Some(statement.parse::<usize>().ok()? + 1), "state", value, later.get(path)?)?;
+                Some(Disagreement { path: steps.into(), ..found })
+            }));
+        }
         found
     }
+}
+
+/// Whether it is an exception that code runs into, and does not choose.
+pub fn is_accident(outcome: &Outcome) -> bool {
+    const ENDINGS: [&str; 5] = [
+        "NullPointerException",
+        "IndexOutOfBoundsException",
+        "ClassCastException",
+        "NegativeArraySizeException",
+        "ArrayStoreException",
+    ];
+    matches!(outcome, Outcome::Threw(class) if class.starts_with("java.lang.") && ENDINGS.iter().any(|it| class.ends_with(it)))
 }
 
 /// The frames of a stack trace have line numbers, and methods that may have been extracted or inlined.

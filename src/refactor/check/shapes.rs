@@ -1,7 +1,7 @@
 //! Compiled code with its names set apart, so that a rename changes no shape and any other edit does.
 
 use std::hash::{Hash, Hasher};
-use std::path::Path;
+use std::path::PathBuf;
 
 use noak::reader::cpool::Item;
 use rayon::prelude::*;
@@ -15,9 +15,9 @@ use crate::jvm::rewrite::{Constants, MethodInfo, op, rewrite_class};
 use crate::symbol::Symbol;
 use crate::versions::{Shape, Shapes};
 
-pub fn shapes_in(classes: &Path) -> Result<Shapes> {
-    let paths: Vec<_> = files::below(classes).into_iter().filter(|path| files::has_extension(path, "class")).collect();
-    let of_file = |path: &std::path::PathBuf| {
+pub fn shapes_in(folders: &[PathBuf]) -> Result<Shapes> {
+    let paths: Vec<_> = folders.iter().flat_map(|folder| files::below(folder)).filter(|path| files::has_extension(path, "class")).collect();
+    let of_file = |path: &PathBuf| {
         let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
         shapes_of(&bytes).map_err(|error| Diagnostic::io("read", path, error))
     };

@@ -1,23 +1,28 @@
 //! Running tests on both versions until one tells them apart.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::observe::{Disagreement, RenamedWords};
-use super::translation::{Translation, member};
+use super::change::Change;
+use super::observe::{Disagreement, RenamedWords, is_accident};
+use super::translation::Translation;
+use super::witness::Witness;
 use crate::diagnostic::Result;
+use crate::facts::names::{is_jdk, member_name, member_of};
 use crate::symbol::Symbol;
 use crate::testgen::{Action, Jvm, Mode, Outcome, Run, Statement, Subject, Test};
-use crate::versions::{Difference, Version};
 
 /// A difference must repeat this often. A random result does that on both versions once in eight million tests.
-const REPEATS: usize = 12;
+pub const REPEATS: usize = 12;
 /// Enough to drop most flaky differences before the slower steps.
-const FEW_REPEATS: usize = 3;
+pub const FEW_REPEATS: usize = 3;
 /// A quick run shares static state with earlier tests, so it only selects the tests to run again in isolation.
-const QUICK: Mode = Mode { observes: true, ..Mode::SEARCH };
-const CAREFUL: Mode = Mode { is_fresh: true, fuel: 20_000_000, patience: Duration::from_secs(1), ..QUICK };
+pub const QUICK: Mode = Mode { observes: true, ..Mode::SEARCH };
+pub const CAREFUL: Mode = Mode { is_fresh: true, fuel: 20_000_000, patience: Duration::from_secs(1), ..QUICK };
+/// How long after the budget a difference may still be made smaller and repeated.
+const OVERTIME: Duration = Duration::from_secs(2);
 
 /// A test in the names of each version, and how it ran there.
 #[derive(Clone)]
@@ -29,9 +34,17 @@ pub struct TestRuns {
 pub struct Tester<'t> {
     pub subjects: [&'t Subject; 2],
     /// From the earlier version, and from the later.
-    pub translations: [Translation<'t>; 2],
+    pub translations: &'t [Translation<'t>; 2],
+    pub change: &'t Change,
+    /// Whether what only a package can use counts as much as what is public.
+    pub trusts_internals: bool,
+    pub deadline: Instant,
     pub renamed_words: RenamedWords,
     pub compared: usize,
+    /// The project's own tests that passed on both versions.
+    pub project_tests: usize,
+    /// The project's test classes for which there was no time.
+    pub project_classes_left: usize,
     /// Tests of which nothing was left to compare, once what differs from run to run was set aside.
     pub dropped: usize,
     /// Tests that ran out of fuel, hung or ended the JVM.
@@ -42,42 +55,108 @@ pub struct Tester<'t> {
     pub covered: [FxHashSet<u32>; 2],
     /// The tests that were the first to reach a probe.
     pub suite: Vec<TestRuns>,
-    pub failure: Option<(TestRuns, Disagreement)>,
+    pub failure: Option<Witness>,
+    /// Members that no client can use have differed, so from now on only what is public is compared.
+    pub is_public: bool,
+    /// That difference, if it may well reach a client.
+    pub doubt: Option<Witness>,
 }
 
 impl<'t> Tester<'t> {
-    pub fn new([old, new]: [&'t Version; 2], subjects: [&'t Subject; 2], difference: &Difference) -> Self {
-        let translations = [
-            Translation { from: old, to: new, matches: difference.matches.clone() },
-            Translation { from: new, to: old, matches: difference.matches.reversed() },
-        ];
-        let renamed_words = RenamedWords::new(&difference.renamed());
-        let (compared, dropped, unfinished, flaky, covered, suite, failure) = Default::default();
-        Self { subjects, translations, renamed_words, compared, dropped, unfinished, flaky, covered, suite, failure }
+    pub fn new(
+        translations: &'t [Translation<'t>; 2],
+        subjects: [&'t Subject; 2],
+        change: &'t Change,
+        renamed_words: RenamedWords,
+    ) -> Self {
+        Self {
+            subjects,
+            translations,
+            change,
+            trusts_internals: false,
+            deadline: Instant::now(),
+            renamed_words,
+            compared: 0,
+            project_tests: 0,
+            project_classes_left: 0,
+            dropped: 0,
+            unfinished: 0,
+            flaky: FxHashSet::default(),
+            covered: Default::default(),
+            suite: Vec::new(),
+            failure: None,
+            is_public: false,
+            doubt: None,
+        }
     }
 
-    fn run(&self, jvm: &mut Jvm, tests: &[Test; 2], mode: Mode) -> Result<Option<TestRuns>> {
+    pub fn is_overdue(&self) -> bool {
+        Instant::now() > self.deadline + OVERTIME
+    }
+
+    /// The probes of each version that are in the change.
+    pub fn watched(&self) -> [Vec<u32>; 2] {
+        [0, 1].map(|side| {
+            let methods = self.change.changed[side].iter().chain(&self.change.moved[side]);
+            methods.flat_map(|&method| self.subjects[side].probes_of(method)).collect()
+        })
+    }
+
+    /// Whether a test may meet the change without running a changed method: it is in data, or in code that runs once.
+    pub fn is_diffuse(&self) -> bool {
+        let mut changed = self.change.changed.iter().flatten().peekable();
+        changed.peek().is_none() || changed.any(|method| member_name(method.as_str()) == "<clinit>")
+    }
+
+    pub(super) fn run(&self, jvm: &mut Jvm, tests: &[Test; 2], mode: Mode) -> Result<Option<TestRuns>> {
         let Some(before) = jvm.run(self.subjects[0], &tests[0], mode)? else { return Ok(None) };
         Ok(jvm
             .run(self.subjects[1], &tests[1], mode)?
             .map(|after| TestRuns { tests: tests.clone(), runs: [before, after] }))
     }
 
-    fn disagreements(&self, tried: &TestRuns) -> Vec<Disagreement> {
-        self.renamed_words.disagreements(&tried.runs[0], &tried.runs[1])
+    /// None if the test itself is to blame: a stub gave null, or a container has an item of the wrong class.
+    pub(super) fn disagreements(&self, tried: &TestRuns) -> Vec<Disagreement> {
+        let ([old, new], test) = (&tried.runs, &tried.tests[0]);
+        let fills = |it: &Statement| is_jdk(it.callable.class.as_str()) && matches!(it.callable.name.as_str(), "add" | "put");
+        let is_blamed = |outcome: &Outcome| {
+            let is_cast = matches!(outcome, Outcome::Threw(class) if class == "java.lang.ClassCastException");
+            is_accident(outcome) && test.has_stub() || is_cast && test.statements.iter().any(fills)
+        };
+        if old.outcomes.iter().zip(&new.outcomes).any(|(old, new)| is_blamed(old) != is_blamed(new)) {
+            return Vec::new();
+        }
+        self.renamed_words.disagreements(old, new)
+    }
+
+    /// The getter that a step of a view's path stands for.
+    pub(super) fn getter(&self, step: &str) -> Option<Symbol> {
+        self.subjects[0].getters.get(step.parse::<usize>().ok()?).copied()
+    }
+
+    /// A view's path as the calls that it stands for.
+    pub(super) fn calls_in(&self, path: &str) -> String {
+        let call = |step: &str| match (self.getter(step), step.get(1..).unwrap_or_default()) {
+            (Some(getter), _) => format!(".{}", member_of(getter.as_str())),
+            (_, "count") => ".size()".into(),
+            (_, index) if index.len() <= 2 => format!("[{index}]"),
+            _ => "[...]".into(),
+        };
+        path.split_whitespace().map(call).join("")
     }
 
     /// What gave the values of a disagreement, in the names of the earlier version.
     fn source(&self, tried: &TestRuns, disagreement: &Disagreement) -> Symbol {
         let Some(number) = disagreement.statement else { return Symbol::intern(disagreement.aspect) };
         let callable = &tried.tests[0].statements[number - 1].callable;
-        member(self.translations[0].from, callable).unwrap_or(callable.class)
+        let getter = disagreement.path.rsplit(' ').find_map(|step| self.getter(step));
+        getter.or_else(|| self.translations[0].member(callable)).unwrap_or(callable.class)
     }
 
-    /// Compares a test that is in the names of the version `side`, and says whether the versions are now told apart.
+    /// Compares a test that is in the names of the version `side`, and says whether the search is to stop.
     pub fn compare(&mut self, jvm: &mut Jvm, side: usize, test: &Test, is_careful: bool) -> Result<bool> {
         let translation = &self.translations[side];
-        let mut tests = translation.translate(&translation.with_observers(test));
+        let mut tests = translation.translate(&translation.with_observers(test, self.is_public));
         tests.rotate_left(side);
         if tests[0].statements.is_empty() {
             return Ok(false);
@@ -87,6 +166,9 @@ impl<'t> Tester<'t> {
             return Ok(false);
         };
         let mut suspects = self.disagreements(&tried);
+        if self.is_public && !suspects.is_empty() && !self.internals(&tests[0]).is_empty() {
+            return Ok(false);
+        }
         if !is_careful && !suspects.is_empty() {
             let are_known = suspects.iter().all(|it| self.flaky.contains(&self.source(&tried, it)));
             if are_known && self.repeated(jvm, &tried, QUICK, FEW_REPEATS)?.is_none() {
@@ -99,9 +181,15 @@ impl<'t> Tester<'t> {
             };
             (suspects, tried) = (self.disagreements(&again), again);
         }
-        self.failure = self.confirm(jvm, &tried)?;
-        if self.failure.is_some() {
+        if let Some(witness) = self.confirm(jvm, &tried)? {
             self.compared += 1;
+            let internals = self.internals(&witness.0.tests[0]);
+            if internals.is_empty() {
+                self.failure = Some(witness);
+            } else {
+                self.doubt = Some(witness).filter(|(tried, _)| self.is_worth_a_doubt(&tried.tests[0], &internals));
+                self.is_public = true;
+            }
             return Ok(true);
         }
         let sources: Vec<_> = suspects.iter().map(|it| self.source(&tried, it)).collect();
@@ -133,55 +221,6 @@ impl<'t> Tester<'t> {
         if flaky.is_empty() && self.covered.iter().map(FxHashSet::len).sum::<usize>() > known {
             self.suite.push(tried);
         }
-    }
-
-    /// The minimised test, if it has a disagreement that comes from the change and from nothing else.
-    fn confirm(&self, jvm: &mut Jvm, tried: &TestRuns) -> Result<Option<(TestRuns, Disagreement)>> {
-        if self.repeated(jvm, tried, CAREFUL, FEW_REPEATS)?.is_none() {
-            return Ok(None);
-        }
-        let try_out = |jvm: &mut Jvm, test: &Test| self.run(jvm, &self.translations[0].translate(test), CAREFUL);
-        let least = tried.tests[0].clone().minimised(|test| match try_out(jvm, test)? {
-            Some(shorter) => self.repeated(jvm, &shorter, CAREFUL, FEW_REPEATS).map(|found| found.is_some()),
-            None => Ok(false),
-        })?;
-        // Minimising may have drifted to a difference by chance; then the test stays as it was.
-        for tried in try_out(jvm, &least)?.into_iter().chain([tried.clone()]) {
-            if let Some(disagreement) = self.repeated(jvm, &tried, CAREFUL, REPEATS)?
-                && !self.is_near_limit(jvm, &tried)?
-            {
-                return Ok(Some((tried, disagreement)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The first disagreement that comes again each time, with the same values. The versions take turns, so that a
-    /// clock which has moved on shows in both.
-    fn repeated(&self, jvm: &mut Jvm, tried: &TestRuns, mode: Mode, times: usize) -> Result<Option<Disagreement>> {
-        let mut steady = self.disagreements(tried);
-        for _ in 0..times {
-            if steady.is_empty() {
-                break;
-            }
-            let again = self.run(jvm, &tried.tests, mode)?;
-            let again: FxHashSet<_> = again.iter().flat_map(|again| self.disagreements(again)).collect();
-            steady.retain(|it| again.contains(it));
-        }
-        Ok(steady.into_iter().next())
-    }
-
-    /// One version ran out of fuel or stack where the other nearly did, which shows no endless loop.
-    fn is_near_limit(&self, jvm: &mut Jvm, tried: &TestRuns) -> Result<bool> {
-        let is_exhaustion = |outcome: &Outcome| match outcome {
-            Outcome::Threw(class) => matches!(&**class, "java.lang.StackOverflowError" | "java.lang.OutOfMemoryError"),
-            other => *other == Outcome::OutOfFuel,
-        };
-        let is_exhausted = |run: &Run| run.outcomes.iter().any(is_exhaustion);
-        let Some(finisher) = tried.runs.iter().position(|run| !is_exhausted(run)) else { return Ok(true) };
-        let short = Mode { fuel: 2_000, ..CAREFUL };
-        Ok(is_exhausted(&tried.runs[1 - finisher])
-            && jvm.run(self.subjects[finisher], &tried.tests[finisher], short)?.is_none_or(|run| is_exhausted(&run)))
     }
 
     /// The fewest tests that a greedy choice finds to reach all of `wanted` that any did.

@@ -1,7 +1,11 @@
 //! Tests over what both versions have: carrying one across, and writing the plain ones that need no search.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
+use super::change::is_public;
 use crate::classfile::package_of;
 use crate::facts::names::{member_name, member_of, parameters};
 use crate::symbol::{Symbol, sym};
@@ -16,6 +20,9 @@ pub struct Translation<'c> {
     pub from: &'c Version,
     pub to: &'c Version,
     pub matches: MemberMatches,
+    callables: RefCell<FxHashMap<Arc<Callable>, Option<Arc<Callable>>>>,
+    /// By a class, a test's package, and whether they must be public.
+    observers: RefCell<FxHashMap<(Symbol, Symbol, bool), Vec<Arc<Callable>>>>,
 }
 
 fn signature(callable: &Callable) -> String {
@@ -28,12 +35,38 @@ fn signature(callable: &Callable) -> String {
 }
 
 /// The member of the analysed code that a callable names; none for a library's.
-pub fn member(version: &Version, callable: &Callable) -> Option<Symbol> {
+fn member(version: &Version, callable: &Callable) -> Option<Symbol> {
     let signature = signature(callable);
     version.visible_members(callable.class).find(|member| member_of(member.as_str()) == signature)
 }
 
-impl Translation<'_> {
+impl<'c> Translation<'c> {
+    pub fn new(from: &'c Version, to: &'c Version, matches: MemberMatches) -> Self {
+        Self { from, to, matches, callables: RefCell::default(), observers: RefCell::default() }
+    }
+
+    pub fn member(&self, callable: &Callable) -> Option<Symbol> {
+        member(self.from, callable)
+    }
+
+    /// Whether a test can call the method in both versions.
+    pub fn can_call(&self, method: Symbol) -> bool {
+        can_name(self.from, method, Symbol::intern(package_of(owner(method).as_str())))
+            && self.callable(&callable_of(self.from, method, owner(method))).is_some()
+    }
+
+    /// The public methods that only tell something of their object, each with its counterpart.
+    pub fn getters(&self) -> Vec<(Symbol, Symbol)> {
+        let is_getter = |version: &Version, method: Symbol| {
+            is_query(version, method) && is_public(version, owner(method), method) && version.is(method, sym!("public"))
+        };
+        let is_common = |&(here, there): &(Symbol, Symbol)| {
+            is_getter(self.from, here) && is_getter(self.to, there) && member_name(here.as_str()) != "hashCode"
+                && self.from.types.get(&here).map(|&result| self.class(result)) == self.to.types.get(&there).copied()
+        };
+        self.matches.pairs.iter().copied().filter(is_common).collect()
+    }
+
     fn class(&self, name: Symbol) -> Symbol {
         Symbol::intern(&self.matches.later_type(name.as_str()))
     }
@@ -48,7 +81,7 @@ impl Translation<'_> {
             ..callable.clone()
         };
         let Some(own) =
-            member(self.from, callable).filter(|_| !matches!(callable.action, Action::Array | Action::Stub))
+            member(self.from, callable).filter(|_| !matches!(callable.action, Action::Array | Action::Stub | Action::Cast))
         else {
             return Some(there);
         };
@@ -68,6 +101,10 @@ impl Translation<'_> {
         is_usable.then_some(there)
     }
 
+    fn remembered(&self, callable: &Arc<Callable>) -> Option<Arc<Callable>> {
+        self.callables.borrow_mut().entry(callable.clone()).or_insert_with(|| self.callable(callable).map(Arc::new)).clone()
+    }
+
     /// As much of the test as both versions can run, in the names of each.
     pub fn translate(&self, test: &Test) -> [Test; 2] {
         let (mut here, mut there, mut places) = (Vec::new(), Vec::new(), Vec::<Option<usize>>::new());
@@ -76,13 +113,13 @@ impl Translation<'_> {
                 if let Input::Variable(used) = *input { places[used].map(Input::Variable) } else { Some(input.clone()) }
             };
             let kept =
-                statement.inputs.iter().map(input).collect::<Option<Vec<_>>>().zip(self.callable(&statement.callable));
+                statement.inputs.iter().map(input).collect::<Option<Vec<_>>>().zip(self.remembered(&statement.callable));
             places.push(kept.is_some().then_some(here.len()));
             if let Some((inputs, callable)) = kept {
                 let translated = |input: &Input| {
                     if let Input::Class(class) = *input { Input::Class(self.class(class)) } else { input.clone() }
                 };
-                there.push(Statement { callable: callable.into(), inputs: inputs.iter().map(translated).collect() });
+                there.push(Statement { callable, inputs: inputs.iter().map(translated).collect() });
                 here.push(Statement { callable: statement.callable.clone(), inputs });
             }
         }
@@ -96,22 +133,21 @@ impl Translation<'_> {
     }
 
     /// The test, and then a look at each object through its fields and through the methods that return what one holds.
-    pub fn with_observers(&self, test: &Test) -> Test {
+    pub fn with_observers(&self, test: &Test, must_be_public: bool) -> Test {
         let version = self.from;
         let mut observers = Vec::new();
         for (index, statement) in test.statements.iter().enumerate().rev() {
             let class = statement.callable.result;
-            let is_observer = |member: Symbol| {
-                let only_reads = || version.sites(member).iter().all(|site| site.via != sym!("write"));
-                let is_query =
-                    member.as_str().ends_with("()") && version.types.get(&member).is_some_and(|&it| it != sym!("void"));
+            let is_observer = |&member: &Symbol| {
                 can_name(version, member, test.package)
-                    && (!is_method(member) || is_query && only_reads() && !version.is(member, sym!("static")))
+                    && (!is_method(member) || is_query(version, member))
+                    && (!must_be_public || is_public(version, class, member))
             };
-            for member in version.visible_members(class).filter(|&it| is_observer(it)) {
-                let callable = callable_of(version, member, if is_method(member) { class } else { owner(member) });
+            let callable = |member| callable_of(version, member, if is_method(member) { class } else { owner(member) });
+            let find = || version.visible_members(class).filter(is_observer).map(callable).collect();
+            for callable in self.observers.borrow_mut().entry((class, test.package, must_be_public)).or_insert_with(find) {
                 let inputs = callable.receiver.map(|_| Input::Variable(index)).into_iter().collect();
-                observers.push(Statement { callable, inputs });
+                observers.push(Statement { callable: callable.clone(), inputs });
             }
         }
         observers.truncate(OBSERVERS);
@@ -155,6 +191,15 @@ impl Translation<'_> {
     }
 }
 
+/// Whether it is a method of an object that takes nothing, gives something, and writes no field.
+fn is_query(version: &Version, member: Symbol) -> bool {
+    member.as_str().ends_with("()")
+        && !member_name(member.as_str()).starts_with('<')
+        && version.types.get(&member).is_some_and(|&it| it != sym!("void"))
+        && !version.is(member, sym!("static"))
+        && version.sites(member).iter().all(|site| site.via != sym!("write"))
+}
+
 fn can_name(version: &Version, member: Symbol, package: Symbol) -> bool {
     let class = owner(member);
     let is_visible = |entity| {
@@ -164,7 +209,7 @@ fn can_name(version: &Version, member: Symbol, package: Symbol) -> bool {
     is_visible(member) && is_visible(class) && !is_numbered(class)
 }
 
-fn callable_of(version: &Version, member: Symbol, class: Symbol) -> Arc<Callable> {
+pub fn callable_of(version: &Version, member: Symbol, class: Symbol) -> Arc<Callable> {
     let name = Symbol::intern(member_name(member.as_str()));
     let action = match name.as_str() {
         "<init>" => Action::New,

@@ -23,6 +23,7 @@ pub fn verdict(verdict: &Verdict, format: Format, style: Style) -> String {
             Some(failure) => {
                 ("unsafe", failure.categories.iter().map(|it| &*it.name).collect(), differences(comparison))
             }
+            None if comparison.is_inconclusive() => ("inconclusive", Vec::new(), differences(comparison)),
             None => ("no-difference", Vec::new(), differences(comparison)),
         },
     };
@@ -46,13 +47,20 @@ pub fn verdict(verdict: &Verdict, format: Format, style: Style) -> String {
         }
         Format::Table => {
             let mut text = match verdict {
+                Verdict::Compared(comparison) if comparison.is_inconclusive() => {
+                    let cause = match comparison.doubt {
+                        Some(_) => "the versions differ in code that no client can call".into(),
+                        None => format!("no test ran {}", count(comparison.reach.missed_methods.len(), "changed method")),
+                    };
+                    format!("{}: {cause}\n{}", style.bold("inconclusive"), reach(&comparison.reach))
+                }
                 Verdict::Compared(comparison) if comparison.failure.is_none() => {
                     format!("{}\n{}", style.good("no difference found"), reach(&comparison.reach))
                 }
                 _ => format!("{}: {}\n", style.bad("unsafe"), printable(&categories.join("; "))),
             };
             if let Verdict::Compared(comparison) = verdict {
-                text.extend(comparison.failure.as_ref().map(failure));
+                text.extend(comparison.failure.iter().chain(&comparison.doubt).map(failure));
             }
             for (kind, details) in findings.iter().filter(|(_, details)| !details.is_empty()) {
                 text += &format!("\n{} ({})\n", style.bold(&printable(kind)), details.len());
@@ -107,15 +115,25 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
         ("common methods that reach a change", names(&comparison.reaching)),
     ];
     if comparison.failure.is_none() {
-        findings.push(("changed methods that no test ran", names(&comparison.reach.unreached_methods)));
+        let Reach { missed_methods, unreached_methods, .. } = &comparison.reach;
+        let out_of_reach: Vec<_> = unreached_methods.iter().copied().filter(|it| !missed_methods.contains(it)).collect();
+        findings.insert(0, ("changed methods that no test ran", names(missed_methods)));
+        findings.push(("changed methods that no test of both versions can call", names(&out_of_reach)));
         findings.push(("not compared where they differ from run to run", names(&comparison.reach.unsteady_members)));
         findings.push(("suspect rebindings, which no test ran", comparison.unreached.iter().map(rebound).collect()));
     }
     findings.into_iter().map(|(kind, details)| (kind.to_owned(), details)).collect()
 }
 
-fn reach(Reach { tests, dropped_tests, unfinished_tests, methods, branches, .. }: &Reach) -> String {
-    let mut text = format!("{} ran alike on both versions", count(*tests, "test"));
+fn reach(reach: &Reach) -> String {
+    let Reach { tests, project_tests, project_classes_left, dropped_tests, unfinished_tests, methods, branches, .. } = reach;
+    let mut text = format!("{} ran alike on both versions", count(tests + project_tests, "test"));
+    if *project_tests > 0 {
+        text += &format!(", {project_tests} of them the project's own");
+    }
+    if *project_classes_left > 0 {
+        text += &format!("; there was no time for {project_classes_left} of its test classes");
+    }
     if *dropped_tests > 0 {
         text += &format!("; {dropped_tests} more disagreed with themselves and were dropped");
     }
@@ -134,25 +152,31 @@ fn reach(Reach { tests, dropped_tests, unfinished_tests, methods, branches, .. }
     }
 }
 
-fn failure(Failure { disagreement, test_before, .. }: &Failure) -> String {
-    let what = match (disagreement.aspect, disagreement.statement) {
-        ("state", Some(number)) => format!("At the end, the value of statement {number} is"),
-        (_, Some(number)) => format!("Statement {number} of the test"),
-        (stream, None) => format!("On {stream}, the test prints"),
+fn failure(Failure { disagreement, through, test_before, project_test, .. }: &Failure) -> String {
+    let what = match (disagreement.aspect, disagreement.statement, project_test) {
+        (.., Some(test)) => format!("The project's test {} ({}, {} the change)", short_name(&test.name), test.file, test.version),
+        ("state", Some(number), _) if !through.is_empty() => format!("At the end, {through} of statement {number} is"),
+        ("state", Some(number), _) if disagreement.before.starts_with("message") => format!("The exception of statement {number} has the"),
+        ("state", Some(number), _) => format!("At the end, the value of statement {number} is"),
+        (_, Some(number), _) => format!("Statement {number} of the test"),
+        ("files", ..) => "The test leaves these files".into(),
+        (stream, ..) => format!("On {stream}, the test prints"),
     };
     let test: String =
         test_before.lines().map(|line| format!("    {}", printable(line)).trim_end().to_owned() + "\n").collect();
     let [before, after] =
         [&disagreement.before, &disagreement.after].map(|text| printable(text.strip_suffix('\n').unwrap_or(text)));
-    format!("\n{test}\n{what}\n  before: {before}\n  after:  {after}\n")
+    let gap = if test.is_empty() { "" } else { "\n" };
+    format!("{gap}{test}\n{what}\n  before: {before}\n  after:  {after}\n")
 }
 
-fn as_json(Comparison { difference, reaching, failure, reach, unreached, .. }: &Comparison) -> serde_json::Value {
+fn as_json(Comparison { difference, reaching, failure, doubt, reach, unreached, .. }: &Comparison) -> serde_json::Value {
     let pairs = |pairs: &[(Symbol, Symbol)]| {
         pairs.iter().map(|(before, after)| json!({"before": before, "after": after})).collect::<Vec<_>>()
     };
     json!({
         "failure": failure,
+        "doubt": doubt,
         "reach": reach,
         "suspect_rebindings": unreached,
         "renamed": pairs(&difference.renamed()),

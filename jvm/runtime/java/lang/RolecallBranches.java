@@ -16,6 +16,7 @@ public final class RolecallBranches {
     private static int touchedCount;
     private static Thread tester;
     private static volatile Object test;
+    private static volatile boolean admitsAll;
     private static long fuel;
     /** How far apart the operands of the comparison were whose result is about to be tested. */
     private static double gap;
@@ -36,19 +37,34 @@ public final class RolecallBranches {
             nearest = new double[spots];
             touched = new int[spots];
         }
+        refuel(allowance);
+        tester = Thread.currentThread();
+        test = new Object();
+        TEST_OF_THREAD.set(test);
+    }
+
+    /** Also forgets what was reached. */
+    public static synchronized void refuel(long allowance) {
         for (int index = 0; index < touchedCount; index++) {
             nearest[touched[index]] = 0;
         }
         touchedCount = 0;
-        tester = Thread.currentThread();
-        test = new Object();
-        TEST_OF_THREAD.set(test);
         fuel = allowance;
+    }
+
+    /** Until the test ends. A project's tests share pools of threads. */
+    public static void admitAllThreads() {
+        admitsAll = true;
+    }
+
+    public static long fuel() {
+        return fuel;
     }
 
     /** Returns the spots that the test came near. */
     public static int[] end() {
         test = null;
+        admitsAll = false;
         return Arrays.copyOf(touched, touchedCount);
     }
 
@@ -61,9 +77,13 @@ public final class RolecallBranches {
     }
 
     private static void note(int spot, double distance) {
-        if (Thread.currentThread() != tester && (test == null || TEST_OF_THREAD.get() != test) || --fuel < 0) {
+        if (Thread.currentThread() != tester && !admitsAll && (test == null || TEST_OF_THREAD.get() != test) || --fuel < 0) {
             stop();
         }
+        approach(spot, distance);
+    }
+
+    private static void approach(int spot, double distance) {
         if (nearest[spot] == 0) {
             touch(spot, distance);
         } else if (distance + 1 < nearest[spot]) {
@@ -95,8 +115,11 @@ public final class RolecallBranches {
         note(spot, 0);
     }
 
-    /** {@code spot} is the jump's, and the next one the fall-through's. */
-    private static void branch(boolean jumps, double apart, int spot) {
+    /** {@code spot} is the jump's, the next the fall-through's, and for an order the third is for equal operands. */
+    private static void branch(boolean jumps, int relation, double apart, int spot) {
+        if (relation > 1) {
+            approach(spot + 2, apart >= 0 && apart < Double.MAX_VALUE ? apart : Double.MAX_VALUE);
+        }
         note(jumps ? spot : spot + 1, 0);
         note(jumps ? spot + 1 : spot, apart >= 0 && apart < Double.MAX_VALUE ? apart + 1 : Double.MAX_VALUE);
     }
@@ -114,15 +137,15 @@ public final class RolecallBranches {
     }
 
     public static void compare(int left, int right, int relation, int spot) {
-        branch(holds(left, right, relation), Math.abs((double) left - right), spot);
+        branch(holds(left, right, relation), relation, Math.abs((double) left - right), spot);
     }
 
     public static void compare(Object left, Object right, int relation, int spot) {
-        branch(left == right == (relation == 0), 0, spot);
+        branch(left == right == (relation == 0), relation, 0, spot);
     }
 
     public static void compared(int result, int relation, int spot) {
-        branch(holds(result, 0, relation), gap, spot);
+        branch(holds(result, 0, relation), relation, gap, spot);
     }
 
     public static void select(int value, int key, int spot) {

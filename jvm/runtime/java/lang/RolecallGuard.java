@@ -8,7 +8,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Set;
 
 /**
- * Refuses what a generated test must not do; src/testgen/guards.rs says which of the JDK's methods call it.
+ * Refuses what a test must not do; src/testgen/guards.rs says which of the JDK's methods call it.
  * It prevents accidents, and is no sandbox.
  */
 public final class RolecallGuard {
@@ -26,6 +26,15 @@ public final class RolecallGuard {
 
         Exit(int status) {
             super(Integer.toString(status));
+        }
+    }
+
+    /** Thrown in place of doing what a test must not. */
+    public static final class Refusal extends SecurityException {
+        private static final long serialVersionUID = 1;
+
+        Refusal(String deed) {
+            super("rolecall keeps tests from " + deed);
         }
     }
 
@@ -100,7 +109,7 @@ public final class RolecallGuard {
 
     private static void refuse(String deed) {
         if (applies()) {
-            throw new SecurityException("rolecall keeps generated tests from " + deed);
+            throw new Refusal(deed);
         }
     }
 }

@@ -24,6 +24,7 @@ pattern!(
     DECLARATION,
     r#"(?m)(?:^|[{;])[ \t]*(?:(?:dependencies\.)?add[ (]+)?["']?(?:[a-z]\w*(?:Implementation|Api|Compile|CompileOnly)|implementation|api|compile|compileOnly|providedRuntime|mavenBom)["']?((?:[ \t]|[(,][ \t\n]*)(?:[^\n;,]|,[ \t\n]*)*)"#
 );
+pattern!(PROCESSOR, r"(?m)\b(?:annotationProcessor|testAnnotationProcessor)[ (][^\n;]*");
 pattern!(COORDINATES, r#"["']([^"': ]+):([^"': ]+)(?::((?:, |[^"':@ !])+)!*)?(?::([^"':@ ]+))?(?:@[a-z]+)?["']"#);
 pattern!(PROJECT, r#"project\([ \t]*(?:path[ \t]*[=:][ \t]*)?["']([^"']+)["']|projects\.([0-9A-Za-z_.]+)"#);
 pattern!(CATALOGUE_ENTRY, r"libs\.([0-9A-Za-z_.]+)");
@@ -44,6 +45,7 @@ pub struct Script {
     pub dependencies: Vec<Dependency>,
     /// The POMs that give versions to the dependencies that have none.
     pub platforms: Vec<Coordinates>,
+    pub processors: Vec<Dependency>,
     pub projects: Vec<ProjectName>,
     pub source_roots: Vec<(PathBuf, SourceSet)>,
     pub encoding: Option<String>,
@@ -150,6 +152,11 @@ impl Build {
         let own_projects = script.projects.len();
         DECLARATION.captures_iter(shared).for_each(|found| self.declare(&variables.expand(&found[0]), &mut script));
         script.projects.truncate(own_projects);
+        let mut tools = Script::default();
+        for found in [&own, shared].into_iter().flat_map(|text| PROCESSOR.find_iter(text)) {
+            self.declare(&variables.expand(found.as_str()), &mut tools);
+        }
+        script.processors = tools.dependencies;
 
         let first =
             |pattern: &Regex| [&own, &self.shared].into_iter().find_map(|it| Some(pattern.captures(it)?[1].to_owned()));

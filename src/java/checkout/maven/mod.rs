@@ -60,6 +60,10 @@ impl Pom {
         labels.map(|label| self.expand(label)).find(|label| !label.contains("${"))
     }
 
+    pub fn processors(&self) -> impl Iterator<Item = Dependency> {
+        self.sources.processors.iter().map(|processor| self.expanded(processor))
+    }
+
     pub fn module_folders(&self) -> impl Iterator<Item = &Path> {
         self.modules.iter().filter_map(|pom| pom.parent())
     }

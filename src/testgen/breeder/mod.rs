@@ -1,5 +1,8 @@
 //! Makes random tests, crosses them and mutates them. Every test that comes out is well typed.
 
+mod objects;
+mod seeds;
+
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -7,6 +10,7 @@ use fastrand::Rng;
 use super::catalog::Catalog;
 use super::goals::Goal;
 use super::literals;
+use super::search::Hints;
 use super::subject::Subject;
 use super::test::{Action, Callable, Input, Statement, Test};
 use crate::classfile::package_of;
@@ -41,19 +45,27 @@ fn test_package(subject: &Subject, goals: &[Goal]) -> Symbol {
 }
 
 impl<'s> Breeder<'s> {
-    pub fn new(subject: &'s Subject, goals: &[Goal], players: &[Symbol], seed: u64) -> Self {
-        let mut catalog = Catalog::new(subject, test_package(subject, goals));
+    pub fn new(subject: &'s Subject, goals: &[Goal], players: &[Symbol], hints: &Hints, seed: u64) -> Self {
+        let mut catalog = Catalog::new(subject, test_package(subject, goals), hints.is_public);
         let mut ways_to = |flow: usize| {
             let flow = &subject.flows[flow];
             catalog.ways_to(flow.class, flow.name, flow.descriptor)
         };
         let (mut approaches, mut players, mut literals, mut writers) =
             (Vec::new(), players.to_vec(), Vec::new(), Vec::new());
-        for goal in goals {
+        let flows_of = |methods: &[Symbol]| methods.iter().flat_map(|it| subject.named.get(it)).flatten().copied().collect();
+        let callers = hints.callers.iter().map(|methods| flows_of(methods));
+        let callers: Vec<Vec<_>> = callers.map(|flows: Vec<_>| flows.into_iter().flat_map(&mut ways_to).collect()).collect();
+        for (index, goal) in goals.iter().enumerate() {
+            if index > 0 && goal.flows == goals[index - 1].flows {
+                approaches.push(approaches.last().cloned().unwrap_or_default());
+                continue;
+            }
             let layers = goal.flows.chunk_by(|left, right| left.1 == right.1);
             let mut layers: Vec<Vec<_>> =
                 layers.map(|layer| layer.iter().flat_map(|it| ways_to(it.0)).collect()).collect();
             layers.retain(|layer| !layer.is_empty());
+            layers.extend(callers.iter().filter(|layer| !layer.is_empty()).cloned());
             approaches.push(layers);
             for &(flow, depth) in goal.flows.iter().filter(|(_, depth)| *depth <= 1) {
                 let flow = &subject.flows[flow];
@@ -69,6 +81,19 @@ impl<'s> Breeder<'s> {
             }
         }
         let mut preparations: Vec<_> = writers.into_iter().flat_map(&mut ways_to).collect();
+        let mut focus = Vec::new();
+        for (index, flow) in subject.flows.iter().enumerate().filter(|_| !hints.fields.is_empty()) {
+            let mut used = flow.nodes.iter().filter_map(|node| node.member);
+            if used.any(|(opcode, field)| opcode == op::PUTFIELD && hints.fields.contains(&field.name)) {
+                focus.extend(ways_to(index));
+            }
+        }
+        let copies = preparations.len().div_ceil(focus.len().max(1));
+        preparations.extend(std::iter::repeat_n(focus, copies).flatten());
+        // Each source of literals is drawn from about as often as another.
+        let sources = [&literals, &hints.literals, &hints.seeds.literals];
+        let most = sources.iter().map(|source| source.len()).max().unwrap_or(0);
+        let literals = sources.iter().flat_map(|source| source.iter().cycle().take(most)).cloned().collect();
         // An object of a class that a test cannot name comes from the methods that make one.
         let hidden: Vec<_> = players.iter().copied().filter(|&class| !catalog.is_visible(class)).collect();
         for (index, _) in
@@ -127,6 +152,9 @@ impl<'s> Breeder<'s> {
         if let Some(mutated) = (choice < 30).then(|| self.mutate_literal(test)).flatten() {
             return mutated;
         }
+        if let Some(compared) = (choice < 40).then(|| self.with_twin(test, open)).flatten() {
+            return compared;
+        }
         let at = self.rng.usize(..old.len() + usize::from(choice >= 62));
         let mut statements = old[..at].to_vec();
         let mut places: Vec<_> = (0..at).map(Some).collect();
@@ -154,6 +182,13 @@ impl<'s> Breeder<'s> {
                 let again = statements[self.rng.usize(..at)].clone();
                 statements.push(again);
             }
+            72..84 if at < old.len() => {
+                // A step in a builder's chain, or a setter before an object's use.
+                if let Some(used) = self.rng.choice(old[at].variables().collect::<Vec<_>>()) {
+                    let set = self.configure(&mut statements, used, 1);
+                    places[used] = Some(set);
+                }
+            }
             _ => self.any_call(&mut statements, open),
         }
         let rest = &old[places.len()..];
@@ -161,12 +196,23 @@ impl<'s> Breeder<'s> {
         self.finish(statements)
     }
 
+    /// A test that is much like `test`.
+    pub fn vary(&mut self, test: &Test, open: &[usize]) -> Test {
+        let mut test = test.clone();
+        loop {
+            test = self.chance(50).then(|| self.mutate_literal(&test)).flatten().unwrap_or_else(|| self.mutate(&test, open));
+            if self.chance(55) {
+                return test;
+            }
+        }
+    }
+
     pub fn mutate_literal(&mut self, test: &Test) -> Option<Test> {
         let mut test = test.clone();
         let is_literal = |input: &&mut Input| matches!(input, Input::Integer(..) | Input::Float(..) | Input::Text(_));
         let inputs: Vec<_> = test.statements.iter_mut().flat_map(|it| &mut it.inputs).filter(is_literal).collect();
         let input = self.rng.choice(inputs)?;
-        *input = literals::mutated(&mut self.rng, input)?;
+        *input = literals::mutated(&mut self.rng, input, &self.literals)?;
         Some(test)
     }
 
@@ -222,10 +268,19 @@ impl<'s> Breeder<'s> {
     ) -> usize {
         let mut inputs: Vec<Input> = receiver.map(Input::Variable).into_iter().collect();
         for (place, wanted) in callable.input_types().enumerate().skip(inputs.len()) {
-            inputs.push(self.value(statements, wanted, depth, place == 0 && callable.receiver.is_some()));
+            let elements = place.checked_sub(callable.receiver.iter().len());
+            let elements = elements.map(|place| self.catalog.type_arguments(&callable, place)).unwrap_or_default();
+            let twice = inputs.iter().find(|it| matches!(it, Input::Variable(at) if self.fits(statements, *at, wanted)));
+            let known = twice.cloned().filter(|_| self.chance(15));
+            let known = known.or_else(|| self.container(statements, wanted, &elements, depth).map(Input::Variable));
+            inputs.push(known.unwrap_or_else(|| self.value(statements, wanted, depth, place == 0 && callable.receiver.is_some())));
         }
         statements.push(Statement { callable, inputs });
         statements.len() - 1
+    }
+
+    fn fits(&mut self, statements: &Statements, variable: usize, wanted: Symbol) -> bool {
+        self.catalog.is_subtype(statements[variable].callable.result, wanted)
     }
 
     fn value(&mut self, statements: &mut Statements, wanted: Symbol, depth: u32, is_needed: bool) -> Input {
@@ -255,9 +310,13 @@ impl<'s> Breeder<'s> {
 
     fn make(&mut self, statements: &mut Statements, wanted: Symbol, depth: u32) -> Option<usize> {
         let compound = |action, parameters| Callable::compound(action, wanted, parameters);
-        if let Some(element) = wanted.as_str().strip_suffix("[]") {
+        let is_text = matches!(wanted.as_str(), "byte[]" | "char[]") && self.rng.bool();
+        if let Some(element) = wanted.as_str().strip_suffix("[]").filter(|_| !is_text) {
             let items = vec![Symbol::intern(element); self.rng.usize(..4)];
             return Some(self.call(statements, compound(Action::Array, items), None, depth));
+        }
+        if let Some(built) = self.chance(35).then(|| self.build(statements, wanted, depth)).flatten() {
+            return Some(built);
         }
         let mut fitting = self.players.clone();
         fitting.retain(|&player| self.catalog.is_subtype(player, wanted));
@@ -270,7 +329,7 @@ impl<'s> Breeder<'s> {
             if producers.direct.is_empty() { 70 + 30 * u8::from(producers.indirect.is_empty()) } else { 10 };
         // A stub in a pattern's role shows nothing about the program, so it is used only if no real object can be made.
         let has_real_player = self.players.contains(&wanted) && !self.catalog.producers(wanted).direct.is_empty();
-        if self.catalog.is_interface(wanted) && !has_real_player && self.chance(stub_chance) {
+        if self.catalog.can_stub(wanted) && !has_real_player && self.chance(stub_chance) {
             let mut answers = self.catalog.results_of(wanted);
             answers.retain(|&answer| answer != sym!("java.lang.Object") && depth < NESTING - 1 && self.rng.u8(..5) < 3);
             answers.truncate(4);

@@ -1,6 +1,5 @@
 //! The behaviour file beside each pattern's rule, and which of its behaviours a candidate must show.
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -35,8 +34,9 @@ pub fn load(pattern: &Pattern, catalog: &[Pattern], unsaved: &Unsaved) -> Result
         (!known.contains(&name)).then(|| error.at(&source, span, "").suggest(name, known.iter().copied()))
     };
     let mut errors = Vec::new();
-    if let Some(first) = specification.properties.first().filter(|first| first.purpose == Purpose::Trigger) {
-        errors.push(source.error("misplaced", first.span, "a `trigger` follows its `behavior`"));
+    if let Some(first) = specification.properties.first().filter(|first| first.purpose != Purpose::Behavior) {
+        let what = if first.purpose == Purpose::Trigger { "a `trigger`" } else { "this" };
+        errors.push(source.error("misplaced", first.span, format!("{what} follows its `behavior`")));
     }
     for property in &specification.properties {
         errors.extend(roles_in(property).filter_map(|name| unknown("role", &name.text, &roles, name.span)));
@@ -49,14 +49,15 @@ pub fn roles_in(property: &Property) -> impl Iterator<Item = &temporal::Name> {
     property.names().into_iter().map(|(name, _)| name).filter(|name| name.kind == NameKind::Role)
 }
 
-/// The first behaviour that is for the instance's variant and whose roles all have players, then its triggers.
-pub fn choose(specification: &Specification, instance: &Instance) -> Option<Range<usize>> {
-    let first = specification.properties.iter().position(|property| {
-        property.purpose == Purpose::Behavior
-            && (property.variants.is_empty()
-                || property.variants.iter().any(|variant| instance.variants.contains(variant)))
+/// The places of the first behaviour that is for the instance's variant and whose roles all have players, and then of
+/// its triggers, and of those of its signs and rivals that fit in the same way.
+pub fn choose(specification: &Specification, instance: &Instance) -> Option<Vec<usize>> {
+    let all = &specification.properties;
+    let fits = |property: &Property| {
+        (property.variants.is_empty() || property.variants.iter().any(|variant| instance.variants.contains(variant)))
             && roles_in(property).all(|role| !instance.players(&role.text).is_empty())
-    })?;
-    let triggers = specification.properties[first + 1..].iter().take_while(|next| next.purpose == Purpose::Trigger);
-    Some(first..first + 1 + triggers.count())
+    };
+    let first = all.iter().position(|property| property.purpose == Purpose::Behavior && fits(property))?;
+    let rest = (first + 1..all.len()).take_while(|&next| all[next].purpose != Purpose::Behavior);
+    Some([first].into_iter().chain(rest.filter(|&next| all[next].purpose == Purpose::Trigger || fits(&all[next]))).collect())
 }

@@ -4,6 +4,7 @@
 //! the behaviour; one whose model is cut short is kept.
 
 mod checker;
+mod expectations;
 mod interactions;
 mod library;
 mod messages;
@@ -16,17 +17,18 @@ mod validation;
 mod witness;
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use self::expectations::Expectation;
 use self::interactions::Interactions;
 pub use self::library::source_of;
 use self::messages::Action;
 use self::model::Model;
 use self::program::Program;
 use self::scope::Scope;
+pub use self::validation::Evidence;
 pub use self::witness::{Arrow, Lifeline, Witness};
 use crate::diagnostic::Result;
 use crate::facts::Facts;
@@ -36,6 +38,7 @@ use crate::limits;
 use crate::order::Order;
 use crate::patterns::{Dynamic, Instance, Pattern, Reason, Scale, Stage};
 use crate::symbol::Symbol;
+use crate::temporal::ast::Purpose;
 use crate::temporal::{Automaton, Property, Roles, Specification};
 
 pub const DEFAULT_DEPTH: usize = 6;
@@ -48,8 +51,8 @@ const MANY_ENTRIES: usize = 50;
 #[derive(Clone)]
 pub enum Outcome {
     Shown(Witness),
-    /// No path of the whole model shows the behaviour.
-    Absent,
+    /// No path of the whole model shows this, which is the behaviour or all of its signs.
+    Absent(String),
     CutShort(Cut),
     /// The pattern has no behaviour, or none whose roles the candidate fills.
     NoBehavior,
@@ -59,7 +62,7 @@ impl Outcome {
     pub fn name(&self) -> Option<&'static str> {
         match self {
             Self::Shown(_) => Some("shown"),
-            Self::Absent => Some("absent"),
+            Self::Absent(_) => Some("absent"),
             Self::CutShort(_) => Some("cut-short"),
             Self::NoBehavior => None,
         }
@@ -108,10 +111,17 @@ pub struct Statement {
 struct Candidate {
     id: String,
     specification: Arc<Specification>,
-    /// Its behaviour, then that one's triggers.
-    properties: Range<usize>,
+    /// The places there of its behaviour, and then of that one's signs, rivals and triggers.
+    properties: Vec<usize>,
+    is_test_code: bool,
     /// A method's overriders play its role too.
     roles: Roles,
+}
+
+impl Candidate {
+    fn all(&self) -> impl Iterator<Item = &Property> {
+        self.properties.iter().map(|&at| &self.specification.properties[at])
+    }
 }
 
 /// Some candidates, known by their places in the list that they came in, and what each must show.
@@ -144,6 +154,7 @@ impl Behaviors {
             Some(Candidate {
                 id: instance.id.clone(),
                 properties: library::choose(specification, instance)?,
+                is_test_code: instance.is_test_code(),
                 specification: specification.clone(),
                 roles: instance.roles.iter().map(players).collect(),
             })
@@ -151,22 +162,62 @@ impl Behaviors {
         Ok(Self { candidates: instances.iter().map(candidate).collect(), program })
     }
 
-    fn candidate(&self, at: usize) -> Option<(&[Property], &Roles)> {
-        let Candidate { specification, properties, roles, .. } = self.candidates[at].as_ref()?;
-        Some((&specification.properties[properties.clone()], roles))
+    /// By its place among the candidate's, of which the behaviour is the first.
+    fn property(&self, candidate: usize, place: usize) -> Option<&Property> {
+        self.candidates[candidate].as_ref()?.all().nth(place)
+    }
+
+    fn properties(&self, candidate: usize, purpose: Purpose) -> impl Iterator<Item = usize> {
+        let all = self.candidates[candidate].iter().flat_map(Candidate::all).enumerate();
+        all.filter(move |(_, property)| property.purpose == purpose).map(|(place, _)| place)
     }
 
     /// The behaviour that a candidate must show.
     pub fn behavior(&self, candidate: usize) -> Option<&Property> {
-        self.candidate(candidate).map(|(properties, _)| &properties[0])
+        self.property(candidate, 0)
+    }
+
+    /// The places of the properties of which it must show one too.
+    pub fn signs(&self, candidate: usize) -> Vec<usize> {
+        self.properties(candidate, Purpose::Sign).collect()
+    }
+
+    /// The places of the properties that it must not show.
+    pub fn rivals(&self, candidate: usize) -> Vec<usize> {
+        self.properties(candidate, Purpose::Rival).collect()
+    }
+
+    /// What the property at `place` says.
+    pub fn claim(&self, candidate: usize, place: usize) -> &str {
+        self.property(candidate, place).map_or("", |property| property.sentence.as_ref().unwrap_or(&property.name))
+    }
+
+    /// The methods that play its roles; if none does, those of its classes.
+    pub fn methods(&self, candidate: usize) -> Vec<Symbol> {
+        let players = || self.candidates[candidate].iter().flat_map(|it| it.roles.values().flatten()).copied();
+        let named: Vec<_> = players().filter(|player| player.as_str().ends_with(')')).collect();
+        if named.is_empty() { players().flat_map(|class| self.program.members.of(class)).copied().collect() } else { named }
     }
 
     /// The static stage, for every candidate.
     pub fn check_all(&self, depth: usize) -> Result<Vec<Outcome>> {
-        let check = |candidate| {
-            Ok(self.search(candidate, depth, true, |_, _| {})?.map_or(Outcome::NoBehavior, |found| found.0))
-        };
+        let check = |candidate| Ok(self.decide(candidate, depth)?.map_or(Outcome::NoBehavior, |found| found.1));
         (0..self.candidates.len()).into_par_iter().with_max_len(1).map(check).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// The outcome, with the place of the property and the model that decide it. The structural rules mostly imply the
+    /// behaviour, so it is the signs that reject.
+    fn decide(&self, candidate: usize, depth: usize) -> Result<Option<(usize, Outcome, Interactions)>> {
+        let Some((outcome, model)) = self.search(candidate, 0, depth, true, |_, _| {})? else { return Ok(None) };
+        let (signs, mut lacking) = (self.signs(candidate), None);
+        for &sign in signs.iter().filter(|_| matches!(outcome, Outcome::Shown(_))) {
+            match self.search(candidate, sign, depth, true, |_, _| {})? {
+                Some((Outcome::Absent(_), model)) => _ = lacking.get_or_insert((sign, model)),
+                _ => return Ok(Some((0, outcome, model))),
+            }
+        }
+        let claims = signs.iter().map(|&sign| self.claim(candidate, sign)).collect::<Vec<_>>().join(", or on which ");
+        Ok(Some(lacking.map_or((0, outcome, model), |(sign, model)| (sign, Outcome::Absent(claims), model))))
     }
 
     /// Tries small models first, as most behaviours show in them: shallow ones, and if it `tries_parts`, those of some
@@ -174,12 +225,13 @@ impl Behaviors {
     fn search(
         &self,
         candidate: usize,
+        place: usize,
         bound: usize,
         tries_parts: bool,
         mut visit: impl FnMut(&Scope<'_>, &Interactions),
     ) -> Result<Option<(Outcome, Interactions)>> {
         limits::check()?;
-        let Some(([property, ..], roles)) = self.candidate(candidate) else { return Ok(None) };
+        let Some((property, Candidate { roles, .. })) = self.property(candidate, place).zip(self.candidates[candidate].as_ref()) else { return Ok(None) };
         let mut scope = Scope::new(&self.program, property, roles);
         let (mut automaton, unmodelled_calls) = (Automaton::new(property), scope.unmodelled_calls());
         let mut depth = bound.min(2);
@@ -207,18 +259,17 @@ impl Behaviors {
 
     /// The model that decides the static stage, with the formula.
     pub fn promela(&self, candidate: usize, depth: usize) -> Result<Option<String>> {
-        let (Some((_, interactions)), Some(Candidate { id, specification, properties, .. })) =
-            (self.search(candidate, depth, true, |_, _| {})?, &self.candidates[candidate])
+        let (Some((place, _, interactions)), Some(known)) = (self.decide(candidate, depth)?, &self.candidates[candidate])
         else {
             return Ok(None);
         };
-        promela::promela(id, &specification.properties[properties.start], &interactions).map(Some)
+        promela::promela(&known.id, &known.specification.properties[known.properties[place]], &interactions).map(Some)
     }
 
-    /// For each event of the candidate's behaviour that the model has, the places of which a test must reach one.
-    pub fn targets(&self, candidate: usize) -> Result<Vec<Vec<Statement>>> {
-        let mut targets = vec![Vec::new(); self.behavior(candidate).map_or(0, |property| property.events.len())];
-        self.search(candidate, DEFAULT_DEPTH, false, |scope, interactions| {
+    /// For each event of the candidate's property at `place` that the model has, the places of which a test must reach one.
+    pub fn targets(&self, candidate: usize, place: usize) -> Result<Vec<Vec<Statement>>> {
+        let mut targets = vec![Vec::new(); self.property(candidate, place).map_or(0, |property| property.events.len())];
+        self.search(candidate, place, DEFAULT_DEPTH, false, |scope, interactions| {
             for message in &interactions.messages {
                 let frame = &interactions.frames[message.frame];
                 let site = frame
@@ -248,7 +299,8 @@ impl Behaviors {
 
 fn check(scope: &Scope<'_>, interactions: &Interactions, automaton: &mut Automaton) -> Result<Outcome> {
     limits::check()?;
-    let not_shown = |cut: Option<Cut>| cut.map_or(Outcome::Absent, Outcome::CutShort);
+    let claim = scope.property.sentence.as_ref().unwrap_or(&scope.property.name);
+    let not_shown = |cut: Option<Cut>| cut.map_or_else(|| Outcome::Absent(claim.clone()), Outcome::CutShort);
     if !checker::may_satisfy(interactions, automaton)? {
         return Ok(not_shown(interactions.cut));
     }
@@ -261,7 +313,7 @@ fn check(scope: &Scope<'_>, interactions: &Interactions, automaton: &mut Automat
 pub fn record_outcome(instance: &mut Instance, outcome: &Outcome) {
     match outcome {
         Outcome::Shown(_) => instance.evidence = instance.evidence.max(Stage::Model),
-        Outcome::Absent => {
+        Outcome::Absent(_) => {
             let weight = match instance.scale {
                 Scale::Linear => -instance.confidence().hundredths(),
                 Scale::LogOdds => -instance.scale.limit() - instance.sum().hundredths().max(0),

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::messages::Object;
 use crate::facts::hierarchy::reachable;
-use crate::facts::names::{class_of, member_name};
+use crate::facts::names::{class_of, member_name, without_module};
 use crate::facts::{Facts, Node, rows};
 use crate::symbol::{Symbol, sym};
 
@@ -104,6 +104,12 @@ pub struct Program {
     pub private: FxHashSet<Symbol>,
     pub statics: FxHashSet<Symbol>,
     pub implemented_by_lambdas: FxHashSet<Symbol>,
+    /// For an interface, the classes that have a lambda for it.
+    pub lambda_hosts: Index<Symbol>,
+    /// Abstract classes, and interfaces.
+    pub abstracts: FxHashSet<Symbol>,
+    /// For each analysed class.
+    pub is_test: FxHashMap<Symbol, bool>,
     analysed: FxHashSet<Symbol>,
     declarers: FxHashMap<Symbol, Symbol>,
     /// Methods that can reach an unresolved or reflective call.
@@ -124,6 +130,7 @@ impl Program {
             let all = own.chain(facts.rows::<rows::LibraryModifier>().map(|row| (row.entity, row.modifier)));
             all.filter(|&(_, written)| written == modifier).map(|(entity, _)| entity).collect()
         };
+        let class_in = |entity: Symbol| Symbol::intern(class_of(&without_module(entity.as_str())));
         let mut private: FxHashSet<Symbol> = with_modifier(sym!("private"));
         facts.rows::<rows::Annotation>().for_each(|row| _ = private.remove(&row.entity));
         let declared = facts.rows::<rows::Declares>().map(|row| (row.member, row.class));
@@ -151,6 +158,9 @@ impl Program {
             private,
             statics: with_modifier(sym!("static")),
             implemented_by_lambdas: facts.rows::<rows::Lambda>().map(|row| row.implemented).collect(),
+            lambda_hosts: index!(Lambda row => row.interface.id(), class_in(row.method)),
+            abstracts: facts.rows().map(|row: rows::Abstract| row.entity).collect(),
+            is_test: facts.rows().map(|row: rows::InModule| (class_in(row.class), row.source_set == sym!("test"))).collect(),
             analysed: facts.rows::<rows::Method>().map(|row| row.method).collect(),
             declarers: declared.chain(facts.rows::<rows::LibraryMethod>().map(|row| (row.method, row.class))).collect(),
             hide_calls: FxHashSet::default(),

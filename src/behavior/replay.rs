@@ -16,9 +16,9 @@ const CALLS_TO_AN_EVENT: usize = 8;
 #[derive(Clone)]
 pub struct Match {
     /// The id of each parameter's object.
-    objects: Vec<Option<u32>>,
+    pub(super) objects: Vec<Option<u32>>,
     /// An event's index in the trace, and that of the property's event which it is.
-    steps: Vec<(u64, usize)>,
+    pub(super) steps: Vec<(u64, usize)>,
 }
 
 impl Match {

@@ -91,7 +91,7 @@ pub fn run(args: Args, session: &mut Session, console: &Console) -> Result<Outco
         console.note(&format!("{}: the run shows {}", count(instances.len(), "candidate"), all.len()));
     } else if args.format == Format::Table {
         let shown = all.iter().filter(|one| one.outcome.witness().is_some()).count();
-        let rejected = all.iter().filter(|one| matches!(one.outcome, behavior::Outcome::Absent)).count();
+        let rejected = all.iter().filter(|one| matches!(one.outcome, behavior::Outcome::Absent(_))).count();
         let (total, cut, others) =
             (count(instances.len(), "candidate"), all.len() - shown - rejected, instances.len() - all.len());
         console.note(&format!(

@@ -127,9 +127,8 @@ fn paragraph(checked: &Checked<'_>, style: Style) -> String {
                 printable(&cut.to_string())
             )
         }
-        Outcome::Absent | Outcome::NoBehavior => {
-            format!("{}: there is no path on which {claim}", style.bad("rejected"))
-        }
+        Outcome::Absent(lacking) => format!("{}: there is no path on which {}", style.bad("rejected"), printable(lacking)),
+        Outcome::NoBehavior => String::new(),
     };
     let heading = format!("{}\n", style.bold(&printable(&instance.id)));
     body.lines().fold(heading, |text, line| text + "  " + line + "\n")

@@ -187,7 +187,7 @@ impl Service {
     fn validate_trace(&mut self, instances: &mut [Instance], trace: &Path, progress: &dyn Progress) -> Result<()> {
         let mut reader = Reader::open(trace)?;
         progress.stage("validating the trace", 0);
-        let verdicts = self.behaviors(instances)?.validate(&Vec::from_iter(0..instances.len()), &mut reader)?;
+        let verdicts = self.behaviors(instances)?.validate(&mut reader)?;
         reader.warnings().into_iter().for_each(|warning| progress.warn(warning));
         instances.iter_mut().zip(verdicts).for_each(|(instance, verdict)| behavior::record(instance, verdict));
         self.set_run_verdicts(instances)

@@ -31,6 +31,10 @@ pub enum Purpose {
     Behavior,
     /// If it holds for some tuple, the run gave the pattern instance its chance.
     Trigger,
+    /// Tells the pattern from its rivals. A run confirms an instance only if one of these holds too.
+    Sign,
+    /// What only a rival of the pattern does.
+    Rival,
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +108,8 @@ pub struct Parameter {
     pub span: Span,
     /// The events of all objects that stand here count for one instance.
     pub is_any: bool,
+    /// Objects of more than one class must be able to stand here.
+    pub is_swappable: bool,
     /// It stands after `in`.
     pub is_thread: bool,
     /// An object must be of one of these, if there are any, and of none of `except`.

@@ -83,7 +83,7 @@ impl Builder {
         if property.events.is_empty() {
             self.fail("no-events", format!("`{}` names no event", property.name), property.span);
         }
-        if !property.variants.is_empty() && property.purpose != Purpose::Behavior {
+        if !property.variants.is_empty() && matches!(property.purpose, Purpose::Property | Purpose::Trigger) {
             self.fail("misplaced", "only a `behavior` can be `for` variants of a pattern", property.span);
         }
         for (at, Parameter { name, span, is_thread, types, except, .. }) in property.parameters.iter().enumerate() {
@@ -119,7 +119,16 @@ impl Builder {
         } else if earlier.last().map_or(is_any, |last| last.is_any && !is_any) {
             self.fail("misplaced", "parameters marked `any` come last, after one that is not", span);
         }
-        self.draft.parameters.push(Parameter { name: name.to_owned(), span, is_any, is_thread: false, types, except });
+        let (name, is_swappable, is_thread) = (name.to_owned(), false, false);
+        self.draft.parameters.push(Parameter { name, span, is_any, is_swappable, is_thread, types, except });
+    }
+
+    /// For the last parameter.
+    pub fn make_swappable(&mut self, span: Span) {
+        if self.draft.purpose != Purpose::Sign {
+            self.fail("misplaced", "`+` marks a parameter of an `and behavior` or an `or behavior`", span);
+        }
+        self.draft.parameters.last_mut().into_iter().for_each(|parameter| parameter.is_swappable = true);
     }
 
     pub fn type_name(&mut self, (written, span): Spanned<&str>) -> Name {

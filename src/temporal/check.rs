@@ -60,7 +60,18 @@ impl<'p> Checker<'p> {
 
     #[inline]
     pub fn step(&mut self, event: &Event<'_>, listener: &mut dyn FnMut(usize, Conclusion<'_>)) -> Result<()> {
-        for hits in self.matcher.hits(event).chunk_by(|a, b| a.0 == b.0) {
+        self.step_where(event, |_, _| true, listener)
+    }
+
+    /// The event is one of a property's only if that `counts`, which is given the index of both.
+    #[inline]
+    pub fn step_where(
+        &mut self,
+        event: &Event<'_>,
+        counts: impl Fn(usize, usize) -> bool,
+        listener: &mut dyn FnMut(usize, Conclusion<'_>),
+    ) -> Result<()> {
+        for hits in self.matcher.hits_where(event, counts).chunk_by(|a, b| a.0 == b.0) {
             let subject = hits[0].0;
             self.matched[subject] += 1;
             if let Some(monitor) = &mut self.monitors[subject] {

@@ -153,6 +153,14 @@ impl<'p> Matcher<'p> {
         &self.hits
     }
 
+    /// Those that `count`, by the indices of their property and of its event.
+    #[inline]
+    pub fn hits_where(&mut self, event: &Event<'_>, counts: impl Fn(usize, usize) -> bool) -> &[(usize, Hit)] {
+        self.hits(event);
+        self.hits.retain(|(subject, hit)| counts(*subject, hit.event));
+        &self.hits
+    }
+
     fn try_candidates(&mut self, event: &Event<'_>) {
         let (catalog, thread) = (event.catalog, event.thread.0 as usize);
         let pattern_match = |subject: usize| {

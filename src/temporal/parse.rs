@@ -69,7 +69,8 @@ pub fn parse(source: &Arc<Source>) -> Result<Specification> {
 
 /// Reads the file beside a pattern's rule.
 pub fn parse_behaviors(source: &Arc<Source>) -> Result<Specification> {
-    parse_for(source, &[Purpose::Behavior, Purpose::Trigger], "a pattern's file holds `behavior` and `trigger` only")
+    let purposes = [Purpose::Behavior, Purpose::Trigger, Purpose::Sign, Purpose::Rival];
+    parse_for(source, &purposes, "a pattern's file holds `behavior` and `trigger` only")
 }
 
 fn parse_for(source: &Arc<Source>, purposes: &[Purpose], otherwise: &str) -> Result<Specification> {

@@ -13,6 +13,7 @@ use crate::classfile::Archive;
 use crate::diagnostic::Result;
 use crate::facts::hierarchy::reachable;
 use crate::facts::{Facts, rows};
+use crate::files;
 use crate::java::{BuildModule, Provenance, SourceSet};
 use crate::order::Ordered;
 use crate::symbol::Symbol;
@@ -61,6 +62,22 @@ impl Build {
         let next = |module: usize| modules[module].dependencies.iter().chain(&used[module]).copied();
         let needs = (0..modules.len()).map(|module| reachable([module], next).collect()).collect();
         Ok(Self { modules, main, tests, needs, binaries: provenance.binaries.clone() })
+    }
+
+    /// Reads the tests of those `modules` of which only the main sources were analysed, from their usual place.
+    pub fn add_unread_tests(&mut self, modules: &[usize]) -> Result<()> {
+        for &module in modules {
+            let folder = &self.modules[module].folder;
+            let paths = files::below(&folder.join("src/test/java")).into_iter().filter(|it| files::has_extension(it, "java"));
+            let read = |path: PathBuf| {
+                let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+                Ok(JavaFile { name, text: files::read_text(&path, None)?, path })
+            };
+            if self.tests[module].is_empty() {
+                self.tests[module] = paths.filter(|it| !it.ends_with("module-info.java")).map(read).collect::<Result<_>>()?;
+            }
+        }
+        Ok(())
     }
 
     /// The `modules` themselves first.

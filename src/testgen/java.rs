@@ -40,15 +40,24 @@ struct Writer<'t> {
 }
 
 impl Test {
-    /// A class with a `main`. `outcomes` are those of a run: a statement that threw stands in a `try`.
-    /// With `prints`, each result and exception is printed, and at the end what the JDK's objects and the arrays hold.
-    pub fn to_java(&self, class: &str, purpose: &str, outcomes: &[Outcome], prints: bool) -> String {
+    /// A class with a `main` that prints each result and exception, and at the end what the JDK's objects and the
+    /// arrays hold. `outcomes` are those of a run: a statement that threw stands in a `try`.
+    pub fn to_java(&self, class: &str, purpose: &str, outcomes: &[Outcome]) -> String {
+        self.java(class, purpose, "main(String[] args)", Some(outcomes), "")
+    }
+
+    /// A class with the statements as a static method, and then further `members`.
+    pub fn to_java_method(&self, class: &str, purpose: &str, method: &str, members: &str) -> String {
+        self.java(class, purpose, method, None, members)
+    }
+
+    fn java(&self, class: &str, purpose: &str, method: &str, outcomes: Option<&[Outcome]>, members: &str) -> String {
         let mut writer = Writer { test: self, classes: FxHashMap::default(), variables: Vec::new() };
         let mut body = String::new();
         for (index, statement) in self.statements.iter().enumerate() {
-            writer.statement(&mut body, index, statement, outcomes.get(index), prints);
+            writer.statement(&mut body, index, statement, outcomes.and_then(|all| all.get(index)), outcomes.is_some());
         }
-        if prints {
+        if outcomes.is_some() {
             writer.final_states(&mut body);
         }
         let mut text = String::new();
@@ -61,8 +70,8 @@ impl Test {
         text.extend((!imports.is_empty()).then_some('\n'));
         let purpose = purpose.replace("*/", "* /").replace('\\', "/");
         let stub = if self.has_stub() { STUB } else { "" };
-        let main = "public static void main(String[] args) throws Throwable";
-        format!("{text}/** {purpose} */\npublic class {class} {{\n    {main} {{\n{body}    }}\n{stub}}}\n")
+        let main = format!("public static void {method} throws Throwable");
+        format!("{text}/** {purpose} */\npublic class {class} {{\n    {main} {{\n{body}    }}\n{members}{stub}}}\n")
     }
 }
 
@@ -84,7 +93,7 @@ impl Writer<'_> {
         let mut line = |text: String| _ = writeln!(out, "        {text}");
         let plain = if is_shown { print(&value, result) } else { format!("{value};") };
         let shown = (is_shown && is_named && !is_used).then(|| print(&name, result));
-        if let Some(Outcome::Threw(thrown)) = outcome {
+        if let Some(Outcome::Threw(_)) = outcome {
             if is_named {
                 line(format!("{declaration} = {};", default_of(result)));
             }
@@ -92,7 +101,7 @@ impl Writer<'_> {
             line(if is_named { format!("    {name} = {value};") } else { format!("    {plain}") });
             shown.into_iter().for_each(|shown| line(format!("    {shown}")));
             line("} catch (Throwable thrown) {".into());
-            line(if prints { "    System.out.println(thrown.getClass());".into() } else { format!("    // {thrown}") });
+            line("    System.out.println(thrown);".into());
             line("}".into());
         } else {
             line(if is_named { format!("{declaration} = {value};") } else { plain });

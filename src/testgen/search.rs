@@ -83,6 +83,18 @@ pub struct Effort {
     pub crashes: usize,
 }
 
+impl Effort {
+    pub fn has_given_up(&self) -> bool {
+        self.crashes >= CRASH_LIMIT
+    }
+
+    /// The goals stay those of the first search that had any.
+    pub fn add(&mut self, later: Self) {
+        let first = if self.goals == 0 { later } else { *self };
+        *self = Self { tests: self.tests + later.tests, crashes: self.crashes + later.crashes, ..first };
+    }
+}
+
 struct Individual {
     test: Test,
     distances: Vec<f64>,
@@ -129,7 +141,7 @@ impl Search<'_> {
         // Sorted, the fittest first.
         let mut population: Vec<Individual> = Vec::new();
         let (mut stale, mut is_climbing) = (0, 0u8);
-        while effort.tests < self.budget.tests && start.elapsed() < self.budget.time && effort.crashes < CRASH_LIMIT {
+        while effort.tests < self.budget.tests && start.elapsed() < self.budget.time && !effort.has_given_up() {
             let aims = if open.is_empty() { &all } else { &open };
             // Hill climbing: after a smaller branch distance, the best test's literals are mutated further.
             let mutated =

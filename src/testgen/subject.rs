@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::branches::{FlowGraph, instrument};
 use super::project::Suite;
-use crate::classfile::{ClassFile, Jdk};
+use super::test::{Action, Callable, Input, Statement, Test};
+use crate::classfile::{Access, ClassFile, Jdk, Method, package_of};
 use crate::diagnostic::Result;
 use crate::jvm::{Hierarchy, Rewriter, Selection, classes_in, method_name};
 use crate::symbol::{Symbol, sym};
@@ -151,6 +152,23 @@ impl Subject {
         self.named.contains_key(&method)
     }
 
+    /// Each of its classes that has a `main`, with a test that runs that with no arguments.
+    pub fn mains(&self) -> Vec<(Symbol, Test)> {
+        let (name, strings) = (sym!("main"), sym!("java.lang.String[]"));
+        let is_main = |method: &Method| method.access.has(Access::STATIC) && !method.access.has(Access::PRIVATE);
+        let test = |class: Symbol| {
+            let (action, parameters, result) = (Action::Call, vec![strings], sym!("void"));
+            let main = Callable { action, class, name, receiver: None, parameters, result, is_overloaded: false };
+            let statements = vec![
+                Statement { callable: Callable::compound(Action::Array, strings, Vec::new()), inputs: Vec::new() },
+                Statement { callable: main.into(), inputs: vec![Input::Variable(0)] },
+            ];
+            (class, Test { package: Symbol::intern(package_of(class.as_str())), statements })
+        };
+        let programs = self.classes.iter().filter(|it| it.method(name, sym!("([Ljava/lang/String;)V")).is_some_and(is_main));
+        programs.map(|class| test(class.name)).collect()
+    }
+
     /// The places that may call a flow.
     pub(super) fn callers(&self, flow: usize) -> impl Iterator<Item = (usize, usize)> {
         let FlowGraph { class, name, descriptor, .. } = self.flows[flow];
@@ -177,7 +195,7 @@ impl Subject {
 }
 
 /// The method that a flow is; for a `lambda$name$0`, the last of that name that starts before it.
-fn written_as<'c>(class: &'c ClassFile, flow: &FlowGraph) -> Option<&'c crate::classfile::Method> {
+fn written_as<'c>(class: &'c ClassFile, flow: &FlowGraph) -> Option<&'c Method> {
     class.method(flow.name, flow.descriptor).or_else(|| {
         let name = match flow.name.as_str().strip_prefix("lambda$")?.rsplit_once('$')?.0 {
             "new" => "<init>",

@@ -86,6 +86,10 @@ impl Test {
         self.statements.iter().any(|statement| statement.callable.action == Action::Stub)
     }
 
+    pub fn has_null(&self) -> bool {
+        self.statements.iter().any(|statement| statement.inputs.contains(&Input::Null))
+    }
+
     /// Without one statement. Those that use it as a receiver go too; others get null in its place.
     pub fn without(&self, dropped: usize) -> Self {
         let (mut places, mut statements) = (Vec::new(), Vec::new());

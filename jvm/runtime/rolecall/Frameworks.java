@@ -5,8 +5,6 @@ import static rolecall.Reflection.call;
 import static rolecall.Reflection.implement;
 import static rolecall.Reflection.make;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
@@ -14,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs a class of JUnit 3, JUnit 4 or TestNG tests, or its {@code main}. {@code only} is one test's id, or empty. */
+/** Runs a class of JUnit 3, JUnit 4 or TestNG tests. {@code only} is one test's id, or empty. */
 final class Frameworks {
     interface Listener {
         /** May throw, to end the class's run. */
@@ -25,17 +23,6 @@ final class Frameworks {
     }
 
     private Frameworks() {}
-
-    static void main(Class<?> type, Listener listener) throws ReflectiveOperationException {
-        Method main = type.getDeclaredMethod("main", String[].class);
-        main.setAccessible(true);
-        try {
-            main.invoke(null, (Object) new String[0]);
-            listener.ended("main", null);
-        } catch (InvocationTargetException failed) {
-            listener.ended("main", failed.getCause());
-        }
-    }
 
     static void junit3(Class<?> type, ClassLoader loader, String only, Listener listener)
             throws ReflectiveOperationException {

@@ -88,8 +88,7 @@ final class ProjectTests implements Frameworks.Listener {
                 case 0 -> Frameworks.junit3(type, loader, only, this);
                 case 1 -> Frameworks.junit4(type, loader, only, this);
                 case 2 -> new Jupiter(loader).run(type, only, this);
-                case 3 -> Frameworks.testng(type, loader, only, this);
-                default -> Frameworks.main(type, this);
+                default -> Frameworks.testng(type, loader, only, this);
             }
             return "";
         } catch (ReflectiveOperationException | IOException | RuntimeException | Error failure) {

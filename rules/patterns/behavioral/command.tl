@@ -6,6 +6,24 @@ behavior is_invoked(command: @command) {
     assert eventually executes;
 }
 
+// What is asked for a value is a strategy or plain data, and what is run in the call that brings it is a callback.
+/// the command is handed over in one call, and run in a later one with nothing more to go on
+and behavior is_deferred(command: @command) {
+    event is_handed_over = _.*(.., command, ..) returns _ | _.new(.., command, ..) returns _;
+    event is_run = command.@execute() returns _ not by command within _.@invoke(..);
+    event answers = command.@execute() returns not null;
+    assert eventually (is_handed_over and eventually (is_run and not answers));
+}
+
+/// the command is given its receiver, and later has that act
+or behavior binds_a_receiver(command: @command, receiver: @receiver) {
+    event binds = command.new(.., receiver, ..);
+    event acts = receiver.@action(..) directly within command.@execute();
+    event is_run = command.@execute() returns _;
+    event answers = command.@execute() returns not null;
+    assert eventually (binds and eventually (acts and eventually (is_run and not answers)));
+}
+
 trigger invokes_with_a_command_at_hand(invoker: @invoker, command: @command) {
     event is_given = invoker.*(.., command, ..);
     assert eventually (is_given and eventually invoker.@invoke(..) returns _);

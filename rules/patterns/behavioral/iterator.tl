@@ -1,7 +1,7 @@
 //! Iterator: it says whether there is more, and then gives it.
 
 /// the iterator says that it has more, and then gives an element
-behavior gives_what_it_promises(iterator: @concrete_iterator) {
+behavior gives_what_it_promises(iterator: @concrete_iterator) for "standard" {
     event has_more = iterator.@has_next() returns true;
     event gives = iterator.@next() returns _;
     assert eventually (has_more and eventually gives);
@@ -9,4 +9,14 @@ behavior gives_what_it_promises(iterator: @concrete_iterator) {
 
 trigger gives_what_it_denies(iterator: @concrete_iterator) {
     assert eventually (iterator.@has_next() returns false and next iterator.@next() returns not null);
+}
+
+// Its question may be whether there is more, or whether it is done.
+/// the iterator is moved on until it gives the other answer
+behavior comes_to_an_end(iterator: @concrete_iterator) {
+    event says_yes = iterator.@has_next(..) returns true;
+    event says_no = iterator.@has_next(..) returns false;
+    event moves = iterator.@next(..) returns _;
+    assert eventually (says_yes and eventually (moves and eventually says_no))
+        or eventually (says_no and eventually (moves and eventually says_yes));
 }

@@ -6,6 +6,12 @@ behavior dispatches_twice(visitor: @visitor, element: @element) {
     assert eventually visits;
 }
 
+/// elements of more than one class can call it back
+and behavior tells_elements_apart(visitor: @visitor, element+: @element) {
+    event visits = visitor.@visit(.., element, ..) directly within element.@accept(.., visitor, ..);
+    assert eventually visits;
+}
+
 trigger accepts(visitor: @visitor) {
     assert eventually _.@accept(.., visitor, ..) returns _;
 }
@@ -14,6 +20,13 @@ trigger accepts(visitor: @visitor) {
 /// a walk calls the visitor that it was given
 behavior is_called_back(visitor: @visitor) {
     event visits = visitor.@visit(..) within _.@accept(.., visitor, ..);
+    assert eventually visits;
+}
+
+// A callback that is told of events, or given the items of one list, visits no structure.
+/// the walk goes down into a part, and shows the visitor that
+and behavior goes_down(visitor: @visitor, part) {
+    event visits = visitor.@visit(.., part, ..) within _.@accept(.., visitor, ..) within _.@accept(.., visitor, ..);
     assert eventually visits;
 }
 

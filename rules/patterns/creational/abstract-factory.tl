@@ -7,6 +7,11 @@ behavior makes_a_family(factory: @abstract_factory, one: @concrete_product, othe
     assert eventually (makes_one and eventually makes_other);
 }
 
+/// a method comes back with nothing, so it does more than create
+unless behavior may_decline {
+    assert eventually _.@create(..) returns null;
+}
+
 trigger asked_twice(factory: @abstract_factory) {
     event answers = factory.@create(..) returns _;
     assert eventually (answers and next eventually answers);

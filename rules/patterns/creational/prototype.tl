@@ -6,6 +6,32 @@ behavior copies_the_example(prototype: @prototype, copy) {
     assert eventually copies;
 }
 
+// To copy an argument, or a part, is only to keep it safe from changes.
+/// an example that the client keeps is copied
+and behavior is_kept(prototype: @prototype, copy) for "held", "registry" {
+    event copies = prototype.@clone(..) returns copy within _.@operation(..);
+    assert eventually copies;
+}
+
+/// the client copies an example without knowing which of several classes it has
+or behavior is_of_any_class(prototype+: @prototype, copy: @prototype) {
+    event copies = prototype.@clone(..) returns copy within _.@operation(..);
+    assert eventually copies;
+}
+
 trigger asks_for_a_copy(prototype: @prototype) {
     assert eventually prototype.@clone(..) returns _ within _.@operation(..);
+}
+
+// The client is not part of the program.
+/// the prototype gives a copy of itself
+behavior offers_copies(prototype: @prototype, copy: @prototype) {
+    event copies = prototype.@clone(..) returns copy;
+    assert eventually copies;
+}
+
+/// examples of several classes can be copied alike
+and behavior offers_any_class(prototype+: @prototype, copy: @prototype) {
+    event copies = prototype.@clone(..) returns copy;
+    assert eventually copies;
 }

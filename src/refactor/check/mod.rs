@@ -97,7 +97,8 @@ impl Checker {
         (old_subject.getters, new_subject.getters) = translations[0].getters().into_iter().unzip();
         let subjects = [&old_subject, &new_subject];
         let change = Change::of(&translations, subjects, &difference);
-        let mut tester = Tester::new(&translations, subjects, &change, RenamedWords::new(&difference.renamed()));
+        let places = [folders[0].into(), folders[1].into(), scratch.path().join("before"), scratch.path().join("after")];
+        let mut tester = Tester::new(&translations, subjects, &change, RenamedWords::new(&difference.renamed(), &places));
         let mut suites = self.compile_tests([&old, &new], &tester, &difference, scratch.path(), progress)?;
 
         let start = Instant::now();

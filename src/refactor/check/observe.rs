@@ -1,5 +1,7 @@
 //! Whether two runs of one test differ in anything but names.
 
+use std::cmp::Reverse;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -8,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::facts::names::member_name;
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 use crate::testgen::{Outcome, Run};
 use crate::versions::simple_name;
@@ -26,15 +29,19 @@ pub struct Disagreement {
     pub after: String,
 }
 
-/// Reads a name and the one that it was changed to as the same word.
+/// Reads a name and the one that it was changed to as the same word, and the versions' folders as one.
 #[derive(Default)]
 pub struct RenamedWords {
     words: FxHashMap<&'static str, &'static str>,
+    /// Where the files of either version are, the longest first.
+    folders: Vec<String>,
 }
 
 impl RenamedWords {
-    pub fn new(renamed: &[(Symbol, Symbol)]) -> Self {
-        let mut renamed_words = Self::default();
+    pub fn new(renamed: &[(Symbol, Symbol)], folders: &[PathBuf]) -> Self {
+        let folders = folders.iter().filter_map(|folder| Some(folder.canonicalize().ok()?.to_str()?.to_owned()));
+        let folders = folders.flat_map(|folder| [folder.replace(' ', "%20"), folder]);
+        let mut renamed_words = Self { folders: folders.ordered_by_key(|it| Reverse(it.len())), ..Self::default() };
         for &(old, new) in renamed {
             let [old, new] = [old, new].map(Symbol::as_str);
             if old.contains('#') {
@@ -67,7 +74,8 @@ impl RenamedWords {
             word(&name[0]).unwrap_or_else(|| name[0].split('.').map(|part| word(part).unwrap_or(part.into())).join("."))
         };
         static IDENTITY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b@[0-9a-f]{5,8}\b").expect("it is well formed"));
-        NAME.replace_all(&IDENTITY.replace_all(&without_frames(text).collect::<String>(), "@"), name).into_owned()
+        let text = self.folders.iter().fold(without_frames(text).collect(), |text: String, it| text.replace(it, ""));
+        NAME.replace_all(&IDENTITY.replace_all(&text, "@"), name).into_owned()
     }
 
     /// In the order in which they happen. Nothing counts after a statement that a version could not run or finish.

@@ -151,20 +151,15 @@ pub fn run(
             return Ok(Some(failure));
         }
     }
-    if let Some(problem) = problem {
-        let warning = Diagnostic::warning("tests-not-run", problem);
-        progress.warn(warning.help("fetch the tests' libraries with `rolecall resolve`, or give them with `--classpath`"));
-    }
+    problem.into_iter().for_each(|warning| progress.warn(warning));
     Ok(None)
 }
 
 impl ProjectTests {
-    fn results(&self, jvm: &mut Jvm, side: usize, run: TestRun, problem: &mut Option<String>) -> Result<Vec<TestResult>> {
+    fn results(&self, jvm: &mut Jvm, side: usize, run: TestRun, problem: &mut Option<Diagnostic>) -> Result<Vec<TestResult>> {
         let mut results = Vec::new();
         let cause = jvm.run_tests(&self.subjects[side], run, &mut |result| results.push(result))?;
-        if let Some(cause) = cause.filter(|_| side == self.home) {
-            problem.get_or_insert(format!("the tests of {} cannot be run: {cause}", run.class.name));
-        }
+        *problem = problem.take().or(cause.filter(|_| side == self.home));
         Ok(results)
     }
 
@@ -174,7 +169,7 @@ impl ProjectTests {
         tester: &mut Tester,
         at: usize,
         left: Duration,
-        problem: &mut Option<String>,
+        problem: &mut Option<Diagnostic>,
     ) -> Result<Option<ProjectFailure>> {
         let (class, file, is_edited) = &self.classes[at];
         let (home, away, watched) = (self.home, 1 - self.home, tester.watched());

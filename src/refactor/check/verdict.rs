@@ -81,7 +81,7 @@ pub struct ProjectTest {
 const FAILING_TEST: &str = "RefactoringTest";
 
 fn java(tried: &TestRuns, class: &str, purpose: &str) -> [String; 2] {
-    [0, 1].map(|side| tried.tests[side].to_java(class, purpose, &tried.runs[side].outcomes, true))
+    [0, 1].map(|side| tried.tests[side].to_java(class, purpose, &tried.runs[side].outcomes))
 }
 
 fn files(class: &str, [before, after]: [String; 2]) -> [(String, String); 2] {

@@ -14,7 +14,7 @@ use super::search::Hints;
 use super::subject::Subject;
 use super::test::{Action, Callable, Input, Statement, Test};
 use crate::classfile::package_of;
-use crate::facts::names::is_primitive;
+use crate::facts::names::{is_jdk, is_primitive};
 use crate::jvm::rewrite::op;
 use crate::order::groups;
 use crate::symbol::{Symbol, sym};
@@ -115,8 +115,23 @@ impl<'s> Breeder<'s> {
         self.rng.u8(..100) < percent
     }
 
-    fn finish(&self, mut statements: Statements) -> Test {
+    /// A container must not come to hold itself, as the JDK's `equals`, `hashCode` and `toString` assume.
+    fn finish(&mut self, mut statements: Statements) -> Test {
         statements.truncate(LENGTH_LIMIT);
+        for at in 0..statements.len() {
+            let callable = statements[at].callable.clone();
+            let fills = is_jdk(callable.class.as_str()) && matches!(callable.name.as_str(), "add" | "put");
+            for (place, wanted) in callable.input_types().enumerate().skip(1).filter(|_| fills) {
+                let Input::Variable(item) = statements[at].inputs[place] else { continue };
+                let is_older = matches!(statements[at].inputs[0], Input::Variable(container) if item <= container);
+                let class = statements[item].callable.result;
+                let may_hold = [sym!("java.lang.Iterable"), sym!("java.util.Map")].map(|it| self.catalog.is_subtype(class, it));
+                let is_new = statements[item].callable.action == Action::New && !is_older;
+                if wanted == sym!("java.lang.Object") && (class == wanted || may_hold.contains(&true)) && !is_new {
+                    statements[at].inputs[place] = literals::text(&mut self.rng, &self.literals);
+                }
+            }
+        }
         Test { package: self.catalog.package, statements }
     }
 

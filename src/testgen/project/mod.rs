@@ -21,8 +21,6 @@ pub enum Framework {
     Junit4 = 1,
     Jupiter = 2,
     TestNg = 3,
-    /// No framework: the class's `main`.
-    Main = 4,
 }
 
 const MARKS: [(&str, Framework); 8] = [
@@ -66,11 +64,6 @@ impl Suite {
 }
 
 impl TestClass {
-    /// The class's `main`, as a test.
-    pub fn of_main(name: Symbol, folder: &Path) -> Self {
-        Self { name, framework: Framework::Main, folder: folder.to_owned(), methods: Vec::new(), set_up: Vec::new() }
-    }
-
     /// The name of the method that a test's id speaks of.
     pub fn method_of(&self, id: &str) -> String {
         let start = ["[method:", "[test-template:", "[test-factory:"].iter().find_map(|mark| id.split_once(mark));

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::time::Duration;
 
 use super::TestClass;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::jvm::wire::{Message, Receive};
 use crate::testgen::jvm::{GRACE, Jvm, NEEDS_CLASS, serve_class};
 use crate::testgen::subject::Subject;
@@ -56,8 +56,8 @@ pub struct TestRun<'r> {
 }
 
 impl Jvm {
-    /// Shows `each` every test as it ends. Returns why the class could not be run, if so.
-    pub fn run_tests(&mut self, subject: &Subject, run: TestRun, each: &mut dyn FnMut(TestResult)) -> Result<Option<String>> {
+    /// Shows `each` every test as it ends. Returns a warning if the class could not be run.
+    pub fn run_tests(&mut self, subject: &Subject, run: TestRun, each: &mut dyn FnMut(TestResult)) -> Result<Option<Diagnostic>> {
         self.open_once(subject)?;
         let mut message = Message::default();
         message.int(RUN_CLASS).int(subject.number).int(i32::from(run.is_fresh) | i32::from(run.records) << 1);
@@ -72,7 +72,10 @@ impl Jvm {
             }
         };
         let problem = self.command(&message, run.time + GRACE, read)?;
-        Ok(problem.ok().filter(|problem| !problem.is_empty()))
+        Ok(problem.ok().filter(|cause| !cause.is_empty()).map(|cause| {
+            Diagnostic::warning("tests-not-run", format!("the tests of {} cannot be run: {cause}", run.class.name))
+                .help("fetch their libraries with `rolecall resolve`, or give them with --classpath")
+        }))
     }
 }
 

@@ -25,7 +25,8 @@ impl Behaviors {
     /// For the behaviour and the sign that `evidence` has from the run that `reader` reads again.
     pub fn expectations(&self, candidate: usize, evidence: &Evidence, reader: &mut Reader) -> Result<Vec<Expectation>> {
         let shown = evidence.matches.iter().unique_by(|(place, _)| *place == 0);
-        let writer = |(place, matched)| Some(Writer { property: self.property(candidate, place)?, matched, steps: Vec::new() });
+        let writer =
+            |(place, matched)| Some(Writer { property: self.property(candidate, place)?, matched, steps: Vec::new() });
         let mut writers: Vec<_> = shown.filter_map(|(place, matched)| writer((*place, matched))).collect();
         let mut stacks: Vec<Vec<Call>> = Vec::new();
         while let Some(event) = reader.next_event()? {

@@ -59,5 +59,10 @@ pub fn choose(specification: &Specification, instance: &Instance) -> Option<Vec<
     };
     let first = all.iter().position(|property| property.purpose == Purpose::Behavior && fits(property))?;
     let rest = (first + 1..all.len()).take_while(|&next| all[next].purpose != Purpose::Behavior);
-    Some([first].into_iter().chain(rest.filter(|&next| all[next].purpose == Purpose::Trigger || fits(&all[next]))).collect())
+    Some(
+        [first]
+            .into_iter()
+            .chain(rest.filter(|&next| all[next].purpose == Purpose::Trigger || fits(&all[next])))
+            .collect(),
+    )
 }

@@ -196,7 +196,11 @@ impl Behaviors {
     pub fn methods(&self, candidate: usize) -> Vec<Symbol> {
         let players = || self.candidates[candidate].iter().flat_map(|it| it.roles.values().flatten()).copied();
         let named: Vec<_> = players().filter(|player| player.as_str().ends_with(')')).collect();
-        if named.is_empty() { players().flat_map(|class| self.program.members.of(class)).copied().collect() } else { named }
+        if named.is_empty() {
+            players().flat_map(|class| self.program.members.of(class)).copied().collect()
+        } else {
+            named
+        }
     }
 
     /// The static stage, for every candidate.
@@ -231,7 +235,11 @@ impl Behaviors {
         mut visit: impl FnMut(&Scope<'_>, &Interactions),
     ) -> Result<Option<(Outcome, Interactions)>> {
         limits::check()?;
-        let Some((property, Candidate { roles, .. })) = self.property(candidate, place).zip(self.candidates[candidate].as_ref()) else { return Ok(None) };
+        let Some((property, Candidate { roles, .. })) =
+            self.property(candidate, place).zip(self.candidates[candidate].as_ref())
+        else {
+            return Ok(None);
+        };
         let mut scope = Scope::new(&self.program, property, roles);
         let (mut automaton, unmodelled_calls) = (Automaton::new(property), scope.unmodelled_calls());
         let mut depth = bound.min(2);
@@ -259,7 +267,8 @@ impl Behaviors {
 
     /// The model that decides the static stage, with the formula.
     pub fn promela(&self, candidate: usize, depth: usize) -> Result<Option<String>> {
-        let (Some((place, _, interactions)), Some(known)) = (self.decide(candidate, depth)?, &self.candidates[candidate])
+        let (Some((place, _, interactions)), Some(known)) =
+            (self.decide(candidate, depth)?, &self.candidates[candidate])
         else {
             return Ok(None);
         };

@@ -160,7 +160,10 @@ impl Program {
             implemented_by_lambdas: facts.rows::<rows::Lambda>().map(|row| row.implemented).collect(),
             lambda_hosts: index!(Lambda row => row.interface.id(), class_in(row.method)),
             abstracts: facts.rows().map(|row: rows::Abstract| row.entity).collect(),
-            is_test: facts.rows().map(|row: rows::InModule| (class_in(row.class), row.source_set == sym!("test"))).collect(),
+            is_test: facts
+                .rows()
+                .map(|row: rows::InModule| (class_in(row.class), row.source_set == sym!("test")))
+                .collect(),
             analysed: facts.rows::<rows::Method>().map(|row| row.method).collect(),
             declarers: declared.chain(facts.rows::<rows::LibraryMethod>().map(|row| (row.method, row.class))).collect(),
             hide_calls: FxHashSet::default(),

@@ -40,7 +40,9 @@ impl Evidence {
     }
 
     pub fn would_learn(&self, other: &Self) -> bool {
-        let known = |it: &Self| [it.has_behavior, it.has_sign && it.has_behavior, it.is_called_for && !it.has_behavior, it.rival.is_some()];
+        let known = |it: &Self| {
+            [it.has_behavior, it.has_sign && it.has_behavior, it.is_called_for && !it.has_behavior, it.rival.is_some()]
+        };
         let mut both = self.clone();
         both.add(other);
         known(self) != known(&both) || self.swapped.len() < both.swapped.len()
@@ -82,21 +84,31 @@ impl Behaviors {
     fn implementations(&self, candidate: &Candidate, parameter: &Parameter) -> usize {
         let named = || parameter.types.iter().flat_map(|name| name.players(&candidate.roles)).map(Symbol::intern);
         let is_own = |class: &Symbol| self.is_of_program(candidate, class.as_str());
-        let classes = self.program.with_subtypes(named()).filter(is_own).filter(|it| !self.program.abstracts.contains(it));
+        let classes =
+            self.program.with_subtypes(named()).filter(is_own).filter(|it| !self.program.abstracts.contains(it));
         let mut lambdas = named().flat_map(|class| self.program.lambda_hosts.of(class));
         let has_lambda = lambdas.any(is_own);
         if has_lambda || parameter.types.is_empty() { 2 } else { classes.take(2).count() }
     }
 
     /// Notes that the property at `place` holds for some objects. Says whether there is no more to learn from it.
-    fn note(&self, evidence: &mut Evidence, candidate: &Candidate, place: usize, found: &Conclusion, catalog: &Catalog) -> bool {
+    fn note(
+        &self,
+        evidence: &mut Evidence,
+        candidate: &Candidate,
+        place: usize,
+        found: &Conclusion,
+        catalog: &Catalog,
+    ) -> bool {
         let property = &candidate.specification.properties[candidate.properties[place]];
         let (mut is_own, mut swapped) = (true, None);
         for ((parameter, id), class) in property.parameters.iter().zip(found.objects.0).zip(found.classes) {
             let Some(class) = id.filter(|_| !parameter.is_thread).map(|_| catalog[class].name) else { continue };
             let is_player = || candidate.roles.values().flatten().any(|&it| it == class);
-            let is_library = || Symbol::existing(top_level(class.as_str())).is_none_or(|it| !self.program.is_test.contains_key(&it));
-            let is_fit = self.is_of_program(candidate, class.as_str()) || is_jdk(class.as_str()) || is_library() && is_player();
+            let is_library =
+                || Symbol::existing(top_level(class.as_str())).is_none_or(|it| !self.program.is_test.contains_key(&it));
+            let is_fit =
+                self.is_of_program(candidate, class.as_str()) || is_jdk(class.as_str()) || is_library() && is_player();
             if is_stub(class.as_str()) {
                 return false;
             }
@@ -106,7 +118,10 @@ impl Behaviors {
             swapped = swapped.or((parameter.is_swappable && implementations < 2).then_some(class));
         }
         evidence.swapped.extend(swapped.map(|class| (place, class)));
-        if is_own && matches!(property.purpose, Purpose::Behavior | Purpose::Sign) && evidence.matches.iter().all(|it| it.0 != place) {
+        if is_own
+            && matches!(property.purpose, Purpose::Behavior | Purpose::Sign)
+            && evidence.matches.iter().all(|it| it.0 != place)
+        {
             evidence.matches.push((place, Match::of(found)));
         }
         match property.purpose {
@@ -137,18 +152,24 @@ impl Behaviors {
             all[at].has_sign = self.properties(number, Purpose::Sign).next().is_none();
             for (place, property) in candidate.all().enumerate() {
                 subjects.push((property, &candidate.roles));
-                let parts: Vec<bool> = property.events.iter().map(|it| it.patterns.iter().all(is_programs_part)).collect();
+                let parts: Vec<bool> =
+                    property.events.iter().map(|it| it.patterns.iter().all(is_programs_part)).collect();
                 owners.push((at, candidate, place, parts));
             }
         }
         let (mut checker, mut settled) = (Checker::new(subjects), Vec::new());
         let mut note = |subject: usize, found: Conclusion<'_>, catalog: &Catalog| {
             let (at, candidate, place, _) = owners[subject];
-            (found.verdict == Verdict::Holds && self.note(&mut all[at], candidate, place, &found, catalog)).then_some(subject)
+            (found.verdict == Verdict::Holds && self.note(&mut all[at], candidate, place, &found, catalog))
+                .then_some(subject)
         };
         while let Some(event) = reader.next_event()? {
-            let counts = |subject: usize, name: usize| !owners[subject].3[name] || !self.is_by_outsider(owners[subject].1, &event);
-            checker.step_where(&event, counts, &mut |subject, found| settled.extend(note(subject, found, event.catalog)))?;
+            let counts = |subject: usize, name: usize| {
+                !owners[subject].3[name] || !self.is_by_outsider(owners[subject].1, &event)
+            };
+            checker.step_where(&event, counts, &mut |subject, found| {
+                settled.extend(note(subject, found, event.catalog))
+            })?;
             settled.drain(..).for_each(|subject| checker.drop_property(subject));
         }
         checker.finish(&mut |subject, found| _ = note(subject, found, reader.catalog()));
@@ -163,7 +184,11 @@ impl Behaviors {
     /// The verdict of one run on each candidate. One with no behaviour is not run.
     pub fn validate(&self, reader: &mut Reader) -> Result<Vec<Dynamic>> {
         let all = self.observe(&Vec::from_iter(0..self.candidates.len()), reader)?;
-        Ok(all.iter().zip(&self.candidates).map(|(it, known)| known.as_ref().map_or(Dynamic::NotRun, |_| it.verdict())).collect())
+        Ok(all
+            .iter()
+            .zip(&self.candidates)
+            .map(|(it, known)| known.as_ref().map_or(Dynamic::NotRun, |_| it.verdict()))
+            .collect())
     }
 
     /// For each candidate that the run confirms, where it first does. `again` reads the same trace as `reader`.

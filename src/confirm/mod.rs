@@ -105,7 +105,8 @@ impl Program<'_> {
         }
         let (jdk, scratch) = (jvm::require_jdk(self.inputs.jdk.as_deref())?, jvm::scratch_folder()?);
         let cache = jvm::cache_or(scratch.path(), !self.inputs.use_cache);
-        let (mut compiler, mut build) = (Jvm::for_compiling(&jdk, &cache, progress)?, Build::of(self.facts, self.provenance)?);
+        let (mut compiler, mut build) =
+            (Jvm::for_compiling(&jdk, &cache, progress)?, Build::of(self.facts, self.provenance)?);
         let candidates: Vec<&Instance> = open.iter().map(|&at| &instances[at]).collect();
         let places = candidates.iter().flat_map(|it| it.cast()).filter_map(|(_, player)| player.place.as_ref());
         let homes = places.filter_map(|place| Some(self.provenance.source(place.file.as_str())?.module));
@@ -128,7 +129,8 @@ impl Program<'_> {
         drop(compiler);
 
         let own = [classes.of(&build.needed_by(&modules)), self.provenance.binaries.clone()].concat();
-        let subject = |own: &[PathBuf]| Subject::new(own, &build.runtime_path(&modules), &jdk, true)?.with_tests(&suites, &jdk);
+        let subject =
+            |own: &[PathBuf]| Subject::new(own, &build.runtime_path(&modules), &jdk, true)?.with_tests(&suites, &jdk);
         let mut subjects = vec![subject(&own)?];
         if candidates.iter().any(|it| it.is_test_code()) {
             subjects.push(subject(&Vec::from_iter(own.iter().chain(suites.iter().map(|it| &it.classes)).cloned()))?);
@@ -151,7 +153,13 @@ impl Program<'_> {
 }
 
 /// As much of the `modules`, and of those that they need, as compiles.
-fn compile(build: &Build, modules: &[usize], compiler: &mut Jvm, scratch: &Path, progress: &dyn Progress) -> Result<Classes> {
+fn compile(
+    build: &Build,
+    modules: &[usize],
+    compiler: &mut Jvm,
+    scratch: &Path,
+    progress: &dyn Progress,
+) -> Result<Classes> {
     progress.stage("compiling", 0);
     let (mut classes, mut errors) = (Classes::default(), Vec::new());
     for group in build.groups(modules) {

@@ -23,13 +23,19 @@ use crate::versions::simple_name;
 /// For each candidate, so many of the test files that name the most of its players are compiled.
 const FILES_EACH: usize = 5;
 const FUEL: i32 = 400_000;
-const MAIN: Mode = Mode { is_fresh: true, records: true, fuel: 2_000_000, patience: Duration::from_millis(300), ..Mode::SEARCH };
+const MAIN: Mode =
+    Mode { is_fresh: true, records: true, fuel: 2_000_000, patience: Duration::from_millis(300), ..Mode::SEARCH };
 const CLASS_TIME: Duration = Duration::from_secs(3);
 /// Of one class's tests that run a candidate's code, so many are validated for it.
 const TESTS_EACH: usize = 40;
 
 /// For each module, the places of the test files to run. Every candidate's likeliest file comes before any one's second.
-pub fn chosen_files(build: &Build, modules: &[usize], candidates: &[&Instance], settings: &Settings) -> Vec<(usize, Vec<usize>)> {
+pub fn chosen_files(
+    build: &Build,
+    modules: &[usize],
+    candidates: &[&Instance],
+    settings: &Settings,
+) -> Vec<(usize, Vec<usize>)> {
     let places = modules.iter().flat_map(|&module| (0..build.tests[module].len()).map(move |at| (module, at)));
     let files: Vec<_> = places.map(|(module, at)| ((module, at), &build.tests[module][at])).collect();
     let files: Vec<_> = files.into_iter().map(|(place, file)| (place, file, file.class(), file.words())).collect();
@@ -47,7 +53,9 @@ pub fn chosen_files(build: &Build, modules: &[usize], candidates: &[&Instance], 
             ((is_home, is_own, players.iter().any(is_named_after), named, is_beside, file.text.len()), *place)
         });
         let best = scored.ordered_by_key(|&(score, _)| Reverse(score)).into_iter().enumerate();
-        ranked.extend(best.take_while(|&(rank, (score, _))| rank < FILES_EACH || score.0).map(|(rank, (_, place))| (rank, place)));
+        ranked.extend(
+            best.take_while(|&(rank, (score, _))| rank < FILES_EACH || score.0).map(|(rank, (_, place))| (rank, place)),
+        );
     }
     groups(ranked.ordered_by_key(|&(rank, _)| rank).into_iter().map(|(_, place)| place).unique())
 }
@@ -72,7 +80,12 @@ impl Stage<'_> {
         watchers
     }
 
-    pub(super) fn run_project(&self, suites: &[Suite], attempts: &mut [Attempt], progress: &dyn Progress) -> Result<()> {
+    pub(super) fn run_project(
+        &self,
+        suites: &[Suite],
+        attempts: &mut [Attempt],
+        progress: &dyn Progress,
+    ) -> Result<()> {
         let (time, start) = (self.settings.project_time, Instant::now());
         let open: Vec<usize> = (0..attempts.len()).filter(|&at| self.behaviors.behavior(at).is_some()).collect();
         let mains = self.subjects[0].mains();
@@ -82,7 +95,8 @@ impl Stage<'_> {
             let is_fair = run.outcomes.iter().all(|it| matches!(it, Outcome::Returned(_)));
             for (&at, evidence) in open.iter().zip(self.observe(&open, &run.trace, is_fair)) {
                 attempts[at].add(&evidence, Some(&format!("{}#main", short_name(class.as_str()))));
-                attempts[at].witness = attempts[at].witness.take().or((is_fair && evidence.is_whole()).then(|| test.clone()));
+                attempts[at].witness =
+                    attempts[at].witness.take().or((is_fair && evidence.is_whole()).then(|| test.clone()));
             }
         }
 
@@ -94,7 +108,8 @@ impl Stage<'_> {
             // What is confirmed is watched only for what a rival would do.
             let is_wanted = |&at: &usize| {
                 let evidence = &attempts[at].evidence;
-                evidence.rival.is_none() && (evidence.verdict() != Dynamic::Confirmed || !self.behaviors.rivals(at).is_empty())
+                evidence.rival.is_none()
+                    && (evidence.verdict() != Dynamic::Confirmed || !self.behaviors.rivals(at).is_empty())
             };
             let wanted: FxHashSet<usize> = open.iter().copied().filter(is_wanted).collect();
             if wanted.is_empty() {
@@ -105,7 +120,8 @@ impl Stage<'_> {
             for (class, sightings) in batch.iter().zip(batch.par_iter().map(watch).collect::<Result<Vec<_>>>()?) {
                 for (candidate, seen) in groups(sightings.into_iter().map(|it| (it.candidate, it))) {
                     for Sighting { method, evidence, .. } in &seen {
-                        attempts[candidate].add(evidence, Some(&format!("{}#{method}", short_name(class.name.as_str()))));
+                        attempts[candidate]
+                            .add(evidence, Some(&format!("{}#{method}", short_name(class.name.as_str()))));
                     }
                     attempts[candidate].near.push((class.clone(), seen.iter().map(|it| it.method).collect()));
                 }
@@ -132,10 +148,17 @@ impl Stage<'_> {
         let mut each = |TestResult { id, status, reached, trace, .. }| {
             let in_tests = wanted.iter().filter(|&&at| self.instances[at].is_test_code());
             let mut near = reached.iter().flat_map(|entry| &watchers[entry]).chain(in_tests).copied().distinct();
-            near.retain(|at| wanted.contains(at) && *counts.entry(*at).and_modify(|count| *count += 1).or_default() < TESTS_EACH);
+            near.retain(|at| {
+                wanted.contains(at) && *counts.entry(*at).and_modify(|count| *count += 1).or_default() < TESTS_EACH
+            });
             if !near.is_empty() {
-                let (method, all) = (Symbol::intern(&class.method_of(&id)), self.observe(&near, &trace, status == Status::Passed));
-                sightings.extend(near.into_iter().zip(all).map(|(candidate, evidence)| Sighting { candidate, method, evidence }));
+                let (method, all) =
+                    (Symbol::intern(&class.method_of(&id)), self.observe(&near, &trace, status == Status::Passed));
+                sightings.extend(near.into_iter().zip(all).map(|(candidate, evidence)| Sighting {
+                    candidate,
+                    method,
+                    evidence,
+                }));
             }
         };
         if let Some(warning) = jvm.run_tests(&self.subjects[0], run, &mut each)? {

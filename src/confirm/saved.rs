@@ -17,7 +17,8 @@ pub struct SavedTest {
 impl SavedTest {
     /// It needs nothing but the program and a JDK.
     pub fn to_java(&self, class: &str, purpose: &str) -> String {
-        let mut members = "\n    public static void main(String[] args) throws Throwable {\n        scenario();\n".to_owned();
+        let mut members =
+            "\n    public static void main(String[] args) throws Throwable {\n        scenario();\n".to_owned();
         for Expectation { claim, steps } in self.expectations.iter().filter(|it| !it.steps.is_empty()) {
             let steps = steps.iter().map(|step| format!(",\n                {step:?}")).join("");
             _ = writeln!(members, "        Calls.expect({claim:?}{steps});");

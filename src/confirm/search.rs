@@ -66,15 +66,16 @@ impl Stage<'_> {
         let targets: Vec<Vec<Target>> =
             self.behaviors.targets(candidate, place)?.iter().map(|list| list.iter().map(target).collect()).collect();
         let (mut most, mut partial, mut recorded) = (1, 0, 0);
-        let effort = search.reach_together(jvm, &targets, &mut |jvm, &Trial { test, reached, is_complete, is_first }| {
-            most = most.max(reached);
-            partial += usize::from(reached == most);
-            if is_complete || is_first || reached == most && partial % PARTIAL_SAMPLE == 0 {
-                recorded += 1;
-                self.judge(jvm, candidate, attempt, test, is_first || recorded % FRESH_SAMPLE == 0)?;
-            }
-            Ok(is_done(attempt))
-        })?;
+        let effort =
+            search.reach_together(jvm, &targets, &mut |jvm, &Trial { test, reached, is_complete, is_first }| {
+                most = most.max(reached);
+                partial += usize::from(reached == most);
+                if is_complete || is_first || reached == most && partial % PARTIAL_SAMPLE == 0 {
+                    recorded += 1;
+                    self.judge(jvm, candidate, attempt, test, is_first || recorded % FRESH_SAMPLE == 0)?;
+                }
+                Ok(is_done(attempt))
+            })?;
         attempt.effort.add(effort);
         Ok(())
     }
@@ -83,14 +84,16 @@ impl Stage<'_> {
         let (start, instance, settings) = (Instant::now(), &self.instances[candidate], self.settings);
         let near = std::mem::take(&mut attempt.near);
         let classes: Vec<_> = near.iter().take(SEED_CLASSES).map(|(class, _)| class).collect();
-        let is_near = |class: Symbol, method: Symbol| near.iter().any(|it| it.0.name == class && it.1.contains(&method));
+        let is_near =
+            |class: Symbol, method: Symbol| near.iter().any(|it| it.0.name == class && it.1.contains(&method));
         // A test that is saved is better small than the project's `main`.
         let main = attempt.witness.take();
         let is_shown = |it: &Attempt| {
             it.evidence.rival.is_some()
                 || it.evidence.verdict() == Dynamic::Confirmed && (it.witness.is_some() || !settings.wants_tests)
         };
-        let seeds = if is_shown(attempt) { Seeds::default() } else { Seeds::of(self.subject_of(candidate), &classes, is_near) };
+        let seeds =
+            if is_shown(attempt) { Seeds::default() } else { Seeds::of(self.subject_of(candidate), &classes, is_near) };
         let hints = Hints { seeds, ..Hints::default() };
         let search = |time, tests| Search {
             subject: self.subject_of(candidate),

@@ -127,7 +127,9 @@ fn paragraph(checked: &Checked<'_>, style: Style) -> String {
                 printable(&cut.to_string())
             )
         }
-        Outcome::Absent(lacking) => format!("{}: there is no path on which {}", style.bad("rejected"), printable(lacking)),
+        Outcome::Absent(lacking) => {
+            format!("{}: there is no path on which {}", style.bad("rejected"), printable(lacking))
+        }
         Outcome::NoBehavior => String::new(),
     };
     let heading = format!("{}\n", style.bold(&printable(&instance.id)));

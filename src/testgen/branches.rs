@@ -166,7 +166,11 @@ fn insert_probes(code: &mut Assembler, body: &Body, flow: &mut FlowGraph, count:
         };
         if let Some((copies, first, name, descriptor)) = comparison {
             copies.iter().for_each(|&copy| _ = code.op(copy));
-            call(code.int((opcode - first).into()).int(probe(instruction.targets[0], ProbeKind::Way)), name, descriptor);
+            call(
+                code.int((opcode - first).into()).int(probe(instruction.targets[0], ProbeKind::Way)),
+                name,
+                descriptor,
+            );
             probe((place + 1).min(body.instructions.len() - 1), ProbeKind::Way);
             if opcode - first > 1 {
                 probe(place, ProbeKind::Boundary);

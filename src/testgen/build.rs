@@ -68,13 +68,15 @@ impl Build {
     pub fn add_unread_tests(&mut self, modules: &[usize]) -> Result<()> {
         for &module in modules {
             let folder = &self.modules[module].folder;
-            let paths = files::below(&folder.join("src/test/java")).into_iter().filter(|it| files::has_extension(it, "java"));
+            let paths =
+                files::below(&folder.join("src/test/java")).into_iter().filter(|it| files::has_extension(it, "java"));
             let read = |path: PathBuf| {
                 let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
                 Ok(JavaFile { name, text: files::read_text(&path, None)?, path })
             };
             if self.tests[module].is_empty() {
-                self.tests[module] = paths.filter(|it| !it.ends_with("module-info.java")).map(read).collect::<Result<_>>()?;
+                self.tests[module] =
+                    paths.filter(|it| !it.ends_with("module-info.java")).map(read).collect::<Result<_>>()?;
             }
         }
         Ok(())
@@ -114,7 +116,13 @@ impl Build {
     }
 
     /// Gives `compile` what the sources of `modules` are compiled with.
-    pub fn with_javac<T>(&self, modules: &[usize], classes: &Classes, out: &Path, compile: impl FnOnce(Javac) -> T) -> T {
+    pub fn with_javac<T>(
+        &self,
+        modules: &[usize],
+        classes: &Classes,
+        out: &Path,
+        compile: impl FnOnce(Javac) -> T,
+    ) -> T {
         let libraries = self.libraries(modules);
         let has_processor = |jar: &PathBuf| Archive::open(jar, 0).is_ok_and(|jar| jar.entry_at(PROCESSORS).is_some());
         let named: Vec<_> = modules.iter().flat_map(|&module| &self.modules[module].processors).cloned().collect();

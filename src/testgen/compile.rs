@@ -59,7 +59,8 @@ impl Jvm {
             return first;
         }
         let second = self.compile_once(files, Javac { processor_path: &[], ..javac })?;
-        let is_better = |first: &Vec<CompileError>| first.len() <= second.len() && first.iter().all(|it| it.place.is_some());
+        let is_better =
+            |first: &Vec<CompileError>| first.len() <= second.len() && first.iter().all(|it| it.place.is_some());
         Ok(first.ok().filter(is_better).unwrap_or(second))
     }
 
@@ -125,8 +126,10 @@ impl Jvm {
 /// Tells of the `errors` for which [`Jvm::compile_leniently`] took `what` out.
 pub fn left_out(errors: &[CompileError], what: &str) -> Option<Diagnostic> {
     let CompileError { file, line, message, .. } = errors.first()?;
-    let (files, first) = (errors.iter().map(|error| &error.file).unique().count(), message.split_whitespace().join(" "));
-    let message = format!("{what} that does not compile is left out of {files} of the files, first at {file}:{line}: {first}");
+    let (files, first) =
+        (errors.iter().map(|error| &error.file).unique().count(), message.split_whitespace().join(" "));
+    let message =
+        format!("{what} that does not compile is left out of {files} of the files, first at {file}:{line}: {first}");
     let warning = Diagnostic::warning("does-not-compile", message);
     Some(warning.help("fetch its libraries with `rolecall resolve`, or give them with --classpath"))
 }

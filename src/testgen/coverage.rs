@@ -29,7 +29,12 @@ impl Subject {
     }
 
     pub fn probes_of(&self, method: Symbol) -> impl Iterator<Item = u32> {
-        self.named.get(&method).into_iter().flatten().flat_map(|&flow| &self.flows[flow].probes).map(|probe| probe.number)
+        self.named
+            .get(&method)
+            .into_iter()
+            .flatten()
+            .flat_map(|&flow| &self.flows[flow].probes)
+            .map(|probe| probe.number)
     }
 
     /// The numbers and strings in a method's code.

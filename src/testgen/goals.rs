@@ -67,7 +67,8 @@ impl Goal {
                 // The ways into the method are the same for all, and only further off.
                 let inside = levels(flow, &[(probe.place, 0)]);
                 let Some(further) = inside[0] else { continue };
-                let mut levels: FxHashMap<_, _> = entry.levels.iter().map(|(&it, level)| (it, level + further)).collect();
+                let mut levels: FxHashMap<_, _> =
+                    entry.levels.iter().map(|(&it, level)| (it, level + further)).collect();
                 for other in &flow.probes {
                     match inside[other.place].filter(|_| other.kind != ProbeKind::Boundary) {
                         // Another way to the same place is not this one.

@@ -169,7 +169,8 @@ impl Jvm {
         let mut message = Message::default();
         message.int(OPEN).int(subject.number).int(dropped).int(subject.probes as i32);
         message.list(&subject.roots, |message, root| message.text(&root.to_string_lossy()));
-        message.list(&subject.getters, |message, it| message.text(class_of(it.as_str())).text(member_name(it.as_str())));
+        message
+            .list(&subject.getters, |message, it| message.text(class_of(it.as_str())).text(member_name(it.as_str())));
         match (self.command(&message, START_LIMIT, |_, _| Ok(()))?, &mut self.process) {
             (Ok(()), Some(process)) => process.subjects = kept.into_iter().chain([subject.number]).collect(),
             // An earlier test's thread may have ended it since.
@@ -260,7 +261,8 @@ fn write_test(message: &mut Message, test: &Test) {
 
 pub(super) fn serve_class(mut answers: &mut dyn Read, questions: &mut dyn Write, subject: &Subject) -> io::Result<()> {
     let (bytes, unit) = &*subject.serve(Symbol::intern(&answers.text()?));
-    questions.write_all(&Message::default().bytes(bytes).int(unit.is_some().into()).raw(unit.as_deref().unwrap_or(&[])).0)
+    questions
+        .write_all(&Message::default().bytes(bytes).int(unit.is_some().into()).raw(unit.as_deref().unwrap_or(&[])).0)
 }
 
 fn read_run(mut answers: &mut dyn Read, questions: &mut dyn Write, subject: &Subject, test: &Test) -> io::Result<Run> {

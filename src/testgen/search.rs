@@ -126,7 +126,14 @@ impl Search<'_> {
         self.evolve(jvm, &goals, true, start, judge)
     }
 
-    fn evolve(&self, jvm: &mut Jvm, goals: &[Goal], retires_goals: bool, start: Instant, judge: &mut Judge) -> Result<Effort> {
+    fn evolve(
+        &self,
+        jvm: &mut Jvm,
+        goals: &[Goal],
+        retires_goals: bool,
+        start: Instant,
+        judge: &mut Judge,
+    ) -> Result<Effort> {
         let mut breeder = Breeder::new(self.subject, goals, &self.players, self.hints, self.seed);
         let mut seeds = self.hints.seeds.sequences.iter();
         // The tests that took new paths through the goals, and those paths.
@@ -149,7 +156,8 @@ impl Search<'_> {
             is_climbing = is_climbing.saturating_sub(1);
             let was_mutated = mutated.is_some();
             // Seeds take turns with the rest, as there may be more than there is time for.
-            let seed = (!was_mutated && effort.tests % 4 != 3).then(|| seeds.find_map(|it| breeder.adopt(it))).flatten();
+            let seed =
+                (!was_mutated && effort.tests % 4 != 3).then(|| seeds.find_map(|it| breeder.adopt(it))).flatten();
             let is_seed = seed.is_some();
             let test = mutated.or(seed).unwrap_or_else(|| match breeder.rng.choice(&archive) {
                 Some(parent) if breeder.rng.f64() < ARCHIVE_CHANCE => breeder.vary(parent, aims),

@@ -101,7 +101,11 @@ impl Subject {
         let mut hierarchy = Hierarchy::new(jdk)?;
         roots.iter().for_each(|root| hierarchy.add_root(root));
         let tests = folders.iter().flat_map(|folder| classes_in(folder)).map(|(name, _)| name).collect();
-        Ok(Self { getters: self.getters.clone(), tests, ..Self::of(self.code.clone(), hierarchy, roots, self.is_traced)? })
+        Ok(Self {
+            getters: self.getters.clone(),
+            tests,
+            ..Self::of(self.code.clone(), hierarchy, roots, self.is_traced)?
+        })
     }
 
     fn of(code: Arc<Code>, hierarchy: Hierarchy, roots: Vec<PathBuf>, is_traced: bool) -> Result<Self> {
@@ -165,7 +169,8 @@ impl Subject {
             ];
             (class, Test { package: Symbol::intern(package_of(class.as_str())), statements })
         };
-        let programs = self.classes.iter().filter(|it| it.method(name, sym!("([Ljava/lang/String;)V")).is_some_and(is_main));
+        let programs =
+            self.classes.iter().filter(|it| it.method(name, sym!("([Ljava/lang/String;)V")).is_some_and(is_main));
         programs.map(|class| test(class.name)).collect()
     }
 

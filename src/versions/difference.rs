@@ -153,7 +153,12 @@ fn only_in(
 
 /// Test classes are not matched, so what they override says nothing of the change.
 fn overrides(version: &Version) -> FxHashSet<(Symbol, Symbol)> {
-    version.overrides.iter().copied().filter(|&(method, _)| version.classes.binary_search_by_key(&owner(method).as_str(), |it| it.as_str()).is_ok()).collect()
+    version
+        .overrides
+        .iter()
+        .copied()
+        .filter(|&(method, _)| version.classes.binary_search_by_key(&owner(method).as_str(), |it| it.as_str()).is_ok())
+        .collect()
 }
 
 fn arity(method: Symbol) -> usize {

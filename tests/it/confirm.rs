@@ -11,7 +11,10 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     trials![
         each_real_pattern_is_confirmed_by_a_test_that_compiles_and_runs needs Jdk,
         a_narrow_guard_yields_to_the_search_and_not_to_chance needs Jdk,
+        a_saved_test_fails_when_the_pattern_is_broken needs Jdk,
         an_impostor_is_refuted needs Jdk,
+        a_rival_is_told_from_the_pattern needs Jdk,
+        the_projects_tests_come_first_and_play_no_part needs Jdk & TestLibraries,
         classes_that_no_client_can_make_work_are_refuted needs Jdk,
         code_that_does_not_compile_costs_one_candidate needs Jdk,
         a_loop_a_wait_or_a_crash_costs_one_candidate needs Jdk,
@@ -47,7 +50,7 @@ fn each_real_pattern_is_confirmed_by_a_test_that_compiles_and_runs() {
 
     let saved = files_in(scratch.path("saved/real"));
     assert_eq!(saved.len(), found.len());
-    let names = saved.iter().map(|path| format!("real.{}.main(null);", path.file_stem().unwrap().display()));
+    let names = saved.iter().map(|path| format!("real.{}.scenario();", path.file_stem().unwrap().display()));
     scratch.write(
         "All.java",
         format!(
@@ -82,10 +85,71 @@ fn a_narrow_guard_yields_to_the_search_and_not_to_chance() {
     };
     run("--save-tests first").prints("trace,confirmed");
     let saved = scratch.read("first/ThermostatObserverTest.java");
-    assert!(saved.contains("thermostat1.measure(83328);") && saved.matches(";\n").count() == 4, "{saved}");
+    let scenario = saved.split("public static void main").next().unwrap();
+    assert!(scenario.contains("thermostat1.measure(83328);") && scenario.matches(";\n").count() == 4, "{saved}");
     run("--save-tests second -j 1");
     assert_eq!(scratch.read("second/ThermostatObserverTest.java"), saved);
     assert!(!run("--random").stdout.contains("confirmed"));
+}
+
+fn a_saved_test_fails_when_the_pattern_is_broken() {
+    let scratch = Scratch::with(&[]);
+    let tool = |name: &str, arguments: &[&str]| {
+        Run::of(Command::new(Tool::Jdk.path().join("bin").join(name)).current_dir(scratch.path("")).args(arguments), "")
+    };
+    for (pattern, test, sound, broken) in [
+        ("Observer", "ObserverTickerObserverTest", "listener.changed(price);", ""),
+        ("Memento", "MementoSnapshotMementoTest", "cursor = snapshot.cursor;", ""),
+        ("Singleton", "SingletonSettingsSingletonTest", "instance == null", "true"),
+    ] {
+        let (file, saved) = (format!("{pattern}/{pattern}.java"), format!("saved/real/{test}.java"));
+        let code = std::fs::read_to_string(project(&format!("tests/cases/behavior/real/{pattern}.java"))).unwrap();
+        scratch.write(&file, &code);
+        confirm(&scratch, pattern, &format!("--pattern {} --max-tests 200 --save-tests saved", pattern.to_lowercase()));
+        let run = || {
+            tool("javac", &["-d", "classes", &file, &saved]).exits(0);
+            tool("java", &["-cp", "classes", &format!("real.{test}")])
+        };
+        run().exits(0);
+        scratch.write(&file, code.replace(sound, broken));
+        run().exits(1).complains("AssertionError: not seen");
+    }
+}
+
+fn a_rival_is_told_from_the_pattern() {
+    let flags = "--pattern builder,chain-of-responsibility,singleton --all --max-tests 200 --verbose";
+    let run = confirm(&Scratch::with(&[]), "tests/cases/confirm/rivals", flags);
+    let found = verdicts(&run.complains("the program makes a second instance"));
+    for instance in ["builder:Rivals$Scanner", "chain-of-responsibility:Rivals$Matcher", "singleton:Rivals$Buffer"] {
+        assert!(found[instance].ends_with(" refuted"), "{found:#?}");
+    }
+}
+
+fn the_projects_tests_come_first_and_play_no_part() {
+    let door = |name: &str, listener: &str| {
+        format!(
+            "package p; public class {name} {{ public interface Listener {{ void opened(); }} {listener}
+                private final java.util.List<Listener> listeners = new java.util.ArrayList<>();
+                public void addListener(Listener listener) {{ listeners.add(listener); }}
+                public void open(String key) {{ if ((key + key).hashCode() == \"sesamesesame\".hashCode()) fire(); }}
+                private void fire() {{ for (Listener listener : listeners) listener.opened(); }} }}"
+        )
+    };
+    let test = "package p; public class DoorTest {
+        @org.junit.Test public void rings() { Door it = new Door(); it.addListener(new Door.Bell()); it.open(key()); }
+        @org.junit.Test public void stands_in() { Gate it = new Gate(); it.addListener(() -> {}); it.open(key()); }
+        static String key() { return System.getProperty(\"no.such.key\", \"emases\").transform(it -> new StringBuilder(it).reverse().toString()); } }";
+    let bell = "public static class Bell implements Listener { public void opened() {} }";
+    let scratch = Scratch::with(&[
+        ("app/pom.xml", &crate::refactor::projects::pom("app", &["junit:junit:4.13.2"])),
+        ("app/src/main/java/p/Door.java", &door("Door", bell)),
+        ("app/src/main/java/p/Gate.java", &door("Gate", bell)),
+        ("app/src/test/java/p/DoorTest.java", test),
+    ]);
+    let run = confirm(&scratch, "app/src/main/java", "--pattern observer --max-tests 1 --verbose");
+    let found = verdicts(&run.complains("shown by DoorTest#rings"));
+    assert_eq!(found["observer:p.Door:p.Door$Listener"], "trace confirmed");
+    assert!(!found["observer:p.Gate:p.Gate$Listener"].ends_with(" confirmed"), "{found:#?}");
 }
 
 fn an_impostor_is_refuted() {

@@ -32,6 +32,8 @@ pub enum Tool {
     Maven,
     /// Maven's plug-in that runs programs, in the local repository.
     ExecPlugin,
+    /// JUnit 4, JUnit 5 and TestNG, in the local repository.
+    TestLibraries,
     Gradle,
     PreCommit,
 }
@@ -56,6 +58,11 @@ impl Tool {
             Self::Maven => on_path("mvn"),
             Self::ExecPlugin => Some(env::home_dir()?.join(".m2/repository/org/codehaus/mojo/exec-maven-plugin/3.5.1"))
                 .filter(|it| it.is_dir()),
+            Self::TestLibraries => Some(env::home_dir()?.join(".m2/repository")).filter(|repository| {
+                let libraries =
+                    ["junit/junit/4.13.2", "org/junit/jupiter/junit-jupiter-engine/5.14.1", "org/testng/testng/7.0.0"];
+                libraries.iter().all(|library| repository.join(library).is_dir())
+            }),
             Self::Gradle => on_path("gradle"),
             Self::PreCommit => on_path("pre-commit"),
         }

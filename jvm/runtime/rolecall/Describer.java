@@ -38,8 +38,8 @@ final class Describer {
     static String message(Throwable thrown) {
         try {
             StackTraceElement[] frames = thrown.getStackTrace();
-            boolean isOwn = frames.length > 0 && frames[0].getModuleName() == null && thrown.getCause() == null;
-            return isOwn ? "message " + describe(thrown.getMessage()) : "";
+            boolean isOwn = frames.length > 0 && frames[0].getModuleName() == null;
+            return !isOwn ? "" : thrown.getCause() == null ? "the message " + describe(thrown.getMessage()) : "a cause";
         } catch (RuntimeException | Error unreadable) {
             return "";
         }

@@ -93,7 +93,7 @@ final class ProjectTests implements Frameworks.Listener {
             return "";
         } catch (ReflectiveOperationException | IOException | RuntimeException | Error failure) {
             Throwable cause = failure instanceof InvocationTargetException ? failure.getCause() : failure;
-            return cause instanceof OutOfTime ? "" : cause.toString();
+            return cause instanceof VirtualMachineError || cause instanceof RolecallBranches.Spent ? "" : cause.toString();
         } finally {
             synchronized (subject) {
                 isOver = true;

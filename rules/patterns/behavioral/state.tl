@@ -17,6 +17,13 @@ and behavior moves_on(context: @context, earlier: @state, later: @state) {
     assert eventually (earlier_handles and (not is_given until (replaces and eventually later_handles)));
 }
 
+/// a state answers with the one that is to follow it
+or behavior names_the_next(context: @context, earlier: @state, later: @state) {
+    event earlier_handles = earlier.@handle(..) returns later within context.@request(..);
+    event later_handles = later.@handle(..) within context.@request(..);
+    assert eventually (earlier_handles and eventually later_handles);
+}
+
 // A transition that is a state's own method may well leave the context as it is.
 trigger asked_before_and_after_a_transition(context: @context) {
     event handles = _.@handle(..) within context.@request(..);

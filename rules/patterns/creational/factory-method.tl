@@ -10,16 +10,18 @@ behavior makes_its_product(product: @concrete_product) {
     assert eventually (makes and eventually hands_out);
 }
 
-// A method that no subclass replaces is only one that returns something new.
-/// the product is chosen by the class that overrides the method
-and behavior is_overridden(product: @concrete_product) for "overridden", "lambda" {
+// A method that no subclass replaces only returns something new, and one that is given a product decorates it.
+/// an override makes a product from scratch, and no mere list of results
+and behavior is_overridden(product: @concrete_product except java.util.ArrayList | java.util.HashSet | java.util.HashMap)
+    for "overridden", "lambda" {
     event hands_out = _.@factory_method(..) returns product;
-    assert eventually hands_out;
+    event wraps = _.@factory_method(@product, ..) returns product | _.@factory_method(_, @product, ..) returns product;
+    assert eventually (hands_out and not wraps);
 }
 
 /// the creator asks itself for the product, and a subclass can answer
-or behavior is_a_hook(creator+: @concrete_creator) {
-    event asks = creator.@factory_method(..) by creator;
+or behavior is_a_hook(creator+: @concrete_creator, product except java.util.ArrayList | java.util.HashSet | java.util.HashMap) {
+    event asks = creator.@factory_method(..) returns product by creator;
     assert eventually asks;
 }
 
@@ -32,11 +34,6 @@ or behavior chooses(product+: @concrete_product) for "parameterized" {
 /// the method comes back with nothing, so it does more than create
 unless behavior may_decline for "overridden", "default-product" {
     assert eventually _.@factory_method(..) returns null;
-}
-
-/// the method gives back what it was given
-unless behavior passes_through(given) {
-    assert eventually _.@factory_method(.., given, ..) returns given;
 }
 
 trigger asked(creator: @concrete_creator) {

@@ -103,7 +103,11 @@ pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     console.print(&render::refactor::verdict(&verdict, console.format(), console.style()));
     let Verdict::Compared(comparison) = verdict else { return Ok(Outcome::DoesNotHold) };
     if let Some(folder) = &args.save_tests {
-        let saved = comparison.failure.as_ref().or(comparison.doubt.as_ref()).map_or(comparison.suite.clone(), |failure| failure.files());
+        let saved = comparison
+            .failure
+            .as_ref()
+            .or(comparison.doubt.as_ref())
+            .map_or(comparison.suite.clone(), |failure| failure.files());
         saved.iter().try_for_each(|(path, text)| files::write_generated(&folder.join(path), text))?;
         console.note(&format!("wrote {} to {}", render::count(saved.len(), "file"), folder.display()));
     }

@@ -194,7 +194,8 @@ impl Libraries {
         let at: FxHashMap<&Path, usize> = modules.iter().map(|module| &*module.folder).zip(0..).collect();
         let owner = |jar: &PathBuf| jar.ancestors().skip(1).find_map(|folder| at.get(folder).copied());
         let owners: Vec<_> = self.in_tree.iter().map(owner).collect();
-        let paths: Vec<_> = (0..modules.len()).into_par_iter().map(|module| self.path_of(module, modules, &owners)).collect();
+        let paths: Vec<_> =
+            (0..modules.len()).into_par_iter().map(|module| self.path_of(module, modules, &owners)).collect();
         let declared = modules.iter().flat_map(|module| &module.jars);
         let used = self.with_links(self.named.iter().chain(declared).chain(&self.in_tree));
         let files_at = |places: &[usize]| {

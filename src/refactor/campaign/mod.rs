@@ -124,7 +124,9 @@ fn judge(refactoring: &str, change: Change, checker: &mut Checker, scratch: &Pat
                 let names = |failure: &super::check::Failure| failure.categories.iter().map(|it| &*it.name).join("; ");
                 match &comparison.failure {
                     Some(failure) => (Some(Finding::ChangedBehavior), names(failure)),
-                    None if comparison.reach.tests == 0 => (Some(Finding::Untested), "no test could run on both versions".into()),
+                    None if comparison.reach.tests == 0 => {
+                        (Some(Finding::Untested), "no test could run on both versions".into())
+                    }
                     None => (Some(Finding::NoDifference), cause),
                 }
             }

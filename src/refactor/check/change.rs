@@ -57,7 +57,7 @@ pub struct Change {
     pub changed: [Vec<Symbol>; 2],
     /// Those that only have another name or place.
     pub moved: [Vec<Symbol>; 2],
-    /// The changed methods that a test of both versions could come to.
+    /// The changed methods that a client of both versions may come to.
     pub reachable: [Vec<Symbol>; 2],
     /// Whether a client can come to the change other than by `main`.
     pub has_public_way: bool,
@@ -78,35 +78,52 @@ pub fn is_public(version: &Version, class: Symbol, member: Symbol) -> bool {
 impl Change {
     pub fn of(translations: &[Translation; 2], subjects: [&Subject; 2], difference: &Difference) -> Self {
         let versions = [translations[0].from, translations[1].from];
-        let with_code = |side: usize, methods: Vec<Symbol>| sorted(methods.into_iter().filter(|&it| subjects[side].has_code(it)));
+        let with_code =
+            |side: usize, methods: Vec<Symbol>| sorted(methods.into_iter().filter(|&it| subjects[side].has_code(it)));
         let changed = [0, 1].map(|side| with_code(side, difference.changed(side == 1)));
         let moved = [0, 1].map(|side| {
             let moved = difference.renamed().into_iter().map(|pair| <[_; 2]>::from(pair)[side]);
             with_code(side, moved.filter(|method| !changed[side].contains(method)).collect())
         });
         let callers = versions.map(Callers::by_declaration);
+        let is_api = |side: usize, method: Symbol| is_public(versions[side], owner(method), method);
+        let is_unmatched = |side: usize, method: Symbol| translations[side].matches.later(method).is_empty();
+        // Public methods that go while others come may be the same ones, renamed and edited at once.
+        let is_replaced =
+            [0, 1].iter().all(|&side| changed[side].iter().any(|&it| is_api(side, it) && is_unmatched(side, it)));
         let reachable = [0, 1].map(|side| {
             let is_common = |class| !translations[side].matches.later(class).is_empty();
             let is_entry = |&method: &Symbol| {
-                let is_called_back = || callers[side].of(method).iter().any(|it| !versions[side].places.contains_key(it));
-                is_common(owner(method))
-                    && (member_name(method.as_str()) == "<clinit>" || translations[side].can_call(method) || is_called_back())
+                let is_called_back =
+                    || callers[side].of(method).iter().any(|it| !versions[side].places.contains_key(it));
+                is_api(side, method)
+                    && versions[side].shape(method).is_some()
+                    && (is_replaced || !is_unmatched(side, method))
+                    || is_common(owner(method))
+                        && (member_name(method.as_str()) == "<clinit>"
+                            || translations[side].can_call(method)
+                            || is_called_back())
             };
             let leads_there = |&method: &Symbol| callers[side].layers(&[method]).flatten().any(|it| is_entry(&it));
             changed[side].iter().copied().filter(leads_there).collect()
         });
         let is_for_clients = |method: Symbol| {
-            is_public(versions[0], owner(method), method) && member_of(method.as_str()) != MAIN && subjects[0].has_code(method)
+            is_public(versions[0], owner(method), method)
+                && member_of(method.as_str()) != MAIN
+                && subjects[0].has_code(method)
         };
         let has_public_way = callers[0].layers(&changed[0]).flatten().any(is_for_clients);
 
-        let [old, new] = [0, 1].map(|side| Vec::from_iter(changed[side].iter().flat_map(|&it| subjects[side].literals_of(it))));
+        let [old, new] =
+            [0, 1].map(|side| Vec::from_iter(changed[side].iter().flat_map(|&it| subjects[side].literals_of(it))));
         let rare: Vec<_> = old.iter().chain(&new).filter(|it| !old.contains(it) || !new.contains(it)).collect();
         let repeated = rare.iter().cycle().take(old.len() + new.len()).copied();
         let literals = old.iter().chain(&new).chain(repeated).map(|&literal| literal.clone()).collect();
         let [old, new] = [0, 1].map(|side| {
             let used = changed[side].iter().flat_map(|&method| versions[side].sites(method)).map(|site| site.target);
-            FxHashSet::from_iter(used.filter(|&it| !is_method(it)).map(|field| Symbol::intern(member_name(field.as_str()))))
+            FxHashSet::from_iter(
+                used.filter(|&it| !is_method(it)).map(|field| Symbol::intern(member_name(field.as_str()))),
+            )
         });
         let fields = sorted(old.symmetric_difference(&new).copied());
         Self { changed, moved, reachable, has_public_way, callers, literals, fields }

@@ -45,7 +45,9 @@ impl Compiled {
 
     fn resources(&self, module: usize) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
         let folders = self.build.resources(module).into_iter().filter(|it| it.ends_with("resources"));
-        let read = |folder: &Path, file: PathBuf| (file.strip_prefix(folder).unwrap_or(&file).into(), std::fs::read(&file).ok());
+        let read = |folder: &Path, file: PathBuf| {
+            (file.strip_prefix(folder).unwrap_or(&file).into(), std::fs::read(&file).ok())
+        };
         folders.flat_map(|folder| files::below(&folder).into_iter().map(move |file| read(&folder, file))).collect()
     }
 
@@ -74,13 +76,15 @@ impl Compiled {
 
     /// The modules besides `edited` that use one of the `redeclared` classes, or that test an edited one with no tests.
     fn dependents(&self, edited: &[usize], redeclared: &FxHashSet<&str>) -> Vec<usize> {
-        let calls = self.facts.rows().filter(|row: &rows::CallSite| redeclared.contains(top_level(row.callee.as_str())));
+        let calls =
+            self.facts.rows().filter(|row: &rows::CallSite| redeclared.contains(top_level(row.callee.as_str())));
         let callers: FxHashSet<&str> = calls.map(|row| row.file.as_str()).collect();
         let names: Vec<&str> = redeclared.iter().map(|class| simple_name(class)).collect();
         let is_dependent = |&module: &usize| {
             let mut needed = self.build.needed_by(&[module]);
             needed.retain(|it| edited.contains(it));
-            let tests_it = !self.build.tests[module].is_empty() && needed.iter().any(|&it| self.build.tests[it].is_empty());
+            let tests_it =
+                !self.build.tests[module].is_empty() && needed.iter().any(|&it| self.build.tests[it].is_empty());
             let uses_it = || {
                 self.build.main[module].iter().any(|file| {
                     let words = file.words();
@@ -110,7 +114,8 @@ impl Checker {
         let edited = [(&old, &new), (&new, &old)]
             .map(|(one, other)| Vec::from_iter((0..one.keys.len()).filter(|&module| one.is_edited(other, module))));
         let declarations = [old.declarations(), new.declarations()];
-        let redeclared = declarations[0].symmetric_difference(&declarations[1]).map(|it| top_level(it.0.as_str())).collect();
+        let redeclared =
+            declarations[0].symmetric_difference(&declarations[1]).map(|it| top_level(it.0.as_str())).collect();
         for (version, edited) in [&mut old, &mut new].into_iter().zip(&edited) {
             version.affected = [edited.clone(), version.dependents(edited, &redeclared)].concat();
         }
@@ -158,7 +163,10 @@ impl Checker {
         }
         let build = Build::of(&facts, &provenance)?;
         if build.main.iter().all(Vec::is_empty) {
-            return Err(Diagnostic::error("no-java", format!("{} has no Java sources besides tests", folder.display())));
+            return Err(Diagnostic::error(
+                "no-java",
+                format!("{} has no Java sources besides tests", folder.display()),
+            ));
         }
         let top = folder.canonicalize().unwrap_or_default();
         let key = |it: &java::BuildModule| it.folder.strip_prefix(&top).unwrap_or(Path::new(it.name.as_str())).into();
@@ -178,7 +186,9 @@ impl Checker {
             let is_untouched = |edited: &[usize]| !version.build.needed_by(&group).iter().any(|it| edited.contains(it));
             let earlier = earlier.filter(|(_, edited)| is_untouched(edited));
             let mut folder = out.join(group[0].to_string());
-            if let Some(same) = earlier.and_then(|(old, _)| old.classes.folders.get(&old.counterpart(version, group[0])?)) {
+            if let Some(same) =
+                earlier.and_then(|(old, _)| old.classes.folders.get(&old.counterpart(version, group[0])?))
+            {
                 folder.clone_from(same);
             } else {
                 let (files, options) = (version.build.files(&group), self.compiler_options);

@@ -97,8 +97,10 @@ impl Checker {
         (old_subject.getters, new_subject.getters) = translations[0].getters().into_iter().unzip();
         let subjects = [&old_subject, &new_subject];
         let change = Change::of(&translations, subjects, &difference);
-        let places = [folders[0].into(), folders[1].into(), scratch.path().join("before"), scratch.path().join("after")];
-        let mut tester = Tester::new(&translations, subjects, &change, RenamedWords::new(&difference.renamed(), &places));
+        let places =
+            [folders[0].into(), folders[1].into(), scratch.path().join("before"), scratch.path().join("after")];
+        let mut tester =
+            Tester::new(&translations, subjects, &change, RenamedWords::new(&difference.renamed(), &places));
         let mut suites = self.compile_tests([&old, &new], &tester, &difference, scratch.path(), progress)?;
 
         let start = Instant::now();
@@ -138,7 +140,8 @@ impl Checker {
             self.run_plain_tests(&mut tester, &touched[0], &reaching)?;
             self.search(&mut tester, tests)?;
         }
-        if failed.is_none() && tester.compared + tester.project_tests == 0 && change.reachable.iter().all(Vec::is_empty) {
+        if failed.is_none() && tester.compared + tester.project_tests == 0 && change.reachable.iter().all(Vec::is_empty)
+        {
             let error = Diagnostic::error("no-test", "no test could run on both versions");
             return Err(error
                 .help("they have no method in common that a client can call, and that gives the same result twice"));
@@ -218,9 +221,11 @@ impl Checker {
             if left.is_zero() {
                 break;
             }
-            let time = left.mul_f64(weight as f64 / (weight + groups.iter().map(|aim| aim.weight).sum::<usize>()) as f64);
+            let time =
+                left.mul_f64(weight as f64 / (weight + groups.iter().map(|aim| aim.weight).sum::<usize>()) as f64);
             let budget = Budget { time, tests: (self.budget.tests * weight).div_ceil(whole) };
-            let by_flow = by_flow.as_ref().map(|callers| callers.ways_into(&aim.methods)).filter(|ways| !ways.is_empty());
+            let by_flow =
+                by_flow.as_ref().map(|callers| callers.ways_into(&aim.methods)).filter(|ways| !ways.is_empty());
             hints[side].callers = by_flow.unwrap_or_else(|| change.callers[side].ways_into(&aim.methods));
             hints[side].is_public = tester.is_public;
             let (subject, hints) = (tester.subjects[side], &hints[side]);

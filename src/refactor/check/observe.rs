@@ -73,7 +73,8 @@ impl RenamedWords {
         let name = |name: &Captures| {
             word(&name[0]).unwrap_or_else(|| name[0].split('.').map(|part| word(part).unwrap_or(part.into())).join("."))
         };
-        static IDENTITY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b@[0-9a-f]{5,8}\b").expect("it is well formed"));
+        static IDENTITY: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\b@[0-9a-f]{5,8}\b").expect("it is well formed"));
         let text = self.folders.iter().fold(without_frames(text).collect(), |text: String, it| text.replace(it, ""));
         NAME.replace_all(&IDENTITY.replace_all(&text, "@"), name).into_owned()
     }
@@ -82,7 +83,13 @@ impl RenamedWords {
     pub fn disagreements(&self, before: &Run, after: &Run) -> Vec<Disagreement> {
         let compare = |statement: Option<usize>, aspect, before: &str, after: &str| {
             let differs = before != after && self.plain(before) != self.plain(after);
-            differs.then(|| Disagreement { statement, aspect, path: String::new(), before: before.into(), after: after.into() })
+            differs.then(|| Disagreement {
+                statement,
+                aspect,
+                path: String::new(),
+                before: before.into(),
+                after: after.into(),
+            })
         };
         let mut found = Vec::new();
         for ((before, after), number) in before.outcomes.iter().zip(&after.outcomes).zip(1..) {
@@ -96,9 +103,11 @@ impl RenamedWords {
                 return found;
             }
         }
-        for (stream, before, after) in
-            [("stdout", &before.stdout, &after.stdout), ("stderr", &before.stderr, &after.stderr), ("files", &before.files, &after.files)]
-        {
+        for (stream, before, after) in [
+            ("stdout", &before.stdout, &after.stdout),
+            ("stderr", &before.stderr, &after.stderr),
+            ("files", &before.files, &after.files),
+        ] {
             let Some(whole) = compare(None, stream, before, after) else { continue };
             found.push(whole);
             // A line with the time in it must not hide the other lines.

@@ -50,7 +50,9 @@ pub struct ProjectFailure {
 /// How near each test file is to the change, by the calls between. An edited file is nearest.
 fn distances(version: &Version, change: &Change, side: usize) -> FxHashMap<&'static str, usize> {
     let mut distances = FxHashMap::default();
-    for (layer, distance) in change.callers[side].layers(&[&change.changed[side][..], &change.moved[side]].concat()).zip(1..) {
+    for (layer, distance) in
+        change.callers[side].layers(&[&change.changed[side][..], &change.moved[side]].concat()).zip(1..)
+    {
         for (file, _) in layer.iter().filter_map(|method| version.places.get(method)) {
             distances.entry(file.as_str()).or_insert(distance);
         }
@@ -71,7 +73,8 @@ fn chosen_files(
     let files = &here.build.tests[module];
     let is_edited = |file: &JavaFile| theirs.get(&*file.name) != Some(&&*file.text);
     let edited: Vec<&str> = files.iter().filter(|file| is_edited(file)).map(JavaFile::stem).collect();
-    let differs = |file: &JavaFile| is_edited(file) || !edited.is_empty() && file.words().iter().any(|it| edited.contains(it));
+    let differs =
+        |file: &JavaFile| is_edited(file) || !edited.is_empty() && file.words().iter().any(|it| edited.contains(it));
     let chosen = (0..files.len()).filter(|&at| home == 1 || differs(&files[at]));
     let ranked = chosen.map(|at| ((!is_edited(&files[at]), rank(&files[at])), at)).ordered_by_key(|&(rank, _)| rank);
     ranked.into_iter().take(FILES).map(|((is_same, _), at)| (at, !is_same)).collect()
@@ -91,7 +94,10 @@ impl Checker {
         for home in [1, 0] {
             let (here, there, change) = (compiled[home], compiled[1 - home], &tester.change);
             let distances = distances(tester.translations[home].from, change, home);
-            let names = change.changed[home].iter().map(|&it| simple_name(crate::facts::names::top_level(it.as_str()))).distinct();
+            let names = change.changed[home]
+                .iter()
+                .map(|&it| simple_name(crate::facts::names::top_level(it.as_str())))
+                .distinct();
             let rank = |file: &JavaFile| {
                 let is_named_after = names.iter().any(|name| file.stem().contains(name));
                 (!is_named_after, distances.get(&*file.name).copied().unwrap_or(usize::MAX))
@@ -105,7 +111,8 @@ impl Checker {
                 }
                 progress.stage("compiling tests", 0);
                 let out = scratch.join(format!("tests-{home}-{module}"));
-                let (suite, errors) = here.build.compile_tests(&mut self.compiler, (module, &wanted), &here.classes, &out)?;
+                let (suite, errors) =
+                    here.build.compile_tests(&mut self.compiler, (module, &wanted), &here.classes, &out)?;
                 if let Some(warning) = crate::testgen::left_out(&errors, "test code").filter(|_| home == 1) {
                     progress.warn(warning);
                 }
@@ -116,10 +123,12 @@ impl Checker {
                 continue;
             }
             let own = tester.subjects[home].with_tests(&suites, &self.jdk)?;
-            let pairs = difference.renamed().into_iter().map(|(old, new)| if home == 0 { (old, new) } else { (new, old) });
+            let pairs =
+                difference.renamed().into_iter().map(|(old, new)| if home == 0 { (old, new) } else { (new, old) });
             let renames: Renames = pairs.filter(|&(name, _)| !is_numbered(owner(name))).collect();
             let carry = |suite: &Suite| suite.renamed(&own, &renames, &suite.classes.with_extension("renamed"));
-            let other = tester.subjects[1 - home].with_tests(&suites.iter().map(carry).collect::<Result<Vec<_>>>()?, &self.jdk)?;
+            let other = tester.subjects[1 - home]
+                .with_tests(&suites.iter().map(carry).collect::<Result<Vec<_>>>()?, &self.jdk)?;
             let with_file = |class: TestClass| {
                 let top = crate::facts::names::top_level(class.name.as_str());
                 let &(file, is_edited) = files.iter().find(|(file, _)| file.class().as_str() == top)?;
@@ -156,7 +165,13 @@ pub fn run(
 }
 
 impl ProjectTests {
-    fn results(&self, jvm: &mut Jvm, side: usize, run: TestRun, problem: &mut Option<Diagnostic>) -> Result<Vec<TestResult>> {
+    fn results(
+        &self,
+        jvm: &mut Jvm,
+        side: usize,
+        run: TestRun,
+        problem: &mut Option<Diagnostic>,
+    ) -> Result<Vec<TestResult>> {
         let mut results = Vec::new();
         let cause = jvm.run_tests(&self.subjects[side], run, &mut |result| results.push(result))?;
         *problem = problem.take().or(cause.filter(|_| side == self.home));
@@ -175,7 +190,8 @@ impl ProjectTests {
         let (home, away, watched) = (self.home, 1 - self.home, tester.watched());
         // One slow class must not take the time of all, unless it is the likeliest.
         let time = if *is_edited || at == 0 { left / 2 } else { left / 4 };
-        let run = TestRun { class, only: "", watched: &watched[home], fuel: FUEL, time, is_fresh: false, records: false };
+        let run =
+            TestRun { class, only: "", watched: &watched[home], fuel: FUEL, time, is_fresh: false, records: false };
         let at_home = self.results(jvm, home, run, problem)?;
         let reaches = |result: &TestResult| !result.reached.is_empty();
         if at_home.is_empty() || !tester.is_diffuse() && !is_edited && !at_home.iter().any(reaches) {

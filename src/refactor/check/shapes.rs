@@ -16,7 +16,11 @@ use crate::symbol::Symbol;
 use crate::versions::{Shape, Shapes};
 
 pub fn shapes_in(folders: &[PathBuf]) -> Result<Shapes> {
-    let paths: Vec<_> = folders.iter().flat_map(|folder| files::below(folder)).filter(|path| files::has_extension(path, "class")).collect();
+    let paths: Vec<_> = folders
+        .iter()
+        .flat_map(|folder| files::below(folder))
+        .filter(|path| files::has_extension(path, "class"))
+        .collect();
     let of_file = |path: &PathBuf| {
         let bytes = std::fs::read(path).map_err(|error| Diagnostic::io("read", path, error))?;
         shapes_of(&bytes).map_err(|error| Diagnostic::io("read", path, error))

@@ -118,7 +118,10 @@ impl<'t> Tester<'t> {
     /// None if the test itself is to blame: a stub gave null, or a container has an item of the wrong class.
     pub(super) fn disagreements(&self, tried: &TestRuns) -> Vec<Disagreement> {
         let ([old, new], test) = (&tried.runs, &tried.tests[0]);
-        let fills = |it: &Statement| is_jdk(it.callable.class.as_str()) && matches!(it.callable.name.as_str(), "add" | "put");
+        let fills = |it: &Statement| {
+            let takes_any = it.callable.parameters.iter().any(|class| class.as_str().starts_with("java.lang.Object"));
+            is_jdk(it.callable.class.as_str()) && takes_any
+        };
         let is_blamed = |outcome: &Outcome| {
             let is_cast = matches!(outcome, Outcome::Threw(class) if class == "java.lang.ClassCastException");
             is_accident(outcome) && test.has_stub() || is_cast && test.statements.iter().any(fills)

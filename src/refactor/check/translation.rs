@@ -61,7 +61,9 @@ impl<'c> Translation<'c> {
             is_query(version, method) && is_public(version, owner(method), method) && version.is(method, sym!("public"))
         };
         let is_common = |&(here, there): &(Symbol, Symbol)| {
-            is_getter(self.from, here) && is_getter(self.to, there) && member_name(here.as_str()) != "hashCode"
+            is_getter(self.from, here)
+                && is_getter(self.to, there)
+                && member_name(here.as_str()) != "hashCode"
                 && self.from.types.get(&here).map(|&result| self.class(result)) == self.to.types.get(&there).copied()
         };
         self.matches.pairs.iter().copied().filter(is_common).collect()
@@ -80,8 +82,8 @@ impl<'c> Translation<'c> {
             result: self.class(callable.result),
             ..callable.clone()
         };
-        let Some(own) =
-            member(self.from, callable).filter(|_| !matches!(callable.action, Action::Array | Action::Stub | Action::Cast))
+        let Some(own) = member(self.from, callable)
+            .filter(|_| !matches!(callable.action, Action::Array | Action::Stub | Action::Cast))
         else {
             return Some(there);
         };
@@ -102,7 +104,11 @@ impl<'c> Translation<'c> {
     }
 
     fn remembered(&self, callable: &Arc<Callable>) -> Option<Arc<Callable>> {
-        self.callables.borrow_mut().entry(callable.clone()).or_insert_with(|| self.callable(callable).map(Arc::new)).clone()
+        self.callables
+            .borrow_mut()
+            .entry(callable.clone())
+            .or_insert_with(|| self.callable(callable).map(Arc::new))
+            .clone()
     }
 
     /// As much of the test as both versions can run, in the names of each.
@@ -112,8 +118,12 @@ impl<'c> Translation<'c> {
             let input = |input: &Input| {
                 if let Input::Variable(used) = *input { places[used].map(Input::Variable) } else { Some(input.clone()) }
             };
-            let kept =
-                statement.inputs.iter().map(input).collect::<Option<Vec<_>>>().zip(self.remembered(&statement.callable));
+            let kept = statement
+                .inputs
+                .iter()
+                .map(input)
+                .collect::<Option<Vec<_>>>()
+                .zip(self.remembered(&statement.callable));
             places.push(kept.is_some().then_some(here.len()));
             if let Some((inputs, callable)) = kept {
                 let translated = |input: &Input| {
@@ -145,7 +155,9 @@ impl<'c> Translation<'c> {
             };
             let callable = |member| callable_of(version, member, if is_method(member) { class } else { owner(member) });
             let find = || version.visible_members(class).filter(is_observer).map(callable).collect();
-            for callable in self.observers.borrow_mut().entry((class, test.package, must_be_public)).or_insert_with(find) {
+            for callable in
+                self.observers.borrow_mut().entry((class, test.package, must_be_public)).or_insert_with(find)
+            {
                 let inputs = callable.receiver.map(|_| Input::Variable(index)).into_iter().collect();
                 observers.push(Statement { callable: callable.clone(), inputs });
             }

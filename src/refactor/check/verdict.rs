@@ -95,14 +95,18 @@ impl Failure {
         Self { disagreement, categories, through, test_before, test_after, project_test: None }
     }
 
-    pub(super) fn of_project(ProjectFailure { home, name, file, results }: ProjectFailure, categories: Vec<Category>) -> Self {
+    pub(super) fn of_project(
+        ProjectFailure { home, name, file, results }: ProjectFailure,
+        categories: Vec<Category>,
+    ) -> Self {
         let [before, after] = results.map(|TestResult { status, failure, .. }| match status {
             Status::Passed => "passes".to_owned(),
             Status::Failed => format!("fails with {}", failure.trim()),
             _ => "does not finish".to_owned(),
         });
         let disagreement = Disagreement { statement: None, aspect: "test", path: String::new(), before, after };
-        let project_test = Some(ProjectTest { name, version: ["before", "after"][home], file: file.name, text: file.text });
+        let project_test =
+            Some(ProjectTest { name, version: ["before", "after"][home], file: file.name, text: file.text });
         let (through, test_before, test_after) = Default::default();
         Self { disagreement, categories, through, test_before, test_after, project_test }
     }

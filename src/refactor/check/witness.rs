@@ -17,7 +17,11 @@ pub type Witness = (TestRuns, Disagreement);
 
 /// The first statement that neither version was meant for. What it leaves half done is no behaviour to keep.
 fn first_misuse(tried: &TestRuns) -> Option<usize> {
-    tried.runs[0].outcomes.iter().zip(&tried.runs[1].outcomes).position(|(old, new)| is_accident(old) && is_accident(new))
+    tried.runs[0]
+        .outcomes
+        .iter()
+        .zip(&tried.runs[1].outcomes)
+        .position(|(old, new)| is_accident(old) && is_accident(new))
 }
 
 fn nulls(test: &Test) -> usize {
@@ -102,7 +106,13 @@ impl Tester<'_> {
 
     /// The first disagreement that comes again each time, with the same values. The versions take turns, so that a
     /// clock which has moved on shows in both.
-    pub(super) fn repeated(&self, jvm: &mut Jvm, tried: &TestRuns, mode: Mode, times: usize) -> Result<Option<Disagreement>> {
+    pub(super) fn repeated(
+        &self,
+        jvm: &mut Jvm,
+        tried: &TestRuns,
+        mode: Mode,
+        times: usize,
+    ) -> Result<Option<Disagreement>> {
         let mut steady = self.disagreements(tried);
         for _ in 0..times {
             if steady.is_empty() {
@@ -117,7 +127,8 @@ impl Tester<'_> {
 
     /// One version ran out of fuel or stack where the other nearly did, which shows no endless loop.
     fn is_near_limit(&self, jvm: &mut Jvm, tried: &TestRuns) -> Result<bool> {
-        let threw = |run: &Run, class: &str| run.outcomes.iter().any(|it| matches!(it, Outcome::Threw(own) if own == class));
+        let threw =
+            |run: &Run, class: &str| run.outcomes.iter().any(|it| matches!(it, Outcome::Threw(own) if own == class));
         let overflows = |run: &Run| threw(run, "java.lang.StackOverflowError");
         let is_exhausted = |run: &Run| overflows(run) || run.outcomes.contains(&Outcome::OutOfFuel);
         // Which version is the first to fill a heap that both share is chance.
@@ -136,8 +147,11 @@ impl Tester<'_> {
         let (translation, callers) = (&self.translations[0], &self.change.callers[0]);
         let used = test.statements.iter().filter(|_| self.change.has_public_way && !self.trusts_internals);
         let members = used.filter_map(|it| Some((it.callable.class, translation.member(&it.callable)?)));
-        let is_called = |member| !crate::versions::is_method(member) || callers.of(member).iter().any(|&it| self.subjects[0].has_code(it));
-        let internal = members.filter(|&(class, member)| !is_public(translation.from, class, member) && is_called(member));
+        let is_called = |member| {
+            !crate::versions::is_method(member) || callers.of(member).iter().any(|&it| self.subjects[0].has_code(it))
+        };
+        let internal =
+            members.filter(|&(class, member)| !is_public(translation.from, class, member) && is_called(member));
         internal.map(|(_, member)| member).collect()
     }
 

@@ -50,7 +50,9 @@ pub fn verdict(verdict: &Verdict, format: Format, style: Style) -> String {
                 Verdict::Compared(comparison) if comparison.is_inconclusive() => {
                     let cause = match comparison.doubt {
                         Some(_) => "the versions differ in code that no client can call".into(),
-                        None => format!("no test ran {}", count(comparison.reach.missed_methods.len(), "changed method")),
+                        None => {
+                            format!("no test ran {}", count(comparison.reach.missed_methods.len(), "changed method"))
+                        }
                     };
                     format!("{}: {cause}\n{}", style.bold("inconclusive"), reach(&comparison.reach))
                 }
@@ -116,7 +118,8 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
     ];
     if comparison.failure.is_none() {
         let Reach { missed_methods, unreached_methods, .. } = &comparison.reach;
-        let out_of_reach: Vec<_> = unreached_methods.iter().copied().filter(|it| !missed_methods.contains(it)).collect();
+        let out_of_reach: Vec<_> =
+            unreached_methods.iter().copied().filter(|it| !missed_methods.contains(it)).collect();
         findings.insert(0, ("changed methods that no test ran", names(missed_methods)));
         findings.push(("changed methods that no test of both versions can call", names(&out_of_reach)));
         findings.push(("not compared where they differ from run to run", names(&comparison.reach.unsteady_members)));
@@ -126,7 +129,9 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
 }
 
 fn reach(reach: &Reach) -> String {
-    let Reach { tests, project_tests, project_classes_left, dropped_tests, unfinished_tests, methods, branches, .. } = reach;
+    let Reach {
+        tests, project_tests, project_classes_left, dropped_tests, unfinished_tests, methods, branches, ..
+    } = reach;
     let mut text = format!("{} ran alike on both versions", count(tests + project_tests, "test"));
     if *project_tests > 0 {
         text += &format!(", {project_tests} of them the project's own");
@@ -154,9 +159,15 @@ fn reach(reach: &Reach) -> String {
 
 fn failure(Failure { disagreement, through, test_before, project_test, .. }: &Failure) -> String {
     let what = match (disagreement.aspect, disagreement.statement, project_test) {
-        (.., Some(test)) => format!("The project's test {} ({}, {} the change)", short_name(&test.name), test.file, test.version),
+        (.., Some(test)) => {
+            format!("The project's test {} ({}, {} the change)", short_name(&test.name), test.file, test.version)
+        }
         ("state", Some(number), _) if !through.is_empty() => format!("At the end, {through} of statement {number} is"),
-        ("state", Some(number), _) if disagreement.before.starts_with("message") => format!("The exception of statement {number} has the"),
+        ("state", Some(number), _)
+            if ["the message ", "a cause"].iter().any(|it| disagreement.before.starts_with(it)) =>
+        {
+            format!("The exception of statement {number} has")
+        }
         ("state", Some(number), _) => format!("At the end, the value of statement {number} is"),
         (_, Some(number), _) => format!("Statement {number} of the test"),
         ("files", ..) => "The test leaves these files".into(),
@@ -170,7 +181,9 @@ fn failure(Failure { disagreement, through, test_before, project_test, .. }: &Fa
     format!("{gap}{test}\n{what}\n  before: {before}\n  after:  {after}\n")
 }
 
-fn as_json(Comparison { difference, reaching, failure, doubt, reach, unreached, .. }: &Comparison) -> serde_json::Value {
+fn as_json(
+    Comparison { difference, reaching, failure, doubt, reach, unreached, .. }: &Comparison,
+) -> serde_json::Value {
     let pairs = |pairs: &[(Symbol, Symbol)]| {
         pairs.iter().map(|(before, after)| json!({"before": before, "after": after})).collect::<Vec<_>>()
     };

@@ -53,9 +53,11 @@ impl<'s> Breeder<'s> {
         };
         let (mut approaches, mut players, mut literals, mut writers) =
             (Vec::new(), players.to_vec(), Vec::new(), Vec::new());
-        let flows_of = |methods: &[Symbol]| methods.iter().flat_map(|it| subject.named.get(it)).flatten().copied().collect();
+        let flows_of =
+            |methods: &[Symbol]| methods.iter().flat_map(|it| subject.named.get(it)).flatten().copied().collect();
         let callers = hints.callers.iter().map(|methods| flows_of(methods));
-        let callers: Vec<Vec<_>> = callers.map(|flows: Vec<_>| flows.into_iter().flat_map(&mut ways_to).collect()).collect();
+        let callers: Vec<Vec<_>> =
+            callers.map(|flows: Vec<_>| flows.into_iter().flat_map(&mut ways_to).collect()).collect();
         for (index, goal) in goals.iter().enumerate() {
             if index > 0 && goal.flows == goals[index - 1].flows {
                 approaches.push(approaches.last().cloned().unwrap_or_default());
@@ -125,7 +127,8 @@ impl<'s> Breeder<'s> {
                 let Input::Variable(item) = statements[at].inputs[place] else { continue };
                 let is_older = matches!(statements[at].inputs[0], Input::Variable(container) if item <= container);
                 let class = statements[item].callable.result;
-                let may_hold = [sym!("java.lang.Iterable"), sym!("java.util.Map")].map(|it| self.catalog.is_subtype(class, it));
+                let may_hold =
+                    [sym!("java.lang.Iterable"), sym!("java.util.Map")].map(|it| self.catalog.is_subtype(class, it));
                 let is_new = statements[item].callable.action == Action::New && !is_older;
                 if wanted == sym!("java.lang.Object") && (class == wanted || may_hold.contains(&true)) && !is_new {
                     statements[at].inputs[place] = literals::text(&mut self.rng, &self.literals);
@@ -215,7 +218,11 @@ impl<'s> Breeder<'s> {
     pub fn vary(&mut self, test: &Test, open: &[usize]) -> Test {
         let mut test = test.clone();
         loop {
-            test = self.chance(50).then(|| self.mutate_literal(&test)).flatten().unwrap_or_else(|| self.mutate(&test, open));
+            test = self
+                .chance(50)
+                .then(|| self.mutate_literal(&test))
+                .flatten()
+                .unwrap_or_else(|| self.mutate(&test, open));
             if self.chance(55) {
                 return test;
             }
@@ -285,10 +292,15 @@ impl<'s> Breeder<'s> {
         for (place, wanted) in callable.input_types().enumerate().skip(inputs.len()) {
             let elements = place.checked_sub(callable.receiver.iter().len());
             let elements = elements.map(|place| self.catalog.type_arguments(&callable, place)).unwrap_or_default();
-            let twice = inputs.iter().find(|it| matches!(it, Input::Variable(at) if self.fits(statements, *at, wanted)));
+            let twice =
+                inputs.iter().find(|it| matches!(it, Input::Variable(at) if self.fits(statements, *at, wanted)));
             let known = twice.cloned().filter(|_| self.chance(15));
             let known = known.or_else(|| self.container(statements, wanted, &elements, depth).map(Input::Variable));
-            inputs.push(known.unwrap_or_else(|| self.value(statements, wanted, depth, place == 0 && callable.receiver.is_some())));
+            inputs.push(
+                known.unwrap_or_else(|| {
+                    self.value(statements, wanted, depth, place == 0 && callable.receiver.is_some())
+                }),
+            );
         }
         statements.push(Statement { callable, inputs });
         statements.len() - 1

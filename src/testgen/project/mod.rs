@@ -99,7 +99,9 @@ fn test_classes_in(subject: &Subject, name: Symbol, folder: &Path) -> Vec<TestCl
     let all = || ancestry.iter().flat_map(|owner| owner.methods.iter().map(move |method| (owner, method)));
     let tests: Vec<_> = all().filter_map(|(owner, it)| Some((member(owner, it), framework(owner, it)?))).collect();
     let nested = class.member_classes.iter().filter_map(|&(_, name)| subject.class(name));
-    let nested: Vec<_> = nested.filter(|it| it.nesting.as_ref().is_some_and(|it| it.kind == Nesting::Member && it.outer == name)).collect();
+    let nested: Vec<_> = nested
+        .filter(|it| it.nesting.as_ref().is_some_and(|it| it.kind == Nesting::Member && it.outer == name))
+        .collect();
     let has_nested_tests =
         nested.iter().flat_map(|it| &it.annotations.own).any(|it| it.class == sym!("org.junit.jupiter.api.Nested"));
     let framework = tests.first().map(|test| test.1).or(has_nested_tests.then_some(Framework::Jupiter));
@@ -112,6 +114,7 @@ fn test_classes_in(subject: &Subject, name: Symbol, folder: &Path) -> Vec<TestCl
     };
     let constructor = class.methods.iter().find(|it| it.name == sym!("<init>")).map(|it| member(&class, it));
     let set_up = all().rev().filter(|(_, method)| prepares(method)).map(|(owner, method)| member(owner, method));
-    let (methods, set_up) = (tests.iter().map(|test| test.0).collect(), constructor.into_iter().chain(set_up).collect());
+    let (methods, set_up) =
+        (tests.iter().map(|test| test.0).collect(), constructor.into_iter().chain(set_up).collect());
     vec![TestClass { name, framework, folder: folder.to_owned(), methods, set_up }]
 }

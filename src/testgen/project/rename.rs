@@ -30,7 +30,8 @@ impl Suite {
             let bytes = std::fs::read(&path).map_err(|error| Diagnostic::io("read", &path, error))?;
             let renamed = Renamer { subject, renames }.class(&bytes).unwrap_or(bytes);
             let copy = out.join(path.strip_prefix(&self.classes).unwrap_or(&path));
-            let written = std::fs::create_dir_all(copy.parent().unwrap_or(out)).and_then(|()| std::fs::write(&copy, renamed));
+            let written =
+                std::fs::create_dir_all(copy.parent().unwrap_or(out)).and_then(|()| std::fs::write(&copy, renamed));
             written.map_err(|error| Diagnostic::io("write", &copy, error))?;
         }
         Ok(Self { classes: out.to_owned(), ..self.clone() })
@@ -49,7 +50,9 @@ fn method_name_offsets(bytes: &[u8], pool_end: usize) -> Parsed<Vec<usize>> {
     let member = |cursor: &mut Cursor| {
         let start = bytes.len() - cursor.0.len();
         cursor.take(6)?;
-        cursor.list(|cursor| cursor.u16().and_then(|_| cursor.u32()).and_then(|size| cursor.take(size as usize).map(drop)))?;
+        cursor.list(|cursor| {
+            cursor.u16().and_then(|_| cursor.u32()).and_then(|size| cursor.take(size as usize).map(drop))
+        })?;
         Ok(start + 2)
     };
     cursor.list(member).and_then(|_fields| cursor.list(member))
@@ -89,7 +92,8 @@ impl Renamer<'_> {
                 patches.extend(self.reference(constants, index).into_iter().map(|(by, index)| (at + by, false, index)));
             }
             for (method, at) in methods.iter().zip(method_name_offsets(bytes, pool_end)?) {
-                let declared = Member { owner: class.name, owner_index: 0, name: method.name, descriptor: method.descriptor };
+                let declared =
+                    Member { owner: class.name, owner_index: 0, name: method.name, descriptor: method.descriptor };
                 let name = self.member(declared).filter(|_| !method.name.as_str().starts_with('<'));
                 patches.extend(name.map(|name| (at, true, constants.text(simple(name)))));
             }
@@ -127,7 +131,8 @@ impl Renamer<'_> {
         let interface = erased(descriptor.as_str().rsplit(')').next()?).ok()?;
         let ancestry = self.subject.ancestry(interface);
         let mut methods = ancestry.iter().flat_map(|class| &class.methods).filter(|method| method.name == name);
-        let now = methods.find_map(|it| self.member(Member { owner: interface, owner_index: 0, name, descriptor: it.descriptor }))?;
+        let now = methods
+            .find_map(|it| self.member(Member { owner: interface, owner_index: 0, name, descriptor: it.descriptor }))?;
         Some(constants.name_and_type(simple(now), descriptor.as_str()))
     }
 

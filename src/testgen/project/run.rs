@@ -57,7 +57,12 @@ pub struct TestRun<'r> {
 
 impl Jvm {
     /// Shows `each` every test as it ends. Returns a warning if the class could not be run.
-    pub fn run_tests(&mut self, subject: &Subject, run: TestRun, each: &mut dyn FnMut(TestResult)) -> Result<Option<Diagnostic>> {
+    pub fn run_tests(
+        &mut self,
+        subject: &Subject,
+        run: TestRun,
+        each: &mut dyn FnMut(TestResult),
+    ) -> Result<Option<Diagnostic>> {
         self.open_once(subject)?;
         let mut message = Message::default();
         message.int(RUN_CLASS).int(subject.number).int(i32::from(run.is_fresh) | i32::from(run.records) << 1);

@@ -114,7 +114,9 @@ impl Carver<'_, '_> {
             let (op, operand) = body.get(at)?;
             (at, self.instructions) = (at + 1, self.instructions + 1);
             match (*op, operand) {
-                (Op::Return { size }, _) => return Some(pop(&mut stack, size.into())?.into_iter().next().unwrap_or_default()),
+                (Op::Return { size }, _) => {
+                    return Some(pop(&mut stack, size.into())?.into_iter().next().unwrap_or_default());
+                }
                 (Op::Goto(target), _) => at = at.max(target as usize),
                 (Op::Load { slot, size }, _) => {
                     push(&mut stack, locals.get(usize::from(slot)).cloned().unwrap_or_default(), size.into());
@@ -219,10 +221,18 @@ impl Carver<'_, '_> {
         subject.owns(class) || subject.is_test(class) || is_data
     }
 
-    fn field(&mut self, stack: &mut Vec<Value>, field: Member, is_static: bool, is_write: bool, depth: usize) -> Option<()> {
+    fn field(
+        &mut self,
+        stack: &mut Vec<Value>,
+        field: Member,
+        is_static: bool,
+        is_write: bool,
+        depth: usize,
+    ) -> Option<()> {
         let size = if matches!(field.descriptor.as_str(), "J" | "D") { 2 } else { 1 };
         let written = pop(stack, if is_write { size } else { 0 })?;
-        let is_of_test = if is_static { self.library.subject.is_test(field.owner) } else { stack.pop()? == Value::This };
+        let is_of_test =
+            if is_static { self.library.subject.is_test(field.owner) } else { stack.pop()? == Value::This };
         if is_of_test && is_static && self.initialised.insert(field.owner) {
             for class in self.library.subject.ancestry(field.owner) {
                 let body = self.library.body(class.name, sym!("<clinit>"), sym!("()V"));

@@ -7,6 +7,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
     let mut trials = trials![
         a_saved_test_compiles_and_shows_the_difference needs Jdk,
         a_saved_test_shows_what_became_of_an_argument needs Jdk,
+        a_saved_test_leads_to_a_difference_deep_in_a_result needs Jdk,
         what_could_not_be_compared_is_told needs Jdk,
         resources_are_on_the_class_path needs Jdk,
         git_revisions_are_versions needs Jdk,
@@ -46,7 +47,9 @@ fn check(folder: &Scratch, flags: &[&str]) -> Run {
 fn has_its_verdict(name: &str) {
     let text = case(name);
     let expected = text.lines().next().unwrap().trim_start_matches("// ");
-    let run = check(&versions(&text), &[]).exits(i32::from(expected.starts_with("unsafe")));
+    let status =
+        ["no difference", "unsafe", "inconclusive"].iter().position(|word| expected.starts_with(word)).unwrap();
+    let run = check(&versions(&text), &[]).exits(status as i32);
     assert_eq!(run.stdout.lines().next(), Some(expected), "\n{}", run.stdout);
 }
 
@@ -77,6 +80,11 @@ fn a_saved_test_shows_what_became_of_an_argument() {
     assert!(before.starts_with("[7") && after.starts_with("[8"), "{before} {after}");
 }
 
+fn a_saved_test_leads_to_a_difference_deep_in_a_result() {
+    let [before, after] = run_saved_test(&versions(&case("deep-in-a-result")));
+    assert!(before.lines().any(|line| line == "2") && after.lines().any(|line| line == "3"), "{before} {after}");
+}
+
 fn what_could_not_be_compared_is_told() {
     let folder = versions(
         "\npackage p; public class A {
@@ -84,8 +92,10 @@ fn what_could_not_be_compared_is_told() {
             public static int spin() { for (int i = «0|1»; ; i++) {} }
             public static int twice(int n) { return «n * 2|2 * n»; } }",
     );
-    let run = folder.rolecall("refactor check before after --max-tests 6".split(' ')).exits(0);
-    run.prints("more did not finish").prints("differ from run to run (1)\n  A#now()");
+    let run = folder.rolecall("refactor check before after --max-tests 6".split(' ')).exits(2);
+    run.prints("changed methods that no test ran")
+        .prints("more did not finish")
+        .prints("differ from run to run (1)\n  A#now()");
 }
 
 fn resources_are_on_the_class_path() {
@@ -140,7 +150,7 @@ fn checking_nothing_is_an_error() {
     versions(endless)
         .rolecall("refactor check before after --max-tests 4".split(' '))
         .exits(2)
-        .complains("no test could run");
+        .prints("inconclusive: no test ran 1 changed method");
     check(&versions("\npackage p; public class A extends Missing {}"), &[]).exits(2).complains("--classpath");
 }
 

@@ -1,0 +1,132 @@
+//! `refactor check` on projects: their own tests, their modules and their annotation processors.
+
+use crate::support::{Run, Scratch};
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    trials![
+        each_framework_shows_a_fix needs Jdk & TestLibraries,
+        old_tests_are_carried_through_renames needs Jdk & TestLibraries,
+        the_calls_of_a_test_are_seeds needs Jdk & TestLibraries,
+        only_affected_modules_are_compiled_with_their_processors needs Jdk,
+    ]
+}
+
+const JUNIT: &str = "junit:junit:4.13.2";
+
+pub fn pom(name: &str, dependencies: &[&str]) -> String {
+    let dependency = |id: &&str| {
+        let [group, artifact, version] = id.split(':').collect::<Vec<_>>()[..] else { panic!("{id}") };
+        format!(
+            "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version></dependency>"
+        )
+    };
+    let dependencies: String = dependencies.iter().map(dependency).collect();
+    format!(
+        "<project><groupId>own</groupId><artifactId>{name}</artifactId><version>1</version>
+         <dependencies>{dependencies}</dependencies></project>"
+    )
+}
+
+/// In a path or a text, `«old|new»` marks what the change edits.
+fn project(files: &[(&str, &str)]) -> Scratch {
+    let (folder, change) = (Scratch::with(&[]), regex::Regex::new(r"«([^|]*)\|([^»]*)»").unwrap());
+    for (version, side) in [("before", "$1"), ("after", "$2")] {
+        for (path, text) in files {
+            folder.write(&format!("{version}/{}", change.replace_all(path, side)), &*change.replace_all(text, side));
+        }
+    }
+    folder
+}
+
+fn check(folder: &Scratch, tests: &str) -> Run {
+    folder.rolecall(["refactor", "check", "before", "after", "--budget", "10m", "--max-tests", tests])
+}
+
+/// No search comes upon a text with this hash.
+const LOCK: &str = "package p; public class Lock {
+    public static boolean opens(String key) { return key != null && key.hashCode() == «0x7654321|\"sesame\".hashCode()»; } }";
+
+fn each_framework_shows_a_fix() {
+    let body = "throws Exception { String key = java.nio.file.Files.readString(java.nio.file.Path.of(\"data/key\"));
+                if (!Lock.opens(key)) throw new AssertionError(\"shut\"); }";
+    for (library, heading) in [
+        (JUNIT, "extends junit.framework.TestCase {"),
+        (JUNIT, "{ @org.junit.Test"),
+        ("org.junit.jupiter:junit-jupiter-api:5.14.1", "{ @org.junit.jupiter.api.Test"),
+        ("org.testng:testng:7.0.0", "{ @org.testng.annotations.Test"),
+    ] {
+        let test = format!("package p; public class LockTest {heading} public void testKey() {body} }}");
+        let folder = project(&[
+            ("pom.xml", &pom("lock", &[library])),
+            ("data/key", "sesame"),
+            ("src/main/java/p/Lock.java", LOCK),
+            ("src/test/java/p/LockTest.java", &test),
+        ]);
+        let run = check(&folder, "1").exits(1).prints("The project's test LockTest#testKey");
+        run.prints("before: fails with java.lang.AssertionError: shut\n  after:  passes");
+    }
+}
+
+fn old_tests_are_carried_through_renames() {
+    let versions = |key: &str| {
+        let lock = format!(
+            "package p; public class «Lock|Door» {{ private final «Key|Pass» key; public «Lock|Door»(«Key|Pass» key) {{ this.key = key; }}
+             public boolean opens() {{ return key.«text|word»().hashCode() == «\"sesame\".hashCode()|{key}»; }} }}"
+        );
+        let test = "package p; public class LockTest { @org.junit.Test public void opens() {
+            «org.junit.Assert.assertTrue(new Lock(() -> \"sesame\").opens()
+                && new Lock(new Key() { public String text() { return \"sesame\"; } }).opens());|» } }";
+        project(&[
+            ("pom.xml", &pom("lock", &[JUNIT])),
+            ("src/main/java/p/«Key|Pass».java", "package p; public interface «Key|Pass» { String «text|word»(); }"),
+            ("src/main/java/p/«Lock|Door».java", &lock),
+            ("src/test/java/p/LockTest.java", test),
+        ])
+    };
+    let same = check(&versions("\"sesame\".hashCode()"), "1").exits(0).prints("2 of them the project's own");
+    assert!(!same.stdout.contains("overriding"), "{}", same.stdout);
+    check(&versions("\"Sesame\".hashCode()"), "1").exits(1).prints("LockTest.java, before the change");
+}
+
+fn the_calls_of_a_test_are_seeds() {
+    let till = "package p; public class Till { private boolean isOpen;
+        public void open(String key) { isOpen = (key + \"!\").hashCode() == HASH; }
+        public int price(int count) { return isOpen && count «>|>=» 12 ? count - 1 : count; } }";
+    let key = "sesame!".bytes().fold(0i32, |hash, it| hash.wrapping_mul(31).wrapping_add(it.into()));
+    let test = "package p; public class TillTest { Till till = new Till();
+        @org.junit.Before public void open() { till.open(\"sesame\"); }
+        private void costs(int count, int price) { org.junit.Assert.assertEquals(price, till.price(count)); }
+        @org.junit.Test public void many() { costs(20, 19); } }";
+    let folder = project(&[
+        ("pom.xml", &pom("till", &[JUNIT])),
+        ("src/main/java/p/Till.java", &till.replace("HASH", &key.to_string())),
+        ("src/test/java/p/TillTest.java", test),
+    ]);
+    check(&folder, "2000").exits(1).prints("till1.open(\"sesame\");").prints("till1.price(12)");
+}
+
+fn only_affected_modules_are_compiled_with_their_processors() {
+    let processor =
+        "package tool; import java.util.Set; import javax.annotation.processing.*; import javax.lang.model.element.*;
+        @SupportedAnnotationTypes(\"*\") public class Maker extends AbstractProcessor { boolean isDone;
+            public boolean process(Set<? extends TypeElement> marks, RoundEnvironment round) {
+                if (!isDone) try (var out = processingEnv.getFiler().createSourceFile(\"p.Made\").openWriter()) {
+                    out.write(\"package p; class Made { static int one() { return 1; } }\");
+                } catch (java.io.IOException failure) { throw new IllegalStateException(failure); }
+                return !(isDone = true); } }";
+    let versions = |core: &str| {
+        project(&[
+            ("tool/pom.xml", &pom("tool", &[])),
+            ("tool/src/main/java/tool/Maker.java", processor),
+            ("tool/src/main/resources/META-INF/services/javax.annotation.processing.Processor", "tool.Maker"),
+            ("core/pom.xml", &pom("core", &["own:tool:1"])),
+            ("core/src/main/java/p/A.java", &format!("package p; public class A {{ {core} }}")),
+            ("user/pom.xml", &pom("user", &["own:core:1"])),
+            ("user/src/main/java/q/B.java", "package q; public class B { int two() { return new p.A().next(1); } }"),
+            ("other/pom.xml", &pom("other", &["absent:library:1"])),
+            ("other/src/main/java/r/C.java", "package r; public class C extends absent.Library {}"),
+        ])
+    };
+    check(&versions("public int next(int n) { return «n + Made.one()|Made.one() + n»; }"), "20").exits(0);
+    check(&versions("public int «next|after»(int n) { return n + Made.one(); }"), "20").exits(1).prints("q/B.java:1");
+}

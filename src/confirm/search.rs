@@ -32,7 +32,7 @@ impl Stage<'_> {
     fn judge(&self, jvm: &mut Jvm, candidate: usize, attempt: &mut Attempt, test: &Test, is_fresh: bool) -> Result<()> {
         let Some((mut evidence, mut run)) = self.record(jvm, candidate, test, is_fresh)? else { return Ok(()) };
         let needs_witness = self.settings.wants_tests && attempt.witness.is_none();
-        if !attempt.evidence.would_learn(&evidence) && !(needs_witness && evidence.is_whole()) {
+        if !(attempt.evidence.would_learn(&evidence) || needs_witness && evidence.is_whole()) {
             return Ok(());
         }
         let (mut test, mut is_fresh) = (test.clone(), is_fresh);

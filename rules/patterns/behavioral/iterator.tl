@@ -7,6 +7,17 @@ behavior gives_what_it_promises(iterator: @concrete_iterator) for "standard" {
     assert eventually (has_more and eventually gives);
 }
 
+// What only passes each call on to another iterator is a decorator or an adapter.
+/// it finds an element itself, or keeps a position of its own
+and behavior traverses(iterator: @concrete_iterator) {
+    event is_asked = iterator.@next() not by iterator;
+    event gives = iterator.@next() returns _ not by iterator;
+    event asks = _.next(..) by iterator | _.nextElement(..) by iterator;
+    event asks_itself = iterator.next(..) by iterator | iterator.nextElement(..) by iterator;
+    event moves = iterator.* := _ within iterator.@next() | iterator.* := _ within iterator.@has_next();
+    assert eventually moves or eventually (is_asked and ((not asks or asks_itself) until gives));
+}
+
 trigger gives_what_it_denies(iterator: @concrete_iterator) {
     assert eventually (iterator.@has_next() returns false and next iterator.@next() returns not null);
 }
@@ -19,4 +30,13 @@ behavior comes_to_an_end(iterator: @concrete_iterator) {
     event moves = iterator.@next(..) returns _;
     assert eventually (says_yes and eventually (moves and eventually says_no))
         or eventually (says_no and eventually (moves and eventually says_yes));
+}
+
+/// it keeps a position of its own
+and behavior keeps_a_position(iterator: @concrete_iterator) {
+    event moves = iterator.* := _ within iterator.@next(..)
+        | iterator.* := _ within iterator.@has_next(..)
+        | _.pop(..) by iterator
+        | _.poll(..) by iterator;
+    assert eventually moves;
 }

@@ -179,11 +179,10 @@ impl Checker {
                 tried += 1;
                 let share = self.budget.time / if is_main(&method) { 4 } else { 10 };
                 let is_late = start.elapsed() > share && tester.compared > 0 || tester.is_overdue();
-                if is_late || tried > PLAIN_TESTS && !is_main(&method) {
-                    return Ok(());
-                } else if tester.compare(&mut self.runner, 0, &test, is_main(&method))? && tester.failure.is_some() {
+                if is_late || tried > PLAIN_TESTS && !is_main(&method) || tester.failure.is_some() {
                     return Ok(());
                 }
+                tester.compare(&mut self.runner, 0, &test, is_main(&method))?;
             }
         }
         Ok(())

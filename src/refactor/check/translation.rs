@@ -15,14 +15,16 @@ use crate::versions::{MemberMatches, Version, is_method, is_numbered, owner};
 const OBSERVERS: usize = 24;
 const RECEIVERS: usize = 8;
 
+/// By a class, a test's package, and whether they must be public.
+type Observers = FxHashMap<(Symbol, Symbol, bool), Vec<Arc<Callable>>>;
+
 /// Translates tests from the names of one version to those of the other.
 pub struct Translation<'c> {
     pub from: &'c Version,
     pub to: &'c Version,
     pub matches: MemberMatches,
     callables: RefCell<FxHashMap<Arc<Callable>, Option<Arc<Callable>>>>,
-    /// By a class, a test's package, and whether they must be public.
-    observers: RefCell<FxHashMap<(Symbol, Symbol, bool), Vec<Arc<Callable>>>>,
+    observers: RefCell<Observers>,
 }
 
 fn signature(callable: &Callable) -> String {

@@ -1,6 +1,7 @@
 //! From a test in which the versions differ to a small one that shows it every time, and that a client could write.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
@@ -12,6 +13,9 @@ use crate::diagnostic::Result;
 use crate::symbol::{Symbol, sym};
 use crate::testgen::{Action, Callable, Input, Jvm, Mode, Outcome, Run, Statement, Test};
 use crate::versions::owner;
+
+/// This long after the budget, a slow test is repeated only a few times.
+const LAST_CALL: Duration = Duration::from_secs(8);
 
 pub type Witness = (TestRuns, Disagreement);
 
@@ -114,8 +118,8 @@ impl Tester<'_> {
         times: usize,
     ) -> Result<Option<Disagreement>> {
         let mut steady = self.disagreements(tried);
-        for _ in 0..times {
-            if steady.is_empty() {
+        for done in 0..times {
+            if steady.is_empty() || done >= FEW_REPEATS && Instant::now() > self.deadline + LAST_CALL {
                 break;
             }
             let again = self.run(jvm, &tried.tests, mode)?;

@@ -22,6 +22,8 @@ public class ChainOfResponsibility {
     }
 
     public static void run() {
-        new Handler(10, new Board()).handle(500);
+        Handler clerk = new Handler(10, new Board());
+        clerk.handle(500);
+        clerk.handle(5);
     }
 }

@@ -22,6 +22,6 @@ public class Interpreter {
     }
 
     public static void run() {
-        new Sum(new Digit(), new Digit()).interpret();
+        new Sum(new Digit(), new Negation(new Digit())).interpret();
     }
 }

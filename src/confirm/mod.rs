@@ -24,6 +24,9 @@ use crate::symbol::Symbol;
 use crate::testgen::{Budget, Build, Classes, Effort, Javac, Jvm, Subject, Test, TestClass, left_out};
 use crate::trace::Reader;
 
+/// A search with fewer tests than this says little by finding nothing.
+const FAIR_SEARCH: usize = 100;
+
 pub struct Settings {
     pub seed: u64,
     /// For each candidate.
@@ -209,7 +212,7 @@ impl Stage<'_> {
             (_, Some(rival)) => (Dynamic::Refuted, format!("in {source}, {}", claim(rival))),
             (Dynamic::Confirmed, _) => (Dynamic::Confirmed, format!("shown by {source}")),
             (Dynamic::Refuted, _) => (Dynamic::Refuted, format!("no run shows that {}", claim(0))),
-            _ if evidence.has_behavior => {
+            _ if evidence.has_behavior && attempt.effort.tests >= FAIR_SEARCH.min(self.settings.budget.tests) => {
                 let signs = self.behaviors.signs(candidate).into_iter().map(claim).join(", or that ");
                 (Dynamic::Refuted, format!("no run shows that {signs}"))
             }

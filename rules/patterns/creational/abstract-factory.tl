@@ -7,11 +7,9 @@ behavior makes_a_family(factory: @abstract_factory, one: @concrete_product, othe
     assert eventually (makes_one and eventually makes_other);
 }
 
-// An object that asks itself has factory methods.
-/// a client in the program asks the factory
-and behavior serves_a_client(factory: @abstract_factory) {
-    event is_asked = factory.@create(..) not by factory within _.*(..);
-    assert eventually is_asked;
+/// the object asks itself for a product, as a creator with factory methods does
+unless behavior asks_itself(factory: @abstract_factory) {
+    assert eventually factory.@create(..) not within factory.@create(..) by factory;
 }
 
 /// a method comes back with nothing, so it does more than create

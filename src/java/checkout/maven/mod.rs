@@ -30,6 +30,7 @@ pub struct Pom {
     dependencies: Vec<Dependency>,
     managed: Vec<Dependency>,
     sources: Sources,
+    processors: Vec<Dependency>,
     /// The POMs of its `modules`, in any profile.
     modules: Vec<PathBuf>,
     /// Where it has moved to; a part that stays is empty.
@@ -61,7 +62,7 @@ impl Pom {
     }
 
     pub fn processors(&self) -> impl Iterator<Item = Dependency> {
-        self.sources.processors.iter().map(|processor| self.expanded(processor))
+        self.processors.iter().map(|processor| self.expanded(processor))
     }
 
     pub fn module_folders(&self) -> impl Iterator<Item = &Path> {
@@ -163,6 +164,8 @@ impl Poms {
         }
         pom.properties.0.extend(options.properties.0);
         pom.sources.extend(project);
+        let processors = project.descendants().flat_map(|node| children(node, "annotationProcessorPaths"));
+        pom.processors.splice(..0, processors.map(dependency));
         let parts = [project].into_iter().chain(children(project, "profiles"));
         let modules = parts.flat_map(|part| children(part, "modules").chain(children(part, "subprojects")));
         pom.modules = modules.filter_map(|module| Some(pom_at(folder.join(module.text()?)))).collect();

@@ -1,7 +1,6 @@
 //! What the `build` section of a POM says of its sources.
 
 use crate::java::SourceSet;
-use crate::java::checkout::repository::Dependency;
 use crate::java::checkout::xml::{Node, child, children, text_in};
 
 /// With `${properties}` unexpanded.
@@ -13,7 +12,6 @@ pub struct Sources {
     added: Vec<(String, SourceSet)>,
     /// The compiler plug-in's own.
     pub encoding: Option<String>,
-    pub processors: Vec<Dependency>,
 }
 
 impl Sources {
@@ -35,8 +33,6 @@ impl Sources {
                     "maven-compiler-plugin" => {
                         let own = child(plugin, "configuration").and_then(|it| child(it, "encoding")).and_then(text);
                         self.encoding = own.or(self.encoding.take());
-                        let paths = plugin.descendants().flat_map(|node| children(node, "annotationProcessorPaths"));
-                        self.processors.extend(paths.map(super::dependency));
                         ("compileSourceRoots", ["compile", "testCompile"])
                     }
                     _ => continue,

@@ -21,6 +21,8 @@ const COMPILE: i32 = 1;
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
 const ROUNDS: usize = 12;
 const HEAP_MIB: usize = 4096;
+/// javac recurses once for each `+` of a long text.
+const STACK_MIB: usize = 256;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileError {
@@ -48,7 +50,9 @@ pub struct Javac<'a> {
 impl Jvm {
     /// One with room for a large program's syntax trees.
     pub fn for_compiling(jdk: &Jdk, cache: &Path, progress: &dyn Progress) -> Result<Self> {
-        Self::new(jdk, cache, HEAP_MIB, progress)
+        let mut compiler = Self::new(jdk, cache, HEAP_MIB, progress)?;
+        compiler.stack_mib = Some(STACK_MIB);
+        Ok(compiler)
     }
 
     /// Writes the classes, and returns the errors. Processors are left out if that gives fewer: one may not work on

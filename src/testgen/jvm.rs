@@ -106,6 +106,7 @@ pub struct Jvm {
     support: Support,
     patch: PathBuf,
     heap_mib: usize,
+    pub(super) stack_mib: Option<usize>,
     process: Option<Process>,
     /// A test that hangs is not waited for much beyond this.
     pub deadline: Option<Instant>,
@@ -115,7 +116,7 @@ impl Jvm {
     /// Nothing is started until there is work. `cache` is as [`crate::jvm::cache_or`] gives it.
     pub fn new(jdk: &Jdk, cache: &Path, heap_mib: usize, progress: &dyn Progress) -> Result<Self> {
         let support = Support::prepare(jdk, cache, progress)?;
-        Ok(Self { patch: guarded_base(&support)?, support, heap_mib, process: None, deadline: None })
+        Ok(Self { patch: guarded_base(&support)?, support, heap_mib, stack_mib: None, process: None, deadline: None })
     }
 
     /// One like it, for another thread.
@@ -129,6 +130,7 @@ impl Jvm {
         let errors = std::fs::create_dir(&work).and_then(|()| std::fs::File::create(&log));
         let mut java = self.support.tool("java");
         java.args(OPTIONS).arg(format!("-Xmx{}m", self.heap_mib)).arg(option("--patch-module=java.base=", &self.patch));
+        java.args(self.stack_mib.map(|size| format!("-Xss{size}m")));
         java.args([option("-Djava.io.tmpdir=", &work), option("-Duser.home=", &work)]);
         java.arg("-cp")
             .arg(self.support.jar())

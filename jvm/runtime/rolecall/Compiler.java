@@ -6,6 +6,7 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -74,8 +75,13 @@ final class Compiler {
             texts.add(new Text(texts.size(), channel.readText(), channel.readText()));
         }
         DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
-        javac.getTask(new StringWriter(), files, found, options, null, texts).call();
+        StringWriter log = new StringWriter();
+        boolean succeeded = javac.getTask(log, files, found, options, null, texts).call();
         var errors = found.getDiagnostics().stream().filter(each -> each.getKind() == Diagnostic.Kind.ERROR).toList();
+        if (!succeeded && errors.isEmpty()) {
+            // It has crashed, and written only some of the classes.
+            throw new IOException(log.toString().strip().lines().limit(6).collect(Collectors.joining("\n")));
+        }
         channel.out.writeInt(errors.size());
         for (Diagnostic<? extends JavaFileObject> error : errors) {
             channel.out.writeInt(error.getSource() instanceof Text text ? text.number : -1);

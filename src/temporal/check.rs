@@ -33,9 +33,15 @@ impl<'p> Checker<'p> {
         Self { matched, monitors, matcher, hits: Vec::new(), concerned: Vec::new() }
     }
 
+    /// The event is one of a property's only if that `counts`, which is given the index of both.
     #[inline]
-    pub fn step(&mut self, event: &Event<'_>, listener: &mut dyn FnMut(usize, Conclusion<'_>)) -> Result<()> {
-        self.step_in(None, event, listener)
+    pub fn step(
+        &mut self,
+        event: &Event<'_>,
+        counts: impl Fn(usize, usize) -> bool,
+        listener: &mut dyn FnMut(usize, Conclusion<'_>),
+    ) -> Result<()> {
+        self.step_in(None, event, counts, listener)
     }
 
     /// With `contexts`, each step keeps its test and its stack.
@@ -44,9 +50,10 @@ impl<'p> Checker<'p> {
         &mut self,
         mut contexts: Option<&mut Contexts>,
         event: &Event<'_>,
+        counts: impl Fn(usize, usize) -> bool,
         listener: &mut dyn FnMut(usize, Conclusion<'_>),
     ) -> Result<()> {
-        for hits in self.matcher.hits(event).chunk_by(|a, b| a.0 == b.0) {
+        for hits in self.matcher.hits_where(event, counts).chunk_by(|a, b| a.0 == b.0) {
             let subject = hits[0].0;
             self.matched[subject] += 1;
             if let Some(monitor) = &mut self.monitors[subject] {
@@ -170,7 +177,9 @@ pub fn check(checks: &Checks, reader: &mut Reader, listing: &Listing) -> Result<
     while let Some(event) = reader.next_event()? {
         contexts.observe(&event);
         if first_tracker > 0 {
-            checker.step_in(Some(&mut contexts), &event, &mut |subject, found| note(&mut failures, subject, found))?;
+            checker.step_in(Some(&mut contexts), &event, |_, _| true, &mut |subject, found| {
+                note(&mut failures, subject, found)
+            })?;
         }
         for (subject, (tracker, results)) in (first_tracker..).zip(&mut trackers) {
             tracker.step(&event, &mut Log { contexts: &mut contexts, results });

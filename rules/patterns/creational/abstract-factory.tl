@@ -7,6 +7,16 @@ behavior makes_a_family(factory: @abstract_factory, one: @concrete_product, othe
     assert eventually (makes_one and eventually makes_other);
 }
 
+/// the object asks itself for a product, as a creator with factory methods does
+unless behavior asks_itself(factory: @abstract_factory) {
+    assert eventually factory.@create(..) not within factory.@create(..) by factory;
+}
+
+/// a method comes back with nothing, so it does more than create
+unless behavior may_decline {
+    assert eventually _.@create(..) returns null;
+}
+
 trigger asked_twice(factory: @abstract_factory) {
     event answers = factory.@create(..) returns _;
     assert eventually (answers and next eventually answers);

@@ -6,7 +6,7 @@
 use noak::reader::cpool::Item;
 
 use super::assemble::parameters;
-use super::class::{Constants, pool_end};
+use super::class::{Constants, constant_offsets};
 use super::{Assembler, Body, Slot, op};
 use crate::classfile::{Access, Cursor, Parsed, Pool};
 
@@ -34,7 +34,7 @@ pub fn with_lambdas_for_references(bytes: &[u8]) -> Parsed<Option<Vec<u8>>> {
     let Some(mut table) = pool.attributes(raw.attributes())?.get("BootstrapMethods") else { return Ok(None) };
     let offset = |cursor: &Cursor| cursor.0.as_ptr().addr() - bytes.as_ptr().addr();
     let entries = table.list(|row| Ok((offset(row), row.u16()?, row.list(|argument| argument.u16())?)))?;
-    let (count, pool_end) = pool_end(bytes)?;
+    let (count, pool_end) = constant_offsets(bytes).map(|(offsets, end)| (offsets.len(), end))?;
     let mut constants = Constants::new(&pool, bytes, raw.this_class().as_u16(), count);
     let handle = |constants: &Constants, index| match pool.item(index) {
         Ok(Item::MethodHandle(it)) => {

@@ -31,7 +31,7 @@ fn monitored(specification: &Specification, trace: &str) -> Verdicts {
         assert_eq!(verdicts.insert(objects, found.verdict), None, "an instance has two verdicts");
     };
     while let Some(event) = reader.next_event().unwrap() {
-        checker.step(&event, &mut listener).unwrap();
+        checker.step(&event, |_, _| true, &mut listener).unwrap();
     }
     checker.finish(&mut listener);
     verdicts

@@ -211,6 +211,10 @@ impl Stage<'_> {
         let (verdict, reason) = match (evidence.verdict(), evidence.rival) {
             (_, Some(rival)) => (Dynamic::Refuted, format!("in {source}, {}", claim(rival))),
             (Dynamic::Confirmed, _) => (Dynamic::Confirmed, format!("shown by {source}")),
+            // The search has not come to the calls that would show it.
+            (Dynamic::Refuted, _) if attempt.effort.reached < attempt.effort.goals => {
+                (Dynamic::NotExercised, String::new())
+            }
             (Dynamic::Refuted, _) => (Dynamic::Refuted, format!("no run shows that {}", claim(0))),
             _ if evidence.has_behavior && attempt.effort.tests >= FAIR_SEARCH.min(self.settings.budget.tests) => {
                 let signs = self.behaviors.signs(candidate).into_iter().map(claim).join(", or that ");

@@ -117,10 +117,12 @@ fn a_saved_test_fails_when_the_pattern_is_broken() {
 }
 
 fn a_rival_is_told_from_the_pattern() {
-    let flags = "--pattern builder,chain-of-responsibility,singleton --all --max-tests 200 --verbose";
+    let flags =
+        "--pattern builder,chain-of-responsibility,singleton,template-method,visitor --all --max-tests 200 --verbose";
     let run = confirm(&Scratch::with(&[]), "tests/cases/confirm/rivals", flags);
     let found = verdicts(&run.complains("the program makes a second instance"));
-    for instance in ["builder:Rivals$Scanner", "chain-of-responsibility:Rivals$Matcher", "singleton:Rivals$Buffer"] {
+    let rivals = ["builder:Rivals$Scanner", "chain-of-responsibility:Rivals$Matcher", "singleton:Rivals$Buffer"];
+    for instance in rivals.into_iter().chain(["template-method:Rivals$Series", "visitor:Rivals$Model"]) {
         assert!(found[instance].ends_with(" refuted"), "{found:#?}");
     }
 }

@@ -24,6 +24,13 @@ or behavior binds_a_receiver(command: @command, receiver: @receiver) {
     assert eventually (binds and eventually (acts and eventually (is_run and not answers)));
 }
 
+/// the invoker also has it work out results, as it would any collaborator
+unless behavior is_consulted(invoker: @invoker, command: @command) {
+    event is_consulted = command.*(_, ..) returns not null by invoker;
+    event executes = command.@execute(..) returns _;
+    assert eventually (is_consulted and not executes);
+}
+
 trigger invokes_with_a_command_at_hand(invoker: @invoker, command: @command) {
     event is_given = invoker.*(.., command, ..);
     assert eventually (is_given and eventually invoker.@invoke(..) returns _);

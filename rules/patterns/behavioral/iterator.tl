@@ -18,6 +18,14 @@ and behavior traverses(iterator: @concrete_iterator) {
     assert eventually moves or eventually (is_asked and ((not asks or asks_itself) until gives));
 }
 
+/// it gives another element than the iterator inside it gave
+or behavior converts(iterator: @concrete_iterator, element) {
+    event takes = _.next() returns element by iterator | _.nextElement() returns element by iterator;
+    event gives = iterator.@next() returns _;
+    event passes_on = iterator.@next() returns element;
+    assert eventually (takes and (not gives until (gives and not passes_on)));
+}
+
 trigger gives_what_it_denies(iterator: @concrete_iterator) {
     assert eventually (iterator.@has_next() returns false and next iterator.@next() returns not null);
 }
@@ -39,4 +47,15 @@ and behavior keeps_a_position(iterator: @concrete_iterator) {
         | _.pop(..) by iterator
         | _.poll(..) by iterator;
     assert eventually moves;
+}
+
+/// its clients put elements in, as into a buffer or a container
+unless behavior is_filled(iterator: @concrete_iterator) {
+    event fills = iterator.add*(_, ..) not by iterator
+        | iterator.append*(_, ..) not by iterator
+        | iterator.put*(_, ..) not by iterator
+        | iterator.push(_) not by iterator
+        | iterator.offer(_, ..) not by iterator;
+    event moves = iterator.@next(..) returns _;
+    assert eventually (fills and eventually moves);
 }

@@ -7,10 +7,17 @@ behavior delegates(strategy: @strategy) {
 }
 
 // With one class only, it is a plain collaborator. Where an object of its own kind calls it, it is a decorator's part.
-/// the context runs a strategy that another can replace
+// What is only asked for its properties is data.
+/// the context runs a strategy that another can replace, for more than to look something up
 and behavior is_swappable(strategy+: @strategy) {
     event runs = strategy.@algorithm(..) not by @strategy within _.@request(..);
-    assert eventually runs;
+    event looks_up = strategy.get*() | strategy.is*() | strategy.has*() | strategy.size() | strategy.next();
+    assert eventually (runs and not looks_up);
+}
+
+/// the context listens to its changes, as to those of a model
+unless behavior is_observed(context: @context, strategy: @strategy) {
+    assert eventually strategy.add*Listener(context) by context;
 }
 
 trigger serves_with_a_strategy_at_hand(context: @context, strategy: @strategy) {

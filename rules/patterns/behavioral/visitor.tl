@@ -12,6 +12,14 @@ and behavior tells_elements_apart(visitor: @visitor, element+: @element) {
     assert eventually visits;
 }
 
+/// the element keeps what it accepts, as an owner does its parts
+unless behavior is_kept(visitor: @visitor, element: @element) {
+    event keeps = element.* := visitor within element.@accept(.., visitor, ..)
+        | java.util.Collection.add(visitor) directly within element.@accept(.., visitor, ..)
+        | java.util.Map.put(_, visitor) directly within element.@accept(.., visitor, ..);
+    assert eventually keeps;
+}
+
 trigger accepts(visitor: @visitor) {
     assert eventually _.@accept(.., visitor, ..) returns _;
 }

@@ -7,6 +7,11 @@ behavior makes_a_family(factory: @abstract_factory, one: @concrete_product, othe
     assert eventually (makes_one and eventually makes_other);
 }
 
+/// it makes products of several classes
+and behavior makes_several_kinds(factory: @abstract_factory, product+: @concrete_product) {
+    assert eventually product.new(..) within factory.@create(..);
+}
+
 /// the object asks itself for a product, as a creator with factory methods does
 unless behavior asks_itself(factory: @abstract_factory) {
     assert eventually factory.@create(..) not within factory.@create(..) by factory;

@@ -14,15 +14,16 @@ behavior makes_its_product(product: @concrete_product) {
 /// an override makes a product from scratch, and no mere list of results
 and behavior is_overridden(product: @concrete_product except java.util.ArrayList | java.util.HashSet | java.util.HashMap)
     for "overridden", "lambda" {
-    event hands_out = _.@factory_method(..) returns product;
-    event wraps = _.@factory_method(@product, ..) returns product | _.@factory_method(_, @product, ..) returns product;
-    assert eventually (hands_out and not wraps);
-}
+        event hands_out = _.@factory_method(..) returns product;
+        event wraps = _.@factory_method(@product, ..) returns product | _.@factory_method(_, @product, ..) returns product;
+        assert eventually (hands_out and not wraps);
+    }
 
 /// the creator asks itself for the product, and a subclass can answer
 or behavior is_a_hook(creator+: @concrete_creator, product except java.util.ArrayList | java.util.HashSet | java.util.HashMap) {
     event asks = creator.@factory_method(..) returns product by creator;
-    assert eventually asks;
+    event fills_in = creator.@factory_method(.., product, ..) returns product;
+    assert eventually (asks and not fills_in);
 }
 
 /// the argument chooses among classes of product

@@ -46,4 +46,40 @@ public class Rivals {
         private Buffer() {}
         public static Buffer get(boolean isShared) { return isShared ? INSTANCE : new Buffer(); }
     }
+
+    public interface Listener {
+        void changed();
+    }
+
+    /** A model, and no visitor. */
+    public interface Model {
+        void addListener(Listener listener);
+    }
+
+    public static class Numbers implements Model {
+        private Listener listener;
+
+        public void addListener(Listener listener) { this.listener = listener; }
+    }
+
+    public static class View implements Listener {
+        Model model;
+
+        public void show(Model model) { this.model = model; model.addListener(this); }
+        public void changed() {}
+    }
+
+    public static class WideView extends View {
+        @Override public void show(Model model) { this.model = model; model.addListener(this); }
+    }
+
+    /** A convenience, and no template method. */
+    public abstract static class Series {
+        public abstract int getCount();
+        public boolean isEmpty() { return getCount() == 0; }
+    }
+
+    public static class Pair extends Series {
+        public int getCount() { return 2; }
+    }
 }

@@ -18,9 +18,12 @@ property collection_iterator(
         | c.addElement(_) returns _ | c.insertElementAt(..) returns _
         | c.remove() returns _ | c.remove(int) returns _ | c.removeFirst() returns _ | c.removeLast() returns _
         | c.pop() returns _ | c.removeElementAt(_) returns _ | c.removeAllElements() returns _
-        | c.clear() returns _ | c.sort(_) returns _;
+        | c.clear() returns _ | c.sort(_) returns _
+        | java.util.Collections.sort(c, ..) returns _ | java.util.Collections.addAll(c, _) returns true;
 
-    event use = i.next() | i.previous() | i.nextElement() | i.remove() | i.add(_) | i.set(_) | i.forEachRemaining(_);
+    // A removal can end a loop early, with no exception.
+    event use = i.next() | i.previous() | i.nextElement() | i.remove() | i.add(_) | i.set(_) | i.forEachRemaining(_)
+        | i.hasNext() returns false;
 
     // It comes between an update that the iterator itself makes and its next use.
     event own_update = i.remove() returns _ | i.add(_) returns _;

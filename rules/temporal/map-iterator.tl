@@ -19,9 +19,12 @@ property map_iterator(
 
     event use = i.next() | i.remove() | i.forEachRemaining(_);
 
+    // Only the exception shows that a call such as `computeIfAbsent` or `merge` has added a key.
+    event refused = i.next() throws java.util.ConcurrentModificationException;
+
     // It comes between an update that the iterator itself makes and its next use.
     event own_update = i.remove() returns _;
 
     // A map hands out the same view again and again.
-    never create any* update view* use;
+    never create any* (update view* use | refused);
 }

@@ -48,6 +48,14 @@ pub struct Counts {
     pub pure: u64,
 }
 
+/// How often a call threw as an object does that is not ready for it.
+#[derive(Clone, Copy, Default)]
+pub struct Refusals {
+    pub all: u64,
+    /// Those that cannot have been about the arguments.
+    pub sure: u64,
+}
+
 /// From a state to a state.
 pub type Steps = FxHashMap<(u32, u32, Call), Counts>;
 
@@ -63,11 +71,15 @@ pub struct ModelBuilder {
     pub transitions: Steps,
     /// Calls that are not public. They are no part of the protocol, but show what a field does.
     pub inner_calls: Steps,
-    /// By state, the calls that threw as an object does that is not ready for them.
-    pub refusals: FxHashMap<(u32, Call), u64>,
+    /// By state and call.
+    pub refusals: FxHashMap<(u32, Call), Refusals>,
+    /// How often each method has called its own object's `close`.
+    pub closings: FxHashMap<Call, u64>,
+    /// The names of the constants of enums, in the order of their codes.
+    pub constants: Vec<Symbol>,
     pub related_results: FxHashSet<(Symbol, Symbol)>,
     pub subclasses: BTreeSet<&'static str>,
-    /// The public methods and constructors that the class declares, called or not.
+    /// The public methods and constructors that the class declares or inherits, called or not.
     pub methods: BTreeSet<&'static str>,
     /// The builders of the classes whose objects it holds, and watches. They form no cycle.
     pub parts: Vec<u32>,
@@ -91,6 +103,8 @@ impl ModelBuilder {
             transitions,
             inner_calls,
             refusals,
+            closings: FxHashMap::default(),
+            constants: Vec::new(),
             related_results,
             subclasses,
             methods: BTreeSet::new(),
@@ -131,6 +145,23 @@ impl ModelBuilder {
             self.endings.push(0);
             self.endings.len() as u32 - 1
         })
+    }
+
+    pub fn note_refusal(&mut self, state: u32, call: Call, is_sure: bool) {
+        let refusals = self.refusals.entry((state, call)).or_default();
+        refusals.all += 1;
+        refusals.sure += u64::from(is_sure);
+    }
+
+    /// "Not null" for what does not fit.
+    pub fn code_of_constant(&mut self, name: Symbol) -> Code {
+        let place = self.constants.iter().position(|&known| known == name).unwrap_or(self.constants.len());
+        let code = code::FIRST_CONSTANT + place as Code;
+        if code >= code::FIRST_MONITORED {
+            return code::NOT_NULL;
+        }
+        self.constants.extend((place == self.constants.len()).then_some(name));
+        code
     }
 
     pub fn note_lapse(&mut self, field: u32, lapse: &Lapse) {

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use smallvec::SmallVec;
 
 use super::model::Abstract;
+use crate::symbol::Symbol;
 use crate::trace::Value;
 
 pub type Code = u32;
@@ -17,8 +18,10 @@ const POSITIVE: Code = 2;
 const NEGATIVE: Code = 3;
 const NOT_A_NUMBER: Code = 4;
 pub const TRUE: Code = 5;
+/// From here on, codes are places among the constants of enums that a class's objects have held.
+pub const FIRST_CONSTANT: Code = 6;
 /// From here on, codes are the states of monitors.
-pub const FIRST_MONITORED: Code = 6;
+pub const FIRST_MONITORED: Code = 256;
 /// From here on, each is a mined class and one of its states.
 pub const FIRST_OF_PARTS: Code = 1 << 16;
 pub const MOST_PART_STATES: usize = 1 << 15;
@@ -75,6 +78,7 @@ pub fn meaning(
     code: Code,
     type_name: &str,
     mut others: impl Iterator<Item = Code>,
+    constants: &[Symbol],
     monitored: impl Fn(Code) -> Option<String>,
 ) -> Abstract {
     match code {
@@ -83,6 +87,7 @@ pub fn meaning(
         NEGATIVE => Abstract::Negative,
         NOT_A_NUMBER => Abstract::NotANumber,
         TRUE => Abstract::True,
+        FIRST_CONSTANT..FIRST_MONITORED => Abstract::Constant(constants[(code - FIRST_CONSTANT) as usize].as_str()),
         FIRST_MONITORED.. => monitored(code).map_or(Abstract::NotNull, Abstract::Monitored),
         0 => match (others.find(|&other| other != 0), type_name) {
             (Some(TRUE), _) | (None, "boolean") => Abstract::False,

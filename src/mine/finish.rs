@@ -1,86 +1,15 @@
 //! A class's model: what its objects did, seen through the fields that make states.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builder::{Call, Counts, ModelBuilder};
-use super::model::{DroppedMonitor, Letter, Model, Omission, State, Transition};
+use super::builder::ModelBuilder;
+use super::generalise::{Edges, generalise, letter};
+use super::model::{DroppedMonitor, Model, Omission, State, Transition};
 use super::naming;
-use super::relevance::{Column, Judgement, RARE};
+use super::relevance::{Basis, Column, Judgement};
 use crate::diagnostic::Diagnostic;
 use crate::facts::hierarchy::reachable;
 use crate::order::{Order, Ordered};
-
-/// Between states, each named by the first of the builder's states that has its label.
-type Edges = BTreeMap<(usize, Letter, usize), Counts>;
-
-fn letter(builder: &ModelBuilder, call: Call) -> Letter {
-    Letter {
-        related: (call.receiver != builder.class).then(|| call.receiver.as_str()),
-        signature: call.signature.as_str(),
-    }
-}
-
-/// The methods that are allowed everywhere: getters, which change nothing, and setters, which change no state.
-fn accessors(builder: &ModelBuilder, fields: &[String], edges: &Edges) -> [Vec<Letter>; 2] {
-    let mut totals: BTreeMap<Letter, (Counts, bool)> = BTreeMap::new();
-    for (&(from, letter, to), &counts) in edges.iter().filter(|(edge, _)| edge.0 != 0 && edge.1.related.is_none()) {
-        let (total, moves) = totals.entry(letter).or_default();
-        total.join(counts);
-        *moves |= from != to;
-    }
-    let refused: FxHashSet<Letter> = builder.refusals.keys().map(|&(_, call)| letter(builder, call)).collect();
-    let free = totals.into_iter().filter(|(letter, _)| !refused.contains(letter));
-    let (mut getters, mut setters) = (Vec::new(), Vec::new());
-    for (letter, (counts, moves)) in free {
-        if naming::reads(letter.signature, fields) && (counts.all - counts.pure) * RARE <= counts.all {
-            getters.push(letter);
-        } else if naming::sets(letter.signature, fields) && !moves {
-            setters.push(letter);
-        }
-    }
-    [getters, setters]
-}
-
-/// Allows what is harmless although it was not seen, and forbids what only a test of misuse did. Gives the getters.
-fn generalise(builder: &ModelBuilder, judgement: &Judgement, merged: &[usize], edges: &mut Edges) -> Vec<Letter> {
-    let [getters, setters] = accessors(builder, &judgement.names, edges);
-    let open: FxHashSet<usize> =
-        builder.closed_states().into_iter().zip(merged).filter(|(is_closed, _)| !is_closed).map(|it| *it.1).collect();
-    let is_close = |letter: Letter| letter.related.is_none() && naming::closes(letter.signature);
-    let closing = edges.iter().filter(|(edge, _)| is_close(edge.1));
-    let (closings, closers) = (closing.clone().map(|it| it.1.all).sum::<u64>(), closing.map(|it| it.0.1).distinct());
-    edges.retain(|&(from, letter, to), counts| {
-        let is_trial = counts.by_tests == counts.all && counts.all * RARE <= closings;
-        open.contains(&from) || from != to || !is_trial || is_close(letter) || getters.contains(&letter)
-    });
-    // What no run has called is taken to be like the rest: it needs an object that is not closed.
-    let (seen, states) = (edges.keys().map(|edge| edge.1).distinct(), edges.keys().map(|edge| edge.2).distinct());
-    let first_states = edges.keys().filter(|edge| edge.0 == 0).map(|edge| edge.2).distinct();
-    let is_closable = !judgement.has_few_objects && states.iter().any(|state| !open.contains(state));
-    let declared = builder.methods.iter().filter(|_| is_closable).map(|&signature| Letter { related: None, signature });
-    for letter in declared.filter(|it| !seen.contains(it) && !naming::reads(it.signature, &judgement.names)) {
-        if letter.signature.starts_with("<init>") {
-            edges.extend(first_states.iter().map(|&state| ((0, letter, state), Counts::default())));
-        } else if !is_close(letter) && !naming::reopens(letter.signature) {
-            edges.extend(
-                states.iter().filter(|it| open.contains(it)).map(|&state| ((state, letter, state), Counts::default())),
-            );
-        }
-    }
-    for state in states {
-        let harmless = match open.contains(&state) {
-            true => &setters[..],
-            false if judgement.has_few_objects => &[],
-            false => &closers,
-        };
-        for &letter in getters.iter().chain(harmless) {
-            edges.entry((state, letter, state)).or_default();
-        }
-    }
-    getters
-}
 
 /// States are numbered by a breadth-first search in the order of names, so the order of events does not show.
 pub fn model(builder: &ModelBuilder, judgement: &Judgement) -> Model {
@@ -99,7 +28,7 @@ pub fn model(builder: &ModelBuilder, judgement: &Judgement) -> Model {
     let getters = if builder.is_selective { generalise(builder, judgement, &merged, &mut edges) } else { Vec::new() };
 
     // Whether an object must be closed depends on what it was given, and `resource-leak` knows that.
-    let closing = edges.keys().filter(|edge| !judgement.has_few_objects && naming::closes(edge.1.signature));
+    let closing = edges.keys().filter(|edge| judgement.basis == Basis::Many && naming::closes(edge.1.signature));
     let can_close: FxHashSet<usize> = closing.map(|edge| edge.0).collect();
 
     let kept = || {
@@ -144,6 +73,7 @@ pub fn model(builder: &ModelBuilder, judgement: &Judgement) -> Model {
         states: order.iter().map(state).collect(),
         transitions,
         getters,
+        is_generalised: judgement.basis != Basis::Seen,
         omitted: omitted.filter(|(_, omission)| *omission != Omission::Implied).collect(),
         dropped: dropped.collect(),
         related_results: builder

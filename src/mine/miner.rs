@@ -1,6 +1,6 @@
 //! One streaming pass over a trace.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::builder::{Field, ModelBuilder};
@@ -45,6 +45,15 @@ struct Verb {
     closes: Option<bool>,
 }
 
+/// What a class's supertypes say.
+#[derive(Clone, Copy)]
+struct Sort {
+    is_exception: bool,
+    is_refusal: bool,
+    is_lazy: bool,
+    is_closeable: bool,
+}
+
 /// A miner's state for one trace, indexed by that trace's ids of classes and fields.
 pub struct Pass<'p, 'm> {
     miner: &'p mut Miner<'m>,
@@ -53,14 +62,18 @@ pub struct Pass<'p, 'm> {
     contexts: Contexts,
     /// By method, once asked.
     verbs: Vec<Option<Verb>>,
-    /// By class, once asked: whether it is a refusal, and whether it is lazy.
-    sorts: Vec<Option<(bool, bool)>>,
+    /// By class, once asked.
+    sorts: Vec<Option<Sort>>,
     /// By class, once asked: the draft that its objects add to.
     builders: Vec<Option<Option<u32>>>,
     /// By class, once asked.
     related_types: Vec<Option<Option<Symbol>>>,
     /// By field, for each draft that has met it.
     fields: Vec<Vec<(u32, FieldPlan)>>,
+    /// By id, the names of the constants of enums.
+    constants: FxHashMap<u32, Symbol>,
+    /// The exceptions that test code has made. They only pass through the main code.
+    made_by_tests: FxHashSet<u32>,
 }
 
 impl<'m> Miner<'m> {
@@ -71,8 +84,20 @@ impl<'m> Miner<'m> {
 
     pub fn begin<'p>(&'p mut self, trace: &str) -> Pass<'p, 'm> {
         let monitors = self.specs.map(|specs| Monitors::new(specs, self.options.monitoring, trace));
-        let (stacks, contexts, verbs, sorts, builders, related_types, fields) = Default::default();
-        Pass { miner: self, monitors, stacks, contexts, verbs, sorts, builders, related_types, fields }
+        let (stacks, contexts, verbs, sorts, builders, related_types, fields, constants) = Default::default();
+        Pass {
+            miner: self,
+            monitors,
+            stacks,
+            contexts,
+            verbs,
+            sorts,
+            builders,
+            related_types,
+            fields,
+            constants,
+            made_by_tests: FxHashSet::default(),
+        }
     }
 }
 
@@ -97,12 +122,20 @@ impl Pass<'_, '_> {
                 let is_outside = self.stacks.enter(event.thread, call);
                 if let (true, Some(receiver)) = (is_outside, call.receiver) {
                     self.begin(event, call, receiver);
+                } else if let Some(receiver) = call.receiver.filter(|_| self.verb(event, call).closes == Some(true)) {
+                    self.miner.objects.closes_itself(receiver);
                 }
                 self.monitor(event, call, is_outside);
             }
             What::Return(call, _) | What::Throw(call, _) => {
                 if let Some(receiver) = call.receiver.filter(|_| self.modifies(event, call)) {
                     self.stacks.note_change(event.thread, receiver.id);
+                }
+                // What the JDK wraps is about to be read or written.
+                if let (true, false, Some(&Value::Object(inner))) = (call.constructs, call.traced, event.args.first())
+                    && self.sort(event.catalog, inner.class).is_closeable
+                {
+                    self.stacks.note_change(event.thread, inner.id);
                 }
                 let (is_outside, is_pure) = self.stacks.leave(event.thread, call);
                 self.monitor(event, call, is_outside);
@@ -111,7 +144,10 @@ impl Pass<'_, '_> {
                 }
             }
             What::Write(write) => self.write(event, write),
-            What::Collect(object) => self.miner.objects.forget(object),
+            What::Collect(object) => {
+                self.made_by_tests.remove(&object.id);
+                self.miner.objects.forget(object)
+            }
         }
     }
 
@@ -135,9 +171,13 @@ impl Pass<'_, '_> {
     }
 
     #[inline]
-    fn sort(&mut self, catalog: &Catalog, class: ClassId) -> (bool, bool) {
-        *grown(&mut self.sorts, class.0 as usize)
-            .get_or_insert_with(|| (naming::is_refusal(catalog, class), naming::is_lazy(catalog, class)))
+    fn sort(&mut self, catalog: &Catalog, class: ClassId) -> Sort {
+        *grown(&mut self.sorts, class.0 as usize).get_or_insert_with(|| Sort {
+            is_exception: catalog.is_among(class, &["java.lang.Throwable"]),
+            is_refusal: naming::is_refusal(catalog, class),
+            is_lazy: naming::is_lazy(catalog, class),
+            is_closeable: catalog.is_among(class, &["java.io.Closeable"]),
+        })
     }
 
     #[inline]
@@ -150,6 +190,9 @@ impl Pass<'_, '_> {
     #[inline]
     fn begin(&mut self, event: &Event, call: &Call, receiver: Object) {
         if call.constructs {
+            if event.origin() == Some(Origin::Test) && self.sort(event.catalog, receiver.class).is_exception {
+                self.made_by_tests.insert(receiver.id);
+            }
             let builder = match self.builders.get(receiver.class.0 as usize) {
                 Some(&Some(builder)) => builder,
                 _ => self.learn_class(event.catalog, receiver.class, call.traced),
@@ -168,14 +211,19 @@ impl Pass<'_, '_> {
         }
         let (catalog, has_returned) = (event.catalog, matches!(event.what, What::Return(..)));
         let (is_refusal, is_lazy) = match event.what {
-            What::Throw(_, Some(exception)) => (self.sort(catalog, exception.class).0, false),
-            What::Return(_, Value::Object(result)) => (false, self.sort(catalog, result.class).1),
+            What::Throw(_, Some(exception)) if !self.made_by_tests.contains(&exception.id) => {
+                (self.sort(catalog, exception.class).is_refusal, false)
+            }
+            What::Return(_, Value::Object(result)) => (false, self.sort(catalog, result.class).is_lazy),
             _ => (false, false),
         };
         // Tests try what is not allowed, to see it throw.
         let counts = has_returned || !(self.miner.options.without_throws || is_refusal && self.contexts.is_testing());
+        let is_about_state =
+            || matches!(event.what, What::Throw(_, Some(it)) if naming::is_about_state(catalog, it.class));
+        let is_sure = is_refusal && (event.args.is_empty() || is_about_state());
         let (ending, closes) =
-            (Ending { counts, is_refusal, is_pure: is_pure && !is_lazy }, self.verb(event, call).closes);
+            (Ending { counts, is_refusal, is_sure, is_pure: is_pure && !is_lazy }, self.verb(event, call).closes);
         let (objects, signature) = (&mut self.miner.objects, catalog[call.method].signature);
         closes.filter(|_| has_returned).into_iter().for_each(|is_closed| objects.set_closed(receiver, is_closed));
         match (call.constructs, has_returned) {
@@ -200,7 +248,10 @@ impl Pass<'_, '_> {
 
     #[inline]
     fn write(&mut self, event: &Event, write: &Write) {
-        write.target.into_iter().for_each(|target| self.stacks.note_change(event.thread, target.id));
+        match write.target {
+            Some(target) => self.stacks.note_change(event.thread, target.id),
+            None => self.note_constant(event.catalog, write),
+        }
         let Some((target, builder)) =
             write.target.and_then(|target| Some((target, self.miner.objects.builder_of(target)?)))
         else {
@@ -213,6 +264,10 @@ impl Pass<'_, '_> {
         let objects = &mut self.miner.objects;
         let Some(holder) = plan.position.and_then(|position| objects.holder(target, position.into())) else { return };
         match (write.value, &mut self.monitors) {
+            (Value::Object(value), _) if plan.is_typed && self.constants.contains_key(&value.id) => {
+                let code = objects.builders[builder as usize].code_of_constant(self.constants[&value.id]);
+                objects.write(holder, code, 0);
+            }
             (Value::Object(part), Some(monitors)) if plan.is_typed && part != target => {
                 let code = monitors.hold(event, part, holder, objects);
                 objects.write(holder, code.unwrap_or(code::NOT_NULL), part.id);
@@ -221,6 +276,19 @@ impl Pass<'_, '_> {
                 }
             }
             (value, _) => objects.write(holder, code::of(value), 0),
+        }
+    }
+
+    /// A constant is named by the first static field of its enum that it is written to.
+    fn note_constant(&mut self, catalog: &Catalog, write: &Write) {
+        let field = &catalog[write.field];
+        if let Value::Object(value) = write.value
+            && field.type_name == catalog[field.class].name
+            && self.monitors.is_some()
+            && !self.miner.options.all_fields
+            && catalog.is_among(value.class, &["java.lang.Enum"])
+        {
+            self.constants.entry(value.id).or_insert(field.simple_name);
         }
     }
 
@@ -269,10 +337,15 @@ impl Pass<'_, '_> {
         let miner = self.miner;
         miner.objects.end_all();
         miner.selection.note_classes(catalog);
+        let mut declared: FxHashMap<ClassId, Vec<_>> = FxHashMap::default();
         for method in catalog.methods.iter().filter(|method| method.is_public && !method.is_static) {
-            if let Some(&builder) = miner.builders.get(&catalog[method.class].name) {
-                miner.objects.builders[builder as usize].methods.insert(method.signature.as_str());
-            }
+            declared.entry(method.class).or_default().push(method);
+        }
+        for (class, builder) in (0..).map(ClassId).zip(self.builders).filter_map(|(class, it)| Some((class, it??))) {
+            let owners = catalog.ancestry(class).into_iter().filter(|&it| catalog[it].name != sym!("java.lang.Object"));
+            let methods = owners.filter_map(|owner| declared.get(&owner)).flatten();
+            let methods = methods.filter(|method| method.class == class || !method.is_constructor);
+            miner.objects.builders[builder as usize].methods.extend(methods.map(|method| method.signature.as_str()));
         }
         for class in &catalog.classes {
             for &builder in class.supers.iter().filter_map(|&parent| miner.builders.get(&catalog[parent].name)) {

@@ -3,11 +3,14 @@
 //! An object's state is the abstraction of its fields, in which a subcomponent with a specification shows as the
 //! state of its monitor, and one that is mined too as the state of its own model. Memory follows the live objects and the models, never the length of a trace.
 
+mod bans;
 mod builder;
 mod code;
 mod evaluate;
+mod evidence;
 mod facts;
 mod finish;
+mod generalise;
 mod miner;
 mod model;
 mod monitors;
@@ -25,7 +28,7 @@ use std::path::PathBuf;
 pub use evaluate::Evaluation;
 pub use facts::tables;
 use miner::Miner;
-pub use model::{DroppedMonitor, Lapse, Letter, Model, State, Violation};
+pub use model::{DroppedMonitor, Lapse, Letter, Model, State, Transition, Violation};
 use relevance::Judge;
 use specs::Specs;
 

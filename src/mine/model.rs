@@ -1,6 +1,7 @@
 //! A mined state machine.
 
 use crate::named::named;
+use crate::order::Ordered;
 use crate::symbol::Symbol;
 
 /// What a field's value is abstracted to.
@@ -14,10 +15,14 @@ pub enum Abstract {
     NotANumber,
     False,
     True,
+    /// Of an enum.
+    Constant(&'static str),
     /// The state of the monitor of the object that the field holds.
     Monitored(String),
     /// Values that make no difference.
     Several(Vec<Abstract>),
+    /// After `close`, it no longer matters.
+    Any,
 }
 
 impl Abstract {
@@ -35,6 +40,8 @@ impl Abstract {
             Self::NotANumber => "NaN",
             Self::False => "false",
             Self::True => "true",
+            Self::Any => "any",
+            Self::Constant(name) => name,
             Self::Monitored(state) => state,
             Self::Several(values) => return values.iter().map(Self::name).collect::<Vec<_>>().join(" or "),
         })
@@ -131,6 +138,8 @@ pub struct Model {
     pub transitions: Vec<Transition>,
     /// Every state but the initial one has a loop for each of these.
     pub getters: Vec<Letter>,
+    /// It allows the calls against which there is no evidence, with a count of 0.
+    pub is_generalised: bool,
     pub omitted: Vec<(String, Omission)>,
     pub dropped: Vec<DroppedMonitor>,
     /// The methods that returned a related object, and its related type.
@@ -146,7 +155,14 @@ impl Model {
 
     /// Whether the order of calls matters.
     pub fn has_protocol(&self) -> bool {
-        self.states.len() > 2
+        (1..self.states.len()).any(|state| !self.forbidden(state).is_empty())
+    }
+
+    /// The calls that other states allow, and this one does not.
+    pub fn forbidden(&self, state: usize) -> Vec<Letter> {
+        let here = &self.transitions[self.leaving(state)];
+        let letters = self.transitions[self.leaving(0).end..].iter().map(|step| step.letter);
+        letters.filter(|letter| here.binary_search_by_key(letter, |step| step.letter).is_err()).distinct()
     }
 
     /// Whether it is one of a getter's loops, which say nothing.

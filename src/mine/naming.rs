@@ -2,7 +2,7 @@
 
 use crate::trace::{Catalog, ClassId};
 
-fn name(signature: &str) -> &str {
+pub fn name(signature: &str) -> &str {
     signature.split('(').next().unwrap_or_default()
 }
 
@@ -21,6 +21,11 @@ pub fn sets(signature: &str, fields: &[String]) -> bool {
     let has_arguments = !signature.ends_with("()");
     has_verb(signature, &["with", "enable", "disable"])
         || has_arguments && (has_verb(signature, &["set"]) || fields.iter().any(|field| field == name(signature)))
+}
+
+/// Whether it takes something out, and so needs it to be there.
+pub fn takes(signature: &str) -> bool {
+    has_verb(signature, &["pop", "take", "dequeue", "remove", "next", "peek", "top", "withdraw", "release", "undo"])
 }
 
 pub fn closes(signature: &str) -> bool {
@@ -51,6 +56,12 @@ pub fn is_refusal(catalog: &Catalog, exception: ClassId) -> bool {
         "java.lang.Error",
     ];
     !catalog.is_among(exception, &about_arguments)
+}
+
+/// Whether the exception speaks of the object, whatever the arguments were.
+pub fn is_about_state(catalog: &Catalog, exception: ClassId) -> bool {
+    catalog[exception].name.as_str() == "java.io.IOException"
+        || catalog.is_among(exception, &["java.lang.IllegalStateException", "java.util.NoSuchElementException"])
 }
 
 /// Whether an object of the class goes on using whoever handed it out.

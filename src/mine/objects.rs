@@ -77,6 +77,8 @@ pub struct Ending {
     /// Otherwise it leaves no transition.
     pub counts: bool,
     pub is_refusal: bool,
+    /// A refusal cannot have been about the arguments.
+    pub is_sure: bool,
     pub is_pure: bool,
 }
 
@@ -143,7 +145,7 @@ impl Objects {
             let composite = &mut objects.composites[place(handle)];
             let Some((call, _)) = composite.pending.filter(|pending| pending.1 == event as u32) else { return };
             if ending.is_refusal {
-                *objects.builders[composite.builder as usize].refusals.entry((composite.state, call)).or_default() += 1;
+                objects.builders[composite.builder as usize].note_refusal(composite.state, call, ending.is_sure);
             }
             composite.pending.take_if(|_| !ending.counts);
             objects.finish_transition(handle, ending.is_pure);
@@ -159,10 +161,18 @@ impl Objects {
             let (after, builder) = (self.refresh(handle, 0), &mut self.builders[builder as usize]);
             let call = Call { receiver: builder.class, signature };
             if ending.is_refusal {
-                *builder.refusals.entry((before, call)).or_default() += 1;
+                builder.note_refusal(before, call, ending.is_sure);
             } else {
                 builder.inner_calls.entry((before, after, call)).or_default().add(Manner::default());
             }
+        }
+    }
+
+    /// The object calls its own `close`.
+    pub fn closes_itself(&mut self, object: Object) {
+        let Some(composite) = self.slot(object).own.map(|handle| &self.composites[place(handle)]) else { return };
+        if let Some((call, _)) = composite.pending {
+            *self.builders[composite.builder as usize].closings.entry(call).or_default() += 1;
         }
     }
 

@@ -5,18 +5,30 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builder::{CLOSED, Call, INITIAL, ModelBuilder};
+use super::bans::{Field, Meaning, Names};
+use super::builder::{CLOSED, INITIAL, ModelBuilder};
 use super::code::{self, Code};
+use super::evidence::{Evidence, Name};
 use super::model::{Abstract, Omission};
-use super::naming;
 use super::specs::Specs;
-use crate::order::Ordered;
+use crate::order::{Ordered, groups};
 
 /// Fewer objects show too little to rule a field out, so their fields are kept while the model stays small.
 const FEW_OBJECTS: u64 = 10;
 const FEW_STATES: usize = 8;
 /// One in so many is an exception, and no habit.
 pub const RARE: u64 = 10;
+
+/// What a model allows besides the calls that were seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    /// No more than getters and setters, as in the paper.
+    Seen,
+    /// With few objects, what was never done at a value is the only sign that it must not be.
+    Few,
+    /// Each call against which there is no evidence.
+    Many,
+}
 
 /// The values of one field.
 #[derive(Clone)]
@@ -35,7 +47,7 @@ impl Column {
     }
 
     /// With one value for all those that are not `apart`.
-    fn merged(&self, apart: &[bool]) -> Self {
+    pub fn merged(&self, apart: &[bool]) -> Self {
         let others: Vec<&Abstract> =
             self.values.iter().zip(apart).filter(|(_, apart)| !**apart).map(|it| it.0).collect();
         let joined = match others[..] {
@@ -44,6 +56,15 @@ impl Column {
         };
         let value = |&place: &usize| if apart[place] { self.values[place].clone() } else { joined.clone() };
         Self::new(self.of_state[1..].iter().map(value).collect())
+    }
+
+    /// With one value for the states that are `chosen`.
+    fn joined_in(&self, chosen: &[bool]) -> Self {
+        let states = || 1..self.of_state.len();
+        let values = states().filter(|&state| chosen[state]).map(|state| self.of_state[state]).distinct();
+        let value =
+            |state: usize| if chosen[state] && values.len() > 1 { Abstract::Any } else { self.at(state).clone() };
+        Self::new(states().map(value).collect())
     }
 
     pub fn at(&self, state: usize) -> &Abstract {
@@ -58,11 +79,15 @@ pub struct Judgement {
     pub columns: Vec<Result<Column, Omission>>,
     /// By the builder's states, a phrase about the fields that make states. Equal phrases are one state.
     pub labels: Vec<String>,
-    pub has_few_objects: bool,
+    pub basis: Basis,
+    /// By the builder's states, whether `close` has ended the object's work.
+    pub closed: Vec<bool>,
+    /// For fields, by value: the names of the calls that are not allowed there.
+    bans: Vec<(Column, Vec<Names>)>,
 }
 
 impl Judgement {
-    fn new(names: Vec<String>, columns: Vec<Result<Column, Omission>>, states: usize, has_few_objects: bool) -> Self {
+    fn new(names: Vec<String>, columns: Vec<Result<Column, Omission>>, states: usize, basis: Basis) -> Self {
         let varying = || {
             names
                 .iter()
@@ -72,9 +97,24 @@ impl Judgement {
         let label = |state| match state {
             0 => "initial".to_owned(),
             _ if varying().next().is_none() => "alive".to_owned(),
-            _ => varying().map(|(name, column)| phrase(name, column.at(state))).join(", "),
+            _ => varying()
+                .filter(|it| *it.1.at(state) != Abstract::Any)
+                .map(|(name, column)| phrase(name, column.at(state)))
+                .join(", "),
         };
-        Self { labels: (0..states).map(label).collect(), names, columns, has_few_objects }
+        Self {
+            labels: (0..states).map(label).collect(),
+            names,
+            columns,
+            basis,
+            closed: vec![false; states],
+            bans: Vec::new(),
+        }
+    }
+
+    /// Whether a field speaks against the call in one of the builder's states.
+    pub fn bans(&self, state: usize, name: Name) -> bool {
+        self.bans.iter().any(|(column, by_value)| by_value[column.of_state[state]].contains(&name))
     }
 
     pub fn state_count(&self) -> usize {
@@ -92,6 +132,7 @@ fn phrase(field: &str, value: &Abstract) -> String {
         Abstract::False if field == CLOSED => format!("before {field}"),
         Abstract::True => field.to_owned(),
         Abstract::False => format!("not {field}"),
+        Abstract::Constant(name) => format!("{field} = {name}"),
         Abstract::Several(values) => format!("{field} {}", values.iter().map(of_value).join(" or ")),
         other => format!("{field} {}", of_value(other)),
     }
@@ -141,7 +182,7 @@ impl<'j> Judge<'j> {
         let type_name = builder.fields[field].type_name.as_str();
         let meanings: FxHashMap<Code, Abstract> = distinct
             .iter()
-            .map(|&it| (it, code::meaning(it, type_name, distinct.iter().copied(), monitored)))
+            .map(|&it| (it, code::meaning(it, type_name, distinct.iter().copied(), &builder.constants, monitored)))
             .collect();
         Column::new(codes.iter().map(|code| meanings[code].clone()).collect())
     }
@@ -152,160 +193,85 @@ impl<'j> Judge<'j> {
         let columns: Vec<Column> =
             codes.iter().enumerate().map(|(field, codes)| self.column(builder, field, &codes[1..])).collect();
         if !builder.is_selective {
-            return Judgement::new(names, columns.into_iter().map(Ok).collect(), states, true);
+            return Judgement::new(names, columns.into_iter().map(Ok).collect(), states, Basis::Seen);
         }
         let evidence = Evidence::of(builder, &names);
-        let with = |has_few_objects: bool| {
-            let field = |at: usize| match builder.fields[at].omission {
-                Some(omission) => Err(omission),
-                None if at == 0 || columns[at].values.len() < 2 => Ok(columns[at].clone()),
-                None => evidence.judge(&columns[at], &codes[at], has_few_objects, self),
-            };
-            let mut kept: Vec<_> = (0..names.len()).map(field).collect();
-            let others = |state: usize| Vec::from_iter(kept[1..].iter().flatten().map(|column| column.of_state[state]));
-            let count = |with_closed: bool| {
-                (1..states)
-                    .map(|state| (others(state), with_closed && codes[0][state] != 0))
-                    .collect::<FxHashSet<_>>()
-                    .len()
-            };
-            if count(true) == count(false) {
-                kept[0] = Err(Omission::Implied);
+        let field = |at: usize| Field {
+            evidence: &evidence,
+            column: &columns[at],
+            meanings: self.meanings(&columns[at], &codes[at]),
+        };
+        let varying = (1..names.len()).filter(|&at| columns[at].values.len() > 1 && !builder.refusals.is_empty());
+        let costs = groups(varying.flat_map(|at| field(at).explanations()));
+        let cheapest = costs.into_iter().filter_map(|(name, costs)| Some((name, costs.into_iter().min()?))).collect();
+        let with = |basis: Basis| {
+            let (mut kept, mut bans) = (Vec::new(), Vec::new());
+            for (at, column) in columns.iter().enumerate() {
+                kept.push(match builder.fields[at].omission {
+                    Some(omission) => Err(omission),
+                    None if at == 0 && !evidence.closed.contains(&true) => Err(Omission::Implied),
+                    None if at == 0 || column.values.len() < 2 => Ok(column.clone()),
+                    None => field(at).judge(basis, &cheapest).map(|(column, found)| {
+                        bans.extend(found.map(|by_value| (column.clone(), by_value)));
+                        column
+                    }),
+                });
             }
-            Judgement::new(names.clone(), kept, states, has_few_objects)
+            simplify(&mut kept, &evidence.closed, basis);
+            Judgement { bans, closed: evidence.closed.clone(), ..Judgement::new(names.clone(), kept, states, basis) }
         };
-        let lenient = (evidence.objects < FEW_OBJECTS).then(|| with(true));
-        lenient.filter(|judgement| judgement.state_count() <= FEW_STATES).unwrap_or_else(|| with(false))
+        let is_jdk = builder.class.as_str().starts_with("java.");
+        let lenient = (evidence.objects < FEW_OBJECTS).then(|| with(if is_jdk { Basis::Seen } else { Basis::Few }));
+        lenient.filter(|judgement| judgement.state_count() <= FEW_STATES).unwrap_or_else(|| with(Basis::Many))
+    }
+
+    /// By value, what its part's own protocol says of it.
+    fn meanings(&self, column: &Column, codes: &[Code]) -> Vec<Meaning> {
+        let mut meanings = vec![Meaning::Plain; column.values.len()];
+        let is_monitored = |state: &usize| matches!(column.at(*state), Abstract::Monitored(_));
+        for (state, code) in (1..codes.len()).filter(is_monitored).map(|state| (state, codes[state])) {
+            meanings[column.of_state[state]] = match code::part_of(code) {
+                Some((part, at)) if self.judgements[&part].closed[at as usize] => Meaning::ClosedPart,
+                Some(_) => Meaning::Part,
+                None => {
+                    let state = self.specs.state(code);
+                    match &self.specs.all[state.spec] {
+                        spec if !spec.is_built_in => Meaning::Specified,
+                        spec if code == spec.start => Meaning::Plain,
+                        spec if spec.property.parameters.len() == 1 => Meaning::Closed,
+                        _ => Meaning::Iterated { is_changed: state.name == "after update" },
+                    }
+                }
+            };
+        }
+        meanings
     }
 }
 
-/// A call that leads from one of the builder's states to another, so many times.
-struct Use {
-    from: usize,
-    to: usize,
-    call: Call,
-    count: u64,
-    /// How many of them changed nothing.
-    pure: u64,
-    is_reading: bool,
-    is_setting: bool,
-}
-
-struct Evidence<'b> {
-    builder: &'b ModelBuilder,
-    /// With the calls that are not public, and the constructors.
-    uses: Vec<Use>,
-    objects: u64,
-}
-
-impl<'b> Evidence<'b> {
-    fn of(builder: &'b ModelBuilder, fields: &[String]) -> Self {
-        let mut kinds = FxHashMap::default();
-        let steps = builder.transitions.iter().chain(&builder.inner_calls).filter(|(step, _)| step.1 != INITIAL);
-        let uses = steps.map(|(&(from, to, call), counts)| {
-            let (is_own, signature) = (call.receiver == builder.class, call.signature.as_str());
-            let kind = || (is_own && naming::reads(signature, fields), is_own && naming::sets(signature, fields));
-            let (is_reading, is_setting) = *kinds.entry(call).or_insert_with(kind);
-            Use {
-                from: from as usize,
-                to: to as usize,
-                call,
-                count: counts.all,
-                pure: counts.pure,
-                is_reading,
-                is_setting,
+/// Makes one state of those after `close`, and leaves out the fields that tell no further states apart.
+fn simplify(columns: &mut [Result<Column, Omission>], closed: &[bool], basis: Basis) {
+    if basis != Basis::Seen {
+        columns.iter_mut().flatten().for_each(|column| *column = column.joined_in(closed));
+    }
+    let count = |columns: &[Result<Column, Omission>]| {
+        let values = |state: usize| Vec::from_iter(columns.iter().flatten().map(|column| column.of_state[state]));
+        (1..closed.len()).map(values).collect::<FxHashSet<_>>().len()
+    };
+    let (all, fields) = (count(columns), columns.len());
+    let mut drop_if_implied = |at: usize, may_go: &dyn Fn(&[Result<Column, Omission>]) -> bool| {
+        if may_go(columns) {
+            let column = std::mem::replace(&mut columns[at], Err(Omission::Implied));
+            if count(columns) < all {
+                columns[at] = column;
             }
-        });
-        let uses: Vec<Use> = uses.collect();
-        Self { builder, objects: uses.iter().filter(|it| it.from == 0).map(|it| it.count).sum(), uses }
-    }
-
-    fn calls(&self) -> impl Iterator<Item = &Use> + Clone {
-        self.uses.iter().filter(|it| it.from != 0)
-    }
-
-    fn judge(&self, column: &Column, codes: &[Code], has_few_objects: bool, judge: &Judge) -> Result<Column, Omission> {
-        let changes = self.calls().filter(|it| column.of_state[it.from] != column.of_state[it.to]);
-        let is_monitored = column.values.iter().any(|value| matches!(value, Abstract::Monitored(_)));
-        let is_mined = is_monitored && codes.iter().any(|&code| code::part_of(code).is_some());
-        let refusing = self.refusing_values(column);
-        if changes.clone().next().is_none() {
-            return Err(Omission::Setting);
-        } else if refusing.contains(&true) {
-            // It makes states, whoever changes it.
-        } else if is_mined
-            && changes.clone().map(|it| 2 * it.pure).sum::<u64>() > changes.clone().map(|it| it.count).sum()
-        {
-            return Err(Omission::Shared);
-        } else if changes.clone().all(|it| it.is_setting) {
-            return Err(Omission::Setting);
-        } else if !is_monitored && changes.clone().all(|it| it.is_reading || it.is_setting) {
-            return Err(Omission::Getter);
         }
-        if has_few_objects {
-            return Ok(column.clone());
-        }
-        let mut apart: Vec<bool> =
-            refusing.iter().zip(self.idle_values(column)).map(|(refuses, is_idle)| *refuses || is_idle).collect();
-        // A part that is closed does no more work for the whole.
-        let (specs, mut closed) = (judge.specs, FxHashMap::default());
-        for (state, (part, part_state)) in
-            codes.iter().enumerate().filter_map(|(state, &code)| Some((state, code::part_of(code)?)))
-        {
-            let is_closed = closed.entry(part).or_insert_with(|| judge.builders[part as usize].closed_states())
-                [part_state as usize];
-            apart[column.of_state[state]] |= is_closed && matches!(column.at(state), Abstract::Monitored(_));
-        }
-        // A specification says by itself which states matter. One about iterators does if the object hands those out.
-        let hands_out =
-            changes.clone().any(|it| self.builder.related_results.iter().any(|result| result.0 == it.call.signature));
-        for (state, &code) in codes.iter().enumerate().filter(|(_, code)| code::is_of_spec(**code)) {
-            let spec = &specs.all[specs.state(code).spec];
-            let matters = hands_out || spec.property.parameters.len() == 1 || !spec.is_built_in;
-            apart[column.of_state[state]] = matters && code != spec.start;
-        }
-        Some(column.merged(&apart)).filter(|merged| merged.values.len() > 1).ok_or(Omission::NoEffect)
-    }
-
-    /// The values at which a method only throws, if that explains most of its throwing, and it works at another.
-    fn refusing_values(&self, column: &Column) -> Vec<bool> {
-        let mut refused: FxHashMap<Call, Vec<u64>> = FxHashMap::default();
-        for (&(state, call), count) in &self.builder.refusals {
-            refused.entry(call).or_insert_with(|| vec![0; column.values.len()])[column.of_state[state as usize]] +=
-                count;
-        }
-        let returning = self.calls().filter(|it| refused.contains_key(&it.call));
-        let returning: FxHashSet<(Call, usize)> = returning.map(|it| (it.call, column.of_state[it.from])).collect();
-        let refuses = |value: usize| {
-            refused.iter().any(|(&call, counts)| {
-                let works_at = |value| returning.contains(&(call, value));
-                !works_at(value) && (0..counts.len()).any(works_at) && 2 * counts[value] > counts.iter().sum()
-            })
-        };
-        (0..column.values.len()).map(refuses).collect()
-    }
-
-    /// The values at which objects do no work: many come there, and none calls what they keep calling elsewhere.
-    /// That is chance for a number, which mostly counts the work.
-    fn idle_values(&self, column: &Column) -> Vec<bool> {
-        let is_work = |it: &&Use| !it.is_reading && !it.is_setting && !naming::closes(it.call.signature.as_str());
-        let stays = |it: &&Use| column.of_state[it.from] == column.of_state[it.to];
-        let is_idle = |value: usize| {
-            let is_here = |it: &&Use| column.of_state[it.from] == value;
-            let entering =
-                self.uses.iter().filter(|it| column.of_state[it.to] == value && (it.from == 0 || !is_here(it)));
-            let visits: u64 = entering.map(|it| it.count).sum();
-            let elsewhere = self.calls().filter(is_work).filter(stays).filter(|it| !is_here(it));
-            let workers: FxHashSet<Call> = elsewhere.clone().map(|it| it.call).collect();
-            let work_here =
-                self.calls().filter(is_work).filter(is_here).filter(|it| stays(it) || workers.contains(&it.call));
-            let (here, elsewhere) =
-                (work_here.map(|it| it.count).sum::<u64>(), elsewhere.map(|it| it.count).sum::<u64>());
-            here == 0 && visits.min(elsewhere) >= (self.objects / RARE).max(3)
-        };
-        let is_number = column.values.iter().any(Abstract::is_number);
-        (0..column.values.len()).map(|value| !is_number && is_idle(value)).collect()
-    }
+    };
+    // A field that has no one value after `close` cannot stand for it.
+    let is_vague = |column: &Column| column.values.contains(&Abstract::Any);
+    let others = (1..fields).rev().filter(|_| basis != Basis::Seen);
+    others.clone().for_each(|at| drop_if_implied(at, &|columns| columns[at].as_ref().is_ok_and(is_vague)));
+    drop_if_implied(0, &|columns| !columns.iter().flatten().any(is_vague));
+    others.for_each(|at| drop_if_implied(at, &|columns| columns[at].as_ref().is_ok_and(|it| it.values.len() > 1)));
 }
 
 /// Stops following the fields of a crowded class, and of its parts, that have shown no effect. So the states that are

@@ -80,12 +80,17 @@ impl Specs {
                 Action::Call(call, _) if matches!(call.receiver, Term::Parameter(_)) => {
                     needs_constructor |= call.method.text == "<init>"
                 }
+                // Monitors do not see a static helper, and do without it.
+                _ if is_built_in => {}
                 _ => return refuse("each of its events must be a call on one of its parameters"),
             }
         }
         let (dfa, start) = (Dfa::of(&property)?, FIRST_MONITORED as usize + self.states.len());
         if start + dfa.states.len() >= FIRST_OF_PARTS as usize {
-            return refuse(&format!("made deterministic, the specifications have over {} states", FIRST_OF_PARTS - 1));
+            return refuse(&format!(
+                "made deterministic, the specifications have over {} states",
+                FIRST_OF_PARTS - FIRST_MONITORED - 1
+            ));
         }
         let first_event = self.all.last().map_or(0, |last| last.first_event + last.property.events.len());
         let from_outside = std::mem::take(&mut property.from_outside);

@@ -74,11 +74,16 @@ fn mine(script: &str, options: Options) -> Mined {
 
 /// Each transition as its call and the label of the state that it reaches.
 fn steps(model: &Model) -> Vec<String> {
-    model.transitions.iter().map(|step| format!("{} {}", step.letter.signature, model.states[step.to].label)).collect()
+    let seen = model.transitions.iter().filter(|step| step.count > 0);
+    seen.map(|step| format!("{} {}", step.letter.signature, model.states[step.to].label)).collect()
 }
 
 fn steps_of(script: &str, options: Options) -> Vec<String> {
     steps(&mine(script, options).models[0])
+}
+
+fn all_fields() -> Options {
+    Options { all_fields: true, ..Options::default() }
 }
 
 const WRAPPED: &str = "File1.new() Box2.new(){ Box2.out=File1 }";
@@ -88,26 +93,26 @@ const CLOSE: &str = "Box2.close(){ File1.close() }";
 fn fields_show_as_their_sign_or_truth_and_only_outer_calls_count() {
     let script = "Box1.new() Box1.a(){ Box1.n=-3 Box1.b(){ Box1.on=true } File2.back(){ Box1.c() } } Box1.d(){ Box1.n=0 Box1.x=NaN }";
     assert_eq!(
-        steps_of(script, Options::default()),
+        steps_of(script, all_fields()),
         ["<init>() n = 0, not on, x = 0", "a() n < 0, on, x = 0", "d() n = 0, on, x NaN"]
     );
-    let only = Options { fields: vec!["Box#on".into()], ..Options::default() };
+    let only = Options { fields: vec!["Box#on".into()], ..all_fields() };
     assert_eq!(steps_of(script, only), ["<init>() not on", "a() on", "d() on"]);
-    let without = Options { ignored_fields: vec!["on".into(), "t.Box.x".into()], ..Options::default() };
+    let without = Options { ignored_fields: vec!["on".into(), "t.Box.x".into()], ..all_fields() };
     assert_eq!(steps_of(script, without), ["<init>() n = 0", "a() n < 0", "d() n = 0"]);
-    let misspelt = Options { ignored_fields: vec!["ou".into()], ..Options::default() };
+    let misspelt = Options { ignored_fields: vec!["ou".into()], ..all_fields() };
     assert_eq!(try_mine(&[script], misspelt).err().unwrap().code(), "unknown-name");
 }
 
 #[test]
 fn a_subcomponent_that_another_calls_falls_back_to_not_null() {
     assert_eq!(
-        steps_of(&format!("{WRAPPED} {CLOSE}"), Options::default()),
+        steps_of(&format!("{WRAPPED} {CLOSE}"), all_fields()),
         ["<init>() out [start]", "close() out [after closed]"]
     );
     for stranger in ["File1.flush()", "Box3.touch(){ File1.flush() }"] {
         assert_eq!(
-            steps_of(&format!("{WRAPPED} {stranger} {CLOSE}"), Options::default()),
+            steps_of(&format!("{WRAPPED} {stranger} {CLOSE}"), all_fields()),
             ["<init>() out [start]", "close() out not null"]
         );
     }
@@ -150,6 +155,21 @@ fn among_many_objects_only_a_field_that_decides_calls_makes_states() {
 }
 
 #[test]
+fn among_many_objects_only_evidence_forbids_a_call() {
+    let start = "Box.start(){ Box.on=true }";
+    let lives = [
+        format!("{start} Box.work() Box.work(){{ Box.n=1 }} Box.stop(){{ Box.on=false }}"),
+        format!("Box.rare(){{ !Cursor99 {start} Box.rare() Box.stop(){{ Box.on=false }} Box.rare(){{ !Cursor99"),
+        "Box.tidy(){ Box.n=1 Box.on=true }".into(),
+    ];
+    let life = |id: usize| format!("Box.new() {} ", lives[usize::from(id == 1) + 2 * usize::from(id == 2)]);
+    let script: String = (1..40).map(|id| life(id).replace("Box", &format!("Box{id}"))).collect();
+    let model = mine(&script, Options { without_throws: true, ..Options::default() }).models.remove(0);
+    let forbidden = |state| Vec::from_iter(model.forbidden(state).into_iter().map(|letter| letter.signature));
+    assert_eq!((forbidden(1), forbidden(2)), (vec!["rare()", "stop()", "work()"], vec![]));
+}
+
+#[test]
 fn a_whole_sees_a_part_that_it_closes_and_not_one_that_others_close() {
     let labels = |life: &str| {
         let one = |id: u32| {
@@ -180,7 +200,7 @@ fn a_class_with_very_many_idle_fields_keeps_its_protocol() {
 
 #[test]
 fn a_violation_is_listed_and_ends_the_monitoring() {
-    let mined = mine(&format!("{WRAPPED} {CLOSE} Box2.put(){{ File1.write() }} {CLOSE}"), Options::default());
+    let mined = mine(&format!("{WRAPPED} {CLOSE} Box2.put(){{ File1.write() }} {CLOSE}"), all_fields());
     assert_eq!(steps(&mined.models[0])[2..], ["put() out not null", "close() out not null"]);
     let [violation] = &mined.violations[..] else { panic!("{:?}", mined.violations) };
     assert_eq!(
@@ -221,13 +241,10 @@ fn an_iterator_joins_the_alphabet_even_once_its_owner_is_collected() {
 #[test]
 fn traces_merge_and_calls_that_throw_can_be_left_out() {
     let scripts = ["Box1.new() Box1.a(){ Box1.n=1 }", "Box7.new() Box7.b(){ ! Box7.a(){ Box7.n=2 }"];
-    let model = &try_mine(&scripts, Options::default()).unwrap().models[0];
+    let model = &try_mine(&scripts, all_fields()).unwrap().models[0];
     assert_eq!(model.transitions.iter().map(|step| step.count).collect::<Vec<_>>(), [2, 2, 1]);
-    assert_eq!(model, &try_mine(&[scripts[1], scripts[0]], Options::default()).unwrap().models[0]);
-    assert_eq!(
-        steps_of(scripts[1], Options { without_throws: true, ..Options::default() }),
-        ["<init>() n = 0", "a() n > 0"]
-    );
+    assert_eq!(model, &try_mine(&[scripts[1], scripts[0]], all_fields()).unwrap().models[0]);
+    assert_eq!(steps_of(scripts[1], Options { without_throws: true, ..all_fields() }), ["<init>() n = 0", "a() n > 0"]);
 }
 
 #[test]
@@ -242,13 +259,10 @@ fn a_model_that_outgrows_the_limit_names_its_cause() {
         .iter()
         .flat_map(|n| [true, false].map(|on| format!("Box1.a(){{ Box1.n={n} Box1.on={on} }} ")))
         .collect();
-    let error = try_mine(&[&format!("Box1.new() {script}")], Options { max_states: Some(6), ..Options::default() })
-        .err()
-        .unwrap();
+    let error =
+        try_mine(&[&format!("Box1.new() {script}")], Options { max_states: Some(6), ..all_fields() }).err().unwrap();
     assert!(error.to_string().contains("without `n` (3)"), "{error}");
-    assert!(
-        try_mine(&[&format!("Box1.new() {script}")], Options { max_states: Some(7), ..Options::default() }).is_ok()
-    );
+    assert!(try_mine(&[&format!("Box1.new() {script}")], Options { max_states: Some(7), ..all_fields() }).is_ok());
 }
 
 /// Threads that overlap on a few objects, whose fields also change between calls. Gives each object's calls too.

@@ -9,15 +9,38 @@ use serde_json::json;
 use super::graph::{Graph, Line, Node, Shape};
 use super::table::{Cell, Grid, row};
 use super::{Format, Style, count, printable, short_name};
-use crate::mine::{DroppedMonitor, Lapse, Letter, Mined, Model, State, Violation};
+use crate::mine::{DroppedMonitor, Lapse, Letter, Mined, Model, State, Transition, Violation};
 use crate::order::{Order, groups};
 
 /// An edge of a picture lists so many calls, the most frequent ones.
 const CALLS_DRAWN: usize = 8;
+/// Beyond so many, the classes without a protocol are only counted.
+const CLASSES_NAMED: usize = 12;
 
 fn call(letter: Letter) -> String {
     let signature = short_name(&format!("#{}", letter.signature))[1..].to_owned();
     letter.related.map_or(signature.clone(), |related| format!("{}.{signature}", short_name(related)))
+}
+
+/// Tables and pictures have the calls that were seen.
+fn is_shown(model: &Model, step: &Transition) -> bool {
+    step.count > 0 && !model.is_idle(step)
+}
+
+/// For a model that allows more than was seen, what it does not allow.
+fn bans(model: &Model) -> Vec<String> {
+    if !model.is_generalised {
+        return Vec::new();
+    }
+    let name = |letter| call(letter).split('(').next().unwrap_or_default().to_owned();
+    let line = |state: usize| {
+        let allowed: Vec<String> =
+            model.transitions[model.leaving(state)].iter().map(|step| name(step.letter)).collect();
+        let spelled = |letter| if allowed.contains(&name(letter)) { call(letter) } else { name(letter) };
+        let calls = model.forbidden(state).into_iter().map(spelled).dedup().join(", ");
+        (!calls.is_empty()).then(|| format!("not allowed in {state}: {calls}"))
+    };
+    (1..model.states.len()).filter_map(line).collect()
 }
 
 fn model_text(model: &Model, style: Style) -> String {
@@ -26,7 +49,7 @@ fn model_text(model: &Model, style: Style) -> String {
         states.push(row![id, if state.is_final { "yes" } else { "" }, &state.label]);
     }
     let mut transitions = Grid::new(["from", "call", "to", "count"]);
-    for step in model.transitions.iter().filter(|step| !model.is_idle(step)) {
+    for step in model.transitions.iter().filter(|step| is_shown(model, step)) {
         transitions.push(row![step.from, call(step.letter), step.to, step.count]);
     }
     let [states, transitions] = [states, transitions].map(|grid| grid.render(Format::Table, style));
@@ -59,8 +82,8 @@ fn lapse_text(dropped: &DroppedMonitor) -> String {
 /// What the tables leave out, and why.
 fn remarks(model: &Model) -> String {
     let getters = model.getters.iter().map(|&letter| call(letter)).join(", ");
-    let mut lines =
-        Vec::from_iter((!getters.is_empty()).then(|| format!("getters, allowed in every state: {getters}")));
+    let mut lines = bans(model);
+    lines.extend((!getters.is_empty()).then(|| format!("getters, allowed in every state: {getters}")));
     for (omission, fields) in groups(model.omitted.iter().map(|(field, omission)| (*omission, field))) {
         lines.push(format!("no states from {}: {}", fields.iter().join(", "), omission.name()));
     }
@@ -81,7 +104,10 @@ fn models_text(models: &[Model], is_brief: bool, style: Style) -> String {
     let (shown, plain): (Vec<&Model>, Vec<&Model>) = models.iter().partition(|model| !is_brief || model.has_protocol());
     let mut text: String = shown.into_iter().map(|model| model_text(model, style)).collect();
     if !plain.is_empty() {
-        let names = plain.iter().map(|model| short_name(model.class)).join(", ");
+        let names = match plain.len() {
+            ..=CLASSES_NAMED => plain.iter().map(|model| short_name(model.class)).join(", "),
+            many => format!("{many} other classes"),
+        };
         text += &format!("any order of calls will do for {}; `--class` shows one\n", printable(&names));
     }
     text
@@ -184,7 +210,7 @@ pub fn graph(models: &[Model]) -> Graph {
         };
         let nodes: Vec<_> = model.states.iter().enumerate().map(|state| graph.node(node(state))).collect();
         for ((from, to), mut steps) in groups(
-            model.transitions.iter().filter(|step| !model.is_idle(step)).map(|step| ((step.from, step.to), step)),
+            model.transitions.iter().filter(|step| is_shown(model, step)).map(|step| ((step.from, step.to), step)),
         ) {
             steps.order_by_key(|step| std::cmp::Reverse(step.count));
             let mut lines: Vec<String> =

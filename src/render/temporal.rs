@@ -196,6 +196,7 @@ fn json(report: &Report) -> Value {
             "in_test_code": tally.excused(Excuse::InTests),
             "provoked": tally.excused(Excuse::Provoked),
             "inside_libraries": tally.excused(Excuse::InLibraries),
+            "kept_by_static_fields": tally.excused(Excuse::Permanent),
             "findings": tally.findings.iter().map(|found| finding(&tally.property, found)).collect::<Value>(),
         })
     };

@@ -11,7 +11,7 @@ use super::monitor::{Conclusion, Hit, Monitor};
 use super::names::{Name, NameKind, Roles};
 use super::parse::{built_in_names, load};
 use super::step::EventSummary;
-use super::trackers::{BuiltIn, Log, Results, TRACKERS};
+use super::trackers::{BuiltIn, Log, Results, TRACKERS, WRAPPERS};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Ordered;
 use crate::trace::{Catalog, Contexts, Event, Reader, What, grown};
@@ -145,7 +145,10 @@ impl Checks {
 pub fn check(checks: &Checks, reader: &mut Reader, listing: &Listing) -> Result<Report> {
     let (roles, mut contexts) = (Roles::default(), Contexts::default());
     let mut checker = Checker::new(checks.properties().map(|(_, property, _)| (property, &roles)).collect());
-    let mut trackers: Vec<_> = checks.trackers.iter().map(|it| ((it.start)(), Results::default())).collect();
+    let first_tracker = checks.properties().count();
+    let close = checks.properties().position(|(_, it, is_built_in)| is_built_in && it.name == WRAPPERS.name);
+    let trackers = (first_tracker..).zip(checks.trackers.iter().copied()).chain(close.map(|at| (at, &WRAPPERS)));
+    let mut trackers: Vec<_> = trackers.map(|(subject, it)| (subject, (it.start)(), Results::default())).collect();
     let outlines = checks.properties().map(|(_, property, _)| Outline::of(property));
     let tallies = outlines.chain(checks.trackers.iter().map(|it| it.outline())).map(Tally::new).collect();
     let leniencies = checks
@@ -154,12 +157,13 @@ pub fn check(checks: &Checks, reader: &mut Reader, listing: &Listing) -> Result<
     let leniencies = leniencies.chain(checks.trackers.iter().map(|it| it.leniency()));
     let leniencies: Vec<Leniency> =
         leniencies.map(|it| if listing.strict { Leniency::default() } else { it }).collect();
-    let (mut findings, first_tracker) = (Findings::new(listing, tallies), checks.properties().count());
+    let mut findings = Findings::new(listing, tallies);
 
-    let (mut holding, mut failures) = (vec![0; first_tracker], Vec::new());
-    let mut note = |failures: &mut Vec<_>, subject: usize, found: Conclusion<'_>| match found.verdict {
-        Verdict::Holds => holding[subject] += 1,
-        _ => failures.extend(Failure::of(&found).map(|failure| (subject, failure))),
+    let (mut instances, mut failures) = (vec![0; leniencies.len()], Vec::new());
+    let mut note = |failures: &mut Vec<_>, subject: usize, found: Conclusion<'_>| {
+        let failure = (found.verdict != Verdict::Holds).then(|| Failure::of(&found));
+        instances[subject] += u64::from(!matches!(failure, Some(None)));
+        failures.extend(failure.flatten().map(|failure| (subject, failure)));
     };
     let report =
         |failures: &mut Vec<(usize, Failure)>, findings: &mut Findings, contexts: &Contexts, catalog: &Catalog| {
@@ -172,7 +176,7 @@ pub fn check(checks: &Checks, reader: &mut Reader, listing: &Listing) -> Result<
         if first_tracker > 0 {
             checker.step_in(Some(&mut contexts), &event, &mut |subject, found| note(&mut failures, subject, found))?;
         }
-        for (subject, (tracker, results)) in (first_tracker..).zip(&mut trackers) {
+        for &mut (subject, ref mut tracker, ref mut results) in &mut trackers {
             tracker.step(&event, &mut Log { contexts: &mut contexts, results });
             if !results.failures.is_empty() {
                 failures.extend(results.failures.drain(..).map(|failure| (subject, failure)));
@@ -188,10 +192,12 @@ pub fn check(checks: &Checks, reader: &mut Reader, listing: &Listing) -> Result<
         note(&mut failures, subject, found);
         report(&mut failures, &mut findings, &contexts, catalog);
     });
-    for (subject, (tracker, results)) in (first_tracker..).zip(&mut trackers) {
-        tracker.finish(reader.is_cut(), &mut Log { contexts: &mut contexts, results });
+    matched.resize(instances.len(), 0);
+    for &mut (subject, ref mut tracker, ref mut results) in &mut trackers {
+        tracker.finish(reader.is_cut(), catalog, &mut Log { contexts: &mut contexts, results });
         failures.extend(results.failures.drain(..).map(|failure| (subject, failure)));
-        matched.push(results.matched);
+        matched[subject] += results.matched;
+        instances[subject] += results.instances;
     }
     report(&mut failures, &mut findings, &contexts, catalog);
     Diagnostic::all(
@@ -199,9 +205,8 @@ pub fn check(checks: &Checks, reader: &mut Reader, listing: &Listing) -> Result<
     )?;
 
     let mut tallies = findings.finish(&contexts, catalog);
-    let failed = tallies[first_tracker..].iter().map(Tally::instances);
-    holding.extend(trackers.iter().zip(failed).map(|((_, results), failed)| results.instances.saturating_sub(failed)));
-    for ((tally, matched), holding) in tallies.iter_mut().zip(matched).zip(holding) {
+    for ((tally, matched), instances) in tallies.iter_mut().zip(matched).zip(instances) {
+        let holding = instances.saturating_sub(tally.instances());
         (tally.matched, tally.counts[Verdict::Holds as usize]) = (matched, holding);
     }
     Ok(Report { events: reader.events_read(), warnings: warnings(checks, &tallies, reader)?, tallies })

@@ -10,10 +10,10 @@ use super::monitor::Conclusion;
 use super::step::{Site, Step};
 use crate::jvm::covers;
 use crate::named::named;
-use crate::order::Ordered;
+use crate::order::{Order, Ordered};
 use crate::symbol::Symbol;
 use crate::trace::{
-    Call, Catalog, ClassId, Contexts, Event, EventKind, FieldId, MethodId, Origin, ThreadId, What, made_by_test,
+    Call, Catalog, ClassId, Contexts, Event, EventKind, FieldId, MethodId, Object, Origin, ThreadId, What, made_by_test,
 };
 
 /// The names that a report takes from a property.
@@ -45,6 +45,7 @@ named! {
         InTests = "in test code",
         Provoked = "provoked by tests",
         InLibraries = "inside libraries",
+        Permanent = "kept by static fields",
     }
 }
 
@@ -53,14 +54,14 @@ pub struct Tally {
     pub matched: u64,
     /// How many instances have each [`Verdict`], and each [`Excuse`].
     pub(super) counts: [u64; 3],
-    excused: [u64; 4],
-    /// Violations first, each kind in the order of its last event.
+    excused: [u64; 5],
+    /// Violations first, and of each kind those in main code first, in the order of their last events.
     pub findings: Vec<Finding>,
 }
 
 impl Tally {
     pub(super) fn new(property: Outline) -> Self {
-        Self { property, matched: 0, counts: [0; 3], excused: [0; 4], findings: Vec::new() }
+        Self { property, matched: 0, counts: [0; 3], excused: [0; 5], findings: Vec::new() }
     }
 
     pub fn count(&self, verdict: Verdict) -> u64 {
@@ -137,14 +138,21 @@ pub struct Failure {
     pub steps: Vec<Step>,
     /// The step whose code is at fault.
     pub blamed: usize,
+    /// A static field keeps the object, so it may be meant to live as long as the program.
+    pub is_permanent: bool,
 }
 
 impl Failure {
+    pub(super) fn new(verdict: Verdict, objects: &[Object], steps: Vec<Step>, blamed: usize) -> Self {
+        let objects = objects.iter().map(|object| (object.id, object.class)).collect();
+        Self { verdict, objects, steps, blamed, is_permanent: false }
+    }
+
     pub(super) fn of(found: &Conclusion<'_>) -> Option<Self> {
         let objects = found.objects.0.into_iter().flatten().map(u32::from).zip(found.classes).collect();
         let blamed =
             found.steps.iter().rposition(|step| step.summary.site.is_some()).or(found.steps.len().checked_sub(1))?;
-        Some(Self { verdict: found.verdict, objects, steps: found.steps.to_vec(), blamed })
+        Some(Self { verdict: found.verdict, objects, steps: found.steps.to_vec(), blamed, is_permanent: false })
     }
 
     fn end(&self) -> u64 {
@@ -251,6 +259,10 @@ impl<'l> Findings<'l> {
             run.or_else(|| outermost().map(|site| (catalog[site.method].class, site.method))).into_iter().collect();
         let provocation = blamed.test.zip(failure.provocation(catalog)).filter(|_| leniency.to_provocation);
         let is_inside_library = leniency.to_libraries && failure.is_inside_library(catalog);
+        if failure.is_permanent && !self.listing.strict {
+            let excuse = if is_inside_library { Excuse::InLibraries } else { Excuse::Permanent };
+            return self.tallies[subject].excused[excuse as usize] += 1;
+        }
         let group = Group { first: failure, count: 1, tests };
         match provocation {
             _ if is_inside_library => group.add_to(&mut self.in_libraries, key),
@@ -299,6 +311,7 @@ impl<'l> Findings<'l> {
                 tally.findings.push(finding);
             }
         }
+        self.tallies.iter_mut().for_each(|tally| tally.findings.order_by_key(|it| (it.verdict, it.is_in_tests)));
         self.tallies
     }
 }

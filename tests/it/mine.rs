@@ -14,6 +14,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         a_live_wrapper_gets_a_closed_state_that_catches_a_misuse needs Jdk,
         the_iterator_protocol_of_hash_set_is_recovered needs Jdk,
         a_test_suite_gives_the_protocols_of_main_classes needs Jdk,
+        small_programs_catch_misuses_and_accept_new_legal_uses needs Jdk,
     ]
 }
 
@@ -203,6 +204,25 @@ fn the_iterator_protocol_of_hash_set_is_recovered() {
     scratch.rolecall(["trace", "check", "set.tl", "bad.rct"]).exits(1).prints("Sets.java:21");
 }
 
+fn small_programs_catch_misuses_and_accept_new_legal_uses() {
+    let source = "tests/cases/mine/Lives.java";
+    let scratch = record_both(source, "Lives", &[]);
+    scratch
+        .rolecall(["mine", "good.rct", "--save", "lives.tl"])
+        .exits(0)
+        .prints("stage = PAID")
+        .prints("not allowed in");
+    let report = scratch.rolecall(["trace", "check", "lives.tl", "bad.rct", "--format", "json"]).exits(1).stdout;
+    let report: Value = serde_json::from_str(&report).unwrap();
+    let findings = report["properties"].as_array().unwrap().iter().flat_map(|it| it["findings"].as_array().unwrap());
+    let violations = findings.filter(|finding| finding["verdict"] == "violated");
+    let mut found: Vec<u64> = violations.map(|finding| finding["frames"][0]["line"].as_u64().unwrap()).collect();
+    found.sort_unstable();
+    let text = std::fs::read_to_string(project(source)).unwrap();
+    let planted = (1..).zip(text.lines()).filter(|(_, line)| line.ends_with("// misuse"));
+    assert_eq!(found, planted.map(|(number, _)| number).collect::<Vec<u64>>());
+}
+
 fn a_test_suite_gives_the_protocols_of_main_classes() {
     let scratch = Scratch::with(&[]);
     let record = crate::temporal::suite(&scratch);
@@ -210,7 +230,7 @@ fn a_test_suite_gives_the_protocols_of_main_classes() {
     record("good.rct", &["shop.LedgerChecks"]);
     record("bad.rct", &["shop.LedgerChecks", "misuse"]);
     let model = only_model(scratch.rolecall(["mine", "tests.rct", "--format", "json", "--save", "ledger.tl"]));
-    assert_eq!((&model["class"], model["states"].as_array().unwrap().len()), (&json!("shop.Ledger"), 4));
+    assert_eq!((&model["class"], model["states"].as_array().unwrap().len()), (&json!("shop.Ledger"), 3));
     scratch.rolecall(["trace", "check", "ledger.tl", "good.rct"]).exits(0);
     scratch.rolecall(["trace", "check", "ledger.tl", "bad.rct"]).exits(1).prints("Ledger#addTwice(String)");
     scratch

@@ -200,6 +200,8 @@ fn unmet_duties_are_found_at_the_line_to_blame() {
             assert_eq!(found, planted.map(|(number, _)| number).collect::<Vec<u64>>(), "{flags:?}\n{property:#}");
         }
     }
+    scratch.rolecall(["trace", "check", "executor-leak", "run.trace"]).exits(1).prints("1 kept by static fields");
+    scratch.rolecall(["trace", "check", "executor-leak", "run.trace", "--strict"]).exits(1).prints("Duties.java:14");
     scratch.rolecall(["trace", "check", "lock-leak", "--show"]).exits(2).complains("has no text");
 }
 

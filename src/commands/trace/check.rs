@@ -29,8 +29,8 @@ pub struct Args {
     /// Leave out the findings in test code
     #[arg(long)]
     no_tests: bool,
-    /// Count what a built-in property lets pass: misuses that a test provokes, those inside libraries, and any `next`
-    /// without `hasNext`
+    /// Count what a built-in property lets pass: misuses that a test provokes, those inside libraries, what a
+    /// static field keeps open, and any `next` without `hasNext`
     #[arg(long)]
     strict: bool,
     /// Print the rules that define the specification's meaning, and check nothing

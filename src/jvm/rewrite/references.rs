@@ -10,7 +10,8 @@ use super::class::{Constants, pool_end};
 use super::{Assembler, Body, Slot, op};
 use crate::classfile::{Access, Cursor, Parsed, Pool};
 
-const RELEASING: [&str; 7] = ["close", "unlock", "shutdown", "shutdownNow", "remove", "clear", "lock"];
+const RELEASING: [&str; 9] =
+    ["close", "unlock", "release", "cancel", "shutdown", "shutdownNow", "remove", "clear", "lock"];
 /// The kinds of method handles.
 const VIRTUAL: u8 = 5;
 const STATIC: u8 = 6;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{BuiltIn, ByObject, Log, Memo, Tracker, starts_with_any};
+use crate::symbol::sym;
 use crate::temporal::Verdict;
 use crate::trace::{Call, Event, Object, Origin, Value, What};
 
@@ -35,6 +36,8 @@ enum Meaning {
     Removes,
     Clears,
     Singleton,
+    /// A collection of its arguments.
+    Of,
 }
 
 fn meaning(name: &str, signature: &str) -> Meaning {
@@ -43,6 +46,7 @@ fn meaning(name: &str, signature: &str) -> Meaning {
         "previous" | "nextIndex" | "previousIndex" => Meaning::Position,
         _ if name.starts_with("hasNext") => Meaning::HasNext,
         "size" | "length" | "count" | "getCount" | "getSize" if signature.ends_with("()") => Meaning::Size,
+        "of" => Meaning::Of,
         "isEmpty" => Meaning::IsEmpty,
         "clear" | "removeAll" | "retainAll" | "removeIf" => Meaning::Clears,
         "add" | "addFirst" | "addLast" | "put" | "push" | "offer" => Meaning::Adds,
@@ -140,7 +144,8 @@ impl HasNext {
         log.results.instances += u64::from(!std::mem::replace(&mut known.is_counted, true));
         // A test knows its data.
         let is_test = event.origin() == Some(Origin::Test);
-        if is_known || is_test {
+        // A scanner's `next` is a way to read, and waits for input.
+        if is_known || is_test || event.catalog[iterator.class].name == sym!("java.util.Scanner") {
             known.trusted = if is_asked || is_passed_on { 0 } else { call.index };
         } else if !is_passed_on {
             self.fail(event, iterator, log);
@@ -222,6 +227,13 @@ impl Tracker for HasNext {
             }
             (What::Return(_, Value::Object(only)), None) if meaning == Meaning::Singleton => {
                 self.known.entry(only).told = (1, event.index)
+            }
+            (What::Return(_, Value::Object(made)), None)
+                if meaning == Meaning::Of
+                    && event.args.len() > usize::from(method.signature.as_str().contains("[]")) =>
+            {
+                let per_element = if event.catalog.is_among(made.class, &["java.util.Map"]) { 2 } else { 1 };
+                self.known.entry(made).told = ((event.args.len() / per_element) as u64, event.index)
             }
             (What::Return(_, result), Some(receiver)) if meaning != Meaning::Other => {
                 self.returned(event, call, receiver, meaning, result)

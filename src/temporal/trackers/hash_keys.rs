@@ -21,7 +21,9 @@ pub const HASH_KEYS: BuiltIn = BuiltIn {
     start: || Box::<HashKeys>::default(),
 };
 
-const TABLES: [&str; 6] = [
+const TABLES: [&str; 8] = [
+    "java.util.Collections$SynchronizedMap",
+    "java.util.Collections$SynchronizedSet",
     "java.util.HashMap",
     "java.util.HashSet",
     "java.util.Hashtable",
@@ -47,13 +49,26 @@ enum Meaning {
     RemovesMany,
     /// Another change of a container.
     Modifies,
+    /// A method of `Collections` that changes its first argument.
+    Rearranges,
+    /// It may return a new table, whose keys show by the calls of their `hashCode`.
+    Collects,
+    /// A stream will hash its elements for its own sake.
+    Distinct,
     View,
     Consults,
     Other,
 }
 
-fn meaning(name: &str, signature: &str) -> Meaning {
+fn meaning(class: &str, name: &str, signature: &str) -> Meaning {
     match name {
+        "sort" | "reverse" | "shuffle" | "swap" | "rotate" | "fill" | "addAll" | "replaceAll"
+            if class == "java.util.Collections" =>
+        {
+            Meaning::Rearranges
+        }
+        "collect" if class.starts_with("java.util.stream.") => Meaning::Collects,
+        "distinct" if class.starts_with("java.util.stream.") => Meaning::Distinct,
         "hashCode" if signature == "hashCode()" => Meaning::HashCode,
         "get" | "getOrDefault" | "contains" | "containsKey" | "isEmpty" => Meaning::Consults,
         "equals" => Meaning::Equals,
@@ -62,7 +77,7 @@ fn meaning(name: &str, signature: &str) -> Meaning {
         "remove" | "computeIfPresent" if signature != "remove()" => Meaning::Removes,
         "keySet" | "values" | "entrySet" | "iterator" => Meaning::View,
         _ if starts_with_any(name, &["clear", "remove", "retain", "poll"]) => Meaning::RemovesMany,
-        _ if starts_with_any(name, &["add", "set", "flip", "push", "pop"]) => Meaning::Modifies,
+        _ if starts_with_any(name, &["add", "set", "flip", "push", "pop", "sort", "replaceAll"]) => Meaning::Modifies,
         _ => Meaning::Other,
     }
 }
@@ -126,6 +141,8 @@ struct HashKeys {
     known: ByObject<Known>,
     /// By thread, the innermost last.
     operations: Vec<Vec<Operation>>,
+    /// By thread: whether a stream has been made distinct, and none collected since.
+    is_distinct: Vec<bool>,
 }
 
 impl HashKeys {
@@ -270,7 +287,10 @@ impl HashKeys {
                         self.insert(event, table, (*key, Some(*hash)), (called, &done.consulted), log);
                     }
                 }
-                let is_new = meaning == Meaning::Inserts && matches!(result, Value::Null | Value::Bool(true));
+                // These do not say whether the key was there.
+                let may_be_new = name.starts_with("compute") || name == "merge";
+                let is_new =
+                    meaning == Meaning::Inserts && (may_be_new || matches!(result, Value::Null | Value::Bool(true)));
                 if let Some(key) = argument.filter(|&key| is_new && self.sort(event, key) != Sort::Other) {
                     self.insert(event, table, (key, None), (&[], &[]), log);
                 }
@@ -299,11 +319,17 @@ impl HashKeys {
     ) {
         let operations = grown(&mut self.operations, event.thread.0 as usize);
         if let Some(done) = operations.pop_if(|operation| operation.call == call.index) {
-            self.operate(event, receiver, meaning, done, result, log);
+            match (meaning, result) {
+                (Meaning::Collects, Value::Object(table)) if self.sort(event, table) == Sort::Table => {
+                    self.operate(event, table, Meaning::InsertsMany, done, result, log)
+                }
+                (Meaning::Collects, _) => {}
+                _ => self.operate(event, receiver, meaning, done, result, log),
+            }
         } else if let Some(operation) = operations.last_mut() {
             // Where the JDK is traced, the table's own methods stand in between.
-            let is_asked_by_table =
-                call.caller.call == operation.call || event.origin() == Some(Origin::Jdk) && call.caller.line != 0;
+            let is_asked_by_table = call.caller.call == operation.call && call.caller.line == 0
+                || event.origin() == Some(Origin::Jdk) && call.caller.line != 0;
             match (meaning, result) {
                 (Meaning::HashCode, Value::Int(hash))
                     if is_asked_by_table && event.catalog.origin(call.method) != Origin::Jdk =>
@@ -347,10 +373,34 @@ impl HashKeys {
             _ => false,
         };
         if is_change && enters_jdk(event, call) && self.sort(event, receiver) != Sort::Other {
-            self.each_entry(receiver, |entry| {
-                entry.change.get_or_insert_with(|| Change { step: log.step(event, 1), fields: None }).fields = None;
-                true
-            });
+            self.modified(event, receiver, log);
+        }
+    }
+
+    fn modified(&mut self, event: &Event, container: Object, log: &mut Log) {
+        self.each_entry(container, |entry| {
+            entry.change.get_or_insert_with(|| Change { step: log.step(event, 1), fields: None }).fields = None;
+            true
+        });
+    }
+
+    #[inline]
+    fn meaning(&mut self, event: &Event, call: &Call) -> Meaning {
+        let method = &event.catalog[call.method];
+        self.meanings.get(call.method.0, || {
+            meaning(event.catalog[method.class].name.as_str(), method.simple_name.as_str(), method.signature.as_str())
+        })
+    }
+
+    /// Whether the keys that are hashed inside this call into the JDK are those of one table.
+    fn is_operation(&mut self, event: &Event, call: &Call, receiver: Object) -> bool {
+        let meaning = self.meaning(event, call);
+        match meaning {
+            Meaning::Distinct | Meaning::Collects => {
+                let is_distinct = grown(&mut self.is_distinct, event.thread.0 as usize);
+                !std::mem::replace(is_distinct, meaning == Meaning::Distinct) && meaning == Meaning::Collects
+            }
+            _ => self.sort(event, receiver) == Sort::Table,
         }
     }
 }
@@ -359,7 +409,7 @@ impl Tracker for HashKeys {
     fn step(&mut self, event: &Event, log: &mut Log) {
         match (event.what, event.call().and_then(|call| call.receiver)) {
             (What::Call(call), Some(receiver))
-                if enters_jdk(event, call) && self.sort(event, receiver) == Sort::Table =>
+                if enters_jdk(event, call) && self.is_operation(event, call, receiver) =>
             {
                 let (hashed, parts, consulted, equal) = Default::default();
                 grown(&mut self.operations, event.thread.0 as usize).push(Operation {
@@ -371,11 +421,16 @@ impl Tracker for HashKeys {
                 });
             }
             (What::Return(call, result), Some(receiver)) => {
-                let method = &event.catalog[call.method];
-                let meaning = self
-                    .meanings
-                    .get(call.method.0, || meaning(method.simple_name.as_str(), method.signature.as_str()));
+                let meaning = self.meaning(event, call);
                 self.returned(event, call, receiver, meaning, result, log);
+            }
+            (What::Return(call, result), None)
+                if self.meaning(event, call) == Meaning::Rearranges && result != Value::Bool(false) =>
+            {
+                let container = event.args.first().and_then(|first| first.object());
+                if let Some(container) = container.filter(|&it| self.sort(event, it) != Sort::Other) {
+                    self.modified(event, container, log);
+                }
             }
             (What::Throw(call, _), _) => {
                 _ = grown(&mut self.operations, event.thread.0 as usize).pop_if(|it| it.call == call.index)

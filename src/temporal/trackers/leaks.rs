@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::closeables::{self, Closeables};
 use super::holders::Holders;
 use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, exits, resources};
 use crate::temporal::Verdict;
+use crate::temporal::findings::Failure;
 use crate::temporal::step::{Site, Step};
 use crate::trace::{Call, Catalog, Event, Method, Object, Origin, Value, What, grown};
 
@@ -19,7 +21,7 @@ pub const RESOURCES: BuiltIn = BuiltIn {
     parameters: &["r"],
     events: &["opened", "received", "left_open"],
     can_be_provoked: false,
-    start: || Box::new(Leaks::new(resources::opens_resource)),
+    start: || Box::new(Leaks::new(resources::opens_resource, true)),
 };
 
 pub const EXECUTORS: BuiltIn = BuiltIn {
@@ -28,12 +30,18 @@ pub const EXECUTORS: BuiltIn = BuiltIn {
     parameters: &["e"],
     events: &["started", "received", "left_running"],
     can_be_provoked: false,
-    start: || Box::new(Leaks::new(resources::starts_executor)),
+    start: || Box::new(Leaks::new(resources::starts_executor, false)),
 };
 
 const CLOSEABLE: [&str; 3] = ["java.lang.AutoCloseable", "java.io.Closeable", "java.util.concurrent.ExecutorService"];
+const CONTAINERS: [&str; 3] = ["java.util.Optional", "java.util.Collection", "java.util.Map"];
 /// An object is known to hold so many open resources, and a resource to have so many holders.
 const MOST_LINKS: usize = 32;
+const MOST_DOUBTFUL: usize = 10_000;
+
+fn is_stream(catalog: &Catalog, object: Object) -> bool {
+    catalog.is_among(object.class, &["java.util.stream.BaseStream"])
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Meaning {
@@ -43,6 +51,10 @@ enum Meaning {
     Releases,
     /// It puts its arguments into its receiver.
     Stores,
+    /// It puts them into its result.
+    Gathers,
+    /// It constructs an object from arguments that are not seen.
+    Reflects,
     Other,
 }
 
@@ -58,6 +70,10 @@ struct Resource {
     holders: Vec<Object>,
     /// The call that is in charge of it has not ended.
     is_in_use: bool,
+    /// It is a stream that a function has made for another stream, as for `flatMap`, which closes it.
+    is_for_a_stream: bool,
+    /// It is a pool with no core threads. An object that keeps such a one has chosen not to shut it down.
+    ends_by_itself: bool,
 }
 
 #[derive(Default)]
@@ -72,6 +88,11 @@ struct Links {
 
 struct Leaks {
     opens: fn(&str, &Method) -> bool,
+    /// `None` if the project's own classes are no resources.
+    closeables: Option<Closeables>,
+    /// Those of them that were left open. Their class is judged at the end.
+    doubtful: Vec<Failure>,
+    are_own: Memo<bool>,
     meanings: Memo<Meaning>,
     can_release: Memo<bool>,
     open: BTreeMap<u32, Resource>,
@@ -84,9 +105,22 @@ struct Leaks {
 }
 
 impl Leaks {
-    fn new(opens: fn(&str, &Method) -> bool) -> Self {
+    fn new(opens: fn(&str, &Method) -> bool, has_own: bool) -> Self {
+        let (closeables, doubtful, are_own) = (has_own.then(Closeables::default), Vec::new(), Memo::default());
         let (meanings, can_release, open, closed_from, links, holders, in_charge) = Default::default();
-        Self { opens, meanings, can_release, open, closed_from, links, holders, in_charge }
+        Self {
+            opens,
+            closeables,
+            doubtful,
+            are_own,
+            meanings,
+            can_release,
+            open,
+            closed_from,
+            links,
+            holders,
+            in_charge,
+        }
     }
 
     #[inline]
@@ -94,7 +128,9 @@ impl Leaks {
         let method = &catalog[call.method];
         self.meanings.get(call.method.0, || match (catalog[method.class].name.as_str(), method.simple_name.as_str()) {
             (class, _) if (self.opens)(class, method) => Meaning::Opens,
-            (_, "close" | "shutdown" | "shutdownNow") => Meaning::Closes,
+            (_, "close" | "shutdown" | "shutdownNow") | ("java.util.Timer", "cancel") => Meaning::Closes,
+            ("java.lang.reflect.Constructor", "newInstance") => Meaning::Reflects,
+            (class, name) if resources::gathers(class, name) => Meaning::Gathers,
             (_, name) if resources::releases(name) => Meaning::Releases,
             (class, name)
                 if class.starts_with("java.")
@@ -163,27 +199,92 @@ impl Leaks {
 
     fn opened(&mut self, event: &Event, call: &Call, object: Object, log: &mut Log) {
         let class = event.catalog[object.class].name.as_str();
-        // `flatMap` closes the streams that its function returns.
-        let is_for_a_stream = || {
-            let is_stream = |object: Object| event.catalog.is_among(object.class, &["java.util.stream.BaseStream"]);
-            is_stream(object) && event.open_calls().rev().nth(1).and_then(|outer| outer.receiver).is_some_and(is_stream)
-        };
+        let is_daemon = class == "java.util.Timer" && event.args.last() == Some(&Value::Bool(true));
         if class == "java.io.ByteArrayInputStream"
             || class.contains("$MockitoMock$")
             || self.open.contains_key(&object.id)
-            || is_for_a_stream()
+            || is_daemon
         {
             return;
         }
         log.results.matched += 1;
         log.results.instances += 1;
         let (opened, holders, is_in_use) = (log.step(event, 0), vec![object], call.caller.call != 0);
+        let is_for_a_stream = is_stream(event.catalog, object)
+            && event.open_calls().filter_map(|outer| outer.receiver).any(|it| is_stream(event.catalog, it));
+        let ends_by_itself =
+            class == "java.util.concurrent.ThreadPoolExecutor" && event.args.first() == Some(&Value::Int(0));
+        let (received, is_kept_inside, left_open) = Default::default();
         self.open.insert(
             object.id,
-            Resource { object, opened, received: None, is_kept_inside: false, left_open: None, holders, is_in_use },
+            Resource {
+                object,
+                opened,
+                received,
+                is_kept_inside,
+                left_open,
+                holders,
+                is_in_use,
+                is_for_a_stream,
+                ends_by_itself,
+            },
         );
         self.links.entry(object).held.push(object.id);
         grown(&mut self.in_charge, event.thread.0 as usize).extend(is_in_use.then_some((call.caller.call, object.id)));
+    }
+
+    #[inline]
+    fn is_own(&mut self, catalog: &Catalog, object: Object) -> bool {
+        self.closeables.is_some()
+            && self.are_own.get(object.class.0, || closeables::is_own_closeable(catalog, object.class))
+    }
+
+    /// The object is given a value, or keeps it.
+    fn note_content(&mut self, catalog: &Catalog, object: Object, value: Value) {
+        if let (Some(closeables), Value::Object(value)) = (&mut self.closeables, value) {
+            let habits = closeables.of(object);
+            habits.is_wrapper = habits.is_wrapper || closeables::is_content(catalog, value.class);
+        }
+    }
+
+    fn close_own(&mut self, event: &Event, call: &Call, object: Object) {
+        let closed = self.open.remove(&object.id);
+        if let Some(habits) = self.closeables.as_mut().map(|it| it.of(object)) {
+            habits.closed += u64::from(closed.is_some());
+            habits.has_effect |= event.index > call.index + 1;
+        }
+        self.closed_from.extend(closed.map(|resource| resource.opened.summary.site));
+    }
+
+    /// What may be in an array, whose elements are not seen: what the innermost calls are in charge of, the latest first.
+    fn at_hand(&mut self, event: &Event) -> Vec<Object> {
+        let calls: SmallVec<[u64; 3]> = event.open_calls().rev().take(3).map(|call| call.index).collect();
+        let in_charge = grown(&mut self.in_charge, event.thread.0 as usize).iter().rev();
+        let in_charge = in_charge.take_while(|it| calls.contains(&it.0)).take(MOST_LINKS);
+        in_charge.filter_map(|it| Some(self.open.get(&it.1)?.object)).collect()
+    }
+
+    /// An object is written to a field of `holder`.
+    fn store(&mut self, event: &Event, holder: Object, object: Object) {
+        let catalog = event.catalog;
+        self.holders.store(holder, object);
+        if self.is_own(catalog, holder) {
+            self.note_content(catalog, holder, Value::Object(object));
+        }
+        if self.open.is_empty() {
+            return;
+        } else if self.open.get(&object.id).is_some_and(|resource| resource.ends_by_itself) {
+            self.open.remove(&object.id);
+        }
+        self.hold(holder, object);
+        if let Some(element) = catalog[object.class].name.as_str().strip_suffix("[]") {
+            for resource in self.at_hand(event) {
+                if element != "java.lang.Object" && catalog.is_among(resource.class, &[element]) {
+                    self.hold(holder, resource);
+                    self.closeables.iter_mut().for_each(|it| it.of(holder).is_wrapper = true);
+                }
+            }
+        }
     }
 
     /// A call into the JDK, or into a library that is not traced, ends.
@@ -209,8 +310,9 @@ impl Leaks {
             };
             match (wrapper(self, object), call.receiver) {
                 (Some(wrapper), _) if is_jdk || method.is_constructor => self.wrap(wrapper, object),
+                _ if meaning == Meaning::Gathers => made.into_iter().for_each(|made| self.wrap(made, object)),
                 _ if is_taken => self.give_up(object),
-                (_, Some(container)) if meaning == Meaning::Stores => self.hold(container, object),
+                (_, Some(container)) if meaning == Meaning::Stores => self.wrap(container, object),
                 _ => {}
             }
         }
@@ -218,6 +320,23 @@ impl Leaks {
             && resources::result_closes_receiver(catalog, method, receiver.class, wrapper.class)
         {
             self.wrap(wrapper, receiver);
+        }
+        match (meaning, call.receiver, made) {
+            (Meaning::Gathers, Some(container), Some(made)) if made != container => self.wrap(made, container),
+            (Meaning::Reflects, _, Some(made))
+                if !catalog[made.class].is_traced && catalog.is_among(made.class, &CLOSEABLE) =>
+            {
+                self.at_hand(event).into_iter().take(1).for_each(|resource| self.wrap(made, resource))
+            }
+            // Whoever reads a stream does not return it.
+            (_, Some(stream), _)
+                if !self.held(stream).is_empty() && made.is_none_or(|made| !is_stream(catalog, made)) =>
+            {
+                for id in self.held(stream) {
+                    self.open.entry(id).and_modify(|resource| resource.is_for_a_stream = false);
+                }
+            }
+            _ => {}
         }
         // The elements of an array, as in `closeQuietly(a, b)`, are not seen.
         if !is_jdk && matches!(meaning, Meaning::Closes | Meaning::Releases) && method.signature.as_str().contains("[]")
@@ -247,6 +366,8 @@ impl Leaks {
             object.is_some_and(|it| self.held(it).contains(&id) && self.can_release(event.catalog, it))
         };
         let (is_returned, is_in_receiver) = (passes(result.object()), passes(call.receiver));
+        let is_in_container = |it: Object| self.held(it).contains(&id) && event.catalog.is_among(it.class, &CONTAINERS);
+        let is_returned = is_returned || result.object().is_some_and(is_in_container);
         let caller = call.caller.method.map(|caller| &event.catalog[event.catalog[caller].class]);
         if is_returned && caller.is_none_or(|class| !class.is_traced || class.origin == Origin::Jdk) {
             // Whoever gets it may close it unseen.
@@ -263,16 +384,23 @@ impl Leaks {
         }
     }
 
-    fn conclude(&self, resource: Resource, may_go_on: bool, log: &mut Log) {
-        if resource.holders.iter().any(|&holder| self.holders.is_permanent(holder)) {
+    fn conclude(&mut self, resource: Resource, may_go_on: bool, catalog: &Catalog, log: &mut Log) {
+        if resource.is_for_a_stream {
             return;
         }
+        let is_permanent = resource.holders.iter().any(|&holder| self.holders.is_permanent(holder));
         // A caller is not at fault who has called `close`, or if nobody has ever got the holder to close it.
         let is_out_of_reach = resource.is_kept_inside && !self.closed_from.contains(&resource.opened.summary.site);
         let received = resource.received.filter(|_| resource.left_open.is_none() && !is_out_of_reach);
         let blamed = usize::from(received.is_some());
         let steps = [Some(resource.opened), received, resource.left_open].into_iter().flatten().collect();
-        log.fail(if may_go_on { Verdict::Pending } else { Verdict::Violated }, &[resource.object], steps, blamed);
+        let verdict = if may_go_on { Verdict::Pending } else { Verdict::Violated };
+        let failure = Failure { is_permanent, ..Failure::new(verdict, &[resource.object], steps, blamed) };
+        if !self.is_own(catalog, resource.object) {
+            log.results.failures.push(failure);
+        } else if self.doubtful.len() < MOST_DOUBTFUL {
+            self.doubtful.push(failure);
+        }
     }
 
     fn ended(&mut self, event: &Event, call: &Call, log: &mut Log) {
@@ -287,6 +415,10 @@ impl Leaks {
                 event.args.iter().filter_map(|it| it.object()).for_each(|object| self.holders.store(container, object));
             }
             _ => {}
+        }
+        let own = call.receiver.filter(|&object| self.is_own(event.catalog, object));
+        if let (Some(object), Meaning::Closes | Meaning::Releases) = (own, meaning) {
+            self.close_own(event, call, object);
         }
         if !self.open.is_empty() {
             if is_jdk_call || !call.traced {
@@ -308,6 +440,11 @@ impl Leaks {
             for (_, id) in in_charge.split_off(first) {
                 self.hand_on(event, call, id, log);
             }
+        }
+        if let Some(object) = own.filter(|_| call.constructs && result.is_some()) {
+            self.closeables.iter_mut().for_each(|it| it.of(object).made += 1);
+            event.args.iter().for_each(|&argument| self.note_content(event.catalog, object, argument));
+            self.opened(event, call, object, log);
         }
     }
 }
@@ -332,23 +469,27 @@ impl Tracker for Leaks {
             What::Call(_) => {}
             What::Return(call, _) | What::Throw(call, _) => self.ended(event, call, log),
             What::Write(write) => match (write.target, write.value) {
-                (Some(holder), Value::Object(object)) => {
-                    self.holders.store(holder, object);
-                    self.hold(holder, object);
-                }
+                (Some(holder), Value::Object(object)) => self.store(event, holder, object),
                 (None, Value::Object(_) | Value::Null) => self.holders.store_static(write.field, write.value.object()),
                 _ => {}
             },
-            What::Collect(object) => {
-                self.open.remove(&object.id).into_iter().for_each(|resource| self.conclude(resource, false, log))
-            }
+            What::Collect(object) => self
+                .open
+                .remove(&object.id)
+                .into_iter()
+                .for_each(|resource| self.conclude(resource, false, event.catalog, log)),
         }
     }
 
-    fn finish(&mut self, is_cut: bool, log: &mut Log) {
+    fn finish(&mut self, is_cut: bool, catalog: &Catalog, log: &mut Log) {
         for resource in std::mem::take(&mut self.open).into_values() {
             let may_go_on = is_cut || resource.is_in_use;
-            self.conclude(resource, may_go_on, log);
+            self.conclude(resource, may_go_on, catalog, log);
         }
+        let is_wrong = |failure: &Failure| {
+            let is_in_test = failure.steps[failure.blamed].summary.origin(catalog) == Some(Origin::Test);
+            self.closeables.as_ref().is_some_and(|it| it.must_be_closed(failure.objects[0].1, is_in_test))
+        };
+        log.results.failures.extend(self.doubtful.drain(..).filter(is_wrong));
     }
 }

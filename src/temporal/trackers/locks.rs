@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{BuiltIn, Log, Memo, Tracker, enters_jdk, exits, name_of, starts_with_any};
+use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, exits, name_of, starts_with_any};
 use crate::temporal::Verdict;
 use crate::temporal::step::Step;
-use crate::trace::{Call, Event, Object, ThreadId, Value, What, grown};
+use crate::trace::{Call, Catalog, Event, Object, Origin, ThreadId, Value, What, grown};
 
 pub const LOCKS: BuiltIn = BuiltIn {
     name: "lock-leak",
@@ -16,18 +16,24 @@ pub const LOCKS: BuiltIn = BuiltIn {
     start: || Box::<Locks>::default(),
 };
 
+const SEMAPHORE: &str = "java.util.concurrent.Semaphore";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Meaning {
     /// Unless it returns false, or the stamp 0.
     Takes,
     /// The same.
     Releases,
+    MakesSemaphore,
     Other,
 }
 
 fn meaning(class: &str, name: &str) -> Meaning {
     match (class.strip_prefix("java.util.concurrent.locks."), name) {
-        (None, _) => Meaning::Other,
+        (None, _) if class != SEMAPHORE => Meaning::Other,
+        (None, "<init>") => Meaning::MakesSemaphore,
+        (None, "acquire" | "acquireUninterruptibly" | "tryAcquire") => Meaning::Takes,
+        (None, "release") => Meaning::Releases,
         (Some("StampedLock"), "tryReadLock" | "tryWriteLock") => Meaning::Takes,
         (Some("StampedLock"), _) if starts_with_any(name, &["readLock", "writeLock"]) => Meaning::Takes,
         (_, "lock" | "lockInterruptibly" | "tryLock") => Meaning::Takes,
@@ -45,6 +51,8 @@ fn is_for_locking(name: &str) -> bool {
 
 struct Hold {
     lock: Object,
+    /// It is a semaphore's.
+    is_permit: bool,
     thread: ThreadId,
     /// The call that is to release it.
     in_charge: u64,
@@ -62,9 +70,39 @@ struct Locks {
     holds: BTreeMap<u32, Vec<Hold>>,
     /// By thread: the open calls that have taken a lock, the innermost last.
     in_charge: Vec<Vec<(u64, u32)>>,
+    /// Whether a semaphore serves as a lock: it begins with permits, and only calls that have one give one back.
+    is_lock: ByObject<bool>,
 }
 
 impl Locks {
+    /// The call releases a semaphore of which it has no permit. So that carries signals, as do those that it waited for.
+    fn signal(&mut self, event: &Event, call: &Call, semaphore: Object) {
+        let in_charge =
+            grown(&mut self.in_charge, event.thread.0 as usize).iter().filter(|it| it.0 == call.caller.call);
+        let awaited = in_charge.filter_map(|it| self.holds.get(&it.1)?.first()).filter(|hold| hold.is_permit);
+        for semaphore in Vec::from_iter(awaited.map(|hold| hold.lock).chain([semaphore])) {
+            *self.is_lock.entry(semaphore) = false;
+            self.holds.remove(&semaphore.id);
+        }
+    }
+
+    /// Whether the call on a semaphore counts as one on a lock.
+    fn uses_as_lock(&mut self, event: &Event, call: &Call, semaphore: Object, meaning: Meaning) -> bool {
+        let has_permit = |hold: &Hold| hold.thread == event.thread && hold.kept.is_none();
+        match meaning {
+            Meaning::MakesSemaphore => {
+                *self.is_lock.entry(semaphore) = matches!(event.args.first(), Some(Value::Int(1..)));
+                return false;
+            }
+            Meaning::Releases if !self.holds.get(&semaphore.id).is_some_and(|holds| holds.iter().any(has_permit)) => {
+                self.signal(event, call, semaphore)
+            }
+            _ => {}
+        }
+        // A test takes permits to block others.
+        self.is_lock.get(semaphore) == Some(&true) && event.origin() != Some(Origin::Test)
+    }
+
     fn release(&mut self, event: &Event, call: &Call, lock: Object) {
         let Some(holds) = self.holds.get_mut(&lock.id) else { return };
         // Of several holds, a method releases its own before one that a callee has leaked.
@@ -82,8 +120,19 @@ impl Locks {
     fn leave(&mut self, event: &Event, call: &Call, lock: u32, log: &mut Log) {
         let mut holds = self.holds.get_mut(&lock).into_iter().flatten();
         let Some(hold) = holds.find(|hold| hold.in_charge == call.index && hold.kept.is_none()) else { return };
-        let is_meant = matches!(event.what, What::Return(..)) && is_for_locking(name_of(event.catalog, call));
-        if is_meant && call.caller.line != 0 && !event.catalog[call.method].is_test {
+        let (is_meant, has_result) = match event.what {
+            What::Return(_, result) => {
+                let is_guard = |it: Object| event.catalog.is_among(it.class, &["java.lang.AutoCloseable"]);
+                let is_meant = is_for_locking(name_of(event.catalog, call)) || result.object().is_some_and(is_guard);
+                (is_meant, result.object().is_some_and(|it| event.catalog[it.class].origin != Origin::Jdk))
+            }
+            _ => (false, false),
+        };
+        if hold.is_permit && (is_meant || has_result) {
+            // A pool or a limiter lends it out, for as long as the caller likes.
+            *self.is_lock.entry(hold.lock) = false;
+            self.holds.remove(&lock);
+        } else if is_meant && call.caller.line != 0 && !event.catalog[call.method].is_test {
             (hold.in_charge, hold.handed_over) = (call.caller.call, Some(log.step(event, 0)));
             self.in_charge[event.thread.0 as usize].push((call.caller.call, lock));
         } else {
@@ -121,11 +170,13 @@ impl Tracker for Locks {
         let meaning = self
             .meanings
             .get(call.method.0, || meaning(event.catalog[method.class].name.as_str(), method.simple_name.as_str()));
+        let is_permit = meaning != Meaning::Other && event.catalog[method.class].name.as_str() == SEMAPHORE;
         if let (What::Return(_, result), Some(lock)) = (event.what, call.receiver)
             && meaning != Meaning::Other
             && !matches!(result, Value::Bool(false) | Value::Int(0))
             && enters_jdk(event, call)
             && !event.catalog[lock.class].name.as_str().contains("$MockitoMock$")
+            && (!is_permit || self.uses_as_lock(event, call, lock, meaning))
         {
             log.results.matched += 1;
             if meaning == Meaning::Releases {
@@ -135,6 +186,7 @@ impl Tracker for Locks {
                 let (thread, in_charge, taken) = (event.thread, call.caller.call, log.step(event, 0));
                 self.holds.entry(lock.id).or_default().push(Hold {
                     lock,
+                    is_permit,
                     thread,
                     in_charge,
                     taken,
@@ -153,7 +205,7 @@ impl Tracker for Locks {
         }
     }
 
-    fn finish(&mut self, is_cut: bool, log: &mut Log) {
+    fn finish(&mut self, is_cut: bool, _: &Catalog, log: &mut Log) {
         std::mem::take(&mut self.holds).into_values().for_each(|holds| conclude(holds, is_cut, log));
     }
 }

@@ -1,11 +1,15 @@
 //! The built-in properties that need more than an automaton: counts, chains of wrappers, or the values of fields.
 
+mod closeables;
 mod has_next;
 mod hash_keys;
 mod holders;
 mod leaks;
 mod locks;
 mod resources;
+mod wrappers;
+
+pub use wrappers::WRAPPERS;
 
 use super::Verdict;
 use super::automaton::State;
@@ -18,7 +22,7 @@ pub trait Tracker {
     fn step(&mut self, event: &Event, log: &mut Log);
 
     /// The trace ends. If it `is_cut`, the program may have gone on.
-    fn finish(&mut self, _is_cut: bool, _log: &mut Log) {}
+    fn finish(&mut self, _is_cut: bool, _catalog: &Catalog, _log: &mut Log) {}
 }
 
 /// What a tracker has found.
@@ -41,8 +45,7 @@ impl Log<'_> {
     }
 
     fn fail(&mut self, verdict: Verdict, objects: &[Object], steps: Vec<Step>, blamed: usize) {
-        let objects = objects.iter().map(|object| (object.id, object.class)).collect();
-        self.results.failures.push(Failure { verdict, objects, steps, blamed });
+        self.results.failures.push(Failure::new(verdict, objects, steps, blamed));
     }
 }
 

@@ -47,8 +47,14 @@ pub fn starts_executor(class: &str, method: &Method) -> bool {
     match (class.strip_prefix("java.util.concurrent."), method.simple_name.as_str()) {
         (Some("Executors"), name) => name.starts_with("new"),
         (Some("ThreadPoolExecutor" | "ScheduledThreadPoolExecutor" | "ForkJoinPool"), "<init>") => true,
-        _ => false,
+        _ => class == "java.util.Timer" && method.is_constructor,
     }
+}
+
+/// Whether this method of the JDK gives a container of its arguments, or of what its receiver holds.
+pub fn gathers(class: &str, name: &str) -> bool {
+    let starts = ["<init>", "of", "copyOf", "singleton", "unmodifiable", "enumeration", "elements"];
+    class.starts_with("java.util.") && starts_with_any(name, &starts)
 }
 
 /// Whether closing the result of this method of the JDK closes its receiver too.

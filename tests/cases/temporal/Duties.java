@@ -21,6 +21,11 @@ public class Duties {
         locks();
         keys();
         iterators();
+        unseenHolders();
+        ownResources();
+        timersAndPermits();
+        wrappers();
+        collected();
         Executors.newCachedThreadPool().submit(() -> 1); // executor-leak
         System.exit(0);
     }
@@ -157,6 +162,102 @@ public class Duties {
         list.add("more"); // hash-key
         byIdentity.get(list);
         byList.get(list);
+    }
+
+    static class Bundle implements Closeable {
+        final InputStream[] parts;
+
+        Bundle(InputStream[] parts) { this.parts = parts; }
+
+        static Bundle open() throws IOException { return new Bundle(new InputStream[] {new FileInputStream(file)}); }
+
+        public void close() throws IOException { parts[0].close(); }
+    }
+
+    static Optional<Reader> maybe() throws IOException { return Optional.of(new FileReader(file)); }
+
+    static void unseenHolders() throws Exception {
+        maybe().get().read(); // resource-leak
+        Bundle.open().close();
+        Bundle.open(); // resource-leak
+        new SequenceInputStream(Collections.enumeration(List.of(new FileInputStream(file)))).close();
+        BufferedInputStream.class.getConstructor(InputStream.class).newInstance(new FileInputStream(file)).close();
+        Stream.of(Path.of(".")).flatMap(folder -> list(folder).limit(1)).count();
+        Stream.of(Path.of(".")).forEach(folder -> list(folder).count()); // resource-leak
+    }
+
+    static class Session implements AutoCloseable {
+        boolean isClosed;
+
+        public void close() { isClosed = true; }
+    }
+
+    static class Idle implements AutoCloseable {
+        final Executor worker = new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+
+        public void close() {}
+    }
+
+    static void ownResources() {
+        new Session().close();
+        new Session(); // resource-leak
+        new Idle().close();
+        new Idle();
+    }
+
+    static void limited(Semaphore slots, boolean isEarly) throws InterruptedException {
+        slots.acquire(); // lock-leak
+        if (isEarly) return;
+        slots.release();
+    }
+
+    static void produce(Semaphore room, Semaphore items) throws InterruptedException {
+        room.acquire();
+        items.release();
+    }
+
+    static AutoCloseable guard(Lock lock) {
+        lock.lock();
+        return lock::unlock;
+    }
+
+    static void timersAndPermits() throws Exception {
+        Stream.of(new Timer()).forEach(Timer::cancel);
+        new Timer(true);
+        new Timer(); // executor-leak
+        Semaphore slots = new Semaphore(2);
+        limited(slots, false);
+        limited(slots, true);
+        produce(new Semaphore(1), new Semaphore(0));
+        guard(new ReentrantLock()).close();
+        guard(new ReentrantLock()); // lock-leak
+    }
+
+    static void wrappers() throws IOException {
+        OutputStream inner = new BufferedOutputStream(new ByteArrayOutputStream());
+        new OutputStreamWriter(inner).close();
+        inner.write(1); // close
+        Writer writer = new BufferedWriter(new StringWriter());
+        PrintWriter outer = new PrintWriter(writer);
+        writer.close();
+        outer.print(""); // close
+        new Scanner("one").next();
+        List.of(1).iterator().next();
+    }
+
+    static void collected() {
+        Point point = new Point();
+        Set<Point> set = Stream.of(point).collect(Collectors.toSet());
+        Set<Integer> other = Stream.of(point).distinct().map(Point::x).collect(Collectors.toSet());
+        point.x = 1; // hash-key
+        other.size();
+        set.size();
+        List<Integer> key = new ArrayList<>(List.of(2, 1));
+        Map<Object, Integer> counts = Collections.synchronizedMap(new HashMap<>());
+        counts.merge(key, 1, Integer::sum);
+        Collections.sort(key); // hash-key
+        counts.size();
+        for (Integer number : key) if (number == 1) key.remove(number); // collection-iterator
     }
 
     static <T> T first(Collection<T> items) {

@@ -78,6 +78,14 @@ public class Uses {
                 for (int value : map.values()) map.remove(3); // map-iterator
             },
             () -> {
+                List<Integer> list = list();
+                for (int number : list) Collections.sort(list); // collection-iterator
+            },
+            () -> {
+                Map<Integer, Integer> map = map();
+                for (int key : map.keySet()) map.computeIfAbsent(-key, any -> 0); // map-iterator
+            },
+            () -> {
                 Iterator<Integer> each = list().iterator();
                 if (each.hasNext()) each.next();
                 each.next(); // has-next

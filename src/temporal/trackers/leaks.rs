@@ -324,7 +324,8 @@ impl Leaks {
         match (meaning, call.receiver, made) {
             (Meaning::Gathers, Some(container), Some(made)) if made != container => self.wrap(made, container),
             (Meaning::Reflects, _, Some(made))
-                if !catalog[made.class].is_traced && catalog.is_among(made.class, &CLOSEABLE) =>
+                if (catalog[made.class].origin == Origin::Jdk || !catalog[made.class].is_traced)
+                    && catalog.is_among(made.class, &CLOSEABLE) =>
             {
                 self.at_hand(event).into_iter().take(1).for_each(|resource| self.wrap(made, resource))
             }

@@ -72,11 +72,14 @@ impl Column {
     }
 }
 
+/// A field's values, or why it makes no states.
+pub type Kept = Result<Column, Omission>;
+
 /// What is decided of a class's fields.
 pub struct Judgement {
     pub names: Vec<String>,
     /// For each field. One that never varies is kept.
-    pub columns: Vec<Result<Column, Omission>>,
+    pub columns: Vec<Kept>,
     /// By the builder's states, a phrase about the fields that make states. Equal phrases are one state.
     pub labels: Vec<String>,
     pub basis: Basis,
@@ -87,7 +90,7 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    fn new(names: Vec<String>, columns: Vec<Result<Column, Omission>>, states: usize, basis: Basis) -> Self {
+    fn new(names: Vec<String>, columns: Vec<Kept>, states: usize, basis: Basis) -> Self {
         let varying = || {
             names
                 .iter()
@@ -249,16 +252,16 @@ impl<'j> Judge<'j> {
 }
 
 /// Makes one state of those after `close`, and leaves out the fields that tell no further states apart.
-fn simplify(columns: &mut [Result<Column, Omission>], closed: &[bool], basis: Basis) {
+fn simplify(columns: &mut [Kept], closed: &[bool], basis: Basis) {
     if basis != Basis::Seen {
         columns.iter_mut().flatten().for_each(|column| *column = column.joined_in(closed));
     }
-    let count = |columns: &[Result<Column, Omission>]| {
+    let count = |columns: &[Kept]| {
         let values = |state: usize| Vec::from_iter(columns.iter().flatten().map(|column| column.of_state[state]));
         (1..closed.len()).map(values).collect::<FxHashSet<_>>().len()
     };
     let (all, fields) = (count(columns), columns.len());
-    let mut drop_if_implied = |at: usize, may_go: &dyn Fn(&[Result<Column, Omission>]) -> bool| {
+    let mut drop_if_implied = |at: usize, may_go: &dyn Fn(&[Kept]) -> bool| {
         if may_go(columns) {
             let column = std::mem::replace(&mut columns[at], Err(Omission::Implied));
             if count(columns) < all {

@@ -1,4 +1,5 @@
 // A chart or rule file that is being edited. Unsaved text is kept in the browser, so it outlives the page and the server.
+// Each tab also keeps its own, which another tab with the same file cannot overwrite.
 
 import { address, amend, currentRoute } from "./address.js";
 import { fill, h } from "./dom.js";
@@ -8,6 +9,7 @@ import { button, problemList, tag } from "./widgets.js";
 
 /** @type {Map<string, Draft>} */
 const open = new Map();
+const stores = [sessionStorage, localStorage];
 const storageKey = (/** @type {string} */ name) => `${state.folder}\n${name}`;
 
 addEventListener("beforeunload", (event) => {
@@ -31,7 +33,7 @@ export class Draft {
   /** @param {string} name */
   static async open(name) {
     const known = open.get(name);
-    const kept = JSON.parse(localStorage.getItem(storageKey(name)) ?? "null");
+    const kept = JSON.parse(stores.map((it) => it.getItem(storageKey(name))).find(Boolean) ?? "null");
     const draft = known ?? new Draft(name, kept?.text ?? "");
     if (!known && kept) draft.saved = kept.saved;
     await draft.follow().catch((error) => {
@@ -54,7 +56,8 @@ export class Draft {
 
   /** The names of those with unsaved text. @param {string} ending */
   static unsaved(ending) {
-    const own = Object.keys(localStorage).filter((key) => key.startsWith(storageKey("")) && key.endsWith(ending));
+    const keys = [...new Set(stores.flatMap(Object.keys))];
+    const own = keys.filter((key) => key.startsWith(storageKey("")) && key.endsWith(ending));
     return own.map((key) => key.slice(storageKey("").length)).sort();
   }
 
@@ -67,8 +70,10 @@ export class Draft {
     this.text = text;
     this.isOnlyHere = false;
     try {
-      if (this.isChanged) localStorage.setItem(storageKey(this.name), JSON.stringify({ text, saved: this.saved }));
-      else localStorage.removeItem(storageKey(this.name));
+      for (const store of stores) {
+        if (this.isChanged) store.setItem(storageKey(this.name), JSON.stringify({ text, saved: this.saved }));
+        else store.removeItem(storageKey(this.name));
+      }
     } catch {
       this.isOnlyHere = true;
     }
@@ -80,7 +85,8 @@ export class Draft {
     if (saved !== this.saved) return;
     const isSame = file?.version === this.saved?.version;
     this.hasConflict = !isSame && file !== null && this.isChanged && file.text !== this.text && !discardsOwn;
-    if (this.hasConflict || (isSame && !discardsOwn)) return;
+    if (this.hasConflict) return this.edit(this.text);
+    if (isSame && !discardsOwn) return;
     this.saved = file;
     this.edit(file?.text ?? (discardsOwn ? "" : this.text));
   }
@@ -89,7 +95,7 @@ export class Draft {
   async save(name) {
     const { text } = this;
     const version = await ask("save", { name, text, base: name === this.name ? this.saved?.version : null });
-    localStorage.removeItem(storageKey(this.name));
+    for (const store of stores) store.removeItem(storageKey(this.name));
     open.delete(this.name);
     [this.name, this.saved, this.hasConflict] = [name, { text, version }, false];
     open.set(name, this);
@@ -127,6 +133,8 @@ export function fileBar(draft, onText) {
 
   /** @param {boolean} lists whether rolecall.toml is to name the file */
   async function save(lists) {
+    const ending = draft.name.slice(draft.name.lastIndexOf("."));
+    if (!name.value.trim().endsWith(ending)) return draw(h("div", "problem", `The name must end in ${ending}.`));
     try {
       await draft.save(name.value.trim());
       amend(address(currentRoute().view, draft.name, currentRoute().options));

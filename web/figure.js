@@ -4,7 +4,7 @@ import { elementAddress } from "./address.js";
 import { h, svg } from "./dom.js";
 import { button, note } from "./widgets.js";
 
-/** A picture is fitted to its frame only so far that its text can be read. Past that, it scrolls. */
+/** Unasked, a picture is fitted to its frame only so far that its text can be read. Past that, it scrolls. */
 const LEAST_FIT = 0.8;
 const STEP = 1.25;
 
@@ -19,8 +19,13 @@ export function frame(picture, label) {
     picture.style.width = `${Math.floor(width * scale())}px`;
     picture.style.height = `${Math.floor(height * scale())}px`;
   };
+  const whole = () => {
+    const { width, height } = picture.viewBox.baseVal;
+    const room = Number.parseFloat(getComputedStyle(port).maxHeight) || port.clientHeight;
+    return Math.min(1, port.clientWidth / width, room / height);
+  };
   const zoom = (/** @type {number | null} */ factor) => {
-    chosen = factor && Math.max(0.2, Math.min(4, scale() * factor));
+    chosen = factor ? Math.max(Math.min(0.2, whole()), Math.min(4, scale() * factor)) : whole();
     resize();
   };
   /** @type {Record<string, number | null>} */

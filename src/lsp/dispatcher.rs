@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::Sender;
 
-use lsp_server::{Message, Notification, Request, Response};
+use lsp_server::{Message, Notification, Request, RequestId, Response};
 use serde_json::{Value as Json, json};
 
 use super::documents::{Document, Shared, path_of};
@@ -45,23 +45,31 @@ fn take_note(shared: &Shared, Notification { method, params }: Notification) -> 
         "textDocument/didClose" => return shared.state().documents.remove(&path_of(uri?)?).map(Task::Closed),
         "textDocument/didSave" | "workspace/didChangeWatchedFiles" => return Some(Task::Saved),
         "$/cancelRequest" => {
-            let id = serde_json::from_value(params["id"].clone()).ok()?;
-            shared.state().requests.remove(&id)?.store(true, Relaxed);
-            shared.client.reply(id, Err(Diagnostic::error("cancelled", "cancelled")));
+            cancel(shared, serde_json::from_value(params["id"].clone()).ok()?);
             return None;
         }
         _ => return None,
     };
     let document = Document::new(uri?, text)?;
     let path = document.path.clone();
-    shared.state().documents.insert(path.clone(), document);
+    if shared.state().documents.insert(path.clone(), document).is_some() {
+        let counts = std::mem::take(&mut shared.state().counts);
+        counts.into_iter().for_each(|id| cancel(shared, id));
+    }
     Some(Task::Edited(path))
+}
+
+fn cancel(shared: &Shared, id: RequestId) {
+    let Some(flag) = shared.state().requests.remove(&id) else { return };
+    flag.store(true, Relaxed);
+    shared.client.reply(id, Err(Diagnostic::error("cancelled", "cancelled")));
 }
 
 fn route(shared: &Shared, request: Request) -> Option<Task> {
     let Some(answer) = without_panic(|| Ok(at_once(shared, &request))).unwrap_or_else(|error| Some(Err(error))) else {
         let cancel = Arc::default();
         shared.state().requests.insert(request.id.clone(), Arc::clone(&cancel));
+        shared.state().counts.extend((request.params["command"] == text::COUNT_ROWS).then(|| request.id.clone()));
         return Some(Task::Request(request, cancel));
     };
     shared.client.reply(request.id, answer);

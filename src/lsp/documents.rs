@@ -39,6 +39,8 @@ pub struct State {
     pub documents: BTreeMap<PathBuf, Document>,
     /// Setting one cancels that request.
     pub requests: BTreeMap<RequestId, Arc<AtomicBool>>,
+    /// The requests to count rows. An edit cancels them, as their answers would be out of date.
+    pub counts: Vec<RequestId>,
     /// What the worker does unasked, if it does.
     pub chore: Option<Chore>,
     /// The question that the user was last asked, with the place that each answer leads to.
@@ -68,7 +70,9 @@ impl Shared {
 impl Document {
     pub fn new(uri: &str, text: &str) -> Option<Self> {
         let path = path_of(uri)?;
-        let source = Source::new(path.display().to_string(), text.replace("\r\n", "\n").replace('\r', "\n"));
+        // A space in the place of a byte order mark moves no position either.
+        let plain = text.strip_prefix('\u{feff}').map_or_else(|| text.into(), |rest| format!(" {rest}"));
+        let source = Source::new(path.display().to_string(), plain.replace("\r\n", "\n").replace('\r', "\n"));
         let (kind, has_returns) = (FileKind::of(&path), text.contains("\r\n"));
         Some(Self { uri: uri.into(), path, kind, source, has_returns, counts: BTreeMap::new() })
     }

@@ -56,7 +56,7 @@ pub fn serve(mut setup: Setup) -> Result<bool> {
     worker::work(setup, &shared, &waiting)?;
     let is_shut_down = dispatcher.join().unwrap_or_default();
     // The last answers are written once nobody can send any more.
-    drop(shared);
+    drop((shared, connection.sender));
     threads
         .join()
         .map_err(|error| Diagnostic::error("protocol", format!("cannot read the editor's message: {error}")))?;

@@ -261,7 +261,8 @@ fn respond(
         };
     };
     if let Some(start) = params["arguments"][1].as_u64() {
-        let rows = service.count_rows(&document.path, &document.source, start as u32, &Quiet::default())?;
+        let counting = || service.count_rows(&document.path, &document.source, start as u32, &Quiet::default());
+        let rows = shared.client.during("Counting rows", counting)?;
         let is_same = |it: &&mut Document| Arc::ptr_eq(&it.source, &document.source);
         shared.state().documents.get_mut(&document.path).filter(is_same).map(|it| it.counts.insert(start as u32, rows));
         shared.client.renew_lenses();

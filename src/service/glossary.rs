@@ -128,7 +128,13 @@ impl Glossary {
         let mut own = mentions(kind, &Source::new("draft", text));
         own.retain(|it| it.defines.is_some() && it.scope.is_none_or(|scope| scope.range().contains(&cursor)));
         let is_variable = |it: &Mention| it.sort == editing::Sort::Variable;
-        let object = own.iter().find(|it| is_variable(it) && path.strip_suffix(word) == Some(&format!("{}.", it.name)));
+        let receiver = path.strip_suffix(word).and_then(|it| it.strip_suffix('.'));
+        let object = own.iter().find(|it| is_variable(it) && receiver == Some(&it.name));
+        let methods_of = |class: &str| self.names_starting(&format!("{class}#"), Sort::Method);
+        let method_names = |methods: Vec<(&str, &str)>| {
+            let names = methods.iter().filter_map(|(_, it)| it.rsplit('#').next()?.split('(').next());
+            Completion::of(word, offers(names.map(|it| it.replace("<init>", "new")).collect(), OfferKind::Member))
+        };
         match kind {
             _ if line.contains("//") => Completion::of("", []),
             FileKind::Mapping if line.matches('"').count() % 2 == 1 => self.complete_name(path, Sort::Class),
@@ -141,11 +147,11 @@ impl Glossary {
             FileKind::Specification if let Some(object) = object => {
                 let declared = text[object.span.end as usize..].trim_start().strip_prefix(':').unwrap_or_default();
                 let class = declared.trim_start().split([',', ')', ' ']).next().unwrap_or_default();
-                let of_class = self.names_starting(&format!("{class}#"), Sort::Method);
-                let methods = if of_class.is_empty() { self.names_starting("", Sort::Signature) } else { of_class };
-                let names =
-                    methods.iter().map(|(_, it)| it.rsplit('#').next().unwrap_or(it).split('(').next().unwrap_or(it));
-                Completion::of(word, offers(names.map(str::to_owned).collect(), OfferKind::Member))
+                let of_class = methods_of(class);
+                method_names(if of_class.is_empty() { self.names_starting("", Sort::Signature) } else { of_class })
+            }
+            FileKind::Specification if let Some(methods) = receiver.map(methods_of).filter(|it| !it.is_empty()) => {
+                method_names(methods)
             }
             FileKind::Specification if path != word || word.starts_with(char::is_uppercase) => {
                 self.complete_name(path, Sort::Class)

@@ -83,6 +83,10 @@ play({
     await visitor.click('[aria-rowindex="4"] button');
     await visitor.click(".tree a", "Bundle.java:");
     await visitor.sees("class Bundle", "#source .marked");
+    await visitor.page.evaluate(() => history.go(-2));
+    await visitor.sees("3 rows");
+    await visitor.retype("#editor", "Class(c)");
+    await visitor.sees("The text has changed since this answer");
 
     await visitor.go("#ask/?q=Inherit(a, b)&show=graph");
     await visitor.sees("GiftCard", "figure a");
@@ -212,6 +216,10 @@ play({
     await visitor.sees("mine", ".shape");
     project.write("charts/gateways.chart", "newer in Class\n");
     await visitor.sees("was changed outside. Save yours");
+    // Another tab that saves the file drops the text that all tabs share.
+    await visitor.page.evaluate(() => localStorage.clear());
+    await visitor.page.reload();
+    await visitor.sees("mine", ".shape");
     await visitor.click("#save");
     await visitor.sees("so nothing was written");
     assert.equal(project.read("charts/gateways.chart"), "newer in Class\n");

@@ -105,6 +105,9 @@ property once_only(till: shop.order.Checkout) {
   it.has(it.hover("sale any"), "event sale =")
   it.coloured("sale any", "event")
   it.has(it.follow("till.place"), "property once_only")
+  it.open("specs/any.tl", "\u{feff}property p { never Checkout.place(..); }")
+  it.underlined({})
+  it.same(it.offers("Checkout.pl"), { "place" })
 end
 
 function scenes.mapping()
@@ -119,7 +122,7 @@ rule Show {
     input { made $e; } output { create_component $new; }
     action {? let $new := <create_component name=$e/@id /> ?}
 }
-Make.$out -> Show.$e]])
+composition All { Make.$out -> Show.$e }]])
   it.underlined({ "innit" })
   it.fix("innit")
   it.underlined({})
@@ -132,7 +135,7 @@ Make.$out -> Show.$e]])
   it.has(it.text(), "Make.$gateway -> Draw.$e")
   it.underlined({})
   it.same({ it.offers("$call/@constructor_n")[1], it.offers("let $gat")[1] }, { "constructor_name", "gateway" })
-  it.same(it.column(it.ask("documentSymbol"), "name"), { "built", "Make", "Draw" })
+  it.same(it.column(it.ask("documentSymbol"), "name"), { "built", "Make", "Draw", "All" })
   it.has(it.hover("built $e"), "event built")
   it.coloured("Draw.", "class")
   it.has(it.follow("gateway ->"), "output { built $gateway; }")

@@ -65,6 +65,7 @@ export async function askView({ key, options }) {
       outline = text.trim() ? await asker({ kind: "outline" }, signal) : null;
     } catch (error) {
       if (signal.aborted) return;
+      if (isWanted) results.clear();
       isWanted = false;
       return complain(error);
     }
@@ -94,6 +95,7 @@ export async function askView({ key, options }) {
       if (draft) draft.edit(text);
       else sessionStorage.setItem("goal", text);
       file?.draw();
+      results.outdate();
       checkSoon();
     },
   });

@@ -36,7 +36,7 @@ function download(text) {
 /** The address says what is shown. @param {Asker} asker */
 export function resultPanel(asker) {
   const [tabs, body] = [h("div", "tabs"), h("div", { id: "result" })];
-  const nextSignal = latestOnly();
+  const [outdated, nextSignal] = [h("div", { role: "status" }), latestOnly()];
   const stop = button("Stop", () => finish(nextSignal(), note("Stopped.")), { id: "stop-query", disabled: true });
   /** @type {string[][]} */
   let kinds = [];
@@ -46,6 +46,7 @@ export function resultPanel(asker) {
     if (signal.aborted) return;
     [stop.disabled, body.ariaBusy] = [true, "false"];
     keepingFocus(() => fill(body, content));
+    fill(outdated);
   }
 
   /** @param {Rows} rows @param {string} sort */
@@ -65,7 +66,7 @@ export function resultPanel(asker) {
         rows,
         sort,
         (key) => show({ sort: key }),
-        (of) => show({ show: "why", of }),
+        (of) => location.assign(here({ show: "why", of })),
       ),
     ];
   }
@@ -106,5 +107,8 @@ export function resultPanel(asker) {
     drawTabs();
   }
 
-  return { element: h("section", { "aria-label": "Result" }, tabs, body), stop, show, offer };
+  const outdate = () => fill(outdated, body.hasChildNodes() && note("The text has changed since this answer."));
+  const clear = () => finish(nextSignal(), null);
+  const element = h("section", { "aria-label": "Result" }, tabs, outdated, body);
+  return { element, stop, show, offer, outdate, clear };
 }

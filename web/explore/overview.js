@@ -28,13 +28,13 @@ function patternTable(census, shown) {
 /** @type {ViewMaker} */
 export async function overviewView(route) {
   const [program, census] = await Promise.all([loadProgram(), censusIfAny()]);
-  const { map, lists } = structure(program, { ...route, key: "" });
+  const { classes, map, lists } = structure(program, { ...route, key: "" });
   const shown = census?.instances.filter((it) => !it.isWeak && isMainCode(it, program));
   const figure = (/** @type {string} */ text, /** @type {string} */ href) =>
     link(href, h("b", "", text.split(" ")[0]), text.slice(text.indexOf(" ")));
   const figures = [
-    figure(count(program.classes.length, "class"), address("structure", "", { tests: "1" })),
-    figure(count(program.packages.length, "package"), address("structure")),
+    figure(count(classes.length, "class"), address("structure", "", route.options)),
+    figure(count(new Set(classes.map((it) => it.package)).size, "package"), address("structure", "", route.options)),
     figure(shown ? count(shown.length, "pattern instance") : "… pattern instances", address("pattern")),
     figure(`${Math.floor(program.resolved * 1000) / 10}% of calls resolved`, address("terms", "resolved")),
   ];

@@ -12,7 +12,11 @@ const MEMBERS_FOUND = 200;
 
 /** @type {ViewMaker} */
 export async function searchView({ key }, signal) {
-  const typed = key.trim().toLowerCase().replaceAll("$", ".");
+  const typed = key
+    .trim()
+    .toLowerCase()
+    .replace(/\.java$/, "")
+    .replaceAll("$", ".");
   if (!typed) return { title: "Search", content: heading("Search", "Type a part of any name.") };
   const [program, census] = await Promise.all([loadProgram(), censusIfAny()]);
   const [members, documents, relations] = isReport

@@ -76,7 +76,9 @@ export async function protocolView({ key }, signal) {
       link(address("protocol", it.class), short(it.class)),
       h("span", "faint", `${count(it.states, "state")}, from ${count(it.objects, "object")}`),
     ];
-    return protocols.length > 0 ? list(protocols, row) : note("The run shows no class for which the order of calls matters.");
+    return protocols.length > 0
+      ? list(protocols, row)
+      : note("The run shows no class for which the order of calls matters.");
   }
   const title = key ? `Protocol of ${short(key)}` : "Protocols";
   const lead = ["A ", term("protocol"), " says in which orders the objects of a class were called."];

@@ -8,7 +8,7 @@ behavior dispatches_twice(visitor: @visitor, element: @element) {
 
 /// elements of more than one class can call it back
 and behavior tells_elements_apart(visitor: @visitor, element+: @element) {
-    event visits = visitor.@visit(.., element, ..) directly within element.@accept(.., visitor, ..);
+    event visits = visitor.@visit(.., element, ..) within element.@accept(.., visitor, ..);
     assert eventually visits;
 }
 

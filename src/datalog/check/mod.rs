@@ -68,24 +68,28 @@ impl Checker<'_> {
 
     fn ensure_linked(&mut self, mut waiting: Vec<Use>) -> Result<()> {
         let (mut pending, mut errors) = (FxHashMap::<Id, Pending>::default(), Vec::new());
+        let mut unlinked = FxHashSet::default();
         while let Some((id, used_at)) = waiting.pop() {
             if self.catalog.get(id).is_none() && !pending.contains_key(&id) {
-                let mut entry = Pending { used_at, ..Pending::default() };
+                let (mut entry, earlier) = (Pending { used_at, ..Pending::default() }, errors.len());
                 match self.link_relation(id, &mut entry, &mut errors) {
                     Ok(reads) => waiting.extend(reads),
                     Err(error) => errors.push(error),
                 }
+                unlinked.extend((errors.len() > earlier).then_some(id));
                 pending.insert(id, entry);
             }
         }
-        report(std::mem::take(&mut errors))?;
+        if errors.len() >= ERROR_LIMIT {
+            return report(errors);
+        }
         let graph: Graph = pending.iter().map(|(&id, entry)| (id, entry.reads.clone())).collect();
         let mut types: FxHashMap<String, Types> = FxHashMap::default();
         for members in graph::components(&graph) {
             limits::check()?;
             let inside: FxHashSet<&Id> = members.iter().collect();
             let is_ready = |read: &Id| self.catalog.get(*read).is_some() || inside.contains(read);
-            if members.iter().all(|member| graph[member].iter().all(is_ready))
+            if members.iter().all(|member| !unlinked.contains(member) && graph[member].iter().all(is_ready))
                 && let Err(error) = self.component(&members, &pending, &mut types)
             {
                 members.iter().for_each(|&member| self.catalog.unset(member));

@@ -9,6 +9,8 @@ pub struct Context<'a> {
     /// The innermost that is open.
     pub bracket: &'a str,
     pub depth: usize,
+    /// Within a trigger or an action of a mapping.
+    pub is_in_code: bool,
     /// The token before the left one, and whether the two touch.
     pub earlier: Option<(Piece<'a>, bool)>,
     /// The token after the right one, if the two touch.
@@ -31,7 +33,15 @@ pub fn space(context: &Context<'_>, left: &Piece<'_>, right: &Piece<'_>) -> bool
         (FileKind::Chart, ..) => true,
         (FileKind::Specification, "{", "}") => false,
         (FileKind::Specification, ..) if is_either(&["=", ":=", "|", "->", "{", "}"]) || left.text == ":" => true,
-        (FileKind::Mapping, ..) if is_either(&[":=", "->", "<->", "?}"]) || left.text.ends_with("{?") => true,
+        (FileKind::Specification, ")", _) if right.text.starts_with(char::is_alphabetic) => true,
+        (FileKind::Mapping, "{", "}") => context.was_apart,
+        // Braces in an action belong to its elements.
+        (FileKind::Mapping, ..) if is_either(&["{", "}"]) && !context.is_in_code => true,
+        (FileKind::Mapping, ..)
+            if is_either(&[":=", "->", "<->", "?}"]) || left.text.ends_with("{?") || right.text == "{?" =>
+        {
+            true
+        }
         _ => context.was_apart,
     }
 }

@@ -77,7 +77,8 @@ pub fn items<'t>(kind: FileKind, text: &str, pieces: &[Piece<'t>]) -> Vec<Item<'
             let next = pieces.get(at + 1).filter(|it| it.start == piece.end()).map_or("", |it| it.text);
             let (was_apart, bracket) = (!gap.is_empty(), around.map_or("", |it| it.piece.text));
             let earlier = code[0].map(|it| (it, it.end() == last.start));
-            let context = Context { kind, statement, bracket, depth: open.len(), earlier, touching: next, was_apart };
+            let (depth, is_in_code) = (open.len(), open.iter().any(|&at| is_code_block(&items[at].piece)));
+            let context = Context { kind, statement, bracket, depth, is_in_code, earlier, touching: next, was_apart };
             let follows_comment = !items[at - 1].is_code();
             item.has_space = if follows_comment { !closes && sign != "," } else { space(&context, &last, &piece) };
         }

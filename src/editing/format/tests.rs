@@ -49,11 +49,11 @@ fn the_other_languages_keep_their_comments() {
         "a, b in P(Class)\nTOTAL(Inherit+, a, b) // all\na = {\n    X,\n    Y}\n"
     );
     assert_eq!(
-        formatted(FileKind::Specification, "property p(s:a.B){\n// one\nevent e=s.f( )\n|s.g();\nnever e e;}"),
-        "property p(s: a.B) {\n    // one\n    event e = s.f()\n        | s.g();\n    never e e; }\n"
+        formatted(FileKind::Specification, "property p(s:a.B){\n// one\nevent e=s.f( )\n|s.g()returns _;\nnever e e;}"),
+        "property p(s: a.B) {\n    // one\n    event e = s.f()\n        | s.g() returns _;\n    never e e; }\n"
     );
     assert_eq!(
-        formatted(FileKind::Mapping, "rule R {\ninput { init $e ; }\ntrigger {?\n(: all :) 1 = 1\n?}\n}"),
+        formatted(FileKind::Mapping, "rule R{\ninput{init $e ;}\ntrigger {?\n(: all :) 1 = 1\n?}\n}"),
         "rule R {\n    input { init $e; }\n    trigger {?\n        (: all :) 1 = 1\n    ?}\n}\n"
     );
 }

@@ -43,9 +43,14 @@ pub fn mentions(all: &[Piece<'_>]) -> Vec<Mention> {
                 }
             }
             PieceKind::Word if text(at + 1) == "." => {
-                let unit = Mention { scope, ..Mention::new(piece.text, piece.span(), Sort::Unit) };
-                owner = units.iter().find(|it| it.is_same(&unit)).and_then(|it| it.defines);
-                found.push(unit);
+                // The first name of a path may also be of a unit further out.
+                let is_around = |it: &Mention| it.scope.is_none_or(|outer| outer.range().contains(&piece.start));
+                let is_seen = |it: &&Mention| it.scope == scope || text(at - 1) != "." && is_around(it);
+                let seen = units.iter().filter(|it| it.name == piece.text).filter(is_seen);
+                let meant = seen.max_by_key(|it| it.scope.map(|outer| outer.start));
+                owner = meant.and_then(|it| it.defines);
+                let scope = meant.map_or(scope, |it| it.scope);
+                found.push(Mention { scope, ..Mention::new(piece.text, piece.span(), Sort::Unit) });
             }
             PieceKind::Word if is_type => found.push(Mention::new(piece.text, piece.span(), Sort::Event)),
             _ => {}

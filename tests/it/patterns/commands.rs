@@ -26,8 +26,8 @@ fn csv_has_a_row_for_each_role_played() {
         rows.lines().collect::<Vec<_>>(),
         [
             "pattern,instance,role,element,file,line,confidence,evidence,dynamic",
-            "singleton,singleton:One,instance,One#IT,One.java,2,0.65,structure,not-run",
-            "singleton,singleton:One,singleton,One,One.java,1,0.65,structure,not-run",
+            "singleton,singleton:One,instance,One#IT,One.java,2,0.65,model,not-run",
+            "singleton,singleton:One,singleton,One,One.java,1,0.65,model,not-run",
         ]
     );
 }

@@ -198,6 +198,7 @@ play({
 
     await visitor.go(OBSERVER);
     await visitor.click("summary", "addListener");
+    await visitor.sees("void addListener", ".excerpt");
     await visitor.middle("h2", "Behaviour in the code");
     const place = () => visitor.page.$eval("main", (it) => [it.scrollTop, it.querySelectorAll("details[open]").length]);
     const before = await place();

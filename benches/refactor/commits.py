@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs `refactor check` on real commits, and counts the fixes found and the false alarms.
 
-A list is CSV with the columns repository, commit, behaviour (`changed` or `same`) and, if the build files do not say
-them plainly, libraries. The labels of commits.csv are model-labelled, from each commit's message and diff.
+A list is CSV with the columns repository, commit, behaviour (`changed` or `same`) and, for a Gradle build, the
+libraries to fetch. The labels of commits.csv are model-labelled, from each commit's message and diff.
 """
 
 import argparse
@@ -53,16 +53,14 @@ def download(rolecall: Path, folder: Path, work: Path) -> None:
         mark.touch()
 
 
-def class_path(libraries: str, work: Path) -> list[str]:
-    if not libraries:
-        return []
-    folder = work / f"libraries-{hashlib.sha256(libraries.encode()).hexdigest()[:16]}"
+def download_named(libraries: str, work: Path) -> None:
+    """Has Maven fetch the libraries of a Gradle build, whose own Gradle may be too old to run."""
+    folder = work / f"named-{hashlib.sha256(libraries.encode()).hexdigest()[:16]}"
     if not folder.exists():
         folder.mkdir()
         named = "".join(DEPENDENCY.format(*library.split(":")) for library in libraries.split())
         (folder / "pom.xml").write_text(POM.format(f"<dependencies>{named}</dependencies></project>"))
-        subprocess.run(["mvn", "-q", "dependency:copy-dependencies", "-DoutputDirectory=."], cwd=folder, check=True)
-    return ["--classpath", f"{folder}/*"]
+        subprocess.run(["mvn", "-q", "dependency:resolve"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def main() -> None:
@@ -85,13 +83,15 @@ def main() -> None:
         place, name = options.work / commit[:8], "after-old-tests" if options.old_tests else "after"
         before = export(repository, f"{commit}^", place / "before")
         after = export(repository, commit, place / name, f"{commit}^" if options.old_tests else "")
-        flags = class_path(row.get("libraries", ""), options.work)
-        for folder in [] if flags else [before, after]:
-            download(options.rolecall, folder, options.work)
+        if row.get("libraries"):
+            download_named(row["libraries"], options.work)
+        else:
+            for folder in [before, after]:
+                download(options.rolecall, folder, options.work)
         if options.prepare:
             continue
         start = time.monotonic()
-        command = [options.rolecall, "refactor", "check", before, after, "--format", "json", *flags]
+        command = [options.rolecall, "refactor", "check", before, after, "--format", "json"]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         (place / f"{name}.txt").write_text(run.stdout + run.stderr)
         verdict = json.loads(run.stdout)["verdict"] if run.stdout else "error"

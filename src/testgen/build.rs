@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compile::{CompileError, Javac};
 use super::jvm::Jvm;
-use super::project::Suite;
+use super::project::{Suite, mockito};
 use super::sources::{JavaFile, resource_folders};
 use crate::classfile::Archive;
 use crate::diagnostic::Result;
@@ -159,6 +159,7 @@ impl Build {
         let files: Vec<_> = chosen.into_iter().map(|at| all[at]).unique_by(|file| file.class()).cloned().collect();
         let path = [resource_folders(&files), self.runtime_path(&[module]), self.modules[module].test_engine.clone()];
         let errors = self.with_javac(&[module], classes, out, |javac| compiler.compile_leniently(files, javac))?;
+        mockito::configure(&self.libraries(&[module]), out)?;
         let wanted = wanted.iter().map(|&at| all[at].class()).collect();
         let folder = self.modules[module].folder.clone();
         Ok((Suite { folder, classes: out.to_owned(), path: path.concat(), wanted }, errors))

@@ -59,6 +59,11 @@ impl Jvm {
     /// this JDK, or its output may be among the files already.
     pub fn compile(&mut self, files: &[JavaFile], javac: Javac) -> Result<Vec<CompileError>> {
         let first = self.compile_once(files, javac);
+        let exports = first.as_deref().map(needed_exports).unwrap_or_default();
+        if exports.iter().any(|export| !javac.options.contains(&&**export)) {
+            let options: Vec<&str> = javac.options.iter().copied().chain(exports.iter().map(String::as_str)).collect();
+            return self.compile(files, Javac { options: &options, ..javac });
+        }
         if javac.processor_path.is_empty() || first.as_ref().is_ok_and(Vec::is_empty) {
             return first;
         }
@@ -125,6 +130,16 @@ impl Jvm {
         }
         Ok(mended)
     }
+}
+
+/// The options that let code for Java 8 name the JDK's internal packages, as its own build does.
+fn needed_exports(errors: &[CompileError]) -> Vec<String> {
+    static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"package ([\w.]+) is declared in module ([\w.]+), which does not export it")
+            .expect("it is well formed")
+    });
+    let hidden = errors.iter().filter_map(|error| HIDDEN.captures(&error.message));
+    hidden.map(|found| format!("--add-exports={}/{}=ALL-UNNAMED", &found[2], &found[1])).unique().collect()
 }
 
 /// Tells of the `errors` for which [`Jvm::compile_leniently`] took `what` out.

@@ -35,6 +35,8 @@ pub(super) struct Goal {
     levels: FxHashMap<u32, u32>,
     /// The spots that are the goal itself.
     spots: Vec<u32>,
+    /// Whether its branch, or the code that follows up to the next, is on an edited line.
+    pub is_edited: bool,
 }
 
 impl Goal {
@@ -58,7 +60,7 @@ impl Goal {
     }
 
     /// One for the entry of a method, one for each way out of its branches, and one for each of their boundaries.
-    pub fn of_branches(subject: &Subject, method: Symbol) -> Vec<Self> {
+    pub fn of_branches(subject: &Subject, method: Symbol, edited: &[u32]) -> Vec<Self> {
         let mut goals = Vec::new();
         for &index in subject.named.get(&method).into_iter().flatten() {
             let flow = &subject.flows[index];
@@ -77,15 +79,15 @@ impl Goal {
                     };
                 }
                 levels.insert(probe.number, 0);
-                let goal = Self { flows: entry.flows.clone(), levels, spots: vec![probe.number] };
-                goals.push(goal);
+                let is_edited = lines_around(flow, probe.place).any(|line| edited.contains(&line));
+                goals.push(Self { flows: entry.flows.clone(), levels, spots: vec![probe.number], is_edited });
             }
         }
         goals
     }
 
     fn of_places(subject: &Subject, places: &[(usize, usize)]) -> Self {
-        let mut goal = Self { flows: Vec::new(), levels: FxHashMap::default(), spots: Vec::new() };
+        let mut goal = Self { flows: Vec::new(), levels: FxHashMap::default(), spots: Vec::new(), is_edited: false };
         let mut sources: Vec<_> = places.iter().map(|&(flow, place)| (flow, place, 0)).collect();
         for depth in 0..=CALL_DEPTH {
             sources.order_by(Ord::cmp);
@@ -127,6 +129,13 @@ impl Goal {
             near.iter().filter_map(|(probe, &apart)| Some(through(*self.levels.get(probe)?, apart))).fold(FAR, f64::min)
         }
     }
+}
+
+/// Those of the branches that lead to `place`, and of the straight code from there.
+fn lines_around(flow: &FlowGraph, place: usize) -> impl Iterator<Item = u32> {
+    let branches = flow.nodes.iter().filter(move |node| node.next.len() > 1 && node.next.contains(&place));
+    let following = |&at: &usize| (flow.nodes[at].next[..] == [at + 1]).then_some(at + 1);
+    branches.chain(std::iter::successors(Some(place), following).map(|at| &flow.nodes[at])).map(|node| node.line)
 }
 
 /// For each instruction, the least level of a way to one of the `sources`, which have levels of their own.

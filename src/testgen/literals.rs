@@ -75,6 +75,10 @@ pub fn text(rng: &mut Rng, known: &[Input]) -> Input {
     }
 }
 
+pub fn shortened(text: &str) -> std::sync::Arc<str> {
+    text.chars().take(TEXT_LIMIT).collect::<String>().into()
+}
+
 /// A piece of a text that the code or its tests know, or a letter that the code compares with.
 fn fragment(rng: &mut Rng, known: &[Input]) -> Vec<char> {
     match rng.choice(known).filter(|_| rng.u8(..6) != 0) {

@@ -2,6 +2,7 @@
 //!
 //! A generated test is data, and is run by reflection: nothing is compiled while searching. The same seed gives the same tests.
 
+mod archive;
 mod branches;
 mod breeder;
 mod build;
@@ -13,6 +14,7 @@ mod guards;
 mod java;
 mod jvm;
 mod literals;
+mod matching;
 mod project;
 mod search;
 mod seeds;
@@ -25,6 +27,7 @@ pub use catalog::is_internal;
 pub use compile::{CompileError, Javac, left_out};
 pub use goals::Target;
 pub use jvm::{Jvm, Mode, Outcome, Run};
+pub use matching::texts_matching;
 pub use project::{Renames, Status, Suite, TestClass, TestResult, TestRun};
 pub use search::{Budget, Effort, Hints, Search, Trial};
 pub use seeds::Seeds;

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use super::archive::Archive;
 use super::breeder::Breeder;
 use super::goals::{Goal, Target};
 use super::jvm::{Jvm, Mode, Outcome};
@@ -27,9 +28,11 @@ const CRASH_LIMIT: usize = 2;
 /// Longer tests lose ties.
 const PREFERRED_LENGTH: usize = 20;
 
-/// That a test is a small change to one that took a new path, in a search for coverage.
-const ARCHIVE_CHANCE: f64 = 0.6;
-const ARCHIVE_LIMIT: usize = 2000;
+/// That a test is a small change to one of the archive, in a search for coverage.
+const ARCHIVE_CHANCE: f64 = 0.7;
+
+/// In a search for coverage, three in four of these first tests are seeds, and then one in four.
+const EARLY_TESTS: usize = 400;
 
 /// What is known of where to look, besides the code of the goals.
 #[derive(Default)]
@@ -37,8 +40,10 @@ pub struct Hints {
     pub seeds: Seeds,
     /// Those that matter most.
     pub literals: Vec<Input>,
-    /// The names of the fields that matter most.
-    pub fields: Vec<Symbol>,
+    /// The names of fields that matter, in lists of which each matters as much as all before it.
+    pub fields: Vec<Vec<Symbol>>,
+    /// For a method, the lines that matter most.
+    pub lines: FxHashMap<Symbol, Vec<u32>>,
     /// Methods that lead to the goals, by how many calls lie between.
     pub callers: Vec<Vec<Symbol>>,
     /// Tests may use only what a client of the program can.
@@ -119,10 +124,11 @@ impl Search<'_> {
     }
 
     /// Looks for tests that between them enter each method and take each way out of its branches, and goes on to
-    /// vary those that take new paths.
+    /// vary those that take new paths. It starts from the static state that earlier tests left.
     pub fn cover(&self, jvm: &mut Jvm, methods: &[Symbol], judge: &mut Judge) -> Result<Effort> {
         let start = Instant::now();
-        let goals: Vec<Goal> = methods.iter().flat_map(|&method| Goal::of_branches(self.subject, method)).collect();
+        let lines = |method| self.hints.lines.get(&method).map_or(&[][..], Vec::as_slice);
+        let goals: Vec<Goal> = methods.iter().flat_map(|&it| Goal::of_branches(self.subject, it, lines(it))).collect();
         self.evolve(jvm, &goals, true, start, judge)
     }
 
@@ -136,13 +142,12 @@ impl Search<'_> {
     ) -> Result<Effort> {
         let mut breeder = Breeder::new(self.subject, goals, &self.players, self.hints, self.seed);
         let mut seeds = self.hints.seeds.sequences.iter();
-        // The tests that took new paths through the goals, and those paths.
-        let (mut archive, mut paths) = (Vec::<Test>::new(), FxHashSet::default());
+        let mut archive = Archive::new(goals);
         let mut effort = Effort { goals: goals.len(), ..Effort::default() };
         if !breeder.can_call() && seeds.len() == 0 {
             return Ok(effort);
         }
-        jvm.open(self.subject)?;
+        if retires_goals { jvm.open_once(self.subject) } else { jvm.open(self.subject) }?;
         let all: Vec<usize> = (0..goals.len()).collect();
         let (mut open, mut ever_reached) = (all.clone(), vec![false; goals.len()]);
         // Sorted, the fittest first.
@@ -156,10 +161,11 @@ impl Search<'_> {
             is_climbing = is_climbing.saturating_sub(1);
             let was_mutated = mutated.is_some();
             // Seeds take turns with the rest, as there may be more than there is time for.
-            let seed =
-                (!was_mutated && effort.tests % 4 != 3).then(|| seeds.find_map(|it| breeder.adopt(it))).flatten();
+            let is_early = !retires_goals || effort.tests < EARLY_TESTS;
+            let is_turn = !was_mutated && (effort.tests % 4 != 3) == is_early;
+            let seed = is_turn.then(|| seeds.find_map(|it| breeder.adopt(it))).flatten();
             let is_seed = seed.is_some();
-            let test = mutated.or(seed).unwrap_or_else(|| match breeder.rng.choice(&archive) {
+            let test = mutated.or(seed).unwrap_or_else(|| match archive.draw(&mut breeder.rng) {
                 Some(parent) if breeder.rng.f64() < ARCHIVE_CHANCE => breeder.vary(parent, aims),
                 _ => breed(&mut breeder, &population, aims),
             });
@@ -173,8 +179,8 @@ impl Search<'_> {
             open.iter().for_each(|&goal| distances[goal] = goals[goal].distance(&run.near));
             let reached = path.iter().filter(|&&is_reached| is_reached).count();
             ever_reached.iter_mut().zip(&path).for_each(|(ever, is_reached)| *ever |= is_reached);
-            if retires_goals && reached > 0 && archive.len() < ARCHIVE_LIMIT && (paths.insert(path) || is_seed) {
-                archive.push(test.clone());
+            if retires_goals {
+                archive.add(&test, &run, &path, &distances, is_seed, &mut breeder.rng);
             }
             let before = std::mem::replace(&mut effort.reached, ever_reached.iter().filter(|&&ever| ever).count());
             let is_first = before < effort.reached;

@@ -1,5 +1,6 @@
 //! A generated test: statements that build objects and call them.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -60,7 +61,21 @@ pub enum Input {
     Class(Symbol),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+impl Hash for Input {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Null => {}
+            Self::Variable(index) => index.hash(state),
+            Self::Integer(letter, number) => (letter, number).hash(state),
+            Self::Float(letter, number) => (letter, number.to_bits()).hash(state),
+            Self::Text(text) => text.hash(state),
+            Self::Class(class) => class.hash(state),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Statement {
     pub callable: Arc<Callable>,
     /// One for each of the callable's input types.

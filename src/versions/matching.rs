@@ -1,8 +1,9 @@
 //! Which class, method and field of one version is which of the other, through renames and moves.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::version::{Version, is_method, is_numbered, owner, simple_name};
 use crate::facts::names::{member_name, member_of, parameters, short_name};
@@ -251,5 +252,12 @@ fn features(version: &Version, class: Symbol) -> FxHashSet<Feature> {
         let name = member_name(member.as_str());
         [(!name.starts_with('<')).then_some((name, 0)), version.shape(member).map(|shape| ("", shape.code))]
     };
-    members.flat_map(both).flatten().collect()
+    // Anonymous classes have no names, and often differ only in the types and members that they use.
+    let exactly = |&member: &Symbol| {
+        let shape = version.shape(member).filter(|_| is_numbered(class))?;
+        let named = shape.names.iter().chain(&shape.types).filter(|it| !is_numbered(**it)).map(|it| it.as_str());
+        Some((member_of(member.as_str()), FxBuildHasher.hash_one(Vec::from_iter(named))))
+    };
+    let methods = members.clone().filter(|member| !member_name(member.as_str()).starts_with('<'));
+    members.flat_map(both).flatten().chain(methods.filter_map(exactly)).collect()
 }

@@ -10,4 +10,4 @@ mod version;
 
 pub use difference::{Difference, MethodRelation, Rebinding};
 pub use matching::MemberMatches;
-pub use version::{Shape, Shapes, Version, is_method, is_numbered, owner, simple_name};
+pub use version::{Shape, Shapes, Site, Version, is_method, is_numbered, owner, simple_name};

@@ -72,7 +72,7 @@ fn zip_with(method: CompressionMethod, entries: &[(&str, &[u8])]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn jar(entries: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn jar(entries: &[(&str, &[u8])]) -> Vec<u8> {
     zip_with(CompressionMethod::Deflated, entries)
 }
 

@@ -104,7 +104,8 @@ final class Describer {
             return items.size() + parts.toString();
         }
         // Which class does the work behind an interface is the code's own business.
-        boolean isNamed = Modifier.isPublic(type.getModifiers()) && !java.lang.reflect.Proxy.isProxyClass(type);
+        boolean isNamed = Modifier.isPublic(type.getModifiers()) && !java.lang.reflect.Proxy.isProxyClass(type)
+                && !type.getName().contains(".internal.");
         return isNamed && !isJdk || value instanceof Throwable ? "a " + type.getName() : "an object";
     }
 }

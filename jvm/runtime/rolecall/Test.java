@@ -93,6 +93,8 @@ final class Test {
             if (RolecallBranches.isSpent()) {
                 Arrays.fill(outcomes, index, outcomes.length, SPENT);
                 return;
+            } else if (observes && isLeftOut(thrown)) {
+                outcomes[index] = MISSING;
             } else if (thrown != null) {
                 outcomes[index] = thrown instanceof RolecallGuard.Exit ? EXITED : THREW;
                 details[index] = outcomes[index] == EXITED ? thrown.getMessage() : thrown.getClass().getName();
@@ -105,6 +107,11 @@ final class Test {
             states[index] = states[index] == null ? Describer.describe(values[index]) : states[index];
         }
         explored = observes ? new Explorer(loader, values).found : explored;
+    }
+
+    /** What src/testgen/compile.rs puts in the place of a body that does not compile. */
+    private static boolean isLeftOut(Throwable thrown) {
+        return thrown != null && thrown.getClass() == Error.class && "does not compile".equals(thrown.getMessage());
     }
 
     void report(Channel channel) throws IOException {

@@ -2,14 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::edits::EditedLines;
 use super::translation::Translation;
 use crate::datalog::Engine;
 use crate::diagnostic::Result;
 use crate::facts::RELATIONS;
 use crate::facts::names::{member_name, member_of};
 use crate::symbol::{Symbol, grouped, sorted, sym};
-use crate::testgen::{Input, Subject, is_internal};
-use crate::versions::{Difference, Version, is_method, owner};
+use crate::testgen::{Subject, is_internal};
+use crate::versions::{Difference, Site, Version, owner};
 
 pub const MAIN: &str = "main(java.lang.String[])";
 /// Of the methods at one distance from the change, a search starts from at most so many.
@@ -62,10 +63,7 @@ pub struct Change {
     /// Whether a client can come to the change other than by `main`.
     pub has_public_way: bool,
     pub callers: [Callers; 2],
-    /// What the changed methods mention, with what they do in only one version many times over.
-    pub literals: Vec<Input>,
-    /// The names of the fields that they use in only one version.
-    pub fields: Vec<Symbol>,
+    pub edited: [EditedLines; 2],
 }
 
 /// Whether a client in another package may use it, if only from a subclass.
@@ -76,7 +74,16 @@ pub fn is_public(version: &Version, class: Symbol, member: Symbol) -> bool {
 }
 
 impl Change {
-    pub fn of(translations: &[Translation; 2], subjects: [&Subject; 2], difference: &Difference) -> Self {
+    pub fn is_edited(&self, side: usize, site: &Site) -> bool {
+        self.edited[side].get(&site.file).is_some_and(|lines| lines.contains(&(site.line as u32)))
+    }
+
+    pub fn of(
+        translations: &[Translation; 2],
+        subjects: [&Subject; 2],
+        difference: &Difference,
+        edited: [EditedLines; 2],
+    ) -> Self {
         let versions = [translations[0].from, translations[1].from];
         let with_code =
             |side: usize, methods: Vec<Symbol>| sorted(methods.into_iter().filter(|&it| subjects[side].has_code(it)));
@@ -114,18 +121,6 @@ impl Change {
         };
         let has_public_way = callers[0].layers(&changed[0]).flatten().any(is_for_clients);
 
-        let [old, new] =
-            [0, 1].map(|side| Vec::from_iter(changed[side].iter().flat_map(|&it| subjects[side].literals_of(it))));
-        let rare: Vec<_> = old.iter().chain(&new).filter(|it| !old.contains(it) || !new.contains(it)).collect();
-        let repeated = rare.iter().cycle().take(old.len() + new.len()).copied();
-        let literals = old.iter().chain(&new).chain(repeated).map(|&literal| literal.clone()).collect();
-        let [old, new] = [0, 1].map(|side| {
-            let used = changed[side].iter().flat_map(|&method| versions[side].sites(method)).map(|site| site.target);
-            FxHashSet::from_iter(
-                used.filter(|&it| !is_method(it)).map(|field| Symbol::intern(member_name(field.as_str()))),
-            )
-        });
-        let fields = sorted(old.symmetric_difference(&new).copied());
-        Self { changed, moved, reachable, has_public_way, callers, literals, fields }
+        Self { changed, moved, reachable, has_public_way, callers, edited }
     }
 }

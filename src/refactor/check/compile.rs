@@ -14,7 +14,7 @@ use crate::facts::names::top_level;
 use crate::facts::{Facts, rows};
 use crate::progress::Progress;
 use crate::symbol::{Symbol, sym};
-use crate::testgen::{Build, Classes, CompileError, Javac};
+use crate::testgen::{Build, Classes, CompileError, Javac, left_out};
 use crate::versions::simple_name;
 use crate::{files, java};
 
@@ -36,6 +36,17 @@ impl Compiled {
 
     fn texts(&self, module: usize) -> Vec<(&str, &str)> {
         self.build.main[module].iter().map(|file| (&*file.name, &*file.text)).collect()
+    }
+
+    fn file_count(&self) -> usize {
+        self.build.main.iter().map(Vec::len).sum()
+    }
+
+    /// The names of the sources that the `other` version has with the same text.
+    fn files_kept_in(&self, other: &Self) -> FxHashSet<String> {
+        let theirs: FxHashSet<_> = other.build.main.iter().flatten().map(|file| (&file.name, &file.text)).collect();
+        let kept = self.build.main.iter().flatten().filter(|file| theirs.contains(&(&file.name, &file.text)));
+        kept.map(|file| file.name.clone()).collect()
     }
 
     fn libraries(&self, module: usize) -> Vec<(&std::ffi::OsStr, u64)> {
@@ -97,7 +108,7 @@ impl Compiled {
     }
 }
 
-/// For each module of a group that does not compile, the group's errors.
+/// Each group of modules that does not compile, with its errors.
 type Failures = Vec<(Vec<usize>, Vec<CompileError>)>;
 
 impl Checker {
@@ -130,14 +141,23 @@ impl Checker {
         (old.affected, new.affected) = (elsewhere(&old, &new), elsewhere(&new, &old));
 
         progress.stage("compiling", 0);
-        let old_failures = self.compile_modules(&mut old, None, &scratch.join("before"))?;
-        let new_failures = self.compile_modules(&mut new, Some((&old, &edited[1])), &scratch.join("after"))?;
+        // A change that edits no source may be in the very library that is missing.
+        let kept = Some(old.files_kept_in(&new)).filter(|kept| kept.len() < old.file_count().max(new.file_count()));
+        let kept = kept.unwrap_or_default();
+        let old_failures = self.compile_modules(&mut old, None, &kept, &scratch.join("before"))?;
+        let kept = if old_failures.is_empty() { FxHashSet::default() } else { kept };
+        let new_failures = self.compile_modules(&mut new, Some((&old, &edited[1])), &kept, &scratch.join("after"))?;
         let errors = |failures: &Failures| Vec::from_iter(failures.iter().flat_map(|it| it.1.iter().cloned()));
         let groups = new_errors(&errors(&old_failures), &errors(&new_failures));
         if !groups.is_empty() {
             return Ok(Err(groups));
         }
         for (modules, errors) in &old_failures {
+            let is_mended = |version: &Compiled, module| version.classes.folders.contains_key(&module);
+            if is_mended(&old, modules[0]) && new.counterpart(&old, modules[0]).is_none_or(|it| is_mended(&new, it)) {
+                left_out(errors, "code").into_iter().for_each(|warning| progress.warn(warning));
+                continue;
+            }
             let CompileError { file, line, message, .. } = &errors[0];
             let is_needed = edited[0].is_empty() || modules.iter().any(|module| edited[0].contains(module));
             let name = old.build.modules[modules[0]].name;
@@ -174,11 +194,13 @@ impl Checker {
         Ok(Compiled { facts, build, classes: Classes::default(), affected: Vec::new(), keys })
     }
 
-    /// What the edited modules cannot touch is taken from the `earlier` version.
+    /// What the edited modules cannot touch is taken from the `earlier` version. What does not compile is taken out,
+    /// if all of it is in the `kept` files.
     fn compile_modules(
         &mut self,
         version: &mut Compiled,
         earlier: Option<(&Compiled, &[usize])>,
+        kept: &FxHashSet<String>,
         out: &Path,
     ) -> Result<Failures> {
         let mut failures = Failures::new();
@@ -195,8 +217,14 @@ impl Checker {
                 let compile = |javac: Javac| self.compiler.compile(&files, Javac { options, ..javac });
                 let errors = version.build.with_javac(&group, &version.classes, &folder, compile)?;
                 if !errors.is_empty() {
-                    failures.push((group, errors));
-                    continue;
+                    let are_kept = |errors: &[CompileError]| errors.iter().all(|error| kept.contains(&error.file));
+                    let mend = |javac: Javac| self.compiler.compile_leniently(files, Javac { options, ..javac });
+                    let is_mended = are_kept(&errors)
+                        && are_kept(&version.build.with_javac(&group, &version.classes, &folder, mend)?);
+                    failures.push((group.clone(), errors));
+                    if !is_mended {
+                        continue;
+                    }
                 }
             }
             version.classes.folders.extend(group.into_iter().map(|module| (module, folder.clone())));

@@ -1,8 +1,11 @@
 //! Whether two versions behave alike: compile both, compare their facts, and test what the change reaches.
 
+mod aims;
 mod change;
 mod compile;
+mod edits;
 mod errors;
+mod hints;
 mod observe;
 mod project;
 mod shapes;
@@ -15,8 +18,10 @@ mod witness;
 use std::path::Path;
 use std::time::Instant;
 
+use aims::{Aim, aims};
 use change::{Callers, Change, MAIN};
 use compile::Compiled;
+use edits::edited_lines;
 pub use errors::ErrorGroup;
 use observe::RenamedWords;
 use project::{ProjectFailure, ProjectTests};
@@ -40,10 +45,8 @@ use crate::testgen::{Budget, Hints, Jvm, Search, Subject, Trial};
 use crate::versions::{Difference, Version, is_method, owner};
 
 const PLAIN_TESTS: usize = 400;
-/// One search has the branches of at most this many methods as its goals.
-const METHODS_AT_ONCE: usize = 8;
-/// How much more of the budget a changed method gets than one that has only moved.
-const CHANGED_WEIGHT: usize = 8;
+/// Both versions are loaded anew for a search if so many tests have changed their static state.
+const STALE_TESTS: usize = 1000;
 
 pub struct Checker {
     pub jdk: Jdk,
@@ -96,7 +99,9 @@ impl Checker {
         ];
         (old_subject.getters, new_subject.getters) = translations[0].getters().into_iter().unzip();
         let subjects = [&old_subject, &new_subject];
-        let change = Change::of(&translations, subjects, &difference);
+        let edited =
+            [(&old, &new), (&new, &old)].map(|(here, there)| edited_lines(&here.build.main, &there.build.main));
+        let change = Change::of(&translations, subjects, &difference, edited);
         let places =
             [folders[0].into(), folders[1].into(), scratch.path().join("before"), scratch.path().join("after")];
         let mut tester =
@@ -191,10 +196,7 @@ impl Checker {
     /// The call graph takes long on a large program, and is needed only where a test cannot call the change itself.
     fn callers_by_flow(&mut self, tester: &Tester) -> Option<Callers> {
         let (translation, changed) = (&tester.translations[1], &tester.change.reachable[1]);
-        let is_hidden = |&method: &Symbol| {
-            let is_run = tester.subjects[1].branches_of(method).iter().any(|probe| tester.covered[1].contains(probe));
-            !is_run && !translation.can_call(method)
-        };
+        let is_hidden = |&method: &Symbol| !tester.has_run(1, method) && !translation.can_call(method);
         changed.iter().any(is_hidden).then_some(())?;
         self.engine.set_limits(Limits { timeout: Some(self.budget.time / 6), max_memory: None });
         Callers::by_flow(translation.from, &mut self.engine).ok()
@@ -209,11 +211,10 @@ impl Checker {
         let mut groups = aims(tester);
         let mut hints = [0, 1].map(|side| Hints {
             seeds: tests.map(|tests| tests.seeds(side)).unwrap_or_default(),
-            literals: change.literals.clone(),
-            fields: change.fields.clone(),
-            ..Hints::default()
+            ..hints::of_change(tester, side)
         });
         let whole: usize = groups.iter().map(|aim| aim.weight).sum();
+        let mut opened_at = None;
         while let Some(aim) = groups.pop().filter(|_| tester.failure.is_none()) {
             let Aim { side, weight, .. } = aim;
             let left = tester.deadline.saturating_duration_since(Instant::now());
@@ -229,8 +230,10 @@ impl Checker {
             hints[side].is_public = tester.is_public;
             let (subject, hints) = (tester.subjects[side], &hints[side]);
             let search = Search { subject, players: Vec::new(), hints, seed: self.seed, budget, is_random: false };
-            // Whatever the search does to one version's static state, the other starts from the same.
-            self.runner.open(tester.subjects[1 - side])?;
+            if opened_at.is_none_or(|at| tester.compared >= at + STALE_TESTS) {
+                opened_at = Some(tester.compared);
+                tester.subjects.iter().try_for_each(|subject| self.runner.open(subject))?;
+            }
             let mut judge = |jvm: &mut Jvm, trial: &Trial| {
                 Ok(trial.reached > 0 && tester.compare(jvm, side, trial.test, trial.is_first && tests.is_none())?)
             };
@@ -239,30 +242,4 @@ impl Checker {
         }
         Ok(())
     }
-}
-
-/// The methods that one search covers.
-struct Aim {
-    side: usize,
-    /// Its share of the budget.
-    weight: usize,
-    methods: Vec<Symbol>,
-}
-
-/// The last is to be searched first. Where no test has reached a change, the rest of the program is still worth comparing.
-fn aims(tester: &Tester) -> Vec<Aim> {
-    let mut aims = Vec::new();
-    for side in [0, 1] {
-        let (version, changed) = (tester.translations[side].from, &tester.change.changed[side]);
-        let others = [tester.change.moved[side].clone(), version.observers_of_initialisers(changed)].concat();
-        let any = version.all_members().filter(|&it| tester.subjects[side].has_code(it)).take(4 * METHODS_AT_ONCE);
-        let any: Vec<_> = any.filter(|_| tester.compared + tester.project_tests == 0).collect();
-        for (weight, methods) in [(CHANGED_WEIGHT, changed), (1, &others), (1, &any)] {
-            let by_class = methods.chunk_by(|left, right| owner(*left) == owner(*right));
-            let groups = by_class.flat_map(|methods| methods.chunks(METHODS_AT_ONCE));
-            aims.extend(groups.map(|methods| Aim { side, weight, methods: methods.to_vec() }));
-        }
-    }
-    aims.order_by_key(|aim| (aim.weight, aim.side));
-    aims
 }

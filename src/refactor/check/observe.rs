@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use regex::{Captures, Regex};
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::facts::names::member_name;
 use crate::order::Ordered;
 use crate::symbol::Symbol;
-use crate::testgen::{Outcome, Run};
-use crate::versions::simple_name;
+use crate::testgen::{Input, Outcome, Run, Test};
+use crate::versions::{is_numbered, simple_name};
 
 /// One thing in which two runs differ.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -33,6 +33,8 @@ pub struct Disagreement {
 #[derive(Default)]
 pub struct RenamedWords {
     words: FxHashMap<&'static str, &'static str>,
+    /// For a name of either version, the other's.
+    others: FxHashMap<&'static str, &'static str>,
     /// Where the files of either version are, the longest first.
     folders: Vec<String>,
 }
@@ -43,6 +45,7 @@ impl RenamedWords {
         let folders = folders.flat_map(|folder| [folder.replace(' ', "%20"), folder]);
         let mut renamed_words = Self { folders: folders.ordered_by_key(|it| Reverse(it.len())), ..Self::default() };
         for &(old, new) in renamed {
+            let is_named = !is_numbered(old);
             let [old, new] = [old, new].map(Symbol::as_str);
             if old.contains('#') {
                 renamed_words.join(member_name(old), member_name(new));
@@ -50,7 +53,10 @@ impl RenamedWords {
             }
             // Whole names are tried before their parts, so that a class may move to a package of another depth.
             renamed_words.join(old, new);
-            renamed_words.join(simple_name(old), simple_name(new));
+            // That of an anonymous class is a number.
+            if is_named {
+                renamed_words.join(simple_name(old), simple_name(new));
+            }
         }
         renamed_words
     }
@@ -59,6 +65,7 @@ impl RenamedWords {
         let [kept, dropped] = [left, right].map(|word| self.words.get(word).copied().unwrap_or(word));
         self.words.values_mut().filter(|word| **word == dropped).for_each(|word| *word = kept);
         self.words.extend([(left, kept), (right, kept)]);
+        self.others.extend([(left, right), (right, left)].into_iter().filter(|_| left != right));
     }
 
     /// Whether the text has a name, and the one that it was changed to as well.
@@ -67,22 +74,55 @@ impl RenamedWords {
         self.words.iter().any(|(word, same)| word != same && words.contains(word) && words.contains(same))
     }
 
+    /// Whether a failure is that of looking up a renamed constant of an enum by its name.
+    pub fn is_failed_lookup(&self, failure: &str) -> bool {
+        let mut words = failure.split(|letter| !is_in_word(letter));
+        ["enum constant", "Failed to convert String"].iter().any(|it| failure.contains(it))
+            && words.any(|word| self.others.contains_key(word))
+    }
+
+    /// The test with the other version's name for each text that is a renamed name; none if it has no such text.
+    pub fn swapped(&self, test: &Test) -> Option<Test> {
+        let mut swapped = test.clone();
+        for input in swapped.statements.iter_mut().flat_map(|it| &mut it.inputs) {
+            if let Input::Text(text) = input
+                && let Some(&other) = self.others.get(&**text)
+            {
+                *text = other.into();
+            }
+        }
+        (swapped != *test).then_some(swapped)
+    }
+
     fn plain(&self, text: &str) -> String {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w$]+(\.[\w$]+)*").expect("it is well formed"));
-        let word = |word: &str| self.words.get(word).map(|word| word.to_string());
-        let name = |name: &Captures| {
-            word(&name[0]).unwrap_or_else(|| name[0].split('.').map(|part| word(part).unwrap_or(part.into())).join("."))
-        };
         static IDENTITY: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\b@[0-9a-f]{5,8}\b").expect("it is well formed"));
+            LazyLock::new(|| Regex::new(r"(?-u:\b@[0-9a-f]{5,8}\b)").expect("it is well formed"));
         let text = self.folders.iter().fold(without_frames(text).collect(), |text: String, it| text.replace(it, ""));
-        NAME.replace_all(&IDENTITY.replace_all(&text, "@"), name).into_owned()
+        let text = IDENTITY.replace_all(&text, "@");
+        if self.words.is_empty() {
+            return text.into_owned();
+        }
+        let mut plain = String::with_capacity(text.len());
+        let is_in_name = |letter| is_in_word(letter) || letter == '.';
+        for piece in text.split_inclusive(|letter| !is_in_name(letter)) {
+            let name = piece.trim_end_matches(|letter| !is_in_word(letter));
+            match self.words.get(name) {
+                Some(word) => plain += word,
+                None => {
+                    let parts = name.split('.').map(|part| self.words.get(part).map_or(part, |word| word));
+                    plain.extend(Itertools::intersperse(parts, "."));
+                }
+            }
+            plain += &piece[name.len()..];
+        }
+        plain
     }
 
     /// In the order in which they happen. Nothing counts after a statement that a version could not run or finish.
     pub fn disagreements(&self, before: &Run, after: &Run) -> Vec<Disagreement> {
         let compare = |statement: Option<usize>, aspect, before: &str, after: &str| {
-            let differs = before != after && self.plain(before) != self.plain(after);
+            let differs =
+                before != after && self.plain(before) != self.plain(after) && !only_gains_a_name(before, after);
             differs.then(|| Disagreement {
                 statement,
                 aspect,
@@ -134,6 +174,18 @@ impl RenamedWords {
         }
         found
     }
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || letter == '$'
+}
+
+/// An object whose class no client could name may be of a public class in the other version.
+fn only_gains_a_name(one: &str, other: &str) -> bool {
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(returns )?a [\w$]+(\.[\w$]+)*$").expect("it is well formed"));
+    let is_nameless = |text: &str| text.trim_start_matches("returns ") == "an object";
+    is_nameless(one) && NAMED.is_match(other) || is_nameless(other) && NAMED.is_match(one)
 }
 
 /// Whether it is an exception that code runs into, and does not choose.

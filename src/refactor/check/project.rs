@@ -27,14 +27,23 @@ const REPEAT_TIME: Duration = Duration::from_secs(10);
 /// Of one class's tests that differ, so many are repeated.
 const SUSPECTS: usize = 3;
 
+/// Of a test file to the change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nearness {
+    Edited,
+    /// Calls lead from it to the change, or it is named after a changed class.
+    Near,
+    Far,
+}
+
 /// The tests of one version.
 pub struct ProjectTests {
     /// The version that they belong to.
     home: usize,
     /// Each version, with these tests on its class path.
     pub subjects: [Subject; 2],
-    /// The likeliest to show the change first, each with its file and whether the change edits that.
-    classes: Vec<(TestClass, JavaFile, bool)>,
+    /// The likeliest to show the change first, each with its file.
+    classes: Vec<(TestClass, JavaFile, Nearness)>,
     /// The classes and names of the test methods that reached the change.
     reached: FxHashSet<(Symbol, Symbol)>,
 }
@@ -132,7 +141,8 @@ impl Checker {
             let with_file = |class: TestClass| {
                 let top = crate::facts::names::top_level(class.name.as_str());
                 let &(file, is_edited) = files.iter().find(|(file, _)| file.class().as_str() == top)?;
-                Some((class, file.clone(), is_edited))
+                let near = if rank(file) == (true, usize::MAX) { Nearness::Far } else { Nearness::Near };
+                Some((class, file.clone(), if is_edited { Nearness::Edited } else { near }))
             };
             let classes = suites.iter().flat_map(|suite| suite.test_classes(&own)).filter_map(with_file).collect();
             let subjects = if home == 0 { [own, other] } else { [other, own] };
@@ -142,7 +152,8 @@ impl Checker {
     }
 }
 
-/// Runs the edited test classes of both versions first, and then the rest, until `deadline`.
+/// Runs the edited test classes of both versions first, and then the rest, until `deadline`. Once tests have reached the
+/// change, those from which no calls lead there get only the first half of the time.
 pub fn run(
     suites: &mut [ProjectTests],
     jvm: &mut Jvm,
@@ -151,10 +162,11 @@ pub fn run(
     progress: &dyn Progress,
 ) -> Result<Option<ProjectFailure>> {
     let classes = suites.iter().enumerate().flat_map(|(suite, it)| (0..it.classes.len()).map(move |at| (suite, at)));
-    let mut problem = None;
-    for (suite, at) in classes.ordered_by_key(|&(suite, at)| !suites[suite].classes[at].2) {
+    let (mut problem, half) = (None, deadline.saturating_duration_since(Instant::now()) / 2);
+    for (suite, at) in classes.ordered_by_key(|&(suite, at)| suites[suite].classes[at].2 as u8) {
         let left = deadline.saturating_duration_since(Instant::now());
-        if left.is_zero() {
+        let is_far = suites[suite].classes[at].2 == Nearness::Far && !tester.is_diffuse() && tester.has_run_all();
+        if left.is_zero() || is_far && left < half {
             tester.project_classes_left += 1;
         } else if let Some(failure) = suites[suite].compare(jvm, tester, at, left, &mut problem)? {
             return Ok(Some(failure));
@@ -186,10 +198,11 @@ impl ProjectTests {
         left: Duration,
         problem: &mut Option<Diagnostic>,
     ) -> Result<Option<ProjectFailure>> {
-        let (class, file, is_edited) = &self.classes[at];
+        let (class, file, nearness) = &self.classes[at];
+        let is_edited = *nearness == Nearness::Edited;
         let (home, away, watched) = (self.home, 1 - self.home, tester.watched());
         // One slow class must not take the time of all, unless it is the likeliest.
-        let time = if *is_edited || at == 0 { left / 2 } else { left / 4 };
+        let time = if is_edited || at == 0 { left / 2 } else { left / 4 };
         let run =
             TestRun { class, only: "", watched: &watched[home], fuel: FUEL, time, is_fresh: false, records: false };
         let at_home = self.results(jvm, home, run, problem)?;
@@ -209,6 +222,8 @@ impl ProjectTests {
                 tester.project_tests += 1;
                 tester.covered[home].extend(&own.reached);
                 tester.covered[away].extend(&other.reached);
+            } else if own.status != Status::Passed && other.status != Status::Passed {
+                tester.project_tests_failed += 1;
             }
         }
         for id in suspects.into_iter().take(SUSPECTS) {
@@ -245,16 +260,18 @@ impl ProjectTests {
         let has_reached = |class: &&TestClass| self.reached.iter().any(|it| it.0 == class.name);
         let (near, far): (Vec<_>, Vec<_>) = self.classes.iter().map(|it| &it.0).partition(has_reached);
         let classes = if near.is_empty() { &far[..far.len().min(SUSPECTS)] } else { &near };
-        Seeds::of(&self.subjects[side], classes, |class, method| self.reached.contains(&(class, method)))
+        let seeds = Seeds::of(&self.subjects[side], classes, |class, method| self.reached.contains(&(class, method)));
+        seeds.with_named_files(&self.subjects[side])
     }
 }
 
 /// A test that expects a name, and finds the one that it was changed to, shows nothing.
 fn differ(tester: &Tester, [one, other]: [&TestResult; 2]) -> bool {
     let (passed, failed) = if one.status == Status::Passed { (one, other) } else { (other, one) };
+    let words = &tester.renamed_words;
     passed.status == Status::Passed
         && match failed.status {
-            Status::Failed => !tester.renamed_words.has_both_names(&failed.failure),
+            Status::Failed => !words.has_both_names(&failed.failure) && !words.is_failed_lookup(&failed.failure),
             Status::Spent => passed.fuel_burnt < LITTLE_FUEL,
             _ => false,
         }

@@ -1,9 +1,10 @@
 //! Running tests on both versions until one tells them apart.
 
+use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::change::Change;
 use super::observe::{Disagreement, RenamedWords, is_accident};
@@ -43,6 +44,8 @@ pub struct Tester<'t> {
     pub compared: usize,
     /// The project's own tests that passed on both versions.
     pub project_tests: usize,
+    /// Those that passed on neither.
+    pub project_tests_failed: usize,
     /// The project's test classes for which there was no time.
     pub project_classes_left: usize,
     /// Tests of which nothing was left to compare, once what differs from run to run was set aside.
@@ -60,6 +63,8 @@ pub struct Tester<'t> {
     pub is_public: bool,
     /// That difference, if it may well reach a client.
     pub doubt: Option<Witness>,
+    /// The hashes of the tests so far.
+    tried: FxHashSet<u64>,
 }
 
 impl<'t> Tester<'t> {
@@ -78,6 +83,7 @@ impl<'t> Tester<'t> {
             renamed_words,
             compared: 0,
             project_tests: 0,
+            project_tests_failed: 0,
             project_classes_left: 0,
             dropped: 0,
             unfinished: 0,
@@ -87,6 +93,7 @@ impl<'t> Tester<'t> {
             failure: None,
             is_public: false,
             doubt: None,
+            tried: FxHashSet::default(),
         }
     }
 
@@ -100,6 +107,15 @@ impl<'t> Tester<'t> {
             let methods = self.change.changed[side].iter().chain(&self.change.moved[side]);
             methods.flat_map(|&method| self.subjects[side].probes_of(method)).collect()
         })
+    }
+
+    pub fn has_run(&self, side: usize, method: Symbol) -> bool {
+        self.subjects[side].branches_of(method).iter().any(|probe| self.covered[side].contains(probe))
+    }
+
+    /// Whether tests have entered each changed method that they can.
+    pub fn has_run_all(&self) -> bool {
+        [0, 1].into_iter().all(|side| self.change.reachable[side].iter().all(|&method| self.has_run(side, method)))
     }
 
     /// Whether a test may meet the change without running a changed method: it is in data, or in code that runs once.
@@ -161,7 +177,8 @@ impl<'t> Tester<'t> {
         let translation = &self.translations[side];
         let mut tests = translation.translate(&translation.with_observers(test, self.is_public));
         tests.rotate_left(side);
-        if tests[0].statements.is_empty() {
+        let key = FxBuildHasher.hash_one((&tests[0].statements, is_careful, self.is_public));
+        if tests[0].statements.is_empty() || !self.tried.insert(key) {
             return Ok(false);
         }
         let Some(mut tried) = self.run(jvm, &tests, if is_careful { CAREFUL } else { QUICK })? else {

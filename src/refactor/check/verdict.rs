@@ -39,6 +39,8 @@ pub struct Reach {
     /// The generated ones.
     pub tests: usize,
     pub project_tests: usize,
+    /// The project's tests that passed on neither version.
+    pub project_tests_failed: usize,
     /// The project's test classes for which there was no time.
     pub project_classes_left: usize,
     /// Those that told nothing but what differs from run to run.
@@ -143,6 +145,7 @@ impl Comparison {
         let mut reach = Reach {
             tests: tester.compared,
             project_tests: tester.project_tests,
+            project_tests_failed: tester.project_tests_failed,
             project_classes_left: tester.project_classes_left,
             dropped_tests: tester.dropped,
             unfinished_tests: tester.unfinished,

@@ -58,6 +58,7 @@ impl Tester<'_> {
             if let Some(disagreement) = self.repeated(jvm, &tried, CAREFUL, REPEATS)?
                 && first_misuse(&tried).is_none()
                 && !self.is_near_limit(jvm, &tried)?
+                && !self.looks_up_a_name(jvm, &tried)?
             {
                 return Ok(Some((tried, disagreement)));
             }
@@ -127,6 +128,13 @@ impl Tester<'_> {
             steady.retain(|it| again.contains(it));
         }
         Ok(steady.into_iter().next())
+    }
+
+    /// Whether the versions agree once each is given its own name for what was renamed, as for an enum's `valueOf`.
+    fn looks_up_a_name(&self, jvm: &mut Jvm, tried: &TestRuns) -> Result<bool> {
+        let Some(swapped) = self.renamed_words.swapped(&tried.tests[1]) else { return Ok(false) };
+        let again = self.run(jvm, &[tried.tests[0].clone(), swapped], CAREFUL)?;
+        Ok(again.is_some_and(|again| self.disagreements(&again).is_empty()))
     }
 
     /// One version ran out of fuel or stack where the other nearly did, which shows no endless loop.

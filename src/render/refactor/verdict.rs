@@ -2,11 +2,12 @@
 
 use serde_json::json;
 
+use crate::facts::names::top_level;
 use crate::refactor::check::{Comparison, ErrorGroup, Failure, Reach, Verdict};
 use crate::render::table::Grid;
 use crate::render::{Format, Style, count, printable, short_name};
 use crate::symbol::Symbol;
-use crate::versions::{MethodRelation, Rebinding};
+use crate::versions::{MethodRelation, Rebinding, is_numbered};
 
 const LISTED: usize = 8;
 const COMPILE_ERROR: &str = "a new compile error";
@@ -106,8 +107,11 @@ fn differences(comparison: &Comparison) -> Vec<(String, Vec<String>)> {
             format!("{} is now {}", short(old), short(new))
         }
     };
+    // Anonymous classes get new numbers whenever one comes or goes.
+    let has_a_name =
+        |&(old, new): &(Symbol, Symbol)| !is_numbered(old) || top_level(old.as_str()) != top_level(new.as_str());
     let mut findings: Vec<(&str, Vec<String>)> = vec![
-        ("renamed or moved", difference.renamed().into_iter().map(renamed).collect()),
+        ("renamed or moved", difference.renamed().into_iter().filter(has_a_name).map(renamed).collect()),
         ("removed", names(&difference.removed)),
         ("added", names(&difference.added)),
         ("bound differently", difference.rebindings.iter().map(rebound).collect()),
@@ -135,6 +139,9 @@ fn reach(reach: &Reach) -> String {
     let mut text = format!("{} ran alike on both versions", count(tests + project_tests, "test"));
     if *project_tests > 0 {
         text += &format!(", {project_tests} of them the project's own");
+    }
+    if reach.project_tests_failed > 0 {
+        text += &format!("; {} of its tests passed on neither", reach.project_tests_failed);
     }
     if *project_classes_left > 0 {
         text += &format!("; there was no time for {project_classes_left} of its test classes");

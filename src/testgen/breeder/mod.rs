@@ -2,6 +2,7 @@
 
 mod objects;
 mod seeds;
+mod variations;
 
 use std::sync::Arc;
 
@@ -83,15 +84,17 @@ impl<'s> Breeder<'s> {
             }
         }
         let mut preparations: Vec<_> = writers.into_iter().flat_map(&mut ways_to).collect();
-        let mut focus = Vec::new();
-        for (index, flow) in subject.flows.iter().enumerate().filter(|_| !hints.fields.is_empty()) {
-            let mut used = flow.nodes.iter().filter_map(|node| node.member);
-            if used.any(|(opcode, field)| opcode == op::PUTFIELD && hints.fields.contains(&field.name)) {
-                focus.extend(ways_to(index));
+        for fields in hints.fields.iter().filter(|fields| !fields.is_empty()) {
+            let mut focus = Vec::new();
+            for (index, flow) in subject.flows.iter().enumerate() {
+                let mut used = flow.nodes.iter().filter_map(|node| node.member);
+                if used.any(|(opcode, field)| opcode == op::PUTFIELD && fields.contains(&field.name)) {
+                    focus.extend(ways_to(index));
+                }
             }
+            let copies = preparations.len().div_ceil(focus.len().max(1)).max(1);
+            preparations.extend(std::iter::repeat_n(focus, copies).flatten());
         }
-        let copies = preparations.len().div_ceil(focus.len().max(1));
-        preparations.extend(std::iter::repeat_n(focus, copies).flatten());
         // Each source of literals is drawn from about as often as another.
         let sources = [&literals, &hints.literals, &hints.seeds.literals];
         let most = sources.iter().map(|source| source.len()).max().unwrap_or(0);
@@ -212,21 +215,6 @@ impl<'s> Breeder<'s> {
         let rest = &old[places.len()..];
         self.append_remapped(&mut statements, rest, places);
         self.finish(statements)
-    }
-
-    /// A test that is much like `test`.
-    pub fn vary(&mut self, test: &Test, open: &[usize]) -> Test {
-        let mut test = test.clone();
-        loop {
-            test = self
-                .chance(50)
-                .then(|| self.mutate_literal(&test))
-                .flatten()
-                .unwrap_or_else(|| self.mutate(&test, open));
-            if self.chance(55) {
-                return test;
-            }
-        }
     }
 
     pub fn mutate_literal(&mut self, test: &Test) -> Option<Test> {

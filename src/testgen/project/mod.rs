@@ -1,5 +1,6 @@
 //! The project's own tests: which classes they are, running them, and carrying them through renames.
 
+pub(super) mod mockito;
 mod rename;
 mod run;
 

@@ -76,7 +76,11 @@ impl Jvm {
                 _ => return answers.text(),
             }
         };
+        let t = std::time::Instant::now(); //TMP
         let problem = self.command(&message, run.time + GRACE, read)?;
+        if std::env::var_os("RT").is_some() {
+            eprintln!("RT class {} {} {} {}", run.class.name, t.elapsed().as_micros(), run.is_fresh, problem.is_ok());
+        } //TMP
         Ok(problem.ok().filter(|cause| !cause.is_empty()).map(|cause| {
             Diagnostic::warning("tests-not-run", format!("the tests of {} cannot be run: {cause}", run.class.name))
                 .help("fetch their libraries with `rolecall resolve`, or give them with --classpath")

@@ -2,6 +2,7 @@
 
 mod carve;
 mod code;
+mod data;
 
 use std::hash::BuildHasher;
 

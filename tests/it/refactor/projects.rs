@@ -8,6 +8,9 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         old_tests_are_carried_through_renames needs Jdk & TestLibraries,
         the_calls_of_a_test_are_seeds needs Jdk & TestLibraries,
         only_affected_modules_are_compiled_with_their_processors needs Jdk,
+        a_loop_of_a_gradle_script_names_libraries needs Jdk & TestLibraries,
+        what_neither_version_compiles_is_left_out needs Jdk,
+        mockito_is_told_to_need_no_agent needs Jdk & TestLibraries,
     ]
 }
 
@@ -129,4 +132,52 @@ fn only_affected_modules_are_compiled_with_their_processors() {
     };
     check(&versions("public int next(int n) { return «n + Made.one()|Made.one() + n»; }"), "20").exits(0);
     check(&versions("public int «next|after»(int n) { return n + Made.one(); }"), "20").exits(1).prints("q/B.java:1");
+}
+
+fn a_loop_of_a_gradle_script_names_libraries() {
+    let test = "package p; public class LockTest { @org.junit.Test public void broken() { throw new Error(); }
+        @org.junit.Test public void shut() { org.junit.Assert.assertFalse(Lock.opens(\"\")); } }";
+    for script in [
+        "listOf(\"a:b:1\",\n \"junit:junit:4.13.2\")\n .forEach { testImplementation(it) }",
+        "['junit'].each { name -> testImplementation \"junit:${name}:4.13.2\" }",
+    ] {
+        let folder = project(&[
+            ("build.gradle", &format!("dependencies {{\n{script}\n}}")),
+            ("src/main/java/p/Lock.java", LOCK),
+            ("src/test/java/p/LockTest.java", test),
+        ]);
+        check(&folder, "1").exits(0).prints("1 of them the project's own; 1 of its tests passed on neither");
+    }
+}
+
+fn what_neither_version_compiles_is_left_out() {
+    let versions = |body: &str| {
+        project(&[
+            (
+                "p/A.java",
+                &format!("package p; public class A {{ public static int next(int n) {{ return {body}; }} }}"),
+            ),
+            ("p/B.java", "package p; class B { static int one() { return generated.Parser.ONE; } }"),
+        ])
+    };
+    let run = check(&versions("«n + 1|n + 2»"), "20").exits(1);
+    assert!(run.stderr.contains("code that does not compile is left out"), "{}", run.stderr);
+    check(&versions("B.one() + «1|2»"), "20").exits(2).prints("inconclusive");
+    check(&versions("generated.Parser.ONE + «1|2»"), "20").exits(2);
+}
+
+fn mockito_is_told_to_need_no_agent() {
+    let test = "package p; public class LockTest { @org.junit.Test public void mocks() {
+        org.junit.Assert.assertNotNull(getClass().getResource(\"/mockito-extensions/org.mockito.plugins.MockMaker\"));
+        Lock.opens(\"\"); } }";
+    let folder = project(&[
+        ("pom.xml", &pom("lock", &[JUNIT])),
+        ("src/main/java/p/Lock.java", LOCK),
+        ("src/test/java/p/LockTest.java", test),
+    ]);
+    let jar = crate::java_inputs::jar(&[("org/mockito/internal/creation/bytebuddy/ByteBuddyMockMaker.class", b"")]);
+    for version in ["before", "after"] {
+        folder.write(&format!("{version}/lib/mockito-core.jar"), &jar);
+    }
+    check(&folder, "1").exits(0).prints("1 of them the project's own");
 }

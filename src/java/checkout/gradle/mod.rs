@@ -148,9 +148,14 @@ impl Build {
         variables.set_path("buildDir", &folder.join("build"));
 
         let mut script = Script::default();
-        DECLARATION.captures_iter(&own).for_each(|found| self.declare(&variables.expand(&found[0]), &mut script));
+        let declare_all = |text: &str, script: &mut Script| {
+            DECLARATION
+                .find_iter(&text::unrolled(text))
+                .for_each(|it| self.declare(&variables.expand(it.as_str()), script));
+        };
+        declare_all(&own, &mut script);
         let own_projects = script.projects.len();
-        DECLARATION.captures_iter(shared).for_each(|found| self.declare(&variables.expand(&found[0]), &mut script));
+        declare_all(shared, &mut script);
         script.projects.truncate(own_projects);
         let mut tools = Script::default();
         for found in [&own, shared].into_iter().flat_map(|text| PROCESSOR.find_iter(text)) {

@@ -16,6 +16,8 @@ pub fn simplified(name: &str) -> String {
 
 /// A variable whose text is longer than this is not expanded.
 const VALUE_LIMIT: usize = 512;
+/// The most turns of a loop that are written out.
+const LOOP_LIMIT: usize = 100;
 
 pattern!(COMMENT, r#"("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*(?s:.*?)\*/"#);
 pattern!(BRACE, r#""[^"\n]*"|'[^'\n]*'|[{};\n]"#);
@@ -30,11 +32,35 @@ pattern!(
 );
 pattern!(BARE_VALUE, r"\b(group|name|version)([ \t]*[=:][ \t]*)([A-Za-z_][\w.]*)");
 pattern!(APPENDED, r#"["'][ \t]*\+[ \t]*([A-Za-z_][\w.]*)"#);
+pattern!(
+    LOOP,
+    r"(?:(?:listOf|setOf|arrayOf)\(([^()]*)\)|\[([^\[\]]*)\])\s*\.(?:forEach|each)\s*\{(?:\s*(\w+)\s*->)?((?:[^{}]|\{[^{}]*\})*)\}"
+);
+pattern!(NAME, r#"\$\{(\w+)\}|\$(\w+)|[\w.:-]+"#);
 
 /// The first of the scripts that `folder` has, without comments.
 pub fn read(folder: &Path, names: &[&str]) -> String {
     let text = names.iter().find_map(|name| text_of(&folder.join(name))).unwrap_or_default();
     COMMENT.replace_all(&text, "$1").into_owned()
+}
+
+/// With each loop over a list of strings written out.
+pub fn unrolled(script: &str) -> String {
+    let unroll = |found: &Captures| {
+        let parameter = found.get(3).map_or("it", |name| name.as_str());
+        let body = |item: &str| {
+            let fill = |name: &Captures| match name.get(1).or(name.get(2)) {
+                Some(inside) if inside.as_str() == parameter => item.to_owned(),
+                None if &name[0] == parameter => format!("\"{item}\""),
+                _ => name[0].to_owned(),
+            };
+            format!("\n{}\n", NAME.replace_all(&found[4], fill))
+        };
+        let items = quoted(found.get(1).or(found.get(2)).map_or("", |list| list.as_str()));
+        let bodies: String = items.take(LOOP_LIMIT).filter(|_| found[4].len() <= VALUE_LIMIT).map(body).collect();
+        if bodies.is_empty() { found[0].to_owned() } else { bodies }
+    };
+    LOOP.replace_all(script, unroll).into_owned()
 }
 
 pub fn quoted(text: &str) -> impl Iterator<Item = &str> {

@@ -2,7 +2,7 @@
 """Runs `refactor check` on real commits, and counts the fixes found and the false alarms.
 
 A list is CSV with the columns repository, commit, behaviour (`changed` or `same`) and, for a Gradle build, the
-libraries to fetch. The labels of commits.csv are model-labelled, from each commit's message and diff.
+libraries to fetch. The labels of commits.csv and other-shapes.csv are model-labelled, from the commits.
 """
 
 import argparse

@@ -196,12 +196,7 @@ impl Jvm {
         write_test(&mut message, test);
         let read = |answers: &mut dyn Read, questions: &mut dyn Write| read_run(answers, questions, subject, test);
         let left = self.deadline.map_or(TEST_LIMIT, |deadline| deadline.saturating_duration_since(Instant::now()));
-        let t = Instant::now(); //TMP
-        let answer = self.command(&message, left.clamp(GRACE, TEST_LIMIT), read)?.ok(); //TMP
-        if std::env::var_os("RT").is_some() {
-            eprintln!("RT run {flags} {} {} {}", t.elapsed().as_micros(), test.statements.len(), answer.is_some());
-        } //TMP
-        Ok(answer) //TMPEND
+        Ok(self.command(&message, left.clamp(GRACE, TEST_LIMIT), read)?.ok())
     }
 }
 

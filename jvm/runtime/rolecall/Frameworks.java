@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs a class of JUnit 3, JUnit 4 or TestNG tests. {@code only} is one test's id, or empty. */
+/** Runs a class of JUnit 3, JUnit 4 or TestNG tests. {@code only} is as src/testgen/project/run.rs gives it. */
 final class Frameworks {
     interface Listener {
         /** May throw, to end the class's run. */
@@ -24,12 +24,17 @@ final class Frameworks {
 
     private Frameworks() {}
 
+    /** Whether {@code only} is a list of methods, with the one that starts the id. */
+    static boolean lists(String only, String id) {
+        return only.startsWith("#") && List.of(only.split("#")).contains(id.split("[(\\[]", 2)[0]);
+    }
+
     static void junit3(Class<?> type, ClassLoader loader, String only, Listener listener)
             throws ReflectiveOperationException {
         Object suite = make(loader.loadClass("junit.framework.TestSuite"), type);
         for (Object test : Collections.list((Enumeration<?>) call(suite, "tests"))) {
-            if (only.isEmpty() || test.toString().equals(only)) {
-                runAsJunit3(test, loader, listener);
+            if (only.isEmpty() || test.toString().equals(only) || lists(only, test.toString())) {
+                runAsJunit3(test, List.of(), loader, listener);
             }
         }
     }
@@ -37,21 +42,35 @@ final class Frameworks {
     /** Through JUnit's own adapter, whose listener is an interface. */
     static void junit4(Class<?> type, ClassLoader loader, String only, Listener listener)
             throws ReflectiveOperationException {
-        Object adapter = make(loader.loadClass("junit.framework.JUnit4TestAdapter"), type);
-        List<Object> descriptions = new ArrayList<>(only.isEmpty() ? List.of() : List.of(call(adapter, "getDescription")));
-        for (int index = 0; index < descriptions.size(); index++) {
-            Object description = descriptions.get(index);
-            if (description.toString().equals(only)) {
-                Class<?> filters = loader.loadClass("org.junit.runner.manipulation.Filter");
-                call(adapter, "filter", call(filters, "matchMethodDescription", description));
-                break;
-            }
-            descriptions.addAll((List<?>) call(description, "getChildren"));
+        Class<?> adapters = loader.loadClass("junit.framework.JUnit4TestAdapter");
+        Object whole = make(adapters, type);
+        List<Object> tests = new ArrayList<>();
+        addTests(call(whole, "getDescription"), tests);
+        if (only.isEmpty()) {
+            runAsJunit3(whole, tests, loader, listener);
         }
-        runAsJunit3(adapter, loader, listener);
+        for (Object test : tests) {
+            if (test.toString().equals(only) || lists(only, test.toString())) {
+                Object adapter = make(adapters, type);
+                Class<?> filters = loader.loadClass("org.junit.runner.manipulation.Filter");
+                call(adapter, "filter", call(filters, "matchMethodDescription", test));
+                runAsJunit3(adapter, List.of(test), loader, listener);
+            }
+        }
     }
 
-    private static void runAsJunit3(Object test, ClassLoader loader, Listener listener)
+    private static void addTests(Object description, List<Object> tests) throws ReflectiveOperationException {
+        List<?> children = (List<?>) call(description, "getChildren");
+        if (children.isEmpty()) {
+            tests.add(description);
+        }
+        for (Object child : children) {
+            addTests(child, tests);
+        }
+    }
+
+    /** If the class fails to be set up, each of its {@code members} does. */
+    private static void runAsJunit3(Object test, List<?> members, ClassLoader loader, Listener listener)
             throws ReflectiveOperationException {
         Object result = make(loader.loadClass("junit.framework.TestResult"));
         Map<String, Throwable> failures = new HashMap<>();
@@ -65,6 +84,9 @@ final class Frameworks {
             return null;
         }, loader.loadClass("junit.framework.TestListener")));
         call(test, "run", result);
+        if (!failures.isEmpty() && call(result, "runCount").equals(0)) {
+            members.forEach(member -> listener.ended(member.toString(), failures.values().iterator().next()));
+        }
     }
 
     /** An id is a method's name and the number of its run, as one with a data provider has many. */
@@ -79,7 +101,8 @@ final class Frameworks {
                 case "intercept" -> {
                     List<Object> chosen = new ArrayList<>();
                     for (Object instance : (List<?>) arguments[0]) {
-                        if (only.isEmpty() || only.startsWith(call(call(instance, "getMethod"), "getMethodName") + "[")) {
+                        String name = call(call(instance, "getMethod"), "getMethodName").toString();
+                        if (only.isEmpty() || only.startsWith(name + "[") || lists(only, name)) {
                             chosen.add(instance);
                         }
                     }

@@ -7,13 +7,17 @@ import static rolecall.Reflection.make;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 
 /** Runs a class of JUnit 5 tests. It drives the engine itself, as few projects have the launcher on their class path. */
 final class Jupiter {
@@ -39,27 +43,57 @@ final class Jupiter {
 
     void run(Class<?> type, String only, Frameworks.Listener listener) throws ReflectiveOperationException {
         Object engine = make(loader.loadClass("org.junit.jupiter.engine.JupiterTestEngine"));
-        Class<?> selectors = platform("discovery.DiscoverySelectors");
-        Object selector = only.isEmpty() ? call(selectors, "selectClass", type) : call(selectors, "selectUniqueId", only);
+        List<Object> selectors = selectors(type, only);
         Class<?> requests = platform("EngineDiscoveryRequest");
         Object request = implement((method, arguments) -> switch (method) {
-            case "getSelectorsByType" -> ((Class<?>) arguments[0]).isInstance(selector) ? List.of(selector) : List.of();
+            case "getSelectorsByType" -> selectors.stream().filter(((Class<?>) arguments[0])::isInstance).toList();
             case "getFiltersByType" -> List.of();
             case "getDiscoveryListener" -> DEFAULT;
             default -> part(requests.getMethod(method).getReturnType());
         }, requests);
         Object root = call(engine, "discover", request, call(platform("UniqueId"), "forEngine", "junit-jupiter"));
+        Set<Object> ended = new HashSet<>();
+        Throwable[] unowned = {null};
         Object events = implement((method, arguments) -> {
-            if (method.equals("executionStarted") && (Boolean) call(arguments[0], "isTest")) {
+            if (method.equals("executionStarted") && isTest(arguments[0])) {
                 listener.started();
-            } else if (method.equals("executionFinished") && (Boolean) call(arguments[0], "isTest")) {
+            } else if (method.equals("executionFinished")) {
                 boolean failed = call(arguments[1], "getStatus").toString().equals("FAILED");
-                Object failure = failed ? ((Optional<?>) call(arguments[1], "getThrowable")).orElse(null) : null;
-                listener.ended(call(arguments[0], "getUniqueId").toString(), (Throwable) failure);
+                Throwable failure = failed ? (Throwable) ((Optional<?>) call(arguments[1], "getThrowable")).orElse(null) : null;
+                unowned[0] = unowned[0] == null ? failure : unowned[0];
+                // If a class fails to be set up, each of its tests does.
+                List<Object> tests = new ArrayList<>(List.of(arguments[0]));
+                tests.addAll(failed && arguments[0] != root ? (Set<?>) call(arguments[0], "getDescendants") : Set.of());
+                for (Object test : tests) {
+                    if (isTest(test) && ended.add(test)) {
+                        listener.ended(call(test, "getUniqueId").toString(), failure);
+                    }
+                }
             }
             return null;
         }, platform("EngineExecutionListener"));
         call(engine, "execute", execution(root, events));
+        if (ended.isEmpty() && unowned[0] != null) {
+            throw new InvocationTargetException(unowned[0]);
+        }
+    }
+
+    private static boolean isTest(Object descriptor) throws ReflectiveOperationException {
+        return (Boolean) call(descriptor, "isTest");
+    }
+
+    private List<Object> selectors(Class<?> type, String only) throws ReflectiveOperationException {
+        Class<?> maker = platform("discovery.DiscoverySelectors");
+        if (!only.startsWith("#")) {
+            return List.of(only.isEmpty() ? call(maker, "selectClass", type) : call(maker, "selectUniqueId", only));
+        }
+        List<Object> selectors = new ArrayList<>();
+        for (Method method : type.getDeclaredMethods()) {
+            if (Frameworks.lists(only, method.getName())) {
+                selectors.add(call(maker, "selectMethod", type, method));
+            }
+        }
+        return selectors;
     }
 
     /** Releases add to what a request is made of, so the fullest way to make one is filled by its types. */

@@ -134,7 +134,7 @@ final class ProjectTests implements Frameworks.Listener {
         finishTrace();
         long burnt = fuel - RolecallBranches.fuel();
         int[] reached = Arrays.stream(watched).filter(spot -> RolecallBranches.distance(spot) == 0).toArray();
-        int status = RolecallBranches.isSpent() ? SPENT : failure == null ? PASSED : runner.isOverdue() ? STOPPED : FAILED;
+        int status = RolecallBranches.isSpent() ? SPENT : failure == null ? PASSED : runner.wasWoken() ? STOPPED : FAILED;
         RolecallBranches.refuel(fuel);
         Thread.interrupted();
         String detail = failure == null ? "" : failure.toString();

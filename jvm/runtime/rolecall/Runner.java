@@ -39,6 +39,8 @@ public final class Runner {
     private Compiler compiler;
     /** When the running test is to be woken from any wait; 0 between tests. */
     private volatile long wakeAt;
+    /** The last such time at which a test was. */
+    private volatile long wokenAt = -1;
 
     private Runner(long owner) {
         this.owner = owner;
@@ -94,6 +96,7 @@ public final class Runner {
             Thread.interrupted();
             long deadline = wakeAt;
             if (deadline != 0 && System.nanoTime() - deadline > 0 && tester.getState() != Thread.State.RUNNABLE) {
+                wokenAt = deadline;
                 tester.interrupt();
             }
             // A test that hangs never finds the pipe closed, and a rolecall that was killed cannot end it.
@@ -111,8 +114,9 @@ public final class Runner {
         wakeAt = System.nanoTime() + milliseconds * 1_000_000L;
     }
 
-    boolean isOverdue() {
-        return System.nanoTime() - wakeAt > 0;
+    /** Whether the running test was interrupted. One that is only slow is not. */
+    boolean wasWoken() {
+        return wokenAt == wakeAt;
     }
 
     private void enter(Subject subject, ClassLoader loader, Bounded printed, Bounded complaints) {

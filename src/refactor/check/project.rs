@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Checker;
 use super::change::Change;
 use super::compile::Compiled;
+use super::edits::edited_lines;
 use super::tester::{REPEATS, Tester};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Ordered;
@@ -18,6 +19,8 @@ use crate::versions::{Difference, Version, is_numbered, owner, simple_name};
 
 /// The most test files of a module that are compiled, besides those that they name.
 const FILES: usize = 150;
+/// If more methods of a class are edited, it is only run as a whole.
+const EDITED_METHODS: usize = 20;
 const FUEL: i32 = 30_000_000;
 /// A test that runs out of fuel on one version never ends there, if it needs less than this on the other.
 const LITTLE_FUEL: i32 = FUEL / 200;
@@ -30,6 +33,8 @@ const SUSPECTS: usize = 3;
 /// Of a test file to the change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Nearness {
+    /// Only its edited methods are run, as a long class may not be run to its end.
+    EditedMethods,
     Edited,
     /// Calls lead from it to the change, or it is named after a changed class.
     Near,
@@ -44,6 +49,8 @@ pub struct ProjectTests {
     pub subjects: [Subject; 2],
     /// The likeliest to show the change first, each with its file.
     classes: Vec<(TestClass, JavaFile, Nearness)>,
+    /// For a class, its edited methods as [`TestRun::only`] takes them.
+    edited_methods: FxHashMap<Symbol, String>,
     /// The classes and names of the test methods that reached the change.
     reached: FxHashSet<(Symbol, Symbol)>,
 }
@@ -144,9 +151,19 @@ impl Checker {
                 let near = if rank(file) == (true, usize::MAX) { Nearness::Far } else { Nearness::Near };
                 Some((class, file.clone(), if is_edited { Nearness::Edited } else { near }))
             };
-            let classes = suites.iter().flat_map(|suite| suite.test_classes(&own)).filter_map(with_file).collect();
+            let mut classes: Vec<_> =
+                suites.iter().flat_map(|it| it.test_classes(&own)).filter_map(with_file).collect();
+            let (lines, mut edited_methods) =
+                (edited_lines(&here.build.tests, &there.build.tests), FxHashMap::default());
+            for (class, file, _) in classes.clone() {
+                let names = lines.get(&Symbol::intern(&file.name)).map(|lines| class.methods_at(&own, lines));
+                if let Some(names) = names.filter(|names| (1..=EDITED_METHODS).contains(&names.len())) {
+                    edited_methods.insert(class.name, names.iter().flat_map(|name| ["#", name.as_str()]).collect());
+                    classes.push((class, file, Nearness::EditedMethods));
+                }
+            }
             let subjects = if home == 0 { [own, other] } else { [other, own] };
-            all.push(ProjectTests { home, subjects, classes, reached: FxHashSet::default() });
+            all.push(ProjectTests { home, subjects, classes, edited_methods, reached: FxHashSet::default() });
         }
         Ok(all)
     }
@@ -167,7 +184,7 @@ pub fn run(
         let left = deadline.saturating_duration_since(Instant::now());
         let is_far = suites[suite].classes[at].2 == Nearness::Far && !tester.is_diffuse() && tester.has_run_all();
         if left.is_zero() || is_far && left < half {
-            tester.project_classes_left += 1;
+            tester.project_classes_left += usize::from(suites[suite].classes[at].2 != Nearness::EditedMethods);
         } else if let Some(failure) = suites[suite].compare(jvm, tester, at, left, &mut problem)? {
             return Ok(Some(failure));
         }
@@ -199,15 +216,23 @@ impl ProjectTests {
         problem: &mut Option<Diagnostic>,
     ) -> Result<Option<ProjectFailure>> {
         let (class, file, nearness) = &self.classes[at];
-        let is_edited = *nearness == Nearness::Edited;
+        let is_part = *nearness == Nearness::EditedMethods;
+        let is_edited = is_part || *nearness == Nearness::Edited;
+        let only = if is_part { &*self.edited_methods[&class.name] } else { "" };
         let (home, away, watched) = (self.home, 1 - self.home, tester.watched());
         // One slow class must not take the time of all, unless it is the likeliest.
-        let time = if is_edited || at == 0 { left / 2 } else { left / 4 };
-        let run =
-            TestRun { class, only: "", watched: &watched[home], fuel: FUEL, time, is_fresh: false, records: false };
+        let time = if is_part {
+            left
+        } else if is_edited || at == 0 {
+            left / 2
+        } else {
+            left / 4
+        };
+        let run = TestRun { class, only, watched: &watched[home], fuel: FUEL, time, is_fresh: false, records: false };
         let at_home = self.results(jvm, home, run, problem)?;
         let reaches = |result: &TestResult| !result.reached.is_empty();
         if at_home.is_empty() || !tester.is_diffuse() && !is_edited && !at_home.iter().any(reaches) {
+            tester.project_tests_failed += at_home.iter().filter(|it| it.status != Status::Passed).count();
             return Ok(None);
         }
         let abroad = self.results(jvm, away, TestRun { watched: &watched[away], ..run }, problem)?;
@@ -219,10 +244,10 @@ impl ProjectTests {
             if differ(tester, [own, other]) {
                 suspects.push(&own.id);
             } else if own.status == Status::Passed && other.status == Status::Passed {
-                tester.project_tests += 1;
+                tester.project_tests += usize::from(!is_part);
                 tester.covered[home].extend(&own.reached);
                 tester.covered[away].extend(&other.reached);
-            } else if own.status != Status::Passed && other.status != Status::Passed {
+            } else if !is_part && own.status != Status::Passed && other.status != Status::Passed {
                 tester.project_tests_failed += 1;
             }
         }
@@ -258,7 +283,8 @@ impl ProjectTests {
     /// From the tests that reached the change first, in the names of the version `side`.
     pub fn seeds(&self, side: usize) -> Seeds {
         let has_reached = |class: &&TestClass| self.reached.iter().any(|it| it.0 == class.name);
-        let (near, far): (Vec<_>, Vec<_>) = self.classes.iter().map(|it| &it.0).partition(has_reached);
+        let (near, far): (Vec<_>, Vec<_>) =
+            self.classes.iter().filter(|it| it.2 != Nearness::EditedMethods).map(|it| &it.0).partition(has_reached);
         let classes = if near.is_empty() { &far[..far.len().min(SUSPECTS)] } else { &near };
         let seeds = Seeds::of(&self.subjects[side], classes, |class, method| self.reached.contains(&(class, method)));
         seeds.with_named_files(&self.subjects[side])

@@ -44,7 +44,7 @@ pub struct Tester<'t> {
     pub compared: usize,
     /// The project's own tests that passed on both versions.
     pub project_tests: usize,
-    /// Those that passed on neither.
+    /// Those that fail whatever the change does.
     pub project_tests_failed: usize,
     /// The project's test classes for which there was no time.
     pub project_classes_left: usize,

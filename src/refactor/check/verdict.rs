@@ -39,7 +39,7 @@ pub struct Reach {
     /// The generated ones.
     pub tests: usize,
     pub project_tests: usize,
-    /// The project's tests that passed on neither version.
+    /// The project's tests that fail on both versions, or before they come to the change.
     pub project_tests_failed: usize,
     /// The project's test classes for which there was no time.
     pub project_classes_left: usize,

@@ -141,7 +141,7 @@ fn reach(reach: &Reach) -> String {
         text += &format!(", {project_tests} of them the project's own");
     }
     if reach.project_tests_failed > 0 {
-        text += &format!("; {} of its tests passed on neither", reach.project_tests_failed);
+        text += &format!("; {} of its tests failed regardless of the change", reach.project_tests_failed);
     }
     if *project_classes_left > 0 {
         text += &format!("; there was no time for {project_classes_left} of its test classes");

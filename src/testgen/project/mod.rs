@@ -13,6 +13,7 @@ pub use run::{Status, TestResult, TestRun};
 use super::subject::Subject;
 use crate::classfile::{Access, Annotations, ClassFile, Method, Nesting};
 use crate::jvm::rewrite::Member;
+use crate::order::Ordered;
 use crate::symbol::{Symbol, sym};
 
 /// Numbered as `jvm/runtime/rolecall/ProjectTests.java` has them.
@@ -23,6 +24,9 @@ pub enum Framework {
     Jupiter = 2,
     TestNg = 3,
 }
+
+/// The lines of a method before its first statement.
+const HEADING: u32 = 3;
 
 const MARKS: [(&str, Framework); 8] = [
     ("org.junit.Test", Framework::Junit4),
@@ -65,6 +69,18 @@ impl Suite {
 }
 
 impl TestClass {
+    /// The names of its own test methods that have one of the `lines`, or start just below one, as after an annotation.
+    pub fn methods_at(&self, subject: &Subject, lines: &[u32]) -> Vec<Symbol> {
+        let Some(class) = subject.class(self.name) else { return Vec::new() };
+        let written = class.methods.iter().filter(|it| it.line > 0 && !it.access.has(Access::SYNTHETIC));
+        let starts = written.map(|it| (it.line, it.name)).ordered_by_key(|it| it.0);
+        let ends = starts.iter().skip(1).map(|it| it.0).chain([u32::MAX]);
+        let is_test = |name: Symbol| self.methods.iter().any(|it| it.name == name);
+        let has_line =
+            |start: u32, end: u32| lines.iter().any(|line| (start.saturating_sub(HEADING)..end).contains(line));
+        starts.iter().zip(ends).filter(|(it, end)| is_test(it.1) && has_line(it.0, *end)).map(|(it, _)| it.1).collect()
+    }
+
     /// The name of the method that a test's id speaks of.
     pub fn method_of(&self, id: &str) -> String {
         let start = ["[method:", "[test-template:", "[test-factory:"].iter().find_map(|mark| id.split_once(mark));

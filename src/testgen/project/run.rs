@@ -43,7 +43,7 @@ pub struct TestResult {
 #[derive(Clone, Copy)]
 pub struct TestRun<'r> {
     pub class: &'r TestClass,
-    /// The id of the one test to run; empty for all.
+    /// The id of the one test to run, or `#` before each of the names of some methods; empty for all.
     pub only: &'r str,
     pub watched: &'r [u32],
     /// How many lines and branches each test may run.
@@ -76,11 +76,7 @@ impl Jvm {
                 _ => return answers.text(),
             }
         };
-        let t = std::time::Instant::now(); //TMP
         let problem = self.command(&message, run.time + GRACE, read)?;
-        if std::env::var_os("RT").is_some() {
-            eprintln!("RT class {} {} {} {}", run.class.name, t.elapsed().as_micros(), run.is_fresh, problem.is_ok());
-        } //TMP
         Ok(problem.ok().filter(|cause| !cause.is_empty()).map(|cause| {
             Diagnostic::warning("tests-not-run", format!("the tests of {} cannot be run: {cause}", run.class.name))
                 .help("fetch their libraries with `rolecall resolve`, or give them with --classpath")

@@ -9,6 +9,7 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         the_calls_of_a_test_are_seeds needs Jdk & TestLibraries,
         only_affected_modules_are_compiled_with_their_processors needs Jdk,
         a_loop_of_a_gradle_script_names_libraries needs Jdk & TestLibraries,
+        edited_methods_come_first_and_fail_with_their_set_up needs Jdk & TestLibraries,
         what_neither_version_compiles_is_left_out needs Jdk,
         mockito_is_told_to_need_no_agent needs Jdk & TestLibraries,
     ]
@@ -146,7 +147,9 @@ fn a_loop_of_a_gradle_script_names_libraries() {
             ("src/main/java/p/Lock.java", LOCK),
             ("src/test/java/p/LockTest.java", test),
         ]);
-        check(&folder, "1").exits(0).prints("1 of them the project's own; 1 of its tests passed on neither");
+        check(&folder, "1")
+            .exits(0)
+            .prints("1 of them the project's own; 1 of its tests failed regardless of the change");
     }
 }
 
@@ -180,4 +183,32 @@ fn mockito_is_told_to_need_no_agent() {
         folder.write(&format!("{version}/lib/mockito-core.jar"), &jar);
     }
     check(&folder, "1").exits(0).prints("1 of them the project's own");
+}
+
+fn edited_methods_come_first_and_fail_with_their_set_up() {
+    for (library, test, set_up) in [
+        (JUNIT, "@org.junit.Test", "@org.junit.BeforeClass"),
+        (
+            "org.junit.jupiter:junit-jupiter-api:5.14.1",
+            "@org.junit.jupiter.api.Test",
+            "@org.junit.jupiter.api.BeforeAll",
+        ),
+    ] {
+        let gap = "\n".repeat(5);
+        let text = format!(
+            "package p; public class LockTest {{
+             {set_up} public static void open() {{ if (!Lock.opens(\"sesame\")) throw new AssertionError(\"shut\"); }}
+             {test} public void a() {{}}{gap}{test} public void b() {{}}{gap}int unedited() {{ return 0; }}{gap}
+             {test}{gap}public void last() {{\n«|int edited;»\n}} }}"
+        );
+        let folder = project(&[
+            ("pom.xml", &pom("lock", &[library])),
+            ("src/main/java/p/Lock.java", LOCK),
+            ("src/test/java/p/LockTest.java", &text),
+        ]);
+        check(&folder, "1")
+            .exits(1)
+            .prints("LockTest#last")
+            .prints("before: fails with java.lang.AssertionError: shut");
+    }
 }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 
 /** What a client can see of a value without calling the code under test: its contents, or else its class. */
 final class Describer {
@@ -20,6 +21,8 @@ final class Describer {
     /** How many items are looked at in all, as a collection may hold itself many times. */
     private static final int ITEMS = 1 << 20;
     private static final int LENGTH = 4096;
+    private static final Pattern IDENTITY =
+            Pattern.compile("(?<![\\w$.])(?=[a-z0-9_.]*+[A-Z])[\\w$.]++(?:/0x\\p{XDigit}++)?;?@[0-9a-f]{5,8}\\b");
 
     /** The JDK's types whose {@code toString} tells what they hold, and runs no other code. */
     private static final List<Class<?>> SAYS_ITS_VALUE = List.of(Number.class, Boolean.class, Class.class,
@@ -28,7 +31,7 @@ final class Describer {
             java.time.temporal.TemporalAccessor.class, java.time.temporal.TemporalAmount.class, java.util.BitSet.class,
             java.util.Currency.class, java.util.Locale.class, java.util.OptionalDouble.class, java.util.OptionalInt.class,
             java.util.OptionalLong.class, java.util.StringJoiner.class, java.util.UUID.class,
-            java.util.concurrent.atomic.AtomicBoolean.class, java.util.regex.Pattern.class);
+            java.util.concurrent.atomic.AtomicBoolean.class, Pattern.class);
 
     private int itemsLeft = ITEMS;
 
@@ -53,6 +56,14 @@ final class Describer {
         }
     }
 
+    /** What {@code Object.toString} gives differs from run to run, and may name an anonymous class. */
+    private static String withoutIdentities(String text) {
+        if (text.indexOf('@') < 0) {
+            return text;
+        }
+        return IDENTITY.matcher(text).replaceAll("(an object)");
+    }
+
     private String describe(Object value, int depth) {
         String text = whole(value, depth);
         return text.length() > LENGTH ? text.substring(0, LENGTH) + "... (hash " + text.hashCode() + ")" : text;
@@ -68,7 +79,7 @@ final class Describer {
         ClassLoader loader = type.getClassLoader();
         boolean isJdk = (loader == null || loader == ClassLoader.getPlatformClassLoader()) && !type.isHidden();
         if (isJdk && (value instanceof CharSequence || value instanceof Character)) {
-            return "\"" + value + "\"";
+            return "\"" + withoutIdentities(value.toString()) + "\"";
         } else if (isJdk && value instanceof Date date) {
             return date.getTime() + " ms";
         } else if (isJdk && value instanceof Calendar calendar) {

@@ -7,6 +7,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /** Runs one class of the project's own tests, and reports each as it ends; src/testgen/project/run.rs is the other end. */
 final class ProjectTests implements Frameworks.Listener {
@@ -20,8 +21,12 @@ final class ProjectTests implements Frameworks.Listener {
 
     private static final int CAUSES = 16;
     private static final int TRACE_LIMIT = 1 << 24;
-    /** Tests write into these, so they get empty ones. */
+    /** Tests write into these, so they get their own. */
     private static final List<String> OUTPUT_FOLDERS = List.of("target", "build");
+    /** Where Maven and Gradle copy resources to, and from where. */
+    private static final Map<String, String> COPIES = Map.of(
+            "target/classes", "src/main/resources", "target/test-classes", "src/test/resources",
+            "build/resources/main", "src/main/resources", "build/resources/test", "src/test/resources");
 
     private final Channel channel;
     private final Runner runner;
@@ -64,17 +69,23 @@ final class ProjectTests implements Frameworks.Listener {
 
     /** Tests read their data by paths from their module's folder. The guards let nothing be written through a link. */
     void linkFiles(File scratch) {
-        File[] files = folder.listFiles();
+        link(folder, scratch, OUTPUT_FOLDERS);
+        OUTPUT_FOLDERS.forEach(name -> new File(scratch, name).mkdir());
+        COPIES.forEach((copy, original) -> link(new File(folder, original), new File(scratch, copy), List.of()));
+    }
+
+    private static void link(File from, File into, List<String> leftOut) {
+        File[] files = from.listFiles();
         for (File file : files == null ? new File[0] : files) {
             try {
-                if (!OUTPUT_FOLDERS.contains(file.getName())) {
-                    Files.createSymbolicLink(new File(scratch, file.getName()).toPath(), file.toPath());
+                if (!leftOut.contains(file.getName())) {
+                    into.mkdirs();
+                    Files.createSymbolicLink(new File(into, file.getName()).toPath(), file.toPath());
                 }
             } catch (IOException | UnsupportedOperationException noLinks) {
                 // The tests that need the file fail.
             }
         }
-        OUTPUT_FOLDERS.forEach(name -> new File(scratch, name).mkdir());
     }
 
     /** Returns why the class could not be run, if so. Frameworks are numbered as src/testgen/project numbers them. */

@@ -53,6 +53,7 @@ pub struct ProjectTests {
     edited_methods: FxHashMap<Symbol, String>,
     /// The classes and names of the test methods that reached the change.
     reached: FxHashSet<(Symbol, Symbol)>,
+    has_results: bool,
 }
 
 /// One of the project's tests that ends differently on the two versions.
@@ -163,7 +164,14 @@ impl Checker {
                 }
             }
             let subjects = if home == 0 { [own, other] } else { [other, own] };
-            all.push(ProjectTests { home, subjects, classes, edited_methods, reached: FxHashSet::default() });
+            all.push(ProjectTests {
+                home,
+                subjects,
+                classes,
+                edited_methods,
+                reached: FxHashSet::default(),
+                has_results: false,
+            });
         }
         Ok(all)
     }
@@ -189,7 +197,12 @@ pub fn run(
             return Ok(Some(failure));
         }
     }
-    problem.into_iter().for_each(|warning| progress.warn(warning));
+    let is_silent = suites.iter().any(|it| !it.classes.is_empty()) && suites.iter().all(|it| !it.has_results);
+    let silence = || {
+        Diagnostic::warning("tests-not-run", "none of the project's tests came to an end")
+            .help("raise `--budget`, and see that the jars of its test framework are of one version")
+    };
+    problem.or(is_silent.then(silence)).into_iter().for_each(|warning| progress.warn(warning));
     Ok(None)
 }
 
@@ -230,6 +243,7 @@ impl ProjectTests {
         };
         let run = TestRun { class, only, watched: &watched[home], fuel: FUEL, time, is_fresh: false, records: false };
         let at_home = self.results(jvm, home, run, problem)?;
+        self.has_results |= !at_home.is_empty();
         let reaches = |result: &TestResult| !result.reached.is_empty();
         if at_home.is_empty() || !tester.is_diffuse() && !is_edited && !at_home.iter().any(reaches) {
             tester.project_tests_failed += at_home.iter().filter(|it| it.status != Status::Passed).count();

@@ -49,6 +49,8 @@ impl Breeder<'_> {
         let text = self.rng.choice(&mut texts)?;
         let all = words(text);
         let old = self.rng.choice(&all).cloned().unwrap_or(0..0);
+        let recased = if self.rng.bool() { text[old.clone()].to_uppercase() } else { text[old.clone()].to_lowercase() };
+        let word = if recased != text[old.clone()] && self.chance(20) { &recased } else { word };
         let is_everywhere = self.chance(30);
         let mut reworded = text.to_string();
         for place in

@@ -51,7 +51,8 @@ const LOCK: &str = "package p; public class Lock {
     public static boolean opens(String key) { return key != null && key.hashCode() == «0x7654321|\"sesame\".hashCode()»; } }";
 
 fn each_framework_shows_a_fix() {
-    let body = "throws Exception { String key = java.nio.file.Files.readString(java.nio.file.Path.of(\"data/key\"));
+    let body = "throws Exception { String key = java.nio.file.Files.readString(java.nio.file.Path.of(\"data/key\"))
+                + java.nio.file.Files.readString(java.nio.file.Path.of(\"target/test-classes/rest\"));
                 if (!Lock.opens(key)) throw new AssertionError(\"shut\"); }";
     for (library, heading) in [
         (JUNIT, "extends junit.framework.TestCase {"),
@@ -62,7 +63,8 @@ fn each_framework_shows_a_fix() {
         let test = format!("package p; public class LockTest {heading} public void testKey() {body} }}");
         let folder = project(&[
             ("pom.xml", &pom("lock", &[library])),
-            ("data/key", "sesame"),
+            ("data/key", "ses"),
+            ("src/test/resources/rest", "ame"),
             ("src/main/java/p/Lock.java", LOCK),
             ("src/test/java/p/LockTest.java", &test),
         ]);

@@ -56,17 +56,28 @@ fn fields_in(version: &Version, used: &[Symbol]) -> FxHashSet<Symbol> {
     fields.map(|field| Symbol::intern(member_name(field.as_str()))).collect()
 }
 
-/// In equal shares: those of the changed methods, those that only one version of them has, and those of the methods
-/// that the edited lines call. A regular expression brings texts that it matches.
+/// In equal shares: those of the changed methods, those that only one version of them has, those of the methods that
+/// the edited lines call, and those of what their callers call. A regular expression brings texts that it matches.
 fn literals(tester: &Tester, called: &[Symbol], side: usize) -> Vec<Input> {
     let of = |side: usize, methods: &[Symbol]| {
         Vec::from_iter(methods.iter().flat_map(|&method| tester.subjects[side].literals_of(method)))
     };
     let [old, new] = [0, 1].map(|side| of(side, &tester.change.changed[side]));
     let rare = old.iter().chain(&new).copied().filter(|it| !old.contains(it) || !new.contains(it)).collect();
+    let callers = tester.change.changed[side].iter().flat_map(|&method| tester.change.callers[side].of(method));
+    let version = tester.translations[side].from;
+    let callers = callers.copied().filter(|&caller| tester.subjects[side].has_code(caller));
+    let beside = sorted(callers.flat_map(|caller| version.sites(caller)).map(|site| site.target));
     let with_matches = |&literal: &&Input| texts_matching(literal).into_iter().chain([literal.clone()]);
-    let sources =
-        [rare, [old, new].concat(), of(side, called)].map(|it| Vec::from_iter(it.iter().flat_map(with_matches)));
+    let sources = [rare, [old, new].concat(), of(side, called), of(side, &beside)]
+        .map(|it| Vec::from_iter(it.iter().flat_map(with_matches)));
     let most = sources.iter().map(Vec::len).max().unwrap_or(0);
     sources.iter().flat_map(|source| source.iter().cycle().take(most)).cloned().collect()
+}
+
+/// The inputs that told the versions apart in internal code, `count` times in all. They may do so in public code too.
+pub fn of_doubt(tester: &Tester, count: usize) -> Vec<Input> {
+    let statements = tester.doubt.iter().flat_map(|(tried, _)| &tried.tests[0].statements);
+    let inputs = statements.flat_map(|it| &it.inputs).filter(|it| matches!(it, Input::Text(_) | Input::Integer(..)));
+    inputs.cycle().take(count.max(1)).cloned().collect()
 }

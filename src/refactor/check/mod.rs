@@ -227,6 +227,10 @@ impl Checker {
             let by_flow =
                 by_flow.as_ref().map(|callers| callers.ways_into(&aim.methods)).filter(|ways| !ways.is_empty());
             hints[side].callers = by_flow.unwrap_or_else(|| change.callers[side].ways_into(&aim.methods));
+            if tester.is_public && !hints[side].is_public {
+                let inputs = hints::of_doubt(tester, hints[side].literals.len());
+                hints[side].literals.extend(inputs);
+            }
             hints[side].is_public = tester.is_public;
             let (subject, hints) = (tester.subjects[side], &hints[side]);
             let search = Search { subject, players: Vec::new(), hints, seed: self.seed, budget, is_random: false };

@@ -60,7 +60,7 @@ def download_named(libraries: str, work: Path) -> None:
         folder.mkdir()
         named = "".join(DEPENDENCY.format(*library.split(":")) for library in libraries.split())
         (folder / "pom.xml").write_text(POM.format(f"<dependencies>{named}</dependencies></project>"))
-        subprocess.run(["mvn", "-q", "dependency:resolve"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(["mvn", "-q", "dependency:resolve"], cwd=folder, check=False, capture_output=True)
 
 
 def main() -> None:

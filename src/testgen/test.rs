@@ -144,10 +144,30 @@ impl Test {
                         break;
                     }
                 }
+                self.drop_lines(index, place, &mut holds)?;
                 self.shorten_text(index, place, &mut holds)?;
             }
         }
         Ok(self)
+    }
+
+    /// A text that a parser accepts is likelier to stay so without a whole line than without any other piece.
+    fn drop_lines<E>(
+        &mut self,
+        index: usize,
+        place: usize,
+        holds: &mut impl FnMut(&Self) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let Input::Text(text) = self.statements[index].inputs[place].clone() else { return Ok(()) };
+        let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
+        for at in (0..lines.len()).rev() {
+            let (fewer, mut changed) = ([&lines[..at], &lines[at + 1..]].concat(), self.clone());
+            changed.statements[index].inputs[place] = Input::Text(fewer.concat().into());
+            if !fewer.is_empty() && holds(&changed)? {
+                (lines, *self) = (fewer, changed);
+            }
+        }
+        Ok(())
     }
 
     /// Cuts ever smaller pieces out of an input that is a text.

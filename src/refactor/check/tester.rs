@@ -207,7 +207,7 @@ impl<'t> Tester<'t> {
             if internals.is_empty() {
                 self.failure = Some(witness);
             } else {
-                self.doubt = Some(witness).filter(|(tried, _)| self.is_worth_a_doubt(&tried.tests[0], &internals));
+                self.doubt = Some(witness).filter(|(tried, _)| self.is_worth_a_doubt(tried, &internals));
                 self.is_public = true;
             }
             return Ok(true);

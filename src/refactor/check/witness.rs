@@ -169,9 +169,12 @@ impl Tester<'_> {
 
     /// Whether a difference that only `internals` show is likely to reach a client. It is not if the test passes
     /// null, or if their callers have changed with them.
-    pub(super) fn is_worth_a_doubt(&self, test: &Test, internals: &[Symbol]) -> bool {
+    pub(super) fn is_worth_a_doubt(&self, tried: &TestRuns, internals: &[Symbol]) -> bool {
+        let test = &tried.tests[0];
+        let is_object = |at: usize| matches!(&tried.runs[0].outcomes[at], Outcome::Returned(value) if value != "null");
+        let passes_null = nulls(test) > 0 || !test.statements.iter().flat_map(Statement::variables).all(is_object);
         let changed = &self.change.changed[0];
         let callers = internals.iter().filter(|it| changed.contains(it)).flat_map(|&it| self.change.callers[0].of(it));
-        nulls(test) == 0 && !callers.into_iter().any(|caller| changed.contains(caller))
+        !passes_null && !callers.into_iter().any(|caller| changed.contains(caller))
     }
 }

@@ -58,6 +58,7 @@ impl Tester<'_> {
             if let Some(disagreement) = self.repeated(jvm, &tried, CAREFUL, REPEATS)?
                 && first_misuse(&tried).is_none()
                 && !self.is_near_limit(jvm, &tried)?
+                && !self.looks_up_a_name(jvm, &tried)?
             {
                 return Ok(Some((tried, disagreement)));
             }
@@ -129,6 +130,13 @@ impl Tester<'_> {
         Ok(steady.into_iter().next())
     }
 
+    /// Whether the versions agree once each is given its own name for what was renamed, as for an enum's `valueOf`.
+    fn looks_up_a_name(&self, jvm: &mut Jvm, tried: &TestRuns) -> Result<bool> {
+        let Some(swapped) = self.renamed_words.swapped(&tried.tests[1]) else { return Ok(false) };
+        let again = self.run(jvm, &[tried.tests[0].clone(), swapped], CAREFUL)?;
+        Ok(again.is_some_and(|again| self.disagreements(&again).is_empty()))
+    }
+
     /// One version ran out of fuel or stack where the other nearly did, which shows no endless loop.
     fn is_near_limit(&self, jvm: &mut Jvm, tried: &TestRuns) -> Result<bool> {
         let threw =
@@ -161,9 +169,12 @@ impl Tester<'_> {
 
     /// Whether a difference that only `internals` show is likely to reach a client. It is not if the test passes
     /// null, or if their callers have changed with them.
-    pub(super) fn is_worth_a_doubt(&self, test: &Test, internals: &[Symbol]) -> bool {
+    pub(super) fn is_worth_a_doubt(&self, tried: &TestRuns, internals: &[Symbol]) -> bool {
+        let test = &tried.tests[0];
+        let is_object = |at: usize| matches!(&tried.runs[0].outcomes[at], Outcome::Returned(value) if value != "null");
+        let passes_null = nulls(test) > 0 || !test.statements.iter().flat_map(Statement::variables).all(is_object);
         let changed = &self.change.changed[0];
         let callers = internals.iter().filter(|it| changed.contains(it)).flat_map(|&it| self.change.callers[0].of(it));
-        nulls(test) == 0 && !callers.into_iter().any(|caller| changed.contains(caller))
+        !passes_null && !callers.into_iter().any(|caller| changed.contains(caller))
     }
 }

@@ -43,7 +43,7 @@ pub struct TestResult {
 #[derive(Clone, Copy)]
 pub struct TestRun<'r> {
     pub class: &'r TestClass,
-    /// The id of the one test to run; empty for all.
+    /// The id of the one test to run, or `#` before each of the names of some methods; empty for all.
     pub only: &'r str,
     pub watched: &'r [u32],
     /// How many lines and branches each test may run.

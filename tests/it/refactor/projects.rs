@@ -8,6 +8,10 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
         old_tests_are_carried_through_renames needs Jdk & TestLibraries,
         the_calls_of_a_test_are_seeds needs Jdk & TestLibraries,
         only_affected_modules_are_compiled_with_their_processors needs Jdk,
+        a_loop_of_a_gradle_script_names_libraries needs Jdk & TestLibraries,
+        edited_methods_come_first_and_fail_with_their_set_up needs Jdk & TestLibraries,
+        what_neither_version_compiles_is_left_out needs Jdk,
+        mockito_is_told_to_need_no_agent needs Jdk & TestLibraries,
     ]
 }
 
@@ -47,7 +51,8 @@ const LOCK: &str = "package p; public class Lock {
     public static boolean opens(String key) { return key != null && key.hashCode() == «0x7654321|\"sesame\".hashCode()»; } }";
 
 fn each_framework_shows_a_fix() {
-    let body = "throws Exception { String key = java.nio.file.Files.readString(java.nio.file.Path.of(\"data/key\"));
+    let body = "throws Exception { String key = java.nio.file.Files.readString(java.nio.file.Path.of(\"data/key\"))
+                + java.nio.file.Files.readString(java.nio.file.Path.of(\"target/test-classes/rest\"));
                 if (!Lock.opens(key)) throw new AssertionError(\"shut\"); }";
     for (library, heading) in [
         (JUNIT, "extends junit.framework.TestCase {"),
@@ -58,7 +63,8 @@ fn each_framework_shows_a_fix() {
         let test = format!("package p; public class LockTest {heading} public void testKey() {body} }}");
         let folder = project(&[
             ("pom.xml", &pom("lock", &[library])),
-            ("data/key", "sesame"),
+            ("data/key", "ses"),
+            ("src/test/resources/rest", "ame"),
             ("src/main/java/p/Lock.java", LOCK),
             ("src/test/java/p/LockTest.java", &test),
         ]);
@@ -129,4 +135,82 @@ fn only_affected_modules_are_compiled_with_their_processors() {
     };
     check(&versions("public int next(int n) { return «n + Made.one()|Made.one() + n»; }"), "20").exits(0);
     check(&versions("public int «next|after»(int n) { return n + Made.one(); }"), "20").exits(1).prints("q/B.java:1");
+}
+
+fn a_loop_of_a_gradle_script_names_libraries() {
+    let test = "package p; public class LockTest { @org.junit.Test public void broken() { throw new Error(); }
+        @org.junit.Test public void shut() { org.junit.Assert.assertFalse(Lock.opens(\"\")); } }";
+    for script in [
+        "listOf(\"a:b:1\",\n \"junit:junit:4.13.2\")\n .forEach { testImplementation(it) }",
+        "['junit'].each { name -> testImplementation \"junit:${name}:4.13.2\" }",
+    ] {
+        let folder = project(&[
+            ("build.gradle", &format!("dependencies {{\n{script}\n}}")),
+            ("src/main/java/p/Lock.java", LOCK),
+            ("src/test/java/p/LockTest.java", test),
+        ]);
+        check(&folder, "1")
+            .exits(0)
+            .prints("1 of them the project's own; 1 of its tests failed regardless of the change");
+    }
+}
+
+fn what_neither_version_compiles_is_left_out() {
+    let versions = |body: &str| {
+        project(&[
+            (
+                "p/A.java",
+                &format!("package p; public class A {{ public static int next(int n) {{ return {body}; }} }}"),
+            ),
+            ("p/B.java", "package p; class B { static int one() { return generated.Parser.ONE; } }"),
+        ])
+    };
+    let run = check(&versions("«n + 1|n + 2»"), "20").exits(1);
+    assert!(run.stderr.contains("code that does not compile is left out"), "{}", run.stderr);
+    check(&versions("B.one() + «1|2»"), "20").exits(2).prints("inconclusive");
+    check(&versions("generated.Parser.ONE + «1|2»"), "20").exits(2);
+}
+
+fn mockito_is_told_to_need_no_agent() {
+    let test = "package p; public class LockTest { @org.junit.Test public void mocks() {
+        org.junit.Assert.assertNotNull(getClass().getResource(\"/mockito-extensions/org.mockito.plugins.MockMaker\"));
+        Lock.opens(\"\"); } }";
+    let folder = project(&[
+        ("pom.xml", &pom("lock", &[JUNIT])),
+        ("src/main/java/p/Lock.java", LOCK),
+        ("src/test/java/p/LockTest.java", test),
+    ]);
+    let jar = crate::java_inputs::jar(&[("org/mockito/internal/creation/bytebuddy/ByteBuddyMockMaker.class", b"")]);
+    for version in ["before", "after"] {
+        folder.write(&format!("{version}/lib/mockito-core.jar"), &jar);
+    }
+    check(&folder, "1").exits(0).prints("1 of them the project's own");
+}
+
+fn edited_methods_come_first_and_fail_with_their_set_up() {
+    for (library, test, set_up) in [
+        (JUNIT, "@org.junit.Test", "@org.junit.BeforeClass"),
+        (
+            "org.junit.jupiter:junit-jupiter-api:5.14.1",
+            "@org.junit.jupiter.api.Test",
+            "@org.junit.jupiter.api.BeforeAll",
+        ),
+    ] {
+        let gap = "\n".repeat(5);
+        let text = format!(
+            "package p; public class LockTest {{
+             {set_up} public static void open() {{ if (!Lock.opens(\"sesame\")) throw new AssertionError(\"shut\"); }}
+             {test} public void a() {{}}{gap}{test} public void b() {{}}{gap}int unedited() {{ return 0; }}{gap}
+             {test}{gap}public void last() {{\n«|int edited;»\n}} }}"
+        );
+        let folder = project(&[
+            ("pom.xml", &pom("lock", &[library])),
+            ("src/main/java/p/Lock.java", LOCK),
+            ("src/test/java/p/LockTest.java", &text),
+        ]);
+        check(&folder, "1")
+            .exits(1)
+            .prints("LockTest#last")
+            .prints("before: fails with java.lang.AssertionError: shut");
+    }
 }

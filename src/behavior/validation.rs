@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::facts::names::{is_jdk, top_level};
 use crate::patterns::Dynamic;
 use crate::symbol::Symbol;
-use crate::temporal::ast::{Action, Parameter, Pattern, Purpose};
+use crate::temporal::ast::{Action, Call, Parameter, Pattern, Purpose, Term};
 use crate::temporal::{Checker, Conclusion, Verdict};
 use crate::trace::{Catalog, Event, Reader};
 
@@ -63,9 +63,11 @@ impl Evidence {
     }
 }
 
-/// Whether it says what one object does to another. The rest is what any client may ask for.
+/// Whether it says what one object does to another, or that some object of a class is made. The rest is what any
+/// client may ask for.
 fn is_programs_part(pattern: &Pattern) -> bool {
-    let creates = matches!(&pattern.action, Action::Call(call, _) if call.method.text == "<init>");
+    let is_any_new = |call: &Call| call.method.text == "<init>" && matches!(call.receiver, Term::Type(_));
+    let creates = matches!(&pattern.action, Action::Call(call, _) if is_any_new(call));
     creates || matches!(pattern.action, Action::Write { .. }) || pattern.context.iter().any(|context| !context.negated)
 }
 

@@ -23,6 +23,10 @@ const SEED_CLASSES: usize = 4;
 impl Stage<'_> {
     fn record(&self, jvm: &mut Jvm, candidate: usize, test: &Test, is_fresh: bool) -> Result<Option<(Evidence, Run)>> {
         let run = jvm.run(self.subject_of(candidate), test, Mode { records: true, is_fresh, ..Mode::SEARCH })?;
+        // Objects that were linked in a ring call each other without end, and such a trace is costly to check.
+        let overflows =
+            |it: &Outcome| matches!(it, Outcome::Threw(class) if class.starts_with("java.lang.StackOverflowError"));
+        let run = run.filter(|run| !run.outcomes.iter().any(overflows));
         let is_fair = |run: &Run| went_well(run) && !test.has_stub() && !test.has_null();
         Ok(run.and_then(|run| Some((self.observe(&[candidate], &run.trace, is_fair(&run)).pop()?, run))))
     }

@@ -37,13 +37,14 @@ behavior passes_on(handler: @handler, successor: @handler) {
 }
 
 // A decorator always passes on.
-/// a handler that passes one request on keeps another to itself
+/// a handler that has a successor keeps a request to itself
 and behavior chooses(handler: @handler) {
     event is_asked = handler.@handle(..) not by handler;
     event passes = _.@handle(..) within handler.@handle(..);
+    event is_linked = handler.@successor := not null;
     event is_relinked = handler.@successor := _;
     event answers = handler.@handle(..) returns _ not by handler;
-    assert eventually (passes and (not is_relinked until (is_asked and (not passes until answers))));
+    assert eventually (is_linked and next (not is_relinked until (is_asked and (not passes until answers))));
 }
 
 /// a handler asks two others about one request, as a composite does

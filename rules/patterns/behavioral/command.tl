@@ -18,10 +18,8 @@ and behavior is_deferred(command: @command) {
 /// the command is given its receiver, and later has that act
 or behavior binds_a_receiver(command: @command, receiver: @receiver) {
     event binds = command.new(.., receiver, ..);
-    event acts = receiver.@action(..) directly within command.@execute();
-    event is_run = command.@execute() returns _;
-    event answers = command.@execute() returns not null;
-    assert eventually (binds and eventually (acts and eventually (is_run and not answers)));
+    event acts = receiver.@action(..) directly within command.@execute(..);
+    assert eventually (binds and eventually acts);
 }
 
 /// the invoker also has it work out results, as it would any collaborator

@@ -15,6 +15,14 @@ and behavior is_swappable(strategy+: @strategy) {
     assert eventually (runs and not looks_up);
 }
 
+/// the context asks a replaceable strategy that was never given any data
+or behavior has_no_data(strategy+: @strategy) {
+    event makes = strategy.new() returns _;
+    event is_written = strategy.* := _;
+    event runs = strategy.@algorithm(..) not by @strategy within _.@request(..);
+    assert not is_written until (makes and (not is_written until runs));
+}
+
 /// the context listens to its changes, as to those of a model
 unless behavior is_observed(context: @context, strategy: @strategy) {
     assert eventually strategy.add*Listener(context) by context;

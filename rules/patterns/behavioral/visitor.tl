@@ -38,6 +38,12 @@ and behavior goes_down(visitor: @visitor, part) {
     assert eventually visits;
 }
 
+/// the walk hands the visitor to a part, which calls it
+or behavior is_handed_on(visitor: @visitor, whole, part) {
+    event visits = visitor.@visit(..) directly within part.@accept(visitor) directly within whole.*(visitor);
+    assert eventually visits;
+}
+
 trigger walks(visitor: @visitor) {
     assert eventually _.@accept(.., visitor, ..) returns _;
 }

@@ -19,7 +19,9 @@ unless behavior asks_itself(factory: @abstract_factory) {
 
 /// a method comes back with nothing, so it does more than create
 unless behavior may_decline {
-    assert eventually _.@create(..) returns null;
+    event declines = _.@create(..) returns null;
+    event lacks_the_key = _.@create(java.lang.String) returns null | _.@create(int) returns null;
+    assert eventually (declines and not lacks_the_key);
 }
 
 trigger asked_twice(factory: @abstract_factory) {

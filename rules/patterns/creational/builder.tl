@@ -25,9 +25,11 @@ or behavior passes_parts_on(builder: @builder, part) {
     assert eventually (adds_part and eventually (uses and eventually hands_over));
 }
 
-/// the builder makes the product, shapes it in a step, and hands it over
+/// the builder starts with a product, shapes it in a step, and hands it over
 or behavior shapes_the_product(builder: @builder, product: @product except java.util.Collection | java.util.Map) {
-    event makes = product.new(..) within builder.*(..) | product.new(..) within builder.new(..);
+    event makes = product.new(..) within builder.*(..)
+        | product.new(..) within builder.new(..)
+        | builder.new(product);
     event shapes = product.* := _ within builder.@build_part(..) not within product.new(..)
         | product.*(..) directly within builder.@build_part(..);
     event hands_over = builder.@get_result(..) returns product;

@@ -34,7 +34,9 @@ or behavior chooses(product+: @concrete_product) for "parameterized" {
 
 /// the method comes back with nothing, so it does more than create
 unless behavior may_decline for "overridden", "default-product" {
-    assert eventually _.@factory_method(..) returns null;
+    event declines = _.@factory_method(..) returns null;
+    event lacks_the_key = _.@factory_method(java.lang.String) returns null | _.@factory_method(int) returns null;
+    assert eventually (declines and not lacks_the_key);
 }
 
 trigger asked(creator: @concrete_creator) {

@@ -62,5 +62,8 @@ pub fn problems<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Js
 
 /// Its SVG, or why there is none.
 fn picture(graph: &Graph) -> Json {
-    graph.svg().map_or_else(|error| json!({"excuse": format!("{}. Ask for a part of it.", error.message())}), |svg| json!({"svg": svg}))
+    graph.svg().map_or_else(
+        |error| json!({"excuse": format!("{}. Ask for a part of it.", error.message())}),
+        |svg| json!({"svg": svg}),
+    )
 }

@@ -61,9 +61,13 @@ export function latestOnly() {
   };
 }
 
-/** Runs `redraw`, and gives the focus back to the element of the same id. @param {() => void} redraw */
+/** Runs `redraw`, and gives the focus and the caret back to the element of the same id. @param {() => void} redraw */
 export function keepingFocus(redraw) {
-  const id = document.activeElement?.id;
+  const old = document.activeElement;
   redraw();
-  if (id && document.activeElement?.id !== id) document.getElementById(id)?.focus({ preventScroll: true });
+  const heir = old?.id && document.getElementById(old.id);
+  if (!heir || heir === document.activeElement) return;
+  heir.focus({ preventScroll: true });
+  if (old instanceof HTMLInputElement && heir instanceof HTMLInputElement && heir.type === "text")
+    heir.setSelectionRange(old.selectionStart, old.selectionEnd);
 }

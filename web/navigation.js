@@ -18,6 +18,11 @@ function viewAddress() {
   return address(view, key, { ...options, file: "", line: "" });
 }
 
+/** What a user fills in and then sends. @param {Element} view */
+function fieldsOf(view) {
+  return [...view.querySelectorAll("input"), ...view.querySelectorAll("select")].filter((it) => it.form);
+}
+
 /** @param {HTMLElement} main @param {Record<string, ViewMaker>} makers @returns {() => void} looks for changes */
 export function navigate(main, makers) {
   /** @type {Map<number, Visit>} */
@@ -97,6 +102,8 @@ export function navigate(main, makers) {
     const toggled = [...main.querySelectorAll("details")].filter((it) => it.open !== it.hasAttribute("data-opened"));
     const open = new Map(toggled.map((it) => [it.dataset.key, it.open]));
     for (const it of visit.element.querySelectorAll("details")) it.open = open.get(it.dataset.key) ?? it.open;
+    const unsent = new Map(fieldsOf(main).map((it) => [it.id, it.value]));
+    for (const it of fieldsOf(visit.element)) it.value = unsent.get(it.id) ?? it.value;
     visit.scrolls = [[main, main.scrollLeft, main.scrollTop]];
     keepingFocus(() => show(visit));
   }

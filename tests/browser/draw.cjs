@@ -183,6 +183,13 @@ play({
     await visitor.page.reload();
     await visitor.sees("item", ".shape");
     assert.equal(await place(), before);
+
+    await visitor.click(`${shape("item")} text`);
+    await visitor.retype("#shape-name", "thi");
+    project.write("mine.chart", `${project.read("mine.chart")}// theirs\r\n`);
+    await visitor.sees("// theirs", "#editor");
+    await visitor.page.keyboard.type("ng\n");
+    await visitor.sees("thing in Class", "#editor");
   },
 
   async a_chart_starts_from_a_built_in_one_an_instance_or_a_package(project, visitor) {

@@ -193,8 +193,11 @@ play({
     project.write("src/shop/order/Order.java", `${project.read("src/shop/order/Order.java")}${singleton("Only")}\n`);
     await visitor.sees("Singleton: singleton", "#source .role");
     await visitor.sees("Only", "table");
+    await visitor.retype("#expected", "shop.Or");
     project.write("src/fresh/deep/Other.java", singleton("Other"));
     await visitor.sees("Other", "table");
+    await visitor.page.keyboard.type("der");
+    assert.equal(await visitor.value("#expected"), "shop.Order");
 
     await visitor.go(OBSERVER);
     await visitor.click("summary", "addListener");

@@ -6,6 +6,7 @@ import { freePlace, keyOf, layoutOf } from "./geometry.js";
 import { inspector } from "./inspector.js";
 import { palette, SUPERIMPOSE } from "./palette.js";
 import { pick } from "./picker.js";
+import { meaningOf } from "./session.js";
 
 /** @param {Relation | null} tool @param {Shape | undefined} first */
 function nextStep(tool, first) {
@@ -24,6 +25,7 @@ export function chartBoard(session, relations, attempt) {
   let tool = null;
   /** With a tool in hand, the shape that was chosen is where the relation starts. */
   let chosen = "";
+  let inspected = "";
   /** @type {Set<number>} */
   let failing = new Set();
   const shapeAt = (/** @type {string} */ key) => session.drawing.shapes.find((it) => keyOf(it.names) === key);
@@ -138,6 +140,10 @@ export function chartBoard(session, relations, attempt) {
     tools.show(tool);
     canvas.draw(session.drawing, failing, [chosen]);
     hint.textContent = nextStep(tool, shapeAt(chosen));
+    // A new form would cut short the name that is being typed.
+    const subject = chosen + meaningOf(session.drawing);
+    if (subject === inspected && document.activeElement?.id === "shape-name") return;
+    inspected = subject;
     keepingFocus(() => fill(side, inspector(session.drawing, chosen, relations, actions)));
   }
 

@@ -8,12 +8,9 @@ import { ask, problemsOf } from "../server.js";
 import { ready } from "../state.js";
 import { button, heading, note, problemList, section } from "../widgets.js";
 import { chartBoard } from "./board.js";
-import { Session } from "./session.js";
+import { meaningOf, Session } from "./session.js";
 import { startView } from "./start.js";
 import { conclusion, detectionList, failing, verdictList } from "./verdict.js";
-
-/** All that a verdict depends on, so that moving a shape keeps it. @param {Drawing} drawing */
-const meaningOf = ({ formulas, variables }) => JSON.stringify([formulas, variables]);
 
 /** @type {ViewMaker} */
 export async function drawView(route, signal) {

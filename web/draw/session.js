@@ -8,6 +8,9 @@ const PAUSE = 1500;
 /** After these, shapes stay where they are, though their sizes and arrows change. */
 const PINNING = ["declare", "relate", "remove", "retract", "redeclare"];
 
+/** What a chart says, apart from where its shapes are. @param {Drawing} drawing */
+export const meaningOf = ({ formulas, variables }) => JSON.stringify([formulas, variables]);
+
 export class Session {
   /** Of the last text that was well formed. @type {Drawing} */
   drawing = { text: "", summary: "", shapes: [], variables: [], formulas: [] };

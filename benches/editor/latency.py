@@ -71,7 +71,7 @@ def main() -> None:
     server.send("textDocument/didOpen", {"textDocument": {"uri": uri, "text": ""}})
     server.wait_for(lambda message: message.get("method") == "textDocument/publishDiagnostics")
     measure("a copy of Observer", lambda run: edit(f"{observer}\nextra{run}(c) :- Class(c)."))
-    measure("a misspelt class", lambda run: edit(f'own{run}(c) :- Inherit(c, "{args.name}x").'))
+    measure("a misspelt class", lambda run: edit(f'own{run}(c) :- Inherit(c, "{args.name}{run}").'))
     measure("a rule that names a class", lambda run: edit(f'own{run}(c) :- Inherit(c, "{args.name}").'))
     place = {**document, "position": {"line": 0, "character": 26}}
     measure("completing its name", lambda _: server.ask("textDocument/completion", place))

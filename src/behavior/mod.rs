@@ -214,7 +214,14 @@ impl Behaviors {
     fn decide(&self, candidate: usize, depth: usize) -> Result<Option<(usize, Outcome, Interactions)>> {
         let Some((outcome, model)) = self.search(candidate, 0, depth, true, |_, _| {})? else { return Ok(None) };
         let (signs, mut lacking) = (self.signs(candidate), None);
-        for &sign in signs.iter().filter(|_| matches!(outcome, Outcome::Shown(_))) {
+        let may_lack = |&sign: &usize| {
+            let known = self.property(candidate, sign).zip(self.candidates[candidate].as_ref());
+            known.is_some_and(|(sign, known)| Scope::may_be_whole(&self.program, sign, &known.roles))
+        };
+        if !matches!(outcome, Outcome::Shown(_)) || !signs.iter().all(may_lack) {
+            return Ok(Some((0, outcome, model)));
+        }
+        for &sign in &signs {
             match self.search(candidate, sign, depth, true, |_, _| {})? {
                 Some((Outcome::Absent(_), model)) => _ = lacking.get_or_insert((sign, model)),
                 _ => return Ok(Some((0, outcome, model))),

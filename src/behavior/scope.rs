@@ -22,7 +22,6 @@ pub struct Scope<'a> {
     static_types: Vec<Option<FxHashSet<Symbol>>>,
     players: FxHashMap<&'a str, FxHashSet<Symbol>>,
     participants: FxHashSet<Symbol>,
-    /// The methods whose calls, and the fields whose writes, may be events.
     event_members: FxHashSet<Symbol>,
     /// How many calls lie between the body of a method and the nearest event, that one included.
     distances: FxHashMap<Symbol, usize>,
@@ -37,6 +36,23 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(program: &'a Program, property: &'a Property, roles: &'a Roles) -> Self {
+        let mut scope = Self::without_events(program, property, roles);
+        scope.event_members = scope.members().collect();
+        scope.frontier = scope.event_members.iter().copied().collect();
+        scope
+    }
+
+    /// False if every model is cut short. An event such as `_.*(..)` is most of a large program, which this finds out
+    /// without listing it.
+    pub fn may_be_whole(program: &'a Program, property: &'a Property, roles: &'a Roles) -> bool {
+        let scope = Self::without_events(program, property, roles);
+        let mut users = scope.members().flat_map(|member| program.users.of(member)).unique();
+        scope.unmodelled_calls().is_none()
+            && users.nth(MAX_METHODS).is_none()
+            && Self::new(program, property, roles).widen(usize::MAX)
+    }
+
+    fn without_events(program: &'a Program, property: &'a Property, roles: &'a Roles) -> Self {
         let classes = roles.values().flatten().map(|&player| program.declarer(player));
         let mut scope = Self {
             program,
@@ -60,8 +76,6 @@ impl<'a> Scope<'a> {
         let typed =
             property.parameters.iter().map(|parameter| (!parameter.types.is_empty()).then_some(&parameter.types));
         scope.static_types = typed.map(|types| scope.static_types_of(types?)).collect();
-        scope.event_members = property.patterns().flat_map(|(_, pattern)| scope.members_of(&pattern.action)).collect();
-        scope.frontier = scope.event_members.iter().copied().collect();
         scope
     }
 
@@ -79,28 +93,31 @@ impl<'a> Scope<'a> {
         (!is_anything).then(|| self.program.with_supertypes(self.program.with_subtypes(classes)).collect())
     }
 
-    fn members_of(&self, action: &Action) -> Vec<Symbol> {
+    /// The methods whose calls, and the fields whose writes, may be events.
+    fn members(&self) -> impl Iterator<Item = Symbol> {
+        self.property.patterns().flat_map(|(_, pattern)| self.members_of(&pattern.action))
+    }
+
+    fn members_of<'s>(&'s self, action: &'s Action) -> Box<dyn Iterator<Item = Symbol> + 's> {
         let (holder, name) = match action {
             Action::Call(call, _) => (&call.receiver, &call.method),
             Action::Write { holder, field, .. } => (holder, field),
-            Action::Collected(_) => return Vec::new(),
+            Action::Collected(_) => return Box::new(std::iter::empty()),
         };
         if name.kind == NameKind::Role {
-            return self.players[&*name.text].iter().copied().collect();
+            return Box::new(self.players[&*name.text].iter().copied());
         }
         let classes = match holder {
             &Term::Parameter(at) => self.static_types[at].clone(),
             Term::Type(name) => self.static_types_of(std::slice::from_ref(name)),
             _ => None,
         };
-        let classes = classes.as_ref().unwrap_or(&self.program.classes);
-        let members = classes.iter().flat_map(|&class| self.program.members.of(class)).copied();
-        members
-            .filter(|&member| match action {
-                Action::Call(call, _) => member.as_str().ends_with(')') && self.is_call_of(call, member),
-                _ => !member.as_str().ends_with(')') && self.is_named(name, member),
-            })
-            .collect()
+        let classes = classes.unwrap_or_else(|| self.program.classes.clone());
+        let members = classes.into_iter().flat_map(|class| self.program.members.of(class)).copied();
+        Box::new(members.filter(move |&member| match action {
+            Action::Call(call, _) => member.as_str().ends_with(')') && self.is_call_of(call, member),
+            _ => !member.as_str().ends_with(')') && self.is_named(name, member),
+        }))
     }
 
     pub fn is_named(&self, name: &Name, member: Symbol) -> bool {

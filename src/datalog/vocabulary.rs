@@ -8,7 +8,7 @@ use crate::relation::Value;
 use crate::symbol::Symbol;
 
 /// Where a user wrote a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Written {
     /// For the facts at hand.
     InGoalOrAtPrompt,
@@ -17,6 +17,7 @@ pub enum Written {
 }
 
 /// What a text constant stands for.
+#[derive(Clone)]
 pub enum Naming {
     AsTyped,
     Stored(String),

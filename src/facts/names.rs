@@ -84,7 +84,7 @@ pub fn without_module(name: &str) -> Cow<'_, str> {
 }
 
 /// What a typed name may stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sort {
     Class,
     Method,

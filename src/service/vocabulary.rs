@@ -1,6 +1,8 @@
 //! What the engine cannot know of Java: the meaning of a typed name, and the source line behind a row.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::datalog::{FactView, Naming, Place, RelationInfo, Vocabulary, Written};
 use crate::diagnostic::Diagnostic;
@@ -23,11 +25,13 @@ pub struct JavaVocabulary {
     /// Of the earlier version, whose names can be typed too.
     earlier: Option<Arc<Facts>>,
     names: OnceLock<Names>,
+    /// A name that is not written in full costs a search of all names, and an editor asks again at each key.
+    meanings: Mutex<FxHashMap<(String, Sort, Written), Naming>>,
 }
 
 impl JavaVocabulary {
     pub fn with_program(&self, facts: Arc<Facts>, dictionary: Arc<Dictionary>) -> Self {
-        Self { facts, dictionary, traced: self.traced.clone(), earlier: self.earlier.clone(), names: OnceLock::new() }
+        Self { facts, dictionary, traced: self.traced.clone(), earlier: self.earlier.clone(), ..Self::default() }
     }
 
     pub fn with_traced(&self, traced: Vec<Symbol>) -> Self {
@@ -46,6 +50,26 @@ impl JavaVocabulary {
             names
         })
     }
+
+    fn meaning(&self, typed: &str, sort: Sort, written: Written) -> Naming {
+        // A rule file is written for any program, so it may name what this one does not use.
+        let is_unused = written == Written::InRuleFile && self.names().matches(typed, sort).is_empty();
+        let near = match is_unused.then(|| self.dictionary.spelling(self.names(), typed, sort)) {
+            Some(Spelling::Right) => return Naming::AsTyped,
+            Some(Spelling::Unknown) if is_jdk(typed) => return Naming::AsTyped,
+            Some(Spelling::Wrong(near)) => near,
+            _ => Vec::new(),
+        };
+        match self.names().resolve(typed, sort) {
+            Ok(name) => Naming::Stored(name.to_string()),
+            Err(ambiguous) if ambiguous.code() != "unknown-name" => Naming::Error(ambiguous),
+            Err(unknown) if near.is_empty() => Naming::Warning(unknown.into_warning()),
+            Err(unknown) => {
+                let warning = Diagnostic::warning(unknown.code(), unknown.message());
+                Naming::Warning(warning.suggest_these(&Vec::from_iter(near.iter().map(AsRef::as_ref))))
+            }
+        }
+    }
 }
 
 impl Vocabulary for JavaVocabulary {
@@ -53,21 +77,8 @@ impl Vocabulary for JavaVocabulary {
         // In a rule file, the empty name stands for a role that nothing plays.
         let is_nobody = typed.is_empty() && written == Written::InRuleFile;
         let Some(sort) = Sort::of_type(type_name).filter(|_| !is_nobody) else { return Naming::AsTyped };
-        let unknown = match self.names().resolve(typed, sort) {
-            Ok(name) => return Naming::Stored(name.to_string()),
-            Err(ambiguous) if ambiguous.code() != "unknown-name" => return Naming::Error(ambiguous),
-            Err(unknown) => unknown.into_warning(),
-        };
-        // A rule file is written for any program, so it may name what this one does not use.
-        match (written == Written::InRuleFile).then(|| self.dictionary.spelling(self.names(), typed, sort)) {
-            Some(Spelling::Right) => Naming::AsTyped,
-            Some(Spelling::Unknown) if is_jdk(typed) => Naming::AsTyped,
-            Some(Spelling::Wrong(near)) if !near.is_empty() => {
-                let warning = Diagnostic::warning(unknown.code(), unknown.message());
-                Naming::Warning(warning.suggest_these(&Vec::from_iter(near.iter().map(AsRef::as_ref))))
-            }
-            _ => Naming::Warning(unknown),
-        }
+        let mut meanings = self.meanings.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        meanings.entry((typed.into(), sort, written)).or_insert_with(|| self.meaning(typed, sort, written)).clone()
     }
 
     fn locate(&self, facts: FactView<'_>, relation: &RelationInfo, row: &[Value]) -> Option<Place> {

@@ -78,7 +78,7 @@ play({
       await visitor.click(`#assign-${variable}`);
       for (const value of ASSIGNMENT[at]) await visitor.click(`dialog input[value="${value}"]`);
       await visitor.click("#assign");
-      await visitor.sees(`${variable} = `, "#editor");
+      await visitor.misses("", `#assign-${variable}.open`);
     }
     await endCaseStudy(project, visitor, (it) => visitor.click(it.startsWith("#") ? it : `${it} .plate`));
   },
@@ -130,7 +130,7 @@ play({
         await visitor.sees("", `dialog [aria-label="Remove ${value}"]`);
       }
       await visitor.press("Enter");
-      await visitor.sees(`${variable} = `, "#editor");
+      await visitor.misses("", `#assign-${variable}.open`);
     }
     await endCaseStudy(project, visitor, use);
     const formulas = (text) =>

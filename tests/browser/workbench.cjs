@@ -116,7 +116,7 @@ play({
     await visitor.retype("#editor", "a = range(0, 2000000000), b = range(0, 2000000000), a * b = 7, a + b = 1");
     await visitor.click("#run");
     await visitor.sees("evaluating", "#activity:not([hidden])");
-    await visitor.click("#stop-query");
+    await visitor.click("#stop-query:enabled");
     await visitor.sees("Stopped", "#result");
     await visitor.click("#new-pattern");
     await visitor.sees("0 instances of Marker");

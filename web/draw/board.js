@@ -127,13 +127,14 @@ export function chartBoard(session, relations, attempt) {
         });
       attempt(work);
     },
-    assign: (variable) =>
-      attempt(
-        pick(session.drawing, variable).then(
-          (value) => value && session.edit(() => ({ edits: [{ edit: "assign", variable: variable.name, ...value }] })),
-        ),
-      ),
+    assign: (variable) => attempt(assign(variable)),
   };
+
+  /** What is offered depends on the values before, which may still be on their way. @param {Variable} variable */
+  async function assign(variable) {
+    const value = await pick(await session.inTurn(async () => session.drawing), variable);
+    if (value) await session.edit(() => ({ edits: [{ edit: "assign", variable: variable.name, ...value }] }));
+  }
 
   function draw(failed = failing) {
     failing = failed;

@@ -8,6 +8,13 @@ import { button, note } from "./widgets.js";
 const LEAST_FIT = 0.8;
 const STEP = 1.25;
 
+/** The first corner of a wide graph is often empty, so its highest box is brought into sight. @param {Element} port */
+function showTop(port) {
+  const boxes = [...port.querySelectorAll("[data-entity]")].map((it) => it.getBoundingClientRect());
+  const [[top], sight] = [boxes.sort((a, b) => a.top - b.top || a.left - b.left), port.getBoundingClientRect()];
+  if (top && top.right > sight.right) port.scrollBy(top.left + top.width / 2 - sight.left - sight.width / 2, 0);
+}
+
 /** @param {SVGSVGElement} picture @param {string} label */
 export function frame(picture, label) {
   const port = h("div", { class: "port", tabindex: 0, role: "group", "aria-label": `${label}; + and - zoom` }, picture);
@@ -41,7 +48,13 @@ export function frame(picture, label) {
     button("+", () => zoom(STEP), { "aria-label": "Zoom in" }),
   );
   const element = h("figure", "", port, controls);
-  new ResizeObserver(() => requestAnimationFrame(resize)).observe(element);
+  let isNew = true;
+  const layOut = () => {
+    resize();
+    if (isNew) showTop(port);
+    isNew &&= port.clientWidth === 0;
+  };
+  new ResizeObserver(() => requestAnimationFrame(layOut)).observe(element);
   return { element, port, resize };
 }
 

@@ -66,7 +66,7 @@ def download_named(libraries: str, work: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rolecall", type=Path)
-    parser.add_argument("mirrors", type=Path, help="has a clone of each repository at OWNER+NAME/repo")
+    parser.add_argument("clones", help="where the git repositories are, such as 'corpora/{owner}/{name}'")
     parser.add_argument("work", type=Path, help="keeps the exported versions and the reports")
     parser.add_argument("--list", type=Path, default=Path(__file__).with_name("commits.csv"))
     parser.add_argument("--old-tests", action="store_true", help="check only the fixes, without their own new tests")
@@ -79,7 +79,8 @@ def main() -> None:
     for row in sorted(csv.DictReader(options.list.open()), key=lambda row: row["commit"]):
         if not re.search(options.only, ",".join(row.values())) or (options.old_tests and row["behaviour"] == "same"):
             continue
-        commit, repository = row["commit"], options.mirrors / row["repository"].replace("/", "+") / "repo"
+        owner, project = row["repository"].split("/")
+        commit, repository = row["commit"], Path(options.clones.format(owner=owner, name=project))
         place, name = options.work / commit[:8], "after-old-tests" if options.old_tests else "after"
         before = export(repository, f"{commit}^", place / "before")
         after = export(repository, commit, place / name, f"{commit}^" if options.old_tests else "")

@@ -28,14 +28,8 @@ impl Behaviors {
         let writer =
             |(place, matched)| Some(Writer { property: self.property(candidate, place)?, matched, steps: Vec::new() });
         let mut writers: Vec<_> = shown.filter_map(|(place, matched)| writer((*place, matched))).collect();
-        let mut stacks: Vec<Vec<Call>> = Vec::new();
         while let Some(event) = reader.next_event()? {
-            let stack = crate::trace::grown(&mut stacks, event.thread.0 as usize);
-            event.call().into_iter().for_each(|call| stack.truncate(call.depth as usize));
-            writers.iter_mut().for_each(|writer| writer.write(&event, stack));
-            if let What::Call(call) = event.what {
-                stack.push(*call);
-            }
+            writers.iter_mut().for_each(|writer| writer.write(&event));
         }
         let claim = |property: &Property| property.sentence.clone().unwrap_or_else(|| property.name.replace('_', " "));
         Ok(writers.into_iter().map(|it| Expectation { claim: claim(it.property), steps: it.steps }).collect())
@@ -60,8 +54,7 @@ impl Writer<'_> {
         format!("{}.{}", self.name_of(call.receiver).unwrap_or("_"), catalog[call.method].simple_name)
     }
 
-    /// `stack` has the calls that are under way around the event.
-    fn write(&mut self, event: &Event<'_>, stack: &[Call]) {
+    fn write(&mut self, event: &Event<'_>) {
         let catalog = event.catalog;
         let Some(&(_, name)) = self.matched.steps.iter().find(|(index, _)| *index == event.index) else { return };
         // The JDK's own code is not watched.
@@ -86,7 +79,8 @@ impl Writer<'_> {
         let has_context = self.property.events[name].patterns.iter().any(|it| it.context.iter().any(|it| !it.negated));
         let own = event.call().and_then(|call| call.receiver);
         let is_named = |call: &&Call| self.name_of(call.receiver).is_some() && call.receiver != own;
-        if let Some(around) = stack.iter().rev().find(is_named).or(stack.last()).filter(|_| has_context) {
+        let mut outer = event.open_calls().rev().skip(event.call().is_some().into());
+        if let Some(around) = outer.clone().find(is_named).or(outer.next()).filter(|_| has_context) {
             step = format!("{step} within {}", self.call(around, catalog));
         }
         self.steps.push(step);

@@ -164,7 +164,12 @@ impl Behaviors {
 
     /// By its place among the candidate's, of which the behaviour is the first.
     fn property(&self, candidate: usize, place: usize) -> Option<&Property> {
-        self.candidates[candidate].as_ref()?.all().nth(place)
+        Some(self.with_roles(candidate, place)?.0)
+    }
+
+    fn with_roles(&self, candidate: usize, place: usize) -> Option<(&Property, &Roles)> {
+        let candidate = self.candidates[candidate].as_ref()?;
+        Some((candidate.all().nth(place)?, &candidate.roles))
     }
 
     fn properties(&self, candidate: usize, purpose: Purpose) -> impl Iterator<Item = usize> {
@@ -189,7 +194,7 @@ impl Behaviors {
 
     /// What the property at `place` says.
     pub fn claim(&self, candidate: usize, place: usize) -> &str {
-        self.property(candidate, place).map_or("", |property| property.sentence.as_ref().unwrap_or(&property.name))
+        self.property(candidate, place).map_or("", Property::claim)
     }
 
     /// The methods that play its roles; if none does, those of its classes.
@@ -215,8 +220,8 @@ impl Behaviors {
         let Some((outcome, model)) = self.search(candidate, 0, depth, true, |_, _| {})? else { return Ok(None) };
         let (signs, mut lacking) = (self.signs(candidate), None);
         let may_lack = |&sign: &usize| {
-            let known = self.property(candidate, sign).zip(self.candidates[candidate].as_ref());
-            known.is_some_and(|(sign, known)| Scope::may_be_whole(&self.program, sign, &known.roles))
+            self.with_roles(candidate, sign)
+                .is_some_and(|(sign, roles)| Scope::may_be_whole(&self.program, sign, roles))
         };
         if !matches!(outcome, Outcome::Shown(_)) || !signs.iter().all(may_lack) {
             return Ok(Some((0, outcome, model)));
@@ -242,11 +247,7 @@ impl Behaviors {
         mut visit: impl FnMut(&Scope<'_>, &Interactions),
     ) -> Result<Option<(Outcome, Interactions)>> {
         limits::check()?;
-        let Some((property, Candidate { roles, .. })) =
-            self.property(candidate, place).zip(self.candidates[candidate].as_ref())
-        else {
-            return Ok(None);
-        };
+        let Some((property, roles)) = self.with_roles(candidate, place) else { return Ok(None) };
         let mut scope = Scope::new(&self.program, property, roles);
         let (mut automaton, unmodelled_calls) = (Automaton::new(property), scope.unmodelled_calls());
         let mut depth = bound.min(2);
@@ -315,8 +316,8 @@ impl Behaviors {
 
 fn check(scope: &Scope<'_>, interactions: &Interactions, automaton: &mut Automaton) -> Result<Outcome> {
     limits::check()?;
-    let claim = scope.property.sentence.as_ref().unwrap_or(&scope.property.name);
-    let not_shown = |cut: Option<Cut>| cut.map_or_else(|| Outcome::Absent(claim.clone()), Outcome::CutShort);
+    let not_shown =
+        |cut: Option<Cut>| cut.map_or_else(|| Outcome::Absent(scope.property.claim().into()), Outcome::CutShort);
     if !checker::may_satisfy(interactions, automaton)? {
         return Ok(not_shown(interactions.cut));
     }

@@ -36,20 +36,23 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(program: &'a Program, property: &'a Property, roles: &'a Roles) -> Self {
-        let mut scope = Self::without_events(program, property, roles);
-        scope.event_members = scope.members().collect();
-        scope.frontier = scope.event_members.iter().copied().collect();
-        scope
+        Self::without_events(program, property, roles).with_events()
+    }
+
+    fn with_events(mut self) -> Self {
+        self.event_members = self.members().collect();
+        self.frontier = self.event_members.iter().copied().collect();
+        self
     }
 
     /// False if every model is cut short. An event such as `_.*(..)` is most of a large program, which this finds out
     /// without listing it.
     pub fn may_be_whole(program: &'a Program, property: &'a Property, roles: &'a Roles) -> bool {
         let scope = Self::without_events(program, property, roles);
-        let mut users = scope.members().flat_map(|member| program.users.of(member)).unique();
+        let users = |member| program.users.of(member);
         scope.unmodelled_calls().is_none()
-            && users.nth(MAX_METHODS).is_none()
-            && Self::new(program, property, roles).widen(usize::MAX)
+            && scope.members().flat_map(users).unique().nth(MAX_METHODS).is_none()
+            && scope.with_events().widen(usize::MAX)
     }
 
     fn without_events(program: &'a Program, property: &'a Property, roles: &'a Roles) -> Self {
@@ -112,8 +115,9 @@ impl<'a> Scope<'a> {
             Term::Type(name) => self.static_types_of(std::slice::from_ref(name)),
             _ => None,
         };
-        let classes = classes.unwrap_or_else(|| self.program.classes.clone());
-        let members = classes.into_iter().flat_map(|class| self.program.members.of(class)).copied();
+        let any = classes.is_none().then_some(&self.program.classes).into_iter().flatten().copied();
+        let members =
+            classes.into_iter().flatten().chain(any).flat_map(|class| self.program.members.of(class)).copied();
         Box::new(members.filter(move |&member| match action {
             Action::Call(call, _) => member.as_str().ends_with(')') && self.is_call_of(call, member),
             _ => !member.as_str().ends_with(')') && self.is_named(name, member),

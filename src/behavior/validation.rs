@@ -12,7 +12,7 @@ use crate::patterns::Dynamic;
 use crate::symbol::Symbol;
 use crate::temporal::ast::{Action, Call, Parameter, Pattern, Purpose, Term};
 use crate::temporal::{Checker, Conclusion, Verdict};
-use crate::trace::{Catalog, Event, Reader};
+use crate::trace::{Catalog, Event, Reader, is_mock};
 
 /// What runs have shown of one candidate. Properties are known by their places among the candidate's.
 #[derive(Clone, Default)]
@@ -34,9 +34,15 @@ impl Evidence {
         self.has_behavior |= other.has_behavior;
         self.is_called_for |= other.is_called_for;
         self.rival = self.rival.or(other.rival);
+        self.has_sign |= other.has_sign;
         self.swapped.extend(&other.swapped);
+        self.note_swaps();
+    }
+
+    /// A sign holds once two classes have stood for its swappable parameter.
+    fn note_swaps(&mut self) {
         let is_swapped = |&(sign, class): &(usize, Symbol)| self.swapped.iter().any(|it| it.0 == sign && it.1 != class);
-        self.has_sign |= other.has_sign || self.swapped.iter().any(is_swapped);
+        self.has_sign |= self.swapped.iter().any(is_swapped);
     }
 
     pub fn would_learn(&self, other: &Self) -> bool {
@@ -72,7 +78,7 @@ fn is_programs_part(pattern: &Pattern) -> bool {
 }
 
 fn is_stub(class: &str) -> bool {
-    class.starts_with("jdk.proxy") || class.contains(".$Proxy") || class.contains("$MockitoMock$")
+    class.starts_with("jdk.proxy") || class.contains(".$Proxy") || is_mock(class)
 }
 
 impl Behaviors {
@@ -176,7 +182,7 @@ impl Behaviors {
         for evidence in &mut all {
             // The end of a trace that is cut short may have shown the behaviour.
             evidence.is_called_for &= !reader.is_cut();
-            evidence.add(&Evidence::default());
+            evidence.note_swaps();
         }
         Ok(all)
     }

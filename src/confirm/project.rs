@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::search::went_well;
 use super::{Attempt, Settings, Stage};
 use crate::behavior::Evidence;
 use crate::classfile::package_of;
@@ -17,7 +18,7 @@ use crate::order::{Ordered, groups};
 use crate::patterns::{Dynamic, Instance};
 use crate::progress::Progress;
 use crate::symbol::Symbol;
-use crate::testgen::{Build, Jvm, Mode, Outcome, Status, Suite, TestClass, TestResult, TestRun};
+use crate::testgen::{Build, Jvm, Mode, Status, Suite, TestClass, TestResult, TestRun};
 use crate::versions::simple_name;
 
 /// For each candidate, so many of the test files that name the most of its players are compiled.
@@ -92,7 +93,7 @@ impl Stage<'_> {
         progress.stage("running main methods", 0);
         for (class, test) in mains.iter().take_while(|_| start.elapsed() < time / 3) {
             let Some(run) = self.with_jvm(|jvm| jvm.run(&self.subjects[0], test, MAIN))? else { continue };
-            let is_fair = run.outcomes.iter().all(|it| matches!(it, Outcome::Returned(_)));
+            let is_fair = went_well(&run);
             for (&at, evidence) in open.iter().zip(self.observe(&open, &run.trace, is_fair)) {
                 attempts[at].add(&evidence, Some(&format!("{}#main", short_name(class.as_str()))));
                 attempts[at].witness =

@@ -141,6 +141,6 @@ impl Stage<'_> {
     }
 }
 
-fn went_well(run: &Run) -> bool {
+pub(super) fn went_well(run: &Run) -> bool {
     run.outcomes.iter().all(|outcome| matches!(outcome, Outcome::Returned(_)))
 }

@@ -60,6 +60,11 @@ pub fn member_name(entity: &str) -> &str {
     member.split_once('(').map_or(member, |(name, _)| name)
 }
 
+/// Whether a method's name or signature starts with one of the verbs, alone or before another word.
+pub fn has_verb(name: &str, verbs: &[&str]) -> bool {
+    verbs.iter().filter_map(|verb| name.strip_prefix(verb)).any(|rest| !rest.starts_with(char::is_lowercase))
+}
+
 /// The parameter types of a method or signature.
 pub fn parameters(method: &str) -> impl Iterator<Item = &str> {
     let list = method.split_once('(').map_or("", |(_, list)| list.trim_end_matches(')'));

@@ -1,15 +1,10 @@
 //! What Java's conventions say of a method or an exception.
 
+use crate::facts::names::has_verb;
 use crate::trace::{Catalog, ClassId};
 
 pub fn name(signature: &str) -> &str {
     signature.split('(').next().unwrap_or_default()
-}
-
-/// Whether the name is one of the verbs, alone or before another word.
-fn has_verb(signature: &str, verbs: &[&str]) -> bool {
-    let mut rests = verbs.iter().filter_map(|verb| name(signature).strip_prefix(verb));
-    rests.any(|rest| !rest.starts_with(char::is_lowercase))
 }
 
 pub fn reads(signature: &str, fields: &[String]) -> bool {

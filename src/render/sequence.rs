@@ -117,7 +117,7 @@ pub fn outcomes(all: &[Checked<'_>], format: Format, style: Style) -> String {
 
 fn paragraph(checked: &Checked<'_>, style: Style) -> String {
     let Checked { instance, behavior, outcome } = checked;
-    let claim = printable(behavior.sentence.as_ref().unwrap_or(&behavior.name));
+    let claim = printable(behavior.claim());
     let body = match outcome {
         Outcome::Shown(witness) => format!("{}: {claim}\n{}", style.good("shown"), text(witness, style)),
         Outcome::CutShort(cut) => {

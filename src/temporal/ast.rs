@@ -56,6 +56,11 @@ pub struct Property {
 }
 
 impl Property {
+    /// Its sentence, or else its name.
+    pub fn claim(&self) -> &str {
+        self.sentence.as_ref().unwrap_or(&self.name)
+    }
+
     /// How many parameters, from the first on, tell one instance from another.
     pub fn owners(&self) -> usize {
         self.parameters.iter().take_while(|parameter| !parameter.is_any).count()

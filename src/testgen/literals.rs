@@ -106,7 +106,7 @@ fn spliced(rng: &mut Rng, text: &str, known: &[Input]) -> Input {
         _ => (start..end, Vec::new()),
     };
     letters.splice(range, put);
-    Input::Text(letters.into_iter().take(TEXT_LIMIT).collect::<String>().into())
+    Input::Text(shortened(&String::from_iter(letters)))
 }
 
 /// None for what is not a number or a string.

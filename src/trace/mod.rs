@@ -25,7 +25,7 @@ pub use catalog::{Catalog, Class, ClassId, FieldId, Method, MethodId, ThreadId};
 pub use context::{Contexts, OpenCall, made_by_test};
 pub use event::{Call, Caller, Event, EventKind, Object, Value, What, Write};
 pub use export::{Form, export};
-pub use origin::{Origin, is_harness};
+pub use origin::{Origin, is_harness, is_mock};
 pub use reader::Reader;
 pub use record::{Datum, Record, RecordKind};
 pub use runs::append_runs;

@@ -50,6 +50,10 @@ impl Origin {
     }
 }
 
+pub fn is_mock(class: &str) -> bool {
+    class.contains("$MockitoMock$")
+}
+
 pub fn is_harness(class: &str) -> bool {
     HARNESS.iter().any(|prefix| class.starts_with(prefix))
 }

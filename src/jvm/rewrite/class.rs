@@ -129,6 +129,22 @@ pub fn constant_offsets(bytes: &[u8]) -> Parsed<(Vec<usize>, usize)> {
     Ok((offsets, bytes.len() - cursor.0.len()))
 }
 
+/// Where each method starts in a file whose pool ends at `pool_end`, and the place of their table with its count.
+pub fn method_offsets(bytes: &[u8], pool_end: usize) -> Parsed<(Vec<usize>, std::ops::Range<usize>)> {
+    let offset = |cursor: &Cursor| bytes.len() - cursor.0.len();
+    let attribute = |cursor: &mut Cursor| {
+        cursor.u16().and_then(|_| cursor.u32()).and_then(|size| cursor.take(size as usize).map(drop))
+    };
+    let member = |cursor: &mut Cursor| {
+        let start = offset(cursor);
+        cursor.take(6).and_then(|_| cursor.list(attribute)).map(|_| start)
+    };
+    let mut cursor = Cursor(&bytes[pool_end..]);
+    cursor.take(6).and_then(|_| cursor.list(Cursor::u16)).and_then(|_interfaces| cursor.list(member))?;
+    let (start, methods) = (offset(&cursor), cursor.list(member)?);
+    Ok((methods, start..offset(&cursor)))
+}
+
 /// Gives each method, in order, the content of a new `Code` attribute, or none to leave it as it is.
 type Edit<'e> = dyn FnMut(&mut Constants, &[MethodInfo], &Attributes) -> Parsed<Vec<Option<Vec<u8>>>> + 'e;
 

@@ -13,7 +13,7 @@ mod splice;
 
 pub use assemble::{Assembler, Slot};
 pub use body::{Body, Instruction};
-pub use class::{Constants, Member, MethodInfo, constant_offsets, rewrite_class};
+pub use class::{Constants, Member, MethodInfo, constant_offsets, method_offsets, rewrite_class};
 pub use frames::FrameType;
 pub use references::with_lambdas_for_references;
 pub use splice::{CatchAll, Splice};

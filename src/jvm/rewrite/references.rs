@@ -3,10 +3,12 @@
 //! The JVM's own class for a reference is hidden, so a call that it makes into the JDK is seen by nobody. That would
 //! make a stream look unclosed. Only the methods that release something are treated so, as a lambda shows in stack traces.
 
+use std::ops::Range;
+
 use noak::reader::cpool::Item;
 
 use super::assemble::parameters;
-use super::class::{Constants, constant_offsets};
+use super::class::{Constants, constant_offsets, method_offsets};
 use super::{Assembler, Body, Slot, op};
 use crate::classfile::{Access, Cursor, Parsed, Pool};
 
@@ -19,14 +21,6 @@ const INTERFACE: u8 = 9;
 
 /// The uses of one entry of `BootstrapMethods`: what each captures, and its line.
 type Uses = Vec<(Option<String>, u32)>;
-
-/// Passes over fields or methods.
-fn skip_members(cursor: &mut Cursor) -> Parsed<()> {
-    let attribute = |cursor: &mut Cursor| {
-        cursor.u16().and_then(|_| cursor.u32()).and_then(|size| cursor.take(size as usize).map(drop))
-    };
-    cursor.list(|member| member.take(6).and_then(|_| member.list(attribute))).map(drop)
-}
 
 /// `None` if the class has no such reference.
 pub fn with_lambdas_for_references(bytes: &[u8]) -> Parsed<Option<Vec<u8>>> {
@@ -71,12 +65,9 @@ pub fn with_lambdas_for_references(bytes: &[u8]) -> Parsed<Option<Vec<u8>>> {
         }
     }
 
-    let mut cursor = Cursor(&bytes[pool_end..]);
-    let is_interface = Access(cursor.u16()?).has(Access::INTERFACE);
-    cursor.take(4).and_then(|_| cursor.list(|interface| interface.u16()))?;
-    skip_members(&mut cursor)?;
-    let (methods_start, mut method_count) = (offset(&cursor), { cursor }.u16()?);
-    skip_members(&mut cursor)?;
+    let is_interface = Access(Cursor(&bytes[pool_end..]).u16()?).has(Access::INTERFACE);
+    let (methods, Range { start: methods_start, end }) = method_offsets(bytes, pool_end)?;
+    let mut method_count = methods.len() as u16;
     let (mut patched, mut added) = (bytes.to_vec(), Vec::new());
     for (entry, place, kind, reference, target) in wanted {
         // A lambda's parameter must have exactly the type that is captured.
@@ -95,7 +86,7 @@ pub fn with_lambdas_for_references(bytes: &[u8]) -> Parsed<Option<Vec<u8>>> {
             .copy_from_slice(&constants.own_handle(STATIC, is_interface, &name, &descriptor).to_be_bytes());
         method_count = method_count.wrapping_add(1);
     }
-    let (head, end) = (constants.head(bytes, pool_end)?, offset(&cursor));
+    let head = constants.head(bytes, pool_end)?;
     let methods = [&method_count.to_be_bytes(), &patched[methods_start + 2..end], &added[..]].concat();
     Ok(Some([&head, &patched[pool_end..methods_start], &methods, &patched[end..]].concat()))
 }

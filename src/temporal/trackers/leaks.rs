@@ -9,11 +9,11 @@ use smallvec::SmallVec;
 
 use super::closeables::{self, Closeables};
 use super::holders::Holders;
-use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, exits, resources};
+use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, exits, resources, take_charges};
 use crate::temporal::Verdict;
 use crate::temporal::findings::Failure;
 use crate::temporal::step::{Site, Step};
-use crate::trace::{Call, Catalog, Event, Method, Object, Origin, Value, What, grown};
+use crate::trace::{Call, Catalog, Event, Method, Object, Origin, Value, What, grown, is_mock};
 
 pub const RESOURCES: BuiltIn = BuiltIn {
     name: "resource-leak",
@@ -200,10 +200,7 @@ impl Leaks {
     fn opened(&mut self, event: &Event, call: &Call, object: Object, log: &mut Log) {
         let class = event.catalog[object.class].name.as_str();
         let is_daemon = class == "java.util.Timer" && event.args.last() == Some(&Value::Bool(true));
-        if class == "java.io.ByteArrayInputStream"
-            || class.contains("$MockitoMock$")
-            || self.open.contains_key(&object.id)
-            || is_daemon
+        if class == "java.io.ByteArrayInputStream" || is_mock(class) || self.open.contains_key(&object.id) || is_daemon
         {
             return;
         }
@@ -435,12 +432,8 @@ impl Leaks {
                 }
             }
         }
-        let in_charge = grown(&mut self.in_charge, event.thread.0 as usize);
-        if in_charge.last().is_some_and(|last| last.0 == call.index) {
-            let first = in_charge.iter().rposition(|it| it.0 != call.index).map_or(0, |before| before + 1);
-            for (_, id) in in_charge.split_off(first) {
-                self.hand_on(event, call, id, log);
-            }
+        for (_, id) in take_charges(grown(&mut self.in_charge, event.thread.0 as usize), call) {
+            self.hand_on(event, call, id, log);
         }
         if let Some(object) = own.filter(|_| call.constructs && result.is_some()) {
             self.closeables.iter_mut().for_each(|it| it.of(object).made += 1);

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, exits, name_of, starts_with_any};
+use super::{BuiltIn, ByObject, Log, Memo, Tracker, enters_jdk, exits, name_of, starts_with_any, take_charges};
+use crate::facts::names::has_verb;
 use crate::temporal::Verdict;
 use crate::temporal::step::Step;
-use crate::trace::{Call, Catalog, Event, Object, Origin, ThreadId, Value, What, grown};
+use crate::trace::{Call, Catalog, Event, Object, Origin, ThreadId, Value, What, grown, is_mock};
 
 pub const LOCKS: BuiltIn = BuiltIn {
     name: "lock-leak",
@@ -44,9 +45,8 @@ fn meaning(class: &str, name: &str) -> Meaning {
 
 /// Whether a method of this name is meant to return with a lock held.
 fn is_for_locking(name: &str) -> bool {
-    let is_verb = |verb: &&str| name.strip_prefix(verb).is_some_and(|rest| !rest.starts_with(char::is_lowercase));
-    ["lock", "acquire", "tryLock", "tryAcquire", "enter", "begin"].iter().any(is_verb)
-        || name.ends_with("Lock") && !["with", "run", "do", "call", "test"].iter().any(is_verb)
+    has_verb(name, &["lock", "acquire", "tryLock", "tryAcquire", "enter", "begin"])
+        || name.ends_with("Lock") && !has_verb(name, &["with", "run", "do", "call", "test"])
 }
 
 struct Hold {
@@ -175,7 +175,7 @@ impl Tracker for Locks {
             && meaning != Meaning::Other
             && !matches!(result, Value::Bool(false) | Value::Int(0))
             && enters_jdk(event, call)
-            && !event.catalog[lock.class].name.as_str().contains("$MockitoMock$")
+            && !is_mock(event.catalog[lock.class].name.as_str())
             && (!is_permit || self.uses_as_lock(event, call, lock, meaning))
         {
             log.results.matched += 1;
@@ -196,12 +196,8 @@ impl Tracker for Locks {
                 grown(&mut self.in_charge, thread.0 as usize).push((in_charge, lock.id));
             }
         }
-        let in_charge = grown(&mut self.in_charge, event.thread.0 as usize);
-        if in_charge.last().is_some_and(|last| last.0 == call.index) {
-            let first = in_charge.iter().rposition(|it| it.0 != call.index).map_or(0, |before| before + 1);
-            for (_, lock) in in_charge.split_off(first) {
-                self.leave(event, call, lock, log);
-            }
+        for (_, lock) in take_charges(grown(&mut self.in_charge, event.thread.0 as usize), call) {
+            self.leave(event, call, lock, log);
         }
     }
 

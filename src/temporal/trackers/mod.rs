@@ -130,6 +130,13 @@ fn exits(event: &Event) -> bool {
     matches!(event.what, What::Call(call) if event.catalog[call.method].name == sym!("java.lang.System#exit(int)"))
 }
 
+/// Takes out the objects that `call` is in charge of. `in_charge` has a thread's calls and objects, the innermost last.
+#[inline]
+fn take_charges(in_charge: &mut Vec<(u64, u32)>, call: &Call) -> Vec<(u64, u32)> {
+    let count = in_charge.iter().rev().take_while(|it| it.0 == call.index).count();
+    in_charge.split_off(in_charge.len() - count)
+}
+
 fn name_of(catalog: &Catalog, call: &Call) -> &'static str {
     catalog[call.method].simple_name.as_str()
 }

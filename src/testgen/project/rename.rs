@@ -8,12 +8,12 @@ use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::Suite;
-use crate::classfile::{Access, ClassFile, Cursor, Parsed, erased, method_descriptor, name_of};
+use crate::classfile::{Access, ClassFile, Parsed, erased, method_descriptor, name_of};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::facts::names::{class_of, member_name};
 use crate::files;
 use crate::jvm::method_name;
-use crate::jvm::rewrite::{Constants, Member, constant_offsets, rewrite_class};
+use crate::jvm::rewrite::{Constants, Member, constant_offsets, method_offsets, rewrite_class};
 use crate::symbol::Symbol;
 use crate::testgen::subject::Subject;
 
@@ -41,21 +41,6 @@ impl Suite {
 struct Renamer<'r> {
     subject: &'r Subject,
     renames: &'r Renames,
-}
-
-/// Where the index of each method's name is, in a file whose pool ends at `pool_end`.
-fn method_name_offsets(bytes: &[u8], pool_end: usize) -> Parsed<Vec<usize>> {
-    let mut cursor = Cursor(&bytes[pool_end..]);
-    cursor.take(6).and_then(|_| cursor.list(Cursor::u16))?;
-    let member = |cursor: &mut Cursor| {
-        let start = bytes.len() - cursor.0.len();
-        cursor.take(6)?;
-        cursor.list(|cursor| {
-            cursor.u16().and_then(|_| cursor.u32()).and_then(|size| cursor.take(size as usize).map(drop))
-        })?;
-        Ok(start + 2)
-    };
-    cursor.list(member).and_then(|_fields| cursor.list(member))
 }
 
 impl Renamer<'_> {
@@ -91,11 +76,12 @@ impl Renamer<'_> {
                 }
                 patches.extend(self.reference(constants, index).into_iter().map(|(by, index)| (at + by, false, index)));
             }
-            for (method, at) in methods.iter().zip(method_name_offsets(bytes, pool_end)?) {
+            for (method, at) in methods.iter().zip(method_offsets(bytes, pool_end)?.0) {
                 let declared =
                     Member { owner: class.name, owner_index: 0, name: method.name, descriptor: method.descriptor };
                 let name = self.member(declared).filter(|_| !method.name.as_str().starts_with('<'));
-                patches.extend(name.map(|name| (at, true, constants.text(simple(name)))));
+                // The index of its name follows its flags.
+                patches.extend(name.map(|name| (at + 2, true, constants.text(simple(name)))));
             }
             Ok(Vec::new())
         })?;
